@@ -1,0 +1,1 @@
+//! Files to scene data: glTF, images and environments

@@ -1,0 +1,17 @@
+//! WebGPU compatibility mode as data: levels, limits, features and rules. Nothing here needs a GPU.
+
+mod attachments;
+mod feature;
+mod level;
+mod limit;
+mod profile;
+mod rule;
+mod violation;
+
+pub use attachments::{AttachmentCost, format_name};
+pub use feature::{Feature, Features, LanguageFeature};
+pub use level::Level;
+pub use limit::{Limit, Limits};
+pub use profile::Profile;
+pub use rule::Rule;
+pub use violation::{Location, UnknownName, Violation};

@@ -1,0 +1,96 @@
+use std::{collections::BTreeSet, fmt::Display};
+
+use crate::{Feature, Features, LanguageFeature, Level, Limit, Limits, Rule, Violation};
+
+/// What a device may be asked to do. The engine checks against this, whatever the GPU could do beyond it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Profile {
+    /// Decides which rules apply.
+    pub level: Level,
+    /// The granted limits.
+    pub limits: Limits,
+    /// The granted features.
+    pub features: Features,
+    /// What shaders may name with `requires`.
+    pub language_features: BTreeSet<LanguageFeature>,
+}
+
+impl Profile {
+    /// The guaranteed minimum of a level, with nothing optional.
+    pub fn floor(level: Level) -> Self {
+        Self {
+            level,
+            limits: Limits::floor(level),
+            features: Features::new(),
+            language_features: BTreeSet::new(),
+        }
+    }
+
+    /// The granted value of a limit.
+    pub fn limit(&self, limit: Limit) -> u64 {
+        self.limits[limit]
+    }
+
+    /// The largest width or height of a 2d texture.
+    pub fn max_texture_size(&self) -> u32 {
+        self.limit(Limit::TextureDimension2d).try_into().unwrap_or(u32::MAX)
+    }
+
+    /// Whether a feature was granted.
+    pub fn has(&self, feature: Feature) -> bool {
+        self.features.contains(&feature)
+    }
+
+    #[doc(hidden)]
+    pub fn wgpu_features(&self) -> wgpu_types::Features {
+        self.features.iter().fold(wgpu_types::Features::empty(), |all, feature| all | feature.to_wgpu())
+    }
+
+    /// Whether compute pipelines exist.
+    pub fn has_compute(&self) -> bool {
+        self.level > Level::Fallback
+    }
+
+    /// Whether a rule applies at this level.
+    pub fn enforces(&self, rule: Rule) -> bool {
+        self.level <= rule.applies_up_to()
+    }
+
+    /// Refuses something that breaks `rule`, if the rule applies at this level.
+    pub fn forbid(&self, rule: Rule, subject: impl Display, problem: impl Display) -> Result<(), Violation> {
+        if self.enforces(rule) { Err(Violation::new(rule, subject, problem)) } else { Ok(()) }
+    }
+
+    /// Refuses a value above a limit. `what` names the value: "a width of".
+    pub fn within(
+        &self,
+        limit: Limit,
+        subject: impl Display,
+        what: impl Display,
+        value: impl Into<u64>,
+    ) -> Result<(), Violation> {
+        let (value, allowed) = (value.into(), self.limit(limit));
+        if value <= allowed {
+            return Ok(());
+        }
+        let problem = format!("needs {what} {value}; this device's {limit} is {allowed}");
+        let help = format!("use less, or require {limit} >= {value}");
+        Err(Violation::new(Rule::Limit, subject, problem).with_help(help))
+    }
+
+    /// Refuses the use of a feature that was not granted. `what` names the use.
+    pub fn needs(
+        &self,
+        feature: Feature,
+        subject: impl Display,
+        what: impl Display,
+    ) -> Result<(), Violation> {
+        if self.has(feature) {
+            return Ok(());
+        }
+        let problem =
+            format!("uses {what}, which needs the feature {feature}; this device was not granted it");
+        Err(Violation::new(Rule::Feature, subject, problem))
+    }
+}

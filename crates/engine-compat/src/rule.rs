@@ -1,0 +1,194 @@
+use std::fmt;
+
+use crate::Level;
+
+macro_rules! rules {
+    ($($level:ident { $($rule:ident $id:literal $summary:literal $remedy:literal)* })*) => {
+        /// Something that a weaker device would refuse or get wrong. Each has a stable ID.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum Rule {
+            $($(#[doc = $summary] $rule,)*)*
+        }
+
+        impl Rule {
+            /// Every rule.
+            pub const ALL: &[Self] = &[$($(Self::$rule,)*)*];
+
+            /// The ID that messages show. It never changes.
+            pub fn id(self) -> &'static str {
+                match self { $($(Self::$rule => $id,)*)* }
+            }
+
+            /// What the rule says.
+            pub fn summary(self) -> &'static str {
+                match self { $($(Self::$rule => $summary,)*)* }
+            }
+
+            /// What to do instead of breaking it.
+            pub fn remedy(self) -> &'static str {
+                match self { $($(Self::$rule => $remedy,)*)* }
+            }
+
+            /// The strongest level at which the rule applies.
+            pub fn applies_up_to(self) -> Level {
+                match self { $($(Self::$rule => Level::$level,)*)* }
+            }
+        }
+    };
+}
+
+rules! {
+    Compat {
+        BindingDimension "compat::binding-dimension"
+            "A texture is bound with the view dimension that it was created with. Attachments are exempt."
+            "create the texture with the dimension that the shader declares"
+        DimensionLayers "compat::dimension-layers"
+            "A texture's dimension fits its size: 2d has 1 layer, and a cube has 6."
+            "make it a 2d-array, or give it the right number of layers"
+        CubeArray "compat::cube-array"
+            "There are no cube arrays."
+            "use separate cubes, or octahedral maps in a 2d-array"
+        AllLayers "compat::all-layers"
+            "A bound view covers all of its texture's layers."
+            "bind the whole texture and choose the layer in the shader"
+        MatchingViews "compat::matching-views"
+            "Views of one texture in one draw or dispatch agree on mip range, aspect and swizzle."
+            "bind one view and choose the mip in the shader, or use two textures"
+        ViewFormat "compat::view-format"
+            "A view has its texture's own format: there is no sRGB reinterpretation."
+            "convert between sRGB and linear in the shader, or use two textures"
+        BgraSrgb "compat::bgra-srgb"
+            "There is no `bgra8unorm-srgb`."
+            "use rgba8unorm-srgb, or bgra8unorm and encode in the shader"
+        Rg32Storage "compat::rg32-storage"
+            "A storage texture is not `rg32uint`, `rg32sint` or `rg32float`."
+            "use an rgba32 format, or two r32 textures"
+        MultisampledFloat "compat::multisampled-float"
+            "`rgba16float` and `r32float` are not multisampled."
+            "multisample an 8-bit or rgb10a2unorm target, or anti-alias in a post pass"
+        MultisampledInteger "compat::multisampled-integer"
+            "Integer formats are not multisampled."
+            "use one sample, or a unorm format"
+        CompressedCopy "compat::compressed-copy"
+            "A compressed texture is not copied to a buffer, and is neither end of a texture copy."
+            "upload the blocks again from the CPU, or draw the texture into a plain one"
+        MultisampledCopy "compat::multisampled-copy"
+            "A multisampled texture is not copied."
+            "resolve it, and copy the result"
+        UniformBlend "compat::uniform-blend"
+            "All colour targets of a pipeline share one blend state and one write mask."
+            "give the targets the same state, or draw them in separate passes"
+        DepthBiasClamp "compat::depth-bias-clamp"
+            "`depthBiasClamp` is 0."
+            "set the clamp to 0, and limit the bias in the shader"
+        VertexStorage "compat::vertex-storage"
+            "The vertex stage has no storage buffers or storage textures, unless a higher limit was granted."
+            "read the data as `var<storage, read>` with lowering on, or as vertex attributes"
+        FragmentStorage "compat::fragment-storage"
+            "The fragment stage has 4 storage buffers and 4 storage textures, unless a higher limit was granted."
+            "merge buffers, or require a higher limit for the fragment stage"
+        IndexAttributes "compat::index-attributes"
+            "`vertex_index` and `instance_index` each use one of the vertex attributes."
+            "pack attributes into fewer vectors"
+        SampleMask "compat::sample-mask"
+            "There is no `sample_mask`, in or out."
+            "use alpha-to-coverage, or discard"
+        SampleIndex "compat::sample-index"
+            "There is no `sample_index`."
+            "shade once a pixel, or supersample with a larger target"
+        Interpolation "compat::interpolation"
+            "There is no `linear` interpolation and no `sample` sampling."
+            "use perspective interpolation at the center or centroid; for linear, multiply by w and divide it out"
+        FlatEither "compat::flat-either"
+            "Flat interpolation is `@interpolate(flat, either)`."
+            "write `@interpolate(flat, either)`, and give each vertex of a triangle the same value"
+        DepthLoad "compat::depth-load"
+            "There is no `textureLoad` on a `texture_depth_*`."
+            "leave lowering on, or bind it as `texture_2d<f32>` and sample it with a non-filtering sampler"
+        DepthSampler "compat::depth-sampler"
+            "A `texture_depth_*` is sampled only with a `sampler_comparison`."
+            "leave lowering on, or bind it as `texture_2d<f32>` and sample it with a non-filtering sampler"
+        FineDerivative "compat::fine-derivative"
+            "There is no `dpdxFine`, `dpdyFine` or `fwidthFine`."
+            "use `dpdx`, `dpdy` or `fwidth`"
+        TextureSamplerPairs "compat::texture-sampler-pairs"
+            "A stage uses at most 16 texture-sampler pairs. A texture without a sampler counts as one."
+            "sample each texture with one sampler, or merge textures into an array"
+
+        GlTwoSamplers "gl::two-samplers"
+            "A texture binding is sampled with one sampler only."
+            "declare the texture twice, once for each sampler"
+        GlBindingCount "gl::binding-count"
+            "A pipeline has at most 16 textures and 16 samplers, all stages together."
+            "merge textures into an array, and share samplers"
+        GlSampledDepthAttachment "gl::sampled-depth-attachment"
+            "A depth attachment is not also bound, even when it is read-only."
+            "draw the depth into a second texture first, or test depth in the shader"
+        GlDepthCopy "gl::depth-copy"
+            "A depth texture is not copied to a buffer or a texture."
+            "draw it into the destination; `Gpu::read_texture` does so"
+        GlCubeCopy "gl::cube-copy"
+            "A cube face is not copied to a buffer."
+            "draw it into a 2d texture; `Gpu::read_texture` does so"
+        GlMultisampledBinding "gl::multisampled-binding"
+            "A multisampled texture is an attachment only: shaders do not read it."
+            "resolve it, and bind the result"
+        GlTextureNumLevels "gl::texture-num-levels"
+            "There is no `textureNumLevels`."
+            "pass the mip count in a uniform"
+        GlDepthAsFloatLoad "gl::depth-as-float-load"
+            "A depth texture bound as `texture_2d<f32>` is not read with `textureLoad`."
+            "declare it `texture_depth_2d`, which is lowered to a form that works everywhere"
+        GlBaseVertex "gl::base-vertex"
+            "An indexed draw has a base vertex of 0."
+            "add the base to the indices, or offset the vertex buffer"
+        GlIndirectFirstInstance "gl::indirect-first-instance"
+            "An indirect draw has a first instance and a base vertex of 0."
+            "write 0, and offset the vertex buffers"
+    }
+    Fallback {
+        NoCompute "fallback::compute"
+            "There are no compute pipelines and no indirect draws."
+            "do the work in a render pass or on the CPU, or require the compat level"
+        NoStorage "fallback::storage"
+            "There are no storage textures, and storage buffers are read-only data arrays."
+            "render to a texture, or require the compat level"
+        ShaderBuiltin "fallback::shader-builtin"
+            "Shaders use only what both GLSL 330 and GLSL ES 300 have: no `textureGather`, bit-field, bit-count, `frexp`, `ldexp` or half-float packing functions, and no arrays of arrays."
+            "use shifts, masks and plain samples, or require the compat level"
+        IndexBufferUsage "fallback::index-buffer-usage"
+            "An index buffer has no other use."
+            "keep indices in a buffer of their own"
+        UniformSize "fallback::uniform-size"
+            "The size of a uniform is a multiple of 16 bytes."
+            "pad the struct, or use a vec4"
+    }
+    Core {
+        Limit "device::limit"
+            "Every size and count is within the granted limit."
+            "use less, or require a higher limit"
+        AttachmentBytes "device::attachment-bytes"
+            "The colour targets of a pass fit `maxColorAttachmentBytesPerSample`."
+            "rgba8unorm and rgba16float cost 8, rgba8uint and r32uint 4; or require a higher maxColorAttachmentBytesPerSample"
+        Feature "device::feature"
+            "An optional feature is used only when it was granted."
+            "require the feature, or prefer it and ask the profile whether it was granted"
+        LanguageFeature "device::language-feature"
+            "A shader `requires` only WGSL language features that the device has."
+            "write the shader without it"
+    }
+}
+
+impl Rule {
+    /// Whether WebGPU allows this, and only wgpu's GL backend gets it wrong.
+    pub fn is_gl_trap(self) -> bool {
+        self.id().starts_with("gl::")
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.id())
+    }
+}

@@ -1,0 +1,1 @@
+//! A compat-first 3D renderer for games

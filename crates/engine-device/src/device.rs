@@ -1,0 +1,118 @@
+use engine_compat::{Feature, LanguageFeature, Level, Limit, Limits, Profile};
+use wgpu::WgslLanguageFeatures;
+
+use crate::{
+    AdapterSummary, Capabilities, Fault, Offer, Report, Requirements, Shortfall, faults::Faults, grant,
+};
+
+/// The wgpu objects behind a [`Device`]. Nothing done through them is checked against the rules.
+#[derive(Debug)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the types say it")]
+pub struct RawDevice {
+    pub instance: wgpu::Instance,
+    pub adapter: wgpu::Adapter,
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+}
+
+/// An open device, with what it was granted.
+#[derive(Debug)]
+pub struct Device {
+    raw: RawDevice,
+    capabilities: Capabilities,
+    pub(crate) report: Report,
+    faults: Faults,
+}
+
+impl Device {
+    pub(crate) async fn open(
+        instance: &wgpu::Instance,
+        adapter: &wgpu::Adapter,
+        summary: &AdapterSummary,
+        requirements: &Requirements,
+        offer: Offer,
+    ) -> Result<Self, Vec<Shortfall>> {
+        let mut profile = grant(requirements, &offer)?;
+        let descriptor = wgpu::DeviceDescriptor {
+            label: Some("engine"),
+            required_features: wgpu_features(&profile),
+            required_limits: wgpu_limits(&profile, &adapter.limits()),
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        };
+        let opened = adapter.request_device(&descriptor).await;
+        let (device, queue) = opened.map_err(|error| vec![Shortfall::Open(error.to_string())])?;
+
+        // From here on only the device counts. It may report more than was granted, but never less.
+        let actual = Limits::from_wgpu(&device.limits());
+        for &limit in Limit::ALL {
+            profile.limits[limit] = profile.limits[limit].min(actual[limit]);
+        }
+        profile.features = &profile.features & &Feature::from_wgpu(device.features());
+        if !requirements.restrictions.floor {
+            profile.language_features = language_features(instance.wgsl_language_features()).collect();
+        }
+
+        Ok(Self {
+            report: Report::new(requirements, offer, &profile),
+            capabilities: Capabilities {
+                profile,
+                is_software: adapter.get_info().device_type == wgpu::DeviceType::Cpu,
+                adapter: summary.clone(),
+            },
+            faults: Faults::watch(&device),
+            raw: RawDevice { instance: instance.clone(), adapter: adapter.clone(), device, queue },
+        })
+    }
+
+    /// What the device can do.
+    pub fn capabilities(&self) -> &Capabilities {
+        &self.capabilities
+    }
+
+    /// How the negotiation went.
+    pub fn report(&self) -> &Report {
+        &self.report
+    }
+
+    /// The first error that wgpu has raised since the last call, if there was one.
+    pub fn check(&self) -> Result<(), Fault> {
+        self.faults.check()
+    }
+
+    /// The way out to wgpu.
+    pub fn unchecked_wgpu(&self) -> &RawDevice {
+        &self.raw
+    }
+}
+
+fn wgpu_features(profile: &Profile) -> wgpu::Features {
+    let mut features = profile.wgpu_features();
+    features.set(wgpu::Features::CORE_FEATURES_AND_LIMITS, profile.level == Level::Core);
+    features
+}
+
+fn wgpu_limits(profile: &Profile, adapter: &wgpu::Limits) -> wgpu::Limits {
+    let mut limits = wgpu::Limits::downlevel_webgl2_defaults();
+    profile.limits.write_wgpu(&mut limits);
+    // Limits of wgpu's own, and alignments, which the profile does not model.
+    limits.max_buffers_and_acceleration_structures_per_shader_stage =
+        adapter.max_buffers_and_acceleration_structures_per_shader_stage;
+    limits.max_bind_groups_plus_vertex_buffers = adapter.max_bind_groups_plus_vertex_buffers;
+    limits.max_dynamic_uniform_buffers_per_pipeline_layout = 0;
+    limits
+}
+
+fn language_features(flags: WgslLanguageFeatures) -> impl Iterator<Item = LanguageFeature> {
+    use {LanguageFeature as Ours, WgslLanguageFeatures as Wgpu};
+    [
+        (Wgpu::ReadOnlyAndReadWriteStorageTextures, Ours::ReadWriteStorageTextures),
+        (Wgpu::Packed4x8IntegerDotProduct, Ours::Packed4x8IntegerDotProduct),
+        (Wgpu::UnrestrictedPointerParameters, Ours::UnrestrictedPointerParameters),
+        (Wgpu::PointerCompositeAccess, Ours::PointerCompositeAccess),
+        (Wgpu::TextureAndSamplerLet, Ours::TextureAndSamplerLet),
+    ]
+    .into_iter()
+    .filter_map(move |(flag, feature)| flags.contains(flag).then_some(feature))
+}

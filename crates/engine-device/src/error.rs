@@ -1,0 +1,78 @@
+use std::fmt::{self, Display};
+
+use engine_compat::{Feature, Level, Limit};
+
+use crate::{AdapterSummary, Restrictions, RestrictionsError};
+
+/// One way in which an adapter is not enough.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum Shortfall {
+    #[error("level needs {needs}, has {has}")]
+    Level { needs: Level, has: Level },
+    #[error("{limit} needs {needs}, has {has}")]
+    Limit { limit: Limit, needs: u64, has: u64 },
+    #[error("lacks the feature {0}")]
+    Feature(Feature),
+    #[error("cannot render to rgba16float")]
+    HdrTarget,
+    #[error("cannot present to the window")]
+    Window,
+    #[error("its name does not contain WGPU_ADAPTER_NAME ({0:?})")]
+    Name(String),
+    #[error("failed to open: {0}")]
+    Open(String),
+}
+
+/// An adapter that was tried, and everything that it lacks.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Rejection {
+    /// Which adapter.
+    pub adapter: AdapterSummary,
+    /// What it lacks.
+    pub shortfalls: Vec<Shortfall>,
+}
+
+impl Display for Rejection {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.adapter, joined(&self.shortfalls, "; "))
+    }
+}
+
+fn joined(items: &[impl Display], separator: &str) -> String {
+    items.iter().map(ToString::to_string).collect::<Vec<_>>().join(separator)
+}
+
+/// Why there is no device, or no frame to draw into.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum DeviceError {
+    #[error(
+        "no graphics adapter was found (tried {tried}); install a GPU driver, or Mesa for a software one"
+    )]
+    NoAdapter { tried: String },
+    #[error("no adapter meets the requirements. {}", joined(.0, ". "))]
+    Unmet(Vec<Rejection>),
+    #[error("{variable} is not valid: {0}", variable = Restrictions::VARIABLE)]
+    Restrictions(RestrictionsError),
+    #[error("the window cannot be drawn to: {0}")]
+    Surface(String),
+}
+
+/// Something that the GPU, its driver or wgpu refused.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum Fault {
+    #[error("invalid use of the GPU: {0}")]
+    Validation(String),
+    #[error("the driver failed: {0}")]
+    Driver(String),
+    #[error("the GPU is out of memory")]
+    OutOfMemory,
+    #[error("the device was lost: {0}")]
+    Lost(String),
+}

@@ -1,0 +1,42 @@
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use crate::Fault;
+
+/// Catches wgpu's errors, which otherwise panic. It keeps the first, since the rest follow from it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Faults(Arc<Mutex<Option<Fault>>>);
+
+impl Faults {
+    pub(crate) fn watch(device: &wgpu::Device) -> Self {
+        let faults = Self::default();
+        let on_error = faults.clone();
+        device.on_uncaptured_error(Arc::new(move |error| {
+            on_error.slot().get_or_insert(match error {
+                wgpu::Error::OutOfMemory { .. } => Fault::OutOfMemory,
+                wgpu::Error::Validation { description, .. } => Fault::Validation(one_line(&description)),
+                wgpu::Error::Internal { description, .. } => Fault::Driver(one_line(&description)),
+            });
+        }));
+        let on_loss = faults.clone();
+        device.set_device_lost_callback(move |reason, message| {
+            *on_loss.slot() = Some(Fault::Lost(format!("{reason:?} {message}").trim().to_owned()));
+        });
+        faults
+    }
+
+    /// Reports an error once, and a loss for ever.
+    pub(crate) fn check(&self) -> Result<(), Fault> {
+        let mut slot = self.slot();
+        let fault = if matches!(*slot, Some(Fault::Lost(_))) { slot.clone() } else { slot.take() };
+        fault.map_or(Ok(()), Err)
+    }
+
+    fn slot(&self) -> MutexGuard<'_, Option<Fault>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn one_line(description: &str) -> String {
+    let causes = description.split_once("Caused by:").map_or(description, |(_, causes)| causes);
+    causes.lines().map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>().join(": ")
+}

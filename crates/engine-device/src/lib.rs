@@ -1,0 +1,25 @@
+//! Device negotiation: [`Requirements`] go in; a [`Device`], its frozen [`Capabilities`] and a [`Report`] come out.
+
+mod capabilities;
+mod device;
+mod error;
+mod faults;
+mod grant;
+mod negotiate;
+mod offer;
+mod probe;
+mod report;
+mod requirements;
+mod restrictions;
+mod surface;
+
+pub use capabilities::{AdapterSummary, Capabilities, Compression};
+pub use device::{Device, RawDevice};
+pub use error::{DeviceError, Fault, Rejection, Shortfall};
+pub use grant::grant;
+pub use negotiate::{negotiate, negotiate_for_window};
+pub use offer::Offer;
+pub use report::{FeatureOutcome, Report};
+pub use requirements::{Backend, LevelRequest, Requirements};
+pub use restrictions::{Restrictions, RestrictionsError};
+pub use surface::{Surface, SurfaceFrame, WindowHandle};

@@ -1,0 +1,145 @@
+use std::sync::Arc;
+
+use engine_compat::Level;
+use wgpu::{DeviceType, InstanceFlags, PowerPreference};
+
+use crate::{
+    AdapterSummary, Backend, Device, DeviceError, Offer, Rejection, Requirements, Restrictions, Shortfall,
+    Surface, WindowHandle, probe,
+};
+
+/// Opens a device that draws only to textures.
+///
+/// Adapters are tried in this order, until one meets the requirements and opens: hardware before software;
+/// then WebGPU, Vulkan, Metal and Direct3D 12 before GL; then discrete before integrated, or the reverse under
+/// `WGPU_POWER_PREF=low`. `WGPU_BACKEND` and `WGPU_ADAPTER_NAME` narrow the list.
+pub async fn negotiate(requirements: &Requirements) -> Result<Device, DeviceError> {
+    Ok(search(requirements, None).await?.0)
+}
+
+/// Opens a device that can present to a window, trying adapters as [`negotiate`] does.
+pub async fn negotiate_for_window(
+    requirements: &Requirements,
+    window: Arc<dyn WindowHandle>,
+) -> Result<(Device, Surface), DeviceError> {
+    let (device, raw) = search(requirements, Some(&window)).await?;
+    let surface = Surface::new(&device, window, raw)?;
+    Ok((device, surface))
+}
+
+type Opened = (Device, Option<wgpu::Surface<'static>>);
+
+async fn search(
+    requirements: &Requirements,
+    window: Option<&Arc<dyn WindowHandle>>,
+) -> Result<Opened, DeviceError> {
+    let requirements =
+        requirements.clone().restrict(Restrictions::from_env().map_err(DeviceError::Restrictions)?);
+    let allowed = requirements.backend.map(Backend::to_wgpu).or_else(wgpu::Backends::from_env);
+    let allowed = allowed.unwrap_or(wgpu::Backends::all());
+    let available = wgpu::Instance::enabled_backend_features();
+    let backends =
+        Backend::ALL.into_iter().filter(|backend| (allowed & available).contains(backend.to_wgpu()));
+
+    let mut rejected = Vec::new();
+    let mut software = Vec::new();
+    // A backend is loaded only once those before it have failed: starting a GL driver is slow.
+    for backend in backends {
+        for candidate in candidates(backend, window).await {
+            if candidate.adapter.get_info().device_type == DeviceType::Cpu {
+                software.push(candidate);
+            } else if let Some(opened) = candidate.try_open(&requirements, window, &mut rejected).await {
+                return Ok(opened);
+            }
+        }
+    }
+    for candidate in software {
+        if let Some(opened) = candidate.try_open(&requirements, window, &mut rejected).await {
+            return Ok(opened);
+        }
+    }
+    if !rejected.is_empty() {
+        return Err(DeviceError::Unmet(rejected));
+    }
+    let tried = Backend::ALL.into_iter().filter(|backend| allowed.contains(backend.to_wgpu()));
+    Err(DeviceError::NoAdapter { tried: tried.map(Backend::name).collect::<Vec<_>>().join(", ") })
+}
+
+struct Candidate {
+    instance: wgpu::Instance,
+    adapter: wgpu::Adapter,
+    backend: Backend,
+}
+
+async fn candidates(backend: Backend, window: Option<&Arc<dyn WindowHandle>>) -> Vec<Candidate> {
+    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
+    descriptor.backends = backend.to_wgpu();
+    if let Some(window) = window {
+        descriptor = descriptor.with_display_handle(Box::new(window.clone()));
+    }
+    // Strict compliance hides GL adapters. Indirect validation needs compute, which GL may only claim to have.
+    descriptor.flags.remove(InstanceFlags::STRICT_WEBGPU_COMPLIANCE);
+    if backend == Backend::Gl {
+        descriptor.flags.remove(InstanceFlags::VALIDATION_INDIRECT_CALL);
+    }
+    let instance = wgpu::Instance::new(descriptor);
+    let mut adapters = instance.enumerate_adapters(backend.to_wgpu()).await;
+    let first = match PowerPreference::from_env() {
+        Some(PowerPreference::LowPower) => DeviceType::IntegratedGpu,
+        _ => DeviceType::DiscreteGpu,
+    };
+    adapters.sort_by_key(|adapter| adapter.get_info().device_type != first);
+    adapters.into_iter().map(|adapter| Candidate { instance: instance.clone(), adapter, backend }).collect()
+}
+
+impl Candidate {
+    async fn try_open(
+        &self,
+        requirements: &Requirements,
+        window: Option<&Arc<dyn WindowHandle>>,
+        rejected: &mut Vec<Rejection>,
+    ) -> Option<Opened> {
+        let info = self.adapter.get_info();
+        let driver = format!("{} {}", info.driver, info.driver_info).trim().to_owned();
+        let adapter = AdapterSummary { name: info.name, driver, backend: self.backend };
+        match self.open(&adapter, requirements, window).await {
+            Ok((mut device, surface)) => {
+                device.report.rejected = std::mem::take(rejected);
+                Some((device, surface))
+            }
+            Err(shortfalls) => {
+                rejected.push(Rejection { adapter, shortfalls });
+                None
+            }
+        }
+    }
+
+    async fn open(
+        &self,
+        summary: &AdapterSummary,
+        requirements: &Requirements,
+        window: Option<&Arc<dyn WindowHandle>>,
+    ) -> Result<Opened, Vec<Shortfall>> {
+        if let Ok(wanted) = std::env::var("WGPU_ADAPTER_NAME")
+            && !summary.name.to_lowercase().contains(&wanted.to_lowercase())
+        {
+            return Err(vec![Shortfall::Name(wanted)]);
+        }
+        let surface = window.map(|window| self.surface(window).ok_or(vec![Shortfall::Window])).transpose()?;
+        let mut offer = Offer::of(&self.adapter).ok_or(vec![Shortfall::HdrTarget])?;
+        let mut device =
+            Device::open(&self.instance, &self.adapter, summary, requirements, offer.clone()).await?;
+        if !probe::keeps_its_claims(&device) {
+            log::info!("{summary} cannot compile the compute shaders that it reports; it counts as fallback");
+            drop(device);
+            offer.level = Level::Fallback;
+            device = Device::open(&self.instance, &self.adapter, summary, requirements, offer).await?;
+        }
+        Ok((device, surface))
+    }
+
+    fn surface(&self, window: &Arc<dyn WindowHandle>) -> Option<wgpu::Surface<'static>> {
+        let surface = self.instance.create_surface(window.clone()).ok()?;
+        self.adapter.is_surface_supported(&surface).then_some(surface)
+    }
+}

@@ -1,0 +1,54 @@
+use engine_compat::{Feature, Features, Level, Limit, Limits};
+use wgpu::{DownlevelFlags, TextureFormat, TextureUsages};
+
+/// The most that an adapter could grant.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Offer {
+    /// Its strongest level.
+    pub level: Level,
+    /// Its highest limits.
+    pub limits: Limits,
+    /// Its optional features.
+    pub features: Features,
+}
+
+impl Offer {
+    /// An adapter that has exactly a level's minimum.
+    pub fn floor(level: Level) -> Self {
+        Self { level, limits: Limits::floor(level), features: Features::new() }
+    }
+
+    /// `None` when the adapter cannot render to rgba16float, which every level needs.
+    pub(crate) fn of(adapter: &wgpu::Adapter) -> Option<Self> {
+        let hdr_usages = adapter.get_texture_format_features(TextureFormat::Rgba16Float).allowed_usages;
+        if !hdr_usages.contains(TextureUsages::RENDER_ATTACHMENT) {
+            return None;
+        }
+        let abilities = adapter.get_downlevel_capabilities().flags;
+        let mut limits = Limits::from_wgpu(&adapter.limits());
+        if !abilities.contains(DownlevelFlags::VERTEX_STORAGE) {
+            limits[Limit::StorageBuffersInVertexStage] = 0;
+            limits[Limit::StorageTexturesInVertexStage] = 0;
+        }
+        let compat_abilities = DownlevelFlags::COMPUTE_SHADERS
+            | DownlevelFlags::FRAGMENT_STORAGE
+            | DownlevelFlags::FRAGMENT_WRITABLE_STORAGE
+            | DownlevelFlags::INDIRECT_EXECUTION;
+        let is_gl = adapter.get_info().backend == wgpu::Backend::Gl;
+        let level = if !abilities.contains(compat_abilities) {
+            Level::Fallback
+        } else if adapter.features().contains(wgpu::Features::CORE_FEATURES_AND_LIMITS) && !is_gl {
+            // The GL traps are only checked below core, so GL never counts as core.
+            Level::Core
+        } else {
+            Level::Compat
+        };
+        let mut features = Feature::from_wgpu(adapter.features());
+        if level == Level::Fallback {
+            // wgpu infers it from an extension that does not imply it.
+            features.remove(&Feature::Float32Filterable);
+        }
+        Some(Self { level, limits, features })
+    }
+}

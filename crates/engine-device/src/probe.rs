@@ -1,0 +1,22 @@
+use crate::{Backend, Device};
+
+/// Whether a device can compile the compute and storage that it reports. NVIDIA's GL gives wgpu a 3.3
+/// context that reports both and compiles neither.
+pub(crate) fn keeps_its_claims(device: &Device) -> bool {
+    let capabilities = device.capabilities();
+    let storage_buffers = capabilities.profile.limit(engine_compat::Limit::StorageBuffersPerShaderStage);
+    if capabilities.adapter.backend != Backend::Gl || storage_buffers == 0 {
+        return true;
+    }
+    let raw = &device.unchecked_wgpu().device;
+    let source = wgpu::ShaderSource::Wgsl(engine_shaders::DEVICE_PROBE.into());
+    let _pipeline = raw.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        label: Some("probe"),
+        layout: None,
+        module: &raw.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("probe"), source }),
+        entry_point: None,
+        compilation_options: Default::default(),
+        cache: None,
+    });
+    device.check().is_ok()
+}

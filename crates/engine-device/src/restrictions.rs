@@ -1,0 +1,108 @@
+use std::{collections::BTreeMap, num::ParseIntError, str::FromStr};
+
+use engine_compat::{Feature, Features, Level, Limit, UnknownName};
+
+use crate::Offer;
+
+/// Makes an adapter look weaker than it is, to test a game as a weaker device.
+///
+/// The text form, which `ENGINE_DEVICE` takes, is a comma-separated list:
+/// `floor,level=fallback,maxTextureDimension2D=1024,no-shader-f16`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Restrictions {
+    pub(crate) floor: bool,
+    max_level: Option<Level>,
+    limits: BTreeMap<Limit, u64>,
+    blocked: Features,
+}
+
+/// Text that is not a list of [`Restrictions`].
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum RestrictionsError {
+    /// An item names no level, limit or feature.
+    #[error(transparent)]
+    Name(#[from] UnknownName),
+    /// A limit's value is not a whole number.
+    #[error("{0} needs a whole number: {1}")]
+    Value(Limit, ParseIntError),
+    /// An item has none of the known forms.
+    #[error("{0:?} is none of `floor`, `level=LEVEL`, `LIMIT=NUMBER` and `no-FEATURE`")]
+    Form(String),
+}
+
+impl Restrictions {
+    /// The environment variable that restricts an unchanged game.
+    pub const VARIABLE: &str = "ENGINE_DEVICE";
+
+    /// Grants nothing that is only preferred: the guaranteed minimum, and what the game requires.
+    pub fn floor(mut self) -> Self {
+        self.floor = true;
+        self
+    }
+
+    /// Hides the levels above this one.
+    pub fn max_level(mut self, level: Level) -> Self {
+        self.max_level = Some(self.max_level.map_or(level, |earlier| earlier.min(level)));
+        self
+    }
+
+    /// Lowers a limit, if need be below the level's floor.
+    pub fn lower_limit(mut self, limit: Limit, value: u64) -> Self {
+        self.limits.entry(limit).and_modify(|earlier| *earlier = value.min(*earlier)).or_insert(value);
+        self
+    }
+
+    /// Hides a feature.
+    pub fn block_feature(mut self, feature: Feature) -> Self {
+        self.blocked.insert(feature);
+        self
+    }
+
+    pub(crate) fn from_env() -> Result<Self, RestrictionsError> {
+        std::env::var_os(Self::VARIABLE).unwrap_or_default().to_string_lossy().parse()
+    }
+
+    pub(crate) fn and(mut self, other: Self) -> Self {
+        self.floor |= other.floor;
+        self.blocked.extend(other.blocked);
+        self = other.max_level.into_iter().fold(self, Self::max_level);
+        other.limits.into_iter().fold(self, |all, (limit, value)| all.lower_limit(limit, value))
+    }
+
+    pub(crate) fn blocks(&self, feature: Feature) -> bool {
+        self.blocked.contains(&feature) || feature.prerequisite().is_some_and(|base| self.blocks(base))
+    }
+
+    pub(crate) fn weaken(&self, offer: &Offer) -> Offer {
+        let mut offer = offer.clone();
+        offer.level = offer.level.min(self.max_level.unwrap_or(Level::Core));
+        offer.features.retain(|&feature| !self.blocks(feature));
+        for (&limit, &value) in &self.limits {
+            offer.limits[limit] = offer.limits[limit].min(value);
+        }
+        offer
+    }
+}
+
+impl FromStr for Restrictions {
+    type Err = RestrictionsError;
+
+    fn from_str(text: &str) -> Result<Self, RestrictionsError> {
+        let mut items = text.split(',').map(str::trim).filter(|item| !item.is_empty());
+        items.try_fold(Self::default(), |all, item| {
+            Ok(match (item.split_once('='), item.strip_prefix("no-")) {
+                _ if item == "floor" => all.floor(),
+                (Some((name, level)), _) if name.trim() == "level" => all.max_level(level.trim().parse()?),
+                (Some((name, value)), _) => {
+                    let limit = name.trim().parse()?;
+                    let value =
+                        value.trim().parse().map_err(|error| RestrictionsError::Value(limit, error))?;
+                    all.lower_limit(limit, value)
+                }
+                (None, Some(feature)) => all.block_feature(feature.parse()?),
+                (None, None) => return Err(RestrictionsError::Form(item.to_owned())),
+            })
+        })
+    }
+}

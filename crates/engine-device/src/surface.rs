@@ -1,0 +1,105 @@
+use std::{fmt::Debug, sync::Arc};
+
+use wgpu::{
+    CurrentSurfaceTexture, TextureFormat,
+    rwh::{HasDisplayHandle, HasWindowHandle},
+};
+
+use crate::{Device, DeviceError};
+
+/// A window from any library that implements `raw-window-handle`.
+pub trait WindowHandle: HasWindowHandle + HasDisplayHandle + Debug + Send + Sync + 'static {}
+
+impl<T: HasWindowHandle + HasDisplayHandle + Debug + Send + Sync + 'static> WindowHandle for T {}
+
+/// In order of preference. Compat has no `bgra8unorm-srgb` and a canvas has no sRGB format at all, so plain
+/// formats are the main path, and the last pass encodes sRGB itself.
+const FORMATS: [TextureFormat; 3] =
+    [TextureFormat::Bgra8Unorm, TextureFormat::Rgba8Unorm, TextureFormat::Rgba8UnormSrgb];
+
+/// The part of a window that is drawn to.
+#[derive(Debug)]
+pub struct Surface {
+    raw: wgpu::Surface<'static>,
+    window: Arc<dyn WindowHandle>,
+    config: wgpu::SurfaceConfiguration,
+    is_stale: bool,
+}
+
+/// One image of a [`Surface`], between being acquired and being shown.
+#[derive(Debug)]
+pub struct SurfaceFrame(wgpu::SurfaceTexture);
+
+impl Surface {
+    pub(crate) fn new(
+        device: &Device,
+        window: Arc<dyn WindowHandle>,
+        raw: Option<wgpu::Surface<'static>>,
+    ) -> Result<Self, DeviceError> {
+        let raw = raw.map_or_else(|| create(device, &window), Ok)?;
+        let adapter = &device.unchecked_wgpu().adapter;
+        let offered = raw.get_capabilities(adapter).formats;
+        let format = FORMATS.into_iter().find(|format| offered.contains(format));
+        let (Some(format), Some(config)) = (format, raw.get_default_config(adapter, 0, 0)) else {
+            return Err(DeviceError::Surface(format!("it offers only {offered:?}")));
+        };
+        let config =
+            wgpu::SurfaceConfiguration { format, present_mode: wgpu::PresentMode::AutoVsync, ..config };
+        Ok(Self { raw, window, config, is_stale: true })
+    }
+
+    /// The next image to draw into, or `None` when this frame should be skipped: the window is hidden,
+    /// has no area, or is changing. The size is capped at the device's texture limit.
+    pub fn acquire(
+        &mut self,
+        device: &Device,
+        width: u32,
+        height: u32,
+    ) -> Result<Option<SurfaceFrame>, DeviceError> {
+        if width == 0 || height == 0 {
+            return Ok(None);
+        }
+        let limit = device.capabilities().profile.max_texture_size();
+        let size = (width.min(limit), height.min(limit));
+        if self.is_stale || size != (self.config.width, self.config.height) {
+            (self.config.width, self.config.height) = size;
+            self.raw.configure(&device.unchecked_wgpu().device, &self.config);
+            device.check().map_err(|fault| DeviceError::Surface(fault.to_string()))?;
+            self.is_stale = false;
+        }
+        match self.raw.get_current_texture() {
+            CurrentSurfaceTexture::Success(texture) => return Ok(Some(SurfaceFrame(texture))),
+            CurrentSurfaceTexture::Suboptimal(texture) => {
+                self.is_stale = true;
+                return Ok(Some(SurfaceFrame(texture)));
+            }
+            CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded => {}
+            CurrentSurfaceTexture::Outdated => self.is_stale = true,
+            CurrentSurfaceTexture::Lost => {
+                self.raw = create(device, &self.window)?;
+                self.is_stale = true;
+            }
+            CurrentSurfaceTexture::Validation => {
+                device.check().map_err(|fault| DeviceError::Surface(fault.to_string()))?;
+            }
+        }
+        Ok(None)
+    }
+}
+
+fn create(device: &Device, window: &Arc<dyn WindowHandle>) -> Result<wgpu::Surface<'static>, DeviceError> {
+    let created = device.unchecked_wgpu().instance.create_surface(window.clone());
+    created.map_err(|error| DeviceError::Surface(error.to_string()))
+}
+
+impl SurfaceFrame {
+    /// Shows the image.
+    pub fn present(self, device: &Device) {
+        device.unchecked_wgpu().queue.present(self.0);
+    }
+
+    /// The way out to wgpu.
+    pub fn unchecked_wgpu(&self) -> &wgpu::Texture {
+        &self.0.texture
+    }
+}

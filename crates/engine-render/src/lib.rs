@@ -1,0 +1,1 @@
+//! The frame, its pass API and the built-in passes

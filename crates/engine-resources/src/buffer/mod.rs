@@ -1,0 +1,171 @@
+mod data_texture;
+mod indirect;
+mod split;
+
+use std::{cell::RefCell, fmt, ops::Range, rc::Rc};
+
+pub(crate) use data_texture::DataTexture;
+use engine_compat::{Limit, Rule};
+pub use indirect::IndirectDraw;
+pub use split::{SplitBuffer, SplitPart};
+use wgpu::BufferUsages;
+
+use crate::{
+    Gpu,
+    error::{Result, ensure},
+    id::{Id, by_identity},
+};
+
+/// Bytes on the GPU. Any buffer can be written, copied and read back.
+///
+/// A `STORAGE` buffer is also a *data array*: a shader reads it as `var<storage, read>` in any stage and at any
+/// level. Where the stage has no storage buffers, the shader is given a texture that follows the buffer.
+#[derive(Clone, Debug)]
+pub struct Buffer(pub(crate) Rc<Inner>);
+
+#[derive(Debug)]
+pub(crate) struct Inner {
+    id: Id,
+    label: String,
+    size: u64,
+    usage: BufferUsages,
+    pub(crate) raw: wgpu::Buffer,
+    data_textures: RefCell<Vec<std::rc::Weak<DataTexture>>>,
+}
+
+by_identity!(Buffer);
+
+/// A range of a [`Buffer`].
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct BufferSlice {
+    pub(crate) buffer: Buffer,
+    pub(crate) bytes: Range<u64>,
+}
+
+impl Buffer {
+    /// Its size in bytes.
+    pub fn size(&self) -> u64 {
+        self.0.size
+    }
+
+    /// All of it.
+    pub fn whole(&self) -> BufferSlice {
+        BufferSlice { buffer: self.clone(), bytes: 0..self.size() }
+    }
+
+    /// Some of it. To be bound, a slice starts at a multiple of 256.
+    pub fn slice(&self, bytes: Range<u64>) -> Result<BufferSlice> {
+        let is_inside = bytes.start < bytes.end && bytes.end <= self.size();
+        ensure!(is_inside, self, "has {} bytes, so {bytes:?} is not a part of it", self.size());
+        Ok(BufferSlice { buffer: self.clone(), bytes })
+    }
+
+    /// The way out to wgpu. A data texture does not follow writes made through it.
+    pub fn unchecked_wgpu(&self) -> &wgpu::Buffer {
+        &self.0.raw
+    }
+
+    pub(crate) fn expect_usage(&self, usage: BufferUsages) -> Result<()> {
+        ensure!(self.0.usage.contains(usage), self, "was not created with {usage:?}");
+        Ok(())
+    }
+}
+
+impl fmt::Display for Buffer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "buffer {:?}", self.0.label)
+    }
+}
+
+impl BufferSlice {
+    /// Its size in bytes.
+    pub fn size(&self) -> u64 {
+        self.bytes.end - self.bytes.start
+    }
+
+    pub(crate) fn raw(&self) -> wgpu::BufferSlice<'_> {
+        self.buffer.0.raw.slice(self.bytes.clone())
+    }
+}
+
+impl From<&Buffer> for BufferSlice {
+    fn from(buffer: &Buffer) -> Self {
+        buffer.whole()
+    }
+}
+
+impl Gpu {
+    /// A buffer of zeros.
+    pub fn buffer(&self, label: impl Into<String>, usage: BufferUsages, size: u64) -> Result<Buffer> {
+        let (label, profile) = (label.into(), self.profile());
+        let subject = format!("buffer {label:?}");
+        ensure!(size > 0, subject, "is empty");
+        profile.within(Limit::BufferSize, &subject, "a size in bytes of", size)?;
+        let copies = BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+        if usage.contains(BufferUsages::INDEX) && usage - copies != BufferUsages::INDEX {
+            profile.forbid(Rule::IndexBufferUsage, &subject, format_args!("has the usages {usage:?}"))?;
+        }
+        if usage.contains(BufferUsages::INDIRECT) {
+            profile.forbid(Rule::NoCompute, &subject, "is for indirect draws")?;
+        }
+        let mut raw_usage = usage | copies;
+        if !profile.has_compute() {
+            raw_usage.remove(BufferUsages::STORAGE);
+        }
+        let raw = self.checked(self.raw().device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some(&label),
+            // A data texture is filled in whole texels.
+            size: size.next_multiple_of(16).min(profile.limit(Limit::BufferSize)),
+            usage: raw_usage,
+            mapped_at_creation: false,
+        }))?;
+        self.count(|counters| counters.buffers_created += 1);
+        Ok(Buffer(Rc::new(Inner {
+            id: Id::new(),
+            label,
+            size,
+            usage,
+            raw,
+            data_textures: RefCell::default(),
+        })))
+    }
+
+    /// A buffer that holds `contents`.
+    pub fn buffer_with<T: bytemuck::NoUninit>(
+        &self,
+        label: impl Into<String>,
+        usage: BufferUsages,
+        contents: &[T],
+    ) -> Result<Buffer> {
+        let bytes: &[u8] = bytemuck::cast_slice(contents);
+        let buffer = self.buffer(label, usage, bytes.len() as u64)?;
+        self.write_buffer(&buffer, 0, bytes)?;
+        Ok(buffer)
+    }
+
+    /// Writes into a buffer, before any work that is submitted next. `offset` is in bytes, and is a multiple of 4.
+    /// So is the length, unless the write ends where the buffer does.
+    pub fn write_buffer<T: bytemuck::NoUninit>(
+        &self,
+        buffer: &Buffer,
+        offset: u64,
+        contents: &[T],
+    ) -> Result<()> {
+        let mut bytes = std::borrow::Cow::Borrowed(bytemuck::cast_slice::<T, u8>(contents));
+        if bytes.is_empty() {
+            return Ok(());
+        }
+        let slice = buffer.slice(offset..offset.saturating_add(bytes.len() as u64))?;
+        if slice.bytes.end == buffer.size() && !bytes.len().is_multiple_of(4) {
+            let padded = bytes.len().next_multiple_of(4);
+            bytes.to_mut().resize(padded, 0);
+        }
+        self.raw().queue.write_buffer(&buffer.0.raw, offset, &bytes);
+        slice.mark_changed();
+        self.count(|counters| {
+            counters.buffer_writes += 1;
+            counters.bytes_uploaded += bytes.len() as u64;
+        });
+        self.checked(())
+    }
+}

@@ -1,0 +1,193 @@
+use engine_compat::{AttachmentCost, Profile, Rule};
+use wgpu::{LoadOp, Operations, StoreOp, TextureUsages};
+
+use crate::{
+    Attachment, TargetFormats, TextureView,
+    error::{Result, ensure, invalid},
+};
+
+/// What an attachment holds when a pass begins.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Load<T> {
+    /// This value.
+    Clear(T),
+    /// What it held before.
+    Keep,
+}
+
+/// A colour attachment of a pass.
+#[derive(Clone, Debug)]
+pub struct ColorTarget {
+    attachment: Attachment,
+    load: Load<[f32; 4]>,
+    store: bool,
+    resolve: Option<Attachment>,
+}
+
+impl ColorTarget {
+    /// A target that is stored when the pass ends.
+    pub fn new(attachment: impl Into<Attachment>, load: Load<[f32; 4]>) -> Self {
+        Self { attachment: attachment.into(), load, store: true, resolve: None }
+    }
+
+    /// A target that starts as one colour.
+    pub fn clear(attachment: impl Into<Attachment>, color: [f32; 4]) -> Self {
+        Self::new(attachment, Load::Clear(color))
+    }
+
+    /// Says whether anything will read it afterwards. A tile-based GPU saves the write if not.
+    pub fn store(self, store: bool) -> Self {
+        Self { store, ..self }
+    }
+
+    /// Resolves its samples into another texture when the pass ends.
+    pub fn resolve_to(self, resolve: impl Into<Attachment>) -> Self {
+        Self { resolve: Some(resolve.into()), ..self }
+    }
+}
+
+/// The depth and stencil attachment of a pass. Clearing the depth clears the stencil to 0.
+#[derive(Clone, Debug)]
+pub struct DepthTarget {
+    attachment: Attachment,
+    /// `None` makes it read-only.
+    load: Option<Load<f32>>,
+    store: bool,
+}
+
+impl DepthTarget {
+    /// A target that is stored when the pass ends.
+    pub fn new(attachment: impl Into<Attachment>, load: Load<f32>) -> Self {
+        Self { attachment: attachment.into(), load: Some(load), store: true }
+    }
+
+    /// A target that is tested against and not written. At core, it may be bound at the same time.
+    pub fn read_only(attachment: impl Into<Attachment>) -> Self {
+        Self { attachment: attachment.into(), load: None, store: true }
+    }
+
+    /// Says whether anything will read it afterwards.
+    pub fn store(self, store: bool) -> Self {
+        Self { store, ..self }
+    }
+}
+
+/// What a render pass draws to.
+#[derive(Clone, Debug)]
+pub struct RenderTargets {
+    pub(super) label: String,
+    colors: Vec<ColorTarget>,
+    depth: Option<DepthTarget>,
+}
+
+fn operations<T, V>(load: Load<T>, store: bool, convert: impl FnOnce(T) -> V) -> Operations<V> {
+    let load = if let Load::Clear(value) = load { LoadOp::Clear(convert(value)) } else { LoadOp::Load };
+    Operations { load, store: if store { StoreOp::Store } else { StoreOp::Discard } }
+}
+
+impl RenderTargets {
+    /// No targets yet. Errors name the pass by `label`.
+    pub fn new(label: impl Into<String>) -> Self {
+        Self { label: label.into(), colors: Vec::new(), depth: None }
+    }
+
+    /// Adds the target for the next `@location`.
+    pub fn color(mut self, target: ColorTarget) -> Self {
+        self.colors.push(target);
+        self
+    }
+
+    /// Sets the depth and stencil target.
+    pub fn depth(self, target: DepthTarget) -> Self {
+        Self { depth: Some(target), ..self }
+    }
+
+    fn attachments(&self) -> impl Iterator<Item = &Attachment> {
+        let colors =
+            self.colors.iter().flat_map(|color| std::iter::once(&color.attachment).chain(&color.resolve));
+        colors.chain(self.depth.as_ref().map(|depth| &depth.attachment))
+    }
+
+    /// Returns the formats and the size.
+    pub(super) fn check(&self, profile: &Profile, pass: &str) -> Result<(TargetFormats, [u32; 2])> {
+        let first = self.attachments().next().ok_or_else(|| invalid(pass, "has no target"))?;
+        for attachment in self.attachments() {
+            attachment.texture.expect_usage(TextureUsages::RENDER_ATTACHMENT)?;
+            let (size, other) = (first.size(), attachment.size());
+            ensure!(
+                size == other,
+                pass,
+                "draws to {} of {size:?} and {} of {other:?}",
+                first.texture,
+                attachment.texture
+            );
+        }
+        let formats = TargetFormats {
+            colors: self.colors.iter().map(|color| color.attachment.texture.format()).collect(),
+            depth: self.depth.as_ref().map(|depth| depth.attachment.texture.format()),
+            samples: first.texture.desc().samples,
+        };
+        AttachmentCost(&formats.colors).check(profile, pass)?;
+        Ok((formats, first.size()))
+    }
+
+    /// Refuses to bind what the pass draws to.
+    pub(super) fn check_bound(&self, view: &TextureView, profile: &Profile, pass: &str) -> Result<()> {
+        if !self.attachments().any(|attachment| attachment.overlaps(view)) {
+            return Ok(());
+        }
+        let is_read_only_depth =
+            self.depth.as_ref().is_some_and(|depth| depth.load.is_none() && depth.attachment.overlaps(view));
+        ensure!(is_read_only_depth, pass, "reads {} while it draws to it", view.texture);
+        Ok(profile.forbid(
+            Rule::GlSampledDepthAttachment,
+            &view.texture,
+            format_args!("is both the depth attachment of {pass} and bound in it"),
+        )?)
+    }
+
+    pub(super) fn begin<'e>(
+        &self,
+        encoder: &'e mut wgpu::CommandEncoder,
+        profile: &Profile,
+    ) -> wgpu::RenderPass<'e> {
+        let views: Vec<_> = self
+            .colors
+            .iter()
+            .map(|color| (color.attachment.raw(), color.resolve.as_ref().map(Attachment::raw)))
+            .collect();
+        let colors = self.colors.iter().zip(&views).map(|(color, (view, resolve))| {
+            let to_color = |rgba: [f32; 4]| {
+                let [r, g, b, a] = rgba.map(f64::from);
+                wgpu::Color { r, g, b, a }
+            };
+            Some(wgpu::RenderPassColorAttachment {
+                view,
+                depth_slice: color.attachment.depth_slice(),
+                resolve_target: resolve.as_ref(),
+                ops: operations(color.load, color.store, to_color),
+            })
+        });
+        let depth_view = self.depth.as_ref().map(|depth| depth.attachment.raw());
+        let depth = self.depth.as_ref().zip(depth_view.as_ref()).map(|(depth, view)| {
+            let format = depth.attachment.texture.format();
+            // GL has no read-only attachments. Loading and storing is the same when nothing binds it.
+            let load = depth.load.or(profile.enforces(Rule::GlSampledDepthAttachment).then_some(Load::Keep));
+            wgpu::RenderPassDepthStencilAttachment {
+                view,
+                depth_ops: load
+                    .filter(|_| format.has_depth_aspect())
+                    .map(|load| operations(load, depth.store, |depth| depth)),
+                stencil_ops: load
+                    .filter(|_| format.has_stencil_aspect())
+                    .map(|load| operations(load, depth.store, |_| 0)),
+            }
+        });
+        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            label: Some(&self.label),
+            color_attachments: &colors.collect::<Vec<_>>(),
+            depth_stencil_attachment: depth,
+            ..Default::default()
+        })
+    }
+}

@@ -1,0 +1,61 @@
+use std::fmt::Display;
+
+use engine_compat::{Rule, Violation};
+use engine_device::Fault;
+use engine_shader::ShaderError;
+
+/// Why the resource layer refused a call.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum GpuError {
+    /// It would not work on a weaker device.
+    #[error(transparent)]
+    Violation(#[from] Violation),
+    /// The shader does not compile.
+    #[error(transparent)]
+    Shader(ShaderError),
+    /// It would not work on any device.
+    #[error("{subject} {problem}")]
+    Invalid {
+        /// The resource or the pass, by its label.
+        subject: String,
+        /// What is wrong with it.
+        problem: String,
+    },
+    /// wgpu or the driver refused it.
+    #[error(transparent)]
+    Fault(#[from] Fault),
+}
+
+pub(crate) type Result<T, E = GpuError> = std::result::Result<T, E>;
+
+impl GpuError {
+    /// The rule that was broken, if that is what went wrong.
+    pub fn rule(&self) -> Option<Rule> {
+        if let Self::Violation(violation) = self { Some(violation.rule()) } else { None }
+    }
+}
+
+impl From<ShaderError> for GpuError {
+    fn from(error: ShaderError) -> Self {
+        match error {
+            ShaderError::Violation(violation) => Self::Violation(violation),
+            other => Self::Shader(other),
+        }
+    }
+}
+
+pub(crate) fn invalid(subject: impl Display, problem: impl Display) -> GpuError {
+    GpuError::Invalid { subject: subject.to_string(), problem: problem.to_string() }
+}
+
+/// Returns [`GpuError::Invalid`] unless a condition holds.
+macro_rules! ensure {
+    ($condition:expr, $subject:expr, $($problem:tt)+) => {
+        if !$condition {
+            return Err($crate::error::invalid(&$subject, format_args!($($problem)+)));
+        }
+    };
+}
+
+pub(crate) use ensure;

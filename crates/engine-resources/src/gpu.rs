@@ -1,0 +1,112 @@
+use std::{
+    cell::{Cell, RefCell},
+    ops::Sub,
+    rc::Rc,
+};
+
+use engine_compat::Profile;
+use engine_device::{Capabilities, Device, RawDevice};
+use rustc_hash::FxHashMap;
+
+use crate::{Sampler, SamplerDesc, bind_group::BindGroupCache, error::Result, pipeline::PipelineCache};
+
+/// Running totals of the work given to a [`Gpu`]. Subtract two to measure a frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the names say it")]
+pub struct Counters {
+    pub passes: u64,
+    pub draws: u64,
+    pub buffer_writes: u64,
+    pub bytes_uploaded: u64,
+    pub textures_created: u64,
+    pub buffers_created: u64,
+    pub bind_groups_created: u64,
+    pub pipelines_created: u64,
+}
+
+impl Sub for Counters {
+    type Output = Self;
+
+    fn sub(self, earlier: Self) -> Self {
+        Self {
+            passes: self.passes.saturating_sub(earlier.passes),
+            draws: self.draws.saturating_sub(earlier.draws),
+            buffer_writes: self.buffer_writes.saturating_sub(earlier.buffer_writes),
+            bytes_uploaded: self.bytes_uploaded.saturating_sub(earlier.bytes_uploaded),
+            textures_created: self.textures_created.saturating_sub(earlier.textures_created),
+            buffers_created: self.buffers_created.saturating_sub(earlier.buffers_created),
+            bind_groups_created: self.bind_groups_created.saturating_sub(earlier.bind_groups_created),
+            pipelines_created: self.pipelines_created.saturating_sub(earlier.pipelines_created),
+        }
+    }
+}
+
+/// A device whose every call is checked against its profile. Clones share the device.
+#[derive(Clone)]
+pub struct Gpu(pub(crate) Rc<Shared>);
+
+pub(crate) struct Shared {
+    pub(crate) profile: Rc<Profile>,
+    pub(crate) samplers: RefCell<FxHashMap<SamplerDesc, Sampler>>,
+    pub(crate) pipelines: RefCell<PipelineCache>,
+    pub(crate) bind_groups: RefCell<BindGroupCache>,
+    counters: Cell<Counters>,
+    device: Device,
+}
+
+impl Gpu {
+    /// Takes over a negotiated device.
+    pub fn new(device: Device) -> Self {
+        Self(Rc::new(Shared {
+            profile: Rc::new(device.capabilities().profile.clone()),
+            samplers: RefCell::default(),
+            pipelines: RefCell::default(),
+            bind_groups: RefCell::default(),
+            counters: Cell::default(),
+            device,
+        }))
+    }
+
+    /// The level, limits and features that calls are checked against.
+    pub fn profile(&self) -> &Profile {
+        &self.0.profile
+    }
+
+    /// What the device can do.
+    pub fn capabilities(&self) -> &Capabilities {
+        self.0.device.capabilities()
+    }
+
+    /// The negotiated device, with its report and the way out to wgpu.
+    pub fn device(&self) -> &Device {
+        &self.0.device
+    }
+
+    /// The work so far.
+    pub fn counters(&self) -> Counters {
+        self.0.counters.get()
+    }
+
+    pub(crate) fn raw(&self) -> &RawDevice {
+        self.0.device.unchecked_wgpu()
+    }
+
+    pub(crate) fn count(&self, add: impl FnOnce(&mut Counters)) {
+        let mut counters = self.counters();
+        add(&mut counters);
+        self.0.counters.set(counters);
+    }
+
+    /// Gives back what wgpu just made, unless it raised an error in making it.
+    pub(crate) fn checked<T>(&self, made: T) -> Result<T> {
+        self.0.device.check()?;
+        Ok(made)
+    }
+}
+
+impl std::fmt::Debug for Gpu {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Gpu").field(self.capabilities()).finish()
+    }
+}

@@ -1,0 +1,41 @@
+//! GPU resources that obey compatibility mode on every backend.
+//!
+//! A [`Gpu`] makes textures, buffers, pipelines and bind groups, and an [`Encoder`] records work on them. Each
+//! call is checked against the device's [`Profile`], so what a weaker device would refuse is refused here too,
+//! as a [`Violation`]. Handles are cheap to clone, and a resource lives until its last handle is dropped.
+
+mod bind_group;
+mod buffer;
+mod encoder;
+mod error;
+mod gpu;
+mod id;
+mod pipeline;
+mod resource;
+mod sampler;
+mod texture;
+
+pub use bind_group::BindGroup;
+pub use buffer::{Buffer, BufferSlice, IndirectDraw, SplitBuffer, SplitPart};
+pub use encoder::{
+    ColorTarget, ComputePass, DepthTarget, Encoder, Load, RenderPass, RenderTargets, Submission,
+};
+pub use engine_compat::{
+    AttachmentCost, Feature, Features, LanguageFeature, Level, Limit, Limits, Location, Profile, Rule,
+    Violation, format_name,
+};
+pub use engine_shader::{Lowering, Shader, ShaderError, ShaderStage, TypeLayout, VariantOptions, shader};
+pub use error::GpuError;
+pub use gpu::{Counters, Gpu};
+pub use pipeline::{
+    ComputePipeline, DepthState, Layout, Pipeline, PipelineDesc, TargetFormats, VertexLayout,
+};
+pub use resource::Resource;
+pub use sampler::{Sampler, SamplerDesc};
+pub use texture::{Attachment, Pixels, Readback, Region, Texture, TextureDesc, TextureView, ViewDesc};
+pub use wgpu::{
+    AddressMode, AstcBlock, AstcChannel, BlendComponent, BlendFactor, BlendOperation, BlendState,
+    BufferUsages, ColorWrites, CompareFunction, ComponentSwizzle, DepthBiasState, Face, FilterMode,
+    FrontFace, IndexFormat, PrimitiveTopology, StencilFaceState, StencilOperation, StencilState,
+    TextureAspect, TextureComponentSwizzle, TextureFormat, TextureUsages, TextureViewDimension, VertexFormat,
+};

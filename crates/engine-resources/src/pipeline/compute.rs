@@ -1,0 +1,57 @@
+use std::rc::Rc;
+
+use engine_shader::{Shader, ShaderStage, VariantOptions};
+
+use super::{Layout, program::Program};
+use crate::{Gpu, error::Result};
+
+/// A compute shader, ready to dispatch.
+#[derive(Clone, Debug)]
+pub struct ComputePipeline {
+    program: Rc<Program>,
+    pub(crate) raw: wgpu::ComputePipeline,
+}
+
+impl ComputePipeline {
+    /// What it binds.
+    pub fn layout(&self) -> &Layout {
+        &self.program.layout
+    }
+
+    /// Its `@workgroup_size`.
+    pub fn workgroup_size(&self) -> [u32; 3] {
+        self.program.entry_point(ShaderStage::Compute).map_or([1; 3], |entry| entry.workgroup_size)
+    }
+}
+
+impl Gpu {
+    /// The pipeline for a shader's compute entry point. Equal arguments give the same one.
+    pub fn compute_pipeline(
+        &self,
+        shader: impl Into<Shader>,
+        options: VariantOptions,
+    ) -> Result<ComputePipeline> {
+        let key = (shader.into(), options.stage(ShaderStage::Compute));
+        if let Some(pipeline) = self.0.pipelines.borrow().compute.get(&key) {
+            return Ok(pipeline.clone());
+        }
+        let program = Program::get(self, &key.0, key.1.clone())?;
+        let constants: Vec<_> = key.1.constants().collect();
+        let raw =
+            self.checked(self.raw().device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: Some(key.0.name()),
+                layout: Some(&program.layout.raw),
+                module: &program.module,
+                entry_point: program.entry_name(ShaderStage::Compute),
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    constants: &constants,
+                    ..Default::default()
+                },
+                cache: None,
+            }))?;
+        self.count(|counters| counters.pipelines_created += 1);
+        let pipeline = ComputePipeline { program, raw };
+        self.0.pipelines.borrow_mut().compute.insert(key, pipeline.clone());
+        Ok(pipeline)
+    }
+}

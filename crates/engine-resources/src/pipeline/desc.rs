@@ -1,0 +1,174 @@
+use std::borrow::Cow;
+
+use engine_shader::{Lowering, Shader, ShaderStage, VariantOptions};
+use wgpu::{
+    BlendState, ColorWrites, CompareFunction, DepthBiasState, Face, FrontFace, IndexFormat, PrimitiveState,
+    PrimitiveTopology, StencilState, VertexAttribute, VertexFormat, VertexStepMode,
+};
+
+/// The attributes in one vertex buffer, packed in the order given.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct VertexLayout {
+    pub(super) stride: u64,
+    pub(super) step: VertexStepMode,
+    pub(super) attributes: Vec<VertexAttribute>,
+}
+
+impl VertexLayout {
+    /// A buffer with an element for each vertex.
+    pub fn per_vertex() -> Self {
+        Self { stride: 0, step: VertexStepMode::Vertex, attributes: Vec::new() }
+    }
+
+    /// A buffer with an element for each instance.
+    pub fn per_instance() -> Self {
+        Self { step: VertexStepMode::Instance, ..Self::per_vertex() }
+    }
+
+    /// Adds the attribute for a `@location`.
+    pub fn attribute(mut self, location: u32, format: VertexFormat) -> Self {
+        self.attributes.push(VertexAttribute { format, offset: self.stride, shader_location: location });
+        self.skip(format.size())
+    }
+
+    /// Adds bytes that the shader does not read.
+    pub fn skip(mut self, bytes: u64) -> Self {
+        self.stride = self.stride.saturating_add(bytes);
+        self
+    }
+
+    /// The size of one element in bytes.
+    pub fn stride(&self) -> u64 {
+        self.stride
+    }
+}
+
+/// How a pipeline treats the depth and stencil attachment.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the names say it")]
+pub struct DepthState {
+    pub compare: CompareFunction,
+    pub write: bool,
+    pub bias: DepthBiasState,
+    pub stencil: StencilState,
+}
+
+impl DepthState {
+    /// Neither tests nor writes.
+    pub fn ignore() -> Self {
+        Self::test(CompareFunction::Always)
+    }
+
+    /// Tests, and does not write.
+    pub fn test(compare: CompareFunction) -> Self {
+        Self { compare, write: false, bias: DepthBiasState::default(), stencil: StencilState::default() }
+    }
+
+    /// Tests and writes.
+    pub fn test_and_write(compare: CompareFunction) -> Self {
+        Self { write: true, ..Self::test(compare) }
+    }
+
+    /// Offsets each fragment's depth.
+    pub fn bias(self, bias: DepthBiasState) -> Self {
+        Self { bias, ..self }
+    }
+}
+
+/// A render pipeline, apart from its target formats, which come from the pass that it is used in.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct PipelineDesc {
+    pub(super) shader: Shader,
+    pub(super) options: VariantOptions,
+    pub(super) vertex_buffers: Vec<VertexLayout>,
+    pub(super) primitive: PrimitiveState,
+    pub(super) targets: Vec<(Option<BlendState>, ColorWrites)>,
+    pub(super) depth: DepthState,
+    pub(super) alpha_to_coverage: bool,
+}
+
+impl PipelineDesc {
+    /// Triangles, with no vertex buffers, culling, depth test or blending. The shader has one vertex entry
+    /// point and at most one fragment entry point, unless they are named.
+    pub fn new(shader: impl Into<Shader>) -> Self {
+        Self {
+            shader: shader.into(),
+            options: VariantOptions::default(),
+            vertex_buffers: Vec::new(),
+            primitive: PrimitiveState::default(),
+            targets: vec![(None, ColorWrites::ALL)],
+            depth: DepthState::ignore(),
+            alpha_to_coverage: false,
+        }
+    }
+
+    /// See [`VariantOptions::flag`].
+    pub fn flag(self, flag: impl Into<Cow<'static, str>>, is_on: bool) -> Self {
+        Self { options: self.options.flag(flag, is_on), ..self }
+    }
+
+    /// See [`VariantOptions::constant`].
+    pub fn constant(self, name: impl Into<Cow<'static, str>>, value: f64) -> Self {
+        Self { options: self.options.constant(name, value), ..self }
+    }
+
+    /// See [`VariantOptions::entry_point`].
+    pub fn entry_point(self, stage: ShaderStage, name: impl Into<Cow<'static, str>>) -> Self {
+        Self { options: self.options.entry_point(stage, name), ..self }
+    }
+
+    /// See [`VariantOptions::lowering`].
+    pub fn lowering(self, lowering: Lowering) -> Self {
+        Self { options: self.options.lowering(lowering), ..self }
+    }
+
+    /// See [`VariantOptions::unfiltered`].
+    pub fn unfiltered(self, texture: impl Into<Cow<'static, str>>) -> Self {
+        Self { options: self.options.unfiltered(texture), ..self }
+    }
+
+    /// Adds the next vertex buffer.
+    pub fn vertex_buffer(mut self, layout: VertexLayout) -> Self {
+        self.vertex_buffers.push(layout);
+        self
+    }
+
+    /// Chooses the primitive. Indexed strips take 32-bit indices.
+    pub fn topology(mut self, topology: PrimitiveTopology) -> Self {
+        self.primitive.topology = topology;
+        self.primitive.strip_index_format = topology.is_strip().then_some(IndexFormat::Uint32);
+        self
+    }
+
+    /// Says which winding is the front, and which side is not drawn.
+    pub fn cull(mut self, front: FrontFace, culled: Option<Face>) -> Self {
+        (self.primitive.front_face, self.primitive.cull_mode) = (front, culled);
+        self
+    }
+
+    /// Sets the depth and stencil state.
+    pub fn depth(self, depth: DepthState) -> Self {
+        Self { depth, ..self }
+    }
+
+    /// Blends into every colour target.
+    pub fn blend(self, blend: BlendState) -> Self {
+        self.targets([(Some(blend), ColorWrites::ALL)])
+    }
+
+    /// Sets the blending and the write mask of each colour target. The last serves any further targets.
+    pub fn targets(self, targets: impl IntoIterator<Item = (Option<BlendState>, ColorWrites)>) -> Self {
+        Self { targets: targets.into_iter().collect(), ..self }
+    }
+
+    /// Turns alpha into sample coverage, on multisampled targets.
+    pub fn alpha_to_coverage(self, is_on: bool) -> Self {
+        Self { alpha_to_coverage: is_on, ..self }
+    }
+
+    /// The shader, and the variant of it that the pipeline uses.
+    pub fn variant(&self) -> (&Shader, VariantOptions) {
+        (&self.shader, self.options.clone().stage(ShaderStage::Vertex).stage(ShaderStage::Fragment))
+    }
+}

@@ -1,0 +1,23 @@
+mod compute;
+mod desc;
+mod layout;
+mod program;
+mod render;
+
+use std::rc::Rc;
+
+pub use compute::ComputePipeline;
+pub use desc::{DepthState, PipelineDesc, VertexLayout};
+use engine_shader::{Shader, VariantOptions};
+pub use layout::Layout;
+pub use render::{Pipeline, TargetFormats};
+use rustc_hash::FxHashMap;
+
+/// Everything is kept by its description, so asking again costs a lookup.
+#[derive(Default)]
+pub(crate) struct PipelineCache {
+    programs: FxHashMap<(Shader, VariantOptions), Rc<program::Program>>,
+    group_layouts: FxHashMap<Vec<wgpu::BindGroupLayoutEntry>, layout::GroupLayout>,
+    render: FxHashMap<PipelineDesc, Pipeline>,
+    compute: FxHashMap<(Shader, VariantOptions), ComputePipeline>,
+}

@@ -1,0 +1,198 @@
+use std::{cell::RefCell, rc::Rc};
+
+use engine_compat::{AttachmentCost, Feature, Limit, Profile, Rule, format_name};
+use engine_shader::ShaderStage;
+use wgpu::{ColorWrites, TextureFormat};
+
+use super::{Layout, PipelineDesc, program::Program};
+use crate::{
+    Gpu,
+    error::Result,
+    id::{Id, by_identity},
+};
+
+/// The formats of a pass's attachments.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TargetFormats {
+    /// In `@location` order.
+    pub colors: Vec<TextureFormat>,
+    /// The depth or stencil attachment's.
+    pub depth: Option<TextureFormat>,
+    /// 1 or 4.
+    pub samples: u32,
+}
+
+/// A render pipeline. The driver compiles it for each set of target formats when that is first needed.
+#[derive(Clone, Debug)]
+pub struct Pipeline(Rc<Inner>);
+
+#[derive(Debug)]
+struct Inner {
+    id: Id,
+    desc: PipelineDesc,
+    program: Rc<Program>,
+    compiled: RefCell<Vec<(TargetFormats, wgpu::RenderPipeline)>>,
+}
+
+by_identity!(Pipeline);
+
+impl Gpu {
+    /// The pipeline for a description. Equal descriptions give the same one.
+    pub fn pipeline(&self, desc: &PipelineDesc) -> Result<Pipeline> {
+        if let Some(pipeline) = self.0.pipelines.borrow().render.get(desc) {
+            return Ok(pipeline.clone());
+        }
+        let (shader, options) = desc.variant();
+        let program = Program::get(self, shader, options)?;
+        check(desc, &program, self.profile())?;
+        let pipeline = Pipeline(Rc::new(Inner {
+            id: Id::new(),
+            desc: desc.clone(),
+            program,
+            compiled: RefCell::default(),
+        }));
+        self.0.pipelines.borrow_mut().render.insert(desc.clone(), pipeline.clone());
+        Ok(pipeline)
+    }
+}
+
+fn check(desc: &PipelineDesc, program: &Program, profile: &Profile) -> Result<()> {
+    let subject = format!("the pipeline of {}", program.layout);
+    if let Some(pair) = desc.targets.windows(2).find(|pair| pair[0] != pair[1]) {
+        let what = if pair[0].0 == pair[1].0 {
+            format!("write masks ({:?}, {:?})", pair[0].1, pair[1].1)
+        } else {
+            "blend states".to_owned()
+        };
+        profile.forbid(
+            Rule::UniformBlend,
+            &subject,
+            format_args!("gives its colour targets different {what}"),
+        )?;
+    }
+    if desc.depth.bias.clamp != 0.0 {
+        profile.forbid(
+            Rule::DepthBiasClamp,
+            &subject,
+            format_args!("clamps its depth bias to {}", desc.depth.bias.clamp),
+        )?;
+    }
+    profile.within(
+        Limit::VertexBuffers,
+        &subject,
+        "a vertex buffer count of",
+        desc.vertex_buffers.len() as u64,
+    )?;
+    for buffer in &desc.vertex_buffers {
+        profile.within(Limit::VertexBufferArrayStride, &subject, "a vertex stride of", buffer.stride)?;
+    }
+    let attributes: u64 = desc.vertex_buffers.iter().map(|buffer| buffer.attributes.len() as u64).sum();
+    profile.within(Limit::VertexAttributes, &subject, "an attribute count of", attributes)?;
+    let builtins =
+        program.entry_point(ShaderStage::Vertex).map_or(0, |entry| u64::from(entry.index_builtins));
+    let allowed = profile.limit(Limit::VertexAttributes);
+    if attributes + builtins > allowed {
+        let problem = format!(
+            "has {attributes} attributes and {builtins} index built-ins; together they may be {allowed}"
+        );
+        profile.forbid(Rule::IndexAttributes, &subject, problem)?;
+    }
+    Ok(())
+}
+
+impl Pipeline {
+    /// What it binds.
+    pub fn layout(&self) -> &Layout {
+        &self.0.program.layout
+    }
+
+    /// Compiles it for some targets now, so that its first draw does not stall.
+    pub fn prepare(&self, gpu: &Gpu, formats: &TargetFormats) -> Result<()> {
+        self.raw(gpu, formats).map(drop)
+    }
+
+    pub(crate) fn raw(&self, gpu: &Gpu, formats: &TargetFormats) -> Result<wgpu::RenderPipeline> {
+        if let Some((_, raw)) =
+            self.0.compiled.borrow().iter().find(|(compiled_for, _)| compiled_for == formats)
+        {
+            return Ok(raw.clone());
+        }
+        let raw = self.compile(gpu, formats)?;
+        gpu.count(|counters| counters.pipelines_created += 1);
+        self.0.compiled.borrow_mut().push((formats.clone(), raw.clone()));
+        Ok(raw)
+    }
+
+    fn color_targets(
+        &self,
+        profile: &Profile,
+        formats: &[TextureFormat],
+    ) -> Result<Vec<Option<wgpu::ColorTargetState>>> {
+        let (states, subject) = (&self.0.desc.targets, format!("the pipeline of {}", self.layout()));
+        AttachmentCost(formats).check(profile, &subject)?;
+        let target = |(index, &format): (usize, &TextureFormat)| {
+            let (blend, write_mask) =
+                states.get(index).or(states.last()).copied().unwrap_or((None, ColorWrites::ALL));
+            if blend.is_some()
+                && matches!(
+                    format,
+                    TextureFormat::R32Float | TextureFormat::Rg32Float | TextureFormat::Rgba32Float
+                )
+            {
+                profile.needs(
+                    Feature::Float32Blendable,
+                    &subject,
+                    format_args!("blending into {}", format_name(format)),
+                )?;
+            }
+            Ok(Some(wgpu::ColorTargetState { format, blend, write_mask }))
+        };
+        formats.iter().enumerate().map(target).collect()
+    }
+
+    fn compile(&self, gpu: &Gpu, formats: &TargetFormats) -> Result<wgpu::RenderPipeline> {
+        let Inner { desc, program, .. } = &*self.0;
+        let targets = self.color_targets(gpu.profile(), &formats.colors)?;
+        let buffers = desc.vertex_buffers.iter().map(|buffer| {
+            Some(wgpu::VertexBufferLayout {
+                array_stride: buffer.stride,
+                step_mode: buffer.step,
+                attributes: &buffer.attributes,
+            })
+        });
+        let constants: Vec<_> = desc.options.constants().collect();
+        let compilation_options =
+            wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
+        gpu.checked(gpu.raw().device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: Some(program.layout.label()),
+            layout: Some(&program.layout.raw),
+            vertex: wgpu::VertexState {
+                module: &program.module,
+                entry_point: program.entry_name(ShaderStage::Vertex),
+                compilation_options: compilation_options.clone(),
+                buffers: &buffers.collect::<Vec<_>>(),
+            },
+            fragment: program.entry_name(ShaderStage::Fragment).map(|name| wgpu::FragmentState {
+                module: &program.module,
+                entry_point: Some(name),
+                compilation_options,
+                targets: &targets,
+            }),
+            primitive: desc.primitive,
+            depth_stencil: formats.depth.map(|format| wgpu::DepthStencilState {
+                format,
+                depth_write_enabled: Some(desc.depth.write),
+                depth_compare: Some(desc.depth.compare),
+                stencil: desc.depth.stencil.clone(),
+                bias: desc.depth.bias,
+            }),
+            multisample: wgpu::MultisampleState {
+                count: formats.samples,
+                mask: !0,
+                alpha_to_coverage_enabled: desc.alpha_to_coverage && formats.samples > 1,
+            },
+            multiview_mask: None,
+            cache: None,
+        }))
+    }
+}

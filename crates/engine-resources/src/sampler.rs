@@ -1,0 +1,91 @@
+use std::rc::Rc;
+
+use wgpu::{AddressMode, CompareFunction, FilterMode, MipmapFilterMode};
+
+use crate::{
+    Gpu,
+    error::Result,
+    id::{Id, by_identity},
+};
+
+/// How a texture is sampled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct SamplerDesc {
+    /// What lies beyond the edges, for u, v and w.
+    pub address: [AddressMode; 3],
+    /// The filter when a texel covers more than a pixel.
+    pub magnify: FilterMode,
+    /// The filter when it covers less.
+    pub minify: FilterMode,
+    /// The filter between mips. With none, only the first mip is used.
+    pub mips: Option<FilterMode>,
+    /// The most anisotropic samples. It applies only when every filter is linear.
+    pub anisotropy: u16,
+    /// Makes this a `sampler_comparison`.
+    pub compare: Option<CompareFunction>,
+}
+
+impl SamplerDesc {
+    /// No filtering, clamped to the edges.
+    pub const NEAREST: Self = Self::filtered(FilterMode::Nearest);
+    /// Trilinear filtering, clamped to the edges.
+    pub const LINEAR: Self = Self::filtered(FilterMode::Linear);
+
+    const fn filtered(filter: FilterMode) -> Self {
+        let address = [AddressMode::ClampToEdge; 3];
+        Self { address, magnify: filter, minify: filter, mips: Some(filter), anisotropy: 1, compare: None }
+    }
+
+    /// Sets what lies beyond every edge.
+    pub fn address(self, mode: AddressMode) -> Self {
+        Self { address: [mode; 3], ..self }
+    }
+
+    /// Makes this a `sampler_comparison`.
+    pub fn compare(self, function: CompareFunction) -> Self {
+        Self { compare: Some(function), ..self }
+    }
+}
+
+/// A sampler. Equal descriptions give the same one.
+#[derive(Clone, Debug)]
+pub struct Sampler(pub(crate) Rc<Inner>);
+
+#[derive(Debug)]
+pub(crate) struct Inner {
+    id: Id,
+    pub(crate) raw: wgpu::Sampler,
+}
+
+by_identity!(Sampler);
+
+impl Gpu {
+    /// The sampler for a description.
+    pub fn sampler(&self, desc: SamplerDesc) -> Result<Sampler> {
+        if let Some(sampler) = self.0.samplers.borrow().get(&desc) {
+            return Ok(sampler.clone());
+        }
+        let is_trilinear =
+            [Some(desc.magnify), Some(desc.minify), desc.mips] == [Some(FilterMode::Linear); 3];
+        let raw = self.checked(self.raw().device.create_sampler(&wgpu::SamplerDescriptor {
+            address_mode_u: desc.address[0],
+            address_mode_v: desc.address[1],
+            address_mode_w: desc.address[2],
+            mag_filter: desc.magnify,
+            min_filter: desc.minify,
+            mipmap_filter: match desc.mips {
+                Some(FilterMode::Linear) => MipmapFilterMode::Linear,
+                _ => MipmapFilterMode::Nearest,
+            },
+            // A clamp of exactly 0 would make every sample a magnification.
+            lod_max_clamp: if desc.mips.is_some() { 32.0 } else { 0.25 },
+            anisotropy_clamp: if is_trilinear { desc.anisotropy.clamp(1, 16) } else { 1 },
+            compare: desc.compare,
+            ..Default::default()
+        }))?;
+        let sampler = Sampler(Rc::new(Inner { id: Id::new(), raw }));
+        self.0.samplers.borrow_mut().insert(desc, sampler.clone());
+        Ok(sampler)
+    }
+}

@@ -1,0 +1,164 @@
+use std::{borrow::Cow, fmt};
+
+use engine_compat::Profile;
+use wgpu::{TextureFormat, TextureFormatFeatures, TextureUsages, TextureViewDimension};
+
+/// What a texture is. Its dimension is WebGPU's `textureBindingViewDimension`: the one way in which shaders
+/// may bind it below core.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct TextureDesc {
+    pub(crate) label: Cow<'static, str>,
+    pub(crate) dimension: TextureViewDimension,
+    pub(crate) format: TextureFormat,
+    pub(crate) size: [u32; 3],
+    pub(crate) mips: u32,
+    pub(crate) samples: u32,
+    pub(crate) usage: Option<TextureUsages>,
+    pub(crate) view_format: Option<TextureFormat>,
+}
+
+impl TextureDesc {
+    /// Any dimension. `size` is the width, the height, and the layers or the depth.
+    pub fn new(
+        label: impl Into<Cow<'static, str>>,
+        format: TextureFormat,
+        dimension: TextureViewDimension,
+        size: [u32; 3],
+    ) -> Self {
+        Self {
+            label: label.into(),
+            dimension,
+            format,
+            size,
+            mips: 1,
+            samples: 1,
+            usage: None,
+            view_format: None,
+        }
+    }
+
+    /// A `texture_2d`.
+    pub fn d2(label: impl Into<Cow<'static, str>>, format: TextureFormat, width: u32, height: u32) -> Self {
+        Self::new(label, format, TextureViewDimension::D2, [width, height, 1])
+    }
+
+    /// A `texture_2d_array`, even with one layer or six.
+    pub fn d2_array(
+        label: impl Into<Cow<'static, str>>,
+        format: TextureFormat,
+        width: u32,
+        height: u32,
+        layers: u32,
+    ) -> Self {
+        Self::new(label, format, TextureViewDimension::D2Array, [width, height, layers])
+    }
+
+    /// A `texture_cube`. Its layers are +X, -X, +Y, -Y, +Z and -Z.
+    pub fn cube(label: impl Into<Cow<'static, str>>, format: TextureFormat, side: u32) -> Self {
+        Self::new(label, format, TextureViewDimension::Cube, [side, side, 6])
+    }
+
+    /// A `texture_3d`.
+    pub fn d3(
+        label: impl Into<Cow<'static, str>>,
+        format: TextureFormat,
+        width: u32,
+        height: u32,
+        depth: u32,
+    ) -> Self {
+        Self::new(label, format, TextureViewDimension::D3, [width, height, depth])
+    }
+
+    /// Gives it this many mips, counting the first.
+    pub fn mips(self, mips: u32) -> Self {
+        Self { mips, ..self }
+    }
+
+    /// Gives it mips down to one texel.
+    pub fn all_mips(self) -> Self {
+        Self { mips: self.max_mips(), ..self }
+    }
+
+    /// Multisamples it. WebGPU has 1 or 4 samples.
+    pub fn samples(self, samples: u32) -> Self {
+        Self { samples, ..self }
+    }
+
+    /// Says how it will be used. By default it can be sampled, copied and drawn to, as far as its format allows.
+    pub fn usage(self, usage: TextureUsages) -> Self {
+        Self { usage: Some(usage), ..self }
+    }
+
+    /// Lets views reinterpret it as its sRGB or non-sRGB twin. Only core allows this.
+    pub fn view_format(self, format: TextureFormat) -> Self {
+        Self { view_format: Some(format).filter(|&format| format != self.format), ..self }
+    }
+
+    /// Renames it.
+    pub fn label(self, label: impl Into<Cow<'static, str>>) -> Self {
+        Self { label: label.into(), ..self }
+    }
+
+    /// Its texel format.
+    pub fn format(&self) -> TextureFormat {
+        self.format
+    }
+
+    /// The width, the height, and the layers or the depth.
+    pub fn size(&self) -> [u32; 3] {
+        self.size
+    }
+
+    pub(crate) fn is_3d(&self) -> bool {
+        self.dimension == TextureViewDimension::D3
+    }
+
+    pub(crate) fn layers(&self) -> u32 {
+        if self.is_3d() { 1 } else { self.size[2] }
+    }
+
+    pub(crate) fn max_mips(&self) -> u32 {
+        let [width, height, depth] = self.size;
+        width.max(height).max(if self.is_3d() { depth } else { 1 }).max(1).ilog2() + 1
+    }
+
+    pub(crate) fn mip_size(&self, mip: u32) -> [u32; 3] {
+        let halved = |length: u32| length.checked_shr(mip).unwrap_or(0).max(1);
+        let [width, height, depth] = self.size;
+        [halved(width), halved(height), if self.is_3d() { halved(depth) } else { depth }]
+    }
+
+    /// What WebGPU promises of the format with the granted features, whatever this GPU could add.
+    pub(crate) fn abilities(&self, profile: &Profile) -> TextureFormatFeatures {
+        self.format
+            .guaranteed_format_features(profile.wgpu_features() | wgpu::Features::CORE_FEATURES_AND_LIMITS)
+    }
+
+    pub(crate) fn resolved_usage(&self, profile: &Profile) -> TextureUsages {
+        let sampled = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
+        let natural = match () {
+            () if self.samples > 1 => TextureUsages::RENDER_ATTACHMENT,
+            () if self.dimension == TextureViewDimension::D1 => sampled,
+            () => sampled | TextureUsages::RENDER_ATTACHMENT,
+        };
+        self.usage.unwrap_or(natural & self.abilities(profile).allowed_usages)
+    }
+}
+
+impl fmt::Display for TextureDesc {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "texture {:?}", self.label)
+    }
+}
+
+/// A view dimension as WebGPU spells it.
+pub(crate) fn dimension_name(dimension: TextureViewDimension) -> &'static str {
+    match dimension {
+        TextureViewDimension::D1 => "1d",
+        TextureViewDimension::D2 => "2d",
+        TextureViewDimension::D2Array => "2d-array",
+        TextureViewDimension::Cube => "cube",
+        TextureViewDimension::CubeArray => "cube-array",
+        TextureViewDimension::D3 => "3d",
+    }
+}

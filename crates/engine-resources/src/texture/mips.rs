@@ -1,0 +1,65 @@
+use engine_compat::format_name;
+use wgpu::{TextureSampleType, TextureViewDimension};
+
+use super::{Texture, dimension_name};
+use crate::{
+    Attachment, ColorTarget, Encoder, PipelineDesc, RenderTargets, SamplerDesc, TextureView,
+    error::{Result, ensure},
+};
+
+impl Encoder {
+    /// Fills every mip after the first, for a 2d, 2d-array or cube texture that can be drawn to.
+    ///
+    /// Each texel is the mean of the area that it covers, in linear light for sRGB formats. An odd size
+    /// loses no row or column.
+    pub fn generate_mips(&mut self, texture: &Texture) -> Result<()> {
+        let is_float =
+            matches!(texture.format().sample_type(None, None), Some(TextureSampleType::Float { .. }));
+        ensure!(
+            is_float,
+            texture,
+            "is {}, which cannot be averaged into mips",
+            format_name(texture.format())
+        );
+        for mip in 1..texture.mips() {
+            let source = texture.mip(mip - 1)?;
+            for layer in 0..texture.layers() {
+                self.draw_texels(engine_shaders::MIP, &source, layer, texture.attachment(layer, mip)?)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs a shader that reads one layer through `engine::texel`. Compat binds every layer, so the shader is
+    /// told which, as the instance index.
+    pub(super) fn draw_texels(
+        &mut self,
+        shader: engine_shaders::File,
+        source: &TextureView,
+        layer: u32,
+        target: Attachment,
+    ) -> Result<()> {
+        use TextureViewDimension::{Cube, D2, D2Array};
+        let (gpu, texture) = (self.gpu().clone(), &source.texture);
+        let dimension = texture.dimension();
+        ensure!(
+            matches!(dimension, D2 | D2Array | Cube),
+            texture,
+            "is {}; this needs 2d, 2d-array or cube",
+            dimension_name(dimension)
+        );
+        let desc = PipelineDesc::new(shader)
+            .flag("cube", dimension == Cube)
+            .flag("layered", dimension == D2Array)
+            .flag("depth", texture.format().has_depth_aspect())
+            .unfiltered("source");
+        let pipeline = gpu.pipeline(&desc)?;
+        let bindings = [("source", source.into()), ("nearest", gpu.sampler(SamplerDesc::NEAREST)?.into())];
+        let group = gpu.bind_group(pipeline.layout(), 0, &bindings)?;
+        self.render(&RenderTargets::new(shader.path).color(ColorTarget::clear(target, [0.0; 4])), |pass| {
+            pass.set_pipeline(&pipeline)?;
+            pass.set_bind_group(&group)?;
+            pass.draw(0..3, layer..layer + 1)
+        })
+    }
+}

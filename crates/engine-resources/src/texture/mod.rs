@@ -1,0 +1,140 @@
+mod desc;
+mod mips;
+mod readback;
+mod region;
+mod rules;
+mod view;
+
+use std::{cell::RefCell, fmt, rc::Rc};
+
+pub use desc::TextureDesc;
+pub(crate) use desc::dimension_name;
+use engine_compat::{Level, Profile};
+use engine_device::SurfaceFrame;
+pub use readback::{Pixels, Readback};
+pub use region::Region;
+use rustc_hash::FxHashMap;
+pub use view::{Attachment, TextureView, ViewDesc};
+use wgpu::{TextureDimension, TextureFormat, TextureUsages, TextureViewDimension};
+
+use crate::{
+    Gpu,
+    error::{Result, ensure},
+    id::{Id, by_identity},
+};
+
+/// Texels on the GPU. Binding it binds all of it, with the dimension that it was created with.
+#[derive(Clone, Debug)]
+pub struct Texture(pub(crate) Rc<Inner>);
+
+#[derive(Debug)]
+pub(crate) struct Inner {
+    id: Id,
+    pub(crate) desc: TextureDesc,
+    pub(crate) raw: wgpu::Texture,
+    profile: Rc<Profile>,
+    views: RefCell<FxHashMap<view::Subresources, wgpu::TextureView>>,
+}
+
+by_identity!(Texture);
+
+impl Texture {
+    /// What it was created from.
+    pub fn desc(&self) -> &TextureDesc {
+        &self.0.desc
+    }
+
+    /// Its texel format.
+    pub fn format(&self) -> TextureFormat {
+        self.0.desc.format
+    }
+
+    /// The dimension that shaders bind it with.
+    pub fn dimension(&self) -> TextureViewDimension {
+        self.0.desc.dimension
+    }
+
+    /// The width of the first mip.
+    pub fn width(&self) -> u32 {
+        self.0.desc.size[0]
+    }
+
+    /// The height of the first mip.
+    pub fn height(&self) -> u32 {
+        self.0.desc.size[1]
+    }
+
+    /// Its layers or faces. A 3d texture has one.
+    pub fn layers(&self) -> u32 {
+        self.0.desc.layers()
+    }
+
+    /// Its mips, counting the first.
+    pub fn mips(&self) -> u32 {
+        self.0.desc.mips
+    }
+
+    /// The way out to wgpu.
+    pub fn unchecked_wgpu(&self) -> &wgpu::Texture {
+        &self.0.raw
+    }
+
+    pub(crate) fn expect_usage(&self, usage: TextureUsages) -> Result<()> {
+        ensure!(
+            self.0.raw.usage().contains(usage),
+            self,
+            "was not created with {usage:?}, or its format does not allow that"
+        );
+        Ok(())
+    }
+}
+
+impl fmt::Display for Texture {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.desc.fmt(f)
+    }
+}
+
+impl Gpu {
+    /// A texture of zeros.
+    pub fn texture(&self, desc: &TextureDesc) -> Result<Texture> {
+        rules::check(desc, self.profile())?;
+        let [width, height, depth_or_array_layers] = desc.size;
+        let raw = self.checked(self.raw().device.create_texture(&wgpu::TextureDescriptor {
+            label: Some(&desc.label),
+            size: wgpu::Extent3d { width, height, depth_or_array_layers },
+            mip_level_count: desc.mips,
+            sample_count: desc.samples,
+            dimension: match desc.dimension {
+                TextureViewDimension::D1 => TextureDimension::D1,
+                TextureViewDimension::D3 => TextureDimension::D3,
+                _ => TextureDimension::D2,
+            },
+            format: desc.format,
+            usage: desc.resolved_usage(self.profile()),
+            view_formats: desc.view_format.as_slice(),
+            texture_binding_view_dimension: (self.profile().level < Level::Core).then_some(desc.dimension),
+        }))?;
+        self.count(|counters| counters.textures_created += 1);
+        Ok(self.wrap_texture(desc.clone(), raw))
+    }
+
+    /// A window's image as a texture to draw to.
+    pub fn surface_texture(&self, frame: &SurfaceFrame) -> Texture {
+        let raw = frame.unchecked_wgpu();
+        self.wrap_texture(
+            TextureDesc::d2("window", raw.format(), raw.width(), raw.height()).usage(raw.usage()),
+            raw.clone(),
+        )
+    }
+
+    fn wrap_texture(&self, desc: TextureDesc, raw: wgpu::Texture) -> Texture {
+        Texture(Rc::new(Inner {
+            id: Id::new(),
+            desc,
+            raw,
+            profile: self.0.profile.clone(),
+            views: RefCell::default(),
+        }))
+    }
+}

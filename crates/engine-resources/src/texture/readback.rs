@@ -1,0 +1,134 @@
+use engine_device::Fault;
+use futures_channel::oneshot;
+use wgpu::{BufferUsages, TextureFormat, TextureUsages, TextureViewDimension};
+
+use super::{Region, TextureDesc};
+use crate::{
+    BufferSlice, Encoder, Gpu,
+    error::{Result, ensure},
+};
+
+/// Texels that were read back.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Pixels {
+    /// In texels.
+    pub width: u32,
+    /// In texels.
+    pub height: u32,
+    /// The texture's own format. Depth comes back as `R32Float`. A compressed texture, and a cube whose format
+    /// cannot be drawn to, come back as `Rgba8UnormSrgb` if they are sRGB, and otherwise as `Rgba16Float`.
+    pub format: TextureFormat,
+    /// Tightly packed, top row first.
+    pub bytes: Vec<u8>,
+}
+
+/// A result on its way back from the GPU.
+pub struct Readback<T> {
+    gpu: Gpu,
+    staging: wgpu::Buffer,
+    mapped: oneshot::Receiver<Result<(), wgpu::BufferAsyncError>>,
+    unpack: Box<dyn Fn(&[u8]) -> T>,
+}
+
+fn lost(error: impl ToString) -> Fault {
+    Fault::Lost(error.to_string())
+}
+
+impl<T> Readback<T> {
+    fn start(encoder: Encoder, staging: wgpu::Buffer, unpack: impl Fn(&[u8]) -> T + 'static) -> Result<Self> {
+        let gpu = encoder.gpu().clone();
+        encoder.submit()?;
+        let (sender, mapped) = oneshot::channel();
+        staging.map_async(wgpu::MapMode::Read, .., |result| drop(sender.send(result)));
+        Ok(Self { gpu, staging, mapped, unpack: Box::new(unpack) })
+    }
+
+    /// The result if it has arrived. It does not wait, and gives the result once.
+    pub fn poll(&mut self) -> Result<Option<T>> {
+        self.gpu.raw().device.poll(wgpu::PollType::Poll).map_err(lost)?;
+        self.mapped.try_recv().ok().flatten().map(|mapped| self.unpack(mapped)).transpose()
+    }
+
+    /// Waits for the result. In a browser this yields; elsewhere it blocks the thread.
+    pub async fn finish(mut self) -> Result<T> {
+        self.gpu.raw().device.poll(wgpu::PollType::wait_indefinitely()).map_err(lost)?;
+        let mapped = (&mut self.mapped).await.map_err(lost)?;
+        self.unpack(mapped)
+    }
+
+    fn unpack(&self, mapped: Result<(), wgpu::BufferAsyncError>) -> Result<T> {
+        self.gpu.checked(mapped)?.map_err(lost)?;
+        Ok((self.unpack)(&self.staging.get_mapped_range(..).map_err(lost)?))
+    }
+}
+
+impl Gpu {
+    /// Reads a buffer, after all work that has been submitted.
+    pub fn read_buffer(&self, source: impl Into<BufferSlice>) -> Result<Readback<Vec<u8>>> {
+        let BufferSlice { buffer, bytes } = source.into();
+        let (start, end) = (bytes.start / 4 * 4, bytes.end.next_multiple_of(4));
+        let staging = self.staging(end - start)?;
+        let mut encoder = self.encoder("readback");
+        encoder.raw().copy_buffer_to_buffer(&buffer.0.raw, start, &staging, 0, end - start);
+        let wanted = (bytes.start - start) as usize..(bytes.end - start) as usize;
+        Readback::start(encoder, staging, move |bytes| bytes[wanted.clone()].to_vec())
+    }
+
+    /// Reads one layer of one mip, after all work that has been submitted. Depth, cube faces and compressed
+    /// textures cannot be copied to a buffer on every device, so they are drawn into a plain texture first.
+    pub fn read_texture(&self, region: &Region) -> Result<Readback<Pixels>> {
+        let (texture, [width, height, layers]) = (&region.texture, region.size());
+        ensure!(layers == 1, texture, "has {layers} layers; choose one to read");
+        let mut encoder = self.encoder("readback");
+        let (region, format) = self.copyable(&mut encoder, region)?;
+        encoder.check_copy_to_buffer(&region)?;
+
+        let (row_bytes, rows) = region.packed_rows()?;
+        let pitch = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let staging = self.staging(u64::from(pitch) * u64::from(rows))?;
+        let layout =
+            wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(pitch), rows_per_image: None };
+        encoder.raw().copy_texture_to_buffer(
+            region.raw(),
+            wgpu::TexelCopyBufferInfo { buffer: &staging, layout },
+            region.extent(),
+        );
+        Readback::start(encoder, staging, move |padded| {
+            let rows: Vec<_> = padded.chunks(pitch as usize).map(|row| &row[..row_bytes as usize]).collect();
+            Pixels { width, height, format, bytes: rows.concat() }
+        })
+    }
+
+    /// A region with the same texels that can be copied to a buffer, and the format of its bytes.
+    fn copyable(&self, encoder: &mut Encoder, region: &Region) -> Result<(Region, TextureFormat)> {
+        let (texture, format) = (&region.texture, region.texture.format());
+        let is_renderable = texture
+            .desc()
+            .abilities(self.profile())
+            .allowed_usages
+            .contains(TextureUsages::RENDER_ATTACHMENT);
+        let is_float = matches!(format.sample_type(None, None), Some(wgpu::TextureSampleType::Float { .. }));
+        let is_float_cube = is_float && texture.dimension() == TextureViewDimension::Cube;
+        let (drawn_as, read_as) = match () {
+            // The shader spreads each depth's bits over four bytes, which every device can read.
+            () if format.has_depth_aspect() => (TextureFormat::Rgba8Unorm, TextureFormat::R32Float),
+            () if !is_float_cube && !format.is_compressed() => return Ok((region.clone(), format)),
+            () if is_renderable => (format, format),
+            () if format.has_srgb_suffix() => (TextureFormat::Rgba8UnormSrgb, TextureFormat::Rgba8UnormSrgb),
+            () => (TextureFormat::Rgba16Float, TextureFormat::Rgba16Float),
+        };
+        region.check(TextureUsages::TEXTURE_BINDING)?;
+        let ([x, y, layer], [width, height, _]) = (region.origin(), region.size());
+        let plain = self.texture(&TextureDesc::d2("readback", drawn_as, x + width, y + height))?;
+        encoder.draw_texels(engine_shaders::READBACK, &texture.mip(region.mip)?, layer, (&plain).into())?;
+        Ok((plain.region().rect(x, y, width, height), read_as))
+    }
+
+    fn staging(&self, size: u64) -> Result<wgpu::Buffer> {
+        self.profile().within(engine_compat::Limit::BufferSize, "a readback", "a size in bytes of", size)?;
+        let usage = BufferUsages::MAP_READ | BufferUsages::COPY_DST;
+        let desc = wgpu::BufferDescriptor { label: Some("readback"), size, usage, mapped_at_creation: false };
+        self.checked(self.raw().device.create_buffer(&desc))
+    }
+}

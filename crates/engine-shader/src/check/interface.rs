@@ -1,0 +1,146 @@
+//! The inputs and outputs of an entry point.
+
+use engine_compat::{Limit, Rule};
+use naga::{Binding, BuiltIn, Handle, Interpolation, Sampling, Type, TypeInner};
+
+use super::Judge;
+use crate::ShaderStage;
+
+struct Variable<'m> {
+    name: &'m str,
+    binding: &'m Binding,
+    ty: Handle<Type>,
+    at: Option<usize>,
+}
+
+fn count_builtins(variables: &[Variable], counts: impl Fn(BuiltIn) -> bool) -> u32 {
+    let is_counted =
+        |variable: &&Variable| matches!(*variable.binding, Binding::BuiltIn(builtin) if counts(builtin));
+    variables.iter().filter(is_counted).count() as u32
+}
+
+impl<'j> Judge<'j> {
+    /// Returns how many of `vertex_index` and `instance_index` the entry point reads.
+    pub(super) fn interface(&mut self, entry: &'j naga::EntryPoint) -> u32 {
+        let function = &entry.function;
+        let mut inputs = Vec::new();
+        for argument in &function.arguments {
+            let name = argument.name.as_deref().unwrap_or_default();
+            inputs.extend(self.variables(entry, name, argument.ty, argument.binding.as_ref()));
+        }
+        let result = function.result.iter();
+        let outputs: Vec<_> = result
+            .flat_map(|result| self.variables(entry, "-", result.ty, result.binding.as_ref()))
+            .collect();
+        inputs.iter().chain(&outputs).for_each(|variable| self.builtin(variable));
+
+        let at = self.word_in(&entry.name, &entry.name);
+        let index_builtins = count_builtins(&inputs, |builtin| {
+            matches!(builtin, BuiltIn::VertexIndex | BuiltIn::InstanceIndex)
+        });
+        match ShaderStage::of(entry) {
+            ShaderStage::Vertex => {
+                let attributes = self.locations(&inputs, Limit::VertexAttributes);
+                let allowed = self.profile.limit(Limit::VertexAttributes);
+                if index_builtins > 0 && u64::from(attributes + index_builtins) > allowed {
+                    let problem = format!(
+                        "has {attributes} attributes and {index_builtins} index built-ins; together they may be {allowed}"
+                    );
+                    self.forbid(Rule::IndexAttributes, at, problem);
+                }
+                self.inter_stage(&outputs, self.clip_distance_variables(&outputs), at);
+            }
+            ShaderStage::Fragment => {
+                let builtins =
+                    count_builtins(&inputs, |builtin| !matches!(builtin, BuiltIn::Position { .. }));
+                self.inter_stage(&inputs, builtins, at);
+                self.locations(&outputs, Limit::ColorAttachments);
+            }
+            ShaderStage::Compute => {}
+        }
+        index_builtins
+    }
+
+    fn variables(
+        &self,
+        entry: &naga::EntryPoint,
+        name: &'j str,
+        ty: Handle<Type>,
+        binding: Option<&'j Binding>,
+    ) -> Vec<Variable<'j>> {
+        let declared = &self.module.ir.types[ty];
+        match (binding, &declared.inner) {
+            (Some(binding), _) => vec![Variable { name, binding, ty, at: self.word_in(&entry.name, name) }],
+            (None, TypeInner::Struct { members, .. }) => {
+                let variable = |member: &'j naga::StructMember| {
+                    let name = member.name.as_deref()?;
+                    let at = self.word_in(declared.name.as_deref()?, name);
+                    Some(Variable { name, binding: member.binding.as_ref()?, ty: member.ty, at })
+                };
+                members.iter().filter_map(variable).collect()
+            }
+            (None, _) => Vec::new(),
+        }
+    }
+
+    fn builtin(&mut self, variable: &Variable) {
+        match variable.binding {
+            Binding::BuiltIn(BuiltIn::SampleMask) => {
+                self.forbid(Rule::SampleMask, variable.at, "uses `sample_mask`")
+            }
+            Binding::BuiltIn(BuiltIn::SampleIndex) => {
+                self.forbid(Rule::SampleIndex, variable.at, "uses `sample_index`")
+            }
+            _ => {}
+        }
+    }
+
+    /// Checks that each `@location` is below a limit, and counts them.
+    fn locations(&mut self, variables: &[Variable], limit: Limit) -> u32 {
+        let locations = variables.iter().filter_map(|variable| match *variable.binding {
+            Binding::Location { location, .. } => Some((location, variable.at)),
+            Binding::BuiltIn(_) => None,
+        });
+        if let Some((highest, at)) = locations.clone().max() {
+            self.within(
+                limit,
+                at,
+                format_args!("@location({highest}), so a count of"),
+                u64::from(highest) + 1,
+            );
+        }
+        locations.count() as u32
+    }
+
+    fn clip_distance_variables(&self, outputs: &[Variable]) -> u32 {
+        let distances =
+            outputs.iter().filter(|variable| *variable.binding == Binding::BuiltIn(BuiltIn::ClipDistances));
+        distances
+            .map(|variable| {
+                self.module.ir.types[variable.ty].inner.size(self.module.ir.to_ctx()).div_ceil(16)
+            })
+            .sum()
+    }
+
+    fn inter_stage(&mut self, variables: &[Variable], builtins: u32, at: Option<usize>) {
+        let located = self.locations(variables, Limit::InterStageShaderVariables);
+        if builtins > 0 {
+            let what = format!("{located} inter-stage variables and {builtins} for built-ins, so");
+            self.within(Limit::InterStageShaderVariables, at, what, located + builtins);
+        }
+        for &Variable { name, binding, at, .. } in variables {
+            let &Binding::Location { interpolation, sampling, .. } = binding else { continue };
+            if interpolation == Some(Interpolation::Linear) {
+                self.forbid(Rule::Interpolation, at, format_args!("interpolates `{name}` as `linear`"));
+            } else if sampling == Some(Sampling::Sample) {
+                self.forbid(Rule::Interpolation, at, format_args!("interpolates `{name}` at each `sample`"));
+            } else if interpolation == Some(Interpolation::Flat) && sampling != Some(Sampling::Either) {
+                self.forbid(
+                    Rule::FlatEither,
+                    at,
+                    format_args!("takes the flat `{name}` from the first vertex"),
+                );
+            }
+        }
+    }
+}

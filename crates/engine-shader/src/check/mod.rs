@@ -1,0 +1,96 @@
+//! Judges each entry point, by what it reaches, against a profile.
+
+mod bindings;
+mod directives;
+mod expressions;
+mod interface;
+mod workgroup;
+
+use std::fmt::Display;
+
+pub(crate) use directives::directives;
+use engine_compat::{Limit, Profile, Rule, Violation};
+use naga::{GlobalVariable, Handle};
+
+use crate::{
+    EntryPoint, ShaderError, ShaderStage, VariantOptions,
+    compose::Composed,
+    lower::Lowered,
+    module::{Module, start_of},
+    tokens::Tokens,
+};
+
+/// Collects the violations of one subject: an entry point, or a pipeline's entry points together.
+struct Judge<'j> {
+    profile: &'j Profile,
+    composed: &'j Composed<'j>,
+    lowered: &'j Lowered,
+    module: &'j Module,
+    tokens: Tokens<'j>,
+    subject: String,
+    violations: Vec<Violation>,
+}
+
+pub(crate) fn entry_points(
+    composed: &Composed,
+    lowered: &Lowered,
+    entries: &[usize],
+    profile: &Profile,
+    options: &VariantOptions,
+) -> Result<(Vec<EntryPoint>, Vec<Violation>), ShaderError> {
+    let (module, tokens) = (&lowered.module, Tokens::new(&lowered.text));
+    let mut judge =
+        Judge { profile, composed, lowered, module, tokens, subject: String::new(), violations: Vec::new() };
+    let mut entry_points = Vec::new();
+    for &entry in entries {
+        let ir = &module.ir.entry_points[entry];
+        let stage = ShaderStage::of(ir);
+        judge.subject = format!("{} entry point `{}`", stage.name(), ir.name);
+        let index_builtins = judge.interface(ir);
+        judge.expressions(entry);
+        judge.stage_bindings(entry);
+        let workgroup_size =
+            if stage == ShaderStage::Compute { judge.workgroup(entry, options)? } else { [0; 3] };
+        if !options.is_one_pipeline() {
+            judge.pipeline_bindings(&[entry]);
+        }
+        entry_points.push(EntryPoint { name: ir.name.clone(), stage, workgroup_size, index_builtins });
+    }
+    if options.is_one_pipeline() {
+        judge.subject = "the pipeline".to_owned();
+        judge.pipeline_bindings(entries);
+    }
+    Ok((entry_points, judge.violations))
+}
+
+impl Judge<'_> {
+    /// `at` is a byte of the lowered text.
+    fn report(&mut self, at: Option<usize>, result: Result<(), Violation>) {
+        if let Err(violation) = result {
+            let written = at.and_then(|at| self.lowered.offset_as_written(at));
+            let violation = violation.at(written.and_then(|at| self.composed.locate(at)));
+            if !self.violations.contains(&violation) {
+                self.violations.push(violation);
+            }
+        }
+    }
+
+    fn forbid(&mut self, rule: Rule, at: Option<usize>, problem: impl Display) {
+        self.report(at, self.profile.forbid(rule, &self.subject, problem));
+    }
+
+    fn within(&mut self, limit: Limit, at: Option<usize>, what: impl Display, value: impl Into<u64>) {
+        self.report(at, self.profile.within(limit, &self.subject, what, value));
+    }
+
+    /// Where a word first stands in a top-level declaration.
+    fn word_in(&self, declaration: &str, word: &str) -> Option<usize> {
+        let tokens = self.tokens.declaration(declaration)?;
+        Some(self.tokens.span(self.tokens.find(tokens.clone(), word).unwrap_or(tokens.start)).start)
+    }
+
+    fn place_of(&self, global: Handle<GlobalVariable>) -> Option<usize> {
+        let name = self.lowered.name_as_written(global);
+        self.word_in(name, name).or_else(|| start_of(self.module.ir.global_variables.get_span(global)))
+    }
+}

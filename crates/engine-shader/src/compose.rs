@@ -1,0 +1,126 @@
+use std::borrow::Cow;
+
+use engine_compat::{Feature, Level, Location, Profile};
+use wesl::{ModulePath, ResolveError, syntax::PathOrigin};
+
+use crate::{Shader, ShaderError, VariantOptions, tokens::Tokens};
+
+/// Plain WGSL, and the way back to the files that it came from.
+pub(crate) struct Composed<'s> {
+    pub(crate) text: Cow<'s, str>,
+    root: &'s Shader,
+    modules: Vec<ModulePath>,
+}
+
+struct Files<'s>(&'s Shader);
+
+fn root_path() -> ModulePath {
+    ModulePath::new(PathOrigin::Absolute, Vec::new())
+}
+
+impl<'s> Files<'s> {
+    /// A module's file name and text.
+    fn get(&self, path: &ModulePath) -> Option<(&'s str, &'s str)> {
+        let name = path.components.join("/");
+        match &path.origin {
+            // Inside a package, wesl prefixes a further package's name with the first one's.
+            PathOrigin::Package(package) if package.rsplit('/').next() == Some("engine") => {
+                engine_shaders::module(&name).map(|file| (file.path, file.text))
+            }
+            PathOrigin::Absolute if name.is_empty() => Some((self.0.name(), self.0.text())),
+            PathOrigin::Absolute => self.0.module(&name).map(|module| (module.name(), module.text())),
+            _ => None,
+        }
+    }
+}
+
+impl wesl::Resolver for Files<'_> {
+    fn resolve_source<'a>(&'a self, path: &ModulePath) -> Result<Cow<'a, str>, ResolveError> {
+        let missing = || ResolveError::ModuleNotFound(path.clone(), "there is no such module".to_owned());
+        self.get(path).map(|(_, text)| text.into()).ok_or_else(missing)
+    }
+
+    fn display_name(&self, path: &ModulePath) -> Option<String> {
+        self.get(path).map(|(name, _)| name.to_owned())
+    }
+}
+
+fn location(file: &str, text: &str, offset: usize) -> Option<Location> {
+    let before = text.get(..offset)?;
+    let column = before.rsplit('\n').next()?.chars().count() + 1;
+    Some(Location { file: file.to_owned(), line: before.matches('\n').count() + 1, column })
+}
+
+fn is_wesl(tokens: &Tokens) -> bool {
+    let mut indices = tokens.indices();
+    indices.any(|index| {
+        tokens.get(index) == "import" || (tokens.get(index), tokens.get(index + 1)) == ("@", "if")
+    })
+}
+
+impl<'s> Composed<'s> {
+    pub(crate) fn new(
+        root: &'s Shader,
+        profile: &Profile,
+        options: &VariantOptions,
+    ) -> Result<Self, ShaderError> {
+        // wesl rejects or misprints some valid WGSL, so plain WGSL goes around it.
+        if !is_wesl(&Tokens::new(root.text())) {
+            return Ok(Self { text: root.text().into(), root, modules: Vec::new() });
+        }
+        let mut compile = wesl::CompileOptions { validate: false, ..Default::default() };
+        let from_profile = [
+            ("core", profile.level == Level::Core),
+            ("compat", profile.level < Level::Core),
+            ("fallback", profile.level == Level::Fallback),
+            ("f16", profile.has(Feature::ShaderF16)),
+        ];
+        let flags = options.flags.iter().map(|flag| (flag.as_ref(), true)).chain(from_profile);
+        compile.features.flags.extend(flags.map(|(flag, is_on)| (flag.to_owned(), is_on.into())));
+        match wesl::compile_sourcemap(&root_path(), &Files(root), &wesl::NoMangler, &compile) {
+            Ok(result) => Ok(Self { text: result.syntax.to_string().into(), root, modules: result.modules }),
+            Err(error) => Err(invalid(root, error)),
+        }
+    }
+
+    pub(crate) fn file(&self) -> &str {
+        self.root.name()
+    }
+
+    /// Where the author wrote what stands at a byte of the composed text.
+    pub(crate) fn locate(&self, offset: usize) -> Option<Location> {
+        if let Cow::Borrowed(text) = self.text {
+            return location(self.root.name(), text, offset);
+        }
+        // Composition reprints each declaration, so the place is found again as "the nth use of this word".
+        let composed = Tokens::new(&self.text);
+        let token = composed.at(offset);
+        let declaration = composed.declarations().find(|declaration| declaration.tokens.contains(&token))?;
+        let word = composed.get(token);
+        let earlier_uses =
+            (declaration.tokens.start..token).filter(|&index| composed.get(index) == word).count();
+        let paths = std::iter::once(root_path()).chain(self.modules.iter().cloned());
+        paths.filter_map(|path| Files(self.root).get(&path)).find_map(|(file, text)| {
+            let written = Tokens::new(text);
+            let tokens = match declaration.name {
+                "" => written.find(written.indices(), word).map(|_| written.indices())?,
+                name => written.declaration(name)?,
+            };
+            let found = tokens.clone().filter(|&index| written.get(index) == word).nth(earlier_uses);
+            location(file, text, written.span(found.unwrap_or(tokens.start)).start)
+        })
+    }
+}
+
+fn invalid(root: &Shader, error: wesl::Error) -> ShaderError {
+    let mut diagnostic = wesl::Diagnostic::from(error);
+    while let wesl::Error::ResolveError(ResolveError::Error(inner)) | wesl::Error::Error(inner) =
+        &*diagnostic.error
+    {
+        diagnostic = inner.clone();
+    }
+    let path = diagnostic.detail.module_path.clone().unwrap_or_else(root_path);
+    let (file, text) = Files(root).get(&path).unwrap_or((root.name(), root.text()));
+    let location = diagnostic.detail.span.and_then(|span| location(file, text, span.start));
+    ShaderError::Invalid { file: file.to_owned(), location, message: diagnostic.error.to_string() }
+}

@@ -1,0 +1,156 @@
+use naga::{ArraySize, Handle, ScalarKind, Type, TypeInner};
+
+use crate::ShaderError;
+
+/// A number in a buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "WGSL's own names")]
+pub enum ScalarType {
+    F16,
+    F32,
+    I32,
+    U32,
+}
+
+/// A field of a struct.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Member {
+    /// Its name in the shader.
+    pub name: String,
+    /// Bytes from the start of the struct.
+    pub offset: u32,
+    /// Its type.
+    pub layout: TypeLayout,
+}
+
+/// Where a shader expects each number of a buffer. It follows the variant: an `f16` variant's is smaller.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the names say it")]
+pub enum TypeLayout {
+    Scalar(ScalarType),
+    /// A vector, a matrix or an array. A runtime-sized array has no `count`.
+    Repeated {
+        element: Box<TypeLayout>,
+        stride: u32,
+        count: Option<u32>,
+    },
+    Struct {
+        members: Vec<Member>,
+        size: u32,
+    },
+}
+
+impl ScalarType {
+    fn of(scalar: naga::Scalar) -> Self {
+        match (scalar.kind, scalar.width) {
+            (ScalarKind::Float, 2) => Self::F16,
+            (ScalarKind::Float, _) => Self::F32,
+            (ScalarKind::Sint, _) => Self::I32,
+            _ => Self::U32,
+        }
+    }
+
+    fn size(self) -> u32 {
+        if self == Self::F16 { 2 } else { 4 }
+    }
+}
+
+impl TypeLayout {
+    pub(crate) fn of(module: &naga::Module, ty: Handle<Type>) -> Self {
+        let repeated = |element, stride, count| Self::Repeated { element: Box::new(element), stride, count };
+        let vector = |scalar: naga::Scalar, size| {
+            repeated(Self::Scalar(ScalarType::of(scalar)), scalar.width.into(), Some(size))
+        };
+        match module.types[ty].inner {
+            TypeInner::Scalar(scalar) | TypeInner::Atomic(scalar) => Self::Scalar(ScalarType::of(scalar)),
+            TypeInner::Vector { size, scalar } => vector(scalar, size as u32),
+            TypeInner::Matrix { columns, rows, scalar } => {
+                let stride = (rows as u32).next_power_of_two() * u32::from(scalar.width);
+                repeated(vector(scalar, rows as u32), stride, Some(columns as u32))
+            }
+            TypeInner::Array { base, size: ArraySize::Constant(count), stride } => {
+                repeated(Self::of(module, base), stride, Some(count.get()))
+            }
+            TypeInner::Array { base, stride, .. } => repeated(Self::of(module, base), stride, None),
+            TypeInner::Struct { ref members, span } => {
+                let members = members.iter().map(|member| Member {
+                    name: member.name.clone().unwrap_or_default(),
+                    offset: member.offset,
+                    layout: Self::of(module, member.ty),
+                });
+                Self::Struct { members: members.collect(), size: span }
+            }
+            _ => Self::Struct { members: Vec::new(), size: 0 },
+        }
+    }
+
+    /// Its size in bytes. A runtime-sized array counts as one element.
+    pub fn size(&self) -> u32 {
+        match *self {
+            Self::Scalar(scalar) => scalar.size(),
+            Self::Repeated { stride, count, .. } => stride.saturating_mul(count.unwrap_or(1)),
+            Self::Struct { size, .. } => size,
+        }
+    }
+
+    /// Lays numbers out as the shader expects them. They are given in declaration order, with no padding, and
+    /// each is converted to its field's type. A runtime-sized array takes all that remain.
+    pub fn pack(&self, numbers: &[f64]) -> Result<Vec<u8>, ShaderError> {
+        let (fixed, each) = self.number_counts();
+        let fits = match numbers.len().checked_sub(fixed) {
+            Some(rest) if each > 0 => rest > 0 && rest.is_multiple_of(each),
+            rest => rest == Some(0),
+        };
+        if !fits {
+            let expected =
+                if each > 0 { format!("{fixed} plus a multiple of {each}") } else { fixed.to_string() };
+            return Err(ShaderError::ValueCount { expected, given: numbers.len() });
+        }
+        let mut bytes = Vec::new();
+        self.write(0, &mut numbers.iter(), &mut bytes);
+        Ok(bytes)
+    }
+
+    /// How many numbers the fixed part holds, and how many each element of a runtime-sized array.
+    fn number_counts(&self) -> (usize, usize) {
+        match self {
+            Self::Scalar(_) => (1, 0),
+            Self::Repeated { element, count: Some(count), .. } => {
+                (element.number_counts().0 * *count as usize, 0)
+            }
+            Self::Repeated { element, count: None, .. } => (0, element.number_counts().0),
+            Self::Struct { members, .. } => {
+                let counts = members.iter().map(|member| member.layout.number_counts());
+                counts.fold((0, 0), |sum, counts| (sum.0 + counts.0, sum.1 + counts.1))
+            }
+        }
+    }
+
+    fn write(&self, at: usize, numbers: &mut std::slice::Iter<f64>, bytes: &mut Vec<u8>) {
+        let pad_to = |bytes: &mut Vec<u8>, end: usize| bytes.resize(bytes.len().max(end), 0);
+        match self {
+            Self::Scalar(scalar) => {
+                let number = numbers.next().copied().unwrap_or_default();
+                pad_to(bytes, at);
+                match scalar {
+                    ScalarType::F16 => bytes.extend(half::f16::from_f64(number).to_le_bytes()),
+                    ScalarType::F32 => bytes.extend((number as f32).to_le_bytes()),
+                    ScalarType::I32 => bytes.extend((number as i32).to_le_bytes()),
+                    ScalarType::U32 => bytes.extend((number as u32).to_le_bytes()),
+                }
+            }
+            Self::Repeated { element, stride, count } => {
+                let count =
+                    count.map_or(numbers.len() / element.number_counts().0.max(1), |count| count as usize);
+                (0..count).for_each(|index| element.write(at + index * *stride as usize, numbers, bytes));
+                pad_to(bytes, at + count * *stride as usize);
+            }
+            Self::Struct { members, size } => {
+                members
+                    .iter()
+                    .for_each(|member| member.layout.write(at + member.offset as usize, numbers, bytes));
+                pad_to(bytes, at + *size as usize);
+            }
+        }
+    }
+}

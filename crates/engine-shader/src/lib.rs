@@ -1,0 +1,23 @@
+//! The variant generator: a [`Shader`] and a profile go in, and WGSL for that profile comes out.
+//!
+//! [`generate`] composes WESL, lowers what the profile forbids but can be said another way, then checks and
+//! reflects the result. Lowering splices the author's text, because naga's WGSL writer changes a shader's
+//! meaning. Nothing here needs a GPU.
+
+mod check;
+mod compose;
+mod error;
+mod layout;
+mod lower;
+mod module;
+mod reflect;
+mod shader;
+mod tokens;
+mod variant;
+
+pub use error::ShaderError;
+pub use layout::{Member, ScalarType, TypeLayout};
+pub use lower::data_texture_side;
+pub use reflect::{Binding, BindingRole, EntryPoint, ShaderStage};
+pub use shader::Shader;
+pub use variant::{Lowering, Variant, VariantOptions, generate};

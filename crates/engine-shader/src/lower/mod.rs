@@ -1,0 +1,89 @@
+//! Rewrites what a profile forbids. Whatever cannot be rewritten is left as it is, for the checks to report.
+
+mod approximate;
+mod data_array;
+mod data_loader;
+mod depth;
+mod splice;
+
+use std::collections::BTreeMap;
+
+pub use data_loader::data_texture_side;
+use engine_compat::{Level, Profile};
+pub(crate) use splice::Splice;
+
+use crate::{BindingRole, Lowering, TypeLayout, module::Module, tokens::Tokens};
+
+/// A binding that lowering declared.
+pub(crate) struct Replacement {
+    pub(crate) written_name: String,
+    pub(crate) role: BindingRole,
+    pub(crate) layout: Option<TypeLayout>,
+}
+
+/// By the name in the lowered text.
+pub(crate) type Replacements = BTreeMap<String, Replacement>;
+
+/// One lowering's changes.
+#[derive(Default)]
+struct Rewrite {
+    splice: Splice,
+    replacements: Replacements,
+}
+
+pub(crate) struct Lowered {
+    pub(crate) text: String,
+    pub(crate) module: Module,
+    pub(crate) replacements: Replacements,
+    splices: Vec<Splice>,
+}
+
+pub(crate) fn lower(
+    text: &str,
+    module: Module,
+    entries: &[usize],
+    profile: &Profile,
+    lowering: Lowering,
+) -> Lowered {
+    let mut lowered =
+        Lowered { text: text.to_owned(), module, replacements: Replacements::new(), splices: Vec::new() };
+    if lowering >= Lowering::Exact {
+        lowered.apply(|module, tokens| Some(data_array::rewrite(module, tokens, entries, profile)));
+    }
+    if lowering >= Lowering::Exact && profile.level < Level::Core {
+        lowered.apply(depth::rewrite);
+    }
+    if lowering >= Lowering::Approximate && profile.level < Level::Core {
+        lowered.apply(approximate::rewrite);
+    }
+    lowered
+}
+
+impl Lowered {
+    fn apply(&mut self, rewrite: impl FnOnce(&Module, &Tokens) -> Option<Rewrite>) {
+        let rewrite = rewrite(&self.module, &Tokens::new(&self.text));
+        let Some(Rewrite { mut splice, replacements }) = rewrite.filter(|rewrite| !rewrite.splice.is_empty())
+        else {
+            return;
+        };
+        // A rewrite that does not validate met a use that it cannot express.
+        if let Some(text) = splice.apply(&self.text)
+            && let Ok(module) = Module::parse(&text)
+        {
+            (self.text, self.module) = (text, module);
+            self.replacements.extend(replacements);
+            self.splices.push(splice);
+        }
+    }
+
+    /// The byte before lowering that a byte of the lowered text came from.
+    pub(crate) fn offset_as_written(&self, offset: usize) -> Option<usize> {
+        self.splices.iter().rev().try_fold(offset, |offset, splice| splice.offset_before(offset))
+    }
+
+    /// A variable's name as its author knows it.
+    pub(crate) fn name_as_written(&self, global: naga::Handle<naga::GlobalVariable>) -> &str {
+        let name = self.module.name_of(global);
+        self.replacements.get(name).map_or(name, |replacement| &replacement.written_name)
+    }
+}

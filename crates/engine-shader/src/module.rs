@@ -1,0 +1,116 @@
+use std::{collections::BTreeSet, error::Error};
+
+use naga::{
+    Block, Function, GlobalVariable, Handle, Span, Statement,
+    valid::{Capabilities, FunctionInfo, ModuleInfo, ValidationFlags, Validator},
+};
+
+/// WGSL that naga has parsed and validated.
+pub(crate) struct Module {
+    pub(crate) ir: naga::Module,
+    pub(crate) info: ModuleInfo,
+}
+
+/// What naga refused, and at which byte.
+pub(crate) struct Refusal {
+    pub(crate) message: String,
+    pub(crate) offset: Option<usize>,
+}
+
+/// All of core WebGPU with its optional features, and none of wgpu's native extensions.
+const WEBGPU: Capabilities = Capabilities::MULTISAMPLED_SHADING
+    .union(Capabilities::CUBE_ARRAY_TEXTURES)
+    .union(Capabilities::LINEAR_INTERPOLATION)
+    .union(Capabilities::TEXTURE_EXTERNAL)
+    .union(Capabilities::SHADER_FLOAT16)
+    .union(Capabilities::DUAL_SOURCE_BLENDING)
+    .union(Capabilities::CLIP_DISTANCES)
+    .union(Capabilities::PRIMITIVE_INDEX);
+
+pub(crate) fn start_of(span: Span) -> Option<usize> {
+    span.to_range().map(|range| range.start)
+}
+
+/// Visits each call in a block, with its arguments.
+pub(crate) fn for_each_call(
+    block: &Block,
+    visit: &mut impl FnMut(Handle<Function>, &[Handle<naga::Expression>]),
+) {
+    for statement in block {
+        match statement {
+            Statement::Call { function, arguments, .. } => visit(*function, arguments),
+            Statement::Block(inner) => for_each_call(inner, visit),
+            Statement::If { accept: first, reject: second, .. }
+            | Statement::Loop { body: first, continuing: second, .. } => {
+                for_each_call(first, visit);
+                for_each_call(second, visit);
+            }
+            Statement::Switch { cases, .. } => cases.iter().for_each(|case| for_each_call(&case.body, visit)),
+            _ => {}
+        }
+    }
+}
+
+impl Module {
+    pub(crate) fn parse(text: &str) -> Result<Self, Refusal> {
+        let ir = naga::front::wgsl::parse_str(text).map_err(|error| Refusal {
+            message: error.message().to_owned(),
+            offset: error.labels().find_map(|(span, _)| start_of(span)),
+        })?;
+        let info = Validator::new(ValidationFlags::all(), WEBGPU).validate(&ir).map_err(|error| {
+            let causes = std::iter::successors(Some(error.as_inner() as &dyn Error), |&cause| cause.source());
+            Refusal {
+                message: causes.map(ToString::to_string).collect::<Vec<_>>().join(": "),
+                offset: error.spans().filter_map(|&(span, _)| start_of(span)).last(),
+            }
+        })?;
+        Ok(Self { ir, info })
+    }
+
+    /// Every function, callees before their callers, and then the entry points.
+    pub(crate) fn functions(&self) -> impl Iterator<Item = (&Function, &FunctionInfo)> {
+        let helpers = self.ir.functions.iter().map(|(handle, function)| (function, &self.info[handle]));
+        let entries = self.ir.entry_points.iter().enumerate();
+        helpers.chain(entries.map(|(index, entry)| (&entry.function, self.info.get_entry_point(index))))
+    }
+
+    /// An entry point's function, and those that it calls at any depth.
+    pub(crate) fn reached_by(&self, entry: usize) -> Vec<(&Function, &FunctionInfo)> {
+        let mut reached = vec![(&self.ir.entry_points[entry].function, self.info.get_entry_point(entry))];
+        let mut seen = BTreeSet::new();
+        let mut next = 0;
+        while let Some(&(function, _)) = reached.get(next) {
+            for_each_call(&function.body, &mut |callee, _| {
+                if seen.insert(callee) {
+                    reached.push((&self.ir.functions[callee], &self.info[callee]));
+                }
+            });
+            next += 1;
+        }
+        reached
+    }
+
+    /// The module-scope variables that an entry point names, itself or through helpers.
+    pub(crate) fn globals_of(&self, entry: usize) -> BTreeSet<Handle<GlobalVariable>> {
+        let reached = self.reached_by(entry);
+        let expressions = reached.iter().flat_map(|(function, _)| function.expressions.iter());
+        expressions
+            .filter_map(|(_, expression)| match *expression {
+                naga::Expression::GlobalVariable(global) => Some(global),
+                _ => None,
+            })
+            .collect()
+    }
+
+    pub(crate) fn name_of(&self, global: Handle<GlobalVariable>) -> &str {
+        self.ir.global_variables[global].name.as_deref().unwrap_or_default()
+    }
+
+    pub(crate) fn type_of(&self, global: Handle<GlobalVariable>) -> &naga::TypeInner {
+        &self.ir.types[self.ir.global_variables[global].ty].inner
+    }
+
+    pub(crate) fn size_of(&self, global: Handle<GlobalVariable>) -> u32 {
+        self.type_of(global).try_size(self.ir.to_ctx()).unwrap_or(u32::MAX)
+    }
+}

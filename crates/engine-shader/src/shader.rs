@@ -1,0 +1,85 @@
+use std::{
+    hash::{DefaultHasher, Hash, Hasher},
+    sync::Arc,
+};
+
+/// The source of a shader: WGSL, or WESL (WGSL with `import` and `@if`). Clones are cheap.
+///
+/// `import engine::…` reaches the engine's modules, and `import package::NAME` those given to
+/// [`with_module`](Self::with_module).
+#[derive(Clone, Debug)]
+pub struct Shader {
+    source: Arc<Source>,
+    /// Pipelines are looked up by shader in every frame, so the text is hashed only once.
+    hash: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+struct Source {
+    name: String,
+    text: String,
+    modules: Vec<(String, Shader)>,
+}
+
+/// Embeds a shader file, found as [`include_str!`] finds it.
+#[macro_export]
+macro_rules! shader {
+    ($path:literal) => {
+        $crate::Shader::new($path, include_str!($path))
+    };
+}
+
+impl Shader {
+    /// `name` is the file name that errors show.
+    pub fn new(name: impl Into<String>, text: impl AsRef<str>) -> Self {
+        let text = text.as_ref().trim_start_matches('\u{feff}').to_owned();
+        Self::from_source(Source { name: name.into(), text, modules: Vec::new() })
+    }
+
+    /// Makes `module` importable as `package::NAME`.
+    pub fn with_module(self, name: impl Into<String>, module: Shader) -> Self {
+        let mut source = Arc::unwrap_or_clone(self.source);
+        source.modules.push((name.into(), module));
+        Self::from_source(source)
+    }
+
+    /// The file name that errors show.
+    pub fn name(&self) -> &str {
+        &self.source.name
+    }
+
+    /// The text as its author wrote it.
+    pub fn text(&self) -> &str {
+        &self.source.text
+    }
+
+    pub(crate) fn module(&self, name: &str) -> Option<&Shader> {
+        self.source.modules.iter().rev().find(|(key, _)| key == name).map(|(_, module)| module)
+    }
+
+    fn from_source(source: Source) -> Self {
+        let mut hasher = DefaultHasher::new();
+        source.hash(&mut hasher);
+        Self { source: Arc::new(source), hash: hasher.finish() }
+    }
+}
+
+impl From<engine_shaders::File> for Shader {
+    fn from(file: engine_shaders::File) -> Self {
+        Self::new(file.path, file.text)
+    }
+}
+
+impl PartialEq for Shader {
+    fn eq(&self, other: &Self) -> bool {
+        self.hash == other.hash && self.source == other.source
+    }
+}
+
+impl Eq for Shader {}
+
+impl Hash for Shader {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.hash);
+    }
+}

@@ -1,0 +1,1 @@
+//! Shows, renders and benchmarks scenes

@@ -1,0 +1,1 @@
+//! Programs that use engine-core as a game would

@@ -1,0 +1,70 @@
+//! Every built-in shader, embedded, so that a packaged or git dependency has them.
+//!
+//! `modules/` holds what shaders import as `engine::NAME`. `passes/` holds one shader for each built-in pass,
+//! `resources/` those of the resource layer, and `lowering/` the text that the variant generator splices in.
+
+/// An embedded shader file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct File {
+    /// The name that errors show.
+    pub path: &'static str,
+    /// Its contents.
+    pub text: &'static str,
+}
+
+macro_rules! embed {
+    ($($part:expr),+) => {
+        File { path: concat!("engine/", $($part),+), text: include_str!(concat!("../", $($part),+)) }
+    };
+}
+
+macro_rules! modules {
+    ($($name:literal)*) => {
+        /// The module that shaders import as `engine::NAME`.
+        pub fn module(name: &str) -> Option<File> {
+            match name {
+                $($name => Some(embed!("modules/", $name, ".wesl")),)*
+                _ => None,
+            }
+        }
+    };
+}
+
+modules! {
+    "brdf" "camera" "color" "cube" "dispatch" "environment" "fullscreen" "gbuffer" "geometry" "lighting" "lights"
+    "material" "real" "surface" "texel" "tone_curves"
+}
+
+macro_rules! programs {
+    ($($constant:ident $path:literal)*) => {
+        $(#[doc = concat!("`", $path, "`")] pub const $constant: File = embed!($path);)*
+
+        /// Every shader that has entry points.
+        pub const PROGRAMS: &[File] = &[$($constant),*];
+    };
+}
+
+programs! {
+    DEBUG_VIEW "passes/debug_view.wesl"
+    DEFERRED_LIGHTING "passes/deferred_lighting.wesl"
+    FORWARD "passes/forward.wesl"
+    GBUFFER "passes/gbuffer.wesl"
+    SKY "passes/sky.wesl"
+    TONE_MAP "passes/tone_map.wesl"
+    EQUIRECT_TO_CUBE "resources/equirect_to_cube.wesl"
+    MIP "resources/mip.wesl"
+    PREFILTER "resources/prefilter.wesl"
+    READBACK "resources/readback.wesl"
+}
+
+/// The entry points that a full-screen effect is wrapped in. It needs the module `package::effect`.
+pub const EFFECT: File = embed!("passes/effect.wesl");
+
+/// The least that needs compute and storage.
+pub const DEVICE_PROBE: &str = include_str!("../resources/device_probe.wgsl");
+
+/// Reads a data texture. `ARRAY` stands for the variable's name, and `SIDE` for the texture's width.
+pub const LOWERED_DATA_ARRAY: &str = include_str!("../lowering/data_array.wgsl");
+
+/// Stands in for `textureLoad` on depth.
+pub const LOWERED_DEPTH_LOAD: &str = include_str!("../lowering/depth_load.wgsl");
