@@ -1,0 +1,41 @@
+// The view that is being drawn. Every pass has `camera` bound.
+
+struct Camera {
+    world_to_clip: mat4x4f,
+    world_to_view: mat4x4f,
+    view_to_world: mat4x4f,
+    clip_to_view: mat4x4f,
+    // The position with w = 1 or, for parallel rays, the direction towards the viewer with w = 0.
+    eye: vec4f,
+    // In pixels.
+    size: vec2f,
+    // HDR colour holds radiance times this, which keeps real light levels within half floats.
+    exposure: f32,
+}
+
+@group(0) @binding(0) var<uniform> camera: Camera;
+
+// The point in view space that a pixel and its depth show. Depth is reversed: 1 is near and 0 is far.
+fn view_position(uv: vec2f, depth: f32) -> vec3f {
+    let point = camera.clip_to_view * vec4f(uv.x * 2.0 - 1.0, 1.0 - uv.y * 2.0, depth, 1.0);
+    return point.xyz / point.w;
+}
+
+fn world_position(uv: vec2f, depth: f32) -> vec3f {
+    return (camera.view_to_world * vec4f(view_position(uv, depth), 1.0)).xyz;
+}
+
+// The direction in the world that a pixel looks along.
+fn view_ray(uv: vec2f) -> vec3f {
+    let in_view = select(vec3f(0.0, 0.0, -1.0), view_position(uv, 1.0), camera.eye.w > 0.0);
+    return normalize((camera.view_to_world * vec4f(in_view, 0.0)).xyz);
+}
+
+fn towards_viewer(position: vec3f) -> vec3f {
+    return normalize(camera.eye.xyz - position * camera.eye.w);
+}
+
+// How far in front of the camera a point lies.
+fn view_distance(position: vec3f) -> f32 {
+    return -(camera.world_to_view * vec4f(position, 1.0)).z;
+}

@@ -1,0 +1,21 @@
+// Image-based light. Mip 0 of `reflections` is a mirror, and its last mip has a roughness of 1. That lobe is a
+// cosine, so the last mip is the diffuse light as well.
+
+import super::cube::flip_for_cube;
+
+const LAST_REFLECTION_MIP = 5.0;
+
+// Smooth surfaces change fastest with roughness, so they get more of the mips.
+const REFLECTION_MIP_CURVE = 0.75;
+
+@group(0) @binding(3) var reflections: texture_cube<f32>;
+@group(0) @binding(4) var linear_sampler: sampler;
+
+fn roughness_of_mip(mip: f32) -> f32 {
+    return pow(mip / LAST_REFLECTION_MIP, 1.0 / REFLECTION_MIP_CURVE);
+}
+
+fn environment_radiance(direction: vec3f, roughness: f32) -> vec3f {
+    let mip = LAST_REFLECTION_MIP * pow(max(roughness, 1e-6), REFLECTION_MIP_CURVE);
+    return textureSampleLevel(reflections, linear_sampler, flip_for_cube(direction), mip).rgb;
+}

@@ -1,0 +1,13 @@
+import engine::gbuffer::{GBufferTexel, encode_gbuffer};
+import engine::geometry::{Fragment, Vertex, transform_vertex};
+import engine::material::material_surface;
+
+@vertex
+fn vertex(in: Vertex) -> Fragment {
+    return transform_vertex(in);
+}
+
+@fragment
+fn fragment(in: Fragment, @builtin(front_facing) is_front: bool) -> GBufferTexel {
+    return encode_gbuffer(material_surface(in, is_front));
+}

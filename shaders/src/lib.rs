@@ -49,6 +49,7 @@ programs! {
     DEFERRED_LIGHTING "passes/deferred_lighting.wesl"
     FORWARD "passes/forward.wesl"
     GBUFFER "passes/gbuffer.wesl"
+    PRESENT "passes/present.wesl"
     SKY "passes/sky.wesl"
     TONE_MAP "passes/tone_map.wesl"
     EQUIRECT_TO_CUBE "resources/equirect_to_cube.wesl"
@@ -56,9 +57,6 @@ programs! {
     PREFILTER "resources/prefilter.wesl"
     READBACK "resources/readback.wesl"
 }
-
-/// The entry points that a full-screen effect is wrapped in. It needs the module `package::effect`.
-pub const EFFECT: File = embed!("passes/effect.wesl");
 
 /// The least that needs compute and storage.
 pub const DEVICE_PROBE: &str = include_str!("../resources/device_probe.wgsl");

@@ -1,1 +1,25 @@
-//! The frame, its pass API and the built-in passes
+//! The frame, its pass API, and the built-in passes.
+//!
+//! A [`Renderer`] keeps a GPU cache of a scene and draws a list of views. For each view it culls, then asks every
+//! [`Pass`] to plan its steps on a [`View`], then runs the steps whose results are used. The built-in
+//! [`passes`] use nothing that a game's passes cannot.
+
+mod cache;
+mod camera;
+mod cull;
+mod draw_list;
+mod error;
+mod frame;
+mod gbuffer;
+mod lights;
+mod pass;
+pub mod passes;
+mod renderer;
+
+pub use camera::ViewCamera;
+pub use draw_list::DrawList;
+pub use error::{RenderError, Result};
+pub use frame::{ComputeStep, Dispatch, Draw, Input, RenderStep, Slot, View};
+pub use gbuffer::{GBufferChannel, GBufferLayout};
+pub use pass::{Pass, PassId, Passes, Stage};
+pub use renderer::{Frame, RenderPath, Renderer, ViewTarget};

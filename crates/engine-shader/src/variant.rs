@@ -112,7 +112,11 @@ impl VariantOptions {
                     return Err(format!("there is no @{} entry point named `{name}`", stage.name()));
                 }
                 _ => {
-                    return Err(format!("there are {} @{} entry points; name one", found.len(), stage.name()));
+                    return Err(format!(
+                        "there are {} @{} entry points; name one",
+                        found.len(),
+                        stage.name()
+                    ));
                 }
             }
         }

@@ -1,1 +1,59 @@
-//! Shows, renders and benchmarks scenes
+//! The viewer: a window, and the `render`, `info`, `check` and `bench` commands. It uses only `engine-core`, as a
+//! game would.
+
+mod cli;
+mod commands;
+pub mod scenes;
+mod show;
+
+use std::{io::Write, process::ExitCode, time::Instant};
+
+use clap::{Parser, error::ErrorKind};
+use cli::{Cli, Command};
+
+/// Runs the command line of this process.
+pub fn main() -> ExitCode {
+    let started = Instant::now();
+    // wgpu warns of every backend and extension that a machine lacks.
+    let filter = env_logger::Env::default().default_filter_or("error,engine=warn");
+    env_logger::Builder::from_env(filter)
+        .format(|out, record| match record.level() {
+            log::Level::Warn => writeln!(out, "warning: {}", record.args()),
+            level => {
+                writeln!(out, "{}: {}: {}", level.as_str().to_lowercase(), record.target(), record.args())
+            }
+        })
+        .init();
+
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) if matches!(error.kind(), ErrorKind::ValueValidation | ErrorKind::InvalidValue) => {
+            let message = error.to_string();
+            eprintln!(
+                "{}",
+                message
+                    .lines()
+                    .take_while(|line| !line.is_empty())
+                    .map(str::trim)
+                    .collect::<Vec<_>>()
+                    .join(" ")
+            );
+            return ExitCode::from(2);
+        }
+        Err(error) => error.exit(),
+    };
+    let result = match &cli.command {
+        None => commands::window(&cli.window),
+        Some(Command::Render(args)) => pollster::block_on(commands::render(&args.show, &args.out)),
+        Some(Command::Info(args)) => pollster::block_on(commands::info(args)),
+        Some(Command::Bench(args)) => pollster::block_on(commands::bench(args, started)),
+        Some(Command::Check(args)) => return commands::check(args),
+    };
+    result.map_or_else(
+        |error| {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}

@@ -1,0 +1,56 @@
+use std::{
+    fmt::Display,
+    path::{Path, PathBuf},
+};
+
+/// A file that could not be loaded.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot load {path:?}: {problem}")]
+#[non_exhaustive]
+pub struct LoadError {
+    /// The file that was asked for.
+    pub path: PathBuf,
+    /// What is wrong with it.
+    pub problem: Problem,
+}
+
+/// What is wrong with a file.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum Problem {
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    #[error(transparent)]
+    Scene(#[from] engine_scene::SceneError),
+    #[error("it takes {bytes} bytes, and the limit is {limit}")]
+    TooLarge { bytes: u64, limit: u64 },
+    #[error("it is a Git LFS pointer, not the file itself; run `git lfs pull`")]
+    LfsPointer,
+    #[error("it requires the extension {0:?}, which is not supported")]
+    RequiredExtension(String),
+    #[error("{0}")]
+    Malformed(String),
+    #[error("{part}: {problem}")]
+    InPart { part: String, problem: Box<Problem> },
+}
+
+pub(crate) fn malformed(what: impl Display) -> Problem {
+    Problem::Malformed(what.to_string())
+}
+
+/// Says where a problem lies.
+pub(crate) trait Context<T> {
+    fn in_part(self, part: impl Display) -> Result<T, Problem>;
+    fn in_file(self, path: &Path) -> Result<T, LoadError>;
+}
+
+impl<T, E: Into<Problem>> Context<T> for Result<T, E> {
+    fn in_part(self, part: impl Display) -> Result<T, Problem> {
+        self.map_err(|problem| Problem::InPart { part: part.to_string(), problem: Box::new(problem.into()) })
+    }
+
+    fn in_file(self, path: &Path) -> Result<T, LoadError> {
+        self.map_err(|problem| LoadError { path: path.to_owned(), problem: problem.into() })
+    }
+}

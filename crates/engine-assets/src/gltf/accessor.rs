@@ -1,0 +1,121 @@
+//! Reads accessors of any component type: interleaved, normalised or sparse.
+
+use gltf::json::{Accessor, Index, accessor::ComponentType, buffer, validation::USize64};
+
+use super::document::{Document, get, valid};
+use crate::{
+    Problem,
+    error::{Context, malformed},
+};
+
+fn integer(bytes: &[u8]) -> u32 {
+    bytes.iter().rev().fold(0, |value, &byte| value << 8 | u32::from(byte))
+}
+
+fn float(bytes: &[u8], component: ComponentType, is_normalized: bool) -> f32 {
+    let bits = integer(bytes);
+    let (value, max) = match component {
+        ComponentType::F32 => return f32::from_bits(bits),
+        ComponentType::I8 => (f32::from(bits as i8), 127.0),
+        ComponentType::U8 => (bits as f32, 255.0),
+        ComponentType::I16 => (f32::from(bits as i16), 32767.0),
+        ComponentType::U16 => (bits as f32, 65535.0),
+        ComponentType::U32 => (bits as f32, u32::MAX as f32),
+    };
+    if is_normalized { (value / max).max(-1.0) } else { value }
+}
+
+impl Document<'_> {
+    /// Vectors of `N` floats. With `optional_last`, the accessor may be one component short, and that one is 1.
+    pub(super) fn vectors<const N: usize>(
+        &self,
+        index: Index<Accessor>,
+        optional_last: bool,
+    ) -> Result<Vec<[f32; N]>, Problem> {
+        let accessor = get(&self.root.accessors, index, "accessor")?;
+        let read = || {
+            let (component, width) = (
+                valid(&accessor.component_type, "component type")?.0,
+                valid(&accessor.type_, "type")?.multiplicity(),
+            );
+            if width != N && !(optional_last && width == N - 1) {
+                return Err(malformed(format_args!("it has {width} components, and {N} are needed")));
+            }
+            self.elements(accessor, component.size() * width, |bytes| {
+                let mut components = bytes.chunks_exact(component.size());
+                [(); N].map(|()| {
+                    components.next().map_or(1.0, |bytes| float(bytes, component, accessor.normalized))
+                })
+            })
+        };
+        read().in_part(format_args!("accessor {index}"))
+    }
+
+    pub(super) fn indices(&self, index: Index<Accessor>) -> Result<Vec<u32>, Problem> {
+        let accessor = get(&self.root.accessors, index, "accessor")?;
+        let read = || match (
+            valid(&accessor.component_type, "component type")?.0,
+            valid(&accessor.type_, "type")?.multiplicity(),
+        ) {
+            (ComponentType::F32, _) | (_, 2..) => Err(malformed("indices must be single integers")),
+            (component, _) => self.elements(accessor, component.size(), integer),
+        };
+        read().in_part(format_args!("accessor {index}"))
+    }
+
+    fn elements<T: Clone>(
+        &self,
+        accessor: &Accessor,
+        size: usize,
+        convert: impl Fn(&[u8]) -> T,
+    ) -> Result<Vec<T>, Problem> {
+        let count = accessor.count.0;
+        self.options.check_size(count.saturating_mul(size_of::<T>() as u64))?;
+        let mut elements = match accessor.buffer_view {
+            Some(view) => self
+                .strided(view, accessor.byte_offset.unwrap_or_default(), count, size)?
+                .map(&convert)
+                .collect(),
+            None => vec![convert(&vec![0; size]); count as usize],
+        };
+        if let Some(sparse) = &accessor.sparse {
+            let index_size = valid(&sparse.indices.component_type, "sparse index type")?.0.size();
+            let indices = self.strided(
+                sparse.indices.buffer_view,
+                sparse.indices.byte_offset,
+                sparse.count.0,
+                index_size,
+            )?;
+            let values =
+                self.strided(sparse.values.buffer_view, sparse.values.byte_offset, sparse.count.0, size)?;
+            for (index, value) in indices.map(integer).zip(values) {
+                let beyond =
+                    || malformed(format_args!("it has {count} elements, and a sparse index of {index}"));
+                *elements.get_mut(index as usize).ok_or_else(beyond)? = convert(value);
+            }
+        }
+        Ok(elements)
+    }
+
+    fn strided(
+        &self,
+        view: Index<buffer::View>,
+        offset: USize64,
+        count: u64,
+        size: usize,
+    ) -> Result<impl Iterator<Item = &[u8]>, Problem> {
+        let (bytes, stride) = self.view(view)?;
+        let stride = stride.unwrap_or(size);
+        let length = count
+            .checked_sub(1)
+            .map_or(0, |last| last.saturating_mul(stride as u64).saturating_add(size as u64));
+        let end = offset.0.saturating_add(length);
+        if end > bytes.len() as u64 {
+            return Err(malformed(format_args!(
+                "it ends at byte {end}, and buffer view {view} has {}",
+                bytes.len()
+            )));
+        }
+        Ok((0..count as usize).map(move |index| &bytes[offset.0 as usize + index * stride..][..size]))
+    }
+}

@@ -1,0 +1,61 @@
+//! From a file's bytes to its JSON and its binary chunk.
+
+use gltf::json::Root;
+use serde_json::Value;
+
+use crate::{Problem, error::malformed};
+
+const HEADER_BYTES: usize = 12;
+
+pub(super) fn parse(bytes: &[u8]) -> Result<(Root, Option<&[u8]>), Problem> {
+    let (json, binary) = if bytes.starts_with(b"glTF") { split_glb(bytes)? } else { (bytes, None) };
+    let not_gltf = |error: &dyn std::error::Error| {
+        malformed(format_args!("it is neither a GLB file nor glTF's UTF-8 JSON: {error}"))
+    };
+    let text = std::str::from_utf8(json).map_err(|error| not_gltf(&error))?;
+    // Some writers pad the JSON chunk with zeros instead of spaces.
+    let mut value: Value =
+        serde_json::from_str(text.trim_matches(['\u{feff}', '\0'])).map_err(|error| not_gltf(&error))?;
+    match value.pointer("/asset/version").and_then(Value::as_str) {
+        Some(version) if version.split('.').next() == Some("2") => {}
+        Some(version) => {
+            return Err(malformed(format_args!("it is glTF {version:?}; only glTF 2 is supported")));
+        }
+        None => return Err(malformed("it has no asset.version, so it is not glTF 2")),
+    }
+    // glTF lets a scene leave out its nodes, and the parser does not.
+    let scenes = value.get_mut("scenes").and_then(Value::as_array_mut).into_iter().flatten();
+    for scene in scenes.filter_map(Value::as_object_mut) {
+        scene.entry("nodes").or_insert(Value::Array(Vec::new()));
+    }
+    let root = serde_json::from_value(value)
+        .map_err(|error| malformed(format_args!("its JSON is not valid glTF: {error}")))?;
+    Ok((root, binary))
+}
+
+/// The parser's own splitter refuses chunks that it does not know, which glTF says to skip.
+fn split_glb(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), Problem> {
+    let cut_short = |needed: usize| {
+        malformed(format_args!("it is cut short: it has {} bytes, and needs {needed}", bytes.len()))
+    };
+    let word = |at: usize| {
+        let word = bytes.get(at..).and_then(<[u8]>::first_chunk).ok_or_else(|| cut_short(at + 4))?;
+        Ok::<_, Problem>(u32::from_le_bytes(*word) as usize)
+    };
+    let version = word(4)?;
+    if version != 2 {
+        return Err(malformed(format_args!("it is binary glTF {version}; only glTF 2 is supported")));
+    }
+    let (mut json, mut binary, mut at) = (None, None, HEADER_BYTES);
+    while at + 8 <= word(8)? {
+        let end = (at + 8).saturating_add(word(at)?);
+        let chunk = bytes.get(at + 8..end).ok_or_else(|| cut_short(end))?;
+        match &bytes[at + 4..at + 8] {
+            b"JSON" => json = json.or(Some(chunk)),
+            b"BIN\0" => binary = binary.or(Some(chunk)),
+            _ => {}
+        }
+        at = end;
+    }
+    Ok((json.ok_or_else(|| malformed("it has no JSON chunk"))?, binary))
+}

@@ -1,0 +1,36 @@
+use engine_device::Requirements;
+
+/// How an [`Engine`](crate::Engine) starts.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Config {
+    /// What the game needs from a device.
+    pub requirements: Requirements,
+    /// The picture's width and height in pixels.
+    pub size: [u32; 2],
+    /// The window's title, where the engine opens the window.
+    pub title: String,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self { requirements: Requirements::default(), size: [1280, 720], title: "engine".to_owned() }
+    }
+}
+
+impl Config {
+    /// Says what the game needs from a device.
+    pub fn requirements(self, requirements: Requirements) -> Self {
+        Self { requirements, ..self }
+    }
+
+    /// Sets the picture's size in pixels.
+    pub fn size(self, width: u32, height: u32) -> Self {
+        Self { size: [width, height], ..self }
+    }
+
+    /// Sets the window's title.
+    pub fn title(self, title: impl Into<String>) -> Self {
+        Self { title: title.into(), ..self }
+    }
+}

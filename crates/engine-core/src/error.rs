@@ -1,0 +1,46 @@
+use std::path::PathBuf;
+
+use engine_assets::LoadError;
+use engine_device::DeviceError;
+use engine_render::RenderError;
+use engine_resources::{GpuError, Rule};
+use engine_scene::SceneError;
+
+/// Anything that can go wrong in the engine. Each message is one line that names the cause.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum Error {
+    #[error(transparent)]
+    Device(#[from] DeviceError),
+    #[error(transparent)]
+    Gpu(#[from] GpuError),
+    #[error(transparent)]
+    Load(#[from] LoadError),
+    #[error(transparent)]
+    Render(#[from] RenderError),
+    #[error(transparent)]
+    Scene(#[from] SceneError),
+    #[error("the scene has no camera; add a `Node::camera`")]
+    NoCamera,
+    #[error("cannot write {path:?}: {reason}")]
+    Save { path: PathBuf, reason: String },
+    #[error("there is no display to open a window on: {0}")]
+    NoDisplay(String),
+    #[error("the window failed: {0}")]
+    Window(String),
+}
+
+/// What the engine's calls return.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl Error {
+    /// The compatibility rule that was broken, if that is what went wrong.
+    pub fn rule(&self) -> Option<Rule> {
+        match self {
+            Self::Gpu(error) => error.rule(),
+            Self::Render(error) => error.rule(),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,36 @@
+use std::path::Path;
+
+use image::{ExtendedColorType, ImageEncoder, codecs::png::PngEncoder};
+
+use crate::{Error, Result};
+
+/// A picture that was read back: sRGB, with straight alpha.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Screenshot {
+    /// In pixels.
+    pub width: u32,
+    /// In pixels.
+    pub height: u32,
+    /// Top row first.
+    pub pixels: Vec<[u8; 4]>,
+}
+
+impl Screenshot {
+    /// Writes a PNG file, whatever the path's extension.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let failed = |reason: &dyn ToString| Error::Save {
+            path: path.as_ref().to_owned(),
+            reason: reason.to_string(),
+        };
+        let mut png = Vec::new();
+        let encoded = PngEncoder::new(&mut png).write_image(
+            self.pixels.as_flattened(),
+            self.width,
+            self.height,
+            ExtendedColorType::Rgba8,
+        );
+        encoded.map_err(|error| failed(&error))?;
+        std::fs::write(&path, png).map_err(|error| failed(&error))
+    }
+}

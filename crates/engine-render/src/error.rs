@@ -1,0 +1,54 @@
+use engine_resources::{GpuError, Rule, Violation};
+use engine_scene::SceneError;
+
+/// Why a frame was not drawn.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum RenderError {
+    #[error(transparent)]
+    Gpu(#[from] GpuError),
+    #[error(transparent)]
+    Scene(#[from] SceneError),
+    #[error("in pass {pass:?}: {error}")]
+    InPass { pass: String, error: Box<RenderError> },
+    #[error("it reads {0}, which no earlier step has written")]
+    Unwritten(String),
+    #[error("no earlier pass has published {0:?}")]
+    Unpublished(String),
+    #[error("it uses a slot of another view or frame")]
+    ForeignSlot,
+    #[error("it draws or dispatches before it sets a pipeline")]
+    NoPipeline,
+    #[error("the pass was removed")]
+    StalePass,
+    #[error("the camera's transform has a scale of zero")]
+    DegenerateCamera,
+    /// A game's own error, from one of its passes.
+    #[error(transparent)]
+    Other(#[from] Box<dyn std::error::Error + Send + Sync>),
+}
+
+/// What passes return.
+pub type Result<T, E = RenderError> = std::result::Result<T, E>;
+
+impl RenderError {
+    /// The rule that was broken, if that is what went wrong.
+    pub fn rule(&self) -> Option<Rule> {
+        match self {
+            Self::Gpu(error) => error.rule(),
+            Self::InPass { error, .. } => error.rule(),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn in_pass(self, pass: &str) -> Self {
+        Self::InPass { pass: pass.to_owned(), error: Box::new(self) }
+    }
+}
+
+impl From<Violation> for RenderError {
+    fn from(violation: Violation) -> Self {
+        Self::Gpu(violation.into())
+    }
+}

@@ -1,0 +1,148 @@
+//! What a step records with. Bind groups are filled by name from what the step declared.
+
+use std::{ops::Range, rc::Rc};
+
+use engine_resources::{
+    BindGroup, ComputePass, ComputePipeline, Gpu, IndexFormat, Layout, Pipeline, PipelineDesc, RenderPass,
+    Resource,
+};
+
+use crate::{DrawList, RenderError, Result, cache::Batch};
+
+struct Bindings<'f> {
+    named: Vec<(&'f str, Resource)>,
+    /// Whether the pipeline or a resource has changed since bind groups were last set.
+    is_stale: bool,
+}
+
+impl<'f> Bindings<'f> {
+    fn set(&mut self, name: &'f str, resource: Resource) {
+        match self.named.iter_mut().rev().find(|(known, _)| *known == name) {
+            Some((_, bound)) => *bound = resource,
+            None => self.named.push((name, resource)),
+        }
+        self.is_stale = true;
+    }
+
+    fn groups_to_set(&mut self, gpu: &Gpu, layout: Option<&Layout>) -> Result<Vec<BindGroup>> {
+        let layout = layout.ok_or(RenderError::NoPipeline)?;
+        if !std::mem::take(&mut self.is_stale) {
+            return Ok(Vec::new());
+        }
+        layout.groups().map(|group| Ok(gpu.bind_group(layout, group, &self.named)?)).collect()
+    }
+}
+
+/// Records the draws of a [`RenderStep`](crate::RenderStep).
+pub struct Draw<'d, 'p, 'f> {
+    pass: &'d mut RenderPass<'p>,
+    bindings: Bindings<'f>,
+    pipeline: Option<Pipeline>,
+}
+
+impl<'d, 'p, 'f> Draw<'d, 'p, 'f> {
+    pub(super) fn new(pass: &'d mut RenderPass<'p>, named: Vec<(&'f str, Resource)>) -> Self {
+        Self { pass, bindings: Bindings { named, is_stale: true }, pipeline: None }
+    }
+
+    /// The device.
+    pub fn gpu(&self) -> &Gpu {
+        self.pass.gpu()
+    }
+
+    /// The pass itself, for vertex buffers, index buffers, the viewport and the scissor.
+    pub fn pass(&mut self) -> &mut RenderPass<'p> {
+        self.pass
+    }
+
+    /// Chooses the pipeline for the draws that follow.
+    pub fn set_pipeline(&mut self, pipeline: &Pipeline) -> Result<()> {
+        self.pass.set_pipeline(pipeline)?;
+        (self.pipeline, self.bindings.is_stale) = (Some(pipeline.clone()), true);
+        Ok(())
+    }
+
+    /// Binds something to a shader variable, for the draws that follow.
+    pub fn bind(&mut self, name: &'f str, resource: impl Into<Resource>) {
+        self.bindings.set(name, resource.into());
+    }
+
+    /// The pass with its bind groups set, for any kind of draw.
+    pub fn bound(&mut self) -> Result<&mut RenderPass<'p>> {
+        let groups =
+            self.bindings.groups_to_set(self.pass.gpu(), self.pipeline.as_ref().map(Pipeline::layout))?;
+        groups.iter().try_for_each(|group| self.pass.set_bind_group(group))?;
+        Ok(self.pass)
+    }
+
+    /// Draws vertices in order.
+    pub fn draw(&mut self, vertices: Range<u32>, instances: Range<u32>) -> Result<()> {
+        Ok(self.bound()?.draw(vertices, instances)?)
+    }
+
+    /// Draws the one triangle of `engine::fullscreen`.
+    pub fn fullscreen(&mut self, pipeline: &Pipeline) -> Result<()> {
+        self.set_pipeline(pipeline)?;
+        self.draw(0..3, 0..1)
+    }
+
+    /// Draws objects with a shader that uses `engine::geometry`. Each mesh and material adds its own vertex
+    /// buffers, culling, flags and textures to `desc`.
+    pub fn scene(&mut self, list: &DrawList, desc: &PipelineDesc) -> Result<()> {
+        list.instances.iter().try_for_each(|instances| self.pass.set_vertex_buffer(0, instances))?;
+        let mut previous: Option<&Batch> = None;
+        for (batch, instances) in list.draws.iter() {
+            if previous.is_none_or(|previous| previous.pipeline_key() != batch.pipeline_key()) {
+                self.set_pipeline(&self.gpu().pipeline(&batch.specialize(desc.clone()))?)?;
+            }
+            if previous.is_none_or(|previous| !Rc::ptr_eq(&previous.look, &batch.look)) {
+                batch.look.bindings.iter().for_each(|(name, resource)| self.bind(name, resource.clone()));
+            }
+            if previous.is_none_or(|previous| previous.mesh.vertex_buffer != batch.mesh.vertex_buffer) {
+                self.pass.set_vertex_buffer(1, &batch.mesh.vertex_buffer)?;
+                self.pass.set_index_buffer(&batch.mesh.index_buffer, IndexFormat::Uint32)?;
+            }
+            self.bound()?.draw_indexed(batch.mesh.indices.clone(), 0, instances.clone())?;
+            previous = Some(batch);
+        }
+        Ok(())
+    }
+}
+
+/// Records the dispatches of a [`ComputeStep`](crate::ComputeStep).
+pub struct Dispatch<'d, 'p, 'f> {
+    pass: &'d mut ComputePass<'p>,
+    bindings: Bindings<'f>,
+    pipeline: Option<ComputePipeline>,
+}
+
+impl<'d, 'p, 'f> Dispatch<'d, 'p, 'f> {
+    pub(super) fn new(pass: &'d mut ComputePass<'p>, named: Vec<(&'f str, Resource)>) -> Self {
+        Self { pass, bindings: Bindings { named, is_stale: true }, pipeline: None }
+    }
+
+    /// Chooses the pipeline for the dispatches that follow.
+    pub fn set_pipeline(&mut self, pipeline: &ComputePipeline) {
+        self.pass.set_pipeline(pipeline);
+        (self.pipeline, self.bindings.is_stale) = (Some(pipeline.clone()), true);
+    }
+
+    /// Binds something to a shader variable, for the dispatches that follow.
+    pub fn bind(&mut self, name: &'f str, resource: impl Into<Resource>) {
+        self.bindings.set(name, resource.into());
+    }
+
+    /// The pass with its bind groups set, for any kind of dispatch.
+    pub fn bound(&mut self) -> Result<&mut ComputePass<'p>> {
+        let groups = self
+            .bindings
+            .groups_to_set(self.pass.gpu(), self.pipeline.as_ref().map(ComputePipeline::layout))?;
+        groups.iter().for_each(|group| self.pass.set_bind_group(group));
+        Ok(self.pass)
+    }
+
+    /// See [`ComputePass::dispatch_elements`].
+    pub fn elements(&mut self, count: u32) -> Result<()> {
+        Ok(self.bound()?.dispatch_elements(count)?)
+    }
+}

@@ -1,0 +1,54 @@
+use std::{cmp::Reverse, fmt};
+
+use engine_resources::{AttachmentCost, Profile, TextureFormat, Violation};
+
+/// One colour attachment of the G-buffer. Passes and shaders find it by its name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the names say it")]
+pub struct GBufferChannel {
+    pub name: &'static str,
+    pub format: TextureFormat,
+}
+
+/// The G-buffer's attachments, in `@location` order, known to fit a device. It displays as its byte sum.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct GBufferLayout(Vec<GBufferChannel>);
+
+/// `modules/gbuffer.wesl` has the diagram. They cost 24 of the 32 bytes that every device has.
+const BUILT_IN: [GBufferChannel; 2] = [
+    GBufferChannel { name: "gbuffer_color", format: TextureFormat::Rgba8UnormSrgb },
+    GBufferChannel { name: "gbuffer_packed", format: TextureFormat::Rgba32Uint },
+];
+
+impl GBufferLayout {
+    /// Fits the built-in channels and some more within `maxColorAttachments` and
+    /// `maxColorAttachmentBytesPerSample`, or shows the sum that does not fit.
+    pub fn plan(profile: &Profile, extra: &[GBufferChannel]) -> Result<Self, Violation> {
+        let mut extra = extra.to_vec();
+        // The most aligned go first, so that none needs padding.
+        extra.sort_by_key(|channel| Reverse(channel.format.target_component_alignment()));
+        let layout = Self([&BUILT_IN[..], &extra].concat());
+        AttachmentCost(&layout.formats()).check(profile, "the G-buffer")?;
+        Ok(layout)
+    }
+
+    /// The attachments.
+    pub fn channels(&self) -> &[GBufferChannel] {
+        &self.0
+    }
+
+    /// What they cost against `maxColorAttachmentBytesPerSample`.
+    pub fn bytes_per_sample(&self) -> u32 {
+        AttachmentCost(&self.formats()).total()
+    }
+
+    fn formats(&self) -> Vec<TextureFormat> {
+        self.0.iter().map(|channel| channel.format).collect()
+    }
+}
+
+impl fmt::Display for GBufferLayout {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        AttachmentCost(&self.formats()).fmt(f)
+    }
+}

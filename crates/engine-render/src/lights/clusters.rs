@@ -1,0 +1,152 @@
+//! Bins lights into clusters: tiles of the screen, cut into slices that thicken with distance.
+
+use std::ops::Range;
+
+use glam::{UVec2, UVec3, Vec2, Vec3, Vec4};
+
+use crate::ViewCamera;
+
+/// Tiles along the longer side of the view, and slices. Finer clusters save shading, and cost binning.
+const TILES: u32 = 48;
+const SLICES: u32 = 24;
+
+/// With more entries than this in all lists (4 MiB), the grid gets coarser. No light is ever left out.
+const MAX_ENTRIES: usize = 1 << 20;
+
+pub(super) struct Grid {
+    pub(super) size: UVec3,
+    pub(super) tiles_per_pixel: f32,
+    /// A distance d lies in slice `log2(d * x + y) * z`.
+    pub(super) slicing: Vec3,
+}
+
+impl Grid {
+    fn new(view_size: [u32; 2], distances: &Range<f32>, coarseness: u32) -> Self {
+        let tile = UVec2::from(view_size).max_element().div_ceil((TILES / coarseness).max(1));
+        let slices = (SLICES / coarseness).max(1);
+        // Slices grow in proportion to distance, except near the camera, where that would waste them.
+        let depth = (distances.end - distances.start).max(1e-6);
+        let unit = distances.start.max(depth / 32.0);
+        Self {
+            size: UVec2::from(view_size.map(|length| length.div_ceil(tile))).extend(slices),
+            tiles_per_pixel: 1.0 / tile as f32,
+            slicing: Vec3::new(
+                1.0 / unit,
+                1.0 - distances.start / unit,
+                slices as f32 / (depth / unit).ln_1p() * std::f32::consts::LN_2,
+            ),
+        }
+    }
+
+    fn slice_at(&self, distance: f32) -> u32 {
+        (((distance * self.slicing.x + self.slicing.y).max(1.0).log2() * self.slicing.z) as u32)
+            .min(self.size.z - 1)
+    }
+
+    fn start_of(&self, slice: u32) -> f32 {
+        ((slice as f32 / self.slicing.z).exp2() - self.slicing.y) / self.slicing.x
+    }
+}
+
+/// The tiles that one light reaches in one slice, from `first` up to but without `end`.
+struct Footprint {
+    light: u32,
+    slice: u32,
+    first: UVec2,
+    end: UVec2,
+}
+
+impl Footprint {
+    fn rows(&self, grid: UVec3) -> impl Iterator<Item = Range<usize>> {
+        let starts = (self.first.y..self.end.y).map(move |y| (self.slice * grid.y + y) * grid.x);
+        starts.map(|start| (start + self.first.x) as usize..(start + self.end.x) as usize)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Clusters {
+    footprints: Vec<Footprint>,
+    words: Vec<u32>,
+}
+
+impl Clusters {
+    /// Returns the grid, and the contents of `light_data`. The spheres are in view space.
+    pub(super) fn build(
+        &mut self,
+        camera: &ViewCamera,
+        spheres: &[Vec4],
+        records: &[[Vec4; 3]],
+    ) -> (Grid, &[u32]) {
+        let nearest = spheres.iter().map(|sphere| -sphere.z - sphere.w).fold(f32::INFINITY, f32::min);
+        let farthest = spheres.iter().map(|sphere| -sphere.z + sphere.w).fold(f32::NEG_INFINITY, f32::max);
+        let distances = nearest.max(camera.camera.projection.near())..farthest;
+        let mut coarseness = 1;
+        let (grid, entries) = loop {
+            let grid = Grid::new(camera.size, &distances, coarseness);
+            let entries = self.find_footprints(camera, &grid, spheres);
+            if entries <= MAX_ENTRIES || coarseness >= TILES {
+                break (grid, entries);
+            }
+            coarseness *= 2;
+        };
+
+        let header_words = grid.size.element_product() as usize * 2;
+        let first_light_texel = (header_words + entries).div_ceil(4);
+        self.words.clear();
+        self.words.resize(first_light_texel * 4, 0);
+        let (headers, lists) = self.words.split_at_mut(header_words);
+        let headers: &mut [[u32; 2]] = headers.as_chunks_mut().0;
+        for row in self.footprints.iter().flat_map(|footprint| footprint.rows(grid.size)) {
+            headers[row].iter_mut().for_each(|[_, count]| *count += 1);
+        }
+        headers
+            .iter_mut()
+            .fold(header_words as u32, |start, header| start + std::mem::replace(header, [start; 2])[1]);
+        for footprint in &self.footprints {
+            for row in footprint.rows(grid.size) {
+                for [_, end] in &mut headers[row] {
+                    lists[*end as usize - header_words] = first_light_texel as u32 + footprint.light * 3;
+                    *end += 1;
+                }
+            }
+        }
+        self.words.extend_from_slice(bytemuck::cast_slice(records));
+        (grid, &self.words)
+    }
+
+    /// Returns how many entries the footprints make.
+    fn find_footprints(&mut self, camera: &ViewCamera, grid: &Grid, spheres: &[Vec4]) -> usize {
+        let starts: Vec<_> = (0..=grid.size.z).map(|slice| grid.start_of(slice)).collect();
+        let tiles = UVec2::from(camera.size).as_vec2() * grid.tiles_per_pixel;
+        let tile_at = |point: Vec2, distance: f32| {
+            let clip = camera.view_to_clip * point.extend(-distance).extend(1.0);
+            (Vec2::new(clip.x, -clip.y) / clip.w.max(1e-9) + 1.0) / 2.0 * tiles
+        };
+        self.footprints.clear();
+        for (light, sphere) in (0..).zip(spheres) {
+            let (center, distance, radius) = (Vec2::new(sphere.x, sphere.y), -sphere.z, sphere.w);
+            for slice in grid.slice_at(distance - radius)..=grid.slice_at(distance + radius) {
+                let near = starts[slice as usize].max(distance - radius);
+                let far = starts[slice as usize + 1].min(distance + radius);
+                let from_center = (near - distance).max(distance - far).max(0.0);
+                let widest = (radius * radius - from_center * from_center).max(0.0).sqrt();
+                let (top_left, bottom_right) =
+                    (center + Vec2::new(-widest, widest), center + Vec2::new(widest, -widest));
+                let first = tile_at(top_left, near).min(tile_at(top_left, far)).as_uvec2();
+                let end = (tile_at(bottom_right, near).max(tile_at(bottom_right, far)) + 1.0)
+                    .as_uvec2()
+                    .min(grid.size.truncate());
+                self.footprints.extend(first.cmplt(end).all().then_some(Footprint {
+                    light,
+                    slice,
+                    first,
+                    end,
+                }));
+            }
+        }
+        self.footprints
+            .iter()
+            .map(|footprint| (footprint.end - footprint.first).element_product() as usize)
+            .sum()
+    }
+}

@@ -1,0 +1,134 @@
+use std::{any::Any, marker::PhantomData};
+
+use engine_resources::Gpu;
+
+use crate::{RenderError, Result, View};
+
+/// When a pass runs. Within a stage, passes run in the order in which they were added.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Stage {
+    /// Once a frame, with the first view: simulation.
+    Once,
+    /// Opaque surfaces are written to the G-buffer and to depth.
+    GBuffer,
+    /// Opaque surfaces are lit, into HDR colour.
+    Lighting,
+    /// The background is filled in.
+    Sky,
+    /// Blended surfaces are drawn.
+    Forward,
+    /// Effects on linear, exposed HDR colour.
+    HdrPost,
+    /// Colour becomes what the display shows, in the target's format.
+    ToneMap,
+    /// Effects on display colour.
+    DisplayPost,
+    /// Anything that is drawn over the picture.
+    Overlay,
+}
+
+/// A part of the frame. The value holds a game's settings, and lasts until it is removed.
+pub trait Pass: 'static {
+    /// What it keeps on the GPU.
+    type State: 'static;
+
+    /// Builds its GPU state.
+    fn create(&self, gpu: &Gpu) -> Result<Self::State>;
+
+    /// Adds its steps to a view. It is called for each view of each frame.
+    fn plan<'f>(&'f self, state: &'f Self::State, view: &mut View<'f>) -> Result<()>;
+}
+
+/// A pass that was added to a renderer.
+pub struct PassId<P>(u64, PhantomData<fn() -> P>);
+
+impl<P> Clone for PassId<P> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<P> Copy for PassId<P> {}
+
+struct Created<P: Pass> {
+    pass: P,
+    state: P::State,
+}
+
+trait AnyPass: Any {
+    fn plan<'f>(&'f self, view: &mut View<'f>) -> Result<()>;
+}
+
+impl<P: Pass> AnyPass for Created<P> {
+    fn plan<'f>(&'f self, view: &mut View<'f>) -> Result<()> {
+        self.pass.plan(&self.state, view).map_err(|error| error.in_pass(short_name::<P>()))
+    }
+}
+
+fn short_name<P>() -> &'static str {
+    let path = std::any::type_name::<P>().split('<').next().unwrap_or_default();
+    path.rsplit("::").next().unwrap_or(path)
+}
+
+struct Entry {
+    id: u64,
+    stage: Stage,
+    is_enabled: bool,
+    pass: Box<dyn AnyPass>,
+}
+
+/// A renderer's passes, in the order in which they run.
+pub struct Passes {
+    gpu: Gpu,
+    entries: Vec<Entry>,
+    next_id: u64,
+}
+
+impl Passes {
+    pub(crate) fn new(gpu: Gpu) -> Self {
+        Self { gpu, entries: Vec::new(), next_id: 0 }
+    }
+
+    /// Adds a pass at the end of a stage.
+    pub fn add<P: Pass>(&mut self, stage: Stage, pass: P) -> Result<PassId<P>> {
+        let state = pass.create(&self.gpu).map_err(|error| error.in_pass(short_name::<P>()))?;
+        self.next_id += 1;
+        let entry =
+            Entry { id: self.next_id, stage, is_enabled: true, pass: Box::new(Created { pass, state }) };
+        self.entries.insert(self.entries.partition_point(|earlier| earlier.stage <= stage), entry);
+        Ok(PassId(self.next_id, PhantomData))
+    }
+
+    /// The first pass of a type. This is how to reach a built-in one.
+    pub fn find<P: Pass>(&self) -> Result<PassId<P>> {
+        let entry = self.entries.iter().find(|entry| (&*entry.pass as &dyn Any).is::<Created<P>>());
+        entry.map(|entry| PassId(entry.id, PhantomData)).ok_or(RenderError::StalePass)
+    }
+
+    /// A pass's settings.
+    pub fn get_mut<P: Pass>(&mut self, id: PassId<P>) -> Result<&mut P> {
+        let index = self.index_of(id)?;
+        let created = (&mut *self.entries[index].pass as &mut dyn Any).downcast_mut::<Created<P>>();
+        created.map(|created| &mut created.pass).ok_or(RenderError::StalePass)
+    }
+
+    /// Switches a pass on or off. It keeps its settings and its state.
+    pub fn set_enabled<P>(&mut self, id: PassId<P>, is_enabled: bool) -> Result<()> {
+        self.index_of(id).map(|index| self.entries[index].is_enabled = is_enabled)
+    }
+
+    /// Removes a pass.
+    pub fn remove<P>(&mut self, id: PassId<P>) -> Result<()> {
+        self.index_of(id).map(|index| drop(self.entries.remove(index)))
+    }
+
+    fn index_of<P>(&self, id: PassId<P>) -> Result<usize> {
+        self.entries.iter().position(|entry| entry.id == id.0).ok_or(RenderError::StalePass)
+    }
+
+    pub(crate) fn plan<'f>(&'f self, view: &mut View<'f>, is_first_view: bool) -> Result<()> {
+        let runs = |entry: &&Entry| entry.is_enabled && (is_first_view || entry.stage != Stage::Once);
+        self.entries.iter().filter(runs).try_for_each(|entry| entry.pass.plan(view))
+    }
+}

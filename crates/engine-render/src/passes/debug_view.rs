@@ -1,0 +1,59 @@
+use engine_resources::{Gpu, PipelineDesc};
+
+use crate::{Pass, Result, View};
+
+/// A part of the G-buffer. Data is shown so that a pixel's byte is the value times 255.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Channel {
+    /// The base colour.
+    BaseColor,
+    /// The normal in the world, from -1..1 to 0..1.
+    Normal,
+    /// Perceptual roughness.
+    Roughness,
+    /// Metalness.
+    Metallic,
+    /// The share of ambient light that arrives.
+    Occlusion,
+    /// Exposed emitted light.
+    Emissive,
+    /// `10 / (10 + metres from the camera)`.
+    Depth,
+}
+
+/// Shows a channel of the G-buffer in place of the picture. It needs the deferred path.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct DebugView {
+    /// With none, the pass does nothing.
+    pub channel: Option<Channel>,
+}
+
+impl Pass for DebugView {
+    type State = PipelineDesc;
+
+    fn create(&self, _gpu: &Gpu) -> Result<PipelineDesc> {
+        Ok(PipelineDesc::new(engine_shaders::DEBUG_VIEW))
+    }
+
+    fn plan<'f>(&'f self, desc: &'f PipelineDesc, view: &mut View<'f>) -> Result<()> {
+        let flag = match self.channel {
+            None => return Ok(()),
+            Some(Channel::BaseColor) => "show_base_color",
+            Some(Channel::Normal) => "show_normal",
+            Some(Channel::Roughness) => "show_roughness",
+            Some(Channel::Metallic) => "show_metallic",
+            Some(Channel::Occlusion) => "show_occlusion",
+            Some(Channel::Emissive) => "show_emissive",
+            Some(Channel::Depth) => "show_depth",
+        };
+        let desc = view.with_display(desc.clone()).flag(flag, true);
+        let display = view.transient("debug view", view.display_format());
+        view.set_color(display);
+        view.render("debug view")
+            .read_gbuffer()
+            .target(display)
+            .record(move |draw| draw.fullscreen(&draw.gpu().pipeline(&desc)?))
+    }
+}

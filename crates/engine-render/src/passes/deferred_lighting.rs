@@ -1,0 +1,26 @@
+use engine_resources::{Gpu, PipelineDesc};
+
+use crate::{Pass, RenderPath, Result, View};
+
+/// On the deferred path, lights the G-buffer into HDR colour.
+#[derive(Clone, Copy, Debug)]
+pub struct DeferredLighting;
+
+impl Pass for DeferredLighting {
+    type State = PipelineDesc;
+
+    fn create(&self, _gpu: &Gpu) -> Result<PipelineDesc> {
+        Ok(PipelineDesc::new(engine_shaders::DEFERRED_LIGHTING))
+    }
+
+    fn plan<'f>(&'f self, desc: &'f PipelineDesc, view: &mut View<'f>) -> Result<()> {
+        if view.path() != RenderPath::Deferred {
+            return Ok(());
+        }
+        let (desc, color) = (view.with_lighting(desc.clone()), view.color());
+        view.render("lighting")
+            .read_gbuffer()
+            .target(color)
+            .record(move |draw| draw.fullscreen(&draw.gpu().pipeline(&desc)?))
+    }
+}

@@ -1,0 +1,48 @@
+use engine_resources::{Gpu, PipelineDesc};
+
+use crate::{Pass, Result, View};
+
+/// How unbounded light is fitted to a display.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ToneCurve {
+    /// Stephen Hill's fit of ACES, unscaled. It is filmic, with strong contrast.
+    #[default]
+    Aces,
+    /// Bright colours fade to white without changing hue.
+    Agx,
+    /// Khronos PBR Neutral, which keeps base colours true.
+    Neutral,
+    /// Light above 1 is clipped by the target.
+    None,
+}
+
+/// Turns HDR colour into display colour, with straight alpha.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct ToneMap {
+    /// The curve.
+    pub curve: ToneCurve,
+}
+
+impl Pass for ToneMap {
+    type State = PipelineDesc;
+
+    fn create(&self, _gpu: &Gpu) -> Result<PipelineDesc> {
+        Ok(PipelineDesc::new(engine_shaders::TONE_MAP))
+    }
+
+    fn plan<'f>(&'f self, desc: &'f PipelineDesc, view: &mut View<'f>) -> Result<()> {
+        let desc = view
+            .with_display(desc.clone())
+            .flag("curve_aces", self.curve == ToneCurve::Aces)
+            .flag("curve_agx", self.curve == ToneCurve::Agx)
+            .flag("curve_neutral", self.curve == ToneCurve::Neutral);
+        let (hdr, display) = (view.color(), view.transient("display colour", view.display_format()));
+        view.set_color(display);
+        view.render("tone map")
+            .read("source", hdr)
+            .target(display)
+            .record(move |draw| draw.fullscreen(&draw.gpu().pipeline(&desc)?))
+    }
+}

@@ -1,0 +1,111 @@
+use std::f32::consts::PI;
+
+use glam::{Mat4, camera::rh::proj::directx};
+
+use crate::{
+    SceneError,
+    error::{Result, ensure},
+};
+
+/// How a camera maps the world to its picture.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Projection {
+    /// There is no far plane.
+    Perspective {
+        /// The vertical field of view, in radians.
+        fov_y: f32,
+        /// The distance to the nearest thing that is drawn.
+        near: f32,
+    },
+    /// Parallel rays.
+    Orthographic {
+        /// The height of the picture, in metres.
+        height: f32,
+        /// The distance to the nearest thing that is drawn.
+        near: f32,
+        /// The distance to the farthest.
+        far: f32,
+    },
+}
+
+impl Projection {
+    /// From view space to clip space. Depth is reversed: 1 is near and 0 is far.
+    pub fn matrix(&self, aspect: f32) -> Mat4 {
+        match *self {
+            Self::Perspective { fov_y, near } => directx::perspective_infinite_reverse(fov_y, aspect, near),
+            Self::Orthographic { height, near, far } => {
+                let (x, y) = (height * aspect / 2.0, height / 2.0);
+                directx::orthographic(-x, x, -y, y, far, near)
+            }
+        }
+    }
+
+    /// The distance to the nearest thing that is drawn.
+    pub fn near(&self) -> f32 {
+        let (Self::Perspective { near, .. } | Self::Orthographic { near, .. }) = *self;
+        near
+    }
+}
+
+/// A point of view. It looks along its node's -Z.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Camera {
+    /// How it maps the world to its picture.
+    pub projection: Projection,
+    /// Multiplies radiance before tone mapping.
+    pub exposure: f32,
+}
+
+impl Camera {
+    /// A camera with an exposure of 1.
+    pub fn new(projection: Projection) -> Self {
+        Self { projection, exposure: 1.0 }
+    }
+
+    /// A camera with a vertical field of view in radians.
+    pub fn perspective(fov_y: f32, near: f32) -> Self {
+        Self::new(Projection::Perspective { fov_y, near })
+    }
+
+    /// Sets the exposure as a factor.
+    pub fn exposure(self, exposure: f32) -> Self {
+        Self { exposure, ..self }
+    }
+
+    /// Sets the exposure as a photographer's EV at ISO 100, for lights in real units.
+    pub fn ev100(self, ev100: f32) -> Self {
+        self.exposure((-ev100).exp2() / 1.2)
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        let problem = SceneError::OutOfRange;
+        ensure(
+            self.exposure.is_finite() && self.exposure >= 0.0,
+            problem("a camera's exposure must be finite and not negative"),
+        )?;
+        match self.projection {
+            Projection::Perspective { fov_y, near } => {
+                ensure(
+                    fov_y > 0.0 && fov_y < PI,
+                    problem("a camera's field of view must be between 0 and 180 degrees"),
+                )?;
+                ensure(
+                    near > 0.0 && near.is_finite(),
+                    problem("a perspective camera's near distance must be above 0"),
+                )
+            }
+            Projection::Orthographic { height, near, far } => {
+                ensure(
+                    height > 0.0 && height.is_finite(),
+                    problem("an orthographic camera's height must be above 0"),
+                )?;
+                ensure(
+                    near < far && (far - near).is_finite(),
+                    problem("a camera's far distance must be beyond its near one"),
+                )
+            }
+        }
+    }
+}

@@ -1,0 +1,92 @@
+use std::sync::Arc;
+
+use crate::{
+    SceneError,
+    error::{Result, ensure},
+};
+
+/// An image's texels, top row first.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Texels {
+    /// Eight bits a channel, with straight alpha.
+    Rgba8(Vec<[u8; 4]>),
+    /// Linear light of any brightness.
+    RgbF32(Vec<[f32; 3]>),
+}
+
+/// Pixels in memory. Clones share them.
+#[derive(Clone, Debug)]
+pub struct Image {
+    size: [u32; 2],
+    texels: Arc<Texels>,
+}
+
+impl Image {
+    /// An image of at least one texel.
+    pub fn new(width: u32, height: u32, texels: Texels) -> Result<Self> {
+        let count = match &texels {
+            Texels::Rgba8(texels) => texels.len(),
+            Texels::RgbF32(texels) => texels.len(),
+        };
+        let fits = count > 0 && count as u64 == u64::from(width) * u64::from(height);
+        ensure(fits, SceneError::ImageSize { width, height, texels: count })?;
+        Ok(Self { size: [width, height], texels: Arc::new(texels) })
+    }
+
+    /// An 8-bit image from a function of x and y.
+    pub fn rgba8(width: u32, height: u32, texel: impl Fn(u32, u32) -> [u8; 4]) -> Result<Self> {
+        Self::new(width, height, Texels::Rgba8(tabulate(width, height, texel)))
+    }
+
+    /// A high-dynamic-range image from a function of x and y.
+    pub fn hdr(width: u32, height: u32, texel: impl Fn(u32, u32) -> [f32; 3]) -> Result<Self> {
+        Self::new(width, height, Texels::RgbF32(tabulate(width, height, texel)))
+    }
+
+    /// The width and the height.
+    pub fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
+    /// The texels.
+    pub fn texels(&self) -> &Texels {
+        &self.texels
+    }
+}
+
+/// Images are equal when they share their texels, which makes comparing them cheap.
+impl PartialEq for Image {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.texels, &other.texels)
+    }
+}
+
+fn tabulate<T>(width: u32, height: u32, texel: impl Fn(u32, u32) -> T) -> Vec<T> {
+    (0..height).flat_map(|y| (0..width).map(move |x| (x, y))).map(|(x, y)| texel(x, y)).collect()
+}
+
+/// What the numbers of an 8-bit image mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ColorSpace {
+    /// Colours as a paint program shows them: base colour and emission.
+    Srgb,
+    /// Data: normals, roughness, metalness and occlusion.
+    Linear,
+}
+
+/// An image that materials can use. It is given mips.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Texture {
+    /// Its pixels.
+    pub image: Image,
+    /// What they mean.
+    pub color_space: ColorSpace,
+}
+
+impl Texture {
+    /// A texture of an image.
+    pub fn new(image: Image, color_space: ColorSpace) -> Self {
+        Self { image, color_space }
+    }
+}

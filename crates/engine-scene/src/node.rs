@@ -1,0 +1,68 @@
+use glam::Vec3;
+
+use crate::{Bounds, Camera, Light, MaterialId, MeshId, NodeId, Transform};
+
+/// A mesh and the material that it is drawn with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the types say it")]
+pub struct Renderable {
+    pub mesh: MeshId,
+    pub material: MaterialId,
+}
+
+/// A node to [`add`](crate::Scene::add) to a scene. By default it is an empty root.
+#[derive(Clone, Debug, Default)]
+pub struct Node {
+    pub(crate) name: Option<Box<str>>,
+    pub(crate) parent: Option<NodeId>,
+    pub(crate) transform: Transform,
+    pub(crate) renderable: Option<Renderable>,
+    pub(crate) light: Option<Light>,
+    pub(crate) camera: Option<Camera>,
+}
+
+impl Node {
+    /// A node that draws a mesh.
+    pub fn mesh(mesh: MeshId, material: MaterialId) -> Self {
+        Self { renderable: Some(Renderable { mesh, material }), ..Self::default() }
+    }
+
+    /// A node that gives light.
+    pub fn light(light: Light) -> Self {
+        Self { light: Some(light), ..Self::default() }
+    }
+
+    /// A white sun whose rays travel along `direction`.
+    pub fn sun(direction: Vec3, lux: f32) -> Self {
+        Self::light(Light::directional(lux)).at(Transform::IDENTITY.looking_along(direction))
+    }
+
+    /// A node to look from.
+    pub fn camera(camera: Camera) -> Self {
+        Self { camera: Some(camera), ..Self::default() }
+    }
+
+    /// A camera that sees all of a box, from the front and a little above, in any picture that is not taller
+    /// than it is wide.
+    pub fn camera_framing(bounds: Bounds) -> Self {
+        let fov_y = 45_f32.to_radians();
+        let (center, radius) = bounds.sphere();
+        let eye = center + Vec3::new(0.4, 0.3, 1.0).normalize() * radius / (fov_y / 2.0).sin();
+        Self::camera(Camera::perspective(fov_y, radius / 100.0)).at(Transform::at(eye).looking_at(center))
+    }
+
+    /// Places it, relative to its parent.
+    pub fn at(self, transform: impl Into<Transform>) -> Self {
+        Self { transform: transform.into(), ..self }
+    }
+
+    /// Makes it follow another node.
+    pub fn child_of(self, parent: NodeId) -> Self {
+        Self { parent: Some(parent), ..self }
+    }
+
+    /// Names it.
+    pub fn named(self, name: impl Into<Box<str>>) -> Self {
+        Self { name: Some(name.into()), ..self }
+    }
+}

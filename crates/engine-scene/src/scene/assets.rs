@@ -1,0 +1,121 @@
+//! Meshes, materials and textures.
+
+use std::sync::Arc;
+
+use super::{MaterialId, MeshId, Revision, Scene, TextureId};
+use crate::{
+    Material, Mesh, SceneError, Texture,
+    error::{Result, ensure},
+};
+
+const STALE_MESH: SceneError = SceneError::Stale("mesh");
+const STALE_MATERIAL: SceneError = SceneError::Stale("material");
+const STALE_TEXTURE: SceneError = SceneError::Stale("texture");
+
+impl Scene {
+    fn stamp_assets(&mut self) -> Revision {
+        self.assets_changed = self.now;
+        self.now
+    }
+
+    /// When a mesh, a material or a texture was last added, changed or removed.
+    pub fn assets_changed(&self) -> Revision {
+        self.assets_changed
+    }
+
+    /// Adds a mesh, which any number of nodes can draw.
+    pub fn add_mesh(&mut self, mesh: impl Into<Arc<Mesh>>) -> MeshId {
+        self.stamp_assets();
+        self.meshes.insert(mesh.into())
+    }
+
+    /// A mesh.
+    pub fn mesh(&self, id: MeshId) -> Result<&Mesh> {
+        Ok(self.meshes.get(id).ok_or(STALE_MESH)?)
+    }
+
+    /// Every mesh.
+    pub fn meshes(&self) -> impl Iterator<Item = (MeshId, &Mesh)> {
+        self.meshes.iter().map(|(id, mesh)| (id, &**mesh))
+    }
+
+    /// Removes a mesh that no node draws.
+    pub fn remove_mesh(&mut self, id: MeshId) -> Result<()> {
+        ensure(self.renderables().all(|drawn| drawn.mesh != id), SceneError::InUse("mesh"))?;
+        self.stamp_assets();
+        self.meshes.remove(id).map(drop).ok_or(STALE_MESH)
+    }
+
+    /// Adds a material, which any number of nodes can use.
+    pub fn add_material(&mut self, material: Material) -> Result<MaterialId> {
+        self.check_material(&material)?;
+        let now = self.stamp_assets();
+        Ok(self.materials.insert((material, now)))
+    }
+
+    /// A material.
+    pub fn material(&self, id: MaterialId) -> Result<&Material> {
+        Ok(&self.materials.get(id).ok_or(STALE_MATERIAL)?.0)
+    }
+
+    /// Replaces a material, for every node that uses it.
+    pub fn set_material(&mut self, id: MaterialId, material: Material) -> Result<()> {
+        self.check_material(&material)?;
+        let now = self.stamp_assets();
+        *self.materials.get_mut(id).ok_or(STALE_MATERIAL)? = (material, now);
+        Ok(())
+    }
+
+    /// Every material, and when it last changed.
+    pub fn materials(&self) -> impl Iterator<Item = (MaterialId, &Material, Revision)> {
+        self.materials.iter().map(|(id, (material, changed))| (id, material, *changed))
+    }
+
+    /// Removes a material that no node uses.
+    pub fn remove_material(&mut self, id: MaterialId) -> Result<()> {
+        ensure(self.renderables().all(|drawn| drawn.material != id), SceneError::InUse("material"))?;
+        self.stamp_assets();
+        self.materials.remove(id).map(drop).ok_or(STALE_MATERIAL)
+    }
+
+    fn check_material(&self, material: &Material) -> Result<()> {
+        material
+            .textures()
+            .into_iter()
+            .flatten()
+            .try_for_each(|slot| self.texture(slot.texture).map(drop))?;
+        material.check()
+    }
+
+    /// Adds a texture, which any number of materials can use.
+    pub fn add_texture(&mut self, texture: Texture) -> TextureId {
+        let now = self.stamp_assets();
+        self.textures.insert((texture, now))
+    }
+
+    /// A texture.
+    pub fn texture(&self, id: TextureId) -> Result<&Texture> {
+        Ok(&self.textures.get(id).ok_or(STALE_TEXTURE)?.0)
+    }
+
+    /// Replaces a texture, for every material that uses it.
+    pub fn set_texture(&mut self, id: TextureId, texture: Texture) -> Result<()> {
+        let now = self.stamp_assets();
+        *self.textures.get_mut(id).ok_or(STALE_TEXTURE)? = (texture, now);
+        Ok(())
+    }
+
+    /// Every texture, and when it last changed.
+    pub fn textures(&self) -> impl Iterator<Item = (TextureId, &Texture, Revision)> {
+        self.textures.iter().map(|(id, (texture, changed))| (id, texture, *changed))
+    }
+
+    /// Removes a texture that no material uses.
+    pub fn remove_texture(&mut self, id: TextureId) -> Result<()> {
+        let mut slots = self.materials.values().flat_map(|(material, _)| material.textures()).flatten();
+        ensure(slots.all(|slot| slot.texture != id), SceneError::InUse("texture"))?;
+        drop(slots);
+        self.stamp_assets();
+        self.textures.remove(id).map(drop).ok_or(STALE_TEXTURE)
+    }
+}

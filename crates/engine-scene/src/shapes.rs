@@ -1,0 +1,91 @@
+//! Basic shapes, centred on the origin, with normals and texture coordinates.
+
+use std::f32::consts::{PI, TAU};
+
+use glam::{Vec2, Vec3};
+
+use crate::Mesh;
+
+#[derive(Default)]
+struct Patches {
+    positions: Vec<Vec3>,
+    normals: Vec<Vec3>,
+    uvs: Vec<Vec2>,
+    indices: Vec<u32>,
+}
+
+impl Patches {
+    /// Adds a grid. Seen from the front, u runs right and v runs down. Triangles with no area are left out.
+    fn grid(mut self, columns: u32, rows: u32, point_and_normal: impl Fn(Vec2) -> (Vec3, Vec3)) -> Self {
+        let first = self.positions.len() as u32;
+        for (row, column) in (0..=rows).flat_map(|row| (0..=columns).map(move |column| (row, column))) {
+            let uv = Vec2::new(column as f32 / columns as f32, row as f32 / rows as f32);
+            let (position, normal) = point_and_normal(uv);
+            self.positions.push(position);
+            self.normals.push(normal);
+            self.uvs.push(uv);
+        }
+        for corner in
+            (0..rows).flat_map(|row| (0..columns).map(move |column| first + row * (columns + 1) + column))
+        {
+            let below = corner + columns + 1;
+            for triangle in [[corner, below, corner + 1], [corner + 1, below, below + 1]] {
+                let [a, b, c] =
+                    triangle.map(|index| (self.positions[index as usize], self.uvs[index as usize].y));
+                if a != b && b != c && c != a {
+                    self.indices.extend(triangle);
+                }
+            }
+        }
+        self
+    }
+
+    fn square(self, center: Vec3, right: Vec3, down: Vec3, normal: Vec3) -> Self {
+        self.grid(1, 1, |uv| (center + right * (uv.x - 0.5) + down * (uv.y - 0.5), normal))
+    }
+
+    fn mesh(self) -> Mesh {
+        let mut mesh = Mesh::unchecked(self.positions, self.indices);
+        (mesh.normals, mesh.uvs[0]) = (Some(self.normals), Some(self.uvs));
+        mesh
+    }
+}
+
+impl Mesh {
+    /// A box of 24 vertices and 12 triangles.
+    pub fn cuboid(size: Vec3) -> Self {
+        let sides = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z];
+        let add_side = |patches: Patches, normal: Vec3| {
+            let down = if normal.y == 0.0 { Vec3::NEG_Y } else { Vec3::Z * normal.y };
+            patches.square(normal * size / 2.0, normal.cross(down) * size, down * size, normal)
+        };
+        sides.into_iter().fold(Patches::default(), add_side).mesh()
+    }
+
+    /// A square of two triangles that faces +Y.
+    pub fn plane(side: f32) -> Self {
+        Patches::default().square(Vec3::ZERO, Vec3::X * side, Vec3::Z * side, Vec3::Y).mesh()
+    }
+
+    /// A sphere with its poles on Y, cut into `sectors` around them and `stacks` between them.
+    pub fn sphere(radius: f32, sectors: u16, stacks: u16) -> Self {
+        let surface = |uv: Vec2| {
+            // Exact poles, so that the triangles that collapse there are seen to.
+            let ring = if uv.y == 1.0 { 0.0 } else { (uv.y * PI).sin() };
+            let (sin, cos) = (uv.x * TAU).sin_cos();
+            let normal = Vec3::new(ring * sin, (uv.y * PI).cos(), ring * cos);
+            (normal * radius, normal)
+        };
+        Patches::default().grid(sectors.max(3).into(), stacks.max(2).into(), surface).mesh()
+    }
+
+    /// A ring around Y, cut into `sectors` along it and `sides` around its tube.
+    pub fn torus(radius: f32, tube_radius: f32, sectors: u16, sides: u16) -> Self {
+        let surface = |uv: Vec2| {
+            let outward = Vec3::new((uv.x * TAU).sin(), 0.0, (uv.x * TAU).cos());
+            let normal = outward * (uv.y * TAU).sin() + Vec3::Y * (uv.y * TAU).cos();
+            (outward * radius + normal * tube_radius, normal)
+        };
+        Patches::default().grid(sectors.max(3).into(), sides.max(3).into(), surface).mesh()
+    }
+}

@@ -1,0 +1,243 @@
+//! The command line.
+
+use std::{num::NonZeroU32, path::PathBuf};
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use engine_core::{
+    device::{Backend, LevelRequest, Restrictions},
+    prelude::*,
+    render::{
+        RenderPath,
+        passes::{Channel, ToneCurve},
+    },
+};
+
+/// Shows a built-in scene or a glTF file in a window. Drag to orbit, right-drag to pan, scroll to zoom.
+#[derive(Parser)]
+#[command(name = "viewer", version, args_conflicts_with_subcommands = true)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub(crate) command: Option<Command>,
+    #[command(flatten)]
+    pub(crate) window: ShowArgs,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Draws one picture to a PNG file
+    Render(RenderArgs),
+    /// Shows the adapter, what was asked and granted, and the G-buffer's budget
+    Info(InfoArgs),
+    /// Checks WGSL or WESL files against compatibility mode, with no GPU. Exits with 0 if they are portable, 1 if
+    /// one breaks a rule, and 2 if one is unreadable or invalid
+    Check(CheckArgs),
+    /// Times frames of a scene
+    Bench(BenchArgs),
+}
+
+#[derive(Args)]
+pub(crate) struct RenderArgs {
+    #[command(flatten)]
+    pub(crate) show: ShowArgs,
+    /// Where the picture goes
+    #[arg(long, value_name = "PNG")]
+    pub(crate) out: PathBuf,
+}
+
+#[derive(Args)]
+pub(crate) struct InfoArgs {
+    /// Prints JSON
+    #[arg(long)]
+    pub(crate) json: bool,
+    #[command(flatten)]
+    pub(crate) device: DeviceArgs,
+}
+
+#[derive(Args)]
+pub(crate) struct CheckArgs {
+    /// The shaders
+    #[arg(required = true, value_name = "FILE")]
+    pub(crate) files: Vec<PathBuf>,
+    /// Prints JSON
+    #[arg(long, conflicts_with = "emit")]
+    pub(crate) json: bool,
+    /// Prints one file's variant for a level, and exits with 0 if that is legal there
+    #[arg(long, value_name = "compat|core|fallback")]
+    pub(crate) emit: Option<Level>,
+    /// Also allows lowerings that can change the picture
+    #[arg(long, requires = "emit")]
+    pub(crate) approximate: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct BenchArgs {
+    #[command(flatten)]
+    pub(crate) show: ShowArgs,
+    /// How many frames are timed
+    #[arg(long, default_value = "300")]
+    pub(crate) frames: NonZeroU32,
+    /// Prints JSON
+    #[arg(long)]
+    pub(crate) json: bool,
+    /// Also saves frame 100
+    #[arg(long, value_name = "PNG")]
+    pub(crate) out: Option<PathBuf>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Device")]
+pub(crate) struct DeviceArgs {
+    /// [default: compat, or fallback where the adapter offers no more]
+    #[arg(long)]
+    level: Option<LevelName>,
+    /// Grants nothing optional
+    #[arg(long)]
+    floor: bool,
+    /// Tries only one graphics API
+    #[arg(long)]
+    backend: Option<BackendName>,
+}
+
+#[derive(Args)]
+pub(crate) struct ShowArgs {
+    /// A .gltf or .glb file, or showcase, cubemap, gbuffer, one-cube, cubes, cubes-moving or lights
+    #[arg(value_name = "SCENE|FILE", default_value = "showcase")]
+    pub(crate) subject: PathBuf,
+    /// In pixels [default: 1280x720; for bench, 1920x1080]
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    pub(crate) size: Option<[u32; 2]>,
+    /// How opaque surfaces are lit [default: by the quality]
+    #[arg(long)]
+    path: Option<PathName>,
+    /// Low takes the forward path
+    #[arg(long, default_value = "high")]
+    quality: Quality,
+    /// Shows a channel of the G-buffer
+    #[arg(long, value_name = "NAME")]
+    pub(crate) view: Option<ChannelName>,
+    /// Where the camera is [default: where it frames the model]
+    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
+    pub(crate) eye: Option<Vec3>,
+    /// What it looks at
+    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
+    pub(crate) target: Option<Vec3>,
+    /// Its vertical field of view
+    #[arg(long, value_name = "DEG", value_parser = finite)]
+    pub(crate) fov: Option<f32>,
+    /// Looks through one of the file's cameras, counted in the order of its scene
+    #[arg(long, value_name = "NAME|INDEX", conflicts_with_all = ["eye", "target", "fov"])]
+    pub(crate) camera: Option<String>,
+    /// An equirectangular image, or a folder of six faces
+    #[arg(long, value_name = "FILE|DIR")]
+    pub(crate) env: Option<PathBuf>,
+    /// What shows where nothing is drawn
+    #[arg(long)]
+    pub(crate) background: Option<BackgroundName>,
+    /// The tone curve
+    #[arg(long, default_value = "aces")]
+    pub(crate) tonemap: CurveName,
+    /// Multiplies radiance before the tone curve [default: 1, or the scene's own]
+    #[arg(long, value_name = "X", value_parser = finite)]
+    pub(crate) exposure: Option<f32>,
+    /// The moment of a built-in scene to show
+    #[arg(long, value_name = "S", default_value = "0", value_parser = finite, allow_hyphen_values = true)]
+    pub(crate) time: f32,
+    #[command(flatten)]
+    absent: AbsentArgs,
+    #[command(flatten)]
+    pub(crate) device: DeviceArgs,
+}
+
+/// What the renderer does not have can still be asked to be off.
+#[derive(Args)]
+#[command(next_help_heading = "Not available, so only off")]
+struct AbsentArgs {
+    #[arg(long, value_parser = ["off"])]
+    bloom: Option<String>,
+    #[arg(long, value_parser = ["off"])]
+    ao: Option<String>,
+    #[arg(long, value_parser = ["off"])]
+    shadows: Option<String>,
+    #[arg(long, value_parser = ["off"])]
+    aa: Option<String>,
+    #[arg(long, value_parser = ["none"])]
+    animation: Option<String>,
+}
+
+/// Declares the names that a flag takes, and what each stands for.
+macro_rules! names {
+    ($($name:ident for $value:ty { $($variant:ident => $meaning:expr),+ $(,)? })*) => {$(
+        #[derive(Clone, Copy, ValueEnum)]
+        pub(crate) enum $name { $($variant),+ }
+
+        impl From<$name> for $value {
+            fn from(name: $name) -> Self {
+                match name { $($name::$variant => $meaning),+ }
+            }
+        }
+    )*};
+}
+
+names! {
+    LevelName for LevelRequest {
+        Compat => Self::Exactly(Level::Compat),
+        Core => Self::Exactly(Level::Core),
+        Auto => Self::Auto,
+        Fallback => Self::Exactly(Level::Fallback),
+    }
+    BackendName for Backend { Vulkan => Self::Vulkan, Metal => Self::Metal, Dx12 => Self::Dx12, Gl => Self::Gl }
+    PathName for RenderPath { Deferred => Self::Deferred, Forward => Self::Forward }
+    Quality for RenderPath { Low => Self::Forward, Medium => Self::Deferred, High => Self::Deferred }
+    BackgroundName for Background { Sky => Self::Sky, Transparent => Self::Transparent }
+    CurveName for ToneCurve { Aces => Self::Aces, Agx => Self::Agx, Neutral => Self::Neutral, None => Self::None }
+    ChannelName for Channel {
+        BaseColor => Self::BaseColor,
+        Normal => Self::Normal,
+        Roughness => Self::Roughness,
+        Metallic => Self::Metallic,
+        Occlusion => Self::Occlusion,
+        Emissive => Self::Emissive,
+        Depth => Self::Depth,
+    }
+}
+
+impl DeviceArgs {
+    pub(crate) fn requirements(&self) -> Requirements {
+        let requirements = Requirements::default().level(self.level.map(Into::into).unwrap_or_default());
+        let requirements = self.backend.map(Into::into).into_iter().fold(requirements, Requirements::backend);
+        if self.floor { requirements.restrict(Restrictions::default().floor()) } else { requirements }
+    }
+}
+
+impl ShowArgs {
+    pub(crate) fn config(&self) -> Config {
+        let config = Config::default()
+            .requirements(self.device.requirements())
+            .title(format!("viewer: {}", self.subject.display()));
+        self.size.into_iter().fold(config, |config, [width, height]| config.size(width, height))
+    }
+
+    pub(crate) fn path(&self) -> RenderPath {
+        self.path.map_or(self.quality.into(), Into::into)
+    }
+}
+
+fn finite(text: &str) -> Result<f32, &'static str> {
+    text.trim().parse().ok().filter(|number: &f32| number.is_finite()).ok_or("it must be a finite number")
+}
+
+fn point(text: &str) -> Result<Vec3, &'static str> {
+    let numbers: Result<Vec<_>, _> = text.split(',').map(finite).collect();
+    numbers
+        .ok()
+        .and_then(|numbers| numbers.try_into().ok())
+        .map(Vec3::from_array)
+        .ok_or("it must be three finite numbers, such as 0,1.5,-2")
+}
+
+fn size(text: &str) -> Result<[u32; 2], &'static str> {
+    let length = |text: &str| text.parse().ok().map(NonZeroU32::get);
+    let lengths =
+        text.split_once(['x', 'X']).and_then(|(width, height)| Some([length(width)?, length(height)?]));
+    lengths.ok_or("it must be a width and a height above 0, such as 1280x720")
+}

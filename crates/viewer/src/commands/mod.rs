@@ -1,0 +1,21 @@
+mod bench;
+mod check;
+mod info;
+mod render;
+mod window;
+
+use std::io::Write;
+
+pub(crate) use bench::bench;
+pub(crate) use check::check;
+pub(crate) use info::info;
+pub(crate) use render::render;
+pub(crate) use window::window;
+
+/// Prints a line. Unlike `println!` it does not panic when the reader has gone, as under `| head`.
+fn print(text: impl std::fmt::Display) -> std::io::Result<()> {
+    match writeln!(std::io::stdout(), "{text}") {
+        Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
+        result => result,
+    }
+}

@@ -1,0 +1,5 @@
+//! Shows, renders and benchmarks scenes.
+
+fn main() -> std::process::ExitCode {
+    viewer::main()
+}

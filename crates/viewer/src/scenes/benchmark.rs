@@ -1,0 +1,102 @@
+//! The benchmark scenes. `docs/performance.md` defines them, so that a peer can draw the same.
+
+use std::f32::consts::{FRAC_PI_2, PI, TAU};
+
+use engine_core::{prelude::*, scene::MaterialId};
+
+use super::{Result, Staging};
+
+const CUBES: u32 = 100_000;
+
+/// The place of item `k` of `n` in a centred row.
+fn cell(k: u32, n: u32, spacing: f32) -> f32 {
+    (k as f32 - (n - 1) as f32 / 2.0) * spacing
+}
+
+fn phase(seconds: f32, index: u32) -> f32 {
+    2.0 * seconds + 0.1 * (index % 63) as f32
+}
+
+fn home(i: u32) -> Vec3 {
+    vec3(cell(i % 100, 100, 3.0), cell(i / 10_000, 10, 3.0), cell(i / 100 % 100, 100, 3.0))
+}
+
+/// Sets what all the scenes share, and returns the 64 materials.
+fn common(scene: &mut Scene) -> Result<Vec<MaterialId>> {
+    (scene.ambient, scene.background) = (Vec3::splat(80.0), Background::Color(vec3(0.02, 0.03, 0.05)));
+    let material = |m: u32| {
+        let color = 0.1 + 0.25 * vec3((m % 4) as f32, (m / 4 % 4) as f32, (m / 16) as f32);
+        scene.add_material(Material::dielectric(color, 0.3 + 0.1 * (m % 7) as f32))
+    };
+    (0..64).map(material).collect()
+}
+
+fn circling(radius: f32, height: f32) -> Staging {
+    let eye = move |seconds: f32| {
+        let (sin, cos) = (TAU * seconds / 10.0).sin_cos();
+        vec3(radius * cos, height, radius * sin)
+    };
+    let camera = Camera::perspective(60_f32.to_radians(), 0.1).ev100(9.7);
+    Staging { rails: Some(Box::new(eye)), ..Staging::still(camera, eye(0.0), Vec3::ZERO) }
+}
+
+fn sunlit_cubes(scene: &mut Scene, places: impl Iterator<Item = Vec3>) -> Result<Vec<NodeId>> {
+    let (materials, mesh) = (common(scene)?, scene.add_mesh(Mesh::cuboid(Vec3::ONE)));
+    scene.add(Node::sun(vec3(-1.0, -2.0, -1.5), 4000.0))?;
+    places
+        .zip(materials.into_iter().cycle())
+        .map(|(place, material)| scene.add(Node::mesh(mesh, material).at(place)))
+        .collect()
+}
+
+pub(super) fn one_cube(scene: &mut Scene) -> Result<Staging> {
+    sunlit_cubes(scene, [Vec3::ZERO].into_iter())?;
+    Ok(circling(3.0, 2.0))
+}
+
+pub(super) fn cubes(scene: &mut Scene) -> Result<Staging> {
+    sunlit_cubes(scene, (0..CUBES).map(home))?;
+    Ok(circling(75.0, 40.0))
+}
+
+pub(super) fn cubes_moving(scene: &mut Scene) -> Result<Staging> {
+    let cubes = sunlit_cubes(scene, (0..CUBES).map(home))?;
+    Ok(circling(75.0, 40.0).animated(move |scene, seconds| {
+        (0..).zip(&cubes).try_for_each(|(i, &cube)| {
+            let p = phase(seconds, i);
+            scene.set_transform(
+                cube,
+                Transform::at(home(i) + Vec3::Y * 0.5 * p.sin()).rotated(Quat::from_rotation_y(p)),
+            )
+        })
+    }))
+}
+
+pub(super) fn lights(scene: &mut Scene) -> Result<Staging> {
+    let materials = common(scene)?;
+    let floor = Node::mesh(
+        scene.add_mesh(Mesh::plane(110.0)),
+        scene.add_material(Material::dielectric(Vec3::splat(0.5), 0.8))?,
+    );
+    scene.add(floor)?;
+    let (sphere, poles_on_z) = (scene.add_mesh(Mesh::sphere(0.6, 32, 17)), Quat::from_rotation_x(FRAC_PI_2));
+    for (i, material) in (0..2500).zip(materials.into_iter().cycle()) {
+        let place = vec3(cell(i % 50, 50, 2.0), 0.6, cell(i / 50, 50, 2.0));
+        scene.add(Node::mesh(sphere, material).at(Transform::at(place).rotated(poles_on_z)))?;
+    }
+    let light = |j: u32| {
+        let color =
+            Vec3::from([0, 1, 2].map(|channel| if (j % 7 + 1) >> channel & 1 == 1 { 1.0 } else { 0.1 }));
+        scene.add(Node::light(Light::point(40_000.0 / (4.0 * PI)).color(color).range(5.0)))
+    };
+    let lights = (0..1024).map(light).collect::<Result<Vec<_>>>()?;
+    Ok(circling(45.0, 25.0).animated(move |scene, seconds| {
+        (0..).zip(&lights).try_for_each(|(j, &light)| {
+            let (sin, cos) = phase(seconds, j).sin_cos();
+            scene.set_translation(
+                light,
+                vec3(cell(j % 32, 32, 3.125) + 1.5 * cos, 2.0, cell(j / 32, 32, 3.125) + 1.5 * sin),
+            )
+        })
+    }))
+}
