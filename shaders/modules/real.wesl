@@ -1,5 +1,5 @@
 // Floats that are 16 bits wide where the device was granted `shader-f16`, and 32 bits elsewhere. Fill a buffer
-// of them with `TypeLayout::pack`, which follows the variant.
+// of them with `Layout::pack`, which follows the variant.
 
 @if(f16) enable f16;
 

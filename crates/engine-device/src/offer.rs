@@ -35,8 +35,11 @@ impl Offer {
             | DownlevelFlags::FRAGMENT_STORAGE
             | DownlevelFlags::FRAGMENT_WRITABLE_STORAGE
             | DownlevelFlags::INDIRECT_EXECUTION;
-        let is_gl = adapter.get_info().backend == wgpu::Backend::Gl;
-        let level = if !abilities.contains(compat_abilities) {
+        let info = adapter.get_info();
+        let is_gl = info.backend == wgpu::Backend::Gl;
+        // A desktop GL 3.3 context, as NVIDIA gives wgpu, may report compute, but GLSL 330 cannot express it.
+        let is_gl3 = is_gl && info.driver_info.starts_with("3.");
+        let level = if is_gl3 || !abilities.contains(compat_abilities) {
             Level::Fallback
         } else if adapter.features().contains(wgpu::Features::CORE_FEATURES_AND_LIMITS) && !is_gl {
             // The GL traps are only checked below core, so GL never counts as core.

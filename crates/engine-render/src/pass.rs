@@ -113,6 +113,12 @@ impl Passes {
         created.map(|created| &mut created.pass).ok_or(RenderError::StalePass)
     }
 
+    /// A pass's GPU state, such as buffers to read back.
+    pub fn state<P: Pass>(&self, id: PassId<P>) -> Result<&P::State> {
+        let created = (&*self.entries[self.index_of(id)?].pass as &dyn Any).downcast_ref::<Created<P>>();
+        created.map(|created| &created.state).ok_or(RenderError::StalePass)
+    }
+
     /// Switches a pass on or off. It keeps its settings and its state.
     pub fn set_enabled<P>(&mut self, id: PassId<P>, is_enabled: bool) -> Result<()> {
         self.index_of(id).map(|index| self.entries[index].is_enabled = is_enabled)

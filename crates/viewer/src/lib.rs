@@ -11,11 +11,14 @@ use std::{io::Write, process::ExitCode, time::Instant};
 use clap::{Parser, error::ErrorKind};
 use cli::{Cli, Command};
 
+/// Errors from everything, and warnings from the engine. The modules that are off report each driver and context
+/// that wgpu tries before one works, and (`gles::adapter`) each readback that it emulates.
+pub const LOG_FILTER: &str = "error,engine=warn,wgpu_hal::gles::egl=off,wgpu_hal::gles::adapter=off";
+
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
     let started = Instant::now();
-    // wgpu warns of every backend and extension that a machine lacks.
-    let filter = env_logger::Env::default().default_filter_or("error,engine=warn");
+    let filter = env_logger::Env::default().default_filter_or(LOG_FILTER);
     env_logger::Builder::from_env(filter)
         .format(|out, record| match record.level() {
             log::Level::Warn => writeln!(out, "warning: {}", record.args()),

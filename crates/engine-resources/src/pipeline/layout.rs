@@ -2,7 +2,11 @@ use std::fmt;
 
 use engine_shader::{Binding, BindingRole, TypeLayout};
 
-use crate::{Gpu, error::Result, id::Id};
+use crate::{
+    Gpu,
+    error::{Result, invalid},
+    id::Id,
+};
 
 /// What a pipeline binds, as reflected from its shader.
 #[derive(Debug)]
@@ -49,6 +53,14 @@ impl Layout {
     /// How this variant lays out the buffer that a variable names.
     pub fn buffer(&self, name: &str) -> Option<&TypeLayout> {
         self.bindings.iter().find(|binding| binding.name == name)?.layout.as_ref()
+    }
+
+    /// Lays numbers out as this variant expects them in a variable's buffer. See [`TypeLayout::pack`].
+    pub fn pack(&self, name: &str, numbers: &[f64]) -> Result<Vec<u8>> {
+        Ok(self
+            .buffer(name)
+            .ok_or_else(|| invalid(self, format_args!("uses no buffer named `{name}`")))?
+            .pack(numbers)?)
     }
 
     pub(crate) fn label(&self) -> &str {

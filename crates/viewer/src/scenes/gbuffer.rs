@@ -41,7 +41,7 @@ pub(super) fn build(scene: &mut Scene) -> Result<Staging> {
     let bulb = scene.add_mesh(Mesh::sphere(0.07, 12, 6));
     let mut lights = Vec::new();
     for index in 0..LIGHTS {
-        let color = hue(f32::from(index) * 0.382).lerp(Vec3::ONE, 0.1);
+        let color = hue(f32::from(index) * 0.145).lerp(Vec3::ONE, 0.1);
         let light = if index % 4 == 0 {
             Light::spot(22.0, 0.35, 0.6).range(7.0)
         } else {

@@ -1,0 +1,98 @@
+//! Set-up and test commands, as `cargo xtask`.
+
+mod packages;
+mod process;
+
+use std::{
+    ffi::OsString,
+    path::Path,
+    process::{Command, ExitCode},
+};
+
+use anyhow::{Result, bail};
+use packages::{MESA, SHADER_TOOLS, WINDOW_LIBRARIES};
+use process::{cargo, root, run, succeeds};
+use xtask::Target;
+
+const USAGE: &str = "usage: cargo xtask COMMAND
+  run [ARGS]     installs a software driver if there is no adapter, and starts the viewer
+  test           installs software drivers, and runs the tests on each
+  test-shaders   installs Dawn and glslang, and asks them about every built-in shader and about `viewer check`";
+
+fn main() -> ExitCode {
+    let mut args = std::env::args_os().skip(1);
+    let result = match args.next().as_ref().and_then(|command| command.to_str()) {
+        Some("run") => run_viewer(&args.collect::<Vec<_>>()),
+        Some("test") if args.len() == 0 => test().map(|()| ExitCode::SUCCESS),
+        Some("test-shaders") if args.len() == 0 => test_shaders().map(|()| ExitCode::SUCCESS),
+        _ => {
+            eprintln!("{USAGE}");
+            return ExitCode::from(2);
+        }
+    };
+    result.inspect_err(|error| eprintln!("error: {error:#}")).unwrap_or(ExitCode::FAILURE)
+}
+
+/// `selection` says which packages are built together, which decides their features. Asking for the same ones as
+/// the command that follows avoids a second build.
+fn viewer(selection: &[&str]) -> Result<std::path::PathBuf> {
+    run(cargo().arg("build").args(selection))?;
+    // This program lies in the same folder, wherever the target folder is.
+    Ok(std::env::current_exe()?.with_file_name("viewer").with_extension(std::env::consts::EXE_EXTENSION))
+}
+
+fn finds_adapter(viewer: &Path, target: Option<Target>) -> Result<()> {
+    succeeds(Command::new(viewer).arg("info").envs(target.into_iter().flat_map(Target::environment)))
+}
+
+fn run_viewer(args: &[OsString]) -> Result<ExitCode> {
+    let viewer = viewer(&["--package", "viewer"])?;
+    packages::ensure(&MESA, || finds_adapter(&viewer, None))?;
+    if packages::is_debian() && std::env::var_os("DISPLAY").is_some() {
+        packages::ensure(&WINDOW_LIBRARIES, || packages::installed(&WINDOW_LIBRARIES))?;
+    }
+    let status = Command::new(viewer).args(args).status()?;
+    Ok(status.code().and_then(|code| u8::try_from(code).ok()).map_or(ExitCode::FAILURE, ExitCode::from))
+}
+
+fn test() -> Result<()> {
+    let viewer = viewer(&["--workspace", "--all-targets"])?;
+    if !cfg!(target_os = "linux") {
+        eprintln!("Mesa's software devices need Linux, so the tests run on this machine's adapter alone.");
+        packages::ensure(&MESA, || finds_adapter(&viewer, None))?;
+        return run(cargo().args(["test", "--workspace"]));
+    }
+    packages::ensure(&MESA, || {
+        Target::ALL.into_iter().try_for_each(|target| finds_adapter(&viewer, Some(target)))
+    })?;
+    for target in Target::ALL {
+        let filters: &[&str] = match target {
+            Target::Lavapipe => &[],
+            Target::BareGles31 => &["--test", "suite", "--", "every_level::", "from_compat::"],
+            Target::Gles30 => &["--test", "suite", "--", "every_level::"],
+        };
+        eprintln!("Testing on {target:?}");
+        run(cargo().args(["test", "--workspace"]).args(filters).envs(target.environment()))?;
+    }
+    Ok(())
+}
+
+fn test_shaders() -> Result<()> {
+    packages::ensure(&SHADER_TOOLS, || succeeds(Command::new("glslangValidator").arg("--version")))?;
+    if let Err(error) = succeeds(Command::new("npm").arg("--version")) {
+        bail!("Dawn runs on Node.js 20 or later, with npm: {error}");
+    }
+    run(Command::new("npm")
+        .args(["install", "--no-audit", "--no-fund", "--no-package-lock"])
+        .current_dir(root().join("tests/dawn")))?;
+    run(cargo().args([
+        "test",
+        "--workspace",
+        "--test",
+        "suite",
+        "--",
+        "--ignored",
+        "--nocapture",
+        "oracles::",
+    ]))
+}

@@ -1,1 +1,0 @@
-//! Programs that use engine-core as a game would

@@ -1,1 +1,0 @@
-//! The engine's integration tests

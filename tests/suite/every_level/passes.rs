@@ -1,0 +1,170 @@
+//! The pass API, as a game uses it.
+
+use engine_core::{
+    device::Restrictions,
+    gpu::{Rule, TextureDesc, TextureFormat},
+    prelude::*,
+    render::{RenderPath, ViewTarget, passes::ToneMap},
+};
+
+use crate::support::{FULLSCREEN_VERTEX, Result, Studio, assert_near, engine, read};
+
+/// A pass whose plan is a function. Its pipeline multiplies `source` by `tint`.
+struct Planned(for<'f> fn(&'f Pipeline, &mut View<'f>) -> Planning);
+
+type Planning = std::result::Result<(), RenderError>;
+
+impl Pass for Planned {
+    type State = Pipeline;
+
+    fn create(&self, gpu: &Gpu) -> std::result::Result<Pipeline, RenderError> {
+        let text = format!(
+            "{FULLSCREEN_VERTEX}
+            @group(0) @binding(0) var source: texture_2d<f32>;
+            @group(0) @binding(1) var<uniform> tint: vec4f;
+            @fragment fn fragment(@builtin(position) p: vec4f) -> @location(0) vec4f {{
+                return textureLoad(source, vec2u(p.xy), 0) * tint;
+            }}"
+        );
+        Ok(gpu.pipeline(&PipelineDesc::new(Shader::new("tint.wgsl", text)))?)
+    }
+
+    fn plan<'f>(&'f self, pipeline: &'f Pipeline, view: &mut View<'f>) -> Planning {
+        self.0(pipeline, view)
+    }
+}
+
+fn halve_red<'f>(pipeline: &'f Pipeline, view: &mut View<'f>) -> Planning {
+    let input = view.color();
+    let (output, tint) = (view.transient_like(input)?, view.uniform(&vec4(0.5, 1.0, 1.0, 1.0))?);
+    view.set_color(output);
+    view.render("halve red")
+        .read("source", input)
+        .read("tint", tint)
+        .target(output)
+        .record(|draw| draw.fullscreen(pipeline))
+}
+
+fn white_studio() -> Result<Studio> {
+    let mut studio = Studio::new()?;
+    studio.scene().background = Background::Color(Vec3::ONE);
+    Ok(studio)
+}
+
+#[test]
+fn passes_chain_share_transients_and_can_be_switched_off() -> Result {
+    let mut studio = white_studio()?;
+    let passes = [(); 4].map(|()| studio.engine.add_pass(Stage::HdrPost, Planned(halve_red)).unwrap());
+    let picture = studio.render(9)?;
+    assert_near(picture.center(), vec3(0.0625, 1.0, 1.0), 0.001, "four passes");
+    // Two G-buffer channels, depth, two HDR textures that take turns, and the albedo table.
+    assert_eq!(picture.frame.work.textures_created, 6);
+
+    studio.engine.renderer_mut().passes().set_enabled(passes[0], false)?;
+    studio.engine.renderer_mut().passes().remove(passes[1])?;
+    assert_near(studio.render(9)?.center(), vec3(0.25, 1.0, 1.0), 0.001, "two passes");
+    assert!(studio.engine.pass_mut(passes[1]).is_err());
+    Ok(())
+}
+
+#[test]
+fn a_step_that_nothing_reads_does_not_run() -> Result {
+    let mut studio = white_studio()?;
+    let unread = Planned(|_, view| {
+        let output = view.transient("unread", TextureFormat::Rgba8Unorm);
+        view.render("unread").target(output).record(|_| panic!("it ran"))
+    });
+    studio.engine.add_pass(Stage::HdrPost, unread)?;
+    assert_near(studio.render(9)?.center(), Vec3::ONE, 0.001, "picture");
+    Ok(())
+}
+
+#[test]
+fn a_mistake_names_its_pass_and_the_next_frame_draws() -> Result {
+    let mistakes = [
+        (
+            Planned(|pipeline, view| {
+                let (empty, color) = (view.transient("empty", TextureFormat::Rgba8Unorm), view.color());
+                view.render("early")
+                    .read("source", empty)
+                    .target(color)
+                    .record(|draw| draw.fullscreen(pipeline))
+            }),
+            r#"in pass "Planned": it reads texture "empty", which no earlier step has written"#,
+        ),
+        (
+            Planned(|pipeline, view| {
+                let (color, tint) = (view.color(), view.uniform(&Vec4::ONE)?);
+                view.render("loop")
+                    .read("source", color)
+                    .read("tint", tint)
+                    .target(color)
+                    .record(|draw| draw.fullscreen(pipeline))
+            }),
+            r#"pass "loop" reads texture "HDR colour" while it draws to it"#,
+        ),
+        (
+            Planned(|pipeline, view| {
+                let color = view.color();
+                view.render("forgetful").target(color).record(|draw| draw.fullscreen(pipeline))
+            }),
+            r#"in pass "forgetful": shader "tint.wgsl" uses `source`, and nothing is bound to that name"#,
+        ),
+        (
+            Planned(|_, view| {
+                let (color, wide) =
+                    (view.color(), [(); 2].map(|()| view.transient("wide", TextureFormat::Rgba32Uint)));
+                view.render("wide").target(color).target(wide[0]).target(wide[1]).record(|_| Ok(()))
+            }),
+            "needs 40 bytes per sample; this device allows 32: rgba16float 8 + rgba32uint 16 + rgba32uint 16 = 40",
+        ),
+    ];
+    let mut studio = white_studio()?;
+    for (pass, expected) in mistakes {
+        let id = studio.engine.add_pass(Stage::HdrPost, pass)?;
+        let message = studio.engine.render().unwrap_err().to_string();
+        assert!(message.contains(expected), "{message}");
+        studio.engine.renderer_mut().passes().remove(id)?;
+        assert_near(studio.render(9)?.center(), Vec3::ONE, 0.001, expected);
+    }
+    Ok(())
+}
+
+#[test]
+fn each_view_has_its_own_camera_and_part_of_the_target() -> Result {
+    let mut studio = Studio::new()?;
+    studio.add_card(4.0, Material::metal(Vec3::ZERO, 1.0).emissive(Vec3::X), Vec3::ZERO)?;
+    studio.add_card(4.0, Material::metal(Vec3::ZERO, 1.0).emissive(Vec3::Y * 0.2158), Vec3::X * 10.0)?;
+    let second = studio.scene().add(Node::camera(Camera::perspective(0.5, 0.1)).at(vec3(10.0, 0.0, 3.0)))?;
+    let target = studio.engine.gpu().texture(&TextureDesc::d2("split", TextureFormat::Rgba8Unorm, 6, 2))?;
+    let views = [
+        ViewTarget::new(studio.camera, &target).viewport([0, 0, 2, 2]),
+        ViewTarget::new(second, &target).viewport([4, 0, 2, 2]),
+    ];
+    let (red, green, clear) = ([255, 0, 0, 255], [0, 128, 0, 255], [0; 4]);
+    studio.engine.render_views(&views)?;
+    assert_eq!(
+        read::<[u8; 4]>(studio.engine.gpu(), &target.region())?[..6],
+        [red, red, clear, clear, green, green]
+    );
+
+    let tone_map = studio.engine.renderer_mut().passes().find::<ToneMap>()?;
+    studio.engine.renderer_mut().passes().remove(tone_map)?;
+    studio.engine.render_views(&[ViewTarget::new(second, &target)])?;
+    assert_eq!(read::<[u8; 4]>(studio.engine.gpu(), &target.region())?, [green; 12]);
+    Ok(())
+}
+
+#[test]
+fn a_gbuffer_that_does_not_fit_is_refused_and_the_forward_path_still_draws() -> Result {
+    let weak = Restrictions::default().lower_limit(Limit::ColorAttachmentBytesPerSample, 16);
+    let mut engine =
+        engine(Config::default().size(8, 8).requirements(Requirements::default().restrict(weak)));
+    engine.scene_mut().add(Node::camera(Camera::perspective(1.0, 0.1)))?;
+    let error = engine.render().unwrap_err();
+    assert_eq!(error.rule(), Some(Rule::AttachmentBytes));
+    assert!(error.to_string().contains("allows 16: rgba8unorm-srgb 8 + rgba32uint 16 = 24"), "{error}");
+    engine.renderer_mut().path = RenderPath::Forward;
+    assert_eq!(pollster::block_on(engine.screenshot())?.pixels, [[0, 0, 0, 255]; 64]);
+    Ok(())
+}

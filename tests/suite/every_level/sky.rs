@@ -1,0 +1,119 @@
+use std::f32::consts::{FRAC_PI_2, PI, TAU};
+
+use engine_core::{prelude::*, scene::Image};
+
+use crate::support::{Result, Studio, assert_near};
+
+/// For each face: where the viewer looks, and what is then to their right and above them.
+const FACES: [[Vec3; 3]; 6] = [
+    [Vec3::X, Vec3::Z, Vec3::Y],
+    [Vec3::NEG_X, Vec3::NEG_Z, Vec3::Y],
+    [Vec3::Y, Vec3::X, Vec3::Z],
+    [Vec3::NEG_Y, Vec3::X, Vec3::NEG_Z],
+    [Vec3::NEG_Z, Vec3::X, Vec3::Y],
+    [Vec3::Z, Vec3::NEG_X, Vec3::Y],
+];
+
+fn panorama(width: u32, radiance: impl Fn(Vec3) -> Vec3) -> Result<Environment> {
+    Ok(Environment::equirectangular(Image::hdr(width, width / 2, |x, y| {
+        let (around, down) =
+            (((x as f32 + 0.5) / width as f32 - 0.5) * TAU, (y as f32 + 0.5) / width as f32 * TAU);
+        radiance(vec3(around.cos() * down.sin(), down.cos(), around.sin() * down.sin())).into()
+    })?))
+}
+
+fn cube(side: u32, radiance: impl Fn(Vec3) -> Vec3) -> Result<Environment> {
+    let faces = FACES.map(|[ahead, right, up]| {
+        let from_center = |texel: u32| (texel as f32 + 0.5) / side as f32 * 2.0 - 1.0;
+        Image::hdr(side, side, |x, y| {
+            radiance((ahead + right * from_center(x) - up * from_center(y)).normalize()).into()
+        })
+        .unwrap()
+    });
+    Ok(Environment::cube(faces)?)
+}
+
+#[test]
+fn a_picture_in_the_sky_is_not_mirrored() -> Result {
+    let mut studio = Studio::new()?;
+    // Red rises to the right in the image, and green downwards.
+    let image = Image::hdr(64, 32, |x, y| [x as f32 / 64.0, y as f32 / 32.0, 0.0])?;
+    let square = Image::hdr(32, 32, |x, y| [x as f32 / 32.0, y as f32 / 32.0, 0.0])?;
+    let cube = Environment::cube([(); 6].map(|()| square.clone()))?;
+    let cases = [
+        (Environment::equirectangular(image), &[Vec3::X, Vec3::Z, Vec3::NEG_Z][..]),
+        (cube, &[Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z]),
+    ];
+    for (environment, directions) in cases {
+        studio.scene().environment = Some(environment);
+        for &direction in directions {
+            studio.look(Camera::perspective(1.0, 0.1), Vec3::ZERO, direction)?;
+            let picture = studio.render(33)?;
+            assert!(picture.at(30, 16).x > picture.at(2, 16).x + 0.1, "mirrored towards {direction}");
+            assert!(picture.at(16, 30).y > picture.at(16, 2).y + 0.1, "upside down towards {direction}");
+        }
+    }
+    Ok(())
+}
+
+/// Every pixel shows its own direction, so a seam, a turned face or a mirrored one is a wrong colour. The cube is
+/// coarse, so that filtering that stops at a face's edge would be 2% off.
+#[test]
+fn the_sky_has_no_seam() -> Result {
+    let mut studio = Studio::new()?;
+    let radiance = |direction: Vec3| direction * 0.5 + 0.5;
+    for environment in [panorama(128, radiance)?, cube(16, radiance)?] {
+        studio.scene().environment = Some(environment);
+        for direction in [
+            Vec3::NEG_X,
+            vec3(1.0, 1.0, 1.0),
+            vec3(-1.0, -1.0, 1.0),
+            vec3(-1.0, 1.0, -1.0),
+            vec3(1.0, -1.0, -1.0),
+            Vec3::Y,
+        ] {
+            studio.look(Camera::perspective(FRAC_PI_2, 0.1), Vec3::ZERO, direction)?;
+            let turn = Transform::IDENTITY.looking_along(direction).rotation;
+            let picture = studio.render(96)?;
+            for (x, y) in (0..96).flat_map(|y| (0..96).map(move |x| (x, y))) {
+                let ray = turn
+                    * vec3((x as f32 + 0.5) / 48.0 - 1.0, 1.0 - (y as f32 + 0.5) / 48.0, -1.0).normalize();
+                assert!(
+                    picture.at(x, y).abs_diff_eq(radiance(ray), 0.008),
+                    "towards {ray}: {}",
+                    picture.at(x, y)
+                );
+            }
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_mirror_shows_the_sky_behind_the_viewer_and_a_matte_surface_the_cosine_mean() -> Result {
+    let mut studio = Studio::new()?;
+    studio.scene().environment = Some(panorama(128, |direction| direction * 0.5 + 0.5)?);
+    let mirror = studio.add_card(1.0, Material::metal(Vec3::ONE, 0.0), Vec3::ZERO)?;
+    studio.look(Camera::perspective(0.2, 0.1), vec3(3.0, 0.0, 4.0), Vec3::ZERO)?;
+    assert_near(studio.render(9)?.center(), vec3(0.2, 0.5, 0.9), 0.01, "mirror");
+
+    // The cosine-weighted mean of a direction's own component is 2/3.
+    studio.scene().remove(mirror)?;
+    studio.add_card(1.0, Material::dielectric(Vec3::ONE, 1.0), Vec3::ZERO)?;
+    assert_near(studio.render(9)?.center(), vec3(0.5, 0.5, 0.5 + 1.0 / 3.0), 0.02, "matte");
+    Ok(())
+}
+
+#[test]
+fn a_sun_brighter_than_half_floats_keeps_its_energy() -> Result {
+    let mut studio = Studio::new()?;
+    let (radiance, half_angle) = (1e6, 0.15_f32);
+    studio.scene().environment = Some(panorama(512, |direction| {
+        Vec3::splat(if direction.z > half_angle.cos() { radiance } else { 0.0 })
+    })?);
+    studio.add_card(1.0, Material::dielectric(Vec3::ONE, 1.0), Vec3::ZERO)?;
+    studio.look(Camera::perspective(0.2, 0.1).exposure(1e-5), Vec3::Z * 4.0, Vec3::ZERO)?;
+    let illuminance = PI * radiance * half_angle.sin().powi(2);
+    assert_near(studio.render(9)?.center(), Vec3::splat(illuminance / PI * 1e-5), 0.05, "white card");
+    Ok(())
+}

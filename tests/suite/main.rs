@@ -1,0 +1,11 @@
+//! The engine's integration tests, in one binary because links are slow. `cargo xtask test` runs each module on the
+//! devices that its name says.
+
+#![allow(clippy::unwrap_used, reason = "a test's helpers fail by panicking")]
+
+mod every_level;
+mod from_compat;
+mod no_gpu;
+mod oracles;
+mod programs;
+mod support;
