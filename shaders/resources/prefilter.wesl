@@ -3,7 +3,7 @@
 
 import engine::brdf::{PI, ggx_distribution};
 import engine::cube::cube_direction;
-import engine::environment::roughness_of_mip;
+import engine::environment::{LAST_REFLECTION_MIP, roughness_of_mip};
 import engine::fullscreen::{FullscreenLayer, fullscreen_layer_vertex};
 
 struct Prefilter {
@@ -19,6 +19,7 @@ struct Prefilter {
 @group(0) @binding(1) var source_sampler: sampler;
 @group(0) @binding(2) var<uniform> prefilter: Prefilter;
 
+const COARSE_SIDE = 16u;
 const GOLDEN_TURN = 0.618034;
 
 @vertex
@@ -26,11 +27,28 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) face: u32)
     return fullscreen_layer_vertex(index, face);
 }
 
+// The widest lobe is a cosine. Summing every texel of a coarse mip gives it with no noise at all.
+fn cosine_mean(normal: vec3f) -> vec4f {
+    let mip = max(log2(f32(textureDimensions(source).x) / f32(COARSE_SIDE)), 0.0);
+    var sum = vec4f(0.0);
+    for (var index = 0u; index < 6u * COARSE_SIDE * COARSE_SIDE; index++) {
+        let uv = (vec2f(vec2u(index, index / COARSE_SIDE) % COARSE_SIDE) + 0.5) / f32(COARSE_SIDE);
+        let direction = cube_direction(index / (COARSE_SIDE * COARSE_SIDE), uv);
+        // The cosine, times the texel's solid angle.
+        let weight = max(dot(normal, direction), 0.0) / (dot(direction, direction) * dot(direction, direction));
+        sum += vec4f(textureSampleLevel(source, source_sampler, direction, mip).rgb, 1.0) * weight;
+    }
+    return sum / sum.a;
+}
+
 @fragment
 fn fragment(in: FullscreenLayer) -> @location(0) vec4f {
     let normal = normalize(cube_direction(in.layer, in.uv));
     if prefilter.mip == 0.0 {
         return textureSampleLevel(source, source_sampler, normal, prefilter.finest_source_mip);
+    }
+    if prefilter.mip == LAST_REFLECTION_MIP {
+        return cosine_mean(normal);
     }
     let tangent = normalize(cross(select(vec3f(0.0, 1.0, 0.0), vec3f(1.0, 0.0, 0.0), abs(normal.y) > 0.999), normal));
     let frame = mat3x3f(tangent, cross(normal, tangent), normal);

@@ -16,6 +16,14 @@ pub struct RawDevice {
     pub queue: wgpu::Queue,
 }
 
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub struct LayoutEntry {
+    pub group: u32,
+    pub binding: u32,
+    pub ty: wgpu::BindingType,
+}
+
 /// An open device, with what it was granted.
 #[derive(Debug)]
 pub struct Device {
@@ -79,6 +87,24 @@ impl Device {
     /// The first error that wgpu has raised since the last call, if there was one.
     pub fn check(&self) -> Result<(), Fault> {
         self.faults.check()
+    }
+
+    /// Creates a render pipeline. `layout` lists its layout's entries, by group and then by binding.
+    #[doc(hidden)]
+    #[allow(unused_variables, reason = "only desktop GL needs the layout")]
+    pub fn render_pipeline(
+        &self,
+        desc: &wgpu::RenderPipelineDescriptor,
+        layout: &[LayoutEntry],
+    ) -> wgpu::RenderPipeline {
+        let create = || self.raw.device.create_render_pipeline(desc);
+        #[cfg(any(target_os = "linux", windows))]
+        if self.report.offer.level == Level::Fallback
+            && self.raw.adapter.limits().max_compute_workgroups_per_dimension > 0
+        {
+            return crate::gl_slots::link_and_assign(&self.raw.device, layout, create);
+        }
+        create()
     }
 
     /// The way out to wgpu.

@@ -4,6 +4,8 @@ mod capabilities;
 mod device;
 mod error;
 mod faults;
+#[cfg(any(target_os = "linux", windows))]
+mod gl_slots;
 mod grant;
 mod negotiate;
 mod offer;
@@ -14,7 +16,7 @@ mod restrictions;
 mod surface;
 
 pub use capabilities::{AdapterSummary, Capabilities, Compression};
-pub use device::{Device, RawDevice};
+pub use device::{Device, LayoutEntry, RawDevice};
 pub use error::{DeviceError, Fault, Rejection, Shortfall};
 pub use grant::grant;
 pub use negotiate::{negotiate, negotiate_for_window};

@@ -9,6 +9,8 @@ pub enum Target {
     BareGles31,
     /// The fallback level.
     Gles30,
+    /// The fallback level as NVIDIA's GL offers it: a 3.3 context that lists compute, and cannot compile it.
+    Gl33,
 }
 
 const OPTIONAL_EXTENSIONS: &str = "-GL_EXT_texture_cube_map_array -GL_OES_texture_cube_map_array \
@@ -17,17 +19,18 @@ const OPTIONAL_EXTENSIONS: &str = "-GL_EXT_texture_cube_map_array -GL_OES_textur
 
 impl Target {
     /// Every target.
-    pub const ALL: [Self; 3] = [Self::Lavapipe, Self::BareGles31, Self::Gles30];
+    pub const ALL: [Self; 4] = [Self::Lavapipe, Self::BareGles31, Self::Gles30, Self::Gl33];
 
     /// The environment in which a program finds this device and no other.
-    pub fn environment(self) -> [(&'static str, &'static str); 7] {
+    pub fn environment(self) -> [(&'static str, &'static str); 8] {
         [
             ("WGPU_BACKEND", if self == Self::Lavapipe { "vulkan" } else { "gl" }),
             ("WGPU_ADAPTER_NAME", "llvmpipe"),
             ("EGL_PLATFORM", "surfaceless"),
             ("LIBGL_ALWAYS_SOFTWARE", "true"),
             // wgpu takes GLES only when desktop GL is too old.
-            ("MESA_GL_VERSION_OVERRIDE", "2.1"),
+            ("MESA_GL_VERSION_OVERRIDE", if self == Self::Gl33 { "3.3" } else { "2.1" }),
+            ("MESA_GLSL_VERSION_OVERRIDE", if self == Self::Gl33 { "330" } else { "450" }),
             ("MESA_GLES_VERSION_OVERRIDE", if self == Self::Gles30 { "3.0" } else { "3.1" }),
             ("MESA_EXTENSION_OVERRIDE", OPTIONAL_EXTENSIONS),
         ]

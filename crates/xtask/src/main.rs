@@ -69,7 +69,7 @@ fn test() -> Result<()> {
         let filters: &[&str] = match target {
             Target::Lavapipe => &[],
             Target::BareGles31 => &["--test", "suite", "--", "every_level::", "from_compat::"],
-            Target::Gles30 => &["--test", "suite", "--", "every_level::"],
+            Target::Gles30 | Target::Gl33 => &["--test", "suite", "--", "every_level::"],
         };
         eprintln!("Testing on {target:?}");
         run(cargo().args(["test", "--workspace"]).args(filters).envs(target.environment()))?;

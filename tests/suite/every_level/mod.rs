@@ -1,4 +1,4 @@
-//! Tests that run on lavapipe, on bare GLES 3.1 and on GLES 3.0.
+//! Tests that run on every target.
 
 mod fast_path;
 mod lighting;

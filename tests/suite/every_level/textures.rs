@@ -161,6 +161,18 @@ fn depth_is_read_back_bit_for_bit() -> Result {
 }
 
 #[test]
+fn a_format_that_cannot_be_drawn_to_is_read_back_as_half_floats() -> Result {
+    let gpu = gpu();
+    let texture = gpu.texture(&TextureDesc::d3("signed", Rg8Snorm, 1, 1, 2))?;
+    gpu.write_texture(&texture.region(), &[0_i8, 0, 127, -127])?;
+    assert_eq!(
+        read::<half::f16>(&gpu, &texture.region().layer(1))?,
+        [1.0, -1.0, 0.0, 1.0].map(half::f16::from_f32)
+    );
+    Ok(())
+}
+
+#[test]
 fn copies_reach_every_layer_of_every_dimension() -> Result {
     let gpu = gpu();
     let shapes = [

@@ -1,1 +1,5 @@
-//! x
+//! Tests that need at least the compat level. They run on lavapipe and on bare GLES 3.1.
+
+mod compute;
+mod random_resources;
+mod rules;

@@ -15,8 +15,8 @@ use crate::Result;
 const MAX_SKY_SIDE: u32 = 1024;
 
 /// The samples for each mip of the reflections; `LAST_REFLECTION_MIP` in the shader is the last index. A wider
-/// lobe needs more, and has fewer texels to pay for.
-const SAMPLES: [f32; 6] = [1.0, 32.0, 96.0, 256.0, 512.0, 1024.0];
+/// lobe needs more, and has fewer texels to pay for. The first mip is a copy, and the last a full sum.
+const SAMPLES: [f32; 6] = [0.0, 32.0, 96.0, 256.0, 1024.0, 0.0];
 
 /// The last mip, which holds the diffuse light, is 1/32 of this.
 const REFLECTION_SIDES: [u32; 2] = [256, 512];

@@ -1,8 +1,8 @@
-use engine_compat::{Rule, format_name};
+use engine_compat::{Level, Rule, format_name};
 use wgpu::{TextureUsages, TextureViewDimension};
 
 use crate::{
-    BufferSlice, Encoder, Region,
+    BufferSlice, Encoder, Region, TextureDesc,
     error::{Result, ensure},
 };
 
@@ -37,7 +37,7 @@ impl Encoder {
     pub fn copy_texture(&mut self, from: &Region, to: &Region) -> Result<()> {
         self.check_copy(from, "is the source of a texture copy")?;
         self.check_copy(to, "is the destination of a texture copy")?;
-        from.check(TextureUsages::COPY_SRC)?;
+        self.check_source(from)?;
         to.check(TextureUsages::COPY_DST)?;
         ensure!(
             from.size() == to.size(),
@@ -66,7 +66,7 @@ impl Encoder {
         let to = to.into();
         self.check_copy_to_buffer(from)?;
         for (layer, texels) in padded_layers(from, &to)? {
-            self.raw.copy_texture_to_buffer(layer.raw(), texels, layer.extent());
+            self.copy_layer_to_buffer(&layer, texels)?;
         }
         to.mark_changed();
         Ok(())
@@ -75,10 +75,31 @@ impl Encoder {
     /// Copies texels from a buffer. Each row starts at a multiple of 256 bytes.
     pub fn copy_buffer_to_texture(&mut self, from: impl Into<BufferSlice>, to: &Region) -> Result<()> {
         let from = from.into();
+        if to.texture.format().is_compressed() {
+            let problem =
+                format!("is {}, and is filled from {}", format_name(to.texture.format()), from.buffer);
+            self.gpu.profile().forbid(Rule::GlCompressedFromBuffer, &to.texture, problem)?;
+        }
         to.check(TextureUsages::COPY_DST)?;
         for (layer, texels) in padded_layers(to, &from)? {
             self.raw.copy_buffer_to_texture(texels, layer.raw(), layer.extent());
         }
+        Ok(())
+    }
+
+    pub(crate) fn copy_layer_to_buffer(
+        &mut self,
+        layer: &Region,
+        to: wgpu::TexelCopyBufferInfo,
+    ) -> Result<()> {
+        let (desc, [width, height, _]) = (layer.texture.desc(), layer.size());
+        let mut layer = layer.clone();
+        if desc.is_3d() && self.gpu.profile().level < Level::Core {
+            // wgpu's GL backend copies only the first slice of a 3d texture to a buffer.
+            let slice = self.gpu.texture(&TextureDesc::d2("slice", desc.format, width, height))?.region();
+            self.copy_texture(&std::mem::replace(&mut layer, slice.clone()), &slice)?;
+        }
+        self.raw.copy_texture_to_buffer(layer.raw(), to, layer.extent());
         Ok(())
     }
 
@@ -90,6 +111,16 @@ impl Encoder {
                 &from.texture,
                 "is a cube, and is copied to a buffer",
             )?;
+        }
+        self.check_source(from)
+    }
+
+    /// GL copies from a texture by attaching it to a framebuffer.
+    fn check_source(&self, from: &Region) -> Result<()> {
+        let (texture, profile) = (&from.texture, self.gpu.profile());
+        if !texture.desc().is_renderable(profile) {
+            let problem = format!("is {}, and is the source of a copy", format_name(texture.format()));
+            profile.forbid(Rule::GlUnrenderableCopy, texture, problem)?;
         }
         from.check(TextureUsages::COPY_SRC)
     }

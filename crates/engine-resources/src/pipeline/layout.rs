@@ -1,5 +1,6 @@
 use std::fmt;
 
+use engine_device::LayoutEntry;
 use engine_shader::{Binding, BindingRole, TypeLayout};
 
 use crate::{
@@ -61,6 +62,13 @@ impl Layout {
             .buffer(name)
             .ok_or_else(|| invalid(self, format_args!("uses no buffer named `{name}`")))?
             .pack(numbers)?)
+    }
+
+    pub(super) fn entries(&self) -> Vec<LayoutEntry> {
+        self.bindings
+            .iter()
+            .map(|&Binding { group, binding, ty, .. }| LayoutEntry { group, binding, ty })
+            .collect()
     }
 
     pub(crate) fn label(&self) -> &str {

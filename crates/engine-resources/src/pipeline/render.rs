@@ -163,14 +163,15 @@ impl Pipeline {
         let constants: Vec<_> = desc.options.constants().collect();
         let compilation_options =
             wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
-        gpu.checked(gpu.raw().device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        let buffers: Vec<_> = buffers.collect();
+        let descriptor = wgpu::RenderPipelineDescriptor {
             label: Some(program.layout.label()),
             layout: Some(&program.layout.raw),
             vertex: wgpu::VertexState {
                 module: &program.module,
                 entry_point: program.entry_name(ShaderStage::Vertex),
                 compilation_options: compilation_options.clone(),
-                buffers: &buffers.collect::<Vec<_>>(),
+                buffers: &buffers,
             },
             fragment: program.entry_name(ShaderStage::Fragment).map(|name| wgpu::FragmentState {
                 module: &program.module,
@@ -193,6 +194,7 @@ impl Pipeline {
             },
             multiview_mask: None,
             cache: None,
-        }))
+        };
+        gpu.checked(gpu.device().render_pipeline(&descriptor, &program.layout.entries()))
     }
 }

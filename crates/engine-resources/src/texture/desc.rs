@@ -1,6 +1,6 @@
 use std::{borrow::Cow, fmt};
 
-use engine_compat::Profile;
+use engine_compat::{Profile, Rule};
 use wgpu::{TextureFormat, TextureFormatFeatures, TextureUsages, TextureViewDimension};
 
 /// What a texture is. Its dimension is WebGPU's `textureBindingViewDimension`: the one way in which shaders
@@ -134,6 +134,10 @@ impl TextureDesc {
             .guaranteed_format_features(profile.wgpu_features() | wgpu::Features::CORE_FEATURES_AND_LIMITS)
     }
 
+    pub(crate) fn is_renderable(&self, profile: &Profile) -> bool {
+        self.abilities(profile).allowed_usages.contains(TextureUsages::RENDER_ATTACHMENT)
+    }
+
     pub(crate) fn resolved_usage(&self, profile: &Profile) -> TextureUsages {
         let sampled = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
         let natural = match () {
@@ -141,7 +145,10 @@ impl TextureDesc {
             () if self.dimension == TextureViewDimension::D1 => sampled,
             () => sampled | TextureUsages::RENDER_ATTACHMENT,
         };
-        self.usage.unwrap_or(natural & self.abilities(profile).allowed_usages)
+        let usage = self.usage.unwrap_or(natural & self.abilities(profile).allowed_usages);
+        // Such copies are refused anyway, and GL cannot create a multisampled texture that allows them.
+        let is_never_copied = self.samples > 1 && profile.enforces(Rule::MultisampledCopy);
+        if is_never_copied { usage - TextureUsages::COPY_SRC - TextureUsages::COPY_DST } else { usage }
     }
 }
 

@@ -21,6 +21,11 @@ impl Encoder {
             "is {}, which cannot be averaged into mips",
             format_name(texture.format())
         );
+        ensure!(
+            !texture.desc().is_3d(),
+            texture,
+            "is 3d; mips are made only for 2d, 2d-array and cube textures"
+        );
         for mip in 1..texture.mips() {
             let source = texture.mip(mip - 1)?;
             for layer in 0..texture.layers() {
@@ -39,18 +44,19 @@ impl Encoder {
         layer: u32,
         target: Attachment,
     ) -> Result<()> {
-        use TextureViewDimension::{Cube, D2, D2Array};
+        use TextureViewDimension::{Cube, D2, D2Array, D3};
         let (gpu, texture) = (self.gpu().clone(), &source.texture);
         let dimension = texture.dimension();
         ensure!(
-            matches!(dimension, D2 | D2Array | Cube),
+            matches!(dimension, D2 | D2Array | Cube | D3),
             texture,
-            "is {}; this needs 2d, 2d-array or cube",
+            "is {}, which cannot be drawn into another texture",
             dimension_name(dimension)
         );
         let desc = PipelineDesc::new(shader)
             .flag("cube", dimension == Cube)
             .flag("layered", dimension == D2Array)
+            .flag("volume", dimension == D3)
             .flag("depth", texture.format().has_depth_aspect())
             .unfiltered("source");
         let pipeline = gpu.pipeline(&desc)?;

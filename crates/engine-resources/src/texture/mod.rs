@@ -100,10 +100,12 @@ impl Gpu {
     pub fn texture(&self, desc: &TextureDesc) -> Result<Texture> {
         rules::check(desc, self.profile())?;
         let [width, height, depth_or_array_layers] = desc.size;
+        // GL 3.3 draws to a later mip only if the chain is complete. Views never reach the extra ones.
+        let needs_every_mip = desc.mips > 1 && self.profile().level == Level::Fallback;
         let raw = self.checked(self.raw().device.create_texture(&wgpu::TextureDescriptor {
             label: Some(&desc.label),
             size: wgpu::Extent3d { width, height, depth_or_array_layers },
-            mip_level_count: desc.mips,
+            mip_level_count: if needs_every_mip { desc.max_mips() } else { desc.mips },
             sample_count: desc.samples,
             dimension: match desc.dimension {
                 TextureViewDimension::D1 => TextureDimension::D1,

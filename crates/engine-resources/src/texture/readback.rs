@@ -16,8 +16,8 @@ pub struct Pixels {
     pub width: u32,
     /// In texels.
     pub height: u32,
-    /// The texture's own format. Depth comes back as `R32Float`. A compressed texture, and a cube whose format
-    /// cannot be drawn to, come back as `Rgba8UnormSrgb` if they are sRGB, and otherwise as `Rgba16Float`.
+    /// The texture's own format. Depth comes back as `R32Float`. A format that cannot be drawn to, such as a
+    /// compressed one, comes back as `Rgba8UnormSrgb` if it is sRGB, and otherwise as `Rgba16Float`.
     pub format: TextureFormat,
     /// Tightly packed, top row first.
     pub bytes: Vec<u8>,
@@ -75,8 +75,8 @@ impl Gpu {
         Readback::start(encoder, staging, move |bytes| bytes[wanted.clone()].to_vec())
     }
 
-    /// Reads one layer of one mip, after all work that has been submitted. Depth, cube faces and compressed
-    /// textures cannot be copied to a buffer on every device, so they are drawn into a plain texture first.
+    /// Reads one layer of one mip, after all work that has been submitted. What cannot be copied to a buffer on
+    /// every device, such as depth or a cube face, is drawn into a plain texture first.
     pub fn read_texture(&self, region: &Region) -> Result<Readback<Pixels>> {
         let (texture, [width, height, layers]) = (&region.texture, region.size());
         ensure!(layers == 1, texture, "has {layers} layers; choose one to read");
@@ -89,11 +89,7 @@ impl Gpu {
         let staging = self.staging(u64::from(pitch) * u64::from(rows))?;
         let layout =
             wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(pitch), rows_per_image: None };
-        encoder.raw().copy_texture_to_buffer(
-            region.raw(),
-            wgpu::TexelCopyBufferInfo { buffer: &staging, layout },
-            region.extent(),
-        );
+        encoder.copy_layer_to_buffer(&region, wgpu::TexelCopyBufferInfo { buffer: &staging, layout })?;
         Readback::start(encoder, staging, move |padded| {
             let rows: Vec<_> = padded.chunks(pitch as usize).map(|row| &row[..row_bytes as usize]).collect();
             Pixels { width, height, format, bytes: rows.concat() }
@@ -103,17 +99,13 @@ impl Gpu {
     /// A region with the same texels that can be copied to a buffer, and the format of its bytes.
     fn copyable(&self, encoder: &mut Encoder, region: &Region) -> Result<(Region, TextureFormat)> {
         let (texture, format) = (&region.texture, region.texture.format());
-        let is_renderable = texture
-            .desc()
-            .abilities(self.profile())
-            .allowed_usages
-            .contains(TextureUsages::RENDER_ATTACHMENT);
+        let is_renderable = texture.desc().is_renderable(self.profile());
         let is_float = matches!(format.sample_type(None, None), Some(wgpu::TextureSampleType::Float { .. }));
         let is_float_cube = is_float && texture.dimension() == TextureViewDimension::Cube;
         let (drawn_as, read_as) = match () {
             // The shader spreads each depth's bits over four bytes, which every device can read.
             () if format.has_depth_aspect() => (TextureFormat::Rgba8Unorm, TextureFormat::R32Float),
-            () if !is_float_cube && !format.is_compressed() => return Ok((region.clone(), format)),
+            () if is_renderable && !is_float_cube => return Ok((region.clone(), format)),
             () if is_renderable => (format, format),
             () if format.has_srgb_suffix() => (TextureFormat::Rgba8UnormSrgb, TextureFormat::Rgba8UnormSrgb),
             () => (TextureFormat::Rgba16Float, TextureFormat::Rgba16Float),

@@ -28,6 +28,8 @@ struct Judge<'j> {
     module: &'j Module,
     tokens: Tokens<'j>,
     subject: String,
+    /// Where the subject is declared, for a violation that has no better place.
+    subject_at: Option<usize>,
     violations: Vec<Violation>,
 }
 
@@ -39,18 +41,27 @@ pub(crate) fn entry_points(
     options: &VariantOptions,
 ) -> Result<(Vec<EntryPoint>, Vec<Violation>), ShaderError> {
     let (module, tokens) = (&lowered.module, Tokens::new(&lowered.text));
-    let mut judge =
-        Judge { profile, composed, lowered, module, tokens, subject: String::new(), violations: Vec::new() };
+    let mut judge = Judge {
+        profile,
+        composed,
+        lowered,
+        module,
+        tokens,
+        subject: String::new(),
+        subject_at: None,
+        violations: Vec::new(),
+    };
     let mut entry_points = Vec::new();
     for &entry in entries {
         let ir = &module.ir.entry_points[entry];
         let stage = ShaderStage::of(ir);
         judge.subject = format!("{} entry point `{}`", stage.name(), ir.name);
+        judge.subject_at = judge.word_in(&ir.name, &ir.name);
         let index_builtins = judge.interface(ir);
-        judge.expressions(entry);
-        judge.stage_bindings(entry);
         let workgroup_size =
             if stage == ShaderStage::Compute { judge.workgroup(entry, options)? } else { [0; 3] };
+        judge.expressions(entry);
+        judge.stage_bindings(entry);
         if !options.is_one_pipeline() {
             judge.pipeline_bindings(&[entry]);
         }
@@ -67,7 +78,8 @@ impl Judge<'_> {
     /// `at` is a byte of the lowered text.
     fn report(&mut self, at: Option<usize>, result: Result<(), Violation>) {
         if let Err(violation) = result {
-            let written = at.and_then(|at| self.lowered.offset_as_written(at));
+            let written =
+                [at, self.subject_at].into_iter().flatten().find_map(|at| self.lowered.offset_as_written(at));
             let violation = violation.at(written.and_then(|at| self.composed.locate(at)));
             if !self.violations.contains(&violation) {
                 self.violations.push(violation);

@@ -1,0 +1,173 @@
+use std::fs;
+
+use engine_core::{
+    assets::{LoadOptions, load_environment, load_image, load_model},
+    prelude::*,
+    scene::{EnvironmentMap, Model, Texels, UvSet},
+};
+use serde_json::json;
+
+use crate::support::{Result, gltf::Gltf};
+
+fn load_bytes(bytes: &[u8]) -> Result<Model> {
+    let folder = tempfile::tempdir()?;
+    fs::write(folder.path().join("model.glb"), bytes)?;
+    Ok(load_model(folder.path().join("model.glb"), &LoadOptions::default())?)
+}
+
+fn only_mesh(model: &Model) -> Mesh {
+    model.scene().meshes().next().unwrap().1.clone()
+}
+
+#[test]
+fn a_gltf_file_loads_alike_however_it_was_saved() -> Result {
+    let (file, folder) = (Gltf::square(), tempfile::tempdir()?);
+    let expected = only_mesh(&load_bytes(&file.glb())?);
+    assert_eq!((expected.positions()[1], expected.indices()), (vec3(1.0, 1.0, 0.0), &[0, 2, 1, 1, 2, 3][..]));
+
+    fs::write(folder.path().join("my dätä.bin"), &file.binary)?;
+    let embedded: String = file.binary.iter().map(|byte| format!("%{byte:02x}")).collect();
+    let texts = [
+        ("plain.gltf", file.text("my%20d%C3%A4t%C3%A4.bin")),
+        ("WINDOWS.GLTF", format!("\u{feff}{}", file.text("my dätä.bin").replace('\n', "\r\n"))),
+        ("misnamed.glb", file.text(&format!("data:application/octet-stream,{embedded}"))),
+    ];
+    for (name, text) in texts {
+        fs::write(folder.path().join(name), text)?;
+        assert_eq!(
+            only_mesh(&load_model(folder.path().join(name), &LoadOptions::default())?),
+            expected,
+            "{name}"
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn accessors_may_be_interleaved_normalised_or_sparse() -> Result {
+    let mut file = Gltf::square();
+    let uvs = file.accessor(&[[0_u16, 65_535, 7, 7], [13_107, 0, 7, 7], [0; 4], [0; 4]], 5123, "VEC2");
+    let colors = file.accessor(&[[255_u8, 51, 0]; 4], 5121, "VEC3");
+    let (indices, values) = (file.view(&[2_u8]), file.view(&[5.0_f32, 6.0, 7.0]));
+    file.json["bufferViews"][uvs]["byteStride"] = 8.into();
+    [uvs, colors]
+        .into_iter()
+        .for_each(|accessor| file.json["accessors"][accessor]["normalized"] = true.into());
+    file.json["accessors"][0]["sparse"] = json!({ "count": 1, "indices": { "bufferView": indices, "componentType": 5121 }, "values": { "bufferView": values } });
+    file.json["meshes"][0]["primitives"][0] =
+        json!({ "attributes": { "POSITION": 0, "TEXCOORD_1": uvs, "COLOR_0": colors }, "mode": 5 });
+
+    let mesh = only_mesh(&load_bytes(&file.glb())?);
+    assert_eq!(mesh.positions()[1..3], [vec3(1.0, 1.0, 0.0), vec3(5.0, 6.0, 7.0)]);
+    assert_eq!(mesh.uvs(UvSet::Second).unwrap()[..2], [Vec2::Y, vec2(0.2, 0.0)]);
+    assert_eq!((mesh.colors().unwrap()[3], mesh.indices()), ([1.0, 0.2, 0.0, 1.0], &[0, 1, 2, 1, 3, 2][..]));
+    Ok(())
+}
+
+#[test]
+fn node_transforms_compose() -> Result {
+    let mut file = Gltf::square();
+    let quarter_turn = [0.0, 0.0, 0.5_f32.sqrt(), 0.5_f32.sqrt()];
+    let flattening = [3, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 1, 0, 0, 1];
+    file.json["nodes"] = json!([{ "children": [1], "translation": [0, 0, 9], "rotation": quarter_turn }, { "mesh": 0, "matrix": flattening }]);
+    let bounds = load_bytes(&file.glb())?.bounds();
+    assert!(
+        bounds.min.abs_diff_eq(vec3(-1.0, -2.0, 9.0), 1e-5)
+            && bounds.max.abs_diff_eq(vec3(1.0, 4.0, 9.0), 1e-5),
+        "{bounds:?}"
+    );
+    Ok(())
+}
+
+#[test]
+fn a_broken_file_names_itself_and_the_cause() {
+    let changed = |pointer: &str, key: &str, value: serde_json::Value| {
+        let mut file = Gltf::square();
+        file.json.pointer_mut(pointer).unwrap()[key] = value;
+        file.glb()
+    };
+    let square = Gltf::square();
+    let cases = [
+        (Vec::new(), "neither a GLB file nor"),
+        (square.glb()[..600].to_vec(), "cut short"),
+        (b"glTF\x01\0\0\0".to_vec(), "binary glTF 1"),
+        (b"version https://git-lfs.github.com/spec/v1".to_vec(), "Git LFS pointer"),
+        (square.text("gone.bin").into_bytes(), "buffer 0: \"gone.bin\""),
+        (square.text("/data.bin").into_bytes(), "not relative"),
+        (square.text("https://example.invalid/data.bin").into_bytes(), "not relative"),
+        (changed("/asset", "version", json!("1.0")), "only glTF 2"),
+        (changed("", "extensionsRequired", json!(["ACME_magic"])), "requires the extension \"ACME_magic\""),
+        (changed("/nodes/0", "children", json!([0])), "node 0 is reached twice"),
+        (changed("/nodes/0", "mesh", json!(4)), "node 0: there is no mesh 4; the file has 1"),
+        (
+            changed("/accessors/0", "count", json!(5)),
+            "mesh 0, primitive 0: accessor 0: it ends at byte 60, and buffer view 0 has 48",
+        ),
+        (changed("/accessors/0", "count", json!(3)), "3 vertices, and an index of 3"),
+        (changed("/accessors/0", "count", json!(1_u64 << 60)), "the limit is 2147483648"),
+        (changed("/bufferViews/1", "byteOffset", json!(1 << 20)), "buffer view 1 ends at byte"),
+    ];
+    for (bytes, cause) in cases {
+        let message = load_bytes(&bytes).unwrap_err().to_string();
+        assert!(
+            message.contains("model.glb") && message.contains(cause) && !message.contains('\n'),
+            "{cause}: {message}"
+        );
+    }
+}
+
+#[test]
+fn no_damaged_byte_makes_the_loader_panic() {
+    let mut file = Gltf::square();
+    file.json["materials"][0]["normalTexture"] = file.texture(&[[128, 128, 255, 255]]);
+    let (whole, mut random) = (file.glb(), fastrand::Rng::with_seed(1));
+    let loads = (0..3000).filter(|_| {
+        let mut bytes = whole.clone();
+        let at = random.usize(..bytes.len());
+        bytes[at] = if bytes[at].is_ascii_digit() { random.u8(b'0'..=b'9') } else { random.u8(..) };
+        load_bytes(&bytes).is_ok()
+    });
+    assert!((300..2700).contains(&loads.count()));
+}
+
+#[test]
+fn what_is_left_out_is_a_warning() -> Result {
+    let mut file = Gltf::square();
+    file.json["materials"][0]["emissiveTexture"] = file.texture(&[[0; 4]]);
+    (file.json["images"][0], file.json["extensionsUsed"]) =
+        (json!({ "uri": "gone.png" }), json!(["ACME_magic"]));
+    let model = load_bytes(&file.glb())?;
+    let [extension, image] = model.warnings() else { panic!("{:?}", model.warnings()) };
+    assert!(extension.contains("ACME_magic") && image.contains("gone.png"), "{extension}, {image}");
+    Ok(())
+}
+
+#[test]
+fn a_folder_of_faces_is_read_in_order_under_any_usual_names() -> Result {
+    let folder = tempfile::tempdir()?;
+    for (index, name) in (0..).zip(["POSX.png", "nx.png", "Top.PNG", "negy.png", "front.png", "nz.png"]) {
+        let missing = load_environment(folder.path(), &LoadOptions::default()).unwrap_err().to_string();
+        assert!(missing.contains("the folder has no image named"), "{missing}");
+        image::RgbImage::from_pixel(2, 2, [index; 3].into()).save(folder.path().join(name))?;
+    }
+    let environment = load_environment(folder.path(), &LoadOptions::default())?;
+    let EnvironmentMap::Cube(faces) = environment.map() else { panic!("it is not a cube") };
+    (0..).zip(faces.iter()).for_each(|(index, face)| {
+        assert_eq!(*face.texels(), Texels::Rgba8(vec![[index, index, index, 255]; 4]))
+    });
+    Ok(())
+}
+
+#[test]
+fn an_hdr_image_above_the_limit_is_scaled_down_and_stays_bright() -> Result {
+    let (folder, mut options) = (tempfile::tempdir()?, LoadOptions::default());
+    image::Rgb32FImage::from_pixel(16, 8, [512.0, 64.0, 8.0].into()).save(folder.path().join("sky.hdr"))?;
+    options.max_texture_size = 4;
+    let image = load_image(folder.path().join("sky.hdr"), &options)?;
+    let Texels::RgbF32(texels) = image.texels() else { panic!("it is not HDR") };
+    assert!(
+        image.size() == [4, 2] && Vec3::from(texels[5]).abs_diff_eq(vec3(512.0, 64.0, 8.0), 0.01),
+        "{image:?}"
+    );
+    Ok(())
+}

@@ -1,0 +1,88 @@
+use engine_core::{
+    prelude::*,
+    scene::{Model, SceneError},
+};
+
+use crate::support::Result;
+
+#[test]
+fn a_stale_handle_is_an_error_and_never_another_node() -> Result {
+    let mut scene = Scene::default();
+    let parent = scene.add(Node::default())?;
+    let child = scene.add(Node::light(Light::point(1.0)).child_of(parent))?;
+    scene.remove(parent)?;
+    let successors = [scene.add(Node::default())?, scene.add(Node::default())?];
+    for stale in [parent, child] {
+        assert_eq!(scene.set_translation(stale, Vec3::ONE), Err(SceneError::Stale("node")));
+    }
+    assert_eq!(
+        successors.map(|node| scene.transform(node)),
+        [Ok(Transform::IDENTITY), Ok(Transform::IDENTITY)]
+    );
+    assert_eq!(scene.lights().count(), 0);
+    Ok(())
+}
+
+#[test]
+fn bad_changes_are_refused_and_change_nothing() -> Result {
+    let mut scene = Scene::default();
+    let (mesh, material) = (scene.add_mesh(Mesh::plane(1.0)), scene.add_material(Material::default())?);
+    let parent = scene.add(Node::default().at(Vec3::X))?;
+    let child = scene.add(Node::mesh(mesh, material).child_of(parent))?;
+    assert_eq!(scene.set_parent(parent, Some(child)), Err(SceneError::Cycle));
+    assert_eq!(scene.set_translation(parent, Vec3::NAN), Err(SceneError::NotFinite("a transform")));
+    assert_eq!(scene.remove_mesh(mesh), Err(SceneError::InUse("mesh")));
+    assert!(
+        scene.add(Node::camera(Camera::perspective(0.0, 0.1))).is_err()
+            && scene.add(Node::light(Light::point(-1.0))).is_err()
+    );
+    assert_eq!(
+        Mesh::new(vec![Vec3::ZERO; 3], vec![0, 1, 3]),
+        Err(SceneError::IndexOutOfRange { index: 3, vertices: 3 })
+    );
+    assert_eq!(scene.bounds().center(), Vec3::X);
+    Ok(())
+}
+
+#[test]
+fn a_deep_chain_settles_without_recursion() -> Result {
+    let mut scene = Scene::default();
+    let root = scene.add(Node::default())?;
+    let tip =
+        (0..200_000).try_fold(root, |parent, _| scene.add(Node::default().at(Vec3::X).child_of(parent)))?;
+    scene.set_rotation(root, Quat::from_xyzw(0.0, 1.0, 0.0, 0.0))?;
+    scene.settle();
+    assert_eq!(Vec3::from(scene.object(tip).unwrap().world.translation), Vec3::X * -200_000.0);
+    Ok(scene.remove(root)?)
+}
+
+#[test]
+fn spawns_of_one_model_share_its_meshes_and_materials() -> Result {
+    let mut source = Scene::default();
+    let part = Node::mesh(source.add_mesh(Mesh::plane(1.0)), source.add_material(Material::default())?);
+    source.add(part.named("part"))?;
+    let (model, mut scene) = (Model::new(source, Vec::new()), Scene::default());
+    let [first, second] =
+        [scene.spawn(&model)?, scene.spawn(&model)?].map(|root| scene.find(root, "part").unwrap());
+    assert_ne!(first, second);
+    assert_eq!(scene.renderable(first)?, scene.renderable(second)?);
+    assert_eq!((scene.meshes().count(), scene.materials().count()), (1, 1));
+    Ok(())
+}
+
+#[test]
+fn shapes_face_outward_and_have_the_counts_of_the_benchmarks() {
+    let shapes = [
+        (Mesh::cuboid(vec3(1.0, 2.0, 3.0)), 24, 12),
+        (Mesh::sphere(0.6, 32, 17), 594, 1024),
+        (Mesh::plane(2.0), 4, 2),
+        (Mesh::torus(1.0, 0.3, 8, 6), 63, 96),
+    ];
+    for (mesh, vertices, triangles) in shapes {
+        assert_eq!((mesh.positions().len(), mesh.indices().len() / 3), (vertices, triangles));
+        for triangle in mesh.indices().chunks(3) {
+            let [a, b, c] = [0, 1, 2].map(|corner| mesh.positions()[triangle[corner] as usize]);
+            assert!((b - a).cross(c - a).dot(mesh.normals().unwrap()[triangle[0] as usize]) > 0.0);
+        }
+    }
+}

@@ -1,0 +1,154 @@
+use std::collections::BTreeSet;
+
+use engine_core::{
+    gpu::{Lowering, Profile, Rule, ShaderError, VariantOptions},
+    prelude::*,
+    wgsl::{BindingRole, Variant, check_shader, generate},
+};
+
+use crate::support::{Result, corpus, variants};
+
+fn variant(text: &str, level: Level, lowering: Lowering) -> std::result::Result<Variant, ShaderError> {
+    generate(
+        &Shader::new("test.wesl", text),
+        &Profile::floor(level),
+        &VariantOptions::default().lowering(lowering),
+    )
+}
+
+fn broken_rules(text: &str, lowering: Lowering) -> Vec<Rule> {
+    variant(text, Level::Compat, lowering)
+        .unwrap()
+        .violations
+        .iter()
+        .map(|violation| violation.rule())
+        .collect()
+}
+
+#[test]
+fn the_check_tells_the_two_sides_of_each_rule_apart() -> Result {
+    for pair in corpus::webgpu_pairs() {
+        let violations = check_shader(&Shader::new("breaking", &pair.breaking))?;
+        assert!(
+            violations
+                .iter()
+                .any(|violation| violation.rule() == pair.rule && violation.location().is_some()),
+            "{}: {violations:?}",
+            pair.breaking
+        );
+        assert_eq!(check_shader(&Shader::new("near", &pair.near))?, [], "{}", pair.near);
+    }
+    Ok(())
+}
+
+#[test]
+fn each_kind_of_lowering_mends_its_own_rules() {
+    let exact = [Rule::VertexStorage, Rule::FragmentStorage, Rule::DepthLoad, Rule::DepthSampler];
+    for pair in corpus::webgpu_pairs() {
+        let is_exact = exact.contains(&pair.rule) && !pair.breaking.contains("texture_storage");
+        let is_approximate = matches!(pair.rule, Rule::FlatEither | Rule::FineDerivative);
+        assert_eq!(broken_rules(&pair.breaking, Lowering::Exact).is_empty(), is_exact, "{}", pair.breaking);
+        assert_eq!(
+            broken_rules(&pair.breaking, Lowering::Approximate).is_empty(),
+            is_exact || is_approximate,
+            "{}",
+            pair.breaking
+        );
+        assert_eq!(variant(&pair.breaking, Level::Core, Lowering::Approximate).unwrap().wgsl, pair.breaking);
+    }
+}
+
+#[test]
+fn what_cannot_be_lowered_is_reported_at_its_line() -> Result {
+    let text = "\u{feff}// Windows line ends.\r\n@group(0) @binding(0) var<storage> lowered: array<vec4f>;\r\n\
+        @group(0) @binding(1)\r\nvar<storage> aliased: array<vec4f>;\r\n\
+        @vertex fn vertex() -> @builtin(position) vec4f { let all = &aliased; return lowered[0] + (*all)[1]; }\r\n\
+        @fragment fn fragment(@builtin(position) p: vec4f) -> @location(0) vec4f { return lowered[\r\n0] + dpdxFine(p); }";
+    let violations = variant(text, Level::Compat, Lowering::Exact)?.violations;
+    let places: Vec<_> = violations
+        .iter()
+        .map(|violation| (violation.rule(), violation.location().unwrap().to_string()))
+        .collect();
+    assert_eq!(
+        places,
+        [
+            (Rule::VertexStorage, "test.wesl:4:14".to_owned()),
+            (Rule::FineDerivative, "test.wesl:7:6".to_owned())
+        ]
+    );
+    Ok(())
+}
+
+#[test]
+fn an_error_in_an_imported_module_points_at_that_file() {
+    let root = "import package::helper::slope;\n\n@fragment fn fragment() -> @location(0) vec4f {\n    return vec4f(slope(1.0));\n}";
+    let check = |helper: &str| {
+        check_shader(
+            &Shader::new("root.wesl", root).with_module("helper", Shader::new("helper.wesl", helper)),
+        )
+    };
+    let violations = check("// A comment.\n\nfn slope(x: f32) -> f32 {\n    let plain = dpdx(x);\n\n    return plain + dpdxFine(x);\n}").unwrap();
+    assert_eq!(violations[0].location().unwrap().to_string(), "helper.wesl:6:20");
+    for (helper, place) in [
+        ("\nfn slope(x: f32) -> f32 {\n    return missing;\n}", "helper.wesl:3:12"),
+        ("\n\nfn slope(x: f32 -> f32 {}", "helper.wesl:3:"),
+    ] {
+        let message = check(helper).unwrap_err().to_string();
+        assert!(message.starts_with(place) && !message.contains('\n'), "{message}");
+    }
+    let message = check_shader(&Shader::new("root.wesl", root)).unwrap_err().to_string();
+    assert!(message.starts_with("root.wesl") && message.contains("helper"), "{message}");
+}
+
+#[test]
+fn a_local_of_the_same_name_is_not_lowered() -> Result {
+    let text = "@group(0) @binding(0) var<storage> data: array<u32>;
+        fn local() -> u32 { let data = array(1u, 2u); return data[1]; }
+        @vertex fn vertex() -> @builtin(position) vec4f { return vec4f(f32(local() & data[0])); }";
+    let lowered = variant(text, Level::Compat, Lowering::Exact)?;
+    assert!(lowered.violations.is_empty() && lowered.wgsl.contains("return data[1];"), "{}", lowered.wgsl);
+    assert_eq!(lowered.bindings[0].role, BindingRole::DataTexture);
+    Ok(())
+}
+
+#[test]
+fn a_data_array_stays_storage_where_the_stage_may_have_it() {
+    let role = |level, name| {
+        let variant = variants::legal_variant(&engine_shaders::GBUFFER.into(), &[], level);
+        variant.bindings.into_iter().find(|binding| binding.name == name).unwrap().role
+    };
+    use BindingRole::{AsWritten, DataTexture};
+    assert_eq!(Level::ALL.map(|level| role(level, "instances")), [DataTexture, DataTexture, AsWritten]);
+    assert_eq!(Level::ALL.map(|level| role(level, "materials")), [DataTexture, AsWritten, AsWritten]);
+}
+
+#[test]
+fn the_engine_leaves_a_material_eight_textures_at_the_fallback_level() {
+    let variant = variants::legal_variant(
+        &engine_shaders::FORWARD.into(),
+        &["environment", "local_lights"],
+        Level::Fallback,
+    );
+    let textures =
+        variant.bindings.iter().filter(|binding| format!("{:?}", binding.ty).starts_with("Texture"));
+    assert!((1..=8).contains(&textures.count()));
+}
+
+/// A flag that the list of variants lacks would never be shown to Dawn or glslang.
+#[test]
+fn the_list_of_variants_has_every_flag_of_the_built_in_shaders() -> Result {
+    let mut in_files = BTreeSet::new();
+    for folder in ["modules", "passes", "resources"] {
+        for entry in
+            std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../shaders").join(folder).read_dir()?
+        {
+            let text = std::fs::read_to_string(entry?.path())?;
+            in_files.extend(
+                text.split("if(").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0.to_owned())),
+            );
+        }
+    }
+    let listed = variants::built_in().into_iter().flat_map(|(_, flags)| flags).chain(["f16"]);
+    assert_eq!(in_files, listed.map(str::to_owned).collect());
+    Ok(())
+}
