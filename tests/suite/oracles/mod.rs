@@ -36,6 +36,11 @@ fn the_check_agrees_with_dawn() -> Result {
     }
     println!("the check agrees with Dawn on {} shaders", texts.len());
     assert!(texts.len() >= 60);
+    assert_eq!(
+        dawn::judge(&[corpus::sample_mask_input()])?[0].compat,
+        None,
+        "docs/shaders.md says that Dawn accepts this"
+    );
     Ok(())
 }
 

@@ -151,11 +151,6 @@ fn compat_pairs() -> Vec<(Rule, [String; 2])> {
         (Rule::IndexAttributes, [attributes(16, "@builtin(instance_index) index: u32"), attributes(16, "")]),
         (
             Rule::SampleMask,
-            ["@builtin(sample_mask) mask: u32", "@builtin(front_facing) front: bool"]
-                .map(|input| varyings(0, input)),
-        ),
-        (
-            Rule::SampleMask,
             ["@builtin(sample_mask) mask: u32", "@builtin(frag_depth) depth: f32"].map(masked),
         ),
         (Rule::SampleIndex, ["@builtin(sample_index) index: u32", ""].map(|input| varyings(1, input))),
@@ -254,7 +249,7 @@ fn limit_pairs() -> Vec<[String; 2]> {
     ]
 }
 
-/// Rules that are the engine's and not WebGPU's, so Dawn has no view on them.
+/// What the engine refuses and Dawn does not.
 fn engine_pairs() -> Vec<(Rule, [String; 2])> {
     let texture = format!(
         "{SAMPLERS} @group(0) @binding(0) var t: texture_2d<f32>; @group(0) @binding(1) var u: texture_2d<f32>;"
@@ -289,6 +284,7 @@ fn engine_pairs() -> Vec<(Rule, [String; 2])> {
             Rule::GlTextureNumLevels,
             ["sum.x = f32(textureNumLevels(t));", "sum.x = f32(textureDimensions(t, 1).x);"].map(textured),
         ),
+        (Rule::SampleMask, [sample_mask_input(), varyings(0, "@builtin(front_facing) front: bool")]),
         (Rule::NoCompute, [compute("", "1", ""), fragment("", "")]),
         (
             Rule::NoStorage,
@@ -319,6 +315,11 @@ fn engine_pairs() -> Vec<(Rule, [String; 2])> {
             ["requires pointer_composite_access;", ""].map(|directive| fragment(directive, "")),
         ),
     ]
+}
+
+/// The one place where the check is stricter than Dawn, which refuses `sample_mask` only as an output.
+pub(crate) fn sample_mask_input() -> String {
+    varyings(0, "@builtin(sample_mask) mask: u32")
 }
 
 fn into_pairs(pairs: impl IntoIterator<Item = (Rule, [String; 2])>) -> Vec<Pair> {

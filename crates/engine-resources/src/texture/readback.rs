@@ -23,12 +23,14 @@ pub struct Pixels {
     pub bytes: Vec<u8>,
 }
 
+type Unpack<T> = dyn Fn(&[u8]) -> T;
+
 /// A result on its way back from the GPU.
 pub struct Readback<T> {
     gpu: Gpu,
     staging: wgpu::Buffer,
     mapped: oneshot::Receiver<Result<(), wgpu::BufferAsyncError>>,
-    unpack: Box<dyn Fn(&[u8]) -> T>,
+    unpack: Box<Unpack<T>>,
 }
 
 fn lost(error: impl ToString) -> Fault {

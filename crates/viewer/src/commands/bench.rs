@@ -104,7 +104,7 @@ pub(crate) async fn bench(args: &BenchArgs, started: Instant) -> Result<()> {
         bench.seek(PICTURE_FRAME)?;
         bench.engine.screenshot().await?.save(out)?;
     }
-    Ok(bench.wait_until(0)?)
+    bench.wait_until(0)
 }
 
 impl Results {

@@ -33,8 +33,8 @@ pub(super) fn build(scene: &mut Scene) -> Result<Staging> {
     let lamps = add_lamps(scene)?;
     let staging = Staging::still(
         Camera::perspective(38_f32.to_radians(), 0.2).exposure(1.5),
-        vec3(1.5, 2.3, 8.6),
-        vec3(0.0, 1.25, 0.0),
+        vec3(1.3, 2.0, 7.9),
+        vec3(0.0, 1.1, 0.0),
     );
     Ok(staging.animated(move |scene, seconds| {
         for (&ring, speed) in rings.iter().zip([0.3, 0.45, 0.7]) {
