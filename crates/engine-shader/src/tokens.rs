@@ -17,6 +17,11 @@ fn is_word(c: char) -> bool {
     c == '_' || c.is_alphanumeric()
 }
 
+/// The types whose `<…>` can hold a comma.
+fn takes_a_list(word: &str) -> bool {
+    matches!(word, "array" | "ptr") || word.starts_with("texture_storage_")
+}
+
 fn block_comment_len(text: &str) -> usize {
     let (mut depth, mut at) = (0, 0);
     while let Some(pair) = text.as_bytes().get(at..at + 2) {
@@ -78,10 +83,12 @@ impl<'t> Tokens<'t> {
 
     /// The first token from `start` that is one of `stops` and is not inside brackets opened since.
     pub(crate) fn find_outer(&self, start: usize, stops: &[&str]) -> Option<usize> {
-        let mut depth = 0;
+        let (mut depth, mut template_depth) = (0, 0);
         (start..self.spans.len()).find(|&index| {
             let token = self.get(index);
-            let found = depth == 0 && stops.contains(&token);
+            let found = depth == 0 && (template_depth == 0 || token != ",") && stops.contains(&token);
+            let opens_template = token == "<" && (template_depth > 0 || takes_a_list(self.before(index, 1)));
+            template_depth += i32::from(opens_template) - i32::from(token == ">" && template_depth > 0);
             depth +=
                 i32::from(matches!(token, "(" | "[" | "{")) - i32::from(matches!(token, ")" | "]" | "}"));
             found

@@ -8,7 +8,7 @@ mod show;
 
 use std::{io::Write, process::ExitCode, time::Instant};
 
-use clap::{Parser, error::ErrorKind};
+use clap::Parser;
 use cli::{Cli, Command};
 
 /// Errors from everything, and warnings from the engine. The modules that are off report each driver and context
@@ -30,7 +30,7 @@ pub fn main() -> ExitCode {
 
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
-        Err(error) if matches!(error.kind(), ErrorKind::ValueValidation | ErrorKind::InvalidValue) => {
+        Err(error) if error.use_stderr() => {
             let message = error.to_string();
             eprintln!(
                 "{}",

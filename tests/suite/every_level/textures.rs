@@ -80,7 +80,7 @@ fn each_layer_and_mip_of_an_array_has_its_colour() -> Result {
             &gpu,
             TextureDesc::d2_array("array", Rgba8Unorm, 8, 8, layers),
             "texture_2d_array",
-            "vec2f(0.5), u32(p.x)",
+            "vec2f(0.5), u32(floor(p.x))",
         )?;
     }
     check_layers(&gpu, TextureDesc::d2("plain", Rgba8Unorm, 8, 8), "texture_2d", "vec2f(0.5)")

@@ -59,6 +59,81 @@ fn each_kind_of_lowering_mends_its_own_rules() {
 }
 
 #[test]
+fn less_usual_forms_are_lowered_too() {
+    let depth = |helpers: &str, value: &str| {
+        format!(
+            "@group(0) @binding(0) var d: texture_depth_2d; {helpers} @fragment fn main() -> @location(0) vec4f {{ return vec4f({value}); }}"
+        )
+    };
+    let size = "fn size(t: texture_depth_2d) -> vec2u { return textureDimensions(t); }";
+    let buffers: String = (0..5)
+        .map(|index| format!("@group(0) @binding({index}) var<storage> b{index}: array<f32>;"))
+        .collect();
+    let texts = [
+        depth(
+            &format!(
+                "{size} fn middle(t: texture_depth_2d) -> f32 {{ return textureLoad(t, size(t) / 2, 0); }}"
+            ),
+            "middle(d)",
+        ),
+        depth(size, "textureLoad(d, size(d) - 1, 0)"),
+        depth("", "textureLoad(d, array<vec2<i32>, 2>()[1], 0)"),
+        depth(
+            "fn pick(a: array<i32, 2>, t: texture_depth_2d) -> f32 { return textureLoad(t, vec2i(a[0]), 0); }",
+            "pick(array(1, 2), d)",
+        ),
+        format!(
+            "{buffers} @vertex fn main() -> @builtin(position) vec4f {{ _ = &b0; return vec4f(b1[0]); }}"
+        ),
+        format!(
+            "{buffers} @fragment fn main() -> @location(0) vec4f {{ let last = &b4; return vec4f(b0[0], b1[0], b2[0], b3[0] + (*last)[0]); }}"
+        ),
+    ];
+    for text in texts {
+        assert!(
+            !broken_rules(&text, Lowering::Off).is_empty() && broken_rules(&text, Lowering::Exact).is_empty(),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn what_needs_more_than_core_offers_is_refused_at_every_level() {
+    let storing = |ty: &str| {
+        format!(
+            "@group(0) @binding(0) var t: texture_storage_2d<{ty}>; @compute @workgroup_size(1) fn main() {{ textureStore(t, vec2u(), vec4()); }}"
+        )
+    };
+    let external = |uniforms: u32| {
+        let declarations: String = (0..uniforms)
+            .map(|index| format!("@group(1) @binding({index}) var<uniform> u{index}: vec4f;"))
+            .collect();
+        let uses: String = (0..uniforms).map(|index| format!(" + u{index}")).collect();
+        format!(
+            "{declarations} @group(0) @binding(0) var t: texture_external; @fragment fn main() -> @location(0) vec4f {{ return textureLoad(t, vec2u()){uses}; }}"
+        )
+    };
+    let cases = [
+        (Rule::Feature, ["rgba8unorm, read_write", "r32float, read_write"].map(storing)),
+        (Rule::Feature, ["r8unorm, write", "rgba8unorm, write"].map(storing)),
+        (Rule::Feature, ["rg16float, write", "rgba16float, write"].map(storing)),
+        (Rule::Limit, [12, 11].map(external)),
+    ];
+    for (rule, [breaking, near]) in cases {
+        assert_eq!(
+            variant(&breaking, Level::Core, Lowering::Off).unwrap().violations[0].rule(),
+            rule,
+            "{breaking}"
+        );
+        assert_eq!(
+            (broken_rules(&breaking, Lowering::Off), broken_rules(&near, Lowering::Off)),
+            (vec![rule], vec![]),
+            "{near}"
+        );
+    }
+}
+
+#[test]
 fn what_cannot_be_lowered_is_reported_at_its_line() -> Result {
     let text = "\u{feff}// Windows line ends.\r\n@group(0) @binding(0) var<storage> lowered: array<vec4f>;\r\n\
         @group(0) @binding(1)\r\nvar<storage> aliased: array<vec4f>;\r\n\

@@ -38,7 +38,7 @@ pub(crate) struct Watched<T> {
 }
 
 impl<T> Watched<T> {
-    fn open(open: impl FnOnce() -> T, gpu_of: impl FnOnce(&T) -> &Gpu) -> Self {
+    fn open(open: impl FnOnce() -> T, gpu_of: impl Fn(&T) -> &Gpu) -> Self {
         static LOGGER: Once = Once::new();
         LOGGER.call_once(|| {
             log::set_logger(Box::leak(Box::new(ErrorLog(
@@ -48,6 +48,10 @@ impl<T> Watched<T> {
             log::set_max_level(log::LevelFilter::Error);
         });
         let value = open();
+        // NVIDIA's Vulkan driver can be unloaded and loaded again only about 20 times in a process.
+        static KEEP_DRIVERS: Once = Once::new();
+        KEEP_DRIVERS
+            .call_once(|| std::mem::forget(gpu_of(&value).device().unchecked_wgpu().instance.clone()));
         Self { gpu: gpu_of(&value).clone(), value }
     }
 

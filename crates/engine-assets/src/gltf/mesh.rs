@@ -26,7 +26,9 @@ fn triangles(mode: Mode, mut indices: Vec<u32>) -> Option<Vec<u32>> {
                 .flat_map(|(index, three)| [three[0], three[1 + index % 2], three[2 - index % 2]])
                 .collect(),
         ),
-        Mode::TriangleFan => Some(corners.flat_map(|(_, three)| [three[1], three[2], indices[0]]).collect()),
+        Mode::TriangleFan => {
+            Some(indices.windows(3).flat_map(|three| [three[1], three[2], indices[0]]).collect())
+        }
         Mode::Points | Mode::Lines | Mode::LineLoop | Mode::LineStrip => None,
     }
 }

@@ -1,7 +1,7 @@
-use engine_compat::format_name;
-use wgpu::{TextureSampleType, TextureViewDimension};
+use engine_compat::{Level, format_name};
+use wgpu::{TextureFormat, TextureSampleType, TextureViewDimension};
 
-use super::{Texture, dimension_name};
+use super::{Texture, TextureDesc, dimension_name};
 use crate::{
     Attachment, ColorTarget, Encoder, PipelineDesc, RenderTargets, SamplerDesc, TextureView,
     error::{Result, ensure},
@@ -32,7 +32,18 @@ impl Encoder {
                 self.draw_texels(engine_shaders::MIP, &source, layer, texture.attachment(layer, mip)?)?;
             }
         }
-        Ok(())
+        self.widen_to_all_mips(texture)
+    }
+
+    /// GL 3.3 keeps the mip range of a texture's last binding, and NVIDIA's loses the texels of a cube that is
+    /// then drawn to below that range. Binding all of it once more resets the range.
+    pub(super) fn widen_to_all_mips(&mut self, texture: &Texture) -> Result<()> {
+        let is_at_risk = texture.dimension() == TextureViewDimension::Cube && texture.mips() > 1;
+        if !is_at_risk || self.gpu().profile().level > Level::Fallback {
+            return Ok(());
+        }
+        let unused = self.gpu().texture(&TextureDesc::d2("unused", TextureFormat::Rgba8Unorm, 1, 1))?;
+        self.draw_texels(engine_shaders::READBACK, &texture.whole(), 0, (&unused).into())
     }
 
     /// Runs a shader that reads one layer through `engine::texel`. Compat binds every layer, so the shader is

@@ -116,6 +116,7 @@ impl Gpu {
         let ([x, y, layer], [width, height, _]) = (region.origin(), region.size());
         let plain = self.texture(&TextureDesc::d2("readback", drawn_as, x + width, y + height))?;
         encoder.draw_texels(engine_shaders::READBACK, &texture.mip(region.mip)?, layer, (&plain).into())?;
+        encoder.widen_to_all_mips(texture)?;
         Ok((plain.region().rect(x, y, width, height), read_as))
     }
 

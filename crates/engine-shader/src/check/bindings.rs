@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use engine_compat::{Feature, Level, Limit, Rule, format_name};
-use naga::{AddressSpace, GlobalVariable, Handle, ImageClass, ImageDimension, StorageFormat, TypeInner};
+use engine_compat::{Feature, Level, Limit, Rule, Violation, format_name};
+use naga::{AddressSpace, GlobalVariable, Handle, ImageClass, ImageDimension, StorageAccess, TypeInner};
+use wgpu_types::{TextureFormat, TextureUsages};
 
 use super::Judge;
 use crate::ShaderStage;
@@ -62,20 +63,26 @@ impl Judge<'_> {
     pub(super) fn stage_bindings(&mut self, entry: usize) {
         self.module.globals_of(entry).into_iter().for_each(|global| self.binding(global));
         self.storage_counts(entry);
+        // An external texture takes one uniform buffer, four textures and one sampler.
+        let external = self.of_kind(&[entry], Kind::ExternalTexture);
         let counted = [
-            (Kind::Uniform, Limit::UniformBuffersPerShaderStage, "a uniform buffer count of"),
-            (Kind::Texture, Limit::SampledTexturesPerShaderStage, "a texture count of"),
-            (Kind::Sampler, Limit::SamplersPerShaderStage, "a sampler count of"),
+            (Kind::Uniform, Limit::UniformBuffersPerShaderStage, "a uniform buffer count of", 1),
+            (Kind::Texture, Limit::SampledTexturesPerShaderStage, "a texture count of", 4),
+            (Kind::Sampler, Limit::SamplersPerShaderStage, "a sampler count of", 1),
         ];
-        for (kind, limit, what) in counted {
+        for (kind, limit, what, per_external) in counted {
             let globals = self.of_kind(&[entry], kind);
-            self.within(limit, self.place_of_last(&globals), what, globals.len() as u64);
+            self.within(
+                limit,
+                self.place_of_last(&globals),
+                what,
+                (globals.len() + per_external * external.len()) as u64,
+            );
         }
 
         let samplers = self.samplers_by_texture(&[entry]);
         let pairs_of = |texture: &Global| samplers.get(texture).map_or(1, BTreeSet::len);
         let textures = self.of_kind(&[entry], Kind::Texture);
-        let external = self.of_kind(&[entry], Kind::ExternalTexture);
         let pairs: usize = textures
             .iter()
             .map(pairs_of)
@@ -119,21 +126,14 @@ impl Judge<'_> {
             self.forbid(Rule::CubeArray, at, format_args!("uses the cube array `{name}`"));
         }
         match class {
-            ImageClass::Storage {
-                format:
-                    format @ (StorageFormat::Rg32Uint | StorageFormat::Rg32Sint | StorageFormat::Rg32Float),
-                ..
-            } => {
-                let format = format_name(wgpu_naga_bridge::map_storage_format_from_naga(format));
-                self.forbid(
-                    Rule::Rg32Storage,
+            ImageClass::Storage { format, access } => {
+                let format = wgpu_naga_bridge::map_storage_format_from_naga(format);
+                self.storage_texture(
+                    name,
+                    format,
+                    access.contains(StorageAccess::LOAD | StorageAccess::STORE),
                     at,
-                    format_args!("uses `{name}`, a storage texture of {format}"),
                 );
-            }
-            ImageClass::Storage { format: StorageFormat::Bgra8Unorm, .. } => {
-                let what = format!("`{name}`, a storage texture of bgra8unorm");
-                self.report(at, self.profile.needs(Feature::Bgra8UnormStorage, &self.subject, what));
             }
             ImageClass::Sampled { multi: true, .. } | ImageClass::Depth { multi: true } => {
                 self.forbid(
@@ -143,6 +143,31 @@ impl Judge<'_> {
                 );
             }
             _ => {}
+        }
+    }
+
+    fn storage_texture(&mut self, name: &str, format: TextureFormat, is_read_write: bool, at: Option<usize>) {
+        use TextureFormat::{Bgra8Unorm, R32Float, R32Sint, R32Uint, Rg32Float, Rg32Sint, Rg32Uint};
+        let what = format!(
+            "`{name}`, a {}storage texture of {}",
+            if is_read_write { "read_write " } else { "" },
+            format_name(format)
+        );
+        let core = wgpu_types::Features::CORE_FEATURES_AND_LIMITS | wgpu_types::Features::BGRA8UNORM_STORAGE;
+        let is_storable = format.required_features().is_empty()
+            && format
+                .guaranteed_format_features(core)
+                .allowed_usages
+                .contains(TextureUsages::STORAGE_BINDING);
+        if !is_storable || (is_read_write && !matches!(format, R32Float | R32Sint | R32Uint)) {
+            let problem = format!("uses {what}, which needs a texture format tier that no device is granted");
+            let help =
+                "use an r32, rgba8, rgba16 or rgba32 format; only r32 formats are both read and written";
+            self.report(at, Err(Violation::new(Rule::Feature, &self.subject, problem).with_help(help)));
+        } else if format == Bgra8Unorm {
+            self.report(at, self.profile.needs(Feature::Bgra8UnormStorage, &self.subject, what));
+        } else if matches!(format, Rg32Float | Rg32Sint | Rg32Uint) {
+            self.forbid(Rule::Rg32Storage, at, format_args!("uses {what}"));
         }
     }
 

@@ -17,7 +17,7 @@ use crate::{
 
 pub(super) fn rewrite(module: &Module, tokens: &Tokens, entries: &[usize], profile: &Profile) -> Rewrite {
     let mut rewrite = Rewrite::default();
-    for global in without_storage(module, entries, profile) {
+    for global in without_storage(module, tokens, entries, profile) {
         if let Some(splice) = lower_variable(module, tokens, global, profile) {
             let name = module.name_of(global).to_owned();
             let layout = Some(TypeLayout::of(&module.ir, module.ir.global_variables[global].ty));
@@ -33,6 +33,7 @@ pub(super) fn rewrite(module: &Module, tokens: &Tokens, entries: &[usize], profi
 /// The read-only buffers of each render stage that has more storage buffers than it may.
 fn without_storage(
     module: &Module,
+    tokens: &Tokens,
     entries: &[usize],
     profile: &Profile,
 ) -> BTreeSet<Handle<GlobalVariable>> {
@@ -50,7 +51,8 @@ fn without_storage(
         });
         let excess = buffers.len().saturating_sub(profile.limit(limit) as usize);
         buffers.retain(|&global| space(global) == AddressSpace::Storage { access: StorageAccess::LOAD });
-        chosen.extend(buffers.into_iter().rev().take(excess));
+        let can_be_lowered = |&global: &_| lower_variable(module, tokens, global, profile).is_some();
+        chosen.extend(buffers.into_iter().rev().filter(can_be_lowered).take(excess));
     }
     chosen
 }
@@ -144,6 +146,7 @@ impl Access {
                 self.load(tokens, loaders, splice)?;
                 splice.insert(end, format!("; let {pointer} = &{copy}"));
             }
+            [_, "_", "=", "&"] if self.indices.is_empty() => splice.replace(start(1)..end, "0"),
             [.., "(" | "," | "=", "&"] => return None,
             _ => self.load(tokens, loaders, splice)?,
         }

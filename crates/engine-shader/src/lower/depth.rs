@@ -60,12 +60,22 @@ struct Lowerer<'m> {
     /// Each place that names a global depth texture, and the twin that it needs, where that is known.
     mentions: BTreeMap<usize, (Handle<GlobalVariable>, Option<Use>)>,
     has_loads: bool,
+    retypes_unread: bool,
 }
 
-pub(super) fn rewrite(module: &Module, tokens: &Tokens) -> Option<Rewrite> {
+/// A helper that only measures a depth texture can take either type, and must match its callers.
+/// `retypes_unread` says which it gets.
+pub(super) fn rewrite(module: &Module, tokens: &Tokens, retypes_unread: bool) -> Option<Rewrite> {
     let (uses, mentions) = (BTreeMap::new(), BTreeMap::new());
-    let mut lowerer =
-        Lowerer { module, tokens, rewrite: Rewrite::default(), uses, mentions, has_loads: false };
+    let mut lowerer = Lowerer {
+        module,
+        tokens,
+        rewrite: Rewrite::default(),
+        uses,
+        mentions,
+        has_loads: false,
+        retypes_unread,
+    };
     for (index, (function, info)) in module.functions().enumerate() {
         lowerer.function(index, function, info)?;
     }
@@ -76,7 +86,10 @@ pub(super) fn rewrite(module: &Module, tokens: &Tokens) -> Option<Rewrite> {
 impl Lowerer<'_> {
     /// The twin that stands in for a holder. One that is also compared keeps its depth type.
     fn twin_for(&self, holder: Holder) -> Option<Use> {
-        self.uses.get(&holder).filter(|uses| !uses.contains(&Use::Compare))?.first().copied()
+        match self.uses.get(&holder).filter(|uses| !uses.is_empty()) {
+            Some(uses) => uses.first().copied().filter(|_| !uses.contains(&Use::Compare)),
+            None => (self.retypes_unread && matches!(holder, Holder::Parameter(..))).then_some(Use::Load),
+        }
     }
 
     fn function(&mut self, index: usize, function: &Function, info: &FunctionInfo) -> Option<()> {
@@ -121,11 +134,12 @@ impl Lowerer<'_> {
             }
         }
         for (position, parameter) in function.arguments.iter().enumerate() {
-            if self.twin_for(Holder::Parameter(index, position)).is_some() {
+            if let Some(shape) = Shape::of(&types[parameter.ty].inner)
+                && self.twin_for(Holder::Parameter(index, position)).is_some()
+            {
                 let name = tokens.find(tokens.declaration(function.name.as_ref()?)?, "fn")? + 1;
                 let written_type = tokens.arguments(name + 1)?.get(position)?.end - 1;
-                let float_type = Shape::of(&types[parameter.ty].inner)?.float_type();
-                self.rewrite.splice.replace(tokens.span(written_type), float_type);
+                self.rewrite.splice.replace(tokens.span(written_type), shape.float_type());
             }
         }
         for (call, image, holder, usage) in reads {

@@ -51,7 +51,8 @@ pub(crate) fn lower(
         lowered.apply(|module, tokens| Some(data_array::rewrite(module, tokens, entries, profile)));
     }
     if lowering >= Lowering::Exact && profile.level < Level::Core {
-        lowered.apply(depth::rewrite);
+        let _ = lowered.apply(|module, tokens| depth::rewrite(module, tokens, false))
+            || lowered.apply(|module, tokens| depth::rewrite(module, tokens, true));
     }
     if lowering >= Lowering::Approximate && profile.level < Level::Core {
         lowered.apply(approximate::rewrite);
@@ -60,20 +61,22 @@ pub(crate) fn lower(
 }
 
 impl Lowered {
-    fn apply(&mut self, rewrite: impl FnOnce(&Module, &Tokens) -> Option<Rewrite>) {
-        let rewrite = rewrite(&self.module, &Tokens::new(&self.text));
-        let Some(Rewrite { mut splice, replacements }) = rewrite.filter(|rewrite| !rewrite.splice.is_empty())
+    /// Returns whether the text is now as the rewrite wants it. One that does not validate met a use that it
+    /// cannot express.
+    fn apply(&mut self, rewrite: impl FnOnce(&Module, &Tokens) -> Option<Rewrite>) -> bool {
+        let Some(Rewrite { mut splice, replacements }) = rewrite(&self.module, &Tokens::new(&self.text))
         else {
-            return;
+            return false;
         };
-        // A rewrite that does not validate met a use that it cannot express.
-        if let Some(text) = splice.apply(&self.text)
-            && let Ok(module) = Module::parse(&text)
-        {
-            (self.text, self.module) = (text, module);
-            self.replacements.extend(replacements);
-            self.splices.push(splice);
+        if splice.is_empty() {
+            return true;
         }
+        let Some(text) = splice.apply(&self.text) else { return false };
+        let Ok(module) = Module::parse(&text) else { return false };
+        (self.text, self.module) = (text, module);
+        self.replacements.extend(replacements);
+        self.splices.push(splice);
+        true
     }
 
     /// The byte before lowering that a byte of the lowered text came from.
