@@ -1,4 +1,4 @@
-// glTF's metal/rough BRDF: GGX, height-correlated Smith and Schlick, over Lambert.
+// The terms of glTF's BRDF.
 
 const PI = 3.14159265;
 
@@ -7,6 +7,7 @@ const DIELECTRIC_F0 = 0.04;
 
 // A smoother surface would reflect a point light into no pixel at all, infinitely brightly.
 const MIN_ROUGHNESS = 0.045;
+const MIN_SHEEN_ALPHA = 0.05;
 
 fn ggx_distribution(n_dot_h: f32, alpha: f32) -> f32 {
     let alpha_squared = alpha * alpha;
@@ -28,27 +29,9 @@ fn schlick_weight(v_dot_h: f32) -> f32 {
     return x * x * x * x * x;
 }
 
-// What does not change from one light to the next.
-struct Reflector {
-    normal: vec3f,
-    viewer: vec3f,
-    n_dot_v: f32,
-    alpha: f32,
-    diffuse_color: vec3f,
-    f0: vec3f,
-    // Gives back the light that one bounce among the microfacets loses.
-    multiple_scattering: vec3f,
-}
-
-// The radiance that leaves towards the viewer for each lux from a direction.
-fn reflected(reflector: Reflector, light: vec3f) -> vec3f {
-    let n_dot_l = saturate(dot(reflector.normal, light));
-    let sum = reflector.viewer + light;
-    let halfway = sum * inverseSqrt(max(dot(sum, sum), 1e-12));
-    let weight = schlick_weight(dot(reflector.viewer, halfway));
-    let lobe = ggx_distribution(saturate(dot(reflector.normal, halfway)), reflector.alpha)
-        * smith_visibility(n_dot_l, reflector.n_dot_v, reflector.alpha);
-    let specular = mix(reflector.f0, vec3f(1.0), weight) * reflector.multiple_scattering * lobe;
-    let diffuse = reflector.diffuse_color * ((1.0 - mix(DIELECTRIC_F0, 1.0, weight)) / PI);
-    return (diffuse + specular) * n_dot_l;
+// Estevez and Kulla's distribution of fibres, with Neubelt and Pettineo's visibility. The albedo table has its sum.
+fn sheen_lobe(n_dot_h: f32, n_dot_l: f32, n_dot_v: f32, roughness: f32) -> f32 {
+    let exponent = 1.0 / max(roughness * roughness, MIN_SHEEN_ALPHA);
+    let distribution = (2.0 + exponent) * pow(max(1.0 - n_dot_h * n_dot_h, 1e-7), exponent / 2.0) / (2.0 * PI);
+    return distribution / (4.0 * (n_dot_l + n_dot_v - n_dot_l * n_dot_v));
 }

@@ -11,6 +11,8 @@ struct Camera {
     size: vec2f,
     // HDR colour holds radiance times this, which keeps real light levels within half floats.
     exposure: f32,
+    // The scene's time.
+    seconds: f32,
 }
 
 @group(0) @binding(0) var<uniform> camera: Camera;

@@ -2,6 +2,7 @@
 // cosine, so the last mip is the diffuse light as well.
 
 import super::cube::flip_for_cube;
+import super::lights::lights;
 
 const LAST_REFLECTION_MIP = 5.0;
 
@@ -15,7 +16,18 @@ fn roughness_of_mip(mip: f32) -> f32 {
     return pow(mip / LAST_REFLECTION_MIP, 1.0 / REFLECTION_MIP_CURVE);
 }
 
+fn mip_of_roughness(roughness: f32) -> f32 {
+    return LAST_REFLECTION_MIP * pow(max(roughness, 1e-6), REFLECTION_MIP_CURVE);
+}
+
+// From a direction in the world to one in the environment's cubes.
+fn environment_direction(direction: vec3f) -> vec3f {
+    let turn = lights.environment_turn;
+    return flip_for_cube(direction + 2.0 * cross(turn.xyz, cross(turn.xyz, direction) + turn.w * direction));
+}
+
+// Exposed.
 fn environment_radiance(direction: vec3f, roughness: f32) -> vec3f {
-    let mip = LAST_REFLECTION_MIP * pow(max(roughness, 1e-6), REFLECTION_MIP_CURVE);
-    return textureSampleLevel(reflections, linear_sampler, flip_for_cube(direction), mip).rgb;
+    let texel = textureSampleLevel(reflections, linear_sampler, environment_direction(direction), mip_of_roughness(roughness));
+    return texel.rgb * lights.environment_scale;
 }

@@ -2,39 +2,35 @@
 //
 //   gbuffer_color   rgba8unorm-srgb   base colour | occlusion
 //   gbuffer_packed  rgba32uint        x: normal, octahedral, 16 + 16 bits
-//                                     y: roughness 16 | metallic 8 | free 8
-//                                     z: emissive, 9 + 9 + 9 bits and a shared exponent of 5
-//                                     w: free
+//                                     y: roughness 16 | metallic 8 | unlit, receives shadow, lightmap
+//                                     z: exposed emissive, 9 + 9 + 9 bits and a shared exponent of 5
+//                                     w: the root of reflectance, 8 + 8 + 8 bits | specular 8
 //
 // The fallback level has no bit-field or packing functions, so fields are shifted and masked.
 
+import super::camera::camera;
 import super::color::clamp_hdr;
+import super::octahedron::{from_octahedron, to_octahedron};
 import super::surface::Surface;
 
 struct GBufferTexel {
     @location(0) color: vec4f,
     @location(1) fields: vec4u,
+    @if(float_channel) @location(2) channel: vec4f,
+    @if(uint_channel) @location(2) channel: vec4u,
 }
 
-@group(1) @binding(0) var gbuffer_color: texture_2d<f32>;
-@group(1) @binding(1) var gbuffer_packed: texture_2d<u32>;
-@group(1) @binding(2) var gbuffer_depth: texture_depth_2d;
-
-// Mirrors the lower half of the octahedron into the corners of the square, or back.
-fn octahedron_fold(point: vec2f) -> vec2f {
-    return (1.0 - abs(point.yx)) * select(vec2f(-1.0), vec2f(1.0), point >= vec2f(0.0));
-}
+@group(0) @binding(13) var gbuffer_color: texture_2d<f32>;
+@group(0) @binding(14) var gbuffer_packed: texture_2d<u32>;
+@group(0) @binding(15) var gbuffer_depth: texture_depth_2d;
 
 fn pack_normal(normal: vec3f) -> u32 {
-    let point = normal.xy / (abs(normal.x) + abs(normal.y) + abs(normal.z));
-    let bits = vec2u(round(select(point, octahedron_fold(point), normal.z < 0.0) * 32767.0 + 32767.0));
+    let bits = vec2u(round(to_octahedron(normal) * 32767.0 + 32767.0));
     return bits.x | (bits.y << 16u);
 }
 
 fn unpack_normal(bits: u32) -> vec3f {
-    let point = vec2f(vec2u(bits & 0xffffu, bits >> 16u)) / 32767.0 - 1.0;
-    let z = 1.0 - abs(point.x) - abs(point.y);
-    return normalize(vec3f(select(point, octahedron_fold(point), z < 0.0), z));
+    return from_octahedron(vec2f(vec2u(bits & 0xffffu, bits >> 16u)) / 32767.0 - 1.0);
 }
 
 fn pack_emissive(emissive: vec3f) -> u32 {
@@ -49,14 +45,24 @@ fn unpack_emissive(bits: u32) -> vec3f {
 }
 
 fn encode_gbuffer(surface: Surface) -> GBufferTexel {
-    let material = u32(round(surface.roughness * 65535.0)) | (u32(round(surface.metallic * 255.0)) << 16u);
-    let fields = vec4u(pack_normal(surface.normal), material, pack_emissive(surface.emissive), 0u);
-    return GBufferTexel(vec4f(surface.base_color, surface.occlusion), fields);
+    let flags = u32(surface.is_unlit) | (u32(surface.receives_shadow) << 1u) | (u32(surface.has_lightmap) << 2u);
+    let material = u32(round(surface.roughness * 65535.0)) | (u32(round(surface.metallic * 255.0)) << 16u) | (flags << 24u);
+    let bytes = vec4u(round(vec4f(sqrt(surface.reflectance), surface.specular) * 255.0)) << vec4u(0u, 8u, 16u, 24u);
+    var out: GBufferTexel;
+    out.color = vec4f(surface.base_color, surface.occlusion);
+    out.fields = vec4u(pack_normal(surface.normal), material, pack_emissive(surface.emissive * camera.exposure), bytes.x | bytes.y | bytes.z | bytes.w);
+    @if(float_channel) out.channel = surface.channel;
+    @if(uint_channel) out.channel = vec4u(surface.channel);
+    return out;
 }
 
 // Depth is 0 where nothing opaque was drawn.
 fn gbuffer_depth_at(pixel: vec2u) -> f32 {
     return textureLoad(gbuffer_depth, pixel, 0);
+}
+
+fn gbuffer_normal_at(pixel: vec2u) -> vec3f {
+    return unpack_normal(textureLoad(gbuffer_packed, pixel, 0).x);
 }
 
 fn gbuffer_surface_at(pixel: vec2u) -> Surface {
@@ -69,6 +75,12 @@ fn gbuffer_surface_at(pixel: vec2u) -> Surface {
     surface.normal = unpack_normal(fields.x);
     surface.roughness = f32(fields.y & 0xffffu) / 65535.0;
     surface.metallic = f32((fields.y >> 16u) & 0xffu) / 255.0;
-    surface.emissive = unpack_emissive(fields.z);
+    surface.emissive = unpack_emissive(fields.z) / camera.exposure;
+    surface.is_unlit = (fields.y & 0x1000000u) != 0u;
+    surface.receives_shadow = (fields.y & 0x2000000u) != 0u;
+    surface.has_lightmap = (fields.y & 0x4000000u) != 0u;
+    let dielectric = vec4f((vec4u(fields.w) >> vec4u(0u, 8u, 16u, 24u)) & vec4u(255u)) / 255.0;
+    surface.reflectance = dielectric.rgb * dielectric.rgb;
+    surface.specular = dielectric.w;
     return surface;
 }

@@ -1,13 +1,20 @@
 // The vertex stage of every pass that draws the scene. The mesh decides the flags `normals`, `uv0`, `uv1`,
-// `tangents` and `colors`.
+// `tangents`, `colors`, `skinned`, `eight_joints` and `morphed`; the material decides `depth_biased` and `custom_…`.
 
-import super::camera::camera;
+import super::camera::{camera, towards_viewer};
+import super::deform::{morph_deltas, weighted_joints};
+import super::object_data::{object_data, object_floats};
+import super::point::Point;
 import super::surface::normalize_or;
 
 struct Instance {
     // The rows of the matrix from the mesh's space to the world's.
     rows: mat3x4f,
+    // Texels of `object_data`.
     material: u32,
+    pose: u32,
+    appearance: u32,
+    receives_shadow: u32,
 }
 
 @group(1) @binding(0) var<storage, read> instances: array<Instance>;
@@ -20,35 +27,81 @@ struct Vertex {
     @if(uv1) @location(4) uv1: vec2f,
     @if(tangents) @location(5) tangent: vec4f,
     @if(colors) @location(6) color: vec4f,
+    @if(skinned) @location(7) joints: vec4u,
+    @if(skinned) @location(8) weights: vec4f,
+    @if(eight_joints) @location(9) more_joints: vec4u,
+    @if(eight_joints) @location(10) more_weights: vec4f,
+    @if(morphed) @location(11) morph_texels: vec2u,
 }
 
 struct Fragment {
     @builtin(position) pixel: vec4f,
-    @location(0) @interpolate(flat, either) material: u32,
+    // The material, the appearance, whether shadows fall on it, and the bits of its mean scale.
+    @location(0) @interpolate(flat, either) object: vec4u,
     @location(1) position: vec3f,
     @if(normals) @location(2) normal: vec3f,
     @if(uv0) @location(3) uv0: vec2f,
     @if(uv1) @location(4) uv1: vec2f,
     @if(tangents) @location(5) tangent: vec4f,
     @if(colors) @location(6) color: vec4f,
+    @if(custom_code) @location(7) local: vec3f,
+    @if(custom_code) @location(8) origin: vec3f,
+}
+
+fn point_of(in: Fragment) -> Point {
+    var point: Point;
+    point.position = in.position;
+    point.normal = vec3f(0.0, 1.0, 0.0);
+    point.scale = bitcast<f32>(in.object.w);
+    point.color = vec4f(1.0);
+    point.values = object_floats(in.object.y + 1u);
+    point.pixel = in.pixel.xy;
+    @if(normals) point.normal = normalize_or(in.normal, point.normal);
+    @if(uv0) point.uv = in.uv0;
+    @if(uv1) point.second_uv = in.uv1;
+    @if(colors) point.color = in.color;
+    @if(custom_code) point.local = in.local;
+    @if(custom_code) point.origin = in.origin;
+    return point;
 }
 
 fn transform_vertex(in: Vertex) -> Fragment {
     let instance = instances[in.instance];
-    let x = instance.rows[0].xyz;
-    let y = instance.rows[1].xyz;
-    let z = instance.rows[2].xyz;
+    var rows = instance.rows;
+    @if(skinned) {
+        let joint_count = object_data[instance.pose].x;
+        if joint_count > 0u {
+            rows = weighted_joints(instance.pose, joint_count, in.joints, in.weights);
+            @if(eight_joints) rows += weighted_joints(instance.pose, joint_count, in.more_joints, in.more_weights);
+        }
+    }
+    var deltas = mat3x3f();
+    @if(morphed) deltas = morph_deltas(instance.pose, in.morph_texels);
+    let x = rows[0].xyz;
+    let y = rows[1].xyz;
+    let z = rows[2].xyz;
     let handedness = select(1.0, -1.0, dot(cross(x, y), z) < 0.0);
 
     var out: Fragment;
-    out.material = instance.material;
-    out.position = vec4f(in.position, 1.0) * instance.rows;
-    out.pixel = camera.world_to_clip * vec4f(out.position, 1.0);
+    let scale = sqrt((dot(x, x) + dot(y, y) + dot(z, z)) / 3.0);
+    out.object = vec4u(instance.material, instance.appearance, instance.receives_shadow, bitcast<u32>(scale));
+    out.position = vec4f(in.position + deltas[0], 1.0) * rows;
     // Cofactors keep normals at right angles to the surface under any scale, with no inverse.
-    @if(normals) out.normal = handedness * normalize_or(in.normal * mat3x3f(cross(y, z), cross(z, x), cross(x, y)), vec3f(0.0));
-    @if(tangents) out.tangent = vec4f(normalize_or(in.tangent.xyz * mat3x3f(x, y, z), vec3f(0.0)), in.tangent.w * handedness);
+    @if(normals) out.normal = handedness * normalize_or((in.normal + deltas[1]) * mat3x3f(cross(y, z), cross(z, x), cross(x, y)), vec3f(0.0));
+    @if(tangents) out.tangent = vec4f(normalize_or((in.tangent.xyz + deltas[2]) * mat3x3f(x, y, z), vec3f(0.0)), in.tangent.w * handedness);
     @if(uv0) out.uv0 = in.uv0;
     @if(uv1) out.uv1 = in.uv1;
     @if(colors) out.color = in.color;
+    @if(custom_code) out.local = in.position;
+    @if(custom_code) out.origin = vec4f(0.0, 0.0, 0.0, 1.0) * instance.rows;
+    @if(custom_displace) {
+        let moved = package::material::custom_displace(point_of(out), instance.material);
+        out.position = moved.position;
+        @if(normals) out.normal = moved.normal;
+        @if(uv0) out.uv0 = moved.uv;
+    }
+    var tested = out.position;
+    @if(depth_biased) tested += towards_viewer(tested) * object_floats(instance.material + 6u).z;
+    out.pixel = camera.world_to_clip * vec4f(tested, 1.0);
     return out;
 }

@@ -15,6 +15,10 @@ struct Lights {
     // A distance d lies in slice log2(d * x + y) * z.
     slicing: vec3f,
     environment_scale: f32,
+    // The quaternion from the world to the environment.
+    environment_turn: vec4f,
+    // Where the lights start in `light_data`.
+    first_light_texel: u32,
 }
 
 @group(0) @binding(1) var<uniform> lights: Lights;
@@ -35,30 +39,4 @@ fn cluster_entries(pixel: vec2f, camera_distance: f32) -> vec2u {
     let cluster = (u32(slice) * lights.grid.y + tile.y) * lights.grid.x + tile.x;
     let pair = light_data[cluster / 2u];
     return select(pair.xy, pair.zw, cluster % 2u == 1u);
-}
-
-struct Arrival {
-    is_lit: bool,
-    towards: vec3f,
-    illuminance: vec3f,
-}
-
-// What the point or spot light of an entry sends to a surface.
-fn arrival(entry: u32, position: vec3f, normal: vec3f) -> Arrival {
-    let texel = light_data[entry / 4u][entry % 4u];
-    let place = bitcast<vec4f>(light_data[texel]);
-    let offset = place.xyz - position;
-    let distance_squared = max(dot(offset, offset), 1e-4);
-    let reach = distance_squared * place.w;
-    if reach >= 1.0 || dot(offset, normal) <= 0.0 {
-        return Arrival(false, normal, vec3f(0.0));
-    }
-    let towards = normalize(offset);
-    let power = bitcast<vec4f>(light_data[texel + 1u]);
-    var fade = 1.0 - reach * reach;
-    if power.w > 0.0 {
-        let cone = bitcast<vec4f>(light_data[texel + 2u]);
-        fade *= saturate(dot(cone.xyz, -towards) * power.w + cone.w);
-    }
-    return Arrival(true, towards, power.rgb * (fade * fade / distance_squared));
 }

@@ -1,106 +1,91 @@
-// glTF's metal/rough material. The material decides the flags `has_…_texture`, `masked` and `blended`.
+// glTF's material, and then a game's own code. The material decides the flags `masked`, `blended`, `unlit`,
+// `clearcoat`, `sheen`, `transmission` and `custom_…`. Its record in `object_data` is:
+//
+//   0  base colour, alpha                    4  clearcoat, its roughness, its normal scale, ior
+//   1  emissive, alpha cutoff                5  sheen colour, its roughness
+//   2  metallic, roughness,                  6  transmission, thickness, depth bias
+//      normal scale, occlusion strength      7  absorption
+//   3  reflectance, specular                 8… texture transforms
+//
+// A custom material's parameters lie just before it.
 
-import super::camera::{camera, towards_viewer};
-import super::geometry::Fragment;
-import super::surface::{Surface, normalize_or};
+import super::geometry::{Fragment, point_of};
+import super::material_textures::sample_material;
+import super::normals::{filtered_roughness, mapped_normal, visible_normal};
+import super::object_data::object_floats;
+import super::surface::{Surface, brightest, normalize_or};
 
-struct Material {
-    base_color: vec4f,
-    emissive: vec3f,
-    alpha_cutoff: f32,
-    metallic: f32,
-    roughness: f32,
-    normal_scale: f32,
-    occlusion_strength: f32,
-    // One bit for each texture, in the order below: whether it uses the second set of coordinates.
-    second_uv_set: u32,
-}
-
-@group(1) @binding(1) var<storage, read> materials: array<Material>;
-
-@group(2) @binding(0) var base_color_texture: texture_2d<f32>;
-@group(2) @binding(1) var base_color_sampler: sampler;
-@group(2) @binding(2) var metallic_roughness_texture: texture_2d<f32>;
-@group(2) @binding(3) var metallic_roughness_sampler: sampler;
-@group(2) @binding(4) var normal_texture: texture_2d<f32>;
-@group(2) @binding(5) var normal_sampler: sampler;
-@group(2) @binding(6) var occlusion_texture: texture_2d<f32>;
-@group(2) @binding(7) var occlusion_sampler: sampler;
-@group(2) @binding(8) var emissive_texture: texture_2d<f32>;
-@group(2) @binding(9) var emissive_sampler: sampler;
-
-fn texture_uv(in: Fragment, material: Material, texture_index: u32) -> vec2f {
-    var uv = vec2f(0.0);
-    @if(uv0) uv = in.uv0;
-    @if(uv1) uv = select(uv, in.uv1, ((material.second_uv_set >> texture_index) & 1u) == 1u);
-    return uv;
-}
-
-// The normal on the side that is seen. A mesh without normals is shaded flat.
-fn visible_normal(in: Fragment, side: f32) -> vec3f {
-    let viewer = towards_viewer(in.position);
-    @if(normals) {
-        return normalize_or(in.normal * side, viewer);
-    }
-    @else {
-        let face = normalize_or(cross(dpdx(in.position), dpdy(in.position)), viewer);
-        return faceForward(face, -viewer, face);
-    }
-}
-
-// Tilts a normal by a texel whose x runs along u, and whose y runs up the image.
-fn mapped_normal(in: Fragment, normal: vec3f, side: f32, uv: vec2f, texel: vec3f) -> vec3f {
-    @if(tangents) {
-        let tangent = normalize_or(in.tangent.xyz, vec3f(0.0));
-        let bitangent = cross(normal, tangent) * in.tangent.w;
-        return normalize_or(tangent * side * texel.x + bitangent * texel.y + normal * texel.z, normal);
-    }
-    @else {
-        let across = dpdx(uv);
-        let down = dpdy(uv);
-        let orientation = sign(across.x * down.y - across.y * down.x) * side;
-        let along_u = dpdx(in.position) * down.y - dpdy(in.position) * across.y;
-        let along_v = dpdy(in.position) * across.x - dpdx(in.position) * down.x;
-        let tangent = normalize_or(along_u - normal * dot(normal, along_u), vec3f(0.0));
-        let bitangent = -normalize_or(along_v - normal * dot(normal, along_v), vec3f(0.0));
-        return normalize_or((tangent * texel.x + bitangent * texel.y) * orientation + normal * texel.z, normal);
-    }
-}
-
-fn material_surface(in: Fragment, is_front: bool) -> Surface {
-    let material = materials[in.material];
+fn standard_surface(in: Fragment, is_front: bool) -> Surface {
+    let record = in.object.x;
     let side = select(-1.0, 1.0, is_front);
-    var color = material.base_color;
-    var roughness_metallic = vec2f(material.roughness, material.metallic);
-    var surface: Surface;
-    surface.normal = visible_normal(in, side);
-    surface.emissive = material.emissive * camera.exposure;
-    surface.occlusion = 1.0;
-
+    let texels = sample_material(in, record + 8u);
+    let numbers = object_floats(record + 2u);
+    let dielectric = object_floats(record + 3u);
+    let normal = visible_normal(in, side);
+    var color = object_floats(record) * object_floats(in.object.y) * texels.base_color;
     @if(colors) color *= in.color;
-    @if(has_base_color_texture) color *= textureSample(base_color_texture, base_color_sampler, texture_uv(in, material, 0u));
-    @if(has_metallic_roughness_texture) {
-        let uv = texture_uv(in, material, 1u);
-        roughness_metallic *= textureSample(metallic_roughness_texture, metallic_roughness_sampler, uv).gb;
+
+    var out: Surface;
+    out.base_color = color.rgb;
+    out.alpha = color.a;
+    out.normal = normal;
+    out.emissive = object_floats(record + 1u).rgb * texels.emissive.rgb;
+    out.metallic = numbers.x * texels.metallic_roughness.b;
+    out.roughness = numbers.y * texels.metallic_roughness.g;
+    out.occlusion = mix(1.0, texels.occlusion.r, numbers.w);
+    out.reflectance = dielectric.rgb * texels.specular_color.rgb;
+    out.specular = dielectric.w * texels.specular.a;
+    out.receives_shadow = in.object.z != 0u;
+    out.clearcoat_normal = normal;
+    @if(unlit) out.is_unlit = true;
+    @if(has_normal_texture) out.normal = mapped_normal(in, normal, side, texels.normal_uv, texels.normal, numbers.z);
+    @if(has_lightmap_texture) {
+        let under_coat = 1.0 - saturate(brightest(out.reflectance)) * out.specular;
+        out.emissive += texels.lightmap.rgb * saturate(out.base_color) * saturate(1.0 - out.metallic) * under_coat;
+        out.has_lightmap = true;
     }
-    @if(has_normal_texture) {
-        let uv = texture_uv(in, material, 2u);
-        let texel = textureSample(normal_texture, normal_sampler, uv).xyz * 2.0 - 1.0;
-        surface.normal = mapped_normal(in, surface.normal, side, uv, vec3f(texel.xy * material.normal_scale, texel.z));
+    @if(clearcoat) {
+        let coat = object_floats(record + 4u);
+        out.clearcoat = saturate(coat.x * texels.clearcoat.r);
+        out.clearcoat_roughness = saturate(coat.y * texels.clearcoat_roughness.g);
+        @if(has_clearcoat_normal_texture) out.clearcoat_normal = mapped_normal(in, normal, side, texels.clearcoat_normal_uv, texels.clearcoat_normal, coat.z);
     }
-    @if(has_occlusion_texture) {
-        let texel = textureSample(occlusion_texture, occlusion_sampler, texture_uv(in, material, 3u)).r;
-        surface.occlusion = saturate(mix(1.0, texel, material.occlusion_strength));
+    @if(sheen) {
+        let fibres = object_floats(record + 5u);
+        out.sheen_color = saturate(fibres.rgb * texels.sheen_color.rgb);
+        out.sheen_roughness = saturate(fibres.w * texels.sheen_roughness.a);
     }
-    @if(has_emissive_texture) surface.emissive *= textureSample(emissive_texture, emissive_sampler, texture_uv(in, material, 4u)).rgb;
-    @if(masked) if color.a < material.alpha_cutoff {
+    @if(transmission) {
+        let glass = object_floats(record + 6u);
+        out.transmission = saturate(glass.x * texels.transmission.r);
+        out.thickness = glass.y * texels.thickness.g * bitcast<f32>(in.object.w);
+        out.ior = object_floats(record + 4u).w;
+        out.absorption = object_floats(record + 7u).rgb;
+    }
+    return out;
+}
+
+// It discards what a mask cuts away.
+fn material_surface(in: Fragment, is_front: bool) -> Surface {
+    var out = standard_surface(in, is_front);
+    @if(custom_surface) {
+        let normal = out.normal;
+        out = package::material::custom_surface(out, point_of(in), in.object.x);
+        out.normal = normalize_or(out.normal, normal);
+    }
+    out.roughness = saturate(out.roughness);
+    @if(specular_anti_aliasing) out.roughness = filtered_roughness(out.roughness, out.normal);
+    @if(specular_anti_aliasing && clearcoat) out.clearcoat_roughness = filtered_roughness(out.clearcoat_roughness, out.clearcoat_normal);
+    @if(masked) if out.alpha < object_floats(in.object.x + 1u).w {
         discard;
     }
-
-    surface.base_color = saturate(color.rgb);
-    surface.roughness = saturate(roughness_metallic.x);
-    surface.metallic = saturate(roughness_metallic.y);
-    @if(blended) surface.alpha = saturate(color.a);
-    @else surface.alpha = 1.0;
-    return surface;
+    out.emissive += select(vec3f(0.0), out.base_color, out.is_unlit);
+    out.base_color = saturate(out.base_color);
+    out.metallic = saturate(out.metallic);
+    out.occlusion = saturate(out.occlusion);
+    out.reflectance = saturate(out.reflectance);
+    out.specular = saturate(out.specular);
+    @if(blended) out.alpha = saturate(out.alpha);
+    @else out.alpha = 1.0;
+    return out;
 }

@@ -6,14 +6,41 @@ struct Surface {
     normal: vec3f,
     // Perceptual: GGX's alpha is its square.
     roughness: f32,
-    // Radiance times the camera's exposure.
+    // Radiance.
     emissive: vec3f,
     metallic: f32,
     // The share of ambient light that arrives.
     occlusion: f32,
+    // What a dielectric reflects head-on, and a factor on all that it reflects.
+    reflectance: vec3f,
+    specular: f32,
+    // If so, only `emissive` shows.
+    is_unlit: bool,
+    receives_shadow: bool,
+    // If so, `emissive` holds its diffuse ambient light already.
+    has_lightmap: bool,
+
+    // The G-buffer does not hold these. Each is shaded if the material's own number for it is above 0.
+    clearcoat: f32,
+    clearcoat_roughness: f32,
+    clearcoat_normal: vec3f,
+    sheen_color: vec3f,
+    sheen_roughness: f32,
+    transmission: f32,
+    ior: f32,
+    // In metres, and how much of each colour a metre absorbs.
+    thickness: f32,
+    absorption: vec3f,
+
+    // Goes to the game's own G-buffer channel.
+    channel: vec4f,
 }
 
 fn normalize_or(vector: vec3f, otherwise: vec3f) -> vec3f {
     let length_squared = dot(vector, vector);
     return select(otherwise, vector * inverseSqrt(length_squared), length_squared > 1e-36);
+}
+
+fn brightest(color: vec3f) -> f32 {
+    return max(color.r, max(color.g, color.b));
 }

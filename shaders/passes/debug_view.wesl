@@ -1,4 +1,4 @@
-import engine::camera::view_position;
+import engine::camera::{camera, view_position};
 import engine::color::{for_display, srgb_to_linear};
 import engine::fullscreen::{Fullscreen, fullscreen_vertex};
 import engine::gbuffer::{gbuffer_depth_at, gbuffer_surface_at};
@@ -18,7 +18,7 @@ fn fragment(in: Fullscreen) -> @location(0) vec4f {
     }
     let surface = gbuffer_surface_at(pixel);
     var color = surface.base_color;
-    @if(show_emissive) color = surface.emissive;
+    @if(show_emissive) color = surface.emissive * camera.exposure;
     @if(show_normal) color = srgb_to_linear(surface.normal * 0.5 + 0.5);
     @if(show_roughness) color = srgb_to_linear(vec3f(surface.roughness));
     @if(show_metallic) color = srgb_to_linear(vec3f(surface.metallic));

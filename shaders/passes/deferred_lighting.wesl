@@ -1,4 +1,5 @@
 import engine::camera::world_position;
+import engine::fog::fog_before;
 import engine::fullscreen::{Fullscreen, fullscreen_vertex};
 import engine::gbuffer::{gbuffer_depth_at, gbuffer_surface_at};
 import engine::lighting::shade;
@@ -15,5 +16,7 @@ fn fragment(in: Fullscreen) -> @location(0) vec4f {
     if depth == 0.0 {
         discard;
     }
-    return vec4f(shade(gbuffer_surface_at(pixel), world_position(in.uv, depth), in.position.xy), 1.0);
+    let position = world_position(in.uv, depth);
+    let haze = fog_before(position);
+    return vec4f(shade(gbuffer_surface_at(pixel), position, in.position.xy) * haze.a + haze.rgb, 1.0);
 }

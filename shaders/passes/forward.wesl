@@ -1,4 +1,7 @@
-import engine::geometry::{Fragment, Vertex, transform_vertex};
+import engine::camera::camera;
+import engine::color::clamp_hdr;
+import engine::fog::fog_before;
+import engine::geometry::{Fragment, Vertex, point_of, transform_vertex};
 import engine::lighting::shade;
 import engine::material::material_surface;
 
@@ -10,6 +13,17 @@ fn vertex(in: Vertex) -> Fragment {
 // HDR colour has premultiplied alpha.
 @fragment
 fn fragment(in: Fragment, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
-    let surface = material_surface(in, is_front);
-    return vec4f(shade(surface, in.position, in.pixel.xy), 1.0) * surface.alpha;
+    let found = material_surface(in, is_front);
+    let haze = fog_before(in.position);
+    @if(multiply) {
+        return vec4f(mix(vec3f(1.0), found.base_color, found.alpha * haze.a), 1.0);
+    }
+    @else {
+        @if(custom_light) var color = clamp_hdr(package::material::custom_light(found, point_of(in), in.object.x));
+        @elif(unlit && !custom_surface) var color = clamp_hdr(found.emissive * camera.exposure);
+        @else var color = shade(found, in.position, in.pixel.xy);
+        @if(!premultiplied) color *= found.alpha;
+        @if(additive) return vec4f(color * haze.a, 0.0);
+        @else return vec4f(color * haze.a + haze.rgb * found.alpha, found.alpha);
+    }
 }

@@ -1,7 +1,7 @@
-import engine::camera::view_ray;
+import engine::camera::{camera, view_ray};
 import engine::color::clamp_hdr;
-import engine::cube::flip_for_cube;
-import engine::environment::linear_sampler;
+import engine::environment::{environment_direction, linear_sampler};
+import engine::fog::fog_along;
 import engine::fullscreen::{Fullscreen, fullscreen_vertex};
 import engine::lights::lights;
 
@@ -14,6 +14,8 @@ fn vertex(@builtin(vertex_index) index: u32) -> Fullscreen {
 
 @fragment
 fn fragment(in: Fullscreen) -> @location(0) vec4f {
-    let radiance = textureSample(sky, linear_sampler, flip_for_cube(view_ray(in.uv))).rgb;
-    return vec4f(clamp_hdr(radiance * lights.environment_scale), 1.0);
+    let ray = view_ray(in.uv);
+    let radiance = textureSample(sky, linear_sampler, environment_direction(ray)).rgb;
+    let haze = fog_along(camera.view_to_world[3].xyz, ray, 1e9);
+    return vec4f(clamp_hdr(radiance * lights.environment_scale) * haze.a + haze.rgb, 1.0);
 }

@@ -2,9 +2,10 @@
 // the lobe (filtered importance sampling), so a small, bright sun leaves no speckle.
 
 import engine::brdf::{PI, ggx_distribution};
-import engine::cube::cube_direction;
+import engine::cube::{cube_direction, flip_for_cube};
 import engine::environment::{LAST_REFLECTION_MIP, roughness_of_mip};
 import engine::fullscreen::{FullscreenLayer, fullscreen_layer_vertex};
+import engine::octahedron::from_octahedron;
 
 struct Prefilter {
     mip: f32,
@@ -13,6 +14,7 @@ struct Prefilter {
     finest_source_mip: f32,
     // The solid angle of a texel of the sky's first mip.
     texel_angle: f32,
+    @size(16) target_side: f32,
 }
 
 @group(0) @binding(0) var source: texture_cube<f32>;
@@ -43,7 +45,8 @@ fn cosine_mean(normal: vec3f) -> vec4f {
 
 @fragment
 fn fragment(in: FullscreenLayer) -> @location(0) vec4f {
-    let normal = normalize(cube_direction(in.layer, in.uv));
+    @if(octahedral) let normal = flip_for_cube(from_octahedron(floor(in.position.xy) / (prefilter.target_side - 1.0) * 2.0 - 1.0));
+    @else let normal = normalize(cube_direction(in.layer, in.uv));
     if prefilter.mip == 0.0 {
         return textureSampleLevel(source, source_sampler, normal, prefilter.finest_source_mip);
     }

@@ -31,8 +31,10 @@ macro_rules! modules {
 }
 
 modules! {
-    "brdf" "camera" "color" "cube" "dispatch" "environment" "fullscreen" "gbuffer" "geometry" "lighting" "lights"
-    "material" "real" "surface" "texel" "tone_curves"
+    "ambient" "arrival" "brdf" "camera" "color" "cube" "deform" "dispatch" "environment" "fog" "fullscreen"
+    "gbuffer" "geometry" "lighting" "lights" "material" "material_textures" "noise" "normals" "object_data"
+    "octahedron" "picture" "point" "probes" "real" "reflector" "shadows" "snapshot" "surface" "tables" "texel"
+    "tone_curves" "transmission"
 }
 
 macro_rules! programs {
@@ -45,12 +47,20 @@ macro_rules! programs {
 }
 
 programs! {
+    AMBIENT_OCCLUSION "passes/ambient_occlusion.wesl"
+    ANTI_ALIASING "passes/anti_aliasing.wesl"
+    BLOOM "passes/bloom.wesl"
     DEBUG_VIEW "passes/debug_view.wesl"
     DEFERRED_LIGHTING "passes/deferred_lighting.wesl"
+    EFFECT "passes/effect.wesl"
     FORWARD "passes/forward.wesl"
     GBUFFER "passes/gbuffer.wesl"
+    LINES "passes/lines.wesl"
+    OCCLUSION_BLUR "passes/occlusion_blur.wesl"
     PRESENT "passes/present.wesl"
+    SHADOWS "passes/shadows.wesl"
     SKY "passes/sky.wesl"
+    SNAPSHOT "passes/snapshot.wesl"
     TONE_MAP "passes/tone_map.wesl"
     EQUIRECT_TO_CUBE "resources/equirect_to_cube.wesl"
     MIP "resources/mip.wesl"
@@ -66,3 +76,6 @@ pub const LOWERED_DATA_ARRAY: &str = include_str!("../lowering/data_array.wgsl")
 
 /// Stands in for `textureLoad` on depth.
 pub const LOWERED_DEPTH_LOAD: &str = include_str!("../lowering/depth_load.wgsl");
+
+/// Follows a custom material's own text. `MEMBERS` and `VALUES` stand for those of its parameters.
+pub const CUSTOM_MATERIAL: &str = include_str!("../lowering/custom_material.wesl");

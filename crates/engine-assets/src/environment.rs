@@ -1,11 +1,14 @@
 use std::path::{Path, PathBuf};
 
-use engine_scene::Environment;
+use engine_scene::{Environment, Image};
+
+use rayon::prelude::*;
 
 use crate::{
-    LoadError, LoadOptions, Problem,
+    Problem,
     error::{Context, malformed},
-    load_image,
+    image::{decode_file, only_face},
+    job::Job,
 };
 
 /// The usual names of each cube face.
@@ -18,24 +21,30 @@ const FACE_NAMES: [[&str; 3]; 6] = [
     ["negz", "nz", "back"],
 ];
 
-/// Loads an equirectangular image, or a folder of six faces named `posx` to `negz`, `px` to `nz`, or `right`,
-/// `left`, `top`, `bottom`, `front` and `back`, in any letter case.
-pub fn load_environment(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Environment, LoadError> {
-    let path = path.as_ref();
-    if !path.is_dir() {
-        return Ok(Environment::equirectangular(load_image(path, options)?));
+/// One face is a panorama.
+pub(crate) fn from_faces(faces: Vec<Image>) -> Result<Environment, Problem> {
+    match <[Image; 6]>::try_from(faces) {
+        Ok(faces) => Ok(Environment::cube(faces)?),
+        Err(faces) => Ok(Environment::equirectangular(only_face(faces)?)),
     }
-    let entries = path.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut files: Vec<PathBuf> = entries.in_file(path)?;
+}
+
+pub(crate) fn from_folder(folder: &Path, job: &Job) -> Result<Environment, Problem> {
+    let mut files = folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>, Problem>>()?;
     files.sort();
-    let [right, left, top, bottom, front, back] =
-        FACE_NAMES.map(|names| load_image(find_face(&files, names).in_file(path)?, options));
-    Environment::cube([right?, left?, top?, bottom?, front?, back?]).in_file(path)
+    let paths =
+        FACE_NAMES.into_iter().map(|names| find_face(&files, names)).collect::<Result<Vec<_>, _>>()?;
+    let load = |path: &PathBuf| only_face(decode_file(path, &job.options.read(path)?, job)?);
+    let faces = paths
+        .into_par_iter()
+        .map(|path| load(path).in_part(format_args!("{:?}", path.file_name().unwrap_or_default())));
+    from_faces(faces.collect::<Result<_, _>>()?)
 }
 
 fn find_face<'f>(files: &'f [PathBuf], names: [&str; 3]) -> Result<&'f PathBuf, Problem> {
     let is_face = |file: &&PathBuf| {
-        let is_image = image::ImageFormat::from_path(file).is_ok();
+        let is_image = image::ImageFormat::from_path(file).is_ok()
+            || file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ktx2"));
         is_image
             && file.file_stem().is_some_and(|stem| names.iter().any(|name| stem.eq_ignore_ascii_case(name)))
     };

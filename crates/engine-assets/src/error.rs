@@ -25,10 +25,14 @@ pub enum Problem {
     Scene(#[from] engine_scene::SceneError),
     #[error("it takes {bytes} bytes, and the limit is {limit}")]
     TooLarge { bytes: u64, limit: u64 },
+    #[error("it lies outside {0:?}, to which loading is confined")]
+    OutsideFolder(PathBuf),
     #[error("it is a Git LFS pointer, not the file itself; run `git lfs pull`")]
     LfsPointer,
     #[error("it requires the extension {0:?}, which is not supported")]
     RequiredExtension(String),
+    #[error("it requires the extension {extension:?}, which needs the cargo feature `{feature}`")]
+    Decoder { extension: String, feature: &'static str },
     #[error("{0}")]
     Malformed(String),
     #[error("{part}: {problem}")]

@@ -1,34 +1,56 @@
 use std::{io::Cursor, path::Path};
 
 use engine_scene::{Image, Texels};
-use image::{ColorType, ImageReader, imageops::FilterType};
+use image::{ColorType, DynamicImage, ImageDecoder, ImageReader, imageops::FilterType};
 
-use crate::{
-    LoadError, LoadOptions, Problem,
-    error::{Context, malformed},
-};
+use crate::{LoadOptions, Problem, error::malformed, job::Job};
 
-/// Loads a PNG, JPEG or Radiance HDR file, whatever its extension.
-pub fn load_image(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Image, LoadError> {
-    let path = path.as_ref();
-    let warn = |warning| log::warn!("{path:?}: {warning}");
-    options.read(path).and_then(|bytes| decode(&bytes, options, warn)).in_file(path)
+const KTX2_MAGIC: &[u8] = b"\xabKTX 20\xbb";
+
+pub(crate) fn decode_file(path: &Path, bytes: &[u8], job: &Job) -> Result<Vec<Image>, Problem> {
+    decode(bytes, job, &mut |warning| log::warn!("{path:?}: {warning}"))
 }
 
-pub(crate) fn decode(
-    bytes: &[u8],
-    options: &LoadOptions,
-    warn: impl FnOnce(String),
-) -> Result<Image, Problem> {
+pub(crate) fn only_face(faces: Vec<Image>) -> Result<Image, Problem> {
+    <[Image; 1]>::try_from(faces)
+        .map(|[image]| image)
+        .map_err(|_| malformed("it is a cube, and a flat image is needed"))
+}
+
+/// One image, or the six faces of a cube.
+pub(crate) fn decode(bytes: &[u8], job: &Job, warn: &mut dyn FnMut(String)) -> Result<Vec<Image>, Problem> {
+    if bytes.starts_with(KTX2_MAGIC) {
+        #[cfg(feature = "ktx2")]
+        return crate::ktx::decode(bytes, job, warn);
+        #[cfg(not(feature = "ktx2"))]
+        return Err(malformed("it is KTX2, which needs the cargo feature `ktx2`"));
+    }
     let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
-    if reader.format().is_none_or(|format| !format.reading_enabled()) {
-        return Err(malformed("it is not a PNG, JPEG or Radiance HDR image"));
+    match reader.format() {
+        Some(format) if format.reading_enabled() => {}
+        Some(format) => {
+            return Err(malformed(format_args!("it is {format:?}, which has no decoder in this build")));
+        }
+        None => return Err(malformed("it is not a PNG, JPEG, WebP, HDR, EXR or KTX2 image")),
     }
     let mut limits = image::Limits::no_limits();
-    limits.max_alloc = Some(options.max_bytes);
+    limits.max_alloc = Some(job.options.max_bytes);
     reader.limits(limits);
-    let mut decoded = reader.decode().map_err(malformed)?;
+    let decoder = reader.into_decoder().map_err(malformed)?;
+    let (width, height) = decoder.dimensions();
+    job.spend(decoder.total_bytes().max((u64::from(width) * u64::from(height)).saturating_mul(4)))?;
+    Ok(vec![fit(DynamicImage::from_decoder(decoder).map_err(malformed)?, &job.options, warn)?])
+}
 
+/// Converts pixels to one of the scene's two plain kinds, within the texture limit.
+pub(crate) fn fit(
+    mut decoded: DynamicImage,
+    options: &LoadOptions,
+    warn: &mut dyn FnMut(String),
+) -> Result<Image, Problem> {
+    if decoded.color() == ColorType::Rgba32F {
+        decoded = decoded.into_rgb32f().into();
+    }
     let (width, height, limit) = (decoded.width(), decoded.height(), options.max_texture_size.max(1));
     let is_hdr = decoded.color() == ColorType::Rgb32F;
     // Resizing clamps floats to 1, so they are brought below it and back.

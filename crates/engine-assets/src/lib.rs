@@ -4,10 +4,12 @@ mod environment;
 mod error;
 mod gltf;
 mod image;
+mod job;
+#[cfg(feature = "ktx2")]
+mod ktx;
+mod loading;
 mod options;
 
-pub use environment::load_environment;
 pub use error::{LoadError, Problem};
+pub use loading::{Loading, Source, load_environment, load_image, load_model};
 pub use options::LoadOptions;
-
-pub use self::{gltf::load_model, image::load_image};

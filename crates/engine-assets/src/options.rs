@@ -1,38 +1,69 @@
-use std::{fs::File, io::Read, path::Path};
+use std::{
+    fs::File,
+    io::Read,
+    path::{Path, PathBuf},
+};
 
-use crate::Problem;
+use engine_scene::BlockFamily;
+
+use crate::{Problem, error::malformed};
 
 /// What a loader may produce.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct LoadOptions {
     /// A wider or taller image is scaled down, with a warning.
     pub max_texture_size: u32,
-    /// A file, a decoded image or an accessor that takes more bytes is refused before it is read.
+    /// The compressed formats that the device has, best first. Basis data is transcoded to the first.
+    pub block_families: Vec<BlockFamily>,
+    /// A file or a decoded image that takes more bytes is refused before it is read. So is a model whose
+    /// buffers, decoded geometry, images and nodes take more in all.
     pub max_bytes: u64,
+    /// If set, no file outside this folder is read, whatever a path, a URI or a link says.
+    pub folder: Option<PathBuf>,
 }
 
 impl Default for LoadOptions {
-    /// Compat's texture size, and 2 GiB.
+    /// Compat's texture size, no compression, and 2 GiB.
     fn default() -> Self {
-        Self { max_texture_size: 4096, max_bytes: 2 << 30 }
+        Self { max_texture_size: 4096, block_families: Vec::new(), max_bytes: 2 << 30, folder: None }
     }
 }
 
 impl LoadOptions {
+    /// Of files that hold one image, each compressed for a family, the best for the device.
+    pub fn choose<T>(&self, offers: impl IntoIterator<Item = (BlockFamily, T)>) -> Option<T> {
+        let rank = |family| self.block_families.iter().position(|&granted| granted == family);
+        let usable = offers.into_iter().filter_map(|(family, offer)| Some((rank(family)?, offer)));
+        usable.min_by_key(|&(rank, _)| rank).map(|(_, offer)| offer)
+    }
+
     pub(crate) fn check_size(&self, bytes: u64) -> Result<(), Problem> {
         if bytes <= self.max_bytes { Ok(()) } else { Err(Problem::TooLarge { bytes, limit: self.max_bytes }) }
     }
 
-    pub(crate) fn read(&self, path: &Path) -> Result<Vec<u8>, Problem> {
-        let file = File::open(path)?;
-        let size = file.metadata()?.len();
-        self.check_size(size)?;
-        let mut bytes = Vec::with_capacity(size as usize);
-        file.take(self.max_bytes).read_to_end(&mut bytes)?;
+    pub(crate) fn check_file(&self, bytes: &[u8]) -> Result<(), Problem> {
         if bytes.starts_with(b"version https://git-lfs") {
-            return Err(Problem::LfsPointer);
+            Err(Problem::LfsPointer)
+        } else {
+            self.check_size(bytes.len() as u64)
         }
-        Ok(bytes)
+    }
+
+    pub(crate) fn read(&self, path: &Path) -> Result<Vec<u8>, Problem> {
+        if let Some(folder) = &self.folder
+            && !path.canonicalize()?.starts_with(folder.canonicalize()?)
+        {
+            return Err(Problem::OutsideFolder(folder.clone()));
+        }
+        // A pipe or a device may never end, or never open.
+        let metadata = path.metadata()?;
+        if !metadata.is_file() {
+            return Err(malformed("it is not a regular file"));
+        }
+        self.check_size(metadata.len())?;
+        let mut bytes = Vec::with_capacity(metadata.len() as usize);
+        File::open(path)?.take(self.max_bytes).read_to_end(&mut bytes)?;
+        self.check_file(&bytes).map(|()| bytes)
     }
 }

@@ -1,10 +1,10 @@
-use std::{path::Path, sync::Arc};
+use std::sync::Arc;
 
-use engine_assets::LoadOptions;
+use engine_assets::{LoadOptions, Loading, Source};
 use engine_device::{Device, Surface, WindowHandle, negotiate, negotiate_for_window};
 use engine_render::{Frame, Pass, PassId, Renderer, Stage, ViewTarget};
-use engine_resources::{Gpu, Texture, TextureDesc, TextureFormat};
-use engine_scene::{Environment, Model, NodeId, Scene};
+use engine_resources::{Feature, Gpu, Texture, TextureDesc, TextureFormat};
+use engine_scene::{BlockFamily, Environment, Model, NodeId, Scene};
 
 use crate::{Config, Error, Result, Screenshot};
 
@@ -80,22 +80,28 @@ impl Engine {
         self.pass_mut(id)
     }
 
-    fn load_options(&self) -> LoadOptions {
+    /// What this device can hold, for the functions in [`assets`](crate::assets).
+    pub fn load_options(&self) -> LoadOptions {
         let mut options = LoadOptions::default();
         options.max_texture_size = self.gpu().profile().max_texture_size();
+        let families = [
+            (Feature::TextureCompressionBc, BlockFamily::Bc),
+            (Feature::TextureCompressionAstc, BlockFamily::Astc),
+            (Feature::TextureCompressionEtc2, BlockFamily::Etc2),
+        ];
+        let granted = families.into_iter().filter(|&(feature, _)| self.gpu().profile().has(feature));
+        options.block_families = granted.map(|(_, family)| family).collect();
         options
     }
 
     /// Loads a `.gltf` or `.glb` file for this device, and logs its warnings.
-    pub async fn load(&self, path: impl AsRef<Path>) -> Result<Model> {
-        let model = engine_assets::load_model(&path, &self.load_options())?;
-        model.warnings().iter().for_each(|warning| log::warn!("{:?}: {warning}", path.as_ref()));
-        Ok(model)
+    pub fn load(&self, source: impl Into<Source>) -> Loading<Model> {
+        engine_assets::load_model(source, &self.load_options())
     }
 
-    /// Loads an equirectangular image, or a folder of six faces, for this device.
-    pub async fn load_environment(&self, path: impl AsRef<Path>) -> Result<Environment> {
-        Ok(engine_assets::load_environment(path, &self.load_options())?)
+    /// Loads an equirectangular image, a KTX2 cube, or a folder of six faces, for this device.
+    pub fn load_environment(&self, source: impl Into<Source>) -> Loading<Environment> {
+        engine_assets::load_environment(source, &self.load_options())
     }
 
     /// The picture's width and height in pixels.

@@ -1,21 +1,6 @@
 use bytemuck::{Pod, Zeroable};
-use engine_scene::{Camera, NodeId, Projection, Scene};
-use glam::{Mat4, Vec2, Vec3, Vec4};
-
-use crate::{RenderError, Result};
-
-/// A camera as one view uses it.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "the names say it")]
-pub struct ViewCamera {
-    pub camera: Camera,
-    pub view_to_world: Mat4,
-    pub world_to_view: Mat4,
-    pub view_to_clip: Mat4,
-    /// The view's width and height in pixels.
-    pub size: [u32; 2],
-}
+use engine_scene::ViewCamera;
+use glam::{Mat4, Vec2, Vec4};
 
 /// `Camera` in `modules/camera.wesl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -28,45 +13,23 @@ pub(crate) struct CameraUniform {
     eye: Vec4,
     size: Vec2,
     exposure: f32,
-    padding: f32,
+    seconds: f32,
 }
 
-impl ViewCamera {
-    pub(crate) fn new(scene: &Scene, node: NodeId, size: [u32; 2]) -> Result<Self> {
-        let (camera, world) = (scene.camera(node)?, scene.world_transform(node)?);
-        // A parent's scale does not stretch the picture.
-        let back = Vec3::from(world.z_axis).try_normalize().ok_or(RenderError::DegenerateCamera)?;
-        let right =
-            Vec3::from(world.y_axis).cross(back).try_normalize().ok_or(RenderError::DegenerateCamera)?;
-        let view_to_world = Mat4::from_cols(
-            right.extend(0.0),
-            back.cross(right).extend(0.0),
-            back.extend(0.0),
-            world.translation.extend(1.0),
-        );
-        let view_to_clip = camera.projection.matrix(size[0] as f32 / size[1] as f32);
-        Ok(Self { camera, view_to_world, world_to_view: view_to_world.inverse(), view_to_clip, size })
-    }
-
-    /// From the world to clip space.
-    pub fn world_to_clip(&self) -> Mat4 {
-        self.view_to_clip * self.world_to_view
-    }
-
-    pub(crate) fn uniform(&self) -> CameraUniform {
-        let has_parallel_rays = matches!(self.camera.projection, Projection::Orthographic { .. });
-        CameraUniform {
-            world_to_clip: self.world_to_clip(),
-            world_to_view: self.world_to_view,
-            view_to_world: self.view_to_world,
-            clip_to_view: self.view_to_clip.inverse(),
-            eye: if has_parallel_rays { self.view_to_world.z_axis } else { self.view_to_world.w_axis },
-            size: self.size.map(|length| length as f32).into(),
-            exposure: self.camera.exposure,
-            padding: 0.0,
+impl CameraUniform {
+    pub(crate) fn new(view: &ViewCamera, seconds: f64) -> Self {
+        Self {
+            world_to_clip: view.world_to_clip(),
+            world_to_view: view.world_to_view,
+            view_to_world: view.view_to_world,
+            clip_to_view: view.view_to_clip.inverse(),
+            eye: if view.is_orthographic() { view.view_to_world.z_axis } else { view.view_to_world.w_axis },
+            size: view.size.map(|length| length as f32).into(),
+            exposure: view.camera.exposure,
+            seconds: seconds as f32,
         }
     }
 }
 
 #[cfg(test)]
-crate::cache::layout_test!(CameraUniform, "camera": world_to_clip, world_to_view, view_to_world, clip_to_view, eye, size, exposure);
+crate::cache::layout_test!(CameraUniform, "camera": world_to_clip, world_to_view, view_to_world, clip_to_view, eye, size, exposure, seconds);

@@ -1,9 +1,7 @@
 //! Frustum culling over flat arrays of bounding spheres.
 
-use engine_scene::{Bounds, Projection};
+use engine_scene::{Bounds, Projection, ViewCamera};
 use glam::{Mat4, Vec4};
-
-use crate::ViewCamera;
 
 /// Consecutive objects share a box in runs of this many. Things that are made together tend to lie together.
 const RUN: usize = 64;
@@ -21,6 +19,9 @@ pub(crate) struct Frustum {
 }
 
 impl Frustum {
+    pub(crate) const EVERYTHING: Self =
+        Self { sides: Mat4::ZERO, ahead: Vec4::ZERO, near: 0.0, far: f32::INFINITY };
+
     pub(crate) fn of(camera: &ViewCamera) -> Self {
         let rows = camera.world_to_clip().transpose();
         let [x, y, w] = [rows.x_axis, rows.y_axis, rows.w_axis];
@@ -35,6 +36,10 @@ impl Frustum {
         }
     }
 
+    pub(crate) fn within(self, distance: f32) -> Self {
+        Self { far: self.far.min(distance), ..self }
+    }
+
     /// How far ahead a sphere's centre is, if any of the sphere may be seen. The radius is in w.
     #[inline]
     pub(crate) fn distance_if_seen(&self, sphere: Vec4) -> Option<f32> {
@@ -45,7 +50,7 @@ impl Frustum {
             .then_some(distance)
     }
 
-    fn may_see(&self, bounds: &Bounds) -> bool {
+    pub(crate) fn may_see(&self, bounds: &Bounds) -> bool {
         let reach = self.sides.abs() * bounds.half_size().extend(0.0);
         !bounds.is_empty() && !(self.sides * bounds.center().extend(1.0) + reach).cmplt(Vec4::ZERO).any()
     }
@@ -65,11 +70,10 @@ impl Spheres {
         self.runs.resize(slots.div_ceil(RUN), Bounds::EMPTY);
     }
 
-    /// Slots are set in rising order. Bounds that are not finite are never seen.
+    /// The radius is in w.
     #[inline]
-    pub(crate) fn set(&mut self, slot: usize, bounds: Option<Bounds>) {
-        let sphere = bounds.map(|bounds| bounds.center().extend(bounds.half_size().length()));
-        self.spheres[slot] = sphere.filter(|sphere| sphere.is_finite()).unwrap_or(NOWHERE);
+    pub(crate) fn set(&mut self, slot: usize, sphere: Option<Vec4>) {
+        self.spheres[slot] = sphere.unwrap_or(NOWHERE);
         if self.changed_runs.last() != Some(&(slot / RUN)) {
             self.changed_runs.push(slot / RUN);
         }
@@ -85,14 +89,18 @@ impl Spheres {
         }
     }
 
-    /// Visits the slot and the distance of each sphere that may be seen.
-    pub(crate) fn for_each_seen(&self, frustum: &Frustum, mut visit: impl FnMut(usize, f32)) {
+    pub(crate) fn bounds(&self) -> Bounds {
+        self.runs.iter().copied().fold(Bounds::EMPTY, Bounds::union)
+    }
+
+    /// Visits the slot, the distance and the radius of each sphere that may be seen.
+    pub(crate) fn for_each_seen(&self, frustum: &Frustum, mut visit: impl FnMut(usize, f32, f32)) {
         for (run, spheres) in
             self.spheres.chunks(RUN).enumerate().filter(|&(run, _)| frustum.may_see(&self.runs[run]))
         {
             for (index, &sphere) in spheres.iter().enumerate() {
                 if let Some(distance) = frustum.distance_if_seen(sphere) {
-                    visit(run * RUN + index, distance);
+                    visit(run * RUN + index, distance, sphere.w);
                 }
             }
         }

@@ -3,6 +3,7 @@
 use std::{ops::Range, rc::Rc};
 
 use engine_resources::{Buffer, BufferUsages};
+use engine_scene::Layers;
 
 use crate::{
     Result,
@@ -29,6 +30,29 @@ impl DrawList {
     pub fn objects(&self) -> usize {
         self.draws.iter().map(|(_, instances)| instances.len()).sum()
     }
+
+    /// Those whose materials the G-buffer cannot hold: with a clear coat, sheen or lighting of their own.
+    pub fn layered(&self) -> Self {
+        let draws = self.draws.iter().filter(|(batch, _)| batch.look.is_layered()).cloned().collect();
+        Self { draws, ..self.clone() }
+    }
+
+    /// Whether any of its materials reads `opaque_color`.
+    pub fn reads_snapshot(&self) -> bool {
+        self.draws.iter().any(|(batch, _)| batch.look.reads_snapshot())
+    }
+}
+
+/// What a camera sees.
+#[derive(Clone, Default)]
+#[non_exhaustive]
+pub struct Visible {
+    /// The objects that are solid or cut out, from near to far within each draw.
+    pub opaque: DrawList,
+    /// Those that are blended, let light through, or have a draw order or a depth state of their own, from far to near.
+    pub sorted: DrawList,
+    /// The distances in front of the camera between which they all lie.
+    pub distances: Range<f32>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -62,19 +86,25 @@ fn accumulate(counts: &mut [u32], keys: impl Iterator<Item = usize>) {
 }
 
 impl Sorter {
-    /// Returns the opaque list, near to far within each draw, and the blended list, far to near.
-    pub(crate) fn lists(
+    /// With `casters_only`, all that casts a shadow counts as opaque, and the rest is left out.
+    pub(crate) fn cull(
         &mut self,
         objects: &Objects,
         frustum: &Frustum,
+        layers: Layers,
+        casters_only: bool,
         uploads: &mut Uploads,
-    ) -> Result<[DrawList; 2]> {
-        let batches = objects.batches();
+    ) -> Result<Visible> {
+        let (batches, mut distances) = (objects.batches(), f32::INFINITY..f32::NEG_INFINITY);
         self.opaque.clear();
         self.blended.clear();
-        objects.for_each_seen(frustum, |slot, batch, distance| {
-            let list = if batches.is_blended(batch) { &mut self.blended } else { &mut self.opaque };
-            list.push(Seen { slot: slot as u32, batch, distance });
+        objects.for_each_seen(frustum, layers, |slot, placed, distance, radius| {
+            if placed.casts_shadow || !casters_only {
+                let list =
+                    if placed.is_sorted && !casters_only { &mut self.blended } else { &mut self.opaque };
+                list.push(Seen { slot: slot as u32, batch: placed.batch, distance });
+                distances = distances.start.min(distance - radius)..distances.end.max(distance + radius);
+            }
         });
 
         // Two counting sorts: by distance, and then by batch.
@@ -104,20 +134,23 @@ impl Sorter {
             .map(|&batch| (batch, std::mem::replace(&mut end, self.starts[batch.index()])..end));
         let opaque = ranges
             .filter(|(_, range)| !range.is_empty())
-            .map(|(batch, range)| (batches.get(batch), range))
+            .map(|(batch, range)| (batches.get(batch).clone(), range))
             .collect();
 
-        self.blended.sort_by(|a, b| b.distance.total_cmp(&a.distance));
+        let order = |seen: &Seen| batches.get(seen.batch).look.draw_order;
+        self.blended.sort_by(|a, b| order(a).cmp(&order(b)).then(b.distance.total_cmp(&a.distance)));
         let blended = self.blended.chunk_by(|a, b| a.batch == b.batch).map(|run| {
             let start = self.slots.len() as u32;
             self.slots.extend(run.iter().map(|seen| seen.slot));
-            (batches.get(run[0].batch), start..self.slots.len() as u32)
+            (batches.get(run[0].batch).clone(), start..self.slots.len() as u32)
         });
         let blended = blended.collect();
         let instances = (!self.slots.is_empty())
             .then(|| uploads.buffer(BufferUsages::VERTEX, &self.slots))
             .transpose()?;
-        Ok([opaque, blended].map(|draws| DrawList { instances: instances.clone(), draws }))
+        let [opaque, sorted] =
+            [opaque, blended].map(|draws| DrawList { instances: instances.clone(), draws });
+        Ok(Visible { opaque, sorted, distances })
     }
 
     fn reset_starts(&mut self, keys: usize) {

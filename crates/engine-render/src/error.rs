@@ -20,10 +20,8 @@ pub enum RenderError {
     ForeignSlot,
     #[error("it draws or dispatches before it sets a pipeline")]
     NoPipeline,
-    #[error("the pass was removed")]
+    #[error("the pass was removed, or never added")]
     StalePass,
-    #[error("the camera's transform has a scale of zero")]
-    DegenerateCamera,
     /// A game's own error, from one of its passes.
     #[error(transparent)]
     Other(#[from] Box<dyn std::error::Error + Send + Sync>),

@@ -1,4 +1,4 @@
-use std::{any::Any, marker::PhantomData};
+use std::{any::Any, marker::PhantomData, ops::RangeInclusive};
 
 use engine_resources::Gpu;
 
@@ -10,8 +10,12 @@ use crate::{RenderError, Result, View};
 pub enum Stage {
     /// Once a frame, with the first view: simulation.
     Once,
+    /// Shadow maps are drawn, and anything else is added that lighting needs.
+    Shadows,
     /// Opaque surfaces are written to the G-buffer and to depth.
     GBuffer,
+    /// Ambient occlusion is found.
+    Occlusion,
     /// Opaque surfaces are lit, into HDR colour.
     Lighting,
     /// The background is filled in.
@@ -24,8 +28,10 @@ pub enum Stage {
     ToneMap,
     /// Effects on display colour.
     DisplayPost,
-    /// Anything that is drawn over the picture.
+    /// Anything that is drawn over the picture, at full size whatever the render scale.
     Overlay,
+    /// Once a frame, over the whole of the last view's target.
+    Hud,
 }
 
 /// A part of the frame. The value holds a game's settings, and lasts until it is removed.
@@ -33,7 +39,7 @@ pub trait Pass: 'static {
     /// What it keeps on the GPU.
     type State: 'static;
 
-    /// Builds its GPU state.
+    /// Builds its GPU state. It is called again after a device loss, and after a shader is reloaded.
     fn create(&self, gpu: &Gpu) -> Result<Self::State>;
 
     /// Adds its steps to a view. It is called for each view of each frame.
@@ -57,10 +63,16 @@ struct Created<P: Pass> {
 }
 
 trait AnyPass: Any {
+    fn rebuild(&mut self, gpu: &Gpu) -> Result<()>;
     fn plan<'f>(&'f self, view: &mut View<'f>) -> Result<()>;
 }
 
 impl<P: Pass> AnyPass for Created<P> {
+    fn rebuild(&mut self, gpu: &Gpu) -> Result<()> {
+        self.state = self.pass.create(gpu).map_err(|error| error.in_pass(short_name::<P>()))?;
+        Ok(())
+    }
+
     fn plan<'f>(&'f self, view: &mut View<'f>) -> Result<()> {
         self.pass.plan(&self.state, view).map_err(|error| error.in_pass(short_name::<P>()))
     }
@@ -92,11 +104,28 @@ impl Passes {
 
     /// Adds a pass at the end of a stage.
     pub fn add<P: Pass>(&mut self, stage: Stage, pass: P) -> Result<PassId<P>> {
+        self.insert(self.entries.partition_point(|earlier| earlier.stage <= stage), stage, pass)
+    }
+
+    /// Adds a pass just before another.
+    pub fn add_before<P: Pass, Q>(&mut self, other: PassId<Q>, pass: P) -> Result<PassId<P>> {
+        let index = self.index_of(other)?;
+        self.insert(index, self.entries[index].stage, pass)
+    }
+
+    /// Puts a pass in the place of another.
+    pub fn replace<P: Pass, Q>(&mut self, other: PassId<Q>, pass: P) -> Result<PassId<P>> {
+        let id = self.add_before(other, pass)?;
+        self.remove(other).map(|()| id)
+    }
+
+    fn insert<P: Pass>(&mut self, index: usize, stage: Stage, pass: P) -> Result<PassId<P>> {
         let state = pass.create(&self.gpu).map_err(|error| error.in_pass(short_name::<P>()))?;
         self.next_id += 1;
-        let entry =
-            Entry { id: self.next_id, stage, is_enabled: true, pass: Box::new(Created { pass, state }) };
-        self.entries.insert(self.entries.partition_point(|earlier| earlier.stage <= stage), entry);
+        self.entries.insert(
+            index,
+            Entry { id: self.next_id, stage, is_enabled: true, pass: Box::new(Created { pass, state }) },
+        );
         Ok(PassId(self.next_id, PhantomData))
     }
 
@@ -124,6 +153,17 @@ impl Passes {
         self.index_of(id).map(|index| self.entries[index].is_enabled = is_enabled)
     }
 
+    /// Switches every pass of a type on or off, if there is any.
+    pub fn switch<P: Pass>(&mut self, is_enabled: bool) {
+        let of_type = self.entries.iter_mut().filter(|entry| (&*entry.pass as &dyn Any).is::<Created<P>>());
+        of_type.for_each(|entry| entry.is_enabled = is_enabled);
+    }
+
+    /// Whether a pass is switched on.
+    pub fn is_enabled<P>(&self, id: PassId<P>) -> Result<bool> {
+        self.index_of(id).map(|index| self.entries[index].is_enabled)
+    }
+
     /// Removes a pass.
     pub fn remove<P>(&mut self, id: PassId<P>) -> Result<()> {
         self.index_of(id).map(|index| drop(self.entries.remove(index)))
@@ -133,8 +173,17 @@ impl Passes {
         self.entries.iter().position(|entry| entry.id == id.0).ok_or(RenderError::StalePass)
     }
 
-    pub(crate) fn plan<'f>(&'f self, view: &mut View<'f>, is_first_view: bool) -> Result<()> {
-        let runs = |entry: &&Entry| entry.is_enabled && (is_first_view || entry.stage != Stage::Once);
+    pub(crate) fn rebuild(&mut self, gpu: &Gpu) -> Result<()> {
+        self.gpu = gpu.clone();
+        self.entries.iter_mut().try_for_each(|entry| entry.pass.rebuild(gpu))
+    }
+
+    pub(crate) fn has_any(&self, stage: Stage) -> bool {
+        self.entries.iter().any(|entry| entry.is_enabled && entry.stage == stage)
+    }
+
+    pub(crate) fn plan<'f>(&'f self, view: &mut View<'f>, stages: RangeInclusive<Stage>) -> Result<()> {
+        let runs = |entry: &&Entry| entry.is_enabled && stages.contains(&entry.stage);
         self.entries.iter().filter(runs).try_for_each(|entry| entry.pass.plan(view))
     }
 }

@@ -77,13 +77,13 @@ impl Gpu {
         &self,
         layout: &Layout,
         group: u32,
-        resources: &[(&str, Resource)],
+        resources: &[(impl AsRef<str>, Resource)],
     ) -> Result<BindGroup> {
         let group_layout = layout
             .group(group)
             .ok_or_else(|| invalid(layout, format_args!("uses nothing in @group({group})")))?;
         let chosen = layout.bindings_in(group).map(|binding| {
-            let resource = match resources.iter().rev().find(|(name, _)| *name == binding.name) {
+            let resource = match resources.iter().rev().find(|(name, _)| name.as_ref() == binding.name) {
                 _ if binding.role == BindingRole::NearestSampler => {
                     self.sampler(SamplerDesc::NEAREST)?.into()
                 }

@@ -18,7 +18,7 @@ mod texture;
 pub use bind_group::BindGroup;
 pub use buffer::{Buffer, BufferSlice, IndirectDraw, SplitBuffer, SplitPart};
 pub use encoder::{
-    ColorTarget, ComputePass, DepthTarget, Encoder, Load, RenderPass, RenderTargets, Submission,
+    ColorTarget, ComputePass, DepthTarget, Encoder, Load, PassTime, RenderPass, RenderTargets, Submission,
 };
 pub use engine_compat::{
     AttachmentCost, Feature, Features, LanguageFeature, Level, Limit, Limits, Location, Profile, Rule,

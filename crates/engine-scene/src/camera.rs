@@ -1,9 +1,9 @@
 use std::f32::consts::PI;
 
-use glam::{Mat4, camera::rh::proj::directx};
+use glam::{Mat4, Vec3, camera::rh::proj::directx};
 
 use crate::{
-    SceneError,
+    Layers, SceneError,
     error::{Result, ensure},
 };
 
@@ -27,6 +27,8 @@ pub enum Projection {
         /// The distance to the farthest.
         far: f32,
     },
+    /// From view space to clip space, with reversed depth, whatever the picture's shape.
+    Custom(Mat4),
 }
 
 impl Projection {
@@ -38,13 +40,22 @@ impl Projection {
                 let (x, y) = (height * aspect / 2.0, height / 2.0);
                 directx::orthographic(-x, x, -y, y, far, near)
             }
+            Self::Custom(matrix) => matrix,
         }
     }
 
     /// The distance to the nearest thing that is drawn.
     pub fn near(&self) -> f32 {
-        let (Self::Perspective { near, .. } | Self::Orthographic { near, .. }) = *self;
-        near
+        match *self {
+            Self::Perspective { near, .. } | Self::Orthographic { near, .. } => near,
+            Self::Custom(matrix) => {
+                let corners = [[-1.0, -1.0], [-1.0, 1.0], [1.0, -1.0], [1.0, 1.0]];
+                corners
+                    .into_iter()
+                    .map(|[x, y]| -matrix.inverse().project_point3(Vec3::new(x, y, 1.0)).z)
+                    .fold(f32::INFINITY, f32::min)
+            }
+        }
     }
 }
 
@@ -56,17 +67,24 @@ pub struct Camera {
     pub projection: Projection,
     /// Multiplies radiance before tone mapping.
     pub exposure: f32,
+    /// What it sees.
+    pub layers: Layers,
 }
 
 impl Camera {
     /// A camera with an exposure of 1.
     pub fn new(projection: Projection) -> Self {
-        Self { projection, exposure: 1.0 }
+        Self { projection, exposure: 1.0, layers: Layers::ALL }
     }
 
     /// A camera with a vertical field of view in radians.
     pub fn perspective(fov_y: f32, near: f32) -> Self {
         Self::new(Projection::Perspective { fov_y, near })
+    }
+
+    /// Sets what it sees.
+    pub fn layers(self, layers: Layers) -> Self {
+        Self { layers, ..self }
     }
 
     /// Sets the exposure as a factor.
@@ -82,10 +100,14 @@ impl Camera {
     pub(crate) fn check(&self) -> Result<()> {
         let problem = SceneError::OutOfRange;
         ensure(
-            self.exposure.is_finite() && self.exposure >= 0.0,
-            problem("a camera's exposure must be finite and not negative"),
+            self.exposure.is_finite() && self.exposure > 0.0,
+            problem("a camera's exposure must be finite and above 0"),
         )?;
         match self.projection {
+            Projection::Custom(matrix) => ensure(
+                matrix.is_finite() && matrix.determinant().is_normal(),
+                problem("a camera's matrix must have an inverse"),
+            ),
             Projection::Perspective { fov_y, near } => {
                 ensure(
                     fov_y > 0.0 && fov_y < PI,

@@ -1,6 +1,6 @@
 use std::mem::discriminant;
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
 use crate::{
     Image, SceneError,
@@ -23,12 +23,14 @@ pub struct Environment {
     map: EnvironmentMap,
     /// Multiplies the map's radiance.
     pub intensity: f32,
+    /// Turns the map.
+    pub rotation: Quat,
 }
 
 impl Environment {
     /// See [`EnvironmentMap::Equirectangular`].
     pub fn equirectangular(image: Image) -> Self {
-        Self { map: EnvironmentMap::Equirectangular(image), intensity: 1.0 }
+        Self { map: EnvironmentMap::Equirectangular(image), intensity: 1.0, rotation: Quat::IDENTITY }
     }
 
     /// See [`EnvironmentMap::Cube`].
@@ -39,7 +41,7 @@ impl Environment {
                 face.size() == [side; 2] && discriminant(face.texels()) == discriminant(faces[0].texels());
             ensure(is_alike, SceneError::CubeFaces { first, other: face.size() })?;
         }
-        Ok(Self { map: EnvironmentMap::Cube(Box::new(faces)), intensity: 1.0 })
+        Ok(Self { map: EnvironmentMap::Cube(Box::new(faces)), intensity: 1.0, rotation: Quat::IDENTITY })
     }
 
     /// Its pixels.

@@ -17,14 +17,30 @@ pub enum SceneError {
     AttributeCount { attribute: &'static str, count: usize, vertices: usize },
     #[error("the mesh has {vertices} vertices, and an index of {index}")]
     IndexOutOfRange { index: u32, vertices: usize },
-    #[error("the mesh has {0} indices; it needs three for each triangle, and at least one triangle")]
-    IndexCount(usize),
+    #[error("the mesh has {count} indices; it needs a multiple of {each}, and more than none")]
+    IndexCount { count: usize, each: usize },
+    #[error("mip {mip} of a compressed image of {width}x{height} cannot have {bytes} bytes")]
+    BlockSize { width: u32, height: u32, mip: usize, bytes: usize },
+    #[error("a track of {times} keys cannot have {numbers} numbers")]
+    KeyCount { times: usize, numbers: usize },
+    #[error("there is no {kind} named {name:?}; there are {known:?}")]
+    Unknown { kind: &'static str, name: String, known: Vec<String> },
+    #[error("{0:?} cannot name a value or a texture in a shader")]
+    ShaderName(String),
+    #[error("the camera's transform has a scale of zero")]
+    DegenerateCamera,
     #[error("an image of {width}x{height} cannot hold {texels} texels")]
     ImageSize { width: u32, height: u32, texels: usize },
     #[error(
         "the faces of a cube must be square, of one size and of one kind; the first is {first:?}, and another {other:?}"
     )]
     CubeFaces { first: [u32; 2], other: [u32; 2] },
+}
+
+impl SceneError {
+    pub(crate) fn unknown<'n>(kind: &'static str, name: &str, known: impl Iterator<Item = &'n str>) -> Self {
+        Self::Unknown { kind, name: name.to_owned(), known: known.map(str::to_owned).collect() }
+    }
 }
 
 pub(crate) type Result<T> = std::result::Result<T, SceneError>;

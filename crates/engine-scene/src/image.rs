@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use crate::{
-    SceneError,
+    BlockFormat, SceneError,
     error::{Result, ensure},
 };
 
@@ -12,6 +12,15 @@ pub enum Texels {
     Rgba8(Vec<[u8; 4]>),
     /// Linear light of any brightness.
     RgbF32(Vec<[f32; 3]>),
+    /// Compressed blocks, uploaded as they are. The width and height are whole blocks.
+    Blocks {
+        /// The device must have been granted its family.
+        format: BlockFormat,
+        /// The full-size image, and any smaller ones. No more are made.
+        mips: Vec<Vec<u8>>,
+    },
+    /// None: a view or a pass draws its radiance. It starts black.
+    Drawn,
 }
 
 /// Pixels in memory. Clones share them.
@@ -27,6 +36,8 @@ impl Image {
         let count = match &texels {
             Texels::Rgba8(texels) => texels.len(),
             Texels::RgbF32(texels) => texels.len(),
+            Texels::Blocks { format, mips } => format.check(width, height, mips)?,
+            Texels::Drawn => (width as usize).saturating_mul(height as usize),
         };
         let fits = count > 0 && count as u64 == u64::from(width) * u64::from(height);
         ensure(fits, SceneError::ImageSize { width, height, texels: count })?;
@@ -88,5 +99,10 @@ impl Texture {
     /// A texture of an image.
     pub fn new(image: Image, color_space: ColorSpace) -> Self {
         Self { image, color_space }
+    }
+
+    /// A texture for a view or a pass to draw into.
+    pub fn target(width: u32, height: u32) -> Result<Self> {
+        Ok(Self::new(Image::new(width, height, Texels::Drawn)?, ColorSpace::Linear))
     }
 }

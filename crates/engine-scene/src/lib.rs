@@ -3,29 +3,48 @@
 //! The world is right-handed, with +Y up, in metres and radians. Cameras and lights point along their node's -Z.
 //! Colours are linear RGB. The [`Scene`] is the truth, and a renderer's GPU objects are a cache of it.
 
+mod animation;
+mod appearance;
+mod blocks;
 mod bounds;
 mod camera;
+mod deform;
 mod environment;
 mod error;
 mod image;
+mod label;
 mod light;
 mod material;
 mod mesh;
 mod model;
 mod node;
+mod probe;
+mod ray;
 mod scene;
 mod shapes;
 mod transform;
+mod view_camera;
 
+pub use animation::{Animator, Clip, Interpolation, Playback, Property, Track};
+pub use appearance::{Appearance, Layers};
+pub use blocks::{BlockFamily, BlockFormat};
 pub use bounds::Bounds;
 pub use camera::{Camera, Projection};
+pub use deform::{Influences, MorphTarget, Pose, Skin};
 pub use environment::{Background, Environment, EnvironmentMap};
 pub use error::SceneError;
 pub use image::{ColorSpace, Image, Texels, Texture};
+pub use label::Label;
 pub use light::{Light, LightKind};
-pub use material::{AlphaMode, Filter, Material, Sampling, TextureSlot, UvSet, Wrap};
-pub use mesh::Mesh;
-pub use model::Model;
+pub use material::{
+    AlphaMode, CustomMaterial, Filter, Material, Parameter, Sampling, Sides, TextureRole, TextureSlot, UvSet,
+    Wrap,
+};
+pub use mesh::{Mesh, Topology};
+pub use model::{Arrangement, Model, ModelParts, Variant};
 pub use node::{Node, Renderable};
-pub use scene::{MaterialId, MeshId, NodeId, Object, Revision, Scene, SceneId, TextureId};
+pub use probe::Probe;
+pub use ray::{Hit, Ray};
+pub use scene::{Line, MaterialId, MeshId, NodeId, Object, Revision, Scene, SceneId, TextureId};
 pub use transform::Transform;
+pub use view_camera::ViewCamera;

@@ -36,12 +36,14 @@ pub struct Light {
     pub intensity: f32,
     /// Where a point or spot light has faded to nothing. With none, it reaches as far as it can be seen.
     pub range: Option<f32>,
+    /// Whether things block it. By default, only a directional light has shadows.
+    pub casts_shadow: bool,
 }
 
 impl Light {
     /// A white light.
     pub fn new(kind: LightKind, intensity: f32) -> Self {
-        Self { kind, color: Vec3::ONE, intensity, range: None }
+        Self { kind, color: Vec3::ONE, intensity, range: None, casts_shadow: kind == LightKind::Directional }
     }
 
     /// A sun.
@@ -67,6 +69,11 @@ impl Light {
     /// Sets the range. A short range makes a light cheap.
     pub fn range(self, range: f32) -> Self {
         Self { range: Some(range), ..self }
+    }
+
+    /// Sets whether things block it.
+    pub fn casts_shadow(self, casts_shadow: bool) -> Self {
+        Self { casts_shadow, ..self }
     }
 
     pub(crate) fn check(&self) -> Result<()> {

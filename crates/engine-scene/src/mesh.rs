@@ -1,41 +1,74 @@
+use std::collections::HashMap;
+
 use glam::{Vec2, Vec3};
 
 use crate::{
-    Bounds, SceneError, UvSet,
+    Bounds, Label, SceneError, UvSet,
+    deform::Deformation,
     error::{Result, ensure},
 };
 
-/// Triangles, counter-clockwise from the front.
+/// What a mesh's indices make.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Topology {
+    /// One pixel for each index.
+    Points = 1,
+    /// A line one pixel wide for each two.
+    Lines = 2,
+    /// A triangle for each three, counter-clockwise from the front.
+    #[default]
+    Triangles = 3,
+}
+
+/// Triangles, lines or points.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Mesh {
+    /// What its file calls it.
+    pub label: Label,
+    pub(crate) deformation: Deformation,
     pub(crate) positions: Vec<Vec3>,
     pub(crate) indices: Vec<u32>,
     pub(crate) normals: Option<Vec<Vec3>>,
     pub(crate) uvs: [Option<Vec<Vec2>>; 2],
     tangents: Option<Vec<[f32; 4]>>,
     colors: Option<Vec<[f32; 4]>>,
+    topology: Topology,
     bounds: Bounds,
 }
 
 impl Mesh {
     /// A mesh of positions alone. It is shaded flat.
     pub fn new(positions: Vec<Vec3>, indices: Vec<u32>) -> Result<Self> {
-        ensure(
-            !indices.is_empty() && indices.len().is_multiple_of(3),
-            SceneError::IndexCount(indices.len()),
-        )?;
+        Self::of(Topology::Triangles, positions, indices)
+    }
+
+    /// Triangles, lines or points. Lines and points without normals are not lit.
+    pub fn of(topology: Topology, positions: Vec<Vec3>, indices: Vec<u32>) -> Result<Self> {
+        let (count, each) = (indices.len(), topology as usize);
+        ensure(count > 0 && count.is_multiple_of(each), SceneError::IndexCount { count, each })?;
         let (index, vertices) = (indices.iter().copied().max().unwrap_or(0), positions.len());
         ensure((index as usize) < vertices, SceneError::IndexOutOfRange { index, vertices })?;
         ensure(
             positions.iter().all(|position| position.is_finite()),
             SceneError::NotFinite("a mesh's positions"),
         )?;
-        Ok(Self::unchecked(positions, indices))
+        Ok(Self { topology, ..Self::unchecked(positions, indices) })
     }
 
     pub(crate) fn unchecked(positions: Vec<Vec3>, indices: Vec<u32>) -> Self {
         let bounds = Bounds::around(positions.iter().copied());
-        Self { positions, indices, normals: None, uvs: [None, None], tangents: None, colors: None, bounds }
+        Self {
+            label: Label::default(),
+            deformation: Deformation::default(),
+            positions,
+            indices,
+            normals: None,
+            uvs: [None, None],
+            tangents: None,
+            colors: None,
+            topology: Topology::Triangles,
+            bounds,
+        }
     }
 
     /// Adds a normal for each vertex.
@@ -55,22 +88,64 @@ impl Mesh {
         Ok(Self { tangents: self.per_vertex("tangents", tangents)?, ..self })
     }
 
+    /// Adds a tangent for each index. A vertex whose corners get different tangents is split.
+    pub fn with_corner_tangents(self, corners: &[[f32; 4]]) -> Result<Self> {
+        ensure(
+            corners.len() == self.indices.len(),
+            SceneError::OutOfRange("there must be a tangent for each index"),
+        )?;
+        let mut sources: Vec<u32> = (0..self.positions.len() as u32).collect();
+        let (mut tangents, mut splits) = (vec![None; sources.len()], HashMap::new());
+        let indices = self.indices.iter().zip(corners).map(|(&index, &tangent)| {
+            if *tangents[index as usize].get_or_insert(tangent) == tangent {
+                return index;
+            }
+            *splits.entry((index, tangent.map(f32::to_bits))).or_insert_with(|| {
+                sources.push(index);
+                tangents.push(Some(tangent));
+                sources.len() as u32 - 1
+            })
+        });
+        Ok(Self {
+            indices: indices.collect(),
+            tangents: Some(tangents.into_iter().map(Option::unwrap_or_default).collect()),
+            positions: gather(&self.positions, &sources),
+            normals: self.normals.map(|normals| gather(&normals, &sources)),
+            uvs: self.uvs.map(|uvs| uvs.map(|uvs| gather(&uvs, &sources))),
+            colors: self.colors.map(|colors| gather(&colors, &sources)),
+            deformation: self.deformation.gathered(&sources),
+            ..self
+        })
+    }
+
     /// Adds a colour and an alpha for each vertex, which multiply the base colour.
     pub fn with_colors(self, colors: Vec<[f32; 4]>) -> Result<Self> {
         Ok(Self { colors: self.per_vertex("colours", colors)?, ..self })
     }
 
     fn per_vertex<T>(&self, attribute: &'static str, values: Vec<T>) -> Result<Option<Vec<T>>> {
-        let (count, vertices) = (values.len(), self.positions.len());
-        ensure(count == vertices, SceneError::AttributeCount { attribute, count, vertices })?;
-        Ok(Some(values))
+        self.check_count(attribute, values.len()).map(|()| Some(values))
     }
+
+    pub(crate) fn check_count(&self, attribute: &'static str, count: usize) -> Result<()> {
+        let vertices = self.positions.len();
+        ensure(count == vertices, SceneError::AttributeCount { attribute, count, vertices })
+    }
+}
+
+/// An attribute that is absent stays so.
+pub(crate) fn gather<T: Copy>(values: &[T], sources: &[u32]) -> Vec<T> {
+    sources.iter().filter_map(|&source| values.get(source as usize).copied()).collect()
 }
 
 #[allow(missing_docs, reason = "the names say it")]
 impl Mesh {
     pub fn positions(&self) -> &[Vec3] {
         &self.positions
+    }
+
+    pub fn topology(&self) -> Topology {
+        self.topology
     }
 
     pub fn indices(&self) -> &[u32] {

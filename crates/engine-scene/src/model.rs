@@ -1,37 +1,109 @@
 use std::sync::Arc;
 
-use crate::{Bounds, Scene};
+use crate::{Bounds, Clip, Label, MaterialId, NodeId, Scene, SceneError, error::Result};
 
-/// Nodes, meshes, materials and textures that a scene can [`spawn`](Scene::spawn) any number of times. It never
-/// changes, and clones share it.
+/// One of the arrangements that a file offers: a glTF scene.
+#[derive(Clone, Debug, Default)]
+pub struct Arrangement {
+    /// What the root of a spawned copy is given.
+    pub label: Label,
+    /// The nodes that it shows, with their descendants.
+    pub roots: Vec<NodeId>,
+}
+
+/// A named choice of materials.
+#[derive(Clone, Debug, Default)]
+pub struct Variant {
+    /// Its name.
+    pub name: String,
+    /// The nodes that it changes.
+    pub materials: Vec<(NodeId, MaterialId)>,
+}
+
+/// What a [`Model`] is made of. Every handle is one of `scene`'s.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct ModelParts {
+    /// The nodes, meshes, materials and textures.
+    pub scene: Scene,
+    /// With none, the model shows every node.
+    pub arrangements: Vec<Arrangement>,
+    /// The index of the arrangement that the model shows.
+    pub shown: usize,
+    /// The animations.
+    pub clips: Vec<Clip>,
+    /// The material variants.
+    pub variants: Vec<Variant>,
+    /// What the file held that is not shown as written.
+    pub warnings: Vec<String>,
+}
+
+/// What a scene can [`spawn`](Scene::spawn) any number of times. It never changes, and clones share it.
 #[derive(Clone, Debug)]
-pub struct Model(Arc<Contents>);
+pub struct Model {
+    parts: Arc<ModelParts>,
+    shown: usize,
+}
 
-#[derive(Debug)]
-struct Contents {
-    scene: Scene,
-    bounds: Bounds,
-    warnings: Vec<String>,
+impl From<ModelParts> for Model {
+    fn from(mut parts: ModelParts) -> Self {
+        parts.scene.settle();
+        if parts.arrangements.is_empty() {
+            parts
+                .arrangements
+                .push(Arrangement { label: Label::default(), roots: parts.scene.roots().collect() });
+        }
+        Self { shown: parts.shown.min(parts.arrangements.len() - 1), parts: Arc::new(parts) }
+    }
+}
+
+impl From<Scene> for Model {
+    fn from(scene: Scene) -> Self {
+        ModelParts { scene, ..ModelParts::default() }.into()
+    }
 }
 
 impl Model {
-    /// Freezes a scene. `warnings` say what its file held that is not shown as written.
-    pub fn new(mut scene: Scene, warnings: Vec<String>) -> Self {
-        Self(Arc::new(Contents { bounds: scene.bounds(), scene, warnings }))
-    }
-
-    /// What it holds.
+    /// The nodes, meshes, materials and textures of all of its arrangements.
     pub fn scene(&self) -> &Scene {
-        &self.0.scene
+        &self.parts.scene
     }
 
-    /// The box around its meshes.
+    /// The arrangement that is spawned.
+    pub fn arrangement(&self) -> &Arrangement {
+        &self.parts.arrangements[self.shown]
+    }
+
+    /// Every arrangement.
+    pub fn arrangements(&self) -> &[Arrangement] {
+        &self.parts.arrangements
+    }
+
+    /// The same model, showing another arrangement.
+    pub fn arranged(&self, index: usize) -> Result<Self> {
+        let beyond = SceneError::OutOfRange("the model has no arrangement of that index");
+        self.arrangements().get(index).map(|_| Self { parts: self.parts.clone(), shown: index }).ok_or(beyond)
+    }
+
+    /// The box around its meshes, at rest.
     pub fn bounds(&self) -> Bounds {
-        self.0.bounds
+        let scene = self.scene();
+        let nodes = self.arrangement().roots.iter().flat_map(|&root| scene.descendants(root));
+        nodes.filter_map(|node| scene.bounds_of(scene.object(node)?)).fold(Bounds::EMPTY, Bounds::union)
+    }
+
+    /// Its animations.
+    pub fn clips(&self) -> &[Clip] {
+        &self.parts.clips
+    }
+
+    /// Its material variants.
+    pub fn variants(&self) -> &[Variant] {
+        &self.parts.variants
     }
 
     /// What its file held that is not shown as written.
     pub fn warnings(&self) -> &[String] {
-        &self.0.warnings
+        &self.parts.warnings
     }
 }

@@ -1,6 +1,6 @@
 use glam::Vec3;
 
-use crate::{Bounds, Camera, Light, MaterialId, MeshId, NodeId, Transform};
+use crate::{Appearance, Bounds, Camera, Label, Light, MaterialId, MeshId, NodeId, Probe, Transform};
 
 /// A mesh and the material that it is drawn with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,7 +13,9 @@ pub struct Renderable {
 /// A node to [`add`](crate::Scene::add) to a scene. By default it is an empty root.
 #[derive(Clone, Debug, Default)]
 pub struct Node {
-    pub(crate) name: Option<Box<str>>,
+    pub(crate) label: Label,
+    pub(crate) appearance: Option<Appearance>,
+    pub(crate) probe: Option<Probe>,
     pub(crate) parent: Option<NodeId>,
     pub(crate) transform: Transform,
     pub(crate) renderable: Option<Renderable>,
@@ -35,6 +37,11 @@ impl Node {
     /// A white sun whose rays travel along `direction`.
     pub fn sun(direction: Vec3, lux: f32) -> Self {
         Self::light(Light::directional(lux)).at(Transform::IDENTITY.looking_along(direction))
+    }
+
+    /// A node that captures reflections.
+    pub fn probe(probe: Probe) -> Self {
+        Self { probe: Some(probe), ..Self::default() }
     }
 
     /// A node to look from.
@@ -62,7 +69,18 @@ impl Node {
     }
 
     /// Names it.
-    pub fn named(self, name: impl Into<Box<str>>) -> Self {
-        Self { name: Some(name.into()), ..self }
+    pub fn named(mut self, name: impl AsRef<str>) -> Self {
+        self.label.name = Some(name.as_ref().into());
+        self
+    }
+
+    /// Gives it a name and extras.
+    pub fn labelled(self, label: Label) -> Self {
+        Self { label, ..self }
+    }
+
+    /// Says how it and its descendants are drawn.
+    pub fn appearance(self, appearance: Appearance) -> Self {
+        Self { appearance: Some(appearance), ..self }
     }
 }

@@ -79,6 +79,33 @@ impl Mesh {
         Patches::default().grid(sectors.max(3).into(), stacks.max(2).into(), surface).mesh()
     }
 
+    /// A square of two triangles that faces +Z.
+    pub fn quad(side: f32) -> Self {
+        Patches::default().square(Vec3::ZERO, Vec3::X * side, Vec3::NEG_Y * side, Vec3::Z).mesh()
+    }
+
+    /// A square that faces +Y, cut into `cells` along each side.
+    pub fn grid(side: f32, cells: u16) -> Self {
+        let surface = |uv: Vec2| (Vec3::new(uv.x - 0.5, 0.0, uv.y - 0.5) * side, Vec3::Y);
+        Patches::default().grid(cells.max(1).into(), cells.max(1).into(), surface).mesh()
+    }
+
+    /// A closed cylinder along Y, cut into `sectors` around it and `stacks` along it. A top radius of 0 makes a cone.
+    pub fn cylinder(bottom_radius: f32, top_radius: f32, height: f32, sectors: u16, stacks: u16) -> Self {
+        let outward = |uv: Vec2| Vec3::new((uv.x * TAU).sin(), 0.0, (uv.x * TAU).cos());
+        let (top, sectors) = (Vec3::Y * height / 2.0, sectors.max(3).into());
+        let wall = |uv: Vec2| {
+            let normal =
+                (outward(uv) * height + Vec3::Y * (bottom_radius - top_radius)).normalize_or(Vec3::Y);
+            ((top + outward(uv) * top_radius).lerp(outward(uv) * bottom_radius - top, uv.y), normal)
+        };
+        Patches::default()
+            .grid(sectors, stacks.max(1).into(), wall)
+            .grid(sectors, 1, |uv| (top + outward(uv) * top_radius * uv.y, Vec3::Y))
+            .grid(sectors, 1, |uv| (outward(uv) * bottom_radius * (1.0 - uv.y) - top, Vec3::NEG_Y))
+            .mesh()
+    }
+
     /// A ring around Y, cut into `sectors` along it and `sides` around its tube.
     pub fn torus(radius: f32, tube_radius: f32, sectors: u16, sides: u16) -> Self {
         let surface = |uv: Vec2| {

@@ -1,4 +1,4 @@
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, Quat, Vec3, Vec4};
 
 /// A scale, then a rotation, then a translation.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -59,5 +59,21 @@ impl Transform {
 impl From<Vec3> for Transform {
     fn from(translation: Vec3) -> Self {
         Self::at(translation)
+    }
+}
+
+impl From<Affine3A> for Transform {
+    /// Shear is lost. Unlike glam's decomposition, this allows a scale of zero, which hides or flattens a node.
+    fn from(matrix: Affine3A) -> Self {
+        let columns = [matrix.x_axis, matrix.y_axis, matrix.z_axis].map(Vec3::from);
+        let mut scale = Vec3::from(columns.map(Vec3::length));
+        let mut axes = columns.map(Vec3::normalize_or_zero);
+        if axes[0].cross(axes[1]).dot(axes[2]) < 0.0 {
+            (scale.x, axes[0]) = (-scale.x, -axes[0]);
+        }
+        let [x, y, z] =
+            [0, 1, 2].map(|axis| axes[axis].normalize_or(axes[(axis + 1) % 3].cross(axes[(axis + 2) % 3])));
+        let rotation = Vec4::from(Quat::from_rotation_axes(x, y, z)).normalize_or(Vec4::W);
+        Self { translation: matrix.translation.into(), rotation: Quat::from_vec4(rotation), scale }
     }
 }

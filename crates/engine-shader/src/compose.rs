@@ -18,17 +18,36 @@ fn root_path() -> ModulePath {
     ModulePath::new(PathOrigin::Absolute, Vec::new())
 }
 
+/// wesl would load a package once for each way that leads to it, so the engine's modules join the root's package.
+const OWN_PACKAGE: &str = "package::";
+
+fn in_one_package(text: &str) -> String {
+    let (tokens, mut text) = (Tokens::new(text), text.to_owned());
+    let names_engine = |&index: &usize| {
+        [0, 1, 2].map(|ahead| tokens.get(index + ahead)) == ["engine", ":", ":"]
+            && [1, 2].map(|back| tokens.before(index, back)) != [":", ":"]
+    };
+    for index in tokens.indices().rev().filter(names_engine) {
+        text.insert_str(tokens.span(index).start, OWN_PACKAGE);
+    }
+    text
+}
+
+fn as_written(text: &str) -> String {
+    text.replace(&format!("{OWN_PACKAGE}engine"), "engine")
+}
+
 impl<'s> Files<'s> {
     /// A module's file name and text.
     fn get(&self, path: &ModulePath) -> Option<(&'s str, &'s str)> {
-        let name = path.components.join("/");
-        match &path.origin {
-            // Inside a package, wesl prefixes a further package's name with the first one's.
-            PathOrigin::Package(package) if package.rsplit('/').next() == Some("engine") => {
-                engine_shaders::module(&name).map(|file| (file.path, file.text))
+        match (&path.origin, path.components.as_slice()) {
+            (PathOrigin::Absolute, []) => Some((self.0.name(), self.0.text())),
+            (PathOrigin::Absolute, [package, name]) if package == "engine" => {
+                engine_shaders::module(name).map(|file| (file.path, file.text))
             }
-            PathOrigin::Absolute if name.is_empty() => Some((self.0.name(), self.0.text())),
-            PathOrigin::Absolute => self.0.module(&name).map(|module| (module.name(), module.text())),
+            (PathOrigin::Absolute, names) => {
+                self.0.module(&names.join("/")).map(|module| (module.name(), module.text()))
+            }
             _ => None,
         }
     }
@@ -37,7 +56,7 @@ impl<'s> Files<'s> {
 impl wesl::Resolver for Files<'_> {
     fn resolve_source<'a>(&'a self, path: &ModulePath) -> Result<Cow<'a, str>, ResolveError> {
         let missing = || ResolveError::ModuleNotFound(path.clone(), "there is no such module".to_owned());
-        self.get(path).map(|(_, text)| text.into()).ok_or_else(missing)
+        self.get(path).map(|(_, text)| in_one_package(text).into()).ok_or_else(missing)
     }
 
     fn display_name(&self, path: &ModulePath) -> Option<String> {
@@ -121,6 +140,14 @@ fn invalid(root: &Shader, error: wesl::Error) -> ShaderError {
     }
     let path = diagnostic.detail.module_path.clone().unwrap_or_else(root_path);
     let (file, text) = Files(root).get(&path).unwrap_or((root.name(), root.text()));
-    let location = diagnostic.detail.span.and_then(|span| location(file, text, span.start));
-    ShaderError::Invalid { file: file.to_owned(), location, message: diagnostic.error.to_string() }
+    let offset = diagnostic
+        .detail
+        .span
+        .and_then(|span| Some(as_written(in_one_package(text).get(..span.start)?).len()));
+    let location = offset.and_then(|offset| location(file, text, offset));
+    ShaderError::Invalid {
+        file: file.to_owned(),
+        location,
+        message: as_written(&diagnostic.error.to_string()),
+    }
 }

@@ -3,6 +3,8 @@ use std::{
     sync::Arc,
 };
 
+use crate::tokens::Tokens;
+
 /// The source of a shader: WGSL, or WESL (WGSL with `import` and `@if`). Clones are cheap.
 ///
 /// `import engine::…` reaches the engine's modules, and `import package::NAME` those given to
@@ -51,6 +53,17 @@ impl Shader {
     /// The text as its author wrote it.
     pub fn text(&self) -> &str {
         &self.source.text
+    }
+
+    /// Whether its own text declares something of a name.
+    pub fn declares(&self, name: &str) -> bool {
+        Tokens::new(self.text()).declaration(name).is_some()
+    }
+
+    /// Whether its own text, outside of comments, names one of the engine's modules.
+    pub fn imports(&self, module: &str) -> bool {
+        let tokens = Tokens::new(self.text());
+        tokens.indices().any(|index| [0, 1, 2].map(|ahead| tokens.get(index + ahead)) == [module, ":", ":"])
     }
 
     pub(crate) fn module(&self, name: &str) -> Option<&Shader> {

@@ -32,6 +32,7 @@ pub struct VariantOptions {
     pub(crate) flags: BTreeSet<Cow<'static, str>>,
     pub(crate) lowering: Lowering,
     pub(crate) unfiltered: BTreeSet<Cow<'static, str>>,
+    pub(crate) data_textures: BTreeSet<Cow<'static, str>>,
     /// The bits of each `f64`, which itself has no `Eq` or `Hash`.
     overrides: BTreeMap<Cow<'static, str>, u64>,
     stages: Vec<(ShaderStage, Option<Cow<'static, str>>)>,
@@ -64,6 +65,13 @@ impl VariantOptions {
     /// Says that a sampled texture will hold depth or 32-bit floats, and that its sampler does not filter.
     pub fn unfiltered(mut self, texture: impl Into<Cow<'static, str>>) -> Self {
         self.unfiltered.insert(texture.into());
+        self
+    }
+
+    /// Lowers a `var<storage, read>` to a data texture at every level. Mesa's software driver reads zeros from a
+    /// storage buffer just outside a triangle, which spoils the derivatives of whatever depends on it.
+    pub fn data_texture(mut self, variable: impl Into<Cow<'static, str>>) -> Self {
+        self.data_textures.insert(variable.into());
         self
     }
 
@@ -155,7 +163,7 @@ pub fn generate(
         .choose_entries(&written)
         .map_err(|message| ShaderError::EntryPoint { file: shader.name().to_owned(), message })?;
 
-    let lowered: Lowered = lower::lower(&composed.text, written, &entries, profile, options.lowering);
+    let lowered: Lowered = lower::lower(&composed.text, written, &entries, profile, options);
     let (entry_points, violations) = check::entry_points(&composed, &lowered, &entries, profile, options)?;
     let bindings = reflect::bindings(&lowered.module, &entries, &lowered.replacements, options);
     Ok(Variant { wgsl: lowered.text, entry_points, bindings, violations })

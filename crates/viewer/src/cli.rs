@@ -7,7 +7,7 @@ use engine_core::{
     device::{Backend, LevelRequest, Restrictions},
     prelude::*,
     render::{
-        RenderPath,
+        Quality, RenderPath,
         passes::{Channel, ToneCurve},
     },
 };
@@ -33,6 +33,8 @@ pub(crate) enum Command {
     Check(CheckArgs),
     /// Times frames of a scene
     Bench(BenchArgs),
+    /// Draws every glTF file under the folder given as FILE to one contact sheet, and lists warnings and failures
+    Sheet(RenderArgs),
 }
 
 #[derive(Args)]
@@ -84,7 +86,7 @@ pub(crate) struct BenchArgs {
     pub(crate) out: Option<PathBuf>,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Device")]
 pub(crate) struct DeviceArgs {
     /// [default: compat, or fallback where the adapter offers no more]
@@ -98,9 +100,9 @@ pub(crate) struct DeviceArgs {
     backend: Option<BackendName>,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub(crate) struct ShowArgs {
-    /// A .gltf or .glb file, or showcase, cubemap, gbuffer, one-cube, cubes, cubes-moving or lights
+    /// A .gltf or .glb file, or showcase, cubemap, gbuffer, one-cube, cubes, cubes-moving, lights or shadows
     #[arg(value_name = "SCENE|FILE", default_value = "showcase")]
     pub(crate) subject: PathBuf,
     /// In pixels [default: 1280x720; for bench, 1920x1080]
@@ -108,10 +110,13 @@ pub(crate) struct ShowArgs {
     pub(crate) size: Option<[u32; 2]>,
     /// How opaque surfaces are lit [default: by the quality]
     #[arg(long)]
-    path: Option<PathName>,
-    /// Low takes the forward path
+    pub(crate) path: Option<PathName>,
+    /// Chooses the path, the effects and the size of shadow maps
     #[arg(long, default_value = "high")]
-    quality: Quality,
+    pub(crate) quality: QualityName,
+    /// Multiplies the size at which the scene is drawn; above 1 it supersamples
+    #[arg(long, value_name = "X", default_value = "1", value_parser = finite)]
+    pub(crate) scale: f32,
     /// Shows a channel of the G-buffer
     #[arg(long, value_name = "NAME")]
     pub(crate) view: Option<ChannelName>,
@@ -127,7 +132,7 @@ pub(crate) struct ShowArgs {
     /// Looks through one of the file's cameras, counted in the order of its scene
     #[arg(long, value_name = "NAME|INDEX", conflicts_with_all = ["eye", "target", "fov"])]
     pub(crate) camera: Option<String>,
-    /// An equirectangular image, or a folder of six faces
+    /// An equirectangular image, a KTX2 cube, or a folder of six faces
     #[arg(long, value_name = "FILE|DIR")]
     pub(crate) env: Option<PathBuf>,
     /// What shows where nothing is drawn
@@ -139,29 +144,39 @@ pub(crate) struct ShowArgs {
     /// Multiplies radiance before the tone curve [default: 1, or the scene's own]
     #[arg(long, value_name = "X", value_parser = finite)]
     pub(crate) exposure: Option<f32>,
-    /// The moment of a built-in scene to show
+    /// One of the file's clips [default: its first]
+    #[arg(long, value_name = "NAME|INDEX|none")]
+    pub(crate) animation: Option<String>,
+    /// The moment of the clip, or of a built-in scene, to show
     #[arg(long, value_name = "S", default_value = "0", value_parser = finite, allow_hyphen_values = true)]
     pub(crate) time: f32,
+    /// One of the file's material variants
+    #[arg(long, value_name = "NAME")]
+    pub(crate) variant: Option<String>,
+    /// One of the file's scenes [default: its own choice]
+    #[arg(long, value_name = "INDEX")]
+    pub(crate) scene: Option<usize>,
     #[command(flatten)]
-    absent: AbsentArgs,
+    pub(crate) effects: EffectArgs,
     #[command(flatten)]
     pub(crate) device: DeviceArgs,
 }
 
-/// What the renderer does not have can still be asked to be off.
-#[derive(Args)]
-#[command(next_help_heading = "Not available, so only off")]
-struct AbsentArgs {
-    #[arg(long, value_parser = ["off"])]
-    bloom: Option<String>,
-    #[arg(long, value_parser = ["off"])]
-    ao: Option<String>,
-    #[arg(long, value_parser = ["off"])]
-    shadows: Option<String>,
-    #[arg(long, value_parser = ["off"])]
-    aa: Option<String>,
-    #[arg(long, value_parser = ["none"])]
-    animation: Option<String>,
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Effects [default: by the quality]")]
+pub(crate) struct EffectArgs {
+    /// A glow around what is bright
+    #[arg(long)]
+    pub(crate) bloom: Option<Switch>,
+    /// Ambient occlusion
+    #[arg(long)]
+    pub(crate) ao: Option<Switch>,
+    /// Shadows
+    #[arg(long)]
+    pub(crate) shadows: Option<Switch>,
+    /// Anti-aliasing, of edges and of highlights
+    #[arg(long)]
+    pub(crate) aa: Option<Switch>,
 }
 
 /// Declares the names that a flag takes, and what each stands for.
@@ -187,7 +202,8 @@ names! {
     }
     BackendName for Backend { Vulkan => Self::Vulkan, Metal => Self::Metal, Dx12 => Self::Dx12, Gl => Self::Gl }
     PathName for RenderPath { Deferred => Self::Deferred, Forward => Self::Forward }
-    Quality for RenderPath { Low => Self::Forward, Medium => Self::Deferred, High => Self::Deferred }
+    QualityName for Quality { Low => Self::Low, Medium => Self::Medium, High => Self::High }
+    Switch for bool { On => true, Off => false }
     BackgroundName for Background { Sky => Self::Sky, Transparent => Self::Transparent }
     CurveName for ToneCurve { Aces => Self::Aces, Agx => Self::Agx, Neutral => Self::Neutral, None => Self::None }
     ChannelName for Channel {
@@ -215,10 +231,6 @@ impl ShowArgs {
             .requirements(self.device.requirements())
             .title(format!("viewer: {}", self.subject.display()));
         self.size.into_iter().fold(config, |config, [width, height]| config.size(width, height))
-    }
-
-    pub(crate) fn path(&self) -> RenderPath {
-        self.path.map_or(self.quality.into(), Into::into)
     }
 }
 

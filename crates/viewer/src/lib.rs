@@ -1,8 +1,9 @@
-//! The viewer: a window, and the `render`, `info`, `check` and `bench` commands. It uses only `engine-core`, as a
+//! The viewer: a window, and the `render`, `info`, `check`, `bench` and `sheet` commands. It uses only `engine-core`, as a
 //! game would.
 
 mod cli;
 mod commands;
+mod exhibit;
 pub mod scenes;
 mod show;
 
@@ -50,6 +51,7 @@ pub fn main() -> ExitCode {
         Some(Command::Render(args)) => pollster::block_on(commands::render(&args.show, &args.out)),
         Some(Command::Info(args)) => pollster::block_on(commands::info(args)),
         Some(Command::Bench(args)) => pollster::block_on(commands::bench(args, started)),
+        Some(Command::Sheet(args)) => pollster::block_on(commands::sheet(args)),
         Some(Command::Check(args)) => return commands::check(args),
     };
     result.map_or_else(

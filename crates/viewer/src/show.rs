@@ -2,18 +2,18 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use engine_core::{
     prelude::*,
-    render::{
-        RenderPath,
-        passes::{DebugView, ToneMap},
+    render::passes::{
+        AmbientOcclusion, AntiAliasing, Bloom, DebugView, Shadows, SpecularAntiAliasing, ToneMap,
     },
     scene::{Bounds, Projection},
 };
 
 use crate::{
-    cli::ShowArgs,
+    cli::{ShowArgs, Switch},
+    exhibit::{Exhibit, choose},
     scenes::{BuiltIn, Staging},
 };
 
@@ -43,35 +43,28 @@ impl<'a> Subject<'a> {
 pub(crate) struct Show {
     staging: Staging,
     camera: NodeId,
-    /// A model's box, which the near plane stays clear of.
-    model: Option<Bounds>,
+    exhibit: Option<Exhibit>,
     /// Whether the scene, and not the user, moves the camera.
     is_on_rails: bool,
 }
 
 impl Show {
     pub(crate) async fn new(engine: &mut Engine, args: &ShowArgs) -> Result<Self> {
-        ensure!(
-            args.view.is_none() || args.path() == RenderPath::Deferred,
-            "--view shows the G-buffer, which the forward path does not have"
-        );
-        engine.renderer_mut().path = args.path();
-        engine.find_pass::<ToneMap>()?.curve = args.tonemap.into();
-        engine.find_pass::<DebugView>()?.channel = args.view.map(Into::into);
-
-        let (mut staging, model) = match Subject::of(args)? {
+        let environment = args.env.as_ref().map(|path| engine.load_environment(path));
+        let (mut staging, exhibit) = match Subject::of(args)? {
             Subject::BuiltIn(scene) => (scene.build(engine.scene_mut())?, None),
             Subject::File(path) => {
                 let model = engine.load(path).await?;
-                engine.scene_mut().spawn(&model)?;
+                let exhibit = Exhibit::new(engine.scene_mut(), model, args)?;
                 if args.env.is_none() {
                     engine.scene_mut().environment = Some(crate::scenes::daylight()?);
                 }
-                (framing(model.bounds(), args, engine.size()), Some(model.bounds()))
+                (framing(exhibit.bounds, args, engine.size()), Some(exhibit))
             }
         };
-        if let Some(path) = &args.env {
-            let environment = engine.load_environment(path).await?;
+        configure(engine, &staging, args)?;
+        if let Some(environment) = environment {
+            let environment = environment.await?;
             let scene = engine.scene_mut();
             (scene.environment, scene.ambient, scene.background) =
                 (Some(environment), Vec3::ZERO, Background::Sky);
@@ -88,7 +81,11 @@ impl Show {
                 Projection::Perspective { fov_y: fov.to_radians(), near: staging.camera.projection.near() };
         }
         if let Some(wanted) = &args.camera {
-            let node = find_camera(scene, wanted)?;
+            let node = choose(
+                "camera",
+                wanted,
+                scene.cameras().map(|(id, _)| (id, scene.name(id).ok().flatten())).collect(),
+            )?;
             let (_, rotation, eye) = scene.world_transform(node)?.to_scale_rotation_translation();
             let reach = eye.distance(staging.target).max(staging.camera.projection.near());
             (staging.camera, placement) = (scene.camera(node)?, Transform::at(eye).rotated(rotation));
@@ -98,9 +95,13 @@ impl Show {
 
         let camera = scene.add(Node::camera(staging.camera))?;
         engine.look_through(camera);
-        let mut show = Self { staging, camera, model, is_on_rails: args.eye.is_none() };
+        let mut show = Self { staging, camera, exhibit, is_on_rails: args.eye.is_none() };
         show.place_camera(engine.scene_mut(), placement)?;
         Ok(show)
+    }
+
+    pub(crate) fn warnings(&self) -> usize {
+        self.exhibit.as_ref().map_or(0, |exhibit| exhibit.model.warnings().len())
     }
 
     pub(crate) fn orbit(&self) -> Orbit {
@@ -122,7 +123,10 @@ impl Show {
 
     /// As far out as the model allows, since GL's depth precision depends on the near plane.
     fn projection_from(&self, eye: Vec3) -> Projection {
-        match (self.staging.camera.projection, self.model.filter(|bounds| !bounds.is_empty())) {
+        match (
+            self.staging.camera.projection,
+            self.exhibit.as_ref().map(|exhibit| exhibit.bounds).filter(|bounds| !bounds.is_empty()),
+        ) {
             (Projection::Perspective { fov_y, .. }, Some(bounds)) => {
                 let clearance = eye.distance(eye.clamp(bounds.min, bounds.max));
                 Projection::Perspective { fov_y, near: (clearance / 4.0).max(bounds.sphere().1 / 5000.0) }
@@ -140,6 +144,7 @@ impl Show {
                 Transform::at(self.staging.eye).looking_at(self.staging.target),
             )?;
         }
+        self.exhibit.iter().try_for_each(|exhibit| exhibit.seek(scene, seconds))?;
         Ok((self.staging.animate)(scene, seconds)?)
     }
 }
@@ -152,12 +157,22 @@ fn framing(bounds: Bounds, args: &ShowArgs, [width, height]: [u32; 2]) -> Stagin
     Staging::still(Camera::perspective(fov_y, radius / 100.0), eye, center)
 }
 
-fn find_camera(scene: &Scene, wanted: &str) -> Result<NodeId> {
-    let cameras: Vec<_> = scene.cameras().map(|(id, _)| (id, scene.name(id).ok().flatten())).collect();
-    let by_name = cameras.iter().find(|(_, name)| *name == Some(wanted));
-    let found = by_name.or_else(|| cameras.get(wanted.parse::<usize>().ok()?));
-    found.map(|&(id, _)| id).with_context(|| {
-        let names: Vec<_> = cameras.iter().filter_map(|(_, name)| *name).collect();
-        format!("there is no camera {wanted:?}; the file has {}, with the names {names:?}", cameras.len())
-    })
+/// The preset comes first, then the scene's own settings, and then the flags.
+fn configure(engine: &mut Engine, staging: &Staging, args: &ShowArgs) -> Result<()> {
+    fn switch<P: Pass>(engine: &mut Engine, flag: Option<Switch>) {
+        flag.into_iter().for_each(|is_on| engine.renderer_mut().passes().switch::<P>(is_on.into()));
+    }
+    engine.renderer_mut().set_quality(args.quality.into());
+    (staging.configure)(engine)?;
+    let renderer = engine.renderer_mut();
+    ensure!((0.1..=2.0).contains(&args.scale), "--scale must be from 0.1 to 2");
+    (renderer.path, renderer.scale) = (args.path.map_or(renderer.path, Into::into), args.scale);
+    switch::<Bloom>(engine, args.effects.bloom);
+    switch::<AmbientOcclusion>(engine, args.effects.ao);
+    switch::<Shadows>(engine, args.effects.shadows);
+    switch::<AntiAliasing>(engine, args.effects.aa);
+    switch::<SpecularAntiAliasing>(engine, args.effects.aa);
+    engine.find_pass::<ToneMap>()?.curve = args.tonemap.into();
+    engine.find_pass::<DebugView>()?.channel = args.view.map(Into::into);
+    Ok(())
 }

@@ -15,14 +15,16 @@ use process::{cargo, root, run, succeeds};
 use xtask::Target;
 
 const USAGE: &str = "usage: cargo xtask COMMAND
-  run [ARGS]     installs a software driver if there is no adapter, and starts the viewer
-  test           installs software drivers, and runs the tests on each
-  test-shaders   installs Dawn and glslang, and asks them about every built-in shader and about `viewer check`";
+  run [ARGS]              installs a software driver if there is no adapter, and starts the viewer
+  conformance DIR [ARGS]  draws every glTF file under a folder to target/conformance.png, and lists warnings and failures
+  test                    installs software drivers, and runs the tests on each
+  test-shaders            installs Dawn and glslang, and asks them about every built-in shader and about `viewer check`";
 
 fn main() -> ExitCode {
     let mut args = std::env::args_os().skip(1);
     let result = match args.next().as_ref().and_then(|command| command.to_str()) {
         Some("run") => run_viewer(&args.collect::<Vec<_>>()),
+        Some("conformance") if args.len() > 0 => conformance(args.collect()),
         Some("test") if args.len() == 0 => test().map(|()| ExitCode::SUCCESS),
         Some("test-shaders") if args.len() == 0 => test_shaders().map(|()| ExitCode::SUCCESS),
         _ => {
@@ -53,6 +55,14 @@ fn run_viewer(args: &[OsString]) -> Result<ExitCode> {
     }
     let status = Command::new(viewer).args(args).status()?;
     Ok(status.code().and_then(|code| u8::try_from(code).ok()).map_or(ExitCode::FAILURE, ExitCode::from))
+}
+
+fn conformance(mut args: Vec<OsString>) -> Result<ExitCode> {
+    if !args.iter().any(|arg| arg.to_string_lossy().starts_with("--out")) {
+        let target = std::env::current_exe()?.ancestors().nth(2).map(Path::to_owned).unwrap_or_default();
+        args.extend(["--out".into(), target.join("conformance.png").into()]);
+    }
+    run_viewer(&[&["sheet".into()], &args[..]].concat())
 }
 
 fn test() -> Result<()> {

@@ -7,6 +7,7 @@ use crate::support::{Result, Studio, assert_near};
 /// The G-buffer, lighting and tone mapping.
 const DRAWS_FOR_ONE_BATCH: u64 = 3;
 const RECORD_BYTES: u64 = 64;
+const MATERIAL_BYTES: u64 = 128;
 
 /// 10,000 cubes in view, each with a material of its own.
 fn crowd() -> Result<(Studio, Vec<NodeId>)> {
@@ -61,7 +62,7 @@ fn only_what_changed_is_uploaded() -> Result {
     let material = studio.scene().renderable(nodes[9])?.unwrap().material;
     studio.scene().set_material(material, Material::metal(Vec3::X, 0.1))?;
     let repainted = work(&mut studio)? - still;
-    assert_eq!((repainted.buffer_writes, repainted.bytes_uploaded, repainted.draws), (1, RECORD_BYTES, 0));
+    assert_eq!((repainted.buffer_writes, repainted.bytes_uploaded, repainted.draws), (1, MATERIAL_BYTES, 0));
 
     nodes
         .iter()

@@ -4,15 +4,13 @@ use engine_core::{
     gpu::{TextureDesc, TextureFormat},
     prelude::*,
     render::{
-        RenderPath, ViewTarget,
+        ViewTarget,
         passes::{ToneCurve, ToneMap},
     },
     scene::{Image, LightKind, Projection},
 };
 
-use crate::support::{Result, Studio, assert_near, linear_to_srgb, read};
-
-const PATHS: [RenderPath; 2] = [RenderPath::Deferred, RenderPath::Forward];
+use crate::support::{PATHS, Result, Studio, assert_near, chalk, linear_to_srgb, read};
 
 /// A colour that 8-bit sRGB holds exactly (188, 137, 99), so that the G-buffer rounds nothing.
 const CLAY: Vec3 = vec3(0.502_886, 0.250_158, 0.124_772);
@@ -82,21 +80,21 @@ fn illuminance(light: &Light, place: &Transform, point: Vec3) -> Vec3 {
 }
 
 #[test]
-fn clustered_lights_match_a_sum_over_all_lights() -> Result {
+fn thousands_of_clustered_lights_match_a_sum_over_all_lights() -> Result {
     const SIDE: u32 = 96;
     let mut studio = Studio::new()?;
     studio.add_card(200.0, Material::dielectric(CLAY, 0.6), Vec3::ZERO)?;
     let mut random = fastrand::Rng::with_seed(7);
     let mut between = |low: f32, high: f32| low + (high - low) * random.f32();
     let mut lights = Vec::new();
-    for index in 0..600 {
+    for index in 0..12_000 {
         let light = match index % 3 {
             _ if index < 2 => Light::point(0.5),
-            0 => Light::spot(3.0, 0.2, between(0.4, 1.4)).range(between(1.0, 5.0)),
-            _ => Light::point(0.6).range(between(0.8, 3.0)),
+            0 => Light::spot(0.15, 0.2, between(0.4, 1.4)).range(between(1.0, 5.0)),
+            _ => Light::point(0.03).range(between(0.8, 3.0)),
         };
         let light = light.color(vec3(between(0.0, 1.0), between(0.0, 1.0), between(0.0, 1.0)));
-        let place = Transform::at(vec3(between(-12.0, 12.0), between(-10.0, 22.0), between(0.5, 1.5)));
+        let place = Transform::at(vec3(between(-9.0, 9.0), between(-10.0, 16.0), between(0.5, 1.5)));
         let place = place.looking_along(vec3(between(-1.0, 1.0), between(-1.0, 1.0), -1.0));
         studio.scene().add(Node::light(light).at(place))?;
         lights.push((light, place));
@@ -109,11 +107,11 @@ fn clustered_lights_match_a_sum_over_all_lights() -> Result {
         studio.look(camera, placement.translation, Vec3::ZERO)?;
         let picture = studio.render(SIDE)?;
         assert!(
-            (50..600).contains(&picture.frame.visible_lights),
+            (4096..12_000).contains(&picture.frame.visible_lights),
             "{} lights are visible",
             picture.frame.visible_lights
         );
-        for (x, y) in (0..SIDE).flat_map(|y| (0..SIDE).map(move |x| (x, y))) {
+        for (x, y) in (0..SIDE * SIDE).step_by(7).map(|index| (index % SIDE, index / SIDE)) {
             let screen = vec3((x as f32 + 0.5) / 48.0 - 1.0, 1.0 - (y as f32 + 0.5) / 48.0, 0.0);
             let (start, ray) = if camera.projection == flat {
                 (screen * 5.0, Vec3::NEG_Z)
@@ -153,23 +151,78 @@ fn no_light_is_lost_when_the_clusters_overflow() -> Result {
 fn white_surfaces_vanish_in_a_white_furnace() -> Result {
     let mut studio = Studio::new()?;
     studio.scene().environment = Some(Environment::equirectangular(Image::hdr(8, 4, |_, _| [1.0; 3])?));
-    for (index, roughness) in (0_u8..).zip([0.0, 0.3, 0.6, 1.0]) {
-        let x = f32::from(index) * 0.5 - 0.75;
-        studio.add(Mesh::sphere(0.24, 24, 12), Material::metal(Vec3::ONE, roughness), vec3(x, 0.5, 0.0))?;
-        studio.add(
-            Mesh::sphere(0.24, 24, 12),
-            Material::dielectric(Vec3::ONE, roughness),
-            vec3(x, -0.5, 0.0),
-        )?;
+    for (index, roughness) in (0..=10_u8).map(|step| (f32::from(step), f32::from(step) / 10.0)) {
+        let metal = Material::metal(Vec3::ONE, roughness);
+        let mut half_metal = metal.clone();
+        half_metal.metallic = 0.5;
+        let paint = Material::dielectric(Vec3::ONE, roughness);
+        let materials = [
+            metal,
+            half_metal,
+            paint.clone().clearcoat(roughness),
+            paint.clone().sheen(Vec3::ONE, roughness),
+            paint,
+        ];
+        for (row, material) in (0_u8..).zip(materials) {
+            studio.add(
+                Mesh::sphere(0.085, 24, 12),
+                material,
+                vec3(index - 5.0, f32::from(row) - 2.0, 0.0) * 0.18,
+            )?;
+        }
     }
-    let picture = studio.render(64)?;
-    assert_eq!(picture.frame.visible_objects, 8);
-    picture
-        .pixels
-        .iter()
-        .enumerate()
-        .for_each(|(index, pixel)| assert_near(pixel.truncate(), Vec3::ONE, 0.01, index));
-    Ok(())
+    studio.switch_on::<engine_core::render::passes::AmbientOcclusion>()?;
+    studio.on_both_paths(160, |picture, path| {
+        assert_eq!(picture.frame.visible_objects, 55);
+        picture
+            .pixels
+            .iter()
+            .enumerate()
+            .for_each(|(index, pixel)| assert_near(pixel.truncate(), Vec3::ONE, 0.01, (path, index)));
+    })
+}
+
+#[test]
+fn four_suns_add_up_under_a_photographers_exposure() -> Result {
+    let mut studio = Studio::new()?;
+    studio.add_card(2.0, chalk(), Vec3::ZERO)?;
+    for direction in [vec3(0.6, 0.0, -0.8), vec3(-0.6, 0.0, -0.8), vec3(0.0, 0.8, -0.6), Vec3::NEG_Z] {
+        studio.scene().add(Node::sun(direction, 1000.0 * PI))?;
+    }
+    studio.look(Camera::perspective(0.2, 0.1).ev100(12.0), Vec3::Z * 4.0, Vec3::ZERO)?;
+    studio.on_both_paths(9, |picture, path| {
+        assert_near(picture.center(), Vec3::splat(3200.0 / 4096.0 / 1.2), 0.005, path)
+    })
+}
+
+#[test]
+fn nothing_that_is_not_finite_reaches_the_picture() -> Result {
+    let mut studio = Studio::new()?;
+    studio.engine.renderer_mut().set_quality(engine_core::render::Quality::High);
+    studio.scene().environment = Some(Environment::equirectangular(Image::hdr(8, 4, |x, _| {
+        [[1e9, f32::INFINITY, f32::NAN, 0.0][x as usize % 4]; 3]
+    })?));
+    studio.scene().add(Node::sun(Vec3::NEG_Z, 1e30))?;
+    studio.scene().add(Node::light(Light::point(1e30)))?;
+    let mirror = Material::metal(Vec3::ONE, 0.0);
+    studio.add(Mesh::quad(0.5).with_normals(vec![Vec3::ZERO; 4])?, mirror.clone(), vec3(0.6, 0.6, 0.0))?;
+    studio.add(
+        Mesh::quad(0.5).with_normals(vec![Vec3::X; 4])?,
+        mirror.clone().clearcoat(0.0).sheen(Vec3::ONE, 0.0),
+        vec3(-0.6, 0.6, 0.0),
+    )?;
+    studio.add(
+        Mesh::sphere(0.3, 16, 8),
+        Material::glass(Vec3::ONE, 0.0, 1.0).emissive(Vec3::splat(1e30)).blended(0.5),
+        vec3(0.6, -0.6, 0.0),
+    )?;
+    studio.add_card(0.5, mirror, Vec3::ZERO)?;
+    studio.on_both_paths(65, |picture, path| {
+        assert!(
+            picture.pixels.iter().all(|pixel| pixel.is_finite()) && picture.center().x > 1000.0,
+            "{path:?}"
+        );
+    })
 }
 
 fn add_grey_ramp(studio: &mut Studio, levels: &[f32]) -> Result {

@@ -3,19 +3,11 @@
 use engine_core::{
     prelude::*,
     render::passes::{Channel, DebugView},
-    scene::{ColorSpace, Image, Texture},
+    scene::{ColorSpace, Image, Texture, TextureRole},
 };
 use serde_json::json;
 
-use crate::support::{Result, Studio, assert_near, gltf::Gltf, linear_to_srgb};
-
-fn studio_with(file: &Gltf) -> Result<(Studio, NodeId)> {
-    let (mut studio, folder) = (Studio::new()?, tempfile::tempdir()?);
-    let model = pollster::block_on(studio.engine.load(file.save(folder.path())))?;
-    assert_eq!(model.warnings(), [""; 0]);
-    let root = studio.scene().spawn(&model)?;
-    Ok((studio, root))
-}
+use crate::support::{Result, Studio, assert_near, gltf::Gltf, ktx, linear_to_srgb};
 
 /// The value of a data channel in the middle of the picture.
 fn channel(studio: &mut Studio, channel: Channel) -> Result<Vec3> {
@@ -46,7 +38,7 @@ fn each_texture_multiplies_its_factor() -> Result {
         "emissiveTexture": shared, "emissiveFactor": [1.0, 1.0, 0.0],
         "extensions": { "KHR_materials_emissive_strength": { "emissiveStrength": 4.0 } },
     });
-    let (mut studio, _) = studio_with(&file)?;
+    let (mut studio, _) = Studio::showing(&file)?;
     let expected = [
         (Channel::BaseColor, vec3(0.2514, 0.1329, 0.0331)),
         (Channel::Roughness, Vec3::splat(0.2)),
@@ -69,14 +61,14 @@ fn a_normal_texture_tilts_alike_with_given_generated_and_estimated_tangents() ->
     let mut generated = Gltf::square();
     generated.json["materials"][0]["normalTexture"] = generated.texture(&[texel]);
     generated.json["materials"][0]["doubleSided"] = true.into();
-    let mut given = Gltf { json: generated.json.clone(), binary: generated.binary.clone() };
+    let mut given = generated.clone();
     given.json["meshes"][0]["primitives"][0]["attributes"]["TANGENT"] =
         given.accessor(&[[1.0_f32, 0.0, 0.0, 1.0]; 4], 5126, "VEC4").into();
-    let mut estimated = Gltf { json: generated.json.clone(), binary: generated.binary.clone() };
+    let mut estimated = generated.clone();
     estimated.json["meshes"][0]["primitives"][0]["attributes"].as_object_mut().unwrap().remove("NORMAL");
 
     for (name, file) in [("given", given), ("generated", generated), ("estimated", estimated)] {
-        let (mut studio, root) = studio_with(&file)?;
+        let (mut studio, root) = Studio::showing(&file)?;
         let poses = [
             (Transform::IDENTITY, vec3(0.48, 0.6, 0.64)),
             (Transform::IDENTITY.scaled(vec3(-1.0, 1.0, 1.0)), vec3(-0.48, 0.6, 0.64)),
@@ -116,7 +108,7 @@ fn alpha_is_ignored_cut_or_blended() -> Result {
         let mut file = Gltf::square();
         let texture = file.texture(&[[0, 0, 0, 51], [0, 0, 0, 204]]);
         file.json["materials"][0] = json!({ "pbrMetallicRoughness": { "baseColorTexture": texture }, "emissiveFactor": [1, 0, 0], "alphaMode": mode });
-        let (mut studio, _) = studio_with(&file)?;
+        let (mut studio, _) = Studio::showing(&file)?;
         studio.scene().background = Background::Color(Vec3::Z);
         let picture = studio.render(8)?;
         assert_near(picture.at(1, 4), Vec3::Z.lerp(Vec3::X, left), 0.005, mode);
@@ -157,7 +149,7 @@ fn only_a_double_sided_surface_shows_its_back_even_when_mirrored() -> Result {
         file.json["materials"][0] = json!({ "emissiveFactor": [1, 1, 1], "doubleSided": is_double_sided });
         file.json["nodes"][0]["matrix"] = json!(engine_core::glam::Mat4::from_scale(scale).to_cols_array());
         assert_near(
-            studio_with(&file)?.0.render(9)?.center(),
+            Studio::showing(&file)?.0.render(9)?.center(),
             Vec3::splat(expected),
             0.005,
             (is_double_sided, scale),
@@ -173,13 +165,61 @@ fn a_replaced_texture_shows_in_the_next_frame() -> Result {
         Image::rgba8(side, side, |_, _| texel).map(|image| Texture::new(image, ColorSpace::Srgb))
     };
     let texture = studio.scene().add_texture(flat(64, [255, 0, 0, 255])?);
-    let mut material = glowing(Vec3::ONE);
-    material.emissive_texture = Some(texture.into());
+    let material = glowing(Vec3::ONE).texture(TextureRole::Emissive, texture);
     studio.add_card(2.0, material, Vec3::ZERO)?;
     assert_near(studio.render(9)?.center(), Vec3::X, 0.005, "first");
     for (side, texel, color) in [(64, [0, 255, 0, 255], Vec3::Y), (31, [0, 0, 255, 255], Vec3::Z)] {
         studio.scene().set_texture(texture, flat(side, texel)?)?;
         assert_near(studio.render(9)?.center(), color, 0.005, side);
+    }
+    Ok(())
+}
+
+#[test]
+fn each_texture_has_its_own_transform_coordinates_and_sampler() -> Result {
+    let mut file = Gltf::square();
+    let mut color = file.texture(&[[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [255; 4]]);
+    let mut glow = file.texture(&[[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [255; 4]]);
+    file.primitive()["attributes"]["TEXCOORD_1"] = file.accessor(&[[0.3_f32, 1.4]; 4], 5126, "VEC2").into();
+    // In the middle u is 0.5 * 0.5 + 1.1, which repeats to the second texel.
+    color["extensions"] = json!({ "KHR_texture_transform": { "offset": [1.1, 0], "scale": [0.5, 1] } });
+    // A quarter turn makes u from v, 1.4, which mirrors to the third.
+    glow["extensions"] =
+        json!({ "KHR_texture_transform": { "rotation": std::f32::consts::FRAC_PI_2, "texCoord": 1 } });
+    file.json["samplers"] = json!([{ "magFilter": 9728, "minFilter": 9728 }, { "magFilter": 9728, "minFilter": 9728, "wrapS": 33648 }]);
+    file.json["textures"][1]["sampler"] = 1.into();
+    file.json["materials"][0] = json!({ "pbrMetallicRoughness": { "baseColorTexture": color }, "emissiveTexture": glow, "emissiveFactor": [1, 1, 1] });
+    let (mut studio, _) = Studio::showing(&file)?;
+    assert_near(channel(&mut studio, Channel::BaseColor)?, Vec3::Y, 0.005, "colour");
+    assert_near(channel(&mut studio, Channel::Emissive)?, Vec3::Z, 0.005, "glow");
+    Ok(())
+}
+
+#[test]
+fn a_basis_texture_has_its_colour_in_whatever_format_the_device_takes() -> Result {
+    let mut file = Gltf::square();
+    let texture =
+        file.texture_of(&ktx::file(ktx::Format::Uastc, 4, 1, &ktx::uastc_block([188, 137, 99, 255])));
+    file.json["textures"][0] = json!({ "extensions": { "KHR_texture_basisu": { "source": 0 } } });
+    file.json["materials"][0] = json!({ "pbrMetallicRoughness": { "baseColorTexture": texture }, "extensions": { "KHR_materials_unlit": {} } });
+    file.require("KHR_texture_basisu");
+    assert_near(Studio::showing(&file)?.0.render(9)?.center(), vec3(0.503, 0.25, 0.125), 0.02, "colour");
+    Ok(())
+}
+
+#[test]
+fn a_variant_swaps_the_material_and_glossiness_becomes_roughness() -> Result {
+    let mut file = Gltf::square();
+    let glossy = json!({ "diffuseFactor": [0.5, 0.25, 0.125, 1], "specularFactor": [0.04, 0.04, 0.04], "glossinessFactor": 0.8 });
+    file.json["materials"] = json!([{}, { "extensions": { "KHR_materials_pbrSpecularGlossiness": glossy } }]);
+    file.json["extensions"] = json!({ "KHR_materials_variants": { "variants": [{ "name": "clay" }] } });
+    file.primitive()["extensions"] =
+        json!({ "KHR_materials_variants": { "mappings": [{ "material": 1, "variants": [0] }] } });
+    let (mut studio, root) = Studio::showing(&file)?;
+    for (variant, color, roughness) in [(Some("clay"), vec3(0.5, 0.25, 0.125), 0.2), (None, Vec3::ONE, 1.0)] {
+        studio.scene().set_variant(root, variant)?;
+        assert_near(channel(&mut studio, Channel::BaseColor)?, color, 0.01, variant);
+        assert_near(channel(&mut studio, Channel::Roughness)?, Vec3::splat(roughness), 0.01, variant);
     }
     Ok(())
 }

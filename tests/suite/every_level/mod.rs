@@ -1,9 +1,14 @@
 //! Tests that run on every target.
 
+mod deform;
+mod effects;
 mod fast_path;
+mod layers;
 mod lighting;
 mod lowering;
 mod materials;
 mod passes;
+mod probes;
+mod shadows;
 mod sky;
 mod textures;

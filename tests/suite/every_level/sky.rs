@@ -117,3 +117,38 @@ fn a_sun_brighter_than_half_floats_keeps_its_energy() -> Result {
     assert_near(studio.render(9)?.center(), Vec3::splat(illuminance / PI * 1e-5), 0.05, "white card");
     Ok(())
 }
+
+#[test]
+fn an_environment_is_turned_and_scaled_without_being_filtered_again() -> Result {
+    let mut studio = Studio::new()?;
+    studio.scene().environment = Some(panorama(128, |direction| direction * 0.5 + 0.5)?);
+    studio.add_card(1.0, Material::metal(Vec3::ONE, 0.0), Vec3::ZERO)?;
+    studio.render(9)?;
+    let environment = studio.scene().environment.as_mut().unwrap();
+    (environment.rotation, environment.intensity) = (Quat::from_rotation_y(FRAC_PI_2), 2.0);
+    // The turn brings the map's -X to +Z, and its +X to -Z.
+    let picture = studio.render(9)?;
+    assert_near(picture.center(), vec3(0.0, 1.0, 1.0), 0.01, "mirror");
+    assert_near(picture.at(0, 0), vec3(2.0, 1.0, 1.0), 0.01, "sky");
+    assert_eq!(picture.frame.work.textures_created, 0);
+    Ok(())
+}
+
+/// Speckle or ringing would make the light rise again on the way out from the highlight.
+#[test]
+fn a_small_sun_gives_a_highlight_that_only_falls() -> Result {
+    for material in [
+        Material::metal(Vec3::ONE, 0.3),
+        Material::metal(Vec3::ONE, 0.6),
+        Material::dielectric(Vec3::ONE, 1.0),
+    ] {
+        let mut studio = Studio::new()?;
+        studio.scene().environment =
+            Some(panorama(256, |direction| Vec3::splat(if direction.z > 0.999 { 5000.0 } else { 0.0 }))?);
+        studio.add(Mesh::sphere(1.0, 96, 48), material, Vec3::ZERO)?;
+        let picture = studio.render(65)?;
+        let row: Vec<_> = (32..60).map(|x| picture.at(x, 32).x / picture.center().x).collect();
+        assert!(row.windows(2).all(|pair| pair[1] <= pair[0] + 0.02) && row[27] < 0.7, "{row:?}");
+    }
+    Ok(())
+}

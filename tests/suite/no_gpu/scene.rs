@@ -61,7 +61,7 @@ fn spawns_of_one_model_share_its_meshes_and_materials() -> Result {
     let mut source = Scene::default();
     let part = Node::mesh(source.add_mesh(Mesh::plane(1.0)), source.add_material(Material::default())?);
     source.add(part.named("part"))?;
-    let (model, mut scene) = (Model::new(source, Vec::new()), Scene::default());
+    let (model, mut scene) = (Model::from(source), Scene::default());
     let [first, second] =
         [scene.spawn(&model)?, scene.spawn(&model)?].map(|root| scene.find(root, "part").unwrap());
     assert_ne!(first, second);

@@ -194,19 +194,19 @@ fn a_data_array_stays_storage_where_the_stage_may_have_it() {
     };
     use BindingRole::{AsWritten, DataTexture};
     assert_eq!(Level::ALL.map(|level| role(level, "instances")), [DataTexture, DataTexture, AsWritten]);
-    assert_eq!(Level::ALL.map(|level| role(level, "materials")), [DataTexture, AsWritten, AsWritten]);
+    assert_eq!(Level::ALL.map(|level| role(level, "object_data")), [DataTexture, AsWritten, AsWritten]);
 }
 
 #[test]
 fn the_engine_leaves_a_material_eight_textures_at_the_fallback_level() {
-    let variant = variants::legal_variant(
-        &engine_shaders::FORWARD.into(),
-        &["environment", "local_lights"],
-        Level::Fallback,
-    );
-    let textures =
-        variant.bindings.iter().filter(|binding| format!("{:?}", binding.ty).starts_with("Texture"));
-    assert!((1..=8).contains(&textures.count()));
+    // Occlusion is for opaque surfaces, and transmission for sorted ones.
+    for last in ["ambient_occlusion", "transmission"] {
+        let flags = [&variants::LIGHTING[..6], &["skinned", "morphed", last]].concat();
+        let variant = variants::legal_variant(&engine_shaders::FORWARD.into(), &flags, Level::Fallback);
+        let textures =
+            variant.bindings.iter().filter(|binding| format!("{:?}", binding.ty).starts_with("Texture"));
+        assert_eq!(textures.count(), 8);
+    }
 }
 
 /// A flag that the list of variants lacks would never be shown to Dawn or glslang.

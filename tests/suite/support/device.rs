@@ -13,18 +13,20 @@ use engine_core::{
 
 thread_local! {
     static LOGGED: RefCell<Vec<String>> = const { RefCell::new(Vec::new()) };
+    static WARNED: RefCell<Vec<String>> = const { RefCell::new(Vec::new()) };
 }
 
 struct ErrorLog(env_logger::Logger);
 
 impl log::Log for ErrorLog {
     fn enabled(&self, metadata: &log::Metadata) -> bool {
-        metadata.level() == log::Level::Error && self.0.enabled(metadata)
+        self.0.enabled(metadata)
     }
 
     fn log(&self, record: &log::Record) {
         if self.enabled(record.metadata()) {
-            LOGGED.with_borrow_mut(|logged| logged.push(format!("{}: {}", record.target(), record.args())));
+            let log = if record.level() == log::Level::Error { &LOGGED } else { &WARNED };
+            log.with_borrow_mut(|logged| logged.push(format!("{}: {}", record.target(), record.args())));
         }
     }
 
@@ -45,7 +47,7 @@ impl<T> Watched<T> {
                 env_logger::Builder::new().parse_filters(viewer::LOG_FILTER).build(),
             ))))
             .unwrap();
-            log::set_max_level(log::LevelFilter::Error);
+            log::set_max_level(log::LevelFilter::Warn);
         });
         let value = open();
         // NVIDIA's Vulkan driver can be unloaded and loaded again only about 20 times in a process.
@@ -103,4 +105,9 @@ pub(crate) fn core_gpu(requirements: Requirements) -> Watched<Gpu> {
 
 pub(crate) fn engine(config: Config) -> Watched<Engine> {
     Watched::open(|| pollster::block_on(Engine::new(&config)).unwrap(), Engine::gpu)
+}
+
+/// The warnings that this thread has logged since the last call.
+pub(crate) fn logged_warnings() -> Vec<String> {
+    WARNED.take()
 }

@@ -2,9 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use engine_core::bytemuck::{self, NoUninit};
+use engine_core::{
+    assets::{LoadOptions, Source, load_model},
+    bytemuck::{self, NoUninit},
+    scene::Model,
+};
 use serde_json::{Value, json};
 
+#[derive(Clone)]
 pub(crate) struct Gltf {
     pub(crate) json: Value,
     pub(crate) binary: Vec<u8>,
@@ -57,10 +62,32 @@ impl Gltf {
         let mut png = std::io::Cursor::new(Vec::new());
         let image = image::RgbaImage::from_raw(texels.len() as u32, 1, texels.concat()).unwrap();
         image.write_to(&mut png, image::ImageFormat::Png).unwrap();
-        let view = self.view(png.get_ref());
+        self.texture_of(png.get_ref())
+    }
+
+    /// A texture of an image file, without filtering.
+    pub(crate) fn texture_of(&mut self, file: &[u8]) -> Value {
+        let view = self.view(file);
         let source = self.push("images", json!({ "bufferView": view, "mimeType": "image/png" }));
         self.json["samplers"] = json!([{ "magFilter": 9728, "minFilter": 9728 }]);
         json!({ "index": self.push("textures", json!({ "source": source, "sampler": 0 })) })
+    }
+
+    pub(crate) fn primitive(&mut self) -> &mut Value {
+        &mut self.json["meshes"][0]["primitives"][0]
+    }
+
+    pub(crate) fn require(&mut self, extension: &str) {
+        (self.json["extensionsUsed"], self.json["extensionsRequired"]) =
+            (json!([extension]), json!([extension]));
+    }
+
+    pub(crate) fn source(&self) -> Source {
+        Source::bytes("model.glb", self.glb())
+    }
+
+    pub(crate) fn load(&self) -> super::Result<Model> {
+        Ok(pollster::block_on(load_model(self.source(), &LoadOptions::default()))?)
     }
 
     pub(crate) fn glb(&self) -> Vec<u8> {

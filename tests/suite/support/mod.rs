@@ -4,11 +4,15 @@ pub(crate) mod corpus;
 mod device;
 mod drawing;
 pub(crate) mod gltf;
+pub(crate) mod ktx;
 mod picture;
+pub(crate) mod rigs;
+mod studio;
 pub(crate) mod variants;
 
-pub(crate) use device::{Watched, core_gpu, engine, gpu, gpu_with};
+pub(crate) use device::{Watched, core_gpu, engine, gpu, gpu_with, logged_warnings};
 pub(crate) use drawing::{FULLSCREEN_VERTEX, draw, read};
-pub(crate) use picture::{Studio, assert_near, assert_same_picture, linear_to_srgb};
+pub(crate) use picture::{assert_near, assert_same_picture, linear_to_srgb};
+pub(crate) use studio::{PATHS, Studio, chalk};
 
 pub(crate) type Result<T = ()> = anyhow::Result<T>;

@@ -11,46 +11,74 @@ use engine_core::{
 /// The flags that are set in one variant.
 type Flags = Vec<&'static str>;
 
-const MESH: [&str; 5] = ["normals", "uv0", "uv1", "tangents", "colors"];
-const TEXTURES: [&str; 5] = [
+/// Sets of flags, of which a variant has one.
+type Choice = Vec<Flags>;
+
+pub(crate) const TEXTURES: [&str; 15] = [
     "has_base_color_texture",
-    "has_metallic_roughness_texture",
     "has_normal_texture",
-    "has_occlusion_texture",
+    "has_metallic_roughness_texture",
     "has_emissive_texture",
+    "has_lightmap_texture",
+    "has_transmission_texture",
+    "has_occlusion_texture",
+    "has_clearcoat_texture",
+    "has_sheen_color_texture",
+    "has_specular_color_texture",
+    "has_specular_texture",
+    "has_clearcoat_roughness_texture",
+    "has_clearcoat_normal_texture",
+    "has_sheen_roughness_texture",
+    "has_thickness_texture",
 ];
-const LIGHTS: [&str; 2] = ["environment", "local_lights"];
+pub(crate) const LIGHTING: [&str; 7] =
+    ["environment", "local_lights", "sun_shadows", "local_shadows", "probes", "fog", "ambient_occlusion"];
 
-fn any_of(flags: &[&'static str]) -> Vec<Flags> {
-    (0..1 << flags.len())
-        .map(|bits| {
-            (0..).zip(flags).filter(|(index, _)| bits >> index & 1 == 1).map(|(_, &flag)| flag).collect()
-        })
-        .collect()
+/// A shader with more variants than this is thinned.
+const MOST_VARIANTS: usize = 40;
+
+fn any_of(flags: &[&'static str]) -> Vec<Choice> {
+    flags.iter().flat_map(|&flag| at_most_one_of(&[flag])).collect()
 }
 
-fn at_most_one_of(flags: &[&'static str]) -> Vec<Flags> {
-    flags.iter().map(|&flag| vec![flag]).chain([Vec::new()]).collect()
+fn at_most_one_of(flags: &[&'static str]) -> Vec<Choice> {
+    vec![[Vec::new()].into_iter().chain(flags.iter().map(|&flag| vec![flag])).collect()]
 }
 
-fn product(choices: &[Vec<Flags>]) -> Vec<Flags> {
-    choices.iter().fold(vec![Vec::new()], |all, choice| {
-        all.iter().flat_map(|flags| choice.iter().map(|more| [&flags[..], more].concat())).collect()
-    })
+/// The first flag alone, with one of the others, or none at all.
+fn refined(flag: &'static str, others: &[&'static str]) -> Vec<Choice> {
+    vec![[Vec::new(), vec![flag]].into_iter().chain(others.iter().map(|&other| vec![flag, other])).collect()]
 }
 
-/// Every set of flags that the engine can give a shader.
-fn flag_sets(file: engine_shaders::File) -> Vec<Flags> {
+fn choices(file: engine_shaders::File) -> Vec<Choice> {
     use engine_shaders::*;
     let display = any_of(&["encode_srgb"]);
     let source = at_most_one_of(&["cube", "layered", "volume"]);
-    product(&match file {
-        GBUFFER => vec![any_of(&MESH), any_of(&TEXTURES), any_of(&["masked"])],
-        FORWARD => {
-            vec![any_of(&MESH), any_of(&TEXTURES), at_most_one_of(&["masked", "blended"]), any_of(&LIGHTS)]
+    let shape = [
+        any_of(&["normals", "uv0", "uv1", "tangents", "colors", "morphed"]),
+        refined("skinned", &["eight_joints"]),
+        refined("custom_code", &["custom_displace", "custom_surface", "custom_light"]),
+    ];
+    let surface = [
+        shape.concat(),
+        any_of(&["masked", "unlit", "clearcoat", "sheen", "specular_anti_aliasing"]),
+        // Eight textures at most: seven choices of two, and one alone.
+        TEXTURES.chunks(2).flat_map(at_most_one_of).collect(),
+    ];
+    match file {
+        SHADOWS => vec![shape.concat(), refined("masked", &TEXTURES[..1])],
+        GBUFFER => vec![surface.concat(), at_most_one_of(&["float_channel", "uint_channel"])],
+        FORWARD => vec![
+            surface.concat(),
+            refined("blended", &["premultiplied", "additive", "multiply"]),
+            any_of(&LIGHTING[..6]),
+            any_of(&["depth_biased"]),
+            at_most_one_of(&["ambient_occlusion", "transmission"]),
+        ],
+        DEFERRED_LIGHTING => vec![any_of(&LIGHTING)],
+        TONE_MAP => {
+            vec![display, any_of(&["dither"]), at_most_one_of(&["curve_aces", "curve_agx", "curve_neutral"])]
         }
-        DEFERRED_LIGHTING => vec![any_of(&LIGHTS)],
-        TONE_MAP => vec![display, at_most_one_of(&["curve_aces", "curve_agx", "curve_neutral"])],
         DEBUG_VIEW => vec![
             display,
             at_most_one_of(&[
@@ -62,47 +90,64 @@ fn flag_sets(file: engine_shaders::File) -> Vec<Flags> {
                 "show_depth",
             ]),
         ],
-        PRESENT => vec![display],
+        PRESENT => vec![display, any_of(&["shrink", "as_radiance"])],
+        ANTI_ALIASING => vec![display],
+        BLOOM | OCCLUSION_BLUR => vec![any_of(&["upsample"])],
+        SKY => vec![any_of(&["fog"])],
+        SNAPSHOT => vec![any_of(&["environment"])],
+        PREFILTER => vec![any_of(&["octahedral"])],
         MIP => vec![source],
         READBACK => vec![source, any_of(&["depth"])],
         _ => Vec::new(),
-    })
+    }
+    .concat()
 }
 
-/// With `ALL_VARIANTS` set, every variant. Otherwise the geometry shaders, which have over 14,000, are thinned to
-/// a set in which any four flags still meet in every combination that they can.
+/// Every variant of a small shader. Of a large one, enough for any two choices to meet in every way.
+fn flag_sets(choices: &[Choice]) -> Vec<Flags> {
+    if choices.iter().map(Vec::len).fold(1, usize::saturating_mul) <= MOST_VARIANTS {
+        return choices.iter().fold(vec![Vec::new()], |all, choice| {
+            all.iter().flat_map(|flags| choice.iter().map(|more| [&flags[..], more].concat())).collect()
+        });
+    }
+    let pairs = |picks: &[usize]| -> Vec<_> {
+        (0..picks.len()).flat_map(|a| (0..a).map(move |b| [a, picks[a], b, picks[b]])).collect()
+    };
+    let all_pairs: usize =
+        (0..choices.len()).flat_map(|a| (0..a).map(move |b| choices[a].len() * choices[b].len())).sum();
+    let (mut random, mut met, mut sets) = (fastrand::Rng::with_seed(0), BTreeSet::new(), Vec::new());
+    // The plainest and the fullest come first.
+    let mut ends = vec![choices.iter().map(|choice| choice.len() - 1).collect(), vec![0; choices.len()]];
+    while met.len() < all_pairs {
+        let candidates =
+            (0..100).map(|_| choices.iter().map(|choice| random.usize(..choice.len())).collect::<Vec<_>>());
+        let best =
+            candidates.max_by_key(|picks| pairs(picks).iter().filter(|&pair| !met.contains(pair)).count());
+        let picks = ends.pop().or(best).unwrap();
+        met.extend(pairs(&picks));
+        sets.push(choices.iter().zip(picks).flat_map(|(choice, pick)| choice[pick].clone()).collect());
+    }
+    sets
+}
+
+/// A game's code that changes nothing.
+fn with_custom_code(shader: Shader) -> Shader {
+    let material = "import engine::{point::Point, surface::Surface};
+        fn displace(at: Point, parameters: Parameters) -> Point { return at; }
+        fn surface(found: Surface, at: Point, parameters: Parameters) -> Surface { return found; }
+        fn light(found: Surface, at: Point, parameters: Parameters) -> vec3f { return found.base_color; }";
+    let glue = engine_shaders::CUSTOM_MATERIAL.replace("MEMBERS", "unused: f32").replace("VALUES", "0.0");
+    shader.with_module("material", Shader::new("material", format!("{material}\n{glue}"))).with_module(
+        "effect",
+        Shader::new("effect", "fn effect(color: vec4f, uv: vec2f) -> vec4f { return color; }"),
+    )
+}
+
 pub(crate) fn built_in() -> Vec<(Shader, Flags)> {
     let of_file = |&file: &engine_shaders::File| {
-        let all = flag_sets(file);
-        let chosen =
-            if all.len() > 100 && std::env::var_os("ALL_VARIANTS").is_none() { covering(all) } else { all };
-        chosen.into_iter().map(move |flags| (Shader::from(file), flags))
+        flag_sets(&choices(file)).into_iter().map(move |flags| (with_custom_code(file.into()), flags))
     };
     engine_shaders::PROGRAMS.iter().flat_map(of_file).collect()
-}
-
-fn covering(mut all: Vec<Flags>) -> Vec<Flags> {
-    let names: Vec<_> = all.iter().flatten().copied().collect::<BTreeSet<_>>().into_iter().collect();
-    let fours: Vec<_> = (0_u32..1 << names.len()).filter(|mask| mask.count_ones() == 4).collect();
-    fastrand::Rng::with_seed(0).shuffle(&mut all);
-    // The plainest and the fullest come first.
-    all.sort_by_key(|flags| (1..names.len() - 1).contains(&flags.len()));
-    let mut seen = vec![[false; 16]; fours.len()];
-    all.retain(|flags| {
-        let bits: u32 = (0..).zip(&names).map(|(index, name)| u32::from(flags.contains(name)) << index).sum();
-        let pattern = |mask: u32| {
-            (0..32)
-                .filter(|bit| mask >> bit & 1 == 1)
-                .fold(0, |pattern, bit| pattern << 1 | (bits >> bit & 1) as usize)
-        };
-        fours
-            .iter()
-            .zip(&mut seen)
-            .filter_map(|(&mask, seen)| (!std::mem::replace(&mut seen[pattern(mask)], true)).then_some(()))
-            .count()
-            > 0
-    });
-    all
 }
 
 /// The variant at a level's floor. It must break no rule.

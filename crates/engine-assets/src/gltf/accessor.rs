@@ -14,15 +14,26 @@ fn integer(bytes: &[u8]) -> u32 {
 
 fn float(bytes: &[u8], component: ComponentType, is_normalized: bool) -> f32 {
     let bits = integer(bytes);
-    let (value, max) = match component {
-        ComponentType::F32 => return f32::from_bits(bits),
-        ComponentType::I8 => (f32::from(bits as i8), 127.0),
-        ComponentType::U8 => (bits as f32, 255.0),
-        ComponentType::I16 => (f32::from(bits as i16), 32767.0),
-        ComponentType::U16 => (bits as f32, 65535.0),
-        ComponentType::U32 => (bits as f32, u32::MAX as f32),
+    let value = match component {
+        ComponentType::F32 => f32::from_bits(bits),
+        ComponentType::I8 => f32::from(bits as i8),
+        ComponentType::I16 => f32::from(bits as i16),
+        ComponentType::U8 | ComponentType::U16 | ComponentType::U32 => bits as f32,
     };
-    if is_normalized { (value / max).max(-1.0) } else { value }
+    if is_normalized { normalize(value, component) } else { value }
+}
+
+/// Scales an integer to 0..1, or to -1..1 if its type is signed.
+pub(super) fn normalize(value: f32, component: ComponentType) -> f32 {
+    let max = match component {
+        ComponentType::F32 => return value,
+        ComponentType::I8 => 127.0,
+        ComponentType::U8 => 255.0,
+        ComponentType::I16 => 32767.0,
+        ComponentType::U16 => 65535.0,
+        ComponentType::U32 => u32::MAX as f32,
+    };
+    (value / max).max(-1.0)
 }
 
 impl Document<'_> {
@@ -70,7 +81,7 @@ impl Document<'_> {
         convert: impl Fn(&[u8]) -> T,
     ) -> Result<Vec<T>, Problem> {
         let count = accessor.count.0;
-        self.options.check_size(count.saturating_mul(size_of::<T>() as u64))?;
+        self.spend(count.saturating_mul(size_of::<T>() as u64))?;
         let mut elements = match accessor.buffer_view {
             Some(view) => self
                 .strided(view, accessor.byte_offset.unwrap_or_default(), count, size)?

@@ -1,14 +1,51 @@
 //! From a file's bytes to its JSON and its binary chunk.
 
+use std::{collections::BTreeSet, ops::Range};
+
 use gltf::json::Root;
 use serde_json::Value;
 
+use super::{extension, uri};
 use crate::{Problem, error::malformed};
 
 const HEADER_BYTES: usize = 12;
 
-pub(super) fn parse(bytes: &[u8]) -> Result<(Root, Option<&[u8]>), Problem> {
-    let (json, binary) = if bytes.starts_with(b"glTF") { split_glb(bytes)? } else { (bytes, None) };
+/// A file whose required extensions are all supported.
+pub(crate) struct Parsed {
+    pub(super) root: Root,
+    bytes: Vec<u8>,
+    binary: Option<Range<usize>>,
+}
+
+impl Parsed {
+    pub(crate) fn new(bytes: Vec<u8>) -> Result<Self, Problem> {
+        let (json, binary) =
+            if bytes.starts_with(b"glTF") { split_glb(&bytes)? } else { (0..bytes.len(), None) };
+        let root = parse(&bytes[json])?;
+        match root.extensions_required.iter().find(|name| !extension::is_supported(name)) {
+            Some(name) => Err(extension::refusal(name)),
+            None => Ok(Self { root, bytes, binary }),
+        }
+    }
+
+    pub(super) fn binary(&self) -> Option<&[u8]> {
+        self.binary.clone().map(|range| &self.bytes[range])
+    }
+
+    /// The other files that it needs, relative to its folder.
+    pub(crate) fn named_files(&self) -> BTreeSet<String> {
+        let buffers = self
+            .root
+            .buffers
+            .iter()
+            .filter(|buffer| !extension::is_placeholder(buffer))
+            .map(|buffer| &buffer.uri);
+        let uris = buffers.chain(self.root.images.iter().map(|image| &image.uri));
+        uris.flatten().filter_map(|uri| uri::relative_path(uri).ok()).collect()
+    }
+}
+
+fn parse(json: &[u8]) -> Result<Root, Problem> {
     let not_gltf = |error: &dyn std::error::Error| {
         malformed(format_args!("it is neither a GLB file nor glTF's UTF-8 JSON: {error}"))
     };
@@ -28,13 +65,17 @@ pub(super) fn parse(bytes: &[u8]) -> Result<(Root, Option<&[u8]>), Problem> {
     for scene in scenes.filter_map(Value::as_object_mut) {
         scene.entry("nodes").or_insert(Value::Array(Vec::new()));
     }
-    let root = serde_json::from_value(value)
-        .map_err(|error| malformed(format_args!("its JSON is not valid glTF: {error}")))?;
-    Ok((root, binary))
+    // Nor does it let a channel leave out its node, as those of extensions do.
+    let animations = value.get_mut("animations").and_then(Value::as_array_mut).into_iter().flatten();
+    for channels in animations.filter_map(|animation| animation.get_mut("channels")?.as_array_mut()) {
+        channels.retain(|channel| channel.pointer("/target/node").is_some());
+    }
+    serde_json::from_value(value)
+        .map_err(|error| malformed(format_args!("its JSON is not valid glTF: {error}")))
 }
 
 /// The parser's own splitter refuses chunks that it does not know, which glTF says to skip.
-fn split_glb(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), Problem> {
+fn split_glb(bytes: &[u8]) -> Result<(Range<usize>, Option<Range<usize>>), Problem> {
     let cut_short = |needed: usize| {
         malformed(format_args!("it is cut short: it has {} bytes, and needs {needed}", bytes.len()))
     };
@@ -49,7 +90,7 @@ fn split_glb(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), Problem> {
     let (mut json, mut binary, mut at) = (None, None, HEADER_BYTES);
     while at + 8 <= word(8)? {
         let end = (at + 8).saturating_add(word(at)?);
-        let chunk = bytes.get(at + 8..end).ok_or_else(|| cut_short(end))?;
+        let chunk = bytes.get(at + 8..end).map(|_| at + 8..end).ok_or_else(|| cut_short(end))?;
         match &bytes[at + 4..at + 8] {
             b"JSON" => json = json.or(Some(chunk)),
             b"BIN\0" => binary = binary.or(Some(chunk)),

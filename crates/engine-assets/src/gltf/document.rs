@@ -1,19 +1,23 @@
 //! A parsed file with its buffers, and lookups that check their index.
 
-use std::{borrow::Cow, path::Path};
+use std::{borrow::Cow, collections::HashMap};
 
 use gltf::json::{Index, Root, buffer, validation::Checked};
 
+use super::{Parsed, ReadFile, extension, uri};
 use crate::{
-    LoadOptions, Problem,
+    Problem,
     error::{Context, malformed},
+    job::Job,
 };
 
 pub(super) struct Document<'d> {
-    pub(super) root: Root,
-    pub(super) options: &'d LoadOptions,
-    folder: &'d Path,
+    pub(super) root: &'d Root,
+    pub(super) job: &'d Job,
+    read: ReadFile<'d>,
     buffers: Vec<Cow<'d, [u8]>>,
+    /// Compressed buffer views, by index.
+    decoded_views: HashMap<usize, Vec<u8>>,
 }
 
 pub(super) fn get<'a, T>(items: &'a [T], index: Index<T>, kind: &str) -> Result<&'a T, Problem> {
@@ -29,55 +33,79 @@ pub(super) fn valid<'a, T>(value: &'a Checked<T>, what: &str) -> Result<&'a T, P
 }
 
 impl<'d> Document<'d> {
-    pub(super) fn new(
-        root: Root,
-        binary: Option<&'d [u8]>,
-        folder: &'d Path,
-        options: &'d LoadOptions,
-    ) -> Result<Self, Problem> {
-        let mut document = Self { root, options, folder, buffers: Vec::new() };
+    pub(super) fn new(parsed: &'d Parsed, job: &'d Job, read: ReadFile<'d>) -> Result<Self, Problem> {
+        let mut document =
+            Self { root: &parsed.root, job, read, buffers: Vec::new(), decoded_views: HashMap::new() };
         for (index, buffer) in document.root.buffers.iter().enumerate() {
-            let bytes = match (&buffer.uri, binary) {
+            let bytes = match (&buffer.uri, parsed.binary()) {
+                _ if extension::is_placeholder(buffer) => Ok(Cow::Borrowed(&[][..])),
                 (Some(uri), _) => document.fetch(uri).map(Cow::Owned),
                 (None, Some(binary)) if index == 0 => Ok(Cow::Borrowed(binary)),
+                // Meshopt lets a file leave the mark off a buffer that only compressed views use.
+                (None, _)
+                    if document
+                        .root
+                        .extensions_required
+                        .iter()
+                        .any(|name| extension::MESHOPT.contains(&name.as_str())) =>
+                {
+                    Ok(Cow::Borrowed(&[][..]))
+                }
                 (None, _) => Err(malformed("it has no URI, and no binary chunk holds it")),
             };
             document.buffers.push(bytes.in_part(format_args!("buffer {index}"))?);
         }
+        #[cfg(feature = "meshopt")]
+        for (index, view) in document.root.buffer_views.iter().enumerate() {
+            let decoded =
+                super::meshopt::decode(&document, view).in_part(format_args!("buffer view {index}"))?;
+            document.decoded_views.extend(decoded.map(|bytes| (index, bytes)));
+        }
         Ok(document)
+    }
+
+    pub(super) fn spend(&self, bytes: u64) -> Result<(), Problem> {
+        self.job.spend(bytes)
     }
 
     /// The bytes of a data URI, or of a file relative to this one.
     pub(super) fn fetch(&self, uri: &str) -> Result<Vec<u8>, Problem> {
-        if let Ok(data) = data_url::DataUrl::process(uri) {
-            return Ok(data.decode_to_vec().map_err(|_| malformed("its data URI is not valid base64"))?.0);
-        }
-        let relative = percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
-        if relative.starts_with('/') || relative.split('/').next().is_some_and(|first| first.contains(':')) {
-            return Err(malformed(format_args!(
-                "{uri:?} is not relative to the file; other hosts and absolute paths are refused"
-            )));
-        }
-        self.options.read(&self.folder.join(&relative)).in_part(format_args!("{relative:?}"))
+        let bytes = uri::embedded(uri).unwrap_or_else(|| {
+            let relative = uri::relative_path(uri)?;
+            (self.read)(&relative).in_part(format_args!("{relative:?}"))
+        })?;
+        self.spend(bytes.len() as u64).map(|()| bytes)
     }
 
     /// A buffer view's bytes, and its stride if it has one.
     pub(super) fn view(&self, index: Index<buffer::View>) -> Result<(&[u8], Option<usize>), Problem> {
         let view = get(&self.root.buffer_views, index, "buffer view")?;
-        get(&self.root.buffers, view.buffer, "buffer")?;
-        let buffer = &self.buffers[view.buffer.value()];
-        let start = view.byte_offset.map_or(0, |offset| offset.0);
-        let end = start.saturating_add(view.byte_length.0);
+        let stride = view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0);
+        let bytes = match self.decoded_views.get(&index.value()) {
+            Some(decoded) => decoded,
+            None => {
+                let start = view.byte_offset.map_or(0, |offset| offset.0);
+                self.bytes(view.buffer, start, view.byte_length.0)
+                    .in_part(format_args!("buffer view {index}"))?
+            }
+        };
+        Ok((bytes, stride))
+    }
+
+    pub(super) fn bytes(
+        &self,
+        index: Index<buffer::Buffer>,
+        start: u64,
+        length: u64,
+    ) -> Result<&[u8], Problem> {
+        get(&self.root.buffers, index, "buffer")?;
+        let (buffer, end) = (&self.buffers[index.value()], start.saturating_add(length));
         if end > buffer.len() as u64 {
-            let size = buffer.len();
             return Err(malformed(format_args!(
-                "buffer view {index} ends at byte {end}, and buffer {} has {size}",
-                view.buffer
+                "it ends at byte {end}, and buffer {index} has {}",
+                buffer.len()
             )));
         }
-        Ok((
-            &buffer[start as usize..end as usize],
-            view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0),
-        ))
+        Ok(&buffer[start as usize..end as usize])
     }
 }

@@ -1,42 +1,71 @@
-use std::borrow::Cow;
-
-use engine_scene::{
-    AlphaMode, ColorSpace, Filter, Image, Material, MaterialId, Sampling, Texture, TextureSlot, UvSet, Wrap,
-};
-use glam::Vec3;
-use gltf::json::{
-    self, Index,
-    texture::{MagFilter, MinFilter, WrappingMode},
-    validation::Checked,
-};
+use engine_scene::{AlphaMode, Material, MaterialId, Sides, TextureRole, UvSet};
+use glam::{Vec3, Vec4};
+use gltf::json::{self, Index, material::NormalTexture, mesh::Primitive, texture::Info};
+use serde::Deserialize;
 
 use super::{
     Loader,
-    document::{get, valid},
+    document::{Document, get, valid},
+    extension::{self, others},
+    label,
+    texture::TextureUse,
 };
-use crate::{
-    Problem,
-    error::{Context, malformed},
-};
+use crate::{Problem, error::Context};
 
-fn sampling(sampler: &json::texture::Sampler) -> Sampling {
-    use Filter::{Linear, Nearest};
-    let wrap = |mode| match mode {
-        Checked::Valid(WrappingMode::ClampToEdge) => Wrap::Clamp,
-        Checked::Valid(WrappingMode::MirroredRepeat) => Wrap::Mirror,
-        _ => Wrap::Repeat,
+/// The parser has three types for a material's use of a texture, with no trait in common.
+macro_rules! texture_use {
+    ($info:expr) => {
+        $info.as_ref().map(|info| TextureUse {
+            texture: info.index,
+            uv_set: info.tex_coord,
+            extensions: others!(info),
+        })
     };
-    let (minify, mips) = match sampler.min_filter {
-        Some(Checked::Valid(MinFilter::Nearest)) => (Nearest, None),
-        Some(Checked::Valid(MinFilter::Linear)) => (Linear, None),
-        Some(Checked::Valid(MinFilter::NearestMipmapNearest)) => (Nearest, Some(Nearest)),
-        Some(Checked::Valid(MinFilter::LinearMipmapNearest)) => (Linear, Some(Nearest)),
-        Some(Checked::Valid(MinFilter::NearestMipmapLinear)) => (Nearest, Some(Linear)),
-        _ => (Linear, Some(Linear)),
-    };
-    let magnify =
-        if sampler.mag_filter == Some(Checked::Valid(MagFilter::Nearest)) { Nearest } else { Linear };
-    Sampling { wrap: [wrap(sampler.wrap_s), wrap(sampler.wrap_t)], magnify, minify, mips }
+}
+
+/// Any of the material extensions. No two share a property's name but for `specularFactor`.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+struct Properties<Specular> {
+    ior: Option<f32>,
+    specular_factor: Option<Specular>,
+    specular_texture: Option<Info>,
+    specular_color_factor: Option<[f32; 3]>,
+    specular_color_texture: Option<Info>,
+    clearcoat_factor: f32,
+    clearcoat_texture: Option<Info>,
+    clearcoat_roughness_factor: f32,
+    clearcoat_roughness_texture: Option<Info>,
+    clearcoat_normal_texture: Option<NormalTexture>,
+    sheen_color_factor: [f32; 3],
+    sheen_color_texture: Option<Info>,
+    sheen_roughness_factor: f32,
+    sheen_roughness_texture: Option<Info>,
+    transmission_factor: f32,
+    transmission_texture: Option<Info>,
+    thickness_factor: f32,
+    thickness_texture: Option<Info>,
+    attenuation_distance: Option<f32>,
+    attenuation_color: Option<[f32; 3]>,
+    diffuse_factor: Option<[f32; 4]>,
+    diffuse_texture: Option<Info>,
+    glossiness_factor: Option<f32>,
+    specular_glossiness_texture: Option<Info>,
+}
+
+fn properties(written: &json::Material, name: &str) -> Result<Properties<f32>, Problem> {
+    Ok(extension::parse(others!(written), name)?.unwrap_or_default())
+}
+
+/// So high that the reflection head-on is the specular colour itself. glTF writes it as an index of 0.
+const MIRROR_IOR: f32 = 1e6;
+
+/// The coordinates that a primitive's normals are mapped with, if they are.
+pub(super) fn normal_uv_set(document: &Document, primitive: &Primitive) -> Option<UvSet> {
+    let written = document.root.materials.get(primitive.material?.value())?;
+    let coat = properties(written, "KHR_materials_clearcoat").ok()?.clearcoat_normal_texture;
+    let used = texture_use!(written.normal_texture).or(texture_use!(coat))?;
+    Some(if used.uv_set() == 1 { UvSet::Second } else { UvSet::First })
 }
 
 impl Loader<'_> {
@@ -45,99 +74,135 @@ impl Loader<'_> {
         if let Some(&known) = self.materials.get(&key) {
             return Ok(known);
         }
-        let material = match index {
+        let id = match index {
             Some(index) => {
-                let written = get(&self.document.root.materials, index, "material")?;
-                self.convert(written).in_part(format_args!("material {index}"))?
+                let material = self.convert(get(&self.document.root.materials, index, "material")?);
+                material
+                    .and_then(|material| Ok(self.parts.scene.add_material(material)?))
+                    .in_part(format_args!("material {index}"))?
             }
-            None => Material::metal(Vec3::ONE, 1.0),
+            None => self.parts.scene.add_material(Material::metal(Vec3::ONE, 1.0))?,
         };
-        let id = self.scene.add_material(material)?;
         self.materials.insert(key, id);
         Ok(id)
     }
 
+    fn attach<const N: usize>(
+        &mut self,
+        material: &mut Material,
+        uses: [(TextureRole, Option<TextureUse>); N],
+    ) -> Result<(), Problem> {
+        for (role, used) in uses {
+            let slot = used.map(|used| self.slot(used, role)).transpose()?.flatten();
+            material.textures.extend(slot.map(|slot| (role, slot)));
+        }
+        Ok(())
+    }
+
     fn convert(&mut self, written: &json::Material) -> Result<Material, Problem> {
-        let pbr = &written.pbr_metallic_roughness;
         let strength =
             written.extensions.as_ref().and_then(|extensions| extensions.emissive_strength.as_ref());
         let mut material = Material::default();
-        material.base_color = pbr.base_color_factor.0.into();
-        material.metallic = pbr.metallic_factor.0;
-        material.roughness = pbr.roughness_factor.0;
+        material.label = label(&written.name, &written.extras);
         material.emissive = Vec3::from(written.emissive_factor.0)
             * strength.map_or(1.0, |strength| strength.emissive_strength.0);
-        material.double_sided = written.double_sided;
+        material.sides = if written.double_sided { Sides::Both } else { Sides::Front };
         material.alpha_mode = match valid(&written.alpha_mode, "alpha mode")? {
             json::material::AlphaMode::Opaque => AlphaMode::Opaque,
             json::material::AlphaMode::Mask => AlphaMode::Mask(written.alpha_cutoff.unwrap_or_default().0),
             json::material::AlphaMode::Blend => AlphaMode::Blend,
         };
-
-        let mut plain = |info: &Option<json::texture::Info>, space| {
-            info.as_ref().map_or(Ok(None), |info| self.slot(info.index, info.tex_coord, space))
-        };
-        material.base_color_texture = plain(&pbr.base_color_texture, ColorSpace::Srgb)?;
-        material.metallic_roughness_texture = plain(&pbr.metallic_roughness_texture, ColorSpace::Linear)?;
-        material.emissive_texture = plain(&written.emissive_texture, ColorSpace::Srgb)?;
-        if let Some(info) = &written.normal_texture {
-            material.normal_texture = self.slot(info.index, info.tex_coord, ColorSpace::Linear)?;
-            material.normal_scale = info.scale;
+        material.unlit = others!(written).is_some_and(|all| all.contains_key("KHR_materials_unlit"));
+        material.normal_scale = written.normal_texture.as_ref().map_or(1.0, |info| info.scale);
+        material.occlusion_strength = written.occlusion_texture.as_ref().map_or(1.0, |info| info.strength.0);
+        let common = [
+            (TextureRole::Emissive, texture_use!(written.emissive_texture)),
+            (TextureRole::Normal, texture_use!(written.normal_texture)),
+            (TextureRole::Occlusion, texture_use!(written.occlusion_texture)),
+        ];
+        self.attach(&mut material, common)?;
+        match extension::parse(others!(written), "KHR_materials_pbrSpecularGlossiness")? {
+            Some(glossy) => self.specular_glossiness(&mut material, &glossy)?,
+            None => self.metal_rough(&mut material, written)?,
         }
-        if let Some(info) = &written.occlusion_texture {
-            material.occlusion_texture = self.slot(info.index, info.tex_coord, ColorSpace::Linear)?;
-            material.occlusion_strength = info.strength.0;
+        self.layers(&mut material, written)?;
+        // A glow's number alone would light up the whole surface.
+        if material.unlit
+            || (written.emissive_texture.is_some() && !material.textures.contains_key(&TextureRole::Emissive))
+        {
+            material.emissive = Vec3::ZERO;
         }
         Ok(material)
     }
 
-    /// `None` where the image is missing or broken: the material's numbers then stand alone.
-    fn slot(
-        &mut self,
-        index: Index<json::Texture>,
-        uv_set: u32,
-        space: ColorSpace,
-    ) -> Result<Option<TextureSlot>, Problem> {
-        let root = &self.document.root;
-        let written = get(&root.textures, index, "texture")?;
-        // The parser's way of saying that only an extension gives the source.
-        if written.source.value() == u32::MAX as usize {
-            self.warn(format!("texture {index} has no PNG or JPEG image, and was left out"));
-            return Ok(None);
-        }
-        let Some(image) = self.image(written.source)? else { return Ok(None) };
-        let texture = self.textures.entry((written.source.value(), space));
-        let mut slot =
-            TextureSlot::from(*texture.or_insert_with(|| self.scene.add_texture(Texture::new(image, space))));
-        if let Some(sampler) = written.sampler {
-            slot.sampling = sampling(get(&root.samplers, sampler, "sampler")?);
-        }
-        match uv_set {
-            0 => {}
-            1 => slot.uv_set = UvSet::Second,
-            _ => self.warn(format!(
-                "only two sets of texture coordinates are supported; the first stands in for set {uv_set}"
-            )),
-        }
-        Ok(Some(slot))
+    fn metal_rough(&mut self, material: &mut Material, written: &json::Material) -> Result<(), Problem> {
+        let (pbr, specular) =
+            (&written.pbr_metallic_roughness, properties(written, "KHR_materials_specular")?);
+        (material.base_color, material.metallic, material.roughness) =
+            (pbr.base_color_factor.0.into(), pbr.metallic_factor.0, pbr.roughness_factor.0);
+        material.ior = properties(written, "KHR_materials_ior")?
+            .ior
+            .map_or(1.5, |ior| if ior == 0.0 { MIRROR_IOR } else { ior.max(1.0) });
+        material.specular = specular.specular_factor.unwrap_or(1.0);
+        material.specular_color = specular.specular_color_factor.map_or(Vec3::ONE, Vec3::from);
+        let uses = [
+            (TextureRole::BaseColor, texture_use!(pbr.base_color_texture)),
+            (TextureRole::MetallicRoughness, texture_use!(pbr.metallic_roughness_texture)),
+            (TextureRole::Specular, texture_use!(specular.specular_texture)),
+            (TextureRole::SpecularColor, texture_use!(specular.specular_color_texture)),
+        ];
+        self.attach(material, uses)
     }
 
-    fn image(&mut self, index: Index<json::Image>) -> Result<Option<Image>, Problem> {
-        if let Some(known) = self.images.get(&index.value()) {
-            return Ok(known.clone());
-        }
-        let document = self.document;
-        let written = get(&document.root.images, index, "image")?;
-        let bytes = match (written.buffer_view, &written.uri) {
-            (Some(view), _) => document.view(view).map(|(bytes, _)| Cow::Borrowed(bytes)),
-            (None, Some(uri)) => document.fetch(uri).map(Cow::Owned),
-            (None, None) => Err(malformed("it has neither a URI nor a buffer view")),
-        };
-        let warn = |warning| self.warn(format!("image {index}: {warning}"));
-        let image = bytes.and_then(|bytes| crate::image::decode(&bytes, document.options, warn));
-        let image =
-            image.inspect_err(|problem| self.warn(format!("image {index} was left out: {problem}"))).ok();
-        self.images.insert(index.value(), image.clone());
-        Ok(image)
+    /// It is exactly a dielectric whose reflection head-on is its specular colour.
+    fn specular_glossiness(
+        &mut self,
+        material: &mut Material,
+        written: &Properties<[f32; 3]>,
+    ) -> Result<(), Problem> {
+        let (glossiness, used) =
+            (written.glossiness_factor.unwrap_or(1.0), texture_use!(written.specular_glossiness_texture));
+        (material.base_color, material.ior) =
+            (written.diffuse_factor.map_or(Vec4::ONE, Vec4::from), MIRROR_IOR);
+        material.specular_color = written.specular_factor.map_or(Vec3::ONE, Vec3::from);
+        let roughness = used.map(|used| self.roughness_slot(used, glossiness)).transpose()?.flatten();
+        material.roughness = if roughness.is_some() { 1.0 } else { 1.0 - glossiness };
+        material.textures.extend(roughness.map(|slot| (TextureRole::MetallicRoughness, slot)));
+        self.attach(
+            material,
+            [
+                (TextureRole::BaseColor, texture_use!(written.diffuse_texture)),
+                (TextureRole::SpecularColor, used),
+            ],
+        )
+    }
+
+    fn layers(&mut self, material: &mut Material, written: &json::Material) -> Result<(), Problem> {
+        let (coat, sheen) =
+            (properties(written, "KHR_materials_clearcoat")?, properties(written, "KHR_materials_sheen")?);
+        let (glass, volume) = (
+            properties(written, "KHR_materials_transmission")?,
+            properties(written, "KHR_materials_volume")?,
+        );
+        (material.clearcoat, material.clearcoat_roughness) =
+            (coat.clearcoat_factor, coat.clearcoat_roughness_factor);
+        material.clearcoat_normal_scale =
+            coat.clearcoat_normal_texture.as_ref().map_or(1.0, |info| info.scale);
+        (material.sheen_color, material.sheen_roughness) =
+            (sheen.sheen_color_factor.into(), sheen.sheen_roughness_factor);
+        (material.transmission, material.thickness) = (glass.transmission_factor, volume.thickness_factor);
+        material.attenuation_color = volume.attenuation_color.map_or(Vec3::ONE, Vec3::from);
+        material.attenuation_distance =
+            volume.attenuation_distance.filter(|&distance| distance > 0.0).unwrap_or(f32::INFINITY);
+        let uses = [
+            (TextureRole::Clearcoat, texture_use!(coat.clearcoat_texture)),
+            (TextureRole::ClearcoatRoughness, texture_use!(coat.clearcoat_roughness_texture)),
+            (TextureRole::ClearcoatNormal, texture_use!(coat.clearcoat_normal_texture)),
+            (TextureRole::SheenColor, texture_use!(sheen.sheen_color_texture)),
+            (TextureRole::SheenRoughness, texture_use!(sheen.sheen_roughness_texture)),
+            (TextureRole::Transmission, texture_use!(glass.transmission_texture)),
+            (TextureRole::Thickness, texture_use!(volume.thickness_texture)),
+        ];
+        self.attach(material, uses)
     }
 }

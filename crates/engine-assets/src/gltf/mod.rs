@@ -2,71 +2,107 @@
 //! assume floats.
 
 mod accessor;
+mod animation;
 mod container;
 mod document;
+#[cfg(feature = "draco")]
+mod draco;
+mod extension;
+mod instancing;
 mod material;
 mod mesh;
+#[cfg(feature = "meshopt")]
+mod meshopt;
 mod nodes;
 mod tangents;
+mod texture;
+mod uri;
 
-use std::{collections::HashMap, path::Path};
+use std::collections::{HashMap, HashSet};
 
+pub(crate) use container::Parsed;
 use document::Document;
-use engine_scene::{ColorSpace, Image, MaterialId, Model, Renderable, Scene, TextureId};
+use engine_scene::{Label, MaterialId, MeshId, Model, ModelParts, NodeId, TextureId};
+use gltf::json::{Extras, mesh::Primitive};
+use rayon::prelude::*;
 
-use crate::{LoadError, LoadOptions, Problem, error::Context};
+use crate::{Problem, error::Context, job::Job};
 
-const SUPPORTED_EXTENSIONS: [&str; 3] =
-    ["KHR_lights_punctual", "KHR_materials_emissive_strength", "KHR_mesh_quantization"];
+/// Reads a file by its path from the model's folder.
+type ReadFile<'r> = &'r (dyn Fn(&str) -> Result<Vec<u8>, Problem> + Sync);
 
-/// Builds a scene from what a file's default scene uses. Each part is converted once, by its index.
+/// Builds a model from decoded meshes and images. Each part is converted once, by its index.
 struct Loader<'d> {
     document: &'d Document<'d>,
-    scene: Scene,
-    warnings: Vec<String>,
-    meshes: HashMap<usize, Vec<Renderable>>,
+    parts: ModelParts,
+    warned: HashSet<String>,
+    meshes: Vec<Vec<(MeshId, &'d Primitive)>>,
+    nodes: Vec<Option<NodeId>>,
     materials: HashMap<Option<usize>, MaterialId>,
-    images: HashMap<usize, Option<Image>>,
-    textures: HashMap<(usize, ColorSpace), TextureId>,
+    images: HashMap<usize, texture::Decoded>,
+    textures: HashMap<texture::Key, TextureId>,
 }
 
-/// Loads the default scene of a `.gltf` or `.glb` file, whatever its extension.
-pub fn load_model(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Model, LoadError> {
-    load(path.as_ref(), options).in_file(path.as_ref())
-}
+pub(crate) fn decode(parsed: Parsed, job: &Job, read: ReadFile) -> Result<Model, Problem> {
+    let document = &Document::new(&parsed, job, read)?;
+    let root = document.root;
+    let wanted_images = texture::preferred_images(root);
+    let primitives = root.meshes.iter().enumerate().flat_map(|(mesh, written)| {
+        written.primitives.iter().enumerate().map(move |(number, primitive)| (mesh, number, primitive))
+    });
+    let primitives: Vec<_> = primitives.collect();
+    job.plan_steps(wanted_images.len() + primitives.len());
+    let (images, meshes): (Result<_, Problem>, Vec<_>) = rayon::join(
+        || {
+            wanted_images
+                .par_iter()
+                .map(|&index| Ok((index, texture::decode_image(document, index)?)))
+                .inspect(|_| job.finish_step())
+                .collect()
+        },
+        || {
+            primitives
+                .par_iter()
+                .map(|&(.., primitive)| mesh::decode(document, primitive))
+                .inspect(|_| job.finish_step())
+                .collect()
+        },
+    );
 
-fn load(path: &Path, options: &LoadOptions) -> Result<Model, Problem> {
-    let bytes = options.read(path)?;
-    let (root, binary) = container::parse(&bytes)?;
-    let is_unknown = |name: &&String| !SUPPORTED_EXTENSIONS.contains(&name.as_str());
-    if let Some(name) = root.extensions_required.iter().find(is_unknown) {
-        return Err(Problem::RequiredExtension(name.clone()));
-    }
-    let document = Document::new(root, binary, path.parent().unwrap_or(path), options)?;
     let mut loader = Loader {
-        document: &document,
-        scene: Scene::default(),
-        warnings: Vec::new(),
-        meshes: HashMap::new(),
+        document,
+        parts: ModelParts::default(),
+        warned: HashSet::new(),
+        meshes: vec![Vec::new(); root.meshes.len()],
+        nodes: vec![None; root.nodes.len()],
         materials: HashMap::new(),
-        images: HashMap::new(),
+        images: images?,
         textures: HashMap::new(),
     };
-    for name in document.root.extensions_used.iter().filter(is_unknown) {
+    for name in root.extensions_used.iter().filter(|name| !extension::is_supported(name)) {
         loader.warn(format!("the extension {name:?} is not supported, and was ignored"));
     }
-    if !document.root.animations.is_empty() || !document.root.skins.is_empty() {
-        loader.warn("animations and skins are not supported; the meshes are shown as they are stored");
+    for ((index, number, primitive), mesh) in primitives.into_iter().zip(meshes) {
+        if let Some(mut mesh) = mesh.in_part(format_args!("mesh {index}, primitive {number}"))? {
+            mesh.label = label(&root.meshes[index].name, &root.meshes[index].extras);
+            loader.meshes[index].push((loader.parts.scene.add_mesh(mesh), primitive));
+        }
     }
     loader.add_nodes()?;
-    Ok(Model::new(loader.scene, loader.warnings))
+    loader.add_skins()?;
+    loader.add_clips()?;
+    Ok(loader.parts.into())
+}
+
+fn label(name: &Option<String>, extras: &Extras) -> Label {
+    Label { name: name.as_deref().map(Into::into), extras: extras.as_ref().map(|json| json.get().into()) }
 }
 
 impl Loader<'_> {
     fn warn(&mut self, warning: impl Into<String>) {
         let warning = warning.into();
-        if !self.warnings.contains(&warning) {
-            self.warnings.push(warning);
+        if self.warned.insert(warning.clone()) {
+            self.parts.warnings.push(warning);
         }
     }
 }

@@ -2,42 +2,35 @@
 
 use std::collections::HashSet;
 
-use engine_scene::{Camera, Light, Node, NodeId, Projection, Transform};
-use glam::{Mat4, Quat, Vec3, Vec4};
-use gltf::json::{self, Index, extensions::scene::khr_lights_punctual as punctual};
+use engine_scene::MeshId;
+use engine_scene::{Arrangement, Camera, Light, Node, NodeId, Projection, Renderable, Transform, Variant};
+use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
+use gltf::json::{self, Index, extensions::scene::khr_lights_punctual as punctual, mesh::Primitive};
 
 use super::{
     Loader,
     document::{get, valid},
+    label,
 };
 use crate::{
     Problem,
     error::{Context, malformed},
 };
 
-fn transform(node: &json::Node) -> Transform {
-    let (scale, rotation, translation) = match node.matrix {
-        Some(matrix) => decompose(Mat4::from_cols_array(&matrix)),
-        None => (
-            node.scale.map_or(Vec3::ONE, Vec3::from),
-            node.rotation.map_or(Quat::IDENTITY, |rotation| Quat::from_array(rotation.0)),
-            node.translation.map_or(Vec3::ZERO, Vec3::from),
-        ),
-    };
-    Transform { translation, rotation: Quat::from_vec4(Vec4::from(rotation).normalize_or(Vec4::W)), scale }
-}
+/// About what a scene keeps for a node.
+const NODE_BYTES: u64 = 256;
 
-/// Unlike glam's, this allows a scale of zero, which files use to hide or flatten a node.
-fn decompose(matrix: Mat4) -> (Vec3, Quat, Vec3) {
-    let columns = [matrix.x_axis, matrix.y_axis, matrix.z_axis].map(Vec4::truncate);
-    let mut scale = Vec3::from(columns.map(Vec3::length));
-    let mut axes = columns.map(Vec3::normalize_or_zero);
-    if axes[0].cross(axes[1]).dot(axes[2]) < 0.0 {
-        (scale.x, axes[0]) = (-scale.x, -axes[0]);
+fn transform(node: &json::Node) -> Transform {
+    if let Some(matrix) = node.matrix {
+        return Affine3A::from_mat4(Mat4::from_cols_array(&matrix)).into();
     }
-    let [x, y, z] =
-        [0, 1, 2].map(|axis| axes[axis].normalize_or(axes[(axis + 1) % 3].cross(axes[(axis + 2) % 3])));
-    (scale, Quat::from_rotation_axes(x, y, z), matrix.w_axis.truncate())
+    Transform {
+        translation: node.translation.map_or(Vec3::ZERO, Vec3::from),
+        rotation: Quat::from_vec4(
+            node.rotation.map_or(Vec4::W, |rotation| rotation.0.into()).normalize_or(Vec4::W),
+        ),
+        scale: node.scale.map_or(Vec3::ONE, Vec3::from),
+    }
 }
 
 fn camera(written: &json::Camera) -> Result<Camera, Problem> {
@@ -62,61 +55,142 @@ fn light(written: &punctual::Light) -> Result<Light, Problem> {
         (punctual::Type::Spot, None) => Light::spot(written.intensity, 0.0, std::f32::consts::FRAC_PI_4),
     };
     light.range = written.range.filter(|&range| range > 0.0);
-    Ok(light.color(written.color.into()))
+    Ok(light.color(written.color.into()).casts_shadow(true))
 }
 
 impl Loader<'_> {
-    /// The nodes of the default scene. A file with no scene shows every node that has no parent.
-    fn roots(&self) -> Result<Vec<Index<json::Node>>, Problem> {
-        let root = &self.document.root;
-        if root.scenes.is_empty() {
-            let children: HashSet<_> =
-                root.nodes.iter().flat_map(|node| node.children.iter().flatten()).collect();
-            return Ok((0..root.nodes.len() as u32)
-                .map(Index::new)
-                .filter(|index| !children.contains(index))
-                .collect());
-        }
-        Ok(get(&root.scenes, root.scene.unwrap_or(Index::new(0)), "scene")?.nodes.clone())
+    pub(super) fn node(&self, index: Index<json::Node>) -> Result<NodeId, Problem> {
+        get(&self.document.root.nodes, index, "node")?;
+        self.nodes[index.value()].ok_or_else(|| {
+            malformed(format_args!("node {index} is its own ancestor, or lies below one that is"))
+        })
     }
 
     pub(super) fn add_nodes(&mut self) -> Result<(), Problem> {
-        let mut pending: Vec<_> = self.roots()?.into_iter().rev().map(|index| (index, None)).collect();
-        let mut seen = HashSet::new();
-        while let Some((index, parent)) = pending.pop() {
-            let written = get(&self.document.root.nodes, index, "node")?;
-            if !seen.insert(index) {
+        let root = self.document.root;
+        let variants = root
+            .extensions
+            .iter()
+            .flat_map(|extensions| &extensions.khr_materials_variants)
+            .flat_map(|all| &all.variants);
+        self.parts.variants =
+            variants.map(|variant| Variant { name: variant.name.clone(), materials: Vec::new() }).collect();
+
+        let indices = (0..root.nodes.len() as u32).map(Index::new);
+        let children: HashSet<_> =
+            root.nodes.iter().flat_map(|node| node.children.iter().flatten()).collect();
+        let mut pending: Vec<_> = indices
+            .clone()
+            .rev()
+            .filter(|index| !children.contains(index))
+            .map(|index| (index, None, index))
+            .collect();
+        let mut tops = vec![Index::new(0); root.nodes.len()];
+        while let Some((index, parent, top)) = pending.pop() {
+            let written = get(&root.nodes, index, "node")?;
+            if self.nodes[index.value()].is_some() {
                 return Err(malformed(format_args!(
                     "node {index} is reached twice: it has two parents, or is its own ancestor"
                 )));
             }
             let id = self.add_node(written, parent).in_part(format_args!("node {index}"))?;
-            pending.extend(written.children.iter().flatten().rev().map(|&child| (child, Some(id))));
+            (self.nodes[index.value()], tops[index.value()]) = (Some(id), top);
+            pending.extend(written.children.iter().flatten().rev().map(|&child| (child, Some(id), top)));
+        }
+        indices.into_iter().try_for_each(|index| self.node(index).map(drop))?;
+        self.add_arrangements(&tops)
+    }
+
+    /// `tops` gives each node's root. Some writers list a node twice, or beside its root.
+    fn add_arrangements(&mut self, tops: &[Index<json::Node>]) -> Result<(), Problem> {
+        let root = self.document.root;
+        for (number, written) in root.scenes.iter().enumerate() {
+            let (listed, mut taken, mut roots) =
+                (written.nodes.iter().collect::<HashSet<_>>(), HashSet::new(), Vec::new());
+            for &index in &written.nodes {
+                let (id, top) =
+                    (self.node(index).in_part(format_args!("scene {number}"))?, tops[index.value()]);
+                roots.extend(((top == index || !listed.contains(&top)) && taken.insert(id)).then_some(id));
+            }
+            roots.retain(|&id| {
+                !self.parts.scene.ancestors(id).skip(1).any(|ancestor| taken.contains(&ancestor))
+            });
+            self.parts.arrangements.push(Arrangement { label: label(&written.name, &written.extras), roots });
+        }
+        if let Some(shown) = root.scene.filter(|_| !root.scenes.is_empty()) {
+            self.parts.shown = get(&root.scenes, shown, "scene").map(|_| shown.value())?;
         }
         Ok(())
     }
 
-    fn add_node(&mut self, written: &json::Node, parent: Option<NodeId>) -> Result<NodeId, Problem> {
-        let root = &self.document.root;
-        let written_camera = written.camera.map(|index| get(&root.cameras, index, "camera")).transpose()?;
-        let mut node = parent.into_iter().fold(Node::default().at(transform(written)), Node::child_of);
-        if let Some(name) =
-            written.name.as_deref().or(written_camera.and_then(|camera| camera.name.as_deref()))
-        {
-            node = node.named(name);
-        }
-        let id = self.scene.add(node)?;
-
-        match written.mesh.map(|mesh| self.mesh(mesh)).transpose()?.unwrap_or_default().as_slice() {
-            [only] => self.scene.set_renderable(id, Some(*only))?,
-            several => {
-                for primitive in several {
-                    self.scene.add(Node::mesh(primitive.mesh, primitive.material).child_of(id))?;
-                }
+    fn draw(&mut self, node: NodeId, (mesh, primitive): (MeshId, &Primitive)) -> Result<(), Problem> {
+        let material = self.material(primitive.material)?;
+        let mappings = primitive
+            .extensions
+            .iter()
+            .flat_map(|extensions| &extensions.khr_materials_variants)
+            .flat_map(|all| &all.mappings);
+        for mapping in mappings {
+            let material = self.material(Some(Index::new(mapping.material)))?;
+            self.document.spend(mapping.variants.len() as u64 * size_of::<[NodeId; 2]>() as u64 + 1)?;
+            for &variant in &mapping.variants {
+                let missing = || malformed(format_args!("there is no material variant {variant}"));
+                self.parts
+                    .variants
+                    .get_mut(variant as usize)
+                    .ok_or_else(missing)?
+                    .materials
+                    .push((node, material));
             }
         }
+        Ok(self.parts.scene.set_renderable(node, Some(Renderable { mesh, material }))?)
+    }
+
+    /// One primitive is drawn by the node itself. Several, or instances of one, are drawn by children.
+    fn add_mesh(
+        &mut self,
+        id: NodeId,
+        written: &json::Node,
+        index: Index<json::Mesh>,
+    ) -> Result<(), Problem> {
+        let mesh = get(&self.document.root.meshes, index, "mesh")?;
+        let weights = written.weights.as_deref().or(mesh.weights.as_deref()).unwrap_or_default();
+        self.document.spend(size_of_val(weights) as u64)?;
+        self.parts.scene.set_morph_weights(id, weights)?;
+        match (
+            self.meshes[index.value()].clone().as_slice(),
+            super::instancing::transforms(self.document, written)?,
+        ) {
+            (&[only], None) => self.draw(id, only),
+            (primitives, instances) => {
+                let instances = instances.unwrap_or_else(|| vec![Transform::IDENTITY]);
+                self.document
+                    .spend((primitives.len() as u64 * NODE_BYTES).saturating_mul(instances.len() as u64))?;
+                for (&primitive, &instance) in primitives
+                    .iter()
+                    .flat_map(|primitive| instances.iter().map(move |instance| (primitive, instance)))
+                {
+                    let child = self.parts.scene.add(Node::default().at(instance).child_of(id))?;
+                    self.draw(child, primitive)?;
+                }
+                Ok(())
+            }
+        }
+    }
+
+    fn add_node(&mut self, written: &json::Node, parent: Option<NodeId>) -> Result<NodeId, Problem> {
+        let root = self.document.root;
+        self.document.spend(NODE_BYTES)?;
+        let written_camera = written.camera.map(|index| get(&root.cameras, index, "camera")).transpose()?;
+        let mut label = label(&written.name, &written.extras);
+        label.name = label.name.or_else(|| Some(written_camera?.name.as_deref()?.into()));
+        let id = self.parts.scene.add(
+            parent.into_iter().fold(Node::default().at(transform(written)).labelled(label), Node::child_of),
+        )?;
+        written.mesh.into_iter().try_for_each(|mesh| self.add_mesh(id, written, mesh))?;
         if let Some(written) = written_camera
-            && let Err(problem) = camera(written).and_then(|camera| Ok(self.scene.set_camera(id, camera)?))
+            && let Err(problem) =
+                camera(written).and_then(|camera| Ok(self.parts.scene.set_camera(id, camera)?))
         {
             self.warn(format!("a camera was left out: {problem}"));
         }
@@ -126,7 +200,9 @@ impl Loader<'_> {
             let lights =
                 root.extensions.as_ref().and_then(|extensions| extensions.khr_lights_punctual.as_ref());
             let written = get(lights.map_or(&[], |all| &all.lights), used.light, "light")?;
-            if let Err(problem) = light(written).and_then(|light| Ok(self.scene.set_light(id, light)?)) {
+            if let Err(problem) =
+                light(written).and_then(|light| Ok(self.parts.scene.set_light(id, light)?))
+            {
                 self.warn(format!("a light was left out: {problem}"));
             }
         }

@@ -3,25 +3,37 @@
 use std::collections::HashMap;
 
 use bevy_mikktspace::{Geometry, TangentSpace};
-use engine_scene::{Mesh, SceneError, UvSet};
+use engine_scene::{Mesh, UvSet};
 use glam::{Vec2, Vec3};
+use rayon::prelude::*;
 
-struct Corners<'m> {
+use super::document::Document;
+use crate::Problem;
+
+/// Triangles that one thread works on at once. So few fit in its cache.
+const CHUNK: usize = 8192;
+
+/// A tangent, and its share of the split vertices.
+const BYTES_PER_CORNER: u64 = 32;
+
+/// Some triangles of a mesh.
+struct Patch<'m> {
     mesh: &'m Mesh,
     normals: &'m [Vec3],
     uvs: &'m [Vec2],
+    faces: Vec<u32>,
     tangents: Vec<[f32; 4]>,
 }
 
-impl Corners<'_> {
+impl Patch<'_> {
     fn vertex(&self, face: usize, corner: usize) -> usize {
-        self.mesh.indices()[face * 3 + corner] as usize
+        self.mesh.indices()[self.faces[face] as usize * 3 + corner] as usize
     }
 }
 
-impl Geometry for Corners<'_> {
+impl Geometry for Patch<'_> {
     fn num_faces(&self) -> usize {
-        self.mesh.indices().len() / 3
+        self.faces.len()
     }
 
     fn num_vertices_of_face(&self, _face: usize) -> usize {
@@ -47,37 +59,47 @@ impl Geometry for Corners<'_> {
     }
 }
 
-/// A vertex whose corners get different tangents is split. A mesh without normals or coordinates is unchanged.
-pub(super) fn generate(mesh: Mesh, set: UvSet) -> Result<Mesh, SceneError> {
+/// MikkTSpace takes time by the square of the triangles around one vertex.
+const MAX_VALENCE: usize = 1024;
+
+/// A corner's tangent depends only on the triangles that touch its vertex, so chunks that include their neighbours
+/// give what the whole mesh would. A mesh without normals or coordinates is unchanged, and so is one with a vertex
+/// beyond `MAX_VALENCE`; the shader then estimates their tangents.
+pub(super) fn generate(document: &Document, mesh: Mesh, set: UvSet) -> Result<Mesh, Problem> {
     let (Some(normals), Some(uvs)) = (mesh.normals(), mesh.uvs(set)) else { return Ok(mesh) };
-    let mut corners =
-        Corners { mesh: &mesh, normals, uvs, tangents: vec![[1.0, 0.0, 0.0, 1.0]; mesh.indices().len()] };
-    if bevy_mikktspace::generate_tangents(&mut corners).is_err() {
+    document.spend(mesh.indices().len() as u64 * BYTES_PER_CORNER)?;
+    // Equal vertices count as one. Adding zero makes -0 equal to it.
+    let mut firsts = HashMap::with_capacity(uvs.len());
+    let key = |vertex: usize| {
+        (
+            (mesh.positions()[vertex] + 0.0).to_array().map(f32::to_bits),
+            (uvs[vertex] + 0.0).to_array().map(f32::to_bits),
+        )
+    };
+    let welded: Vec<u32> =
+        (0..uvs.len()).map(|vertex| *firsts.entry(key(vertex)).or_insert(vertex as u32)).collect();
+    let mut faces_at = vec![Vec::new(); uvs.len()];
+    (0..)
+        .zip(mesh.indices())
+        .for_each(|(corner, &vertex): (u32, _)| faces_at[welded[vertex as usize] as usize].push(corner / 3));
+    if faces_at.iter().any(|faces| faces.len() > MAX_VALENCE) {
         return Ok(mesh);
     }
 
-    let (mut sources, mut tangents, mut known) = (Vec::new(), Vec::new(), HashMap::new());
-    let indices = mesh.indices().iter().zip(corners.tangents).map(|(&source, tangent)| {
-        *known.entry((source, tangent.map(f32::to_bits))).or_insert_with(|| {
-            sources.push(source);
-            tangents.push(tangent);
-            sources.len() as u32 - 1
-        })
+    let chunks = mesh.indices().par_chunks(CHUNK * 3).enumerate().map(|(chunk, indices)| {
+        let mut touched: Vec<_> = indices.iter().map(|&vertex| welded[vertex as usize]).collect();
+        touched.sort_unstable();
+        touched.dedup();
+        let mut faces: Vec<_> =
+            touched.into_iter().flat_map(|vertex| &faces_at[vertex as usize]).copied().collect();
+        faces.sort_unstable();
+        faces.dedup();
+        let own = faces.partition_point(|&face| (face as usize) < chunk * CHUNK) * 3;
+        let mut patch =
+            Patch { mesh: &mesh, normals, uvs, tangents: vec![[1.0, 0.0, 0.0, 1.0]; faces.len() * 3], faces };
+        _ = bevy_mikktspace::generate_tangents(&mut patch);
+        patch.tangents[own..][..indices.len()].to_vec()
     });
-    let indices = indices.collect();
-    let mut split =
-        Mesh::new(gather(mesh.positions(), &sources), indices)?.with_normals(gather(normals, &sources))?;
-    for set in [UvSet::First, UvSet::Second] {
-        if let Some(uvs) = mesh.uvs(set) {
-            split = split.with_uvs(set, gather(uvs, &sources))?;
-        }
-    }
-    if let Some(colors) = mesh.colors() {
-        split = split.with_colors(gather(colors, &sources))?;
-    }
-    split.with_tangents(tangents)
-}
-
-fn gather<T: Copy>(values: &[T], sources: &[u32]) -> Vec<T> {
-    sources.iter().map(|&source| values[source as usize]).collect()
+    let corners = chunks.collect::<Vec<_>>().concat();
+    Ok(mesh.with_corner_tangents(&corners)?)
 }

@@ -1,35 +1,48 @@
-//! How much the GGX lobe reflects in all, for image-based light. It is worked out on the CPU, so every device
+//! How much the GGX and sheen lobes reflect in all, for image-based light. It is worked out on the CPU, so every device
 //! has the same table.
 
 use std::{f32::consts::TAU, sync::LazyLock};
 
-use engine_resources::{Gpu, Texture, TextureDesc, TextureFormat};
+use engine_resources::{Gpu, Texture};
 use glam::{Vec2, Vec3};
 use half::f16;
 
 use crate::Result;
 
-const SIDE: u32 = 32;
+/// `ALBEDO_TABLE_SIDE` in `modules/tables.wesl`.
+pub(super) const SIDE: u32 = 32;
 const SAMPLES: u32 = 256;
 
-pub(super) fn upload(gpu: &Gpu) -> Result<Texture> {
-    static TABLE: LazyLock<Vec<[f16; 2]>> = LazyLock::new(|| {
+/// `MIN_SHEEN_ALPHA` in `modules/brdf.wesl`.
+const MIN_SHEEN_ALPHA: f32 = 0.05;
+
+/// Writes it into the corner of a texture's first layer.
+pub(super) fn write(gpu: &Gpu, tables: &Texture) -> Result<()> {
+    static TABLE: LazyLock<Vec<[f16; 4]>> = LazyLock::new(|| {
         let turns =
             (0..SAMPLES).map(|index| Vec2::from_angle(index.reverse_bits() as f32 / 2_f32.powi(32) * TAU));
         let turns: Vec<_> = turns.collect();
-        let fraction = |step: u32| step as f32 / (SIDE - 1) as f32;
+        let squared = |step: u32| (step as f32 / (SIDE - 1) as f32).powi(2);
         let texel = |index| {
-            lobe_albedo(
-                fraction(index % SIDE).powi(2).max(1e-3),
-                fraction(index / SIDE).powi(2).max(1e-4),
-                &turns,
-            )
+            let (n_dot_v, alpha) = (squared(index % SIDE).max(1e-3), squared(index / SIDE).max(1e-4));
+            lobe_albedo(n_dot_v, alpha, &turns).extend(sheen_albedo(n_dot_v, alpha, &turns)).extend(0.0)
         };
         (0..SIDE * SIDE).map(|index| texel(index).to_array().map(f16::from_f32)).collect()
     });
-    let texture = gpu.texture(&TextureDesc::d2("albedo table", TextureFormat::Rg16Float, SIDE, SIDE))?;
-    gpu.write_texture(&texture.region(), &TABLE)?;
-    Ok(texture)
+    Ok(gpu.write_texture(&tables.region().layer(0).rect(0, 0, SIDE, SIDE), &TABLE)?)
+}
+
+/// The lobe is wide, so directions are spread evenly over the hemisphere.
+fn sheen_albedo(n_dot_v: f32, alpha: f32, turns: &[Vec2]) -> f32 {
+    let (viewer, exponent) =
+        (Vec3::new((1.0 - n_dot_v * n_dot_v).sqrt(), 0.0, n_dot_v), 1.0 / alpha.max(MIN_SHEEN_ALPHA));
+    let sample = |(index, turn): (usize, &Vec2)| {
+        let n_dot_l = (index as f32 + 0.5) / turns.len() as f32;
+        let halfway = ((turn * (1.0 - n_dot_l * n_dot_l).sqrt()).extend(n_dot_l) + viewer).normalize();
+        let distribution = (2.0 + exponent) * (1.0 - halfway.z * halfway.z).max(0.0).powf(exponent / 2.0);
+        distribution * n_dot_l / (4.0 * (n_dot_l + n_dot_v - n_dot_l * n_dot_v))
+    };
+    (turns.iter().enumerate().map(sample).sum::<f32>() / turns.len() as f32).min(1.0)
 }
 
 /// The albedo is `f0 * x + y`. Normals are drawn from the visible ones, as spherical caps (Dupuy and Benyoub, 2023).

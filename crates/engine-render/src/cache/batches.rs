@@ -2,13 +2,14 @@
 
 use std::rc::Rc;
 
-use engine_resources::{Face, FrontFace, PipelineDesc};
-use engine_scene::MeshId;
+use engine_resources::{Face, FrontFace, PipelineDesc, PrimitiveTopology};
+use engine_scene::{MeshId, Sides, Topology};
 use rustc_hash::FxHashMap;
 
 use super::{
-    materials::{Class, Look},
-    meshes::{Attributes, GpuMesh},
+    look::{Class, Look},
+    meshes::GpuMesh,
+    vertices::Attributes,
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -28,22 +29,46 @@ pub(crate) struct Batch {
 
 impl Batch {
     /// Batches with equal keys share a pipeline.
-    pub(crate) fn pipeline_key(&self) -> (Class, Attributes, bool) {
-        (self.look.class, self.mesh.attributes, self.is_mirrored)
+    pub(crate) fn pipeline_key(&self) -> (Class, Attributes, Topology, bool) {
+        (self.look.class, self.mesh.attributes, self.mesh.topology, self.is_mirrored)
     }
 
-    pub(crate) fn specialize(&self, desc: PipelineDesc) -> PipelineDesc {
-        let front = if self.is_mirrored { FrontFace::Cw } else { FrontFace::Ccw };
-        let desc = desc.cull(front, (!self.look.class.is_double_sided).then_some(Face::Back));
-        self.look.class.specialize(self.mesh.attributes.specialize(desc))
+    pub(crate) fn specialize(&self, desc: PipelineDesc, detail: Detail) -> PipelineDesc {
+        let culled = match self.look.class.sides {
+            Sides::Front => Some(Face::Back),
+            Sides::Back => Some(Face::Front),
+            Sides::Both => None,
+        };
+        let desc = desc.cull(if self.is_mirrored { FrontFace::Cw } else { FrontFace::Ccw }, culled).topology(
+            match self.mesh.topology {
+                Topology::Points => PrimitiveTopology::PointList,
+                Topology::Lines => PrimitiveTopology::LineList,
+                Topology::Triangles => PrimitiveTopology::TriangleList,
+            },
+        );
+        // WebGPU allows a depth bias only for triangles.
+        let desc = if self.mesh.topology == Topology::Triangles { desc } else { desc.without_depth_bias() };
+        let desc = self.look.shape(self.mesh.attributes.specialize(desc));
+        if detail == Detail::Shape && !self.look.is_masked() {
+            return desc;
+        }
+        let has_normal = self.mesh.topology == Topology::Triangles || self.mesh.attributes.has_normals();
+        let desc = self.look.surface(desc).flag("unlit", self.look.class.is_unlit || !has_normal);
+        if detail == Detail::Blending { self.look.state(desc) } else { desc }
     }
+}
+
+/// How much of its material a batch is drawn with. Each includes those before it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Detail {
+    Shape,
+    Surface,
+    Blending,
 }
 
 #[derive(Default)]
 pub(crate) struct Batches {
     batches: Vec<Rc<Batch>>,
-    /// Apart from the batches, since culling reads it for every visible object.
-    is_blended: Vec<bool>,
     ids: FxHashMap<(MeshId, *const Look, bool), BatchId>,
     order: Vec<BatchId>,
 }
@@ -58,7 +83,6 @@ impl Batches {
     ) -> BatchId {
         *self.ids.entry((id, Rc::as_ptr(look), is_mirrored)).or_insert_with(|| {
             self.batches.push(Rc::new(Batch { mesh: mesh.clone(), look: look.clone(), is_mirrored }));
-            self.is_blended.push(look.class.is_blended);
             BatchId(self.batches.len() as u32 - 1)
         })
     }
@@ -82,12 +106,7 @@ impl Batches {
         &self.order
     }
 
-    pub(crate) fn get(&self, id: BatchId) -> Rc<Batch> {
-        self.batches[id.index()].clone()
-    }
-
-    #[inline]
-    pub(crate) fn is_blended(&self, id: BatchId) -> bool {
-        self.is_blended[id.index()]
+    pub(crate) fn get(&self, id: BatchId) -> &Rc<Batch> {
+        &self.batches[id.index()]
     }
 }

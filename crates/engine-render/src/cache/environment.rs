@@ -1,22 +1,16 @@
 //! An environment as two cubes: the sky with plain mips, and its reflections with a mip for each roughness.
 
-use std::f32::consts::PI;
-
 use engine_resources::{
-    AddressMode, BufferUsages, ColorTarget, Encoder, GpuError, PipelineDesc, RenderTargets, Resource,
-    SamplerDesc, Texture, TextureDesc, TextureFormat,
+    AddressMode, Encoder, PipelineDesc, SamplerDesc, Texture, TextureDesc, TextureFormat,
 };
 use engine_scene::{ColorSpace, EnvironmentMap, Image, Texels};
 
-use super::textures::{format_of, write_image};
+use super::prefilter::{self, draw_layers};
+use super::textures::{fill_mips, format_of, with_mips_for, write_image};
 use crate::Result;
 
 /// 48 MiB of half floats, and about a texel for each pixel of a 1080p view.
 const MAX_SKY_SIDE: u32 = 1024;
-
-/// The samples for each mip of the reflections; `LAST_REFLECTION_MIP` in the shader is the last index. A wider
-/// lobe needs more, and has fewer texels to pay for. The first mip is a copy, and the last a full sum.
-const SAMPLES: [f32; 6] = [0.0, 32.0, 96.0, 256.0, 1024.0, 0.0];
 
 /// The last mip, which holds the diffuse light, is 1/32 of this.
 const REFLECTION_SIDES: [u32; 2] = [256, 512];
@@ -38,8 +32,8 @@ impl GpuEnvironment {
             EnvironmentMap::Equirectangular(image) => from_panorama(encoder, image)?,
             EnvironmentMap::Cube(faces) => from_faces(encoder, faces)?,
         };
-        encoder.generate_mips(&sky)?;
-        Ok(Self { map: map.clone(), reflections: prefilter(encoder, &sky)?, sky, scale })
+        fill_mips(encoder, &sky)?;
+        Ok(Self { map: map.clone(), reflections: reflections(encoder, &sky)?, sky, scale })
     }
 }
 
@@ -52,9 +46,8 @@ fn scale_of(images: &[Image]) -> f32 {
 
 fn from_faces(encoder: &Encoder, faces: &[Image; 6]) -> Result<(Texture, f32)> {
     let (gpu, scale) = (encoder.gpu(), scale_of(faces));
-    let sky = gpu.texture(
-        &TextureDesc::cube("sky", format_of(&faces[0], ColorSpace::Srgb), faces[0].size()[0]).all_mips(),
-    )?;
+    let desc = TextureDesc::cube("sky", format_of(&faces[0], ColorSpace::Srgb), faces[0].size()[0]);
+    let sky = gpu.texture(&with_mips_for(desc, &faces[0]))?;
     (0..)
         .zip(faces)
         .try_for_each(|(layer, face)| write_image(gpu, &sky.region().layer(layer), face, 1.0 / scale))?;
@@ -64,8 +57,9 @@ fn from_faces(encoder: &Encoder, faces: &[Image; 6]) -> Result<(Texture, f32)> {
 fn from_panorama(encoder: &mut Encoder, image: &Image) -> Result<(Texture, f32)> {
     let (gpu, [width, height]) = (encoder.gpu().clone(), image.size());
     let scale = scale_of(std::slice::from_ref(image));
-    let panorama =
-        gpu.texture(&TextureDesc::d2("panorama", format_of(image, ColorSpace::Srgb), width, height))?;
+    let desc = TextureDesc::d2("panorama", format_of(image, ColorSpace::Srgb), width, height);
+    let is_compressed = desc.format().is_compressed();
+    let panorama = gpu.texture(&if is_compressed { with_mips_for(desc, image) } else { desc })?;
     write_image(&gpu, &panorama.region(), image, 1.0 / scale)?;
 
     let side = (width / 3).next_power_of_two().clamp(16, MAX_SKY_SIDE).min(gpu.profile().max_texture_size());
@@ -73,51 +67,15 @@ fn from_panorama(encoder: &mut Encoder, image: &Image) -> Result<(Texture, f32)>
     let mut sampler = SamplerDesc::LINEAR;
     sampler.address[0] = AddressMode::Repeat;
     let bindings = [("source", panorama.into()), ("source_sampler", gpu.sampler(sampler)?.into())];
-    draw_faces(encoder, engine_shaders::EQUIRECT_TO_CUBE, &bindings, &sky, 0)?;
+    draw_layers(encoder, &PipelineDesc::new(engine_shaders::EQUIRECT_TO_CUBE), &bindings, &sky, 0..6, 0)?;
     Ok((sky, scale))
 }
 
-fn prefilter(encoder: &mut Encoder, sky: &Texture) -> Result<Texture> {
-    let gpu = encoder.gpu().clone();
+fn reflections(encoder: &mut Encoder, sky: &Texture) -> Result<Texture> {
+    let gpu = encoder.gpu();
     let side = REFLECTION_SIDES[usize::from(sky.width() > REFLECTION_SIDES[1])]
         .min(gpu.profile().max_texture_size());
-    let reflections = gpu.texture(
-        &TextureDesc::cube("reflections", TextureFormat::Rgba16Float, side).mips(SAMPLES.len() as u32),
-    )?;
-    let texel_angle = 4.0 * PI / (6.0 * (sky.width() as f32).powi(2));
-    for (mip, samples) in (0..).zip(SAMPLES) {
-        let finest_source_mip = (sky.width() as f32 / (side >> mip) as f32).log2().max(0.0);
-        let uniform = gpu.buffer_with(
-            "prefilter",
-            BufferUsages::UNIFORM,
-            &[mip as f32, samples, finest_source_mip, texel_angle],
-        )?;
-        let bindings = [
-            ("source", sky.into()),
-            ("source_sampler", gpu.sampler(SamplerDesc::LINEAR)?.into()),
-            ("prefilter", uniform.into()),
-        ];
-        draw_faces(encoder, engine_shaders::PREFILTER, &bindings, &reflections, mip)?;
-    }
-    Ok(reflections)
-}
-
-fn draw_faces(
-    encoder: &mut Encoder,
-    shader: engine_shaders::File,
-    bindings: &[(&str, Resource)],
-    cube: &Texture,
-    mip: u32,
-) -> Result<(), GpuError> {
-    let pipeline = encoder.gpu().pipeline(&PipelineDesc::new(shader))?;
-    let group = encoder.gpu().bind_group(pipeline.layout(), 0, bindings)?;
-    (0..6).try_for_each(|face| {
-        let targets =
-            RenderTargets::new(shader.path).color(ColorTarget::clear(cube.attachment(face, mip)?, [0.0; 4]));
-        encoder.render(&targets, |pass| {
-            pass.set_pipeline(&pipeline)?;
-            pass.set_bind_group(&group)?;
-            pass.draw(0..3, face..face + 1)
-        })
-    })
+    let reflections = gpu
+        .texture(&TextureDesc::cube("reflections", TextureFormat::Rgba16Float, side).mips(prefilter::MIPS))?;
+    prefilter::fill(encoder, sky, &reflections, 0..6).map(|()| reflections)
 }

@@ -2,68 +2,28 @@
 
 use std::ops::Range;
 
-use engine_resources::{Buffer, BufferUsages, Gpu, Limit, PipelineDesc, VertexFormat, VertexLayout};
-use engine_scene::{Bounds, Mesh, MeshId, Scene, UvSet};
+use engine_resources::{Buffer, BufferUsages, Gpu, Limit};
+use engine_scene::{Mesh, MeshId, Revision, Scene, Topology};
 use range_alloc::RangeAllocator;
 use slotmap::SecondaryMap;
 
+use super::{
+    heap::Heap,
+    vertices::{Attributes, interleave, morph_texels},
+};
 use crate::Result;
 
 /// Each new page of one vertex format is twice the last, between these sizes, unless one mesh needs more.
 const PAGE_BYTES: Range<u64> = 1 << 18..1 << 25;
 
-/// The attributes after the position, in `@location` order: the shader's flag, and the format.
-const OPTIONAL: [(&str, VertexFormat); 5] = [
-    ("normals", VertexFormat::Float32x3),
-    ("uv0", VertexFormat::Float32x2),
-    ("uv1", VertexFormat::Float32x2),
-    ("tangents", VertexFormat::Float32x4),
-    ("colors", VertexFormat::Float32x4),
-];
-
-fn optional_floats(mesh: &Mesh) -> [Option<&[f32]>; 5] {
-    use bytemuck::cast_slice;
-    let uvs = |set| mesh.uvs(set).map(cast_slice);
-    [
-        mesh.normals().map(cast_slice),
-        uvs(UvSet::First),
-        uvs(UvSet::Second),
-        mesh.tangents().map(cast_slice),
-        mesh.colors().map(cast_slice),
-    ]
-}
-
-/// Which optional attributes a mesh has.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Attributes([bool; 5]);
-
-impl Attributes {
-    fn layout(self) -> VertexLayout {
-        let present = (2..).zip(OPTIONAL).zip(self.0).filter(|&(_, is_present)| is_present);
-        let position = VertexLayout::per_vertex().attribute(1, VertexFormat::Float32x3);
-        present.fold(position, |layout, ((location, (_, format)), _)| layout.attribute(location, format))
-    }
-
-    /// Adds the instance buffer, the vertex buffer and the flags that `engine::geometry` needs.
-    pub(crate) fn specialize(self, desc: PipelineDesc) -> PipelineDesc {
-        let desc = desc
-            .vertex_buffer(VertexLayout::per_instance().attribute(0, VertexFormat::Uint32))
-            .vertex_buffer(self.layout());
-        OPTIONAL
-            .into_iter()
-            .zip(self.0)
-            .fold(desc, |desc, ((flag, _), is_present)| desc.flag(flag, is_present))
-    }
-}
-
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(crate) struct GpuMesh {
     pub(crate) attributes: Attributes,
     pub(crate) vertex_buffer: Buffer,
     pub(crate) index_buffer: Buffer,
     pub(crate) indices: Range<u32>,
     vertices: Range<u32>,
-    pub(super) bounds: Bounds,
+    pub(super) topology: Topology,
 }
 
 struct Page {
@@ -104,50 +64,69 @@ impl Page {
             index_buffer,
             indices,
             vertices,
-            bounds: mesh.bounds(),
+            topology: mesh.topology(),
         })
     }
 }
 
-#[derive(Default)]
 pub(super) struct Meshes {
     pages: Vec<Page>,
-    meshes: SecondaryMap<MeshId, GpuMesh>,
+    /// With its texels in `morph_data`.
+    meshes: SecondaryMap<MeshId, (GpuMesh, Range<u32>)>,
+    pub(super) morph_data: Heap,
+    /// Those that the last sync changed in place.
+    pub(super) reshaped: Vec<MeshId>,
 }
 
 impl Meshes {
-    pub(super) fn get(&self, id: MeshId) -> Option<&GpuMesh> {
-        self.meshes.get(id)
+    pub(super) fn new(gpu: &Gpu) -> Result<Self> {
+        Ok(Self {
+            pages: Vec::new(),
+            meshes: SecondaryMap::new(),
+            morph_data: Heap::new(gpu, "morph data")?,
+            reshaped: Vec::new(),
+        })
     }
 
-    /// Returns whether any mesh was removed.
-    pub(super) fn sync(&mut self, gpu: &Gpu, scene: &Scene) -> Result<bool> {
-        let count = self.meshes.len();
-        self.meshes.retain(|id, mesh| {
-            let is_kept = scene.mesh(id).is_ok();
-            if !is_kept
-                && let Some(page) =
-                    self.pages.iter_mut().find(|page| page.vertex_buffer == mesh.vertex_buffer)
-            {
-                page.vertices.free_range(mesh.vertices.clone());
-                page.indices.free_range(mesh.indices.clone());
-            }
-            is_kept
-        });
-        let any_removed = self.meshes.len() < count;
-        for (id, mesh) in scene.meshes() {
-            if !self.meshes.contains_key(id) {
-                let placed = self.place(gpu, mesh)?;
-                upload(gpu, mesh, &placed)?;
-                self.meshes.insert(id, placed);
-            }
+    pub(super) fn get(&self, id: MeshId) -> Option<&GpuMesh> {
+        self.meshes.get(id).map(|(mesh, _)| mesh)
+    }
+
+    /// Returns whether any mesh was removed, or has moved.
+    pub(super) fn sync(&mut self, gpu: &Gpu, scene: &Scene, after: Revision) -> Result<bool> {
+        let removed: Vec<_> = self.meshes.keys().filter(|&id| scene.mesh(id).is_err()).collect();
+        let mut is_outdated = !removed.is_empty();
+        removed.into_iter().for_each(|id| _ = self.remove(id));
+        for (id, mesh, _) in scene.meshes().filter(|&(.., changed)| changed > after) {
+            let (earlier, (texels, starts), mut morphs) = (self.remove(id), morph_texels(mesh), 0..0);
+            self.morph_data.store(&mut morphs, &texels);
+            let (attributes, vertices) = interleave(mesh, &starts, morphs.start);
+            let placed = self.place(gpu, mesh, attributes)?;
+            gpu.write_buffer(
+                &placed.vertex_buffer,
+                u64::from(placed.vertices.start) * attributes.layout().stride(),
+                &vertices,
+            )?;
+            let rebased: Vec<_> = mesh.indices().iter().map(|index| index + placed.vertices.start).collect();
+            gpu.write_buffer(&placed.index_buffer, u64::from(placed.indices.start) * 4, &rebased)?;
+            self.reshaped.extend(earlier.is_some().then_some(id));
+            is_outdated |= earlier.is_some_and(|earlier| earlier != placed);
+            self.meshes.insert(id, (placed, morphs));
         }
         self.pages.retain(|page| !page.vertices.is_empty());
-        Ok(any_removed)
+        self.morph_data.upload(gpu).map(|()| is_outdated)
     }
 
-    fn place(&mut self, gpu: &Gpu, mesh: &Mesh) -> Result<GpuMesh> {
-        let attributes = Attributes(optional_floats(mesh).map(|floats| floats.is_some()));
+    fn remove(&mut self, id: MeshId) -> Option<GpuMesh> {
+        let (mesh, morphs) = self.meshes.remove(id)?;
+        self.morph_data.remove(&morphs);
+        let page = self.pages.iter_mut().find(|page| page.vertex_buffer == mesh.vertex_buffer)?;
+        page.vertices.free_range(mesh.vertices.clone());
+        page.indices.free_range(mesh.indices.clone());
+        Some(mesh)
+    }
+
+    fn place(&mut self, gpu: &Gpu, mesh: &Mesh, attributes: Attributes) -> Result<GpuMesh> {
         loop {
             if let Some(placed) = self
                 .pages
@@ -161,23 +140,4 @@ impl Meshes {
             self.pages.push(Page::new(gpu, attributes, earlier_pages, mesh)?);
         }
     }
-}
-
-fn upload(gpu: &Gpu, mesh: &Mesh, placed: &GpuMesh) -> Result<()> {
-    let count = mesh.positions().len();
-    let streams: Vec<&[f32]> = [bytemuck::cast_slice(mesh.positions())]
-        .into_iter()
-        .chain(optional_floats(mesh).into_iter().flatten())
-        .collect();
-    let streams: Vec<_> = streams.into_iter().map(|floats| (floats, floats.len() / count)).collect();
-    let stride = placed.attributes.layout().stride();
-    let mut interleaved = Vec::with_capacity(count * stride as usize / 4);
-    for vertex in 0..count {
-        streams
-            .iter()
-            .for_each(|&(floats, width)| interleaved.extend_from_slice(&floats[vertex * width..][..width]));
-    }
-    gpu.write_buffer(&placed.vertex_buffer, u64::from(placed.vertices.start) * stride, &interleaved)?;
-    let rebased: Vec<_> = mesh.indices().iter().map(|index| index + placed.vertices.start).collect();
-    Ok(gpu.write_buffer(&placed.index_buffer, u64::from(placed.indices.start) * 4, &rebased)?)
 }

@@ -1,17 +1,24 @@
 //! The scene on the GPU. Only what has changed since the last frame is uploaded.
 
 mod albedo_table;
+mod attachments;
 mod batches;
+mod custom_code;
 mod environment;
+mod heap;
+mod look;
 mod materials;
 mod meshes;
 mod objects;
+mod prefilter;
+mod probes;
 mod records;
 mod textures;
+mod vertices;
 
-pub(crate) use batches::{Batch, BatchId};
+pub(crate) use batches::{Batch, BatchId, Detail};
 use engine_resources::{Encoder, Gpu, Resource, SamplerDesc, Texture};
-use engine_scene::{Revision, Scene, SceneId};
+use engine_scene::{Revision, Scene, SceneError, SceneId, TextureId};
 pub(crate) use environment::GpuEnvironment;
 pub(crate) use objects::Objects;
 #[cfg(test)]
@@ -25,7 +32,9 @@ pub(crate) struct SceneCache {
     meshes: meshes::Meshes,
     textures: textures::Textures,
     materials: materials::Materials,
-    albedo_table: Texture,
+    attachments: attachments::Attachments,
+    object_data: heap::Heap,
+    pub(crate) probes: probes::Probes,
     pub(crate) objects: Objects,
     pub(crate) environment: Option<GpuEnvironment>,
 }
@@ -40,13 +49,24 @@ impl SceneCache {
         let now = scene.settle();
         // Mips and filtered environments are submitted here, since the frame itself may yet fail.
         let mut encoder = None::<Encoder>;
-        let mut must_rebatch = false;
-        if scene.assets_changed() > cache.synced {
-            must_rebatch |= cache.meshes.sync(gpu, scene)?;
-            cache.textures.sync(encoder.get_or_insert_with(|| gpu.encoder("scene")), scene, cache.synced)?;
-            must_rebatch |= cache.materials.sync(gpu, scene, &cache.textures, cache.synced)?;
+        let (after, mut is_outdated) = (cache.synced, false);
+        cache.meshes.reshaped.clear();
+        if scene.assets_changed() > after {
+            is_outdated |= cache.meshes.sync(gpu, scene, after)?;
+            cache.textures.sync(encoder.get_or_insert_with(|| gpu.encoder("scene")), scene, after)?;
+            is_outdated |=
+                cache.materials.sync(gpu, scene, &cache.textures, &mut cache.object_data, after)?;
         }
-        cache.objects.sync(gpu, scene, &cache.meshes, &cache.materials, cache.synced, must_rebatch)?;
+        cache.attachments.sync(scene, &mut cache.object_data, after);
+        cache.object_data.upload(gpu)?;
+        let parts = objects::Parts {
+            scene,
+            meshes: &cache.meshes,
+            materials: &cache.materials,
+            attachments: &cache.attachments,
+        };
+        cache.objects.sync(gpu, &parts, after, is_outdated)?;
+        cache.probes.sync(gpu, scene)?;
 
         let map = scene.environment.as_ref().map(|environment| environment.map());
         if map != cache.environment.as_ref().map(|environment| &environment.map) {
@@ -59,24 +79,32 @@ impl SceneCache {
     }
 
     fn new(gpu: &Gpu, scene: SceneId) -> Result<Self> {
+        let mut object_data = heap::Heap::new(gpu, "object data")?;
         Ok(Self {
             scene,
             synced: Revision::default(),
-            meshes: meshes::Meshes::default(),
+            meshes: meshes::Meshes::new(gpu)?,
             textures: textures::Textures::default(),
-            materials: materials::Materials::new(gpu)?,
-            albedo_table: albedo_table::upload(gpu)?,
+            materials: materials::Materials::default(),
+            attachments: attachments::Attachments::new(&mut object_data),
+            object_data,
+            probes: probes::Probes::new(gpu)?,
             objects: Objects::new(gpu)?,
             environment: None,
         })
+    }
+
+    pub(crate) fn texture(&self, id: TextureId) -> Result<&Texture> {
+        Ok(self.textures.get(id).ok_or(SceneError::Stale("texture"))?)
     }
 
     /// What every step can bind by name.
     pub(crate) fn bindings(&self, gpu: &Gpu) -> Result<Vec<(&'static str, Resource)>> {
         let mut bindings = vec![
             ("instances", self.objects.buffer().into()),
-            ("materials", self.materials.buffer().into()),
-            ("albedo_table", (&self.albedo_table).into()),
+            ("object_data", self.object_data.buffer().into()),
+            ("morph_data", self.meshes.morph_data.buffer().into()),
+            ("tables", (&self.probes.tables).into()),
             ("linear_sampler", gpu.sampler(SamplerDesc::LINEAR)?.into()),
         ];
         bindings.extend(

@@ -2,10 +2,13 @@
 
 use bytemuck::{Pod, Zeroable};
 use engine_resources::{Buffer, Gpu};
-use engine_scene::{Object, Revision, Scene};
+use engine_scene::{Bounds, Layers, Object, Renderable, Revision, Scene};
 use glam::{Mat4, Vec4};
 
-use super::{BatchId, batches::Batches, materials::Materials, meshes::Meshes, records::Records};
+use super::{
+    BatchId, attachments::Attachments, batches::Batches, materials::Materials, meshes::Meshes,
+    records::Records,
+};
 use crate::{
     Result,
     cull::{Frustum, Spheres},
@@ -14,36 +17,73 @@ use crate::{
 /// `Instance` in `modules/geometry.wesl`: four texels of a data texture.
 ///
 /// ```text
-/// | matrix row x | matrix row y | matrix row z | material, 3 free words |
+/// | matrix row x | matrix row y | matrix row z | material, pose, appearance, receives shadow |
 /// ```
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct InstanceRecord {
     rows: [Vec4; 3],
     material: u32,
-    free: [u32; 3],
+    pose: u32,
+    appearance: u32,
+    receives_shadow: u32,
 }
 
-impl InstanceRecord {
+/// What culling reads of each object that it sees.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Placed {
+    pub(crate) batch: BatchId,
+    layers: u16,
+    pub(crate) casts_shadow: bool,
+    pub(crate) is_sorted: bool,
+}
+
+/// What objects refer to.
+pub(super) struct Parts<'p> {
+    pub(super) scene: &'p Scene,
+    pub(super) meshes: &'p Meshes,
+    pub(super) materials: &'p Materials,
+    pub(super) attachments: &'p Attachments,
+}
+
+impl Parts<'_> {
     #[inline]
-    fn of(object: &Object) -> Self {
+    fn record(&self, object: &Object) -> InstanceRecord {
         let rows = Mat4::from(object.world).transpose();
-        let material = object.renderable.map_or(0, |drawn| drawn.material.slot() as u32);
-        Self { rows: [rows.x_axis, rows.y_axis, rows.z_axis], material, free: [0; 3] }
+        InstanceRecord {
+            rows: [rows.x_axis, rows.y_axis, rows.z_axis],
+            material: object
+                .renderable
+                .and_then(|drawn| self.materials.get(drawn.material))
+                .map_or(0, |material| material.texel),
+            pose: self.attachments.pose_texel(object.pose),
+            appearance: self.attachments.appearance_texel(object.appearance),
+            receives_shadow: self.scene.appearance_of(object).receives_shadow.into(),
+        }
     }
 }
 
 pub(crate) struct Objects {
     records: Records<InstanceRecord>,
     spheres: Spheres,
-    batch_of: Vec<BatchId>,
+    placed: Vec<Placed>,
+    /// What each slot's batch was found for, and whether it was mirrored. Moving an object seldom changes it.
+    batched_as: Vec<Option<(Renderable, bool)>>,
     batches: Batches,
+    has_warned: bool,
 }
 
 impl Objects {
     pub(super) fn new(gpu: &Gpu) -> Result<Self> {
         let records = Records::new(gpu, "instances")?;
-        Ok(Self { records, spheres: Spheres::default(), batch_of: Vec::new(), batches: Batches::default() })
+        Ok(Self {
+            records,
+            spheres: Spheres::default(),
+            placed: Vec::new(),
+            batched_as: Vec::new(),
+            batches: Batches::default(),
+            has_warned: false,
+        })
     }
 
     pub(super) fn buffer(&self) -> &Buffer {
@@ -54,53 +94,82 @@ impl Objects {
         &self.batches
     }
 
-    /// Visits the slot, the batch and the distance of each object that may be seen.
-    pub(crate) fn for_each_seen(&self, frustum: &Frustum, mut visit: impl FnMut(usize, BatchId, f32)) {
-        self.spheres.for_each_seen(frustum, |slot, distance| visit(slot, self.batch_of[slot], distance));
+    /// A box around every object's sphere.
+    pub(crate) fn bounds(&self) -> Bounds {
+        self.spheres.bounds()
+    }
+
+    /// Visits the slot, the distance and the radius of each object that may be seen.
+    pub(crate) fn for_each_seen(
+        &self,
+        frustum: &Frustum,
+        layers: Layers,
+        mut visit: impl FnMut(usize, Placed, f32, f32),
+    ) {
+        self.spheres.for_each_seen(frustum, |slot, distance, radius| {
+            if self.placed[slot].layers & layers.0 != 0 {
+                visit(slot, self.placed[slot], distance, radius);
+            }
+        });
     }
 
     pub(super) fn sync(
         &mut self,
         gpu: &Gpu,
-        scene: &Scene,
-        meshes: &Meshes,
-        materials: &Materials,
+        parts: &Parts,
         after: Revision,
-        must_rebatch: bool,
+        is_outdated: bool,
     ) -> Result<()> {
-        let objects = scene.objects();
+        let objects = parts.scene.objects();
+        if is_outdated {
+            (self.batches, self.batched_as) = (Batches::default(), Vec::new());
+        }
         self.spheres.resize(objects.len());
-        self.batch_of.resize(objects.len(), BatchId::default());
-        if must_rebatch {
-            self.batches = Batches::default();
-            objects
-                .iter()
-                .enumerate()
-                .for_each(|(slot, object)| _ = self.place(slot, object, meshes, materials));
+        self.placed.resize(objects.len(), Placed::default());
+        self.batched_as.resize(objects.len(), None);
+        if is_outdated || !parts.meshes.reshaped.is_empty() {
+            let is_reshaped = |object: &Object| {
+                object.renderable.is_some_and(|drawn| parts.meshes.reshaped.contains(&drawn.mesh))
+            };
+            (0..objects.len())
+                .filter(|&slot| is_outdated || is_reshaped(&objects[slot]))
+                .for_each(|slot| self.place(slot, parts));
         }
-        for slot in scene.changed_objects(after) {
-            if self.place(slot, &objects[slot], meshes, materials) {
-                self.records.mark(slot);
-            }
-        }
+        parts.scene.changed_objects(after).for_each(|slot| self.place(slot, parts));
         self.spheres.refit();
         self.batches.sort();
-        self.records.upload(gpu, objects.len(), |slot| InstanceRecord::of(&objects[slot]))
+        self.records.upload(gpu, objects.len(), |slot| parts.record(&objects[slot]))
     }
 
-    /// Returns whether the object draws anything.
     #[inline]
-    fn place(&mut self, slot: usize, object: &Object, meshes: &Meshes, materials: &Materials) -> bool {
-        let bounds = object.renderable.and_then(|drawn| {
-            let (mesh, look) = (meshes.get(drawn.mesh)?, materials.look(drawn.material)?);
-            let is_mirrored = object.world.matrix3.determinant() < 0.0;
-            self.batch_of[slot] = self.batches.find_or_add(drawn.mesh, mesh, look, is_mirrored);
-            Some(mesh.bounds.transformed(&object.world))
+    fn place(&mut self, slot: usize, parts: &Parts) {
+        let object = &parts.scene.objects()[slot];
+        let sphere = object.renderable.and_then(|drawn| {
+            let (material, appearance) =
+                (parts.materials.get(drawn.material)?, parts.scene.appearance_of(object));
+            let (placed, is_mirrored) = (&mut self.placed[slot], object.world.matrix3.determinant() < 0.0);
+            if self.batched_as[slot].replace((drawn, is_mirrored)) != Some((drawn, is_mirrored)) {
+                placed.batch = self.batches.find_or_add(
+                    drawn.mesh,
+                    parts.meshes.get(drawn.mesh)?,
+                    &material.look,
+                    is_mirrored,
+                );
+                placed.is_sorted = material.look.is_sorted();
+            }
+            (placed.layers, placed.casts_shadow) =
+                (appearance.layers.0, appearance.casts_shadow && material.look.casts_shadow());
+            self.records.mark(slot);
+            let bounds = parts.scene.bounds_of(object)?;
+            Some(bounds.center().extend(bounds.half_size().length() + material.reach))
         });
-        self.spheres.set(slot, bounds);
-        bounds.is_some()
+        let is_finite = sphere.is_none_or(Vec4::is_finite);
+        if !is_finite && !std::mem::replace(&mut self.has_warned, true) {
+            log::warn!("a node is not drawn, because its transform and its ancestors' overflow");
+        }
+        self.spheres.set(slot, sphere.filter(|_| is_finite));
     }
 }
 
 #[cfg(test)]
-super::layout_test!(InstanceRecord, "instances": rows, material);
+super::layout_test!(InstanceRecord, "instances": rows, material, pose, appearance, receives_shadow);

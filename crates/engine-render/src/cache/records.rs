@@ -23,12 +23,16 @@ impl<T: Pod> Records<T> {
         Ok(Self { label, buffer, changed: Vec::new(), staged: Vec::new() })
     }
 
-    /// Records are marked in rising order.
     #[inline]
     pub(super) fn mark(&mut self, index: usize) {
+        self.mark_range(index..index + 1);
+    }
+
+    #[inline]
+    pub(super) fn mark_range(&mut self, range: Range<usize>) {
         match self.changed.last_mut() {
-            Some(last) if last.end == index => last.end += 1,
-            _ => self.changed.push(index..index + 1),
+            Some(last) if last.end == range.start => last.end = range.end,
+            _ => self.changed.push(range),
         }
     }
 
@@ -49,6 +53,7 @@ impl<T: Pod> Records<T> {
             encoder.submit()?;
             self.buffer = grown;
         }
+        self.changed.sort_unstable_by_key(|range| range.start);
         join_nearest(&mut self.changed);
         for range in self.changed.drain(..) {
             self.staged.clear();
@@ -60,14 +65,12 @@ impl<T: Pod> Records<T> {
 }
 
 fn join_nearest(ranges: &mut Vec<Range<usize>>) {
-    if ranges.len() <= MAX_WRITES {
-        return;
-    }
-    let mut gaps: Vec<_> = ranges.windows(2).map(|pair| pair[1].start - pair[0].end).collect();
-    let widest_joined = *gaps.select_nth_unstable(ranges.len() - MAX_WRITES - 1).1;
+    let mut gaps: Vec<_> = ranges.windows(2).map(|pair| pair[1].start.saturating_sub(pair[0].end)).collect();
+    let widest_joined =
+        gaps.len().checked_sub(MAX_WRITES).map_or(0, |index| *gaps.select_nth_unstable(index).1);
     ranges.dedup_by(|next, kept| {
-        let joins = next.start - kept.end <= widest_joined;
-        kept.end = if joins { next.end } else { kept.end };
+        let joins = next.start <= kept.end + widest_joined;
+        kept.end = if joins { next.end.max(kept.end) } else { kept.end };
         joins
     });
 }
@@ -79,7 +82,7 @@ macro_rules! layout_test {
         #[test]
         fn layout_matches_the_shader() {
             use engine_resources::{Level, Profile, TypeLayout, VariantOptions};
-            let options = VariantOptions::default().flag("local_lights", true);
+            let options = ["local_lights", "sun_shadows", "probes", "fog"].into_iter().fold(VariantOptions::default(), |options, flag| options.flag(flag, true));
             let variant = engine_shader::generate(&engine_shaders::FORWARD.into(), &Profile::floor(Level::Compat), &options).unwrap();
             let layout = match variant.bindings.into_iter().find(|binding| binding.name == $variable).unwrap().layout.unwrap() {
                 TypeLayout::Repeated { element, .. } => *element,

@@ -1,7 +1,10 @@
 use engine_resources::{
-    AddressMode, Encoder, FilterMode, Gpu, Region, SamplerDesc, Texture, TextureDesc, TextureFormat,
+    AddressMode, AstcBlock, AstcChannel, Encoder, FilterMode, Gpu, Region, SamplerDesc, Texture, TextureDesc,
+    TextureFormat,
 };
-use engine_scene::{ColorSpace, Filter, Image, Revision, Sampling, Scene, Texels, TextureId, Wrap};
+use engine_scene::{
+    BlockFormat, ColorSpace, Filter, Image, Revision, Sampling, Scene, Texels, TextureId, Wrap,
+};
 use half::f16;
 use slotmap::SecondaryMap;
 
@@ -11,27 +14,33 @@ use crate::Result;
 const ANISOTROPY: u16 = 8;
 
 #[derive(Default)]
-pub(super) struct Textures(SecondaryMap<TextureId, Texture>);
+pub(super) struct Textures {
+    textures: SecondaryMap<TextureId, Texture>,
+    /// Whether the last sync gave a handle another texture.
+    pub(super) any_replaced: bool,
+}
 
 impl Textures {
     pub(super) fn get(&self, id: TextureId) -> Option<&Texture> {
-        self.0.get(id)
+        self.textures.get(id)
     }
 
     pub(super) fn sync(&mut self, encoder: &mut Encoder, scene: &Scene, after: Revision) -> Result<()> {
-        self.0.retain(|id, _| scene.texture(id).is_ok());
+        self.any_replaced = false;
+        self.textures.retain(|id, _| scene.texture(id).is_ok());
         for (id, source, _) in scene.textures().filter(|&(.., changed)| changed > after) {
             let [width, height] = source.image.size();
             let desc =
-                TextureDesc::d2("scene texture", format_of(&source.image, source.color_space), width, height)
-                    .all_mips();
-            let texture = match self.0.get(id).filter(|texture| *texture.desc() == desc) {
+                TextureDesc::d2("scene texture", format_of(&source.image, source.color_space), width, height);
+            let desc = with_mips_for(desc, &source.image);
+            let texture = match self.textures.get(id).filter(|texture| *texture.desc() == desc) {
                 Some(same_shape) => same_shape.clone(),
                 None => encoder.gpu().texture(&desc)?,
             };
             write_image(encoder.gpu(), &texture.region(), &source.image, 1.0)?;
-            encoder.generate_mips(&texture)?;
-            self.0.insert(id, texture);
+            fill_mips(encoder, &texture)?;
+            self.any_replaced |=
+                self.textures.insert(id, texture.clone()).is_some_and(|earlier| earlier != texture);
         }
         Ok(())
     }
@@ -41,14 +50,48 @@ pub(super) fn format_of(image: &Image, color_space: ColorSpace) -> TextureFormat
     match (image.texels(), color_space) {
         (Texels::Rgba8(_), ColorSpace::Srgb) => TextureFormat::Rgba8UnormSrgb,
         (Texels::Rgba8(_), ColorSpace::Linear) => TextureFormat::Rgba8Unorm,
-        _ => TextureFormat::Rgba16Float,
+        (Texels::RgbF32(_) | Texels::Drawn, _) => TextureFormat::Rgba16Float,
+        (Texels::Blocks { format, .. }, ColorSpace::Srgb) => block_format(*format).add_srgb_suffix(),
+        (Texels::Blocks { format, .. }, ColorSpace::Linear) => block_format(*format),
     }
+}
+
+fn block_format(format: BlockFormat) -> TextureFormat {
+    match format {
+        BlockFormat::Bc1 => TextureFormat::Bc1RgbaUnorm,
+        BlockFormat::Bc3 => TextureFormat::Bc3RgbaUnorm,
+        BlockFormat::Bc4 => TextureFormat::Bc4RUnorm,
+        BlockFormat::Bc6h => TextureFormat::Bc6hRgbUfloat,
+        BlockFormat::Bc7 => TextureFormat::Bc7RgbaUnorm,
+        BlockFormat::Etc2Rgb => TextureFormat::Etc2Rgb8Unorm,
+        BlockFormat::Etc2Rgba => TextureFormat::Etc2Rgba8Unorm,
+        BlockFormat::Astc4x4 => TextureFormat::Astc { block: AstcBlock::B4x4, channel: AstcChannel::Unorm },
+        BlockFormat::Astc6x6 => TextureFormat::Astc { block: AstcBlock::B6x6, channel: AstcChannel::Unorm },
+        BlockFormat::Astc8x8 => TextureFormat::Astc { block: AstcBlock::B8x8, channel: AstcChannel::Unorm },
+    }
+}
+
+/// A compressed image has only the mips that it came with, and one that is drawn has none.
+pub(super) fn with_mips_for(desc: TextureDesc, image: &Image) -> TextureDesc {
+    match image.texels() {
+        Texels::Blocks { mips, .. } => desc.mips(mips.len() as u32),
+        Texels::Drawn => desc,
+        Texels::Rgba8(_) | Texels::RgbF32(_) => desc.all_mips(),
+    }
+}
+
+pub(super) fn fill_mips(encoder: &mut Encoder, texture: &Texture) -> Result<()> {
+    if texture.format().is_compressed() { Ok(()) } else { Ok(encoder.generate_mips(texture)?) }
 }
 
 /// Floats are multiplied by `scale`, and kept finite and not negative.
 pub(super) fn write_image(gpu: &Gpu, region: &Region, image: &Image, scale: f32) -> Result<()> {
     match image.texels() {
+        Texels::Drawn => Ok(()),
         Texels::Rgba8(texels) => Ok(gpu.write_texture(region, texels)?),
+        Texels::Blocks { mips, .. } => Ok((0..)
+            .zip(mips)
+            .try_for_each(|(mip, blocks)| gpu.write_texture(&region.clone().mip(mip), blocks))?),
         Texels::RgbF32(texels) => {
             let half = |value: f32| {
                 f16::from_f32(if value > 0.0 { (value * scale).min(f16::MAX.into()) } else { 0.0 })

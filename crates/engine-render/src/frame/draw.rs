@@ -1,22 +1,25 @@
 //! What a step records with. Bind groups are filled by name from what the step declared.
 
-use std::{ops::Range, rc::Rc};
+use std::{borrow::Cow, ops::Range, rc::Rc};
 
 use engine_resources::{
     BindGroup, ComputePass, ComputePipeline, Gpu, IndexFormat, Layout, Pipeline, PipelineDesc, RenderPass,
     Resource,
 };
 
-use crate::{DrawList, RenderError, Result, cache::Batch};
+use crate::{
+    DrawList, RenderError, Result,
+    cache::{Batch, Detail},
+};
 
 struct Bindings<'f> {
-    named: Vec<(&'f str, Resource)>,
+    named: Vec<(Cow<'f, str>, Resource)>,
     /// Whether the pipeline or a resource has changed since bind groups were last set.
     is_stale: bool,
 }
 
 impl<'f> Bindings<'f> {
-    fn set(&mut self, name: &'f str, resource: Resource) {
+    fn set(&mut self, name: Cow<'f, str>, resource: Resource) {
         match self.named.iter_mut().rev().find(|(known, _)| *known == name) {
             Some((_, bound)) => *bound = resource,
             None => self.named.push((name, resource)),
@@ -38,11 +41,16 @@ pub struct Draw<'d, 'p, 'f> {
     pass: &'d mut RenderPass<'p>,
     bindings: Bindings<'f>,
     pipeline: Option<Pipeline>,
+    material_flags: Vec<&'static str>,
 }
 
 impl<'d, 'p, 'f> Draw<'d, 'p, 'f> {
-    pub(super) fn new(pass: &'d mut RenderPass<'p>, named: Vec<(&'f str, Resource)>) -> Self {
-        Self { pass, bindings: Bindings { named, is_stale: true }, pipeline: None }
+    pub(super) fn new(
+        pass: &'d mut RenderPass<'p>,
+        named: Vec<(Cow<'f, str>, Resource)>,
+        material_flags: Vec<&'static str>,
+    ) -> Self {
+        Self { pass, bindings: Bindings { named, is_stale: true }, pipeline: None, material_flags }
     }
 
     /// The device.
@@ -64,7 +72,7 @@ impl<'d, 'p, 'f> Draw<'d, 'p, 'f> {
 
     /// Binds something to a shader variable, for the draws that follow.
     pub fn bind(&mut self, name: &'f str, resource: impl Into<Resource>) {
-        self.bindings.set(name, resource.into());
+        self.bindings.set(name.into(), resource.into());
     }
 
     /// The pass with its bind groups set, for any kind of draw.
@@ -89,14 +97,35 @@ impl<'d, 'p, 'f> Draw<'d, 'p, 'f> {
     /// Draws objects with a shader that uses `engine::geometry`. Each mesh and material adds its own vertex
     /// buffers, culling, flags and textures to `desc`.
     pub fn scene(&mut self, list: &DrawList, desc: &PipelineDesc) -> Result<()> {
+        self.objects(list, desc, Detail::Surface)
+    }
+
+    /// As [`scene`](Self::scene), but each material also sets the blending and the depth test.
+    pub fn blended_scene(&mut self, list: &DrawList, desc: &PipelineDesc) -> Result<()> {
+        self.objects(list, desc, Detail::Blending)
+    }
+
+    /// As [`scene`](Self::scene), for a shader that needs `engine::material` only under the flag `masked`. Far
+    /// fewer pipelines are compiled.
+    pub fn shapes(&mut self, list: &DrawList, desc: &PipelineDesc) -> Result<()> {
+        self.objects(list, desc, Detail::Shape)
+    }
+
+    fn objects(&mut self, list: &DrawList, desc: &PipelineDesc, detail: Detail) -> Result<()> {
+        let flags = self.material_flags.iter().filter(|_| detail != Detail::Shape);
+        let desc = flags.fold(desc.clone(), |desc, &flag| desc.flag(flag, true));
         list.instances.iter().try_for_each(|instances| self.pass.set_vertex_buffer(0, instances))?;
         let mut previous: Option<&Batch> = None;
         for (batch, instances) in list.draws.iter() {
             if previous.is_none_or(|previous| previous.pipeline_key() != batch.pipeline_key()) {
-                self.set_pipeline(&self.gpu().pipeline(&batch.specialize(desc.clone()))?)?;
+                self.set_pipeline(&self.gpu().pipeline(&batch.specialize(desc.clone(), detail))?)?;
             }
             if previous.is_none_or(|previous| !Rc::ptr_eq(&previous.look, &batch.look)) {
-                batch.look.bindings.iter().for_each(|(name, resource)| self.bind(name, resource.clone()));
+                batch
+                    .look
+                    .bindings
+                    .iter()
+                    .for_each(|(name, resource)| self.bindings.set(name.clone(), resource.clone()));
             }
             if previous.is_none_or(|previous| previous.mesh.vertex_buffer != batch.mesh.vertex_buffer) {
                 self.pass.set_vertex_buffer(1, &batch.mesh.vertex_buffer)?;
@@ -117,7 +146,7 @@ pub struct Dispatch<'d, 'p, 'f> {
 }
 
 impl<'d, 'p, 'f> Dispatch<'d, 'p, 'f> {
-    pub(super) fn new(pass: &'d mut ComputePass<'p>, named: Vec<(&'f str, Resource)>) -> Self {
+    pub(super) fn new(pass: &'d mut ComputePass<'p>, named: Vec<(Cow<'f, str>, Resource)>) -> Self {
         Self { pass, bindings: Bindings { named, is_stale: true }, pipeline: None }
     }
 
@@ -129,7 +158,7 @@ impl<'d, 'p, 'f> Dispatch<'d, 'p, 'f> {
 
     /// Binds something to a shader variable, for the dispatches that follow.
     pub fn bind(&mut self, name: &'f str, resource: impl Into<Resource>) {
-        self.bindings.set(name, resource.into());
+        self.bindings.set(name.into(), resource.into());
     }
 
     /// The pass with its bind groups set, for any kind of dispatch.

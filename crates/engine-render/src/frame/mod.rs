@@ -2,14 +2,17 @@
 
 mod draw;
 mod execute;
+mod output;
 mod pool;
+mod slots;
 mod step;
 mod uploads;
 mod view;
 
 pub use draw::{Dispatch, Draw};
 pub(crate) use pool::TexturePool;
+pub use slots::{History, Slot};
 pub use step::{ComputeStep, Input, RenderStep};
 pub(crate) use uploads::Uploads;
-pub(crate) use view::ViewSetup;
-pub use view::{Slot, View};
+pub use view::View;
+pub(crate) use view::{Scratch, ViewSetup};

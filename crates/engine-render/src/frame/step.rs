@@ -1,6 +1,6 @@
 //! A step declares what it reads and writes. The declarations drive binding, memory, loads and stores.
 
-use engine_resources::{Buffer, BufferSlice, Resource, Sampler, Texture, TextureView};
+use engine_resources::{Buffer, BufferSlice, PipelineDesc, Resource, Sampler, Texture, TextureView};
 
 use super::{Dispatch, Draw, Slot, View};
 use crate::{RenderError, Result};
@@ -37,6 +37,7 @@ type RecordDispatches<'f> = Box<dyn FnOnce(&mut Dispatch<'_, '_, 'f>) -> Result<
 pub(super) enum Work<'f> {
     Render(RecordDraws<'f>),
     Compute(RecordDispatches<'f>),
+    Mips(Slot),
 }
 
 #[derive(Default)]
@@ -47,6 +48,8 @@ pub(super) struct Declared<'f> {
     pub(super) written: Vec<Slot>,
     pub(super) depth: Option<Slot>,
     pub(super) always_runs: bool,
+    /// How many of the view's bindings there were when it was added.
+    pub(super) shared_bindings: usize,
     unpublished: Option<RenderError>,
 }
 
@@ -82,8 +85,22 @@ impl<'f> Declared<'f> {
     fn add_to(mut self, view: &mut View<'f>, work: Work<'f>) -> Result<()> {
         self.check(view, &work)?;
         self.outputs().for_each(|slot| view.slots[slot.index].is_written = true);
+        self.shared_bindings = view.bindings.len();
         view.steps.push(Step { declared: self, work });
         Ok(())
+    }
+}
+
+impl<'f> View<'f> {
+    /// Adds a step that fills a slot's later mips from its first.
+    pub fn generate_mips(&mut self, slot: Slot) -> Result<()> {
+        let declared = Declared {
+            label: "mips",
+            inputs: vec![("", slot.into())],
+            written: vec![slot],
+            ..Declared::default()
+        };
+        declared.add_to(self, Work::Mips(slot))
     }
 }
 
@@ -105,16 +122,24 @@ impl<'v, 'f> RenderStep<'v, 'f> {
         self
     }
 
-    /// Binds what `engine::gbuffer` reads. Only the deferred path has it.
-    pub fn read_gbuffer(mut self) -> Self {
-        for name in ["gbuffer_color", "gbuffer_packed"] {
-            match self.view.published(name) {
-                Ok(slot) => self = self.read(name, slot),
-                Err(error) => self.declared.unpublished = Some(error),
-            }
+    /// Binds the slot that an earlier pass has published under a name, to the variable of that name.
+    pub fn read_published(mut self, name: &'f str) -> Self {
+        match self.view.published(name) {
+            Ok(slot) => return self.read(name, slot),
+            Err(error) => self.declared.unpublished = Some(error),
         }
-        let depth = self.view.depth();
-        self.read("gbuffer_depth", depth)
+        self
+    }
+
+    /// Binds what `engine::gbuffer` reads. The forward path draws a G-buffer only if a step reads it.
+    pub fn read_gbuffer(self) -> Self {
+        self.read_published("gbuffer_color").read_published("gbuffer_packed").read_published("gbuffer_depth")
+    }
+
+    /// Binds what `engine::lighting` and `engine::fog` read: shadows, occlusion, probes and the fog.
+    pub fn read_lighting(mut self) -> Self {
+        self.declared.inputs.extend_from_slice(&self.view.lighting_inputs);
+        self
     }
 
     /// Draws to a slot, at the next `@location`, over what it holds.
@@ -138,6 +163,11 @@ impl<'v, 'f> RenderStep<'v, 'f> {
     /// Adds the step. `record` is called after planning, and only if something uses the step's targets.
     pub fn record(self, record: impl FnOnce(&mut Draw<'_, '_, 'f>) -> Result<()> + 'f) -> Result<()> {
         self.declared.add_to(self.view, Work::Render(Box::new(record)))
+    }
+
+    /// Adds a step that draws the one triangle of `engine::fullscreen`.
+    pub fn fullscreen(self, desc: PipelineDesc) -> Result<()> {
+        self.record(move |draw| draw.fullscreen(&draw.gpu().pipeline(&desc)?))
     }
 }
 

@@ -1,82 +1,120 @@
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use bytemuck::NoUninit;
-use engine_resources::{
-    Attachment, BufferUsages, Gpu, PipelineDesc, Resource, Texture, TextureDesc, TextureFormat,
+use engine_resources::{BufferUsages, Gpu, PipelineDesc, Resource, Texture, TextureFormat};
+use engine_scene::{Background, Bounds, Layers, Scene, ViewCamera};
+
+use super::{ComputeStep, Input, RenderStep, Slot, TexturePool, Uploads, slots::SlotData, step::Step};
+use crate::{
+    DrawList, RenderPath, Result, ViewLight, Visible, cache::SceneCache, camera::CameraUniform,
+    cull::Frustum, draw_list::Sorter, lights::Lights,
 };
-use engine_scene::{Background, Scene};
 
-use super::{ComputeStep, RenderStep, Uploads, step::Step};
-use crate::{DrawList, RenderError, RenderPath, Result, ViewCamera};
-
-/// A texture that steps of one view read and write. It has memory only while they need it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Slot {
-    view: u32,
-    pub(super) index: usize,
+/// What views work with, kept from frame to frame.
+pub(crate) struct Scratch {
+    pub(crate) uploads: Uploads,
+    pub(crate) pool: TexturePool,
+    sorter: Sorter,
+    lights: Lights,
 }
 
-pub(super) struct SlotData {
-    pub(super) desc: TextureDesc,
-    /// What its first step finds in it.
-    pub(super) clear: [f32; 4],
-    /// A texture that outlives the frame, in place of one from the pool.
-    pub(super) imported: Option<Attachment>,
-    pub(super) is_written: bool,
+impl Scratch {
+    pub(crate) fn new(gpu: &Gpu) -> Self {
+        Self {
+            uploads: Uploads::new(gpu.clone()),
+            pool: TexturePool::default(),
+            sorter: Sorter::default(),
+            lights: Lights::default(),
+        }
+    }
 }
 
 /// What is settled about a view before any pass plans.
+#[derive(Clone, Copy)]
 pub(crate) struct ViewSetup<'f> {
     pub(crate) gpu: &'f Gpu,
     pub(crate) scene: &'f Scene,
+    pub(crate) cache: &'f SceneCache,
     pub(crate) camera: ViewCamera,
     pub(crate) path: RenderPath,
     pub(crate) display_format: TextureFormat,
-    pub(crate) opaque: DrawList,
-    pub(crate) blended: DrawList,
-    pub(crate) sky: Option<&'f Texture>,
-    pub(crate) has_local_lights: bool,
-    pub(crate) bindings: Vec<(&'f str, Resource)>,
+    /// Its place in the frame's list. A probe's capture has none, and sees no probes.
+    pub(crate) index: Option<usize>,
+    /// If not, it draws even what it cannot see, which compiles every pipeline.
+    pub(crate) culls: bool,
 }
 
 /// One camera's picture while it is planned. `'f` is the frame: steps can borrow anything that outlives it.
 ///
 /// Every step can bind the engine's own resources, such as `camera`, without declaring them.
 pub struct View<'f> {
-    id: u32,
+    pub(super) id: u32,
     pub(super) setup: ViewSetup<'f>,
-    uploads: &'f mut Uploads,
+    pub(super) scratch: &'f mut Scratch,
     pub(super) slots: Vec<SlotData>,
     pub(super) steps: Vec<Step<'f>>,
-    published: Vec<(&'f str, Slot)>,
+    pub(super) published: Vec<(&'f str, Slot)>,
+    pub(super) bindings: Vec<(&'f str, Resource)>,
+    pub(super) lighting_inputs: Vec<(&'f str, Input)>,
+    lighting_flags: Vec<&'static str>,
+    pub(super) material_flags: Vec<&'static str>,
+    visible: Visible,
     color: Slot,
     depth: Slot,
 }
 
 impl<'f> View<'f> {
-    pub(crate) fn new(setup: ViewSetup<'f>, uploads: &'f mut Uploads) -> Self {
+    pub(crate) fn new(setup: ViewSetup<'f>, scratch: &'f mut Scratch) -> Result<Self> {
         static NEXT_ID: AtomicU32 = AtomicU32::new(0);
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
-        let background = match setup.scene.background {
-            Background::Color(color) => color.extend(1.0).into(),
-            Background::Transparent => [0.0; 4],
-            _ => [0.0, 0.0, 0.0, 1.0],
-        };
-        let [color, depth] = [0, 1].map(|index| Slot { view: id, index });
         let mut view = Self {
             id,
             setup,
-            uploads,
+            scratch,
             slots: Vec::new(),
             steps: Vec::new(),
             published: Vec::new(),
-            color,
-            depth,
+            bindings: setup.cache.bindings(setup.gpu)?,
+            lighting_inputs: Vec::new(),
+            lighting_flags: Vec::new(),
+            material_flags: Vec::new(),
+            visible: Visible::default(),
+            color: Slot::new(id, 0),
+            depth: Slot::new(id, 1),
         };
         view.transient("HDR colour", TextureFormat::Rgba16Float);
         view.transient("depth", TextureFormat::Depth32Float);
-        view.slots[color.index].clear = background;
-        view
+        view.slots[view.color.index].clear = match setup.scene.background {
+            Background::Color(color) => {
+                color.map(|channel| channel.max(0.0).min(half::f16::MAX.into())).extend(1.0).into()
+            }
+            Background::Transparent if setup.index.is_some() => [0.0; 4],
+            _ => [0.0, 0.0, 0.0, 1.0],
+        };
+        view.bind_camera().map(|()| view)
+    }
+
+    pub(super) fn bind_camera(&mut self) -> Result<()> {
+        let uniform = self.camera_uniform(&{ self.setup.camera })?;
+        self.bindings.push(("camera", uniform));
+        Ok(())
+    }
+
+    /// Finds the objects, lights and probes that the camera sees.
+    pub(crate) fn look(&mut self) -> Result<()> {
+        let ViewSetup { scene, cache, camera, .. } = self.setup;
+        self.visible = self.visible_in(camera.camera.layers)?;
+        let Scratch { lights, uploads, .. } = self.scratch;
+        lights.gather(scene, &camera);
+        let map_scale = cache.environment.as_ref().map_or(0.0, |environment| environment.scale);
+        self.bindings.extend(lights.upload(scene, &camera, map_scale, uploads)?);
+        self.lighting_flags.extend(lights.has_local.then_some("local_lights"));
+        self.lighting_flags.extend(self.sky().map(|_| "environment"));
+        if !cache.probes.is_empty() && !self.is_probe() {
+            let probes = self.uniform(&cache.probes.uniform(&Frustum::of(&camera)))?;
+            self.add_lighting("probes", [("probes", probes.into())]);
+        }
+        Ok(())
     }
 
     /// The device.
@@ -89,9 +127,14 @@ impl<'f> View<'f> {
         self.setup.scene
     }
 
-    /// The camera, and the view's size.
+    /// The camera, and the view's size. Before [`Stage::Overlay`](crate::Stage::Overlay), that includes the render scale.
     pub fn camera(&self) -> &ViewCamera {
         &self.setup.camera
+    }
+
+    /// Whether it captures a face of a probe, and is not one of the frame's own views.
+    pub fn is_probe(&self) -> bool {
+        self.setup.index.is_none()
     }
 
     /// How opaque surfaces are lit.
@@ -99,19 +142,62 @@ impl<'f> View<'f> {
         self.setup.path
     }
 
-    /// The visible objects that are solid or cut out.
-    pub fn opaque(&self) -> DrawList {
-        self.setup.opaque.clone()
+    /// What the camera sees.
+    pub fn visible(&self) -> &Visible {
+        &self.visible
     }
 
-    /// The visible objects that are blended, from far to near.
-    pub fn blended(&self) -> DrawList {
-        self.setup.blended.clone()
+    /// What the camera would see of some layers.
+    pub fn visible_in(&mut self, layers: Layers) -> Result<Visible> {
+        let mut camera = self.setup.camera;
+        camera.camera.layers = layers;
+        self.cull(&camera, None)
+    }
+
+    /// What another camera sees.
+    pub fn visible_to(&mut self, camera: &ViewCamera) -> Result<Visible> {
+        self.cull(camera, None)
+    }
+
+    /// What another camera sees that casts a shadow, up to a distance.
+    pub fn casters_for(&mut self, camera: &ViewCamera, reach: f32) -> Result<DrawList> {
+        Ok(self.cull(camera, Some(reach))?.opaque)
+    }
+
+    fn cull(&mut self, camera: &ViewCamera, casters_within: Option<f32>) -> Result<Visible> {
+        let frustum = if self.setup.culls {
+            Frustum::of(camera).within(casters_within.unwrap_or(f32::INFINITY))
+        } else {
+            Frustum::EVERYTHING
+        };
+        self.scratch.sorter.cull(
+            &self.setup.cache.objects,
+            &frustum,
+            camera.camera.layers,
+            casters_within.is_some(),
+            &mut self.scratch.uploads,
+        )
+    }
+
+    /// A loose box around every object, in view or not.
+    pub fn scene_bounds(&self) -> Bounds {
+        self.setup.cache.objects.bounds()
+    }
+
+    /// The directional lights, in the shaders' order.
+    pub fn suns(&self) -> &[ViewLight] {
+        &self.scratch.lights.suns
+    }
+
+    /// The point and spot lights that reach into the view, in the shaders' order: those with shadows come first,
+    /// and of them the most important.
+    pub fn local_lights(&self) -> &[ViewLight] {
+        &self.scratch.lights.local
     }
 
     /// The scene's environment, as a cube with mips.
     pub fn sky(&self) -> Option<&'f Texture> {
-        self.setup.sky
+        self.setup.cache.environment.as_ref().map(|environment| &environment.sky)
     }
 
     /// The picture so far. Before tone mapping it is `rgba16float`: linear, exposed, with premultiplied alpha.
@@ -134,9 +220,25 @@ impl<'f> View<'f> {
         self.setup.display_format
     }
 
-    /// Adds the flags that `engine::lighting` needs for this view's lights.
+    /// Gives later passes that light surfaces a flag, and what that makes their shaders read.
+    pub fn add_lighting(&mut self, flag: &'static str, inputs: impl IntoIterator<Item = (&'f str, Input)>) {
+        self.lighting_flags.push(flag);
+        self.lighting_inputs.extend(inputs);
+    }
+
+    /// Sets a flag for every material that the view draws.
+    pub fn add_material_flag(&mut self, flag: &'static str) {
+        self.material_flags.push(flag);
+    }
+
+    /// Adds the flags that `engine::lighting` and `engine::fog` need. The step must [`read_lighting`](RenderStep::read_lighting).
     pub fn with_lighting(&self, desc: PipelineDesc) -> PipelineDesc {
-        desc.flag("environment", self.setup.sky.is_some()).flag("local_lights", self.setup.has_local_lights)
+        self.lighting_flags.iter().fold(desc, |desc, &flag| desc.flag(flag, true))
+    }
+
+    /// Whether an earlier pass has added a flag to the lighting.
+    pub fn has_lighting(&self, flag: &str) -> bool {
+        self.lighting_flags.contains(&flag)
     }
 
     /// Adds the flag that `engine::color::for_display` needs for the display format.
@@ -145,59 +247,28 @@ impl<'f> View<'f> {
         desc.flag("encode_srgb", matches!(self.display_format(), Rgba8Unorm | Bgra8Unorm | Rgb10a2Unorm))
     }
 
-    /// A new texture of the view's size. Its first step finds it cleared to zero.
-    pub fn transient(&mut self, label: &'static str, format: TextureFormat) -> Slot {
-        let [width, height] = self.camera().size;
-        self.transient_from(TextureDesc::d2(label, format, width, height))
-    }
-
-    /// A new texture of any description.
-    pub fn transient_from(&mut self, desc: TextureDesc) -> Slot {
-        self.slots.push(SlotData { desc, clear: [0.0; 4], imported: None, is_written: false });
-        Slot { view: self.id, index: self.slots.len() - 1 }
-    }
-
-    /// A new texture like another.
-    pub fn transient_like(&mut self, slot: Slot) -> Result<Slot> {
-        Ok(self.transient_from(self.desc(slot)?.clone()))
-    }
-
-    /// A slot for a texture that a pass owns. Its contents are kept, and steps that write it always run.
-    pub fn import(&mut self, attachment: impl Into<Attachment>) -> Slot {
-        let attachment = attachment.into();
-        let slot = self.transient_from(attachment.texture().desc().clone());
-        (self.slots[slot.index].imported, self.slots[slot.index].is_written) = (Some(attachment), true);
-        slot
-    }
-
-    /// What a slot holds.
-    pub fn desc(&self, slot: Slot) -> Result<&TextureDesc> {
-        self.slots
-            .get(slot.index)
-            .filter(|_| slot.view == self.id)
-            .map(|data| &data.desc)
-            .ok_or(RenderError::ForeignSlot)
-    }
-
-    /// Offers a slot to later passes.
-    pub fn publish(&mut self, name: &'f str, slot: Slot) {
-        self.published.push((name, slot));
-    }
-
-    /// The slot that was last published under a name.
-    pub fn published(&self, name: &str) -> Result<Slot> {
-        let found = self.published.iter().rev().find(|(published, _)| *published == name);
-        found.map(|&(_, slot)| slot).ok_or_else(|| RenderError::Unpublished(name.to_owned()))
-    }
-
     /// A value for a `var<uniform>`, for this frame.
     pub fn uniform<T: NoUninit>(&mut self, value: &T) -> Result<Resource> {
-        Ok(self.uploads.uniform(value)?.into())
+        Ok(self.scratch.uploads.uniform(value)?.into())
+    }
+
+    /// What to bind as `camera`, to draw from another point of view.
+    pub fn camera_uniform(&mut self, camera: &ViewCamera) -> Result<Resource> {
+        self.uniform(&CameraUniform::new(camera, self.scene().seconds))
     }
 
     /// Values for a `var<storage, read>`, for this frame. `arrayLength` may count more than were given.
     pub fn data<T: NoUninit>(&mut self, values: &[T]) -> Result<Resource> {
-        Ok(self.uploads.buffer(BufferUsages::STORAGE, values)?.into())
+        Ok(self.scratch.uploads.buffer(BufferUsages::STORAGE, values)?.into())
+    }
+
+    /// Values for a vertex or an index buffer, for this frame.
+    pub fn buffer<T: NoUninit>(
+        &mut self,
+        usage: BufferUsages,
+        values: &[T],
+    ) -> Result<engine_resources::Buffer> {
+        self.scratch.uploads.buffer(usage, values)
     }
 
     /// Starts a step that draws. Errors name it by `label`.

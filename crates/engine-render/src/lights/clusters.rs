@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
+use engine_scene::ViewCamera;
 use glam::{UVec2, UVec3, Vec2, Vec3, Vec4};
-
-use crate::ViewCamera;
 
 /// Tiles along the longer side of the view, and slices. Finer clusters save shading, and cost binning.
 const TILES: u32 = 48;

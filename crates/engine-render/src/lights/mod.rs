@@ -5,16 +5,19 @@ mod clusters;
 use bytemuck::{Pod, Zeroable};
 use clusters::Clusters;
 use engine_resources::{BufferUsages, Resource};
-use engine_scene::{Light, LightKind, Scene};
-use glam::{UVec3, Vec3, Vec4};
+use engine_scene::{Light, LightKind, Scene, ViewCamera};
+use glam::{Quat, UVec3, Vec3, Vec4};
 
-use crate::{Result, ViewCamera, cull::Frustum, frame::Uploads};
+use crate::{Result, cull::Frustum, frame::Uploads};
 
 /// The length of `suns` in the shader.
 const MAX_SUNS: usize = 4;
 
 /// A light with no range ends where its exposed illuminance falls to this: a tenth of a step of 8-bit sRGB.
 const FAINTEST: f32 = 1e-4;
+
+/// Far beyond what half floats show, and far enough below infinity that no product in a shader reaches it.
+const BRIGHTEST: Vec3 = Vec3::splat(1e20);
 
 /// `Lights` in the shader.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -27,97 +30,149 @@ struct LightsUniform {
     tiles_per_pixel: f32,
     slicing: Vec3,
     environment_scale: f32,
+    environment_turn: Vec4,
+    first_light_texel: [u32; 4],
+}
+
+/// A light that reaches into a view.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct ViewLight {
+    /// As the scene has it.
+    pub light: Light,
+    /// In the world.
+    pub position: Vec3,
+    /// Where it points.
+    pub direction: Vec3,
+    /// How far a point or spot light reaches.
+    pub range: f32,
+    /// Its exposed illuminance or, for a point or spot light, about that which it has at the camera.
+    pub importance: f32,
+    power: Vec3,
+}
+
+impl ViewLight {
+    /// Its texels, and a sphere around all that it reaches.
+    fn record(&self) -> ([Vec4; 3], Vec4) {
+        let mut record = [self.position.extend(self.range.powi(-2)), self.power.extend(0.0), Vec4::ZERO];
+        let mut sphere = self.position.extend(self.range);
+        if let LightKind::Spot { inner_angle, outer_angle } = self.light.kind {
+            let (sin, cos) = outer_angle.sin_cos();
+            record[1].w = 1.0 / (inner_angle.cos() - cos).max(1e-3);
+            record[2] = self.direction.extend(-cos * record[1].w);
+            // A narrow cone's sphere passes through its tip and its rim; a wide one's is centred on its rim.
+            let (along, radius) = if cos > sin { (0.5 / cos, 0.5 / cos) } else { (cos, sin) };
+            sphere = (self.position + self.direction * self.range * along).extend(self.range * radius);
+        }
+        (record, sphere)
+    }
 }
 
 /// Keeps its memory from frame to frame.
 #[derive(Default)]
 pub(crate) struct Lights {
-    /// The visible point and spot lights: their texels, and their spheres in view space.
-    records: Vec<[Vec4; 3]>,
-    spheres: Vec<Vec4>,
+    /// The most important come first.
+    pub(crate) suns: Vec<ViewLight>,
+    /// Those that cast shadows come first, and of them the most important.
+    pub(crate) local: Vec<ViewLight>,
+    /// Whether the scene has any point or spot light, even out of view, so that turning compiles no shader.
+    pub(crate) has_local: bool,
     clusters: Clusters,
     has_warned_of_suns: bool,
 }
 
 impl Lights {
-    /// How many point and spot lights the last view could see.
-    pub(crate) fn local_count(&self) -> usize {
-        self.records.len()
+    pub(crate) fn gather(&mut self, scene: &Scene, camera: &ViewCamera) {
+        let frustum = Frustum::of(camera);
+        self.suns.clear();
+        self.local.clear();
+        self.has_local = false;
+        for (id, &light) in scene.lights() {
+            self.has_local |= light.kind != LightKind::Directional;
+            let power = (light.color * light.intensity * camera.camera.exposure).min(BRIGHTEST);
+            let shines = |object: &&engine_scene::Object| {
+                object.is_visible && object.world.is_finite() && power.max_element() > 0.0
+            };
+            let Some(object) = scene
+                .object(id)
+                .filter(shines)
+                .filter(|object| scene.appearance_of(object).layers.0 & camera.camera.layers.0 != 0)
+            else {
+                continue;
+            };
+            let (position, direction) =
+                (object.world.translation.into(), -Vec3::from(object.world.z_axis).normalize_or(Vec3::Z));
+            let range = light.range.unwrap_or_else(|| (power.max_element() / FAINTEST).sqrt());
+            let placed =
+                ViewLight { light, position, direction, range, importance: power.max_element(), power };
+            if light.kind == LightKind::Directional {
+                self.suns.push(placed);
+            } else if Some(placed.record().1)
+                .is_some_and(|sphere| sphere.is_finite() && frustum.distance_if_seen(sphere).is_some())
+            {
+                let distance_squared = camera.position().distance_squared(position).max(1e-4);
+                self.local.push(ViewLight { importance: placed.importance / distance_squared, ..placed });
+            }
+        }
+        self.suns.sort_by(|a, b| b.importance.total_cmp(&a.importance));
+        if self.suns.len() > MAX_SUNS && !std::mem::replace(&mut self.has_warned_of_suns, true) {
+            log::warn!(
+                "the scene has {} directional lights; only the brightest {MAX_SUNS} shine",
+                self.suns.len()
+            );
+        }
+        self.suns.truncate(MAX_SUNS);
+        let rank = |light: &ViewLight| if light.light.casts_shadow { light.importance } else { -1.0 };
+        self.local.sort_by(|a, b| rank(b).total_cmp(&rank(a)));
     }
 
+    /// `map_scale` turns the environment's texels into its map's radiance.
     pub(crate) fn upload(
         &mut self,
         scene: &Scene,
         camera: &ViewCamera,
-        environment_scale: f32,
+        map_scale: f32,
         uploads: &mut Uploads,
     ) -> Result<Vec<(&'static str, Resource)>> {
-        let (exposure, frustum) = (camera.camera.exposure, Frustum::of(camera));
-        let mut uniform = LightsUniform::zeroed();
-        (uniform.ambient, uniform.environment_scale) =
-            (scene.ambient * exposure, environment_scale * exposure);
-        self.records.clear();
-        self.spheres.clear();
+        // The scene's public fields are not checked when they are set. `max` turns NaN into 0.
+        let exposed = |light: f32| (light * camera.camera.exposure).max(0.0).min(BRIGHTEST.x);
+        let (intensity, rotation) = scene
+            .environment
+            .as_ref()
+            .map_or((0.0, Quat::IDENTITY), |environment| (environment.intensity, environment.rotation));
+        let mut uniform = LightsUniform {
+            ambient: scene.ambient.map(exposed),
+            sun_count: self.suns.len() as u32,
+            environment_scale: exposed(map_scale * intensity),
+            environment_turn: Vec4::from(rotation.conjugate()).normalize_or(Vec4::W),
+            ..Zeroable::zeroed()
+        };
+        uniform
+            .suns
+            .iter_mut()
+            .zip(&self.suns)
+            .for_each(|(record, sun)| *record = [-sun.direction.extend(0.0), sun.power.extend(0.0)]);
 
-        let mut suns = Vec::new();
-        for (id, light) in scene.lights() {
-            let power = light.color * light.intensity * exposure;
-            let Some(object) =
-                scene.object(id).filter(|object| object.is_visible && power.max_element() > 0.0)
-            else {
-                continue;
+        let mut words: &[u32] = &[0; 4];
+        if !self.local.is_empty() {
+            let in_view = |(record, sphere): (_, Vec4)| {
+                (record, (camera.world_to_view * sphere.with_w(1.0)).with_w(sphere.w))
             };
-            let axis = -Vec3::from(object.world.z_axis).normalize_or(Vec3::Z);
-            if light.kind == LightKind::Directional {
-                suns.push([-axis.extend(0.0), power.extend(0.0)]);
-                continue;
-            }
-            let (record, sphere) = local_light(light, object.world.translation.into(), axis, power);
-            if sphere.is_finite() && frustum.distance_if_seen(sphere).is_some() {
-                self.records.push(record);
-                self.spheres.push((camera.world_to_view * sphere.with_w(1.0)).with_w(sphere.w));
-            }
-        }
-        if suns.len() > MAX_SUNS {
-            if !std::mem::replace(&mut self.has_warned_of_suns, true) {
-                log::warn!(
-                    "the scene has {} directional lights; only the brightest {MAX_SUNS} shine",
-                    suns.len()
-                );
-            }
-            suns.sort_by(|a, b| b[1].element_sum().total_cmp(&a[1].element_sum()));
-            suns.truncate(MAX_SUNS);
-        }
-        uniform.suns[..suns.len()].copy_from_slice(&suns);
-        uniform.sun_count = suns.len() as u32;
-
-        let mut bindings = Vec::new();
-        if !self.records.is_empty() {
-            let (grid, words) = self.clusters.build(camera, &self.spheres, &self.records);
+            let (records, spheres): (Vec<_>, Vec<_>) =
+                self.local.iter().map(ViewLight::record).map(in_view).unzip();
+            let grid;
+            (grid, words) = self.clusters.build(camera, &spheres, &records);
             (uniform.grid, uniform.tiles_per_pixel, uniform.slicing) =
                 (grid.size, grid.tiles_per_pixel, grid.slicing);
+            uniform.first_light_texel[0] = (words.len() / 4 - records.len() * 3) as u32;
+        }
+        let mut bindings = vec![("lights", uploads.uniform(&uniform)?.into())];
+        if self.has_local {
             bindings.push(("light_data", uploads.buffer(BufferUsages::STORAGE, words)?.into()));
         }
-        bindings.push(("lights", uploads.uniform(&uniform)?.into()));
         Ok(bindings)
     }
 }
 
-/// A light's texels, and a sphere around all that it reaches.
-fn local_light(light: &Light, position: Vec3, axis: Vec3, power: Vec3) -> ([Vec4; 3], Vec4) {
-    let range = light.range.unwrap_or_else(|| (power.max_element() / FAINTEST).sqrt());
-    let mut record = [position.extend(range.powi(-2)), power.extend(0.0), Vec4::ZERO];
-    let mut sphere = position.extend(range);
-    if let LightKind::Spot { inner_angle, outer_angle } = light.kind {
-        let (sin, cos) = outer_angle.sin_cos();
-        record[1].w = 1.0 / (inner_angle.cos() - cos).max(1e-3);
-        record[2] = axis.extend(-cos * record[1].w);
-        // A narrow cone's sphere passes through its tip and its rim; a wide one's is centred on its rim.
-        let (along, radius) = if cos > sin { (0.5 / cos, 0.5 / cos) } else { (cos, sin) };
-        sphere = (position + axis * range * along).extend(range * radius);
-    }
-    (record, sphere)
-}
-
 #[cfg(test)]
-crate::cache::layout_test!(LightsUniform, "lights": suns, ambient, sun_count, grid, tiles_per_pixel, slicing, environment_scale);
+crate::cache::layout_test!(LightsUniform, "lights": suns, ambient, sun_count, grid, tiles_per_pixel, slicing, environment_scale, environment_turn, first_light_texel);

@@ -22,7 +22,7 @@ pub enum Channel {
     Depth,
 }
 
-/// Shows a channel of the G-buffer in place of the picture. It needs the deferred path.
+/// Shows a channel of the G-buffer in place of the picture.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct DebugView {
@@ -51,9 +51,6 @@ impl Pass for DebugView {
         let desc = view.with_display(desc.clone()).flag(flag, true);
         let display = view.transient("debug view", view.display_format());
         view.set_color(display);
-        view.render("debug view")
-            .read_gbuffer()
-            .target(display)
-            .record(move |draw| draw.fullscreen(&draw.gpu().pipeline(&desc)?))
+        view.render("debug view").read_gbuffer().target(display).fullscreen(desc)
     }
 }

@@ -18,9 +18,6 @@ impl Pass for DeferredLighting {
             return Ok(());
         }
         let (desc, color) = (view.with_lighting(desc.clone()), view.color());
-        view.render("lighting")
-            .read_gbuffer()
-            .target(color)
-            .record(move |draw| draw.fullscreen(&draw.gpu().pipeline(&desc)?))
+        view.render("lighting").read_gbuffer().read_lighting().target(color).fullscreen(desc)
     }
 }

@@ -1,14 +1,17 @@
-use engine_resources::{BlendState, CompareFunction, DepthState, Gpu, PipelineDesc};
+use engine_resources::{CompareFunction, DepthBiasState, DepthState, Gpu, PipelineDesc};
 
 use crate::{Pass, RenderPath, Result, View};
+
+/// Lets a surface pass the test against its own depth, which another shader has worked out.
+const SAME_DEPTH: DepthBiasState = DepthBiasState { constant: 8, slope_scale: 0.02, clamp: 0.0 };
 
 /// Lights surfaces as it draws them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Forward {
-    /// Opaque surfaces, on the forward path.
+    /// Opaque surfaces: all of them on the forward path, and on the deferred one those that the G-buffer cannot hold.
     Opaque,
-    /// Blended surfaces, on both paths.
-    Blended,
+    /// Surfaces that are drawn from far to near, on both paths.
+    Sorted,
 }
 
 impl Pass for Forward {
@@ -19,18 +22,33 @@ impl Pass for Forward {
     }
 
     fn plan<'f>(&'f self, desc: &'f PipelineDesc, view: &mut View<'f>) -> Result<()> {
-        let desc = view.with_lighting(desc.clone());
-        let (label, objects, desc) = match self {
-            Self::Opaque if view.path() == RenderPath::Forward => {
-                ("forward", view.opaque(), desc.depth(DepthState::test_and_write(CompareFunction::Greater)))
+        let (desc, color, depth) = (view.with_lighting(desc.clone()), view.color(), view.depth());
+        if *self == Self::Sorted {
+            // The occlusion map shows the opaque surfaces behind them.
+            let (objects, desc) = (view.visible().sorted.clone(), desc.flag("ambient_occlusion", false));
+            if objects.is_empty() {
+                return Ok(());
             }
-            Self::Blended if !view.blended().is_empty() => {
-                let desc = desc.depth(DepthState::test(CompareFunction::GreaterEqual));
-                ("blended", view.blended(), desc.blend(BlendState::PREMULTIPLIED_ALPHA_BLENDING))
+            let step = view.render("sorted").read_lighting().target(color).depth(depth);
+            let step = if objects.reads_snapshot() { step.read_published("opaque_color") } else { step };
+            return step.record(move |draw| draw.blended_scene(&objects, &desc));
+        }
+        let (objects, test) = match view.path() {
+            RenderPath::Forward => {
+                (view.visible().opaque.clone(), DepthState::test_and_write(CompareFunction::Greater))
             }
-            _ => return Ok(()),
+            RenderPath::Deferred => (
+                view.visible().opaque.layered(),
+                DepthState::test(CompareFunction::GreaterEqual).bias(SAME_DEPTH),
+            ),
         };
-        let (color, depth) = (view.color(), view.depth());
-        view.render(label).target(color).depth(depth).record(move |draw| draw.scene(&objects, &desc))
+        if objects.is_empty() && view.path() == RenderPath::Deferred {
+            return Ok(());
+        }
+        view.render("forward")
+            .read_lighting()
+            .target(color)
+            .depth(depth)
+            .record(move |draw| draw.scene(&objects, &desc.depth(test)))
     }
 }

@@ -1,10 +1,15 @@
-use engine_resources::{CompareFunction, DepthState, Gpu, PipelineDesc};
+use engine_resources::{CompareFunction, DepthState, Gpu, PipelineDesc, TextureFormat};
 
-use crate::{GBufferLayout, Pass, RenderPath, Result, View};
+use crate::{GBufferChannel, GBufferLayout, Pass, RenderPath, Result, View};
 
-/// On the deferred path, writes opaque surfaces to depth and to the G-buffer, and publishes each channel.
-#[derive(Clone, Copy, Debug)]
-pub struct GBuffer;
+/// Writes opaque surfaces to the G-buffer, and publishes each channel by its name, and the depth as `gbuffer_depth`.
+/// On the forward path it runs only if a step reads them.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct GBuffer {
+    /// A game's own channel, of a float, unorm or uint format. Materials write it as `Surface::channel`.
+    pub channel: Option<GBufferChannel>,
+}
 
 impl Pass for GBuffer {
     type State = PipelineDesc;
@@ -15,17 +20,27 @@ impl Pass for GBuffer {
     }
 
     fn plan<'f>(&'f self, desc: &'f PipelineDesc, view: &mut View<'f>) -> Result<()> {
-        if view.path() != RenderPath::Deferred {
-            return Ok(());
-        }
         let mut channels = Vec::new();
-        for channel in GBufferLayout::plan(view.gpu().profile(), &[])?.channels() {
+        for channel in GBufferLayout::plan(view.gpu().profile(), self.channel.as_slice())?.channels() {
             let slot = view.transient(channel.name, channel.format);
             view.publish(channel.name, slot);
             channels.push(slot);
         }
-        let (objects, depth) = (view.opaque(), view.depth());
+        let is_uint = self.channel.map(|channel| {
+            channel.format.sample_type(None, None) == TextureFormat::R8Uint.sample_type(None, None)
+        });
+        let desc = desc
+            .clone()
+            .flag("uint_channel", is_uint == Some(true))
+            .flag("float_channel", is_uint == Some(false));
+        let depth = if view.path() == RenderPath::Deferred {
+            view.depth()
+        } else {
+            view.transient_like(view.depth())?
+        };
+        view.publish("gbuffer_depth", depth);
+        let objects = view.visible().opaque.clone();
         let step = channels.into_iter().fold(view.render("G-buffer"), |step, slot| step.target(slot));
-        step.depth(depth).record(move |draw| draw.scene(&objects, desc))
+        step.depth(depth).record(move |draw| draw.scene(&objects, &desc))
     }
 }

@@ -15,14 +15,12 @@ impl Pass for Sky {
     }
 
     fn plan<'f>(&'f self, desc: &'f PipelineDesc, view: &mut View<'f>) -> Result<()> {
-        let Some(sky) = view.sky().filter(|_| view.scene().background == Background::Sky) else {
+        let Some(sky) = view.sky().filter(|_| view.scene().background == Background::Sky || view.is_probe())
+        else {
             return Ok(());
         };
         let (color, depth) = (view.color(), view.depth());
-        view.render("sky")
-            .read("sky", sky)
-            .target(color)
-            .depth(depth)
-            .record(|draw| draw.fullscreen(&draw.gpu().pipeline(desc)?))
+        let desc = desc.clone().flag("fog", view.has_lighting("fog"));
+        view.render("sky").read_lighting().read("sky", sky).target(color).depth(depth).fullscreen(desc)
     }
 }

@@ -18,11 +18,19 @@ pub enum ToneCurve {
 }
 
 /// Turns HDR colour into display colour, with straight alpha.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct ToneMap {
     /// The curve.
     pub curve: ToneCurve,
+    /// Whether noise hides the bands of an 8-bit target.
+    pub dithers: bool,
+}
+
+impl Default for ToneMap {
+    fn default() -> Self {
+        Self { curve: ToneCurve::default(), dithers: true }
+    }
 }
 
 impl Pass for ToneMap {
@@ -35,14 +43,12 @@ impl Pass for ToneMap {
     fn plan<'f>(&'f self, desc: &'f PipelineDesc, view: &mut View<'f>) -> Result<()> {
         let desc = view
             .with_display(desc.clone())
+            .flag("dither", self.dithers && view.display_format().target_component_alignment() == Some(1))
             .flag("curve_aces", self.curve == ToneCurve::Aces)
             .flag("curve_agx", self.curve == ToneCurve::Agx)
             .flag("curve_neutral", self.curve == ToneCurve::Neutral);
         let (hdr, display) = (view.color(), view.transient("display colour", view.display_format()));
         view.set_color(display);
-        view.render("tone map")
-            .read("source", hdr)
-            .target(display)
-            .record(move |draw| draw.fullscreen(&draw.gpu().pipeline(&desc)?))
+        view.render("tone map").read("source", hdr).target(display).fullscreen(desc)
     }
 }

@@ -24,9 +24,17 @@ impl Encoder {
     ) -> Result<(), E> {
         let (gpu, subject) = (&self.gpu, format!("pass {label:?}"));
         gpu.profile().forbid(Rule::NoCompute, &subject, "is a compute pass").map_err(GpuError::from)?;
+        let timestamp_writes =
+            self.timer.as_mut().and_then(|timer| timer.next(label)).map(|(query_set, [start, end])| {
+                wgpu::ComputePassTimestampWrites {
+                    query_set,
+                    beginning_of_pass_write_index: start,
+                    end_of_pass_write_index: end,
+                }
+            });
         let raw = self
             .raw
-            .begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes: None });
+            .begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes });
         record(&mut ComputePass { gpu, raw, subject, pipeline: None, groups: BoundGroups::default() })?;
         gpu.count(|counters| counters.passes += 1);
         Ok(gpu.checked(())?)

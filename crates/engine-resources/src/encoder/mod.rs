@@ -3,6 +3,7 @@ mod compute_pass;
 mod copy;
 mod render_pass;
 mod targets;
+mod timing;
 
 use std::rc::Rc;
 
@@ -10,6 +11,7 @@ pub use compute_pass::ComputePass;
 use engine_device::Fault;
 pub use render_pass::RenderPass;
 pub use targets::{ColorTarget, DepthTarget, Load, RenderTargets};
+pub use timing::PassTime;
 
 use crate::{Gpu, buffer::DataTexture, error::Result};
 
@@ -19,6 +21,7 @@ pub struct Encoder {
     gpu: Gpu,
     raw: wgpu::CommandEncoder,
     refreshed: Refreshed,
+    timer: Option<timing::Timer>,
 }
 
 /// The data textures that recorded passes read. If the encoder is dropped, their refreshes never run.
@@ -40,7 +43,7 @@ impl Gpu {
     pub fn encoder(&self, label: &str) -> Encoder {
         let raw =
             self.raw().device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(label) });
-        Encoder { gpu: self.clone(), raw, refreshed: Refreshed::default() }
+        Encoder { gpu: self.clone(), raw, refreshed: Refreshed::default(), timer: None }
     }
 
     /// Blocks until the GPU has finished a submission. In a browser it returns at once.
@@ -59,7 +62,7 @@ impl Encoder {
 
     /// Runs what was recorded, after the writes made through the [`Gpu`] so far.
     pub fn submit(self) -> Result<Submission> {
-        let Self { gpu, raw, mut refreshed } = self;
+        let Self { gpu, raw, mut refreshed, .. } = self;
         // A buffer that was written after a pass was recorded is written before that pass runs.
         let late = refreshed.0.iter().any(|texture| texture.is_stale()).then(|| {
             let mut encoder = gpu.encoder("late writes").raw;

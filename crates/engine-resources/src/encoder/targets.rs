@@ -150,6 +150,7 @@ impl RenderTargets {
         &self,
         encoder: &'e mut wgpu::CommandEncoder,
         profile: &Profile,
+        timer: Option<&mut super::timing::Timer>,
     ) -> wgpu::RenderPass<'e> {
         let views: Vec<_> = self
             .colors
@@ -187,6 +188,13 @@ impl RenderTargets {
             label: Some(&self.label),
             color_attachments: &colors.collect::<Vec<_>>(),
             depth_stencil_attachment: depth,
+            timestamp_writes: timer.and_then(|timer| timer.next(&self.label)).map(
+                |(query_set, [start, end])| wgpu::RenderPassTimestampWrites {
+                    query_set,
+                    beginning_of_pass_write_index: start,
+                    end_of_pass_write_index: end,
+                },
+            ),
             ..Default::default()
         })
     }

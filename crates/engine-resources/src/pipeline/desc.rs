@@ -108,6 +108,11 @@ impl PipelineDesc {
         Self { options: self.options.flag(flag, is_on), ..self }
     }
 
+    /// See [`Shader::with_module`].
+    pub fn module(self, name: impl Into<String>, module: Shader) -> Self {
+        Self { shader: self.shader.with_module(name, module), ..self }
+    }
+
     /// See [`VariantOptions::constant`].
     pub fn constant(self, name: impl Into<Cow<'static, str>>, value: f64) -> Self {
         Self { options: self.options.constant(name, value), ..self }
@@ -126,6 +131,11 @@ impl PipelineDesc {
     /// See [`VariantOptions::unfiltered`].
     pub fn unfiltered(self, texture: impl Into<Cow<'static, str>>) -> Self {
         Self { options: self.options.unfiltered(texture), ..self }
+    }
+
+    /// See [`VariantOptions::data_texture`].
+    pub fn data_texture(self, variable: impl Into<Cow<'static, str>>) -> Self {
+        Self { options: self.options.data_texture(variable), ..self }
     }
 
     /// Adds the next vertex buffer.
@@ -150,6 +160,11 @@ impl PipelineDesc {
     /// Sets the depth and stencil state.
     pub fn depth(self, depth: DepthState) -> Self {
         Self { depth, ..self }
+    }
+
+    /// Keeps the depth state, but for its bias.
+    pub fn without_depth_bias(self) -> Self {
+        Self { depth: self.depth.bias(DepthBiasState::default()), ..self }
     }
 
     /// Blends into every colour target.

@@ -38,7 +38,11 @@ fn lost(error: impl ToString) -> Fault {
 }
 
 impl<T> Readback<T> {
-    fn start(encoder: Encoder, staging: wgpu::Buffer, unpack: impl Fn(&[u8]) -> T + 'static) -> Result<Self> {
+    pub(crate) fn start(
+        encoder: Encoder,
+        staging: wgpu::Buffer,
+        unpack: impl Fn(&[u8]) -> T + 'static,
+    ) -> Result<Self> {
         let gpu = encoder.gpu().clone();
         encoder.submit()?;
         let (sender, mapped) = oneshot::channel();
@@ -120,7 +124,7 @@ impl Gpu {
         Ok((plain.region().rect(x, y, width, height), read_as))
     }
 
-    fn staging(&self, size: u64) -> Result<wgpu::Buffer> {
+    pub(crate) fn staging(&self, size: u64) -> Result<wgpu::Buffer> {
         self.profile().within(engine_compat::Limit::BufferSize, "a readback", "a size in bytes of", size)?;
         let usage = BufferUsages::MAP_READ | BufferUsages::COPY_DST;
         let desc = wgpu::BufferDescriptor { label: Some("readback"), size, usage, mapped_at_creation: false };

@@ -1,6 +1,6 @@
 //! Meshes, materials and textures.
 
-use std::sync::Arc;
+use std::{collections::HashSet, sync::Arc};
 
 use super::{MaterialId, MeshId, Revision, Scene, TextureId};
 use crate::{
@@ -25,18 +25,25 @@ impl Scene {
 
     /// Adds a mesh, which any number of nodes can draw.
     pub fn add_mesh(&mut self, mesh: impl Into<Arc<Mesh>>) -> MeshId {
-        self.stamp_assets();
-        self.meshes.insert(mesh.into())
+        let now = self.stamp_assets();
+        self.meshes.insert((mesh.into(), now))
+    }
+
+    /// Replaces a mesh, for every node that draws it. It may be called in every frame.
+    pub fn set_mesh(&mut self, id: MeshId, mesh: impl Into<Arc<Mesh>>) -> Result<()> {
+        let now = self.stamp_assets();
+        *self.meshes.get_mut(id).ok_or(STALE_MESH)? = (mesh.into(), now);
+        Ok(())
     }
 
     /// A mesh.
     pub fn mesh(&self, id: MeshId) -> Result<&Mesh> {
-        Ok(self.meshes.get(id).ok_or(STALE_MESH)?)
+        Ok(&self.meshes.get(id).ok_or(STALE_MESH)?.0)
     }
 
-    /// Every mesh.
-    pub fn meshes(&self) -> impl Iterator<Item = (MeshId, &Mesh)> {
-        self.meshes.iter().map(|(id, mesh)| (id, &**mesh))
+    /// Every mesh, and when it last changed.
+    pub fn meshes(&self) -> impl Iterator<Item = (MeshId, &Mesh, Revision)> {
+        self.meshes.iter().map(|(id, (mesh, changed))| (id, &**mesh, *changed))
     }
 
     /// Removes a mesh that no node draws.
@@ -79,11 +86,7 @@ impl Scene {
     }
 
     fn check_material(&self, material: &Material) -> Result<()> {
-        material
-            .textures()
-            .into_iter()
-            .flatten()
-            .try_for_each(|slot| self.texture(slot.texture).map(drop))?;
+        material.slots().try_for_each(|slot| self.texture(slot.texture).map(drop))?;
         material.check()
     }
 
@@ -110,9 +113,34 @@ impl Scene {
         self.textures.iter().map(|(id, (texture, changed))| (id, texture, *changed))
     }
 
+    /// Removes every mesh, material and texture that no node uses, which frees their GPU memory. A model whose
+    /// copies were all removed can still be spawned again.
+    pub fn remove_unused(&mut self) {
+        let (meshes, mut materials): (HashSet<_>, HashSet<_>) =
+            self.renderables().map(|drawn| (drawn.mesh, drawn.material)).unzip();
+        materials.extend(
+            self.variants
+                .values()
+                .flatten()
+                .flat_map(|variant| &variant.materials)
+                .map(|&(_, material)| material),
+        );
+        self.meshes.retain(|id, _| meshes.contains(&id));
+        self.materials.retain(|id, _| materials.contains(&id));
+        let textures: HashSet<_> = self
+            .materials
+            .values()
+            .flat_map(|(material, _)| material.slots())
+            .map(|slot| slot.texture)
+            .collect();
+        self.textures.retain(|id, _| textures.contains(&id));
+        self.spawned.retain(|_, copies| copies.meshes.values().any(|copy| meshes.contains(copy)));
+        self.stamp_assets();
+    }
+
     /// Removes a texture that no material uses.
     pub fn remove_texture(&mut self, id: TextureId) -> Result<()> {
-        let mut slots = self.materials.values().flat_map(|(material, _)| material.textures()).flatten();
+        let mut slots = self.materials.values().flat_map(|(material, _)| material.slots());
         ensure(slots.all(|slot| slot.texture != id), SceneError::InUse("texture"))?;
         drop(slots);
         self.stamp_assets();

@@ -1,6 +1,10 @@
+mod animating;
 mod assets;
+mod attachments;
+mod geometry;
 mod nodes;
 mod objects;
+mod poses;
 mod spawn;
 
 use std::{
@@ -13,9 +17,12 @@ use std::{
 
 use glam::Vec3;
 pub use objects::Object;
-use slotmap::{SlotMap, new_key_type};
+use slotmap::{SecondaryMap, SlotMap, new_key_type};
 
-use crate::{Background, Camera, Environment, Light, Material, Mesh, Texture};
+use crate::{
+    Animator, Appearance, Background, Camera, Environment, Label, Light, Material, Mesh, Probe, Texture,
+    Variant,
+};
 
 new_key_type! {
     /// A node of a [`Scene`].
@@ -36,6 +43,15 @@ pub struct SceneId(u64);
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Revision(u64);
 
+/// A line in the world, one pixel wide, for debugging.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Line {
+    /// Its two ends.
+    pub ends: [Vec3; 2],
+    /// A colour that the exposure does not change.
+    pub color: Vec3,
+}
+
 /// Everything that is drawn. It is retained: build it once, and change only what changes.
 ///
 /// A handle to something that was removed is an error, and never names what came after it.
@@ -47,6 +63,10 @@ pub struct Scene {
     pub ambient: Vec3,
     /// What shows where nothing is drawn.
     pub background: Background,
+    /// Lines for the next frame only.
+    pub lines: Vec<Line>,
+    /// The time that shaders see. [`advance`](Self::advance) adds to it.
+    pub seconds: f64,
 
     id: SceneId,
     /// What changes are stamped with, until the next [`settle`](Self::settle).
@@ -57,7 +77,16 @@ pub struct Scene {
     objects: objects::Objects,
     lights: BTreeMap<NodeId, Light>,
     cameras: BTreeMap<NodeId, Camera>,
-    meshes: SlotMap<MeshId, Arc<Mesh>>,
+    probes: BTreeMap<NodeId, (Probe, Revision)>,
+    labels: SecondaryMap<NodeId, Label>,
+    appearances: SecondaryMap<NodeId, (Appearance, Revision)>,
+    poses: BTreeMap<NodeId, poses::Posed>,
+    /// When an appearance or a pose was last given or removed, or an appearance changed.
+    attachments_changed: Revision,
+    animators: BTreeMap<NodeId, Animator>,
+    /// For each spawned root. The first has the materials that the model came with.
+    variants: BTreeMap<NodeId, Vec<Variant>>,
+    meshes: SlotMap<MeshId, (Arc<Mesh>, Revision)>,
     materials: SlotMap<MaterialId, (Material, Revision)>,
     textures: SlotMap<TextureId, (Texture, Revision)>,
     assets_changed: Revision,
@@ -78,6 +107,15 @@ impl Default for Scene {
             objects: objects::Objects::default(),
             lights: BTreeMap::new(),
             cameras: BTreeMap::new(),
+            lines: Vec::new(),
+            seconds: 0.0,
+            probes: BTreeMap::new(),
+            labels: SecondaryMap::new(),
+            appearances: SecondaryMap::new(),
+            poses: BTreeMap::new(),
+            attachments_changed: Revision::default(),
+            animators: BTreeMap::new(),
+            variants: BTreeMap::new(),
             meshes: SlotMap::default(),
             materials: SlotMap::default(),
             textures: SlotMap::default(),
@@ -92,16 +130,14 @@ impl Scene {
     pub fn id(&self) -> SceneId {
         self.id
     }
+
+    /// Draws a line in the next frame.
+    pub fn draw_line(&mut self, from: Vec3, to: Vec3, color: Vec3) {
+        self.lines.push(Line { ends: [from, to], color });
+    }
 }
 
 /// A handle's place in dense arrays. A removed handle's place is given to a later one.
 fn slot_of(key: impl slotmap::Key) -> usize {
     key.data().as_ffi() as u32 as usize
-}
-
-impl MaterialId {
-    /// Its place in a dense array of materials.
-    pub fn slot(self) -> usize {
-        slot_of(self)
-    }
 }

@@ -1,10 +1,10 @@
-//! The node hierarchy, and the lights and cameras on it.
+//! The node hierarchy.
 
 use glam::{Affine3A, Quat, Vec3};
 
 use super::{NodeId, Scene};
 use crate::{
-    Camera, Light, Node, Renderable, SceneError, Transform,
+    Appearance, Camera, Label, Light, Node, Probe, Renderable, SceneError, Transform,
     error::{Result, ensure},
 };
 
@@ -16,7 +16,8 @@ pub(super) struct NodeData {
     pub(super) renderable: Option<Renderable>,
     pub(super) parent: Option<NodeId>,
     pub(super) children: Vec<NodeId>,
-    pub(super) name: Option<Box<str>>,
+    pub(super) has_appearance: bool,
+    pub(super) has_pose: bool,
     pub(super) is_visible: bool,
     pub(super) is_unsettled: bool,
 }
@@ -26,11 +27,11 @@ fn check_transform(transform: &Transform) -> Result<()> {
 }
 
 impl Scene {
-    fn node(&self, id: NodeId) -> Result<&NodeData> {
+    pub(super) fn node(&self, id: NodeId) -> Result<&NodeData> {
         self.nodes.get(id).ok_or(STALE)
     }
 
-    fn change(&mut self, id: NodeId, change: impl FnOnce(&mut NodeData)) -> Result<()> {
+    pub(super) fn change(&mut self, id: NodeId, change: impl FnOnce(&mut NodeData)) -> Result<()> {
         change(self.nodes.get_mut(id).ok_or(STALE)?);
         self.touch(id);
         Ok(())
@@ -46,12 +47,14 @@ impl Scene {
 
     /// Adds a node.
     pub fn add(&mut self, node: Node) -> Result<NodeId> {
-        let Node { name, parent, transform, renderable, light, camera } = node;
+        let Node { label, appearance, probe, parent, transform, renderable, light, camera } = node;
         check_transform(&transform)?;
         self.check_renderable(renderable)?;
         parent.map(|parent| self.node(parent)).transpose()?;
         light.iter().try_for_each(Light::check)?;
         camera.iter().try_for_each(Camera::check)?;
+        appearance.iter().try_for_each(Appearance::check)?;
+        probe.iter().try_for_each(Probe::check)?;
 
         let children = Vec::new();
         let id = self.nodes.insert(NodeData {
@@ -59,7 +62,8 @@ impl Scene {
             renderable,
             parent,
             children,
-            name,
+            has_appearance: false,
+            has_pose: false,
             is_visible: true,
             is_unsettled: false,
         });
@@ -68,17 +72,27 @@ impl Scene {
         }
         self.lights.extend(light.map(|light| (id, light)));
         self.cameras.extend(camera.map(|camera| (id, camera)));
+        self.probes.extend(probe.map(|probe| (id, (probe, self.now))));
+        self.labels.extend((label != Label::default()).then_some((id, label)));
         self.touch(id);
+        appearance.into_iter().try_for_each(|appearance| self.set_appearance(id, appearance))?;
         Ok(id)
     }
 
-    /// Removes a node and its descendants. Their meshes and materials stay.
+    /// Removes a node and its descendants. Their meshes and materials stay, until [`remove_unused`](Self::remove_unused).
     pub fn remove(&mut self, id: NodeId) -> Result<()> {
         self.detach(id)?;
         for id in self.descendants(id).collect::<Vec<_>>() {
             self.nodes.remove(id);
             self.lights.remove(&id);
             self.cameras.remove(&id);
+            self.probes.remove(&id);
+            self.labels.remove(id);
+            self.animators.remove(&id);
+            self.variants.remove(&id);
+            if self.appearances.remove(id).is_some() | self.poses.remove(&id).is_some() {
+                self.attachments_changed = self.now;
+            }
             self.objects.clear(id, self.now);
         }
         Ok(())
@@ -121,12 +135,27 @@ impl Scene {
 
     /// A node's name, if it has one.
     pub fn name(&self, id: NodeId) -> Result<Option<&str>> {
-        Ok(self.node(id)?.name.as_deref())
+        self.node(id).map(|_| self.labels.get(id)?.name.as_deref())
+    }
+
+    /// A node's glTF `extras` as JSON text, if it has any.
+    pub fn extras(&self, id: NodeId) -> Result<Option<&str>> {
+        self.node(id).map(|_| self.labels.get(id)?.extras.as_deref())
+    }
+
+    /// The nodes that have no parent.
+    pub fn roots(&self) -> impl Iterator<Item = NodeId> {
+        self.nodes.iter().filter(|(_, node)| node.parent.is_none()).map(|(id, _)| id)
+    }
+
+    /// The nodes that follow a node directly.
+    pub fn children(&self, id: NodeId) -> Result<&[NodeId]> {
+        Ok(&self.node(id)?.children)
     }
 
     /// The first node at or below `root` with a name.
     pub fn find(&self, root: NodeId, name: &str) -> Option<NodeId> {
-        self.descendants(root).find(|&id| self.nodes[id].name.as_deref() == Some(name))
+        self.descendants(root).find(|&id| self.name(id) == Ok(Some(name)))
     }
 
     /// A node's transform, relative to its parent.
@@ -150,6 +179,14 @@ impl Scene {
             return Ok(());
         }
         self.change(id, |node| node.transform = transform)
+    }
+
+    /// Moves many nodes. It stops at the first that it cannot move.
+    pub fn set_transforms(
+        &mut self,
+        transforms: impl IntoIterator<Item = (NodeId, Transform)>,
+    ) -> Result<()> {
+        transforms.into_iter().try_for_each(|(id, transform)| self.set_transform(id, transform))
     }
 
     /// Changes only a node's translation.
@@ -176,35 +213,5 @@ impl Scene {
     pub fn set_renderable(&mut self, id: NodeId, renderable: Option<Renderable>) -> Result<()> {
         self.check_renderable(renderable)?;
         self.change(id, |node| node.renderable = renderable)
-    }
-
-    /// Every node that has a light.
-    pub fn lights(&self) -> impl Iterator<Item = (NodeId, &Light)> {
-        self.lights.iter().map(|(&id, light)| (id, light))
-    }
-
-    /// Gives a node a light, or replaces the one that it has.
-    pub fn set_light(&mut self, id: NodeId, light: Light) -> Result<()> {
-        self.node(id).and(light.check())?;
-        self.lights.insert(id, light);
-        Ok(())
-    }
-
-    /// Every node that has a camera.
-    pub fn cameras(&self) -> impl Iterator<Item = (NodeId, &Camera)> {
-        self.cameras.iter().map(|(&id, camera)| (id, camera))
-    }
-
-    /// A node's camera.
-    pub fn camera(&self, id: NodeId) -> Result<Camera> {
-        self.node(id)?;
-        self.cameras.get(&id).copied().ok_or(SceneError::OutOfRange("the node has no camera"))
-    }
-
-    /// Gives a node a camera, or replaces the one that it has.
-    pub fn set_camera(&mut self, id: NodeId, camera: Camera) -> Result<()> {
-        self.node(id).and(camera.check())?;
-        self.cameras.insert(id, camera);
-        Ok(())
     }
 }

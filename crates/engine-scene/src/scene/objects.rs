@@ -3,7 +3,7 @@
 use glam::Affine3A;
 
 use super::{NodeId, Revision, Scene, slot_of};
-use crate::{Bounds, Renderable};
+use crate::{Appearance, Renderable};
 
 /// Objects share a stamp in runs of this many, so that finding the changed ones skips still runs.
 const RUN: usize = 256;
@@ -18,11 +18,15 @@ pub struct Object {
     pub renderable: Option<Renderable>,
     /// Whether it and all of its ancestors are visible.
     pub is_visible: bool,
+    /// The node whose pose it takes.
+    pub pose: Option<NodeId>,
+    /// The node whose appearance it takes.
+    pub appearance: Option<NodeId>,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Objects {
-    objects: Vec<Object>,
+    pub(super) objects: Vec<Object>,
     changed: Vec<Revision>,
     run_changed: Vec<Revision>,
 }
@@ -40,6 +44,10 @@ impl Objects {
         if previous.renderable.is_some() || object.renderable.is_some() {
             (self.changed[slot], self.run_changed[slot / RUN]) = (now, now);
         }
+    }
+
+    pub(super) fn stamp_if_drawn(&mut self, id: NodeId, now: Revision) {
+        self.set(id, self.objects[slot_of(id)], now);
     }
 
     pub(super) fn clear(&mut self, id: NodeId, now: Revision) {
@@ -65,11 +73,15 @@ impl Scene {
         let node = &mut self.nodes[id];
         node.is_unsettled = false;
         let (mut world, mut is_visible) = (node.transform.to_affine(), node.is_visible);
-        if let Some(parent) = node.parent.map(|parent| &self.objects.objects[slot_of(parent)]) {
-            (world, is_visible) = (parent.world * world, is_visible && parent.is_visible);
+        let (mut pose, mut appearance) = (node.has_pose.then_some(id), node.has_appearance.then_some(id));
+        if let Some(parent) = node.parent {
+            let above = &self.objects.objects[slot_of(parent)];
+            (world, is_visible) = (above.world * world, is_visible && above.is_visible);
+            (pose, appearance) =
+                (pose.or(above.pose.filter(|&owner| owner == parent)), appearance.or(above.appearance));
         }
         let renderable = node.renderable.filter(|_| is_visible);
-        self.objects.set(id, Object { world, renderable, is_visible }, self.now);
+        self.objects.set(id, Object { world, renderable, is_visible, pose, appearance }, self.now);
     }
 
     /// Brings every [`Object`] up to date. Later changes are newer than the revision that this returns.
@@ -85,6 +97,7 @@ impl Scene {
                 pending.extend(&self.nodes[id].children);
             }
         }
+        self.settle_poses();
         let settled = self.now;
         self.now.0 += 1;
         settled
@@ -108,12 +121,9 @@ impl Scene {
             .filter(move |&slot| changed[slot] > after)
     }
 
-    /// The box around every visible mesh.
-    pub fn bounds(&mut self) -> Bounds {
-        self.settle();
-        let drawn = self.objects().iter().filter_map(|object| Some((object.renderable?.mesh, &object.world)));
-        drawn
-            .map(|(mesh, world)| self.meshes[mesh].bounds().transformed(world))
-            .fold(Bounds::EMPTY, Bounds::union)
+    /// How an object is drawn.
+    #[inline]
+    pub fn appearance_of(&self, object: &Object) -> Appearance {
+        object.appearance.and_then(|owner| self.appearances.get(owner)).map(|own| own.0).unwrap_or_default()
     }
 }

@@ -3,50 +3,128 @@
 use slotmap::SecondaryMap;
 
 use super::{MaterialId, MeshId, NodeId, Scene, TextureId};
-use crate::{Model, Node, Renderable, error::Result};
+use crate::{Model, Node, Renderable, SceneError, Skin, Variant, error::Result};
 
 /// From a model's handles to their copies, which all of its spawns share.
 #[derive(Debug, Default)]
 pub(super) struct Copies {
-    meshes: SecondaryMap<MeshId, MeshId>,
+    pub(super) meshes: SecondaryMap<MeshId, MeshId>,
     materials: SecondaryMap<MaterialId, MaterialId>,
     textures: SecondaryMap<TextureId, TextureId>,
 }
 
+/// From a model's nodes to those of one spawn.
+type Nodes = SecondaryMap<NodeId, NodeId>;
+
 impl Scene {
     /// Adds a model's nodes under a new root, and returns the root. Every spawn of one model shares its meshes,
-    /// materials and textures, and so its draw calls.
+    /// materials and textures, and so its draw calls, and has its own [`animator`](Self::animator).
     pub fn spawn(&mut self, model: &Model) -> Result<NodeId> {
         let source = model.scene();
         let mut copies = self.spawned.remove(&source.id).unwrap_or_default();
         self.copy_assets(source, &mut copies)?;
 
-        let root = self.add(Node::default())?;
-        let mut nodes = SecondaryMap::new();
-        let roots = source.nodes.iter().filter(|(_, node)| node.parent.is_none());
-        for id in roots.flat_map(|(root, _)| source.descendants(root)) {
+        let root = self.add(Node::default().labelled(model.arrangement().label.clone()))?;
+        let nodes = self.copy_nodes(model, root, &copies)?;
+        self.copy_motion(model, root, &nodes)?;
+        self.copy_variants(model, root, &nodes, &copies);
+        self.spawned.insert(source.id, copies);
+        Ok(root)
+    }
+
+    /// Gives a spawned model the materials of one of its variants or, with none, those that it came with.
+    pub fn set_variant(&mut self, root: NodeId, name: Option<&str>) -> Result<()> {
+        self.node(root)?;
+        let (original, named) = self.variants.get(&root).and_then(|all| all.split_first()).unzip();
+        let named = named.unwrap_or_default().iter();
+        let unknown =
+            |name| SceneError::unknown("variant", name, named.clone().map(|variant| variant.name.as_str()));
+        let chosen =
+            name.map(|name| named.clone().find(|variant| variant.name == name).ok_or_else(|| unknown(name)));
+        let changes: Vec<_> = original
+            .into_iter()
+            .chain(chosen.transpose()?)
+            .flat_map(|variant| variant.materials.clone())
+            .collect();
+        changes.iter().try_for_each(|&(_, material)| self.material(material).map(drop))?;
+        for (node, material) in changes {
+            if let Ok(Some(drawn)) = self.renderable(node) {
+                self.set_renderable(node, Some(Renderable { material, ..drawn }))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn copy_nodes(&mut self, model: &Model, root: NodeId, copies: &Copies) -> Result<Nodes> {
+        let (source, mut nodes) = (model.scene(), Nodes::new());
+        for id in model.arrangement().roots.iter().flat_map(|&root| source.descendants(root)) {
             let node = &source.nodes[id];
             let copy = self.add(Node {
-                name: node.name.clone(),
-                parent: Some(node.parent.map_or(root, |parent| nodes[parent])),
+                label: source.labels.get(id).cloned().unwrap_or_default(),
+                parent: Some(node.parent.and_then(|parent| nodes.get(parent).copied()).unwrap_or(root)),
                 transform: node.transform,
                 renderable: node.renderable.map(|drawn| Renderable {
                     mesh: copies.meshes[drawn.mesh],
                     material: copies.materials[drawn.material],
                 }),
+                appearance: source.appearances.get(id).map(|own| own.0),
                 light: source.lights.get(&id).copied(),
                 camera: source.cameras.get(&id).copied(),
+                probe: source.probes.get(&id).map(|own| own.0),
             })?;
             self.set_visible(copy, node.is_visible)?;
             nodes.insert(id, copy);
         }
-        self.spawned.insert(source.id, copies);
-        Ok(root)
+        Ok(nodes)
+    }
+
+    fn copy_motion(&mut self, model: &Model, root: NodeId, nodes: &Nodes) -> Result<()> {
+        let mut stand_ins = Nodes::new();
+        for (&copy, posed) in
+            model.scene().poses.iter().filter_map(|(&id, posed)| Some((nodes.get(id)?, posed)))
+        {
+            self.set_morph_weights(copy, &posed.pose.weights)?;
+            let Some(skin) = &posed.skin else { continue };
+            let mut joints = Vec::new();
+            for &joint in &skin.joints {
+                if !nodes.contains_key(joint) && !stand_ins.contains_key(joint) {
+                    // It is outside the arrangement, so it stays at rest.
+                    let place = model.scene().object(joint).map(|object| object.world).unwrap_or_default();
+                    stand_ins
+                        .insert(joint, self.add(Node::default().at(place).child_of(root)).unwrap_or(root));
+                }
+                joints.push(nodes.get(joint).or(stand_ins.get(joint)).copied().unwrap_or(root));
+            }
+            self.set_skin(copy, Skin { joints, inverse_binds: skin.inverse_binds.clone() })?;
+        }
+        let mut clips = model.clips().to_vec();
+        for clip in &mut clips {
+            clip.tracks.retain_mut(|track| nodes.get(track.node).map(|&copy| track.node = copy).is_some());
+        }
+        if clips.is_empty() { Ok(()) } else { self.set_clips(root, clips) }
+    }
+
+    fn copy_variants(&mut self, model: &Model, root: NodeId, nodes: &Nodes, copies: &Copies) {
+        let copy = |variant: &Variant| {
+            let pair = |&(node, material): &(NodeId, MaterialId)| {
+                Some((*nodes.get(node)?, *copies.materials.get(material)?))
+            };
+            Variant {
+                name: variant.name.clone(),
+                materials: variant.materials.iter().filter_map(pair).collect(),
+            }
+        };
+        let mut variants: Vec<_> = model.variants().iter().map(copy).collect();
+        let changed = variants.iter().flat_map(|variant| &variant.materials);
+        let materials =
+            changed.filter_map(|&(node, _)| Some((node, self.nodes[node].renderable?.material))).collect();
+        variants.insert(0, Variant { name: String::new(), materials });
+        self.variants.insert(root, variants);
     }
 
     /// Copies what has no copy yet, or whose copy was removed.
     fn copy_assets(&mut self, source: &Scene, copies: &mut Copies) -> Result<()> {
-        for (id, mesh) in &source.meshes {
+        for (id, (mesh, _)) in &source.meshes {
             if copies.meshes.get(id).is_none_or(|&copy| self.mesh(copy).is_err()) {
                 copies.meshes.insert(id, self.add_mesh(mesh.clone()));
             }
@@ -59,7 +137,7 @@ impl Scene {
         for (id, material, _) in source.materials() {
             if copies.materials.get(id).is_none_or(|&copy| self.material(copy).is_err()) {
                 let mut material = material.clone();
-                material.textures_mut().for_each(|slot| slot.texture = copies.textures[slot.texture]);
+                material.slots_mut().for_each(|slot| slot.texture = copies.textures[slot.texture]);
                 copies.materials.insert(id, self.add_material(material)?);
             }
         }

@@ -10,14 +10,20 @@ use naga::{AddressSpace, Expression, GlobalVariable, Handle, StorageAccess, Type
 
 use super::{Replacement, Rewrite, Splice, data_loader::Loaders};
 use crate::{
-    BindingRole, ShaderStage, TypeLayout,
+    BindingRole, ShaderStage, TypeLayout, VariantOptions,
     module::{Module, start_of},
     tokens::Tokens,
 };
 
-pub(super) fn rewrite(module: &Module, tokens: &Tokens, entries: &[usize], profile: &Profile) -> Rewrite {
+pub(super) fn rewrite(
+    module: &Module,
+    tokens: &Tokens,
+    entries: &[usize],
+    profile: &Profile,
+    options: &VariantOptions,
+) -> Rewrite {
     let mut rewrite = Rewrite::default();
-    for global in without_storage(module, tokens, entries, profile) {
+    for global in without_storage(module, tokens, entries, profile, options) {
         if let Some(splice) = lower_variable(module, tokens, global, profile) {
             let name = module.name_of(global).to_owned();
             let layout = Some(TypeLayout::of(&module.ir, module.ir.global_variables[global].ty));
@@ -30,12 +36,13 @@ pub(super) fn rewrite(module: &Module, tokens: &Tokens, entries: &[usize], profi
     rewrite
 }
 
-/// The read-only buffers of each render stage that has more storage buffers than it may.
+/// The read-only buffers of each render stage that has more storage buffers than it may, and those asked for.
 fn without_storage(
     module: &Module,
     tokens: &Tokens,
     entries: &[usize],
     profile: &Profile,
+    options: &VariantOptions,
 ) -> BTreeSet<Handle<GlobalVariable>> {
     let space = |global: Handle<GlobalVariable>| module.ir.global_variables[global].space;
     let mut chosen = BTreeSet::new();
@@ -46,11 +53,15 @@ fn without_storage(
             ShaderStage::Compute => continue,
         };
         let mut buffers = module.globals_of(entry);
+        let is_read_only = |global| space(global) == AddressSpace::Storage { access: StorageAccess::LOAD };
+        chosen.extend(buffers.iter().copied().filter(|&global| {
+            is_read_only(global) && options.data_textures.contains(module.name_of(global))
+        }));
         buffers.retain(|&global| {
             matches!(space(global), AddressSpace::Storage { .. }) && !chosen.contains(&global)
         });
         let excess = buffers.len().saturating_sub(profile.limit(limit) as usize);
-        buffers.retain(|&global| space(global) == AddressSpace::Storage { access: StorageAccess::LOAD });
+        buffers.retain(|&global| is_read_only(global));
         let can_be_lowered = |&global: &_| lower_variable(module, tokens, global, profile).is_some();
         chosen.extend(buffers.into_iter().rev().filter(can_be_lowered).take(excess));
     }

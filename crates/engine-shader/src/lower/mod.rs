@@ -12,7 +12,7 @@ pub use data_loader::data_texture_side;
 use engine_compat::{Level, Profile};
 pub(crate) use splice::Splice;
 
-use crate::{BindingRole, Lowering, TypeLayout, module::Module, tokens::Tokens};
+use crate::{BindingRole, Lowering, TypeLayout, VariantOptions, module::Module, tokens::Tokens};
 
 /// A binding that lowering declared.
 pub(crate) struct Replacement {
@@ -43,12 +43,13 @@ pub(crate) fn lower(
     module: Module,
     entries: &[usize],
     profile: &Profile,
-    lowering: Lowering,
+    options: &VariantOptions,
 ) -> Lowered {
+    let lowering = options.lowering;
     let mut lowered =
         Lowered { text: text.to_owned(), module, replacements: Replacements::new(), splices: Vec::new() };
     if lowering >= Lowering::Exact {
-        lowered.apply(|module, tokens| Some(data_array::rewrite(module, tokens, entries, profile)));
+        lowered.apply(|module, tokens| Some(data_array::rewrite(module, tokens, entries, profile, options)));
     }
     if lowering >= Lowering::Exact && profile.level < Level::Core {
         let _ = lowered.apply(|module, tokens| depth::rewrite(module, tokens, false))

@@ -2,6 +2,7 @@ mod bench;
 mod check;
 mod info;
 mod render;
+mod sheet;
 mod window;
 
 use std::io::Write;
@@ -10,6 +11,7 @@ pub(crate) use bench::bench;
 pub(crate) use check::check;
 pub(crate) use info::info;
 pub(crate) use render::render;
+pub(crate) use sheet::sheet;
 pub(crate) use window::window;
 
 /// Prints a line. Unlike `println!` it does not panic when the reader has gone, as under `| head`.

@@ -2,7 +2,11 @@
 
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
-use engine_core::{prelude::*, scene::MaterialId};
+use engine_core::{
+    prelude::*,
+    render::passes::{AmbientOcclusion, AntiAliasing, Bloom, Shadows, SpecularAntiAliasing, ToneMap},
+    scene::{Appearance, MaterialId},
+};
 
 use super::{Result, Staging};
 
@@ -31,18 +35,43 @@ fn common(scene: &mut Scene) -> Result<Vec<MaterialId>> {
     (0..64).map(material).collect()
 }
 
+/// The scenes are defined with no effect but the tone map.
+fn plain(engine: &mut Engine) -> engine_core::Result<()> {
+    let passes = engine.renderer_mut().passes();
+    passes.switch::<AmbientOcclusion>(false);
+    passes.switch::<AntiAliasing>(false);
+    passes.switch::<Bloom>(false);
+    passes.switch::<SpecularAntiAliasing>(false);
+    engine.find_pass::<ToneMap>()?.dithers = false;
+    engine.find_pass::<Shadows>()?.cascade_ends = vec![40.0, 80.0, 160.0, 320.0];
+    Ok(())
+}
+
+fn add_sun(scene: &mut Scene, casts_shadow: bool) -> Result<NodeId> {
+    let sun = Node::light(Light::directional(4000.0).casts_shadow(casts_shadow));
+    scene.add(sun.at(Transform::IDENTITY.looking_along(vec3(-1.0, -2.0, -1.5))))
+}
+
+fn add_floor(scene: &mut Scene, side: f32) -> Result<NodeId> {
+    let floor = Node::mesh(
+        scene.add_mesh(Mesh::plane(side)),
+        scene.add_material(Material::dielectric(Vec3::splat(0.5), 0.8))?,
+    );
+    scene.add(floor.appearance(Appearance::default().casts_shadow(false)))
+}
+
 fn circling(radius: f32, height: f32) -> Staging {
     let eye = move |seconds: f32| {
         let (sin, cos) = (TAU * seconds / 10.0).sin_cos();
         vec3(radius * cos, height, radius * sin)
     };
     let camera = Camera::perspective(60_f32.to_radians(), 0.1).ev100(9.7);
-    Staging { rails: Some(Box::new(eye)), ..Staging::still(camera, eye(0.0), Vec3::ZERO) }
+    Staging { rails: Some(Box::new(eye)), configure: plain, ..Staging::still(camera, eye(0.0), Vec3::ZERO) }
 }
 
 fn sunlit_cubes(scene: &mut Scene, places: impl Iterator<Item = Vec3>) -> Result<Vec<NodeId>> {
     let (materials, mesh) = (common(scene)?, scene.add_mesh(Mesh::cuboid(Vec3::ONE)));
-    scene.add(Node::sun(vec3(-1.0, -2.0, -1.5), 4000.0))?;
+    add_sun(scene, false)?;
     places
         .zip(materials.into_iter().cycle())
         .map(|(place, material)| scene.add(Node::mesh(mesh, material).at(place)))
@@ -74,11 +103,7 @@ pub(super) fn cubes_moving(scene: &mut Scene) -> Result<Staging> {
 
 pub(super) fn lights(scene: &mut Scene) -> Result<Staging> {
     let materials = common(scene)?;
-    let floor = Node::mesh(
-        scene.add_mesh(Mesh::plane(110.0)),
-        scene.add_material(Material::dielectric(Vec3::splat(0.5), 0.8))?,
-    );
-    scene.add(floor)?;
+    add_floor(scene, 110.0)?;
     let (sphere, poles_on_z) = (scene.add_mesh(Mesh::sphere(0.6, 32, 17)), Quat::from_rotation_x(FRAC_PI_2));
     for (i, material) in (0..2500).zip(materials.into_iter().cycle()) {
         let place = vec3(cell(i % 50, 50, 2.0), 0.6, cell(i / 50, 50, 2.0));
@@ -99,4 +124,17 @@ pub(super) fn lights(scene: &mut Scene) -> Result<Staging> {
             )
         })
     }))
+}
+
+pub(super) fn shadows(scene: &mut Scene) -> Result<Staging> {
+    let (materials, mesh) = (common(scene)?, scene.add_mesh(Mesh::cuboid(Vec3::ONE)));
+    add_sun(scene, true)?;
+    add_floor(scene, 320.0)?;
+    for (i, material) in (0..10_000).zip(materials.into_iter().cycle()) {
+        let (x, z) = (i % 100, i / 100);
+        let height = (1 + (3 * x + 5 * z) % 4) as f32;
+        let place = Transform::at(vec3(cell(x, 100, 3.0), height / 2.0, cell(z, 100, 3.0)));
+        scene.add(Node::mesh(mesh, material).at(place.scaled(vec3(1.0, height, 1.0))))?;
+    }
+    Ok(circling(75.0, 25.0))
 }

@@ -5,6 +5,7 @@ mod cubemap;
 mod gbuffer;
 mod showcase;
 mod sky;
+mod tendril;
 mod tiles;
 
 use engine_core::{prelude::*, scene::SceneError};
@@ -15,7 +16,7 @@ type Result<T> = std::result::Result<T, SceneError>;
 /// A built-in scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BuiltIn {
-    /// Materials under a generated sky.
+    /// Materials, shadows, fog and a skinned mesh, under a generated sky.
     Showcase,
     /// A labelled cube map, as the sky and reflected in spheres of rising roughness.
     Cubemap,
@@ -29,6 +30,8 @@ pub enum BuiltIn {
     CubesMoving,
     /// 2,500 spheres under 1,024 moving lights.
     Lights,
+    /// 10,000 pillars under a sun with four cascades.
+    Shadows,
 }
 
 /// Moves a scene to a moment, given in seconds.
@@ -46,11 +49,13 @@ pub struct Staging {
     pub rails: Option<Box<dyn Fn(f32) -> Vec3>>,
     /// Moves everything else.
     pub animate: Animate,
+    /// Sets the passes that it needs.
+    pub configure: fn(&mut Engine) -> engine_core::Result<()>,
 }
 
 impl Staging {
     pub(crate) fn still(camera: Camera, eye: Vec3, target: Vec3) -> Self {
-        Self { camera, eye, target, rails: None, animate: Box::new(|_, _| Ok(())) }
+        Self { camera, eye, target, rails: None, animate: Box::new(|_, _| Ok(())), configure: |_| Ok(()) }
     }
 
     fn animated(self, animate: impl FnMut(&mut Scene, f32) -> Result<()> + 'static) -> Self {
@@ -60,7 +65,7 @@ impl Staging {
 
 impl BuiltIn {
     /// Every scene.
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::Showcase,
         Self::Cubemap,
         Self::GBuffer,
@@ -68,6 +73,7 @@ impl BuiltIn {
         Self::Cubes,
         Self::CubesMoving,
         Self::Lights,
+        Self::Shadows,
     ];
 
     /// Its name on the command line.
@@ -80,6 +86,7 @@ impl BuiltIn {
             Self::Cubes => "cubes",
             Self::CubesMoving => "cubes-moving",
             Self::Lights => "lights",
+            Self::Shadows => "shadows",
         }
     }
 
@@ -93,6 +100,7 @@ impl BuiltIn {
             Self::Cubes => benchmark::cubes(scene),
             Self::CubesMoving => benchmark::cubes_moving(scene),
             Self::Lights => benchmark::lights(scene),
+            Self::Shadows => benchmark::shadows(scene),
         }
     }
 }

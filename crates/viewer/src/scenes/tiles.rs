@@ -1,6 +1,6 @@
 use engine_core::{
     prelude::*,
-    scene::{ColorSpace, Image, MaterialId, Texture, UvSet},
+    scene::{ColorSpace, Image, MaterialId, Texture, TextureRole, UvSet},
 };
 
 use super::Result;
@@ -24,24 +24,27 @@ pub(super) fn material(scene: &mut Scene, colors: [Vec3; 2]) -> Result<MaterialI
                 .to_array()
                 .map(|value| value as u8)
         };
-        Image::rgba8(SIDE, SIDE, bytes)
-            .map(|image| Some(scene.add_texture(Texture::new(image, space)).into()))
+        Image::rgba8(SIDE, SIDE, bytes).map(|image| scene.add_texture(Texture::new(image, space)))
     };
     let half = SIDE as f32 / 2.0;
-    let mut material = Material::dielectric(Vec3::ONE, 1.0);
-    material.base_color_texture = texture(ColorSpace::Srgb, &|x, y| {
+    let color = texture(ColorSpace::Srgb, &|x, y| {
         colors[usize::from((x < half) == (y < half))] * (0.6 + 0.4 * height(x, y))
     })?;
-    material.metallic_roughness_texture =
+    let packed =
         texture(ColorSpace::Linear, &|x, y| vec3(0.5 + 0.5 * height(x, y), 0.9 - 0.6 * height(x, y), 0.0))?;
-    material.occlusion_texture = material.metallic_roughness_texture;
-    material.normal_texture = texture(ColorSpace::Linear, &|x, y| {
+    let normal = texture(ColorSpace::Linear, &|x, y| {
         vec3(height(x - 1.0, y) - height(x + 1.0, y), height(x, y + 1.0) - height(x, y - 1.0), 1.5)
             .normalize()
             * 0.5
             + 0.5
     })?;
-    scene.add_material(material)
+    scene.add_material(
+        Material::dielectric(Vec3::ONE, 1.0)
+            .texture(TextureRole::BaseColor, color)
+            .texture(TextureRole::MetallicRoughness, packed)
+            .texture(TextureRole::Occlusion, packed)
+            .texture(TextureRole::Normal, normal),
+    )
 }
 
 /// A square floor whose tiles are `tile` metres wide.

@@ -1,0 +1,68 @@
+//! Which extensions are understood, and reading those that the parser does not know.
+
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use crate::{Problem, error::malformed};
+
+const BUILT_IN: [&str; 14] = [
+    "KHR_materials_clearcoat",
+    "KHR_materials_ior",
+    "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_sheen",
+    "KHR_materials_specular",
+    "KHR_materials_transmission",
+    "KHR_materials_variants",
+    "KHR_materials_volume",
+    "EXT_mesh_gpu_instancing",
+    "KHR_lights_punctual",
+    "KHR_materials_emissive_strength",
+    "KHR_materials_unlit",
+    "KHR_mesh_quantization",
+    "KHR_texture_transform",
+];
+
+/// Each extension, its cargo feature, and whether that is on.
+const DECODED: [(&str, &str, bool); 5] = [
+    ("EXT_meshopt_compression", "meshopt", cfg!(feature = "meshopt")),
+    ("EXT_texture_webp", "webp", cfg!(feature = "webp")),
+    ("KHR_draco_mesh_compression", "draco", cfg!(feature = "draco")),
+    ("KHR_meshopt_compression", "meshopt", cfg!(feature = "meshopt")),
+    ("KHR_texture_basisu", "ktx2", cfg!(feature = "ktx2")),
+];
+
+pub(super) fn is_supported(name: &str) -> bool {
+    BUILT_IN.contains(&name) || DECODED.iter().any(|&(known, _, is_on)| known == name && is_on)
+}
+
+pub(super) fn refusal(name: &str) -> Problem {
+    match DECODED.iter().find(|(known, ..)| *known == name) {
+        Some(&(_, feature, _)) => Problem::Decoder { extension: name.to_owned(), feature },
+        None => Problem::RequiredExtension(name.to_owned()),
+    }
+}
+
+/// An object's extensions, by name.
+pub(super) type Others<'j> = Option<&'j Map<String, Value>>;
+
+/// The [`Others`] of any of the parser's objects.
+macro_rules! others {
+    ($object:expr) => {
+        $object.extensions.as_ref().map(|extensions| &extensions.others)
+    };
+}
+
+pub(super) use others;
+
+pub(super) fn parse<T: DeserializeOwned>(extensions: Others, name: &str) -> Result<Option<T>, Problem> {
+    let parsed = extensions.and_then(|all| all.get(name)).map(T::deserialize).transpose();
+    parsed.map_err(|error| malformed(format_args!("its {name} is not valid: {error}")))
+}
+
+pub(super) const MESHOPT: [&str; 2] = ["KHR_meshopt_compression", "EXT_meshopt_compression"];
+
+/// Whether a buffer exists only for loaders that cannot decode meshopt. Its data need not be there.
+pub(super) fn is_placeholder(buffer: &gltf::json::Buffer) -> bool {
+    let written = MESHOPT.iter().filter_map(|name| others!(buffer)?.get(*name));
+    cfg!(feature = "meshopt") && written.into_iter().any(|value| value["fallback"] == true)
+}

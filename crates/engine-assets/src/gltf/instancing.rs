@@ -1,0 +1,53 @@
+//! `EXT_mesh_gpu_instancing`. Each instance becomes a node, and the renderer instances them again.
+
+use engine_scene::Transform;
+use glam::{Quat, Vec3, Vec4};
+use gltf::json::{Accessor, Index, Node};
+use serde::Deserialize;
+
+use super::{
+    document::Document,
+    extension::{self, others},
+};
+use crate::{Problem, error::malformed};
+
+#[derive(Deserialize)]
+struct Instancing {
+    attributes: Attributes,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+struct Attributes {
+    translation: Option<Index<Accessor>>,
+    rotation: Option<Index<Accessor>>,
+    scale: Option<Index<Accessor>>,
+}
+
+pub(super) fn transforms(document: &Document, node: &Node) -> Result<Option<Vec<Transform>>, Problem> {
+    let Some(Instancing { attributes }) = extension::parse(others!(node), "EXT_mesh_gpu_instancing")? else {
+        return Ok(None);
+    };
+    let vec3s = |accessor: Option<_>| {
+        accessor.map_or(Ok(Vec::new()), |accessor| document.vectors::<3>(accessor, false))
+    };
+    let (translations, scales) = (vec3s(attributes.translation)?, vec3s(attributes.scale)?);
+    let rotations =
+        attributes.rotation.map_or(Ok(Vec::new()), |accessor| document.vectors::<4>(accessor, false))?;
+    let counts = [translations.len(), rotations.len(), scales.len()];
+    let count = counts.into_iter().max().unwrap_or(0);
+    if counts.iter().any(|&other| other != 0 && other != count) {
+        return Err(malformed(format_args!(
+            "its instances have {counts:?} translations, rotations and scales"
+        )));
+    }
+    document.spend(count as u64 * size_of::<Transform>() as u64)?;
+    let transform = |index| Transform {
+        translation: translations.get(index).copied().map_or(Vec3::ZERO, Vec3::from_array),
+        rotation: Quat::from_vec4(
+            rotations.get(index).copied().map_or(Vec4::W, Vec4::from_array).normalize_or(Vec4::W),
+        ),
+        scale: scales.get(index).copied().map_or(Vec3::ONE, Vec3::from_array),
+    };
+    Ok((count > 0).then(|| (0..count).map(transform).collect()))
+}

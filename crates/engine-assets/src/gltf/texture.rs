@@ -1,0 +1,230 @@
+use std::{borrow::Cow, collections::BTreeSet};
+
+use engine_scene::{
+    ColorSpace, Filter, Image, Sampling, Texels, Texture, TextureRole, TextureSlot, UvSet, Wrap,
+};
+use glam::{Affine2, Vec2};
+use gltf::json::{
+    self, Index,
+    texture::{MagFilter, MinFilter, WrappingMode},
+    validation::Checked,
+};
+use serde::Deserialize;
+
+use super::{
+    Loader,
+    document::{Document, get},
+    extension::{self, Others, others},
+};
+use crate::{
+    Problem,
+    error::{Context, malformed},
+    image::{decode, only_face},
+};
+
+/// An image that may be broken, and what there is to say about it.
+#[derive(Clone)]
+pub(super) struct Decoded {
+    image: Option<Image>,
+    warnings: Vec<String>,
+}
+
+/// What a texture was made from.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Key {
+    Image(usize, ColorSpace),
+    /// The image, and the bits of the glossiness factor.
+    Roughness(usize, u32),
+    Placeholder,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct TextureUse<'j> {
+    pub(super) texture: Index<json::Texture>,
+    pub(super) uv_set: u32,
+    pub(super) extensions: Others<'j>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct UvTransform {
+    offset: Option<[f32; 2]>,
+    rotation: Option<f32>,
+    scale: Option<[f32; 2]>,
+    tex_coord: Option<u32>,
+}
+
+#[derive(Deserialize)]
+struct OtherSource {
+    source: Index<json::Image>,
+}
+
+fn sampling(sampler: &json::texture::Sampler) -> Sampling {
+    use Filter::{Linear, Nearest};
+    let wrap = |mode| match mode {
+        Checked::Valid(WrappingMode::ClampToEdge) => Wrap::Clamp,
+        Checked::Valid(WrappingMode::MirroredRepeat) => Wrap::Mirror,
+        _ => Wrap::Repeat,
+    };
+    let (minify, mips) = match sampler.min_filter {
+        Some(Checked::Valid(MinFilter::Nearest)) => (Nearest, None),
+        Some(Checked::Valid(MinFilter::Linear)) => (Linear, None),
+        Some(Checked::Valid(MinFilter::NearestMipmapNearest)) => (Nearest, Some(Nearest)),
+        Some(Checked::Valid(MinFilter::LinearMipmapNearest)) => (Linear, Some(Nearest)),
+        Some(Checked::Valid(MinFilter::NearestMipmapLinear)) => (Nearest, Some(Linear)),
+        _ => (Linear, Some(Linear)),
+    };
+    let magnify =
+        if sampler.mag_filter == Some(Checked::Valid(MagFilter::Nearest)) { Nearest } else { Linear };
+    Sampling { wrap: [wrap(sampler.wrap_s), wrap(sampler.wrap_t)], magnify, minify, mips }
+}
+
+impl TextureUse<'_> {
+    fn transform(&self) -> Result<Option<UvTransform>, Problem> {
+        extension::parse(self.extensions, "KHR_texture_transform")
+    }
+
+    pub(super) fn uv_set(&self) -> u32 {
+        self.transform().ok().flatten().and_then(|written| written.tex_coord).unwrap_or(self.uv_set)
+    }
+}
+
+/// A texture's images that this build can decode, best first.
+fn sources(written: &json::Texture) -> Result<Vec<Index<json::Image>>, Problem> {
+    let mut sources = Vec::new();
+    for name in
+        ["KHR_texture_basisu", "EXT_texture_webp"].into_iter().filter(|name| extension::is_supported(name))
+    {
+        sources.extend(extension::parse::<OtherSource>(others!(written), name)?.map(|other| other.source));
+    }
+    // The parser's way of saying that the texture has no source of its own.
+    sources.extend(Some(written.source).filter(|source| source.value() != u32::MAX as usize));
+    Ok(sources)
+}
+
+pub(super) fn preferred_images(root: &json::Root) -> BTreeSet<usize> {
+    let firsts = root.textures.iter().filter_map(|texture| Some(sources(texture).ok()?.first()?.value()));
+    firsts.filter(|&index| index < root.images.len()).collect()
+}
+
+/// Only passing a limit is an error.
+pub(super) fn decode_image(document: &Document, index: usize) -> Result<Decoded, Problem> {
+    let written = get(&document.root.images, Index::new(index as u32), "image")?;
+    let bytes = match (written.buffer_view, &written.uri) {
+        (Some(view), _) => document.view(view).map(|(bytes, _)| Cow::Borrowed(bytes)),
+        (None, Some(uri)) => document.fetch(uri).map(Cow::Owned),
+        (None, None) => Err(malformed("it has neither a URI nor a buffer view")),
+    };
+    let mut warnings = Vec::new();
+    let mut warn = |warning| warnings.push(format!("image {index}: {warning}"));
+    match bytes.and_then(|bytes| decode(&bytes, document.job, &mut warn)).and_then(only_face) {
+        Ok(image) => Ok(Decoded { image: Some(image), warnings }),
+        Err(problem @ Problem::TooLarge { .. }) => Err(problem).in_part(format_args!("image {index}")),
+        Err(problem) => Ok(Decoded {
+            image: None,
+            warnings: vec![format!("image {index} cannot be used, and has a placeholder: {problem}")],
+        }),
+    }
+}
+
+impl Loader<'_> {
+    /// Where the image is missing or broken, a base colour gets grey checks, and any other role is left to its number.
+    pub(super) fn slot(
+        &mut self,
+        used: TextureUse,
+        role: TextureRole,
+    ) -> Result<Option<TextureSlot>, Problem> {
+        use TextureRole::{BaseColor, Emissive, SheenColor, SpecularColor};
+        let space = if matches!(role, BaseColor | Emissive | SheenColor | SpecularColor) {
+            ColorSpace::Srgb
+        } else {
+            ColorSpace::Linear
+        };
+        let (key, image) = match self.best_image(used)? {
+            Some((source, image)) => (Key::Image(source, space), image),
+            None if role == BaseColor => (
+                Key::Placeholder,
+                Image::rgba8(64, 64, |x, y| {
+                    if (x ^ y) & 8 == 0 { [160, 160, 160, 255] } else { [220, 220, 220, 255] }
+                })?,
+            ),
+            None => return Ok(None),
+        };
+        self.slot_of(used, key, || Ok(Texture::new(image, space))).map(Some)
+    }
+
+    /// Roughness in green, from glossiness in alpha. `None` if the image is broken or compressed.
+    pub(super) fn roughness_slot(
+        &mut self,
+        used: TextureUse,
+        glossiness: f32,
+    ) -> Result<Option<TextureSlot>, Problem> {
+        let Some((source, image)) = self.best_image(used)? else { return Ok(None) };
+        let (Texels::Rgba8(texels), [width, height], document) =
+            (image.texels(), image.size(), self.document)
+        else {
+            self.warn(format!("image {source} is compressed, so its glossiness was left out"));
+            return Ok(None);
+        };
+        let slot = self.slot_of(used, Key::Roughness(source, glossiness.to_bits()), || {
+            document.spend(size_of_val(texels.as_slice()) as u64)?;
+            let rough =
+                texels.iter().map(|texel| [0, (255.5 - f32::from(texel[3]) * glossiness) as u8, 0, 255]);
+            Ok(Texture::new(Image::new(width, height, Texels::Rgba8(rough.collect()))?, ColorSpace::Linear))
+        });
+        slot.map(Some)
+    }
+
+    fn slot_of(
+        &mut self,
+        used: TextureUse,
+        key: Key,
+        make: impl FnOnce() -> Result<Texture, Problem>,
+    ) -> Result<TextureSlot, Problem> {
+        let root = self.document.root;
+        if !self.textures.contains_key(&key) {
+            self.textures.insert(key, self.parts.scene.add_texture(make()?));
+        }
+        let mut slot = TextureSlot::from(self.textures[&key]);
+        if let Some(sampler) = get(&root.textures, used.texture, "texture")?.sampler {
+            slot.sampling = sampling(get(&root.samplers, sampler, "sampler")?);
+        }
+        if let Some(written) = used.transform()? {
+            let (scale, offset) =
+                (written.scale.map_or(Vec2::ONE, Vec2::from), written.offset.map_or(Vec2::ZERO, Vec2::from));
+            // glTF's angle is counter-clockwise as seen, and v runs down.
+            slot.transform =
+                Affine2::from_scale_angle_translation(scale, -written.rotation.unwrap_or(0.0), offset);
+        }
+        match used.uv_set() {
+            0 => {}
+            1 => slot.uv_set = UvSet::Second,
+            set => self.warn(format!(
+                "only two sets of texture coordinates are supported; the first stands in for set {set}"
+            )),
+        }
+        Ok(slot)
+    }
+
+    /// The first of a texture's images that decodes, and its index.
+    fn best_image(&mut self, used: TextureUse) -> Result<Option<(usize, Image)>, Problem> {
+        let sources = sources(get(&self.document.root.textures, used.texture, "texture")?)?;
+        if sources.is_empty() {
+            self.warn(format!(
+                "texture {} has no image that can be used, and has a placeholder",
+                used.texture
+            ));
+        }
+        for index in sources.into_iter().map(|source| source.value()) {
+            if !self.images.contains_key(&index) {
+                self.images.insert(index, decode_image(self.document, index)?);
+            }
+            let Decoded { image, warnings } = self.images[&index].clone();
+            warnings.into_iter().for_each(|warning| self.warn(warning));
+            if let Some(image) = image {
+                return Ok(Some((index, image)));
+            }
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,46 @@
+use std::sync::{
+    Arc,
+    atomic::{AtomicU64, Ordering::Relaxed},
+};
+
+use crate::{LoadOptions, Problem};
+
+/// One load, as all of its threads share it: the memory that it has taken, and how far it has got.
+#[derive(Debug)]
+pub(crate) struct Job {
+    pub(crate) options: LoadOptions,
+    spent_bytes: AtomicU64,
+    steps: AtomicU64,
+    finished_steps: AtomicU64,
+}
+
+impl Job {
+    pub(crate) fn new(options: &LoadOptions) -> Arc<Self> {
+        Arc::new(Self {
+            options: options.clone(),
+            spent_bytes: 0.into(),
+            steps: 0.into(),
+            finished_steps: 0.into(),
+        })
+    }
+
+    /// Counts memory against the limit, before it is taken. A small file can name the same data many times.
+    pub(crate) fn spend(&self, bytes: u64) -> Result<(), Problem> {
+        self.options.check_size(bytes)?;
+        self.options.check_size(self.spent_bytes.fetch_add(bytes, Relaxed).saturating_add(bytes))
+    }
+
+    pub(crate) fn plan_steps(&self, steps: usize) {
+        self.steps.store(steps as u64, Relaxed);
+    }
+
+    pub(crate) fn finish_step(&self) {
+        self.finished_steps.fetch_add(1, Relaxed);
+    }
+
+    /// It stays below 1.
+    pub(crate) fn progress(&self) -> f32 {
+        let finished = self.finished_steps.load(Relaxed);
+        finished as f32 / (self.steps.load(Relaxed).max(finished) + 1) as f32
+    }
+}

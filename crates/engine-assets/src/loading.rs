@@ -1,0 +1,188 @@
+//! Loading that does not stall a frame.
+
+use std::{
+    io,
+    panic::{AssertUnwindSafe, catch_unwind},
+    path::{Path, PathBuf},
+    pin::Pin,
+    sync::Arc,
+    task::{self, Poll, Waker},
+};
+
+use engine_scene::{Environment, Image, Model};
+use futures_util::future::join_all;
+
+use crate::{
+    LoadError, LoadOptions, Problem, environment,
+    error::{Context, malformed},
+    gltf::{self, Parsed},
+    image,
+    job::Job,
+};
+
+/// Where a file comes from. A path converts to one.
+pub struct Source {
+    path: PathBuf,
+    resolver: Option<Resolver>,
+}
+
+type Resolver = Box<dyn Fn(PathBuf) -> Pin<Box<dyn Future<Output = io::Result<Vec<u8>>>>>>;
+
+impl<P: AsRef<Path>> From<P> for Source {
+    fn from(path: P) -> Self {
+        Self { path: path.as_ref().to_owned(), resolver: None }
+    }
+}
+
+impl Source {
+    /// A file that a game reads itself, from an archive or a network. `read` is called for `path`, and then for all
+    /// the files that it names at once, joined to its folder.
+    pub fn resolved<F>(path: impl Into<PathBuf>, read: impl Fn(PathBuf) -> F + 'static) -> Self
+    where
+        F: Future<Output = io::Result<Vec<u8>>> + 'static,
+    {
+        Self { path: path.into(), resolver: Some(Box::new(move |path| Box::pin(read(path)))) }
+    }
+
+    /// A file in memory, which can name no other. Errors call it `name`.
+    pub fn bytes(name: impl Into<PathBuf>, bytes: impl Into<Vec<u8>>) -> Self {
+        let bytes = std::cell::Cell::new(Some(bytes.into()));
+        Self::resolved(name, move |_| {
+            std::future::ready(
+                bytes.take().ok_or_else(|| io::Error::other("a file in memory cannot name another")),
+            )
+        })
+    }
+}
+
+async fn fetch(resolver: &Resolver, path: PathBuf, job: &Job) -> Result<Vec<u8>, Problem> {
+    let bytes = resolver(path).await?;
+    job.options.check_file(&bytes).map(|()| bytes)
+}
+
+/// Runs on a worker thread, where there are any.
+async fn work<T: Send + 'static>(
+    task: impl FnOnce() -> Result<T, Problem> + Send + 'static,
+) -> Result<T, Problem> {
+    if cfg!(target_arch = "wasm32") {
+        return task();
+    }
+    let (sender, receiver) = futures_channel::oneshot::channel();
+    // A panic on a pool's thread would abort the game.
+    rayon::spawn(move || _ = catch_unwind(AssertUnwindSafe(task)).map(|result| sender.send(result)));
+    receiver.await.map_err(|_| malformed("its decoder crashed"))?
+}
+
+/// A file on its way. Await it, or call [`take`](Self::take) in each frame.
+#[must_use]
+pub struct Loading<T> {
+    job: Arc<Job>,
+    /// `None` once it has ended.
+    future: Option<Pin<Box<dyn Future<Output = Result<T, LoadError>>>>>,
+}
+
+impl<T: 'static> Loading<T> {
+    fn new(
+        path: PathBuf,
+        options: &LoadOptions,
+        load: impl AsyncFnOnce(PathBuf, Arc<Job>) -> Result<T, Problem> + 'static,
+    ) -> Self {
+        let job = Job::new(options);
+        let shared = job.clone();
+        Self { job, future: Some(Box::pin(async move { load(path.clone(), shared).await.in_file(&path) })) }
+    }
+
+    /// The share of the decoding that is done, from 0 to 1.
+    pub fn progress(&self) -> f32 {
+        if self.future.is_some() { self.job.progress() } else { 1.0 }
+    }
+
+    /// Moves it on without waiting. It gives the result once.
+    pub fn take(&mut self) -> Option<Result<T, LoadError>> {
+        match Pin::new(self).poll(&mut task::Context::from_waker(Waker::noop())) {
+            Poll::Ready(result) => Some(result),
+            Poll::Pending => None,
+        }
+    }
+}
+
+impl<T> Future for Loading<T> {
+    type Output = Result<T, LoadError>;
+
+    fn poll(mut self: Pin<&mut Self>, context: &mut task::Context) -> Poll<Self::Output> {
+        let Some(future) = &mut self.future else { return Poll::Pending };
+        let result = task::ready!(future.as_mut().poll(context));
+        self.future = None;
+        Poll::Ready(result)
+    }
+}
+
+/// Loads a `.gltf` or `.glb` file, whatever its extension, and logs its warnings.
+pub fn load_model(source: impl Into<Source>, options: &LoadOptions) -> Loading<Model> {
+    let Source { path, resolver } = source.into();
+    Loading::new(path, options, async |path, job| {
+        let (file, folder) = (path.clone(), path.parent().unwrap_or(&path).to_owned());
+        let model = match resolver {
+            None => {
+                work(move || {
+                    gltf::decode(Parsed::new(job.options.read(&file)?)?, &job, &|name| {
+                        job.options.read(&folder.join(name))
+                    })
+                })
+                .await?
+            }
+            Some(resolver) => {
+                let bytes = fetch(&resolver, file, &job).await?;
+                let parsed = work(move || Parsed::new(bytes)).await?;
+                let read = async |name: String| {
+                    (
+                        name.clone(),
+                        fetch(&resolver, folder.join(name), &job)
+                            .await
+                            .map_err(|problem| problem.to_string()),
+                    )
+                };
+                let files: std::collections::HashMap<_, _> =
+                    join_all(parsed.named_files().into_iter().map(read)).await.into_iter().collect();
+                let read = move |name: &str| {
+                    files
+                        .get(name)
+                        .cloned()
+                        .unwrap_or(Err("it was not fetched".to_owned()))
+                        .map_err(malformed)
+                };
+                work(move || gltf::decode(parsed, &job, &read)).await?
+            }
+        };
+        model.warnings().iter().for_each(|warning| log::warn!("{path:?}: {warning}"));
+        Ok(model)
+    })
+}
+
+async fn load_faces(Source { path, resolver }: Source, job: Arc<Job>) -> Result<Vec<Image>, Problem> {
+    let fetched = match resolver {
+        Some(resolver) => Some(fetch(&resolver, path.clone(), &job).await?),
+        None => None,
+    };
+    work(move || image::decode_file(&path, &fetched.map_or_else(|| job.options.read(&path), Ok)?, &job)).await
+}
+
+/// Loads a PNG, JPEG or Radiance HDR file, whatever its extension; or WebP, EXR or KTX2, with their cargo features.
+pub fn load_image(source: impl Into<Source>, options: &LoadOptions) -> Loading<Image> {
+    let source = source.into();
+    Loading::new(source.path.clone(), options, async |_, job| {
+        image::only_face(load_faces(source, job).await?)
+    })
+}
+
+/// Loads an equirectangular image, a KTX2 cube, or a folder of six faces named `posx` to `negz`, `px` to `nz`, or
+/// `right`, `left`, `top`, `bottom`, `front` and `back`, in any letter case.
+pub fn load_environment(source: impl Into<Source>, options: &LoadOptions) -> Loading<Environment> {
+    let source = source.into();
+    Loading::new(source.path.clone(), options, async |path, job| {
+        if source.resolver.is_none() && path.is_dir() {
+            return work(move || environment::from_folder(&path, &job)).await;
+        }
+        environment::from_faces(load_faces(source, job).await?)
+    })
+}

@@ -1,0 +1,60 @@
+//! A data array of records of any length.
+
+use std::ops::Range;
+
+use bytemuck::NoUninit;
+use engine_resources::{Buffer, Gpu};
+use range_alloc::RangeAllocator;
+
+use super::records::Records;
+use crate::Result;
+
+type Texel = [u32; 4];
+
+pub(super) struct Heap {
+    records: Records<Texel>,
+    texels: Vec<Texel>,
+    free: RangeAllocator<u32>,
+}
+
+impl Heap {
+    pub(super) fn new(gpu: &Gpu, label: &'static str) -> Result<Self> {
+        Ok(Self {
+            records: Records::new(gpu, label)?,
+            texels: Vec::new(),
+            free: RangeAllocator::new(0..u32::MAX),
+        })
+    }
+
+    pub(super) fn buffer(&self) -> &Buffer {
+        &self.records.buffer
+    }
+
+    /// Writes a record of whole texels, and moves it if its length has changed. An empty range has no place yet.
+    pub(super) fn store<T: NoUninit>(&mut self, place: &mut Range<u32>, record: &[T]) {
+        let record: &[Texel] = bytemuck::cast_slice(record);
+        if place.len() != record.len() {
+            self.remove(place);
+            // The device's own limit is far lower, and the upload reports it.
+            *place = if record.is_empty() {
+                0..0
+            } else {
+                self.free.allocate_range(record.len() as u32).unwrap_or(0..0)
+            };
+        }
+        let texels = place.start as usize..place.end as usize;
+        self.texels.resize(self.texels.len().max(texels.end), Texel::default());
+        self.texels[texels.clone()].copy_from_slice(&record[..texels.len()]);
+        self.records.mark_range(texels);
+    }
+
+    pub(super) fn remove(&mut self, place: &Range<u32>) {
+        if !place.is_empty() {
+            self.free.free_range(place.clone());
+        }
+    }
+
+    pub(super) fn upload(&mut self, gpu: &Gpu) -> Result<()> {
+        self.records.upload(gpu, self.texels.len(), |index| self.texels[index])
+    }
+}

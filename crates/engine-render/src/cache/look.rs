@@ -1,0 +1,210 @@
+//! A material without its numbers: all of it that can split a draw.
+
+use std::borrow::Cow;
+
+use engine_resources::{
+    BlendComponent, BlendFactor, BlendOperation, BlendState, CompareFunction, DepthState, Gpu, PipelineDesc,
+    Resource,
+};
+use engine_scene::{AlphaMode, Material, Sides, TextureRole, TextureSlot};
+
+use super::{
+    custom_code::Code,
+    textures::{Textures, sampler_desc},
+};
+use crate::Result;
+
+macro_rules! texture_names {
+    ($($name:literal)*) => {
+        [$([concat!("has_", $name, "_texture"), concat!($name, "_texture"), concat!($name, "_sampler")]),*]
+    };
+}
+
+/// For each [`TextureRole`]: the shader's flag, texture and sampler.
+const TEXTURE_NAMES: [[&str; 3]; 15] = texture_names! {
+    "base_color" "normal" "metallic_roughness" "emissive" "lightmap" "transmission" "occlusion" "clearcoat"
+    "sheen_color" "specular_color" "specular" "clearcoat_roughness" "clearcoat_normal" "sheen_roughness" "thickness"
+};
+
+const MULTIPLY: BlendState = BlendState {
+    color: BlendComponent {
+        src_factor: BlendFactor::Dst,
+        dst_factor: BlendFactor::Zero,
+        operation: BlendOperation::Add,
+    },
+    alpha: BlendComponent {
+        src_factor: BlendFactor::Zero,
+        dst_factor: BlendFactor::One,
+        operation: BlendOperation::Add,
+    },
+};
+
+/// [`AlphaMode`] without its number. Cut-outs lose early depth tests, so they sort after solid surfaces.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Alpha {
+    #[default]
+    Opaque,
+    Masked,
+    Blended,
+    Premultiplied,
+    Additive,
+    Multiply,
+}
+
+/// What a material needs of a pipeline.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Class {
+    alpha: Alpha,
+    pub(super) sides: Sides,
+    pub(super) is_unlit: bool,
+    has_clearcoat: bool,
+    has_sheen: bool,
+    has_transmission: bool,
+    tests_depth: bool,
+    writes_depth: bool,
+    is_biased: bool,
+    /// A bit for each role.
+    textures: u16,
+    /// The hash of its custom code, or 0.
+    code: u64,
+}
+
+/// Equal looks are one allocation.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Look {
+    pub(crate) class: Class,
+    pub(crate) draw_order: i8,
+    code: Option<Code>,
+    pub(crate) bindings: Vec<(Cow<'static, str>, Resource)>,
+}
+
+/// The textures that change a material's picture, most important first, and how many of them it has room for.
+pub(super) fn wanted_textures(material: &Material) -> (Vec<(TextureRole, &TextureSlot)>, usize) {
+    use TextureRole::{
+        BaseColor, Clearcoat, ClearcoatNormal, ClearcoatRoughness, Emissive, SheenColor, SheenRoughness,
+        Thickness, Transmission,
+    };
+    let matters = |role| match role {
+        BaseColor | Emissive => true,
+        _ if material.unlit => false,
+        Clearcoat | ClearcoatRoughness | ClearcoatNormal => material.clearcoat > 0.0,
+        SheenColor | SheenRoughness => material.sheen_color.max_element() > 0.0,
+        Transmission | Thickness => material.transmission > 0.0,
+        _ => true,
+    };
+    let wanted =
+        material.textures.iter().map(|(&role, slot)| (role, slot)).filter(|&(role, _)| matters(role));
+    (
+        wanted.collect(),
+        Material::MAX_TEXTURES - material.custom.as_ref().map_or(0, |custom| custom.textures.len()),
+    )
+}
+
+impl Look {
+    pub(super) fn of(
+        gpu: &Gpu,
+        material: &Material,
+        kept: &[(TextureRole, &TextureSlot)],
+        textures: &Textures,
+    ) -> Result<Self> {
+        let standard = kept
+            .iter()
+            .map(|&(role, slot)| ([1, 2].map(|part| Cow::from(TEXTURE_NAMES[role as usize][part])), slot));
+        let custom = material.custom.iter().flat_map(|custom| &custom.textures);
+        let mut bindings = Vec::new();
+        for ([texture_name, sampler_name], slot) in standard.chain(
+            custom.map(|(name, slot)| ([name.clone(), format!("{name}_sampler")].map(Cow::from), slot)),
+        ) {
+            bindings.extend(textures.get(slot.texture).map(|texture| (texture_name, texture.into())));
+            bindings.push((sampler_name, gpu.sampler(sampler_desc(slot.sampling))?.into()));
+        }
+        let alpha = match material.alpha_mode {
+            AlphaMode::Opaque => Alpha::Opaque,
+            AlphaMode::Mask(_) => Alpha::Masked,
+            AlphaMode::Premultiplied => Alpha::Premultiplied,
+            AlphaMode::Additive => Alpha::Additive,
+            AlphaMode::Multiply => Alpha::Multiply,
+            _ => Alpha::Blended,
+        };
+        let code = material.custom.as_ref().map(Code::of);
+        let class = Class {
+            alpha,
+            sides: material.sides,
+            is_unlit: material.unlit,
+            has_clearcoat: !material.unlit && material.clearcoat > 0.0,
+            has_sheen: !material.unlit && material.sheen_color.max_element() > 0.0,
+            has_transmission: !material.unlit && material.transmission > 0.0,
+            tests_depth: material.depth_test,
+            writes_depth: material.depth_write.unwrap_or(alpha <= Alpha::Masked),
+            is_biased: material.depth_bias != 0.0,
+            textures: kept.iter().map(|&(role, _)| 1 << role as u16).sum(),
+            code: code.as_ref().map_or(0, Code::fingerprint),
+        };
+        Ok(Self { class, draw_order: material.draw_order, code, bindings })
+    }
+
+    pub(crate) fn reads_snapshot(&self) -> bool {
+        self.class.has_transmission || self.code.as_ref().is_some_and(|code| code.reads_snapshot)
+    }
+
+    pub(super) fn casts_shadow(&self) -> bool {
+        self.class.alpha <= Alpha::Masked && !self.reads_snapshot()
+    }
+
+    /// Whether it is drawn from far to near, after the opaque surfaces.
+    pub(super) fn is_sorted(&self) -> bool {
+        !self.casts_shadow() || self.draw_order != 0 || !self.class.tests_depth || !self.class.writes_depth
+    }
+
+    /// Whether the G-buffer cannot hold it.
+    pub(crate) fn is_layered(&self) -> bool {
+        self.class.has_clearcoat
+            || self.class.has_sheen
+            || self.code.as_ref().is_some_and(|code| code.has_light)
+    }
+
+    pub(super) fn is_masked(&self) -> bool {
+        self.class.alpha == Alpha::Masked
+    }
+
+    /// Adds what `engine::geometry` needs.
+    pub(super) fn shape(&self, desc: PipelineDesc) -> PipelineDesc {
+        self.code.iter().fold(desc, |desc, code| code.specialize(desc))
+    }
+
+    /// Adds what `engine::material` needs.
+    pub(super) fn surface(&self, desc: PipelineDesc) -> PipelineDesc {
+        let class = self.class;
+        let flags = [
+            ("masked", class.alpha == Alpha::Masked),
+            ("blended", class.alpha > Alpha::Masked),
+            ("premultiplied", class.alpha == Alpha::Premultiplied),
+            ("additive", class.alpha == Alpha::Additive),
+            ("multiply", class.alpha == Alpha::Multiply),
+            ("clearcoat", class.has_clearcoat),
+            ("sheen", class.has_sheen),
+            ("transmission", class.has_transmission),
+            ("depth_biased", class.is_biased),
+        ];
+        let textures =
+            (0..).zip(TEXTURE_NAMES).map(|(bit, [flag, ..])| (flag, class.textures >> bit & 1 == 1));
+        // Texture coordinates and normals depend on the material's record, and so do their derivatives.
+        let desc = desc.data_texture("object_data");
+        flags.into_iter().chain(textures).fold(desc, |desc, (flag, is_on)| desc.flag(flag, is_on))
+    }
+
+    /// Adds its own blending and depth test.
+    pub(super) fn state(&self, desc: PipelineDesc) -> PipelineDesc {
+        let mut depth = DepthState::test(if self.class.tests_depth {
+            CompareFunction::GreaterEqual
+        } else {
+            CompareFunction::Always
+        });
+        depth.write = self.class.writes_depth;
+        desc.depth(depth).blend(if self.class.alpha == Alpha::Multiply {
+            MULTIPLY
+        } else {
+            BlendState::PREMULTIPLIED_ALPHA_BLENDING
+        })
+    }
+}

@@ -1,0 +1,176 @@
+//! Local reflection probes, and the array that they share with the albedo table.
+
+use std::cell::Cell;
+
+use bytemuck::{Pod, Zeroable};
+use engine_resources::{Attachment, Encoder, Gpu, Texture, TextureDesc, TextureFormat};
+use engine_scene::{Bounds, Camera, NodeId, Probe, Revision, Scene, Transform, ViewCamera};
+use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
+
+use super::{albedo_table, prefilter};
+use crate::{Result, cull::Frustum};
+
+/// The length of `list` in the shader.
+const MAX_PROBES: usize = 64;
+
+/// An octahedral map has about the detail of a cube of half its side. With its mips it takes 0.7 MiB.
+const SIDE: u32 = 256;
+
+/// What each face of a cube looks along in the world, and what is up in it.
+const FACES: [[Vec3; 2]; 6] = [
+    [Vec3::X, Vec3::Y],
+    [Vec3::NEG_X, Vec3::Y],
+    [Vec3::Y, Vec3::Z],
+    [Vec3::NEG_Y, Vec3::NEG_Z],
+    [Vec3::NEG_Z, Vec3::Y],
+    [Vec3::Z, Vec3::Y],
+];
+
+/// `Probe` in `modules/probes.wesl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct ProbeRecord {
+    rows: [Vec4; 3],
+    center: Vec3,
+    layer: u32,
+    fade_rate: Vec4,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct ProbesUniform {
+    list: [ProbeRecord; MAX_PROBES],
+    count: [u32; 4],
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Placed {
+    node: NodeId,
+    probe: Probe,
+    asked: Revision,
+    /// From a box of -1 to 1.
+    to_world: Affine3A,
+}
+
+pub(crate) struct Probes {
+    pub(super) tables: Texture,
+    /// By layer, from the second; and whether its layer holds it.
+    placed: Vec<(Placed, Cell<bool>)>,
+    has_warned: bool,
+}
+
+fn tables(gpu: &Gpu, probes: usize) -> Result<Texture> {
+    let (side, mips) = if probes == 0 { (albedo_table::SIDE, 1) } else { (SIDE, prefilter::MIPS) };
+    let desc =
+        TextureDesc::d2_array("tables and probes", TextureFormat::Rgba16Float, side, side, probes as u32 + 1);
+    let texture = gpu.texture(&desc.mips(mips))?;
+    albedo_table::write(gpu, &texture).map(|()| texture)
+}
+
+impl Probes {
+    pub(super) fn new(gpu: &Gpu) -> Result<Self> {
+        Ok(Self { tables: tables(gpu, 0)?, placed: Vec::new(), has_warned: false })
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.placed.is_empty()
+    }
+
+    pub(super) fn sync(&mut self, gpu: &Gpu, scene: &Scene) -> Result<()> {
+        let placed = scene.probes().filter_map(|(node, &probe, asked)| {
+            let to_world = scene.object(node).filter(|object| object.is_visible)?.world
+                * Affine3A::from_scale(probe.size / 2.0);
+            (to_world.is_finite() && to_world.matrix3.determinant().is_normal()).then_some(Placed {
+                node,
+                probe,
+                asked,
+                to_world,
+            })
+        });
+        let mut placed: Vec<_> = placed.collect();
+        if placed.len() > MAX_PROBES && !std::mem::replace(&mut self.has_warned, true) {
+            log::warn!("the scene has {} visible probes; only the first {MAX_PROBES} are used", placed.len());
+        }
+        placed.truncate(MAX_PROBES);
+        if placed.len() != self.placed.len() {
+            (self.tables, self.placed) = (tables(gpu, placed.len())?, Vec::new());
+        }
+        let is_captured = |index: usize, now: &Placed| {
+            self.placed.get(index).is_some_and(|(earlier, held)| earlier == now && held.get())
+        };
+        self.placed =
+            placed.iter().enumerate().map(|(index, now)| (*now, is_captured(index, now).into())).collect();
+        Ok(())
+    }
+
+    /// Captures each probe that is new or has changed. `draw` puts a camera's radiance into a face.
+    pub(crate) fn capture(
+        &self,
+        encoder: &mut Encoder,
+        exposure: f32,
+        mut draw: impl FnMut(&mut Encoder, ViewCamera, Attachment) -> Result<()>,
+    ) -> Result<()> {
+        let mut stale = (1..).zip(&self.placed).filter(|(_, (_, is_held))| !is_held.get()).peekable();
+        if stale.peek().is_none() {
+            return Ok(());
+        }
+        let cube = encoder
+            .gpu()
+            .texture(&TextureDesc::cube("probe capture", TextureFormat::Rgba16Float, SIDE / 2).all_mips())?;
+        for (layer, (Placed { to_world, .. }, _)) in stale {
+            let near = to_world.matrix3.determinant().abs().cbrt() / 100.0;
+            let lens = Camera::perspective(std::f32::consts::FRAC_PI_2, near).exposure(exposure);
+            for (face, [ahead, up]) in (0..).zip(FACES) {
+                let placement = Transform::at(to_world.translation.into()).rotated(Quat::from_rotation_axes(
+                    ahead.cross(up),
+                    up,
+                    -ahead,
+                ));
+                draw(
+                    encoder,
+                    ViewCamera::new(lens, &placement.to_affine(), [SIDE / 2; 2])?,
+                    cube.attachment(face, 0)?,
+                )?;
+            }
+            encoder.generate_mips(&cube)?;
+            prefilter::fill(encoder, &cube, &self.tables, layer..layer + 1)?;
+        }
+        Ok(())
+    }
+
+    /// Notes that the captures were submitted.
+    pub(crate) fn keep_captures(&self) {
+        self.placed.iter().for_each(|(_, is_held)| is_held.set(true));
+    }
+
+    pub(crate) fn uniform(&self, frustum: &Frustum) -> ProbesUniform {
+        let reach = |probe: &Probe| 1.0 + 2.0 * probe.fade / probe.size;
+        let is_seen = |placed: &Placed| {
+            frustum.may_see(
+                &Bounds { min: -reach(&placed.probe), max: reach(&placed.probe) }
+                    .transformed(&placed.to_world),
+            )
+        };
+        let mut seen: Vec<_> = (1..)
+            .zip(self.placed.iter().map(|(placed, _)| placed))
+            .filter(|(_, placed)| is_seen(placed))
+            .collect();
+        let volume = |placed: &Placed| placed.to_world.matrix3.determinant().abs();
+        seen.sort_by(|a, b| volume(a.1).total_cmp(&volume(b.1)));
+        let mut uniform = ProbesUniform { count: [seen.len() as u32; 4], ..Zeroable::zeroed() };
+        for (record, (layer, placed)) in uniform.list.iter_mut().zip(seen) {
+            let rows = Mat4::from(placed.to_world.inverse()).transpose();
+            let fade_rate = (reach(&placed.probe) - 1.0).max(Vec3::splat(1e-4)).recip().extend(0.0);
+            *record = ProbeRecord {
+                rows: [rows.x_axis, rows.y_axis, rows.z_axis],
+                center: placed.to_world.translation.into(),
+                layer,
+                fade_rate,
+            };
+        }
+        uniform
+    }
+}
+
+#[cfg(test)]
+super::layout_test!(ProbesUniform, "probes": list, count);

@@ -1,0 +1,42 @@
+use bytemuck::NoUninit;
+use engine_resources::{Gpu, PipelineDesc, Shader};
+
+use crate::{Pass, Result, View};
+
+/// A full-screen effect from one WGSL function, `fn effect(color: vec4f, uv: vec2f) -> vec4f`.
+///
+/// The shader may declare `@group(1) @binding(0) var<uniform> settings`, and may import `engine::picture` for other
+/// pixels, `engine::camera` and `engine::gbuffer`.
+#[derive(Clone, Debug)]
+pub struct Effect<Settings = ()> {
+    shader: Shader,
+    /// What the shader reads as `settings`.
+    pub settings: Settings,
+}
+
+impl<Settings: NoUninit> Effect<Settings> {
+    /// With no settings, give it `()`.
+    pub fn new(shader: Shader, settings: Settings) -> Self {
+        Self { shader, settings }
+    }
+}
+
+impl<Settings: NoUninit> Pass for Effect<Settings> {
+    /// And whether it reads the G-buffer.
+    type State = (PipelineDesc, bool);
+
+    fn create(&self, gpu: &Gpu) -> Result<Self::State> {
+        let desc = PipelineDesc::new(engine_shaders::EFFECT).module("effect", self.shader.clone());
+        let pipeline = gpu.pipeline(&desc)?;
+        Ok((desc, pipeline.layout().names_in(0).any(|name| name.starts_with("gbuffer_"))))
+    }
+
+    fn plan<'f>(&'f self, (desc, reads_gbuffer): &'f Self::State, view: &mut View<'f>) -> Result<()> {
+        let (input, settings) = (view.color(), view.uniform(&self.settings)?);
+        let output = view.transient_like(input)?;
+        view.set_color(output);
+        let step =
+            view.render(self.shader.name()).read("picture", input).read("settings", settings).target(output);
+        if *reads_gbuffer { step.read_gbuffer() } else { step }.fullscreen(desc.clone())
+    }
+}

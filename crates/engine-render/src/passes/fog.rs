@@ -1,0 +1,52 @@
+use bytemuck::{Pod, Zeroable};
+use engine_resources::Gpu;
+use glam::Vec3;
+
+use crate::{Pass, Result, View};
+
+/// Fog over every surface and the sky. It does not cover a background of one colour.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Fog {
+    /// The radiance of thick fog.
+    pub color: Vec3,
+    /// At `height`, `exp(-density)` of the light gets through each metre. At 0 there is no fog.
+    pub density: f32,
+    /// In the world.
+    pub height: f32,
+    /// Each metre up multiplies the density by `exp(-falloff)`. At 0 the fog is even, and hides the sky.
+    pub falloff: f32,
+}
+
+/// `Fog` in `modules/fog.wesl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct FogUniform {
+    color: Vec3,
+    density: f32,
+    height: f32,
+    falloff: [f32; 3],
+}
+
+impl Pass for Fog {
+    type State = ();
+
+    fn create(&self, _gpu: &Gpu) -> Result<()> {
+        Ok(())
+    }
+
+    fn plan<'f>(&'f self, (): &'f (), view: &mut View<'f>) -> Result<()> {
+        let Self { color, density, height, falloff } = *self;
+        super::expect_finite("the fog", &[color.element_sum(), density, height, falloff])?;
+        if density > 0.0 {
+            let color =
+                (color * view.camera().camera.exposure).clamp(Vec3::ZERO, Vec3::splat(half::f16::MAX.into()));
+            let uniform = view.uniform(&FogUniform { color, density, height, falloff: [falloff; 3] })?;
+            view.add_lighting("fog", [("fog", uniform.into())]);
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+crate::cache::layout_test!(FogUniform, "fog": color, density, height, falloff);

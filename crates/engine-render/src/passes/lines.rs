@@ -1,0 +1,32 @@
+use engine_resources::{CompareFunction, DepthState, Gpu, PipelineDesc, PrimitiveTopology};
+
+use crate::{Pass, Result, View};
+
+/// Draws the scene's debug lines.
+#[derive(Clone, Copy, Debug)]
+pub struct Lines;
+
+impl Pass for Lines {
+    type State = PipelineDesc;
+
+    fn create(&self, _gpu: &Gpu) -> Result<PipelineDesc> {
+        Ok(PipelineDesc::new(engine_shaders::LINES)
+            .topology(PrimitiveTopology::LineList)
+            .depth(DepthState::test(CompareFunction::GreaterEqual)))
+    }
+
+    fn plan<'f>(&'f self, desc: &'f PipelineDesc, view: &mut View<'f>) -> Result<()> {
+        let lines =
+            view.scene().lines.iter().filter(|line| (line.ends[0] + line.ends[1] + line.color).is_finite());
+        let ends: Vec<_> =
+            lines.flat_map(|line| line.ends.map(|end| [end.extend(0.0), line.color.extend(0.0)])).collect();
+        if ends.is_empty() {
+            return Ok(());
+        }
+        let (data, color, depth) = (view.data(&ends)?, view.color(), view.depth());
+        view.render("lines").read("ends", data).target(color).depth(depth).record(move |draw| {
+            draw.set_pipeline(&draw.gpu().pipeline(desc)?)?;
+            draw.draw(0..ends.len() as u32, 0..1)
+        })
+    }
+}

@@ -1,0 +1,92 @@
+//! Shares layers among point and spot lights, as squares whose sides are powers of two.
+
+use std::{cmp::Reverse, f32::consts::FRAC_PI_4, ops::Range};
+
+use engine_scene::{Camera, LightKind, Transform, ViewCamera};
+use glam::Vec3;
+
+use super::{FILTER_REACH, Map};
+use crate::{Result, ViewLight};
+
+const CUBE_FACES: [Vec3; 6] = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z];
+
+/// A wider cone would waste most of one map on its rim, so it gets a cube.
+const WIDEST_CONE: f32 = 1.1;
+
+/// The smallest tile's share of a layer's side. At that, every light fits in one layer.
+const SMALLEST_SHARE: u32 = 16;
+
+/// Things nearer to a light than this share of its reach cast no shadow. GL's depth needs it to be no less.
+const NEAR_SHARE: f32 = 1.0 / 1024.0;
+
+/// The directions of a light's maps, and half of their field of view.
+fn faces(light: &ViewLight) -> (&[Vec3], f32) {
+    match light.light.kind {
+        LightKind::Spot { outer_angle, .. } if outer_angle < WIDEST_CONE => {
+            (std::slice::from_ref(&light.direction), outer_angle.max(1e-3))
+        }
+        _ => (&CUBE_FACES, FRAC_PI_4),
+    }
+}
+
+/// Halves the tiles that are largest for their light's importance, until all fit.
+fn tile_sides(lights: &[ViewLight], layer_side: u32, layers: usize) -> Vec<u32> {
+    let mut sides = vec![layer_side / 2; lights.len()];
+    let area = |sides: &[u32]| {
+        lights
+            .iter()
+            .zip(sides)
+            .map(|(light, &side)| faces(light).0.len() * (side as usize).pow(2))
+            .sum::<usize>()
+    };
+    while area(&sides) > layers * (layer_side as usize).pow(2) {
+        let excess = |index: usize| sides[index] as f32 / lights[index].importance.sqrt();
+        let halvable = (0..lights.len()).filter(|&index| sides[index] > layer_side / SMALLEST_SHARE);
+        let Some(index) = halvable.max_by(|&a, &b| excess(a).total_cmp(&excess(b))) else { break };
+        sides[index] /= 2;
+    }
+    sides
+}
+
+/// Each light's maps. Tiles are laid largest first along a Z curve, which leaves no gaps.
+pub(super) fn share(
+    lights: &[ViewLight],
+    view: &ViewCamera,
+    layer_side: u32,
+    layers: Range<u32>,
+) -> Result<Vec<Vec<Map>>> {
+    let sides = tile_sides(lights, layer_side, layers.len());
+    let mut order: Vec<_> = (0..lights.len()).collect();
+    order.sort_by_key(|&index| Reverse(sides[index]));
+    let (mut maps, mut used_texels): (Vec<_>, u64) = (lights.iter().map(|_| Vec::new()).collect(), 0);
+    for index in order {
+        let (light, side) = (&lights[index], sides[index]);
+        let (directions, half_angle) = faces(light);
+        let with_margin = (half_angle.tan() * side as f32 / (side as f32 - 4.0 * FILTER_REACH)).atan();
+        // A light with no range reaches far beyond the scene, so the view says what size things are.
+        let reach = light.range.min(
+            4.0 * view.position().distance(light.position).max(view.camera.projection.near().abs() * 64.0),
+        );
+        let lens = Camera::perspective(2.0 * with_margin, reach * NEAR_SHARE).layers(view.camera.layers);
+        for &direction in directions {
+            let (layer, within) =
+                (used_texels / u64::from(layer_side).pow(2), used_texels % u64::from(layer_side).pow(2));
+            let corner =
+                [0, 1].map(|axis| (0..16).map(|bit| ((within >> (2 * bit + axis) & 1) as u32) << bit).sum());
+            let camera = ViewCamera::new(
+                lens,
+                &Transform::at(light.position).looking_along(direction).to_affine(),
+                [side; 2],
+            )?;
+            maps[index].push(Map {
+                camera,
+                layer: layers.start + layer as u32,
+                corner,
+                fade: [0.0; 2],
+                reach: light.range,
+            });
+            used_texels += u64::from(side).pow(2);
+        }
+    }
+    Ok(maps)
+}

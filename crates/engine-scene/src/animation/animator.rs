@@ -1,0 +1,229 @@
+use std::{collections::BTreeMap, ops::Range};
+
+use glam::{Vec3, Vec4};
+
+use super::{Clip, Property, clip::unit};
+use crate::{NodeId, Scene, SceneError, error::Result};
+
+/// A clip while it plays.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Playback {
+    /// In seconds.
+    pub time: f32,
+    /// Negative plays backwards.
+    pub speed: f32,
+    /// If not, it holds its last pose.
+    pub looping: bool,
+    /// Clips are averaged by weight. Where the weights sum to less than 1, the rest pose makes up the rest.
+    pub weight: f32,
+    /// If this names any nodes, the clip moves only them and their descendants, and is laid over the other clips.
+    pub mask: Vec<NodeId>,
+    clip: usize,
+    /// Multiplies the weight, and changes by `fade_rate` each second.
+    fade: f32,
+    fade_rate: f32,
+}
+
+impl Playback {
+    /// Makes it grow from nothing.
+    pub fn fade_in(&mut self, seconds: f32) -> &mut Self {
+        (self.fade, self.fade_rate) = (0.0, rate(seconds));
+        self
+    }
+
+    /// Makes it shrink to nothing, and then stop.
+    pub fn fade_out(&mut self, seconds: f32) {
+        self.fade_rate = -rate(seconds) * self.fade.max(f32::MIN_POSITIVE);
+    }
+
+    fn advance(&mut self, seconds: f32, duration: f32) {
+        let time = Some(self.time + self.speed * seconds).filter(|time| time.is_finite()).unwrap_or(0.0);
+        let wraps = self.looping && duration > 0.0 && time != duration;
+        self.time = if wraps { time.rem_euclid(duration) } else { time.clamp(0.0, duration) };
+        self.fade = (self.fade + self.fade_rate * seconds).clamp(0.0, 1.0);
+    }
+}
+
+fn rate(seconds: f32) -> f32 {
+    1.0 / seconds.max(1e-6)
+}
+
+/// One property of one node, which any number of clips may change.
+#[derive(Clone, Debug)]
+struct Target {
+    node: NodeId,
+    property: Property,
+    /// Its place in `rest` and `blended`.
+    numbers: Range<usize>,
+    /// The weight that is blended so far, if any clip changes it in this step.
+    weight: Option<f32>,
+}
+
+/// Plays clips on one spawned model. [`Scene::advance`] moves it on, and writes only the properties that a playing
+/// clip has; whatever a game sets after that is what is drawn.
+#[derive(Clone, Debug, Default)]
+pub struct Animator {
+    clips: Vec<Clip>,
+    /// For each track of each clip, its target.
+    bindings: Vec<Vec<usize>>,
+    targets: Vec<Target>,
+    rest: Vec<f32>,
+    blended: Vec<f32>,
+    playing: Vec<Playback>,
+}
+
+impl Animator {
+    /// The nodes' present state becomes the rest pose.
+    pub(crate) fn new(scene: &Scene, clips: Vec<Clip>) -> Result<Self> {
+        let mut widths = BTreeMap::new();
+        for track in clips.iter().flat_map(|clip| &clip.tracks) {
+            let width = widths.entry((track.node, track.property)).or_insert(0);
+            *width = track.width.max(*width);
+        }
+        let (mut targets, mut rest) = (Vec::new(), Vec::new());
+        for ((node, property), width) in widths {
+            let (transform, numbers) = (scene.transform(node)?, rest.len()..rest.len() + width);
+            match property {
+                Property::Translation => rest.extend(transform.translation.to_array()),
+                Property::Rotation => rest.extend(transform.rotation.to_array()),
+                Property::Scale => rest.extend(transform.scale.to_array()),
+                Property::Weights => rest.extend(scene.morph_weights(node)?),
+            }
+            rest.resize(numbers.end, 0.0);
+            targets.push(Target { node, property, numbers, weight: None });
+        }
+        let bind = |clip: &Clip| {
+            let place = |key| targets.partition_point(|target| (target.node, target.property) < key);
+            clip.tracks.iter().map(|track| place((track.node, track.property))).collect()
+        };
+        let bindings = clips.iter().map(bind).collect();
+        Ok(Self { clips, bindings, targets, blended: rest.clone(), rest, playing: Vec::new() })
+    }
+
+    /// What it can play.
+    pub fn clips(&self) -> &[Clip] {
+        &self.clips
+    }
+
+    fn find(&self, name: &str) -> Result<usize> {
+        let names = self.clips.iter().map(Clip::name);
+        names.clone().position(|known| known == name).ok_or_else(|| SceneError::unknown("clip", name, names))
+    }
+
+    /// Starts a clip, looping, beside any that play already. If it is one of them, it plays on.
+    pub fn play(&mut self, name: &str) -> Result<&mut Playback> {
+        let clip = self.find(name)?;
+        let index =
+            self.playing.iter().position(|playback| playback.clip == clip).unwrap_or(self.playing.len());
+        if index == self.playing.len() {
+            let mask = Vec::new();
+            self.playing.push(Playback {
+                time: 0.0,
+                speed: 1.0,
+                looping: true,
+                weight: 1.0,
+                mask,
+                clip,
+                fade: 1.0,
+                fade_rate: 0.0,
+            });
+        }
+        Ok(&mut self.playing[index])
+    }
+
+    /// Fades a clip in, and every other that has no mask out. Calling it again for the same clip changes nothing.
+    pub fn cross_fade(&mut self, name: &str, seconds: f32) -> Result<&mut Playback> {
+        let (clip, fade) = (self.find(name)?, self.playback(name).map_or(0.0, |playback| playback.fade));
+        let others = self.playing.iter_mut().filter(|other| other.clip != clip && other.mask.is_empty());
+        others.filter(|other| other.fade_rate >= 0.0).for_each(|other| other.fade_out(seconds));
+        let playback = self.play(name)?;
+        if playback.fade_rate <= 0.0 {
+            (playback.fade, playback.fade_rate) = (fade, rate(seconds) * (1.0 - fade));
+        }
+        Ok(playback)
+    }
+
+    /// A clip's playback, if it is playing.
+    pub fn playback(&mut self, name: &str) -> Option<&mut Playback> {
+        let clip = self.find(name).ok()?;
+        self.playing.iter_mut().find(|playback| playback.clip == clip)
+    }
+
+    /// Stops every clip. The nodes stay as they are.
+    pub fn stop(&mut self) {
+        self.playing.clear();
+    }
+
+    /// Whether any clip is playing.
+    pub fn is_playing(&self) -> bool {
+        !self.playing.is_empty()
+    }
+
+    pub(crate) fn advance(&mut self, scene: &mut Scene, seconds: f32) {
+        if self.playing.is_empty() {
+            return;
+        }
+        self.playing
+            .iter_mut()
+            .for_each(|playback| playback.advance(seconds, self.clips[playback.clip].duration()));
+        self.blended.copy_from_slice(&self.rest);
+        self.blend(scene, false);
+        for target in &self.targets {
+            if let Some(weight) = target.weight.filter(|&weight| weight < 1.0) {
+                let numbers = target.numbers.clone();
+                mix(target.property, &mut self.blended[numbers.clone()], &self.rest[numbers], 1.0 - weight);
+            }
+        }
+        self.blend(scene, true);
+        self.playing.retain(|playback| playback.fade > 0.0 || playback.fade_rate >= 0.0);
+        self.write(scene);
+    }
+
+    fn blend(&mut self, scene: &Scene, masked: bool) {
+        let mut sample = Vec::new();
+        for playback in self.playing.iter().filter(|playback| playback.mask.is_empty() != masked) {
+            let weight = (playback.weight * playback.fade).max(0.0).min(f32::MAX.sqrt());
+            for (track, &target) in self.clips[playback.clip].tracks.iter().zip(&self.bindings[playback.clip])
+            {
+                let target = &mut self.targets[target];
+                if masked && !scene.ancestors(target.node).any(|node| playback.mask.contains(&node)) {
+                    continue;
+                }
+                let total = *target.weight.insert(target.weight.unwrap_or(0.0) + weight);
+                if weight > 0.0 {
+                    track.sample(playback.time, &mut sample);
+                    let share = if masked { weight.min(1.0) } else { weight / total };
+                    mix(target.property, &mut self.blended[target.numbers.clone()], &sample, share);
+                }
+            }
+        }
+    }
+
+    /// A node that was removed, or a curve that overflows, is passed over.
+    fn write(&mut self, scene: &mut Scene) {
+        for targets in self.targets.chunk_by_mut(|a, b| a.node == b.node) {
+            let node = targets[0].node;
+            let Ok(mut transform) = scene.transform(node) else { continue };
+            for target in targets {
+                let numbers = &self.blended[target.numbers.clone()];
+                match target.weight.take().map(|_| target.property) {
+                    Some(Property::Translation) => transform.translation = Vec3::from_slice(numbers),
+                    Some(Property::Rotation) => transform.rotation = unit(numbers),
+                    Some(Property::Scale) => transform.scale = Vec3::from_slice(numbers),
+                    Some(Property::Weights) => _ = scene.set_morph_weights(node, numbers),
+                    None => {}
+                }
+            }
+            _ = scene.set_transform(node, transform);
+        }
+    }
+}
+
+fn mix(property: Property, into: &mut [f32], other: &[f32], share: f32) {
+    if property == Property::Rotation && share < 1.0 {
+        Vec4::from(unit(into).slerp(unit(other), share)).write_to_slice(into);
+    } else {
+        into.iter_mut().zip(other).for_each(|(a, b)| *a = *a * (1.0 - share) + b * share);
+    }
+}

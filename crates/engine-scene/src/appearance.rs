@@ -1,0 +1,96 @@
+use std::ops::BitOr;
+
+use glam::Vec4;
+
+use crate::{
+    SceneError,
+    error::{Result, ensure},
+};
+
+/// A set of the 16 layers. A camera sees a node if they share one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Layers(pub u16);
+
+impl Layers {
+    /// The layer that nodes start in.
+    pub const FIRST: Self = Self(1);
+    /// What cameras start by seeing.
+    pub const ALL: Self = Self(u16::MAX);
+
+    /// One layer, from 0 to 15. Any other number gives none.
+    pub const fn only(layer: u8) -> Self {
+        Self(1_u16.unbounded_shl(layer as u32))
+    }
+
+    /// These without some others.
+    pub const fn without(self, others: Self) -> Self {
+        Self(self.0 & !others.0)
+    }
+}
+
+impl BitOr for Layers {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+/// How a node is drawn, apart from its material. It holds for every descendant that has none of its own, and
+/// never splits a draw call.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Appearance {
+    /// Which cameras see it.
+    pub layers: Layers,
+    /// Whether it blocks light.
+    pub casts_shadow: bool,
+    /// Whether shadows fall on it.
+    pub receives_shadow: bool,
+    /// Multiplies the base colour and the alpha.
+    pub tint: Vec4,
+    /// For custom materials to read.
+    pub values: Vec4,
+}
+
+impl Default for Appearance {
+    fn default() -> Self {
+        Self {
+            layers: Layers::FIRST,
+            casts_shadow: true,
+            receives_shadow: true,
+            tint: Vec4::ONE,
+            values: Vec4::ZERO,
+        }
+    }
+}
+
+#[allow(missing_docs, reason = "each sets the field of its name")]
+impl Appearance {
+    pub fn layers(self, layers: Layers) -> Self {
+        Self { layers, ..self }
+    }
+
+    pub fn casts_shadow(self, casts_shadow: bool) -> Self {
+        Self { casts_shadow, ..self }
+    }
+
+    pub fn receives_shadow(self, receives_shadow: bool) -> Self {
+        Self { receives_shadow, ..self }
+    }
+
+    pub fn tint(self, tint: Vec4) -> Self {
+        Self { tint, ..self }
+    }
+
+    pub fn values(self, values: Vec4) -> Self {
+        Self { values, ..self }
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        ensure(
+            self.tint.is_finite() && self.values.is_finite(),
+            SceneError::NotFinite("a tint and a node's values"),
+        )
+    }
+}

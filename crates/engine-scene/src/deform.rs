@@ -1,0 +1,187 @@
+//! Skinning and morphing: what a mesh holds for them, and what a pose does to it.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, Vec3};
+
+use crate::{
+    Bounds, Mesh, NodeId, SceneError,
+    error::{Result, ensure},
+    mesh::gather,
+};
+
+/// Four of the joints that move a vertex.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Influences {
+    /// Indices into a [`Skin`]'s joints.
+    pub joints: [u16; 4],
+    /// The share of each.
+    pub weights: [f32; 4],
+}
+
+/// What is added to each vertex at a weight of 1. A list that is empty adds nothing.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[allow(missing_docs, reason = "the names say it")]
+pub struct MorphTarget {
+    pub positions: Vec<Vec3>,
+    pub normals: Vec<Vec3>,
+    pub tangents: Vec<Vec3>,
+}
+
+/// The nodes that move a mesh. They place it in the world; its own node's transform does not.
+#[derive(Clone, Debug)]
+pub struct Skin {
+    pub(crate) joints: Vec<NodeId>,
+    pub(crate) inverse_binds: Arc<[Affine3A]>,
+}
+
+impl Skin {
+    /// Each joint comes with the transform from the mesh's space to its own, at rest.
+    pub fn new(joints: impl IntoIterator<Item = (NodeId, Affine3A)>) -> Self {
+        let (joints, inverse_binds): (_, Vec<_>) = joints.into_iter().unzip();
+        Self { joints, inverse_binds: inverse_binds.into() }
+    }
+
+    /// The joints.
+    pub fn joints(&self) -> &[NodeId] {
+        &self.joints
+    }
+}
+
+/// A skin and morph weights at one moment.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Pose {
+    /// For each joint, from the mesh's space to the world's.
+    pub joints: Vec<Affine3A>,
+    /// For each morph target.
+    pub weights: Vec<f32>,
+}
+
+impl Pose {
+    /// An index past the end means the last joint, here and in the shader.
+    fn joint(&self, index: u16) -> &Affine3A {
+        &self.joints[usize::from(index).min(self.joints.len() - 1)]
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Deformation {
+    influences: Vec<Vec<Influences>>,
+    /// The box around the vertices that each joint moves.
+    joint_bounds: Vec<(u16, Bounds)>,
+    targets: Vec<MorphTarget>,
+    target_bounds: Vec<Bounds>,
+}
+
+impl Deformation {
+    pub(crate) fn gathered(self, sources: &[u32]) -> Self {
+        let target = |target: &MorphTarget| MorphTarget {
+            positions: gather(&target.positions, sources),
+            normals: gather(&target.normals, sources),
+            tangents: gather(&target.tangents, sources),
+        };
+        let influences = self.influences.iter().map(|set| gather(set, sources)).collect();
+        Self { influences, targets: self.targets.iter().map(target).collect(), ..self }
+    }
+}
+
+impl Mesh {
+    /// Adds one or two sets of influences for each vertex. A vertex's weights are scaled to sum to 1.
+    pub fn with_influences(mut self, mut sets: Vec<Vec<Influences>>) -> Result<Self> {
+        ensure(
+            matches!(sets.len(), 1 | 2),
+            SceneError::OutOfRange("a mesh has one or two sets of influences"),
+        )?;
+        sets.iter().try_for_each(|set| self.check_count("influences", set.len()))?;
+        let mut bounds = Vec::new();
+        for (vertex, &position) in self.positions.iter().enumerate() {
+            let usable = |weight: f32| if weight.is_normal() { weight.clamp(0.0, 1e9) } else { 0.0 };
+            let sum: f32 = sets.iter().flat_map(|set| set[vertex].weights).map(usable).sum();
+            for (number, set) in sets.iter_mut().enumerate() {
+                let Influences { joints, weights } = &mut set[vertex];
+                *weights = if sum > 0.0 {
+                    weights.map(|weight| usable(weight) / sum)
+                } else {
+                    [f32::from(number == 0), 0.0, 0.0, 0.0]
+                };
+                for (&joint, _) in joints.iter().zip(weights).filter(|(_, weight)| **weight > 0.0) {
+                    let joint = usize::from(joint);
+                    bounds.resize(bounds.len().max(joint + 1), Bounds::EMPTY);
+                    bounds[joint] = bounds[joint].union(Bounds { min: position, max: position });
+                }
+            }
+        }
+        self.deformation.joint_bounds =
+            (0..=u16::MAX).zip(bounds).filter(|(_, bounds)| !bounds.is_empty()).collect();
+        self.deformation.influences = sets;
+        Ok(self)
+    }
+
+    /// Adds morph targets.
+    pub fn with_morph_targets(mut self, targets: Vec<MorphTarget>) -> Result<Self> {
+        for deltas in targets.iter().flat_map(|target| [&target.positions, &target.normals, &target.tangents])
+        {
+            ensure(deltas.iter().all(|delta| delta.is_finite()), SceneError::NotFinite("a morph target"))?;
+            if !deltas.is_empty() {
+                self.check_count("morph deltas", deltas.len())?;
+            }
+        }
+        let reach =
+            |target: &MorphTarget| Bounds::around(target.positions.iter().copied().chain([Vec3::ZERO]));
+        self.deformation.target_bounds = targets.iter().map(reach).collect();
+        self.deformation.targets = targets;
+        Ok(self)
+    }
+
+    /// No sets of influences, one or two.
+    pub fn influences(&self) -> &[Vec<Influences>] {
+        &self.deformation.influences
+    }
+
+    /// The morph targets.
+    pub fn morph_targets(&self) -> &[MorphTarget] {
+        &self.deformation.targets
+    }
+
+    fn is_skinned_by(&self, pose: &Pose) -> bool {
+        !pose.joints.is_empty() && !self.deformation.influences.is_empty()
+    }
+
+    /// A skinned vertex is a mean of what its joints make of it, so it lies within their boxes.
+    pub(crate) fn posed_bounds(&self, world: &Affine3A, pose: &Pose) -> Bounds {
+        let (mut low, mut high) = (Vec3::ZERO, Vec3::ZERO);
+        for (reach, &weight) in self.deformation.target_bounds.iter().zip(&pose.weights) {
+            low += (reach.min * weight).min(reach.max * weight);
+            high += (reach.min * weight).max(reach.max * weight);
+        }
+        let morphed = |bounds: Bounds| Bounds { min: bounds.min + low, max: bounds.max + high };
+        if !self.is_skinned_by(pose) {
+            return morphed(self.bounds()).transformed(world);
+        }
+        let moved = |&(joint, bounds): &(u16, Bounds)| morphed(bounds).transformed(pose.joint(joint));
+        self.deformation.joint_bounds.iter().map(moved).fold(Bounds::EMPTY, Bounds::union)
+    }
+
+    pub(crate) fn posed_positions(&self, world: &Affine3A, pose: &Pose) -> Vec<Vec3> {
+        let mut positions = self.positions.clone();
+        for (target, &weight) in self.deformation.targets.iter().zip(&pose.weights) {
+            positions
+                .iter_mut()
+                .zip(&target.positions)
+                .for_each(|(position, delta)| *position += delta * weight);
+        }
+        for (vertex, position) in positions.iter_mut().enumerate() {
+            let pulls = self
+                .influences()
+                .iter()
+                .flat_map(|set| set[vertex].joints.into_iter().zip(set[vertex].weights));
+            *position = if self.is_skinned_by(pose) {
+                pulls.map(|(joint, weight)| pose.joint(joint).transform_point3(*position) * weight).sum()
+            } else {
+                world.transform_point3(*position)
+            };
+        }
+        positions
+    }
+}

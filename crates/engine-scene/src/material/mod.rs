@@ -1,0 +1,247 @@
+mod custom;
+mod texture_slot;
+
+use std::collections::BTreeMap;
+
+pub use custom::{CustomMaterial, Parameter};
+use glam::{Vec3, Vec4};
+pub use texture_slot::{Filter, Sampling, TextureRole, TextureSlot, UvSet, Wrap};
+
+use crate::{
+    Label, SceneError,
+    error::{Result, ensure},
+};
+
+/// How a surface joins what is behind it. All but the first two are drawn from far to near, and cast no shadow.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum AlphaMode {
+    /// It hides it.
+    #[default]
+    Opaque,
+    /// It is cut away where alpha is below this.
+    Mask(f32),
+    /// It is mixed with it by alpha.
+    Blend,
+    /// Alpha dims what is behind, and the colour is added whole.
+    Premultiplied,
+    /// Its colour times alpha is added.
+    Additive,
+    /// It tints it, as far as alpha says.
+    Multiply,
+}
+
+/// Which faces are drawn.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[allow(missing_docs, reason = "the names say it")]
+pub enum Sides {
+    #[default]
+    Front,
+    Back,
+    Both,
+}
+
+/// glTF's metal/rough material, with its extensions. Each texture multiplies its number. Materials that differ
+/// only in numbers share a draw call.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Material {
+    /// What its file calls it.
+    pub label: Label,
+    /// The colour and the alpha.
+    pub base_color: Vec4,
+    /// From 0 to 1.
+    pub metallic: f32,
+    /// Perceptual roughness, from 0 to 1.
+    pub roughness: f32,
+    /// Emitted radiance.
+    pub emissive: Vec3,
+    /// Scales the normal texture's slopes.
+    pub normal_scale: f32,
+    /// How much of the occlusion texture applies.
+    pub occlusion_strength: f32,
+    /// The index of refraction, which sets how much a dielectric reflects head-on.
+    pub ior: f32,
+    /// Scales all of a dielectric's reflection, from 0 to 1.
+    pub specular: f32,
+    /// Tints what a dielectric reflects head-on.
+    pub specular_color: Vec3,
+    /// How much of it a layer of varnish covers, from 0 to 1.
+    pub clearcoat: f32,
+    /// The varnish's perceptual roughness.
+    pub clearcoat_roughness: f32,
+    /// Scales the slopes of the varnish's normal texture.
+    pub clearcoat_normal_scale: f32,
+    /// The colour of cloth's fibres. Black has none.
+    pub sheen_color: Vec3,
+    /// The fibres' perceptual roughness.
+    pub sheen_roughness: f32,
+    /// The share of diffuse light that passes through instead, as in glass.
+    pub transmission: f32,
+    /// How far light goes inside, in the mesh's units. At 0 it is a thin sheet, which bends nothing.
+    pub thickness: f32,
+    /// What white light becomes inside after the attenuation distance.
+    pub attenuation_color: Vec3,
+    /// In metres. It may be infinite.
+    pub attenuation_distance: f32,
+    /// Whether it ignores light, and emits its base colour.
+    pub unlit: bool,
+    /// How it joins what is behind it.
+    pub alpha_mode: AlphaMode,
+    /// Which faces are drawn.
+    pub sides: Sides,
+    /// Whether nearer surfaces hide it.
+    pub depth_test: bool,
+    /// Whether it hides what is drawn later. By default, surfaces that are not blended do.
+    pub depth_write: Option<bool>,
+    /// It is tested as if it were this many metres nearer.
+    pub depth_bias: f32,
+    /// A surface whose order is not 0 is drawn with the blended ones: lowest first, and then from far to near.
+    pub draw_order: i8,
+    /// The textures.
+    pub textures: BTreeMap<TextureRole, TextureSlot>,
+    /// A game's own shader code, which starts from the surface that all of the above make.
+    pub custom: Option<CustomMaterial>,
+}
+
+impl Default for Material {
+    /// White plastic.
+    fn default() -> Self {
+        Self {
+            label: Label::default(),
+            base_color: Vec4::ONE,
+            metallic: 0.0,
+            roughness: 0.5,
+            emissive: Vec3::ZERO,
+            normal_scale: 1.0,
+            occlusion_strength: 1.0,
+            ior: 1.5,
+            specular: 1.0,
+            specular_color: Vec3::ONE,
+            clearcoat: 0.0,
+            clearcoat_roughness: 0.0,
+            clearcoat_normal_scale: 1.0,
+            sheen_color: Vec3::ZERO,
+            sheen_roughness: 0.0,
+            transmission: 0.0,
+            thickness: 0.0,
+            attenuation_color: Vec3::ONE,
+            attenuation_distance: f32::INFINITY,
+            unlit: false,
+            alpha_mode: AlphaMode::Opaque,
+            sides: Sides::Front,
+            depth_test: true,
+            depth_write: None,
+            depth_bias: 0.0,
+            draw_order: 0,
+            textures: BTreeMap::new(),
+            custom: None,
+        }
+    }
+}
+
+impl Material {
+    /// The textures that a material can draw with, at every level.
+    pub const MAX_TEXTURES: usize = 8;
+
+    /// Anything but metal.
+    pub fn dielectric(color: Vec3, roughness: f32) -> Self {
+        Self { base_color: color.extend(1.0), roughness, ..Self::default() }
+    }
+
+    /// Bare metal.
+    pub fn metal(color: Vec3, roughness: f32) -> Self {
+        Self { metallic: 1.0, ..Self::dielectric(color, roughness) }
+    }
+
+    /// Solid glass, through which light goes `thickness` of the mesh's units.
+    pub fn glass(color: Vec3, roughness: f32, thickness: f32) -> Self {
+        Self { transmission: 1.0, thickness, ..Self::dielectric(color, roughness) }
+    }
+
+    /// A colour that light does not change.
+    pub fn unlit(color: Vec3) -> Self {
+        Self { unlit: true, ..Self::dielectric(color, 1.0) }
+    }
+
+    /// Makes it glow.
+    pub fn emissive(self, emissive: Vec3) -> Self {
+        Self { emissive, ..self }
+    }
+
+    /// Makes it see-through.
+    pub fn blended(self, alpha: f32) -> Self {
+        Self { base_color: self.base_color.with_w(alpha), alpha_mode: AlphaMode::Blend, ..self }
+    }
+
+    /// Sets how it joins what is behind it.
+    pub fn alpha_mode(self, alpha_mode: AlphaMode) -> Self {
+        Self { alpha_mode, ..self }
+    }
+
+    /// Sets which faces are drawn.
+    pub fn sides(self, sides: Sides) -> Self {
+        Self { sides, ..self }
+    }
+
+    /// Varnishes it.
+    pub fn clearcoat(self, roughness: f32) -> Self {
+        Self { clearcoat: 1.0, clearcoat_roughness: roughness, ..self }
+    }
+
+    /// Covers it with fibres.
+    pub fn sheen(self, color: Vec3, roughness: f32) -> Self {
+        Self { sheen_color: color, sheen_roughness: roughness, ..self }
+    }
+
+    /// Gives it a texture.
+    pub fn texture(mut self, role: TextureRole, slot: impl Into<TextureSlot>) -> Self {
+        self.textures.insert(role, slot.into());
+        self
+    }
+
+    /// Gives it a game's own shader code.
+    pub fn custom(self, custom: CustomMaterial) -> Self {
+        Self { custom: Some(custom), ..self }
+    }
+
+    pub(crate) fn slots(&self) -> impl Iterator<Item = &TextureSlot> {
+        self.textures.values().chain(self.custom.iter().flat_map(|custom| custom.textures.values()))
+    }
+
+    pub(crate) fn slots_mut(&mut self) -> impl Iterator<Item = &mut TextureSlot> {
+        self.textures
+            .values_mut()
+            .chain(self.custom.iter_mut().flat_map(|custom| custom.textures.values_mut()))
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        let vectors = [
+            self.base_color,
+            self.emissive.extend(self.depth_bias),
+            self.specular_color.extend(self.specular),
+            self.sheen_color.extend(self.sheen_roughness),
+            self.attenuation_color.extend(self.thickness),
+            Vec4::new(self.metallic, self.roughness, self.normal_scale, self.occlusion_strength),
+            Vec4::new(
+                self.clearcoat,
+                self.clearcoat_roughness,
+                self.clearcoat_normal_scale,
+                self.transmission,
+            ),
+        ];
+        let is_finite = self.ior.is_finite() && vectors.iter().all(|vector| vector.is_finite());
+        ensure(
+            is_finite && self.slots().all(|slot| slot.transform.is_finite()),
+            SceneError::NotFinite("a material's numbers"),
+        )?;
+        let is_physical = self.ior >= 1.0 && self.attenuation_distance > 0.0;
+        ensure(
+            is_physical,
+            SceneError::OutOfRange(
+                "a material needs an ior of at least 1, and an attenuation distance above 0",
+            ),
+        )?;
+        self.custom.iter().try_for_each(CustomMaterial::check)
+    }
+}

@@ -1,0 +1,95 @@
+//! What a node can carry: a light, a camera, a probe and an appearance.
+
+use super::{NodeId, Revision, Scene};
+use crate::{Appearance, Camera, Light, Probe, SceneError, ViewCamera, error::Result};
+
+impl Scene {
+    /// Every node that has a light.
+    pub fn lights(&self) -> impl Iterator<Item = (NodeId, &Light)> {
+        self.lights.iter().map(|(&id, light)| (id, light))
+    }
+
+    /// Gives a node a light, or replaces the one that it has.
+    pub fn set_light(&mut self, id: NodeId, light: Light) -> Result<()> {
+        self.node(id).and(light.check())?;
+        self.lights.insert(id, light);
+        Ok(())
+    }
+
+    /// Every node that has a camera.
+    pub fn cameras(&self) -> impl Iterator<Item = (NodeId, &Camera)> {
+        self.cameras.iter().map(|(&id, camera)| (id, camera))
+    }
+
+    /// A node's camera.
+    pub fn camera(&self, id: NodeId) -> Result<Camera> {
+        self.node(id)?;
+        self.cameras.get(&id).copied().ok_or(SceneError::OutOfRange("the node has no camera"))
+    }
+
+    /// Gives a node a camera, or replaces the one that it has.
+    pub fn set_camera(&mut self, id: NodeId, camera: Camera) -> Result<()> {
+        self.node(id).and(camera.check())?;
+        self.cameras.insert(id, camera);
+        Ok(())
+    }
+
+    /// A node's light, if it has one.
+    pub fn light(&self, id: NodeId) -> Result<Option<Light>> {
+        self.node(id).map(|_| self.lights.get(&id).copied())
+    }
+
+    /// Takes a node's light away.
+    pub fn remove_light(&mut self, id: NodeId) -> Result<()> {
+        self.node(id)?;
+        self.lights.remove(&id);
+        Ok(())
+    }
+
+    /// A node's camera where it is now, for converting between the world and a picture of a size.
+    pub fn view_camera(&self, id: NodeId, size: [u32; 2]) -> Result<ViewCamera> {
+        ViewCamera::new(self.camera(id)?, &self.world_transform(id)?, size)
+    }
+
+    /// Every node that has a probe, and when it last asked for a capture.
+    pub fn probes(&self) -> impl Iterator<Item = (NodeId, &Probe, Revision)> {
+        self.probes.iter().map(|(&id, (probe, changed))| (id, probe, *changed))
+    }
+
+    /// Gives a node a probe, or replaces the one that it has. It is captured in the next frame, and whenever it moves.
+    pub fn set_probe(&mut self, id: NodeId, probe: Probe) -> Result<()> {
+        self.node(id).and(probe.check())?;
+        self.probes.insert(id, (probe, self.now));
+        Ok(())
+    }
+
+    /// Has every probe captured again in the next frame.
+    pub fn recapture_probes(&mut self) {
+        self.probes.values_mut().for_each(|(_, changed)| *changed = self.now);
+    }
+
+    /// A node's own appearance, or that of its nearest ancestor that has one.
+    pub fn appearance(&self, id: NodeId) -> Result<Appearance> {
+        self.node(id)?;
+        Ok(self.ancestors(id).find_map(|id| self.appearances.get(id)).map(|own| own.0).unwrap_or_default())
+    }
+
+    /// Says how a node and its descendants are drawn.
+    pub fn set_appearance(&mut self, id: NodeId, appearance: Appearance) -> Result<()> {
+        appearance.check()?;
+        self.change(id, |node| node.has_appearance = true)?;
+        self.appearances.insert(id, (appearance, self.now));
+        self.attachments_changed = self.now;
+        Ok(())
+    }
+
+    /// Every node that has an appearance of its own, and when that last changed.
+    pub fn appearances(&self) -> impl Iterator<Item = (NodeId, &Appearance, Revision)> {
+        self.appearances.iter().map(|(id, (appearance, changed))| (id, appearance, *changed))
+    }
+
+    /// When an appearance was last set, or a node that had an appearance or a pose was removed.
+    pub fn attachments_changed(&self) -> Revision {
+        self.attachments_changed
+    }
+}

@@ -1,0 +1,68 @@
+//! The scene's shape in the world, as it is posed: bounds, triangles and picking.
+
+use glam::Vec3;
+
+use super::{NodeId, Object, Scene};
+use crate::{Bounds, Hit, Layers, Pose, Ray, Topology, error::Result};
+
+impl Scene {
+    /// The box around what an object draws, without any displacement by its material.
+    #[inline]
+    pub fn bounds_of(&self, object: &Object) -> Option<Bounds> {
+        let mesh = self.mesh(object.renderable?.mesh).ok()?;
+        Some(match object.pose.and_then(|owner| self.poses.get(&owner)) {
+            Some(posed) => mesh.posed_bounds(&object.world, &posed.pose),
+            None => mesh.bounds().transformed(&object.world),
+        })
+    }
+
+    /// The box around every visible mesh.
+    pub fn bounds(&mut self) -> Bounds {
+        self.settle();
+        self.objects().iter().filter_map(|object| self.bounds_of(object)).fold(Bounds::EMPTY, Bounds::union)
+    }
+
+    /// The triangles of a node and its descendants, in the world and as they are posed. Hidden ones count too.
+    pub fn triangles(&mut self, root: NodeId) -> Result<Vec<[Vec3; 3]>> {
+        self.node(root)?;
+        self.settle();
+        Ok(self.descendants(root).flat_map(|id| self.own_triangles(id)).flatten().collect())
+    }
+
+    fn own_triangles(&self, id: NodeId) -> Option<impl Iterator<Item = [Vec3; 3]>> {
+        let (mesh, object, unposed) =
+            (self.mesh(self.nodes[id].renderable?.mesh).ok()?, self.object(id)?, Pose::default());
+        let pose = object.pose.and_then(|owner| self.poses.get(&owner)).map_or(&unposed, |posed| &posed.pose);
+        let positions =
+            (mesh.topology() == Topology::Triangles).then(|| mesh.posed_positions(&object.world, pose))?;
+        Some(
+            mesh.indices()
+                .as_chunks()
+                .0
+                .iter()
+                .map(move |corners| corners.map(|index| positions[index as usize])),
+        )
+    }
+
+    /// The nearest visible triangle along a ray, in some layers. Alpha and displacement are not taken into account.
+    pub fn pick(&mut self, ray: Ray, layers: Layers) -> Option<Hit> {
+        self.settle();
+        let entered = self.nodes.keys().filter_map(|id| {
+            let object =
+                self.object(id).filter(|object| self.appearance_of(object).layers.0 & layers.0 != 0)?;
+            Some((ray.enters(&self.bounds_of(object)?)?, id))
+        });
+        let mut entered: Vec<_> = entered.collect();
+        entered.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut nearest = None::<Hit>;
+        for (entry, id) in entered {
+            if nearest.is_some_and(|hit| hit.distance < entry) {
+                break;
+            }
+            let hits =
+                self.own_triangles(id).into_iter().flatten().filter_map(|triangle| ray.meets(id, triangle));
+            nearest = hits.chain(nearest).min_by(|a, b| a.distance.total_cmp(&b.distance));
+        }
+        nearest
+    }
+}

@@ -1,0 +1,78 @@
+// Light from all around: the scene's ambient light, the environment and probes, less what is occluded.
+
+import super::environment::environment_radiance;
+import super::lights::lights;
+import super::probes::probe_radiance;
+import super::reflector::Reflector;
+import super::surface::{Surface, normalize_or};
+import super::transmission::transmitted;
+
+// How the open directions lean away from the normal, from -1..1 to 0..1; and the share that is open.
+@group(0) @binding(11) var occlusion_map: texture_2d<f32>;
+
+// Exposed radiance from a direction, as blurred as a lobe of a roughness sees it. At 1 it is the diffuse light.
+fn surrounding_light(position: vec3f, direction: vec3f, roughness: f32) -> vec3f {
+    var light = vec4f(0.0, 0.0, 0.0, 1.0);
+    @if(probes) light = probe_radiance(position, direction, roughness);
+    @if(environment) light += vec4f(environment_radiance(direction, roughness) * light.a, 0.0);
+    return light.rgb + lights.ambient;
+}
+
+// A rough lobe leans from the mirror direction towards the normal (Lagarde and de Rousiers, 2014).
+fn lobe_peak(normal: vec3f, viewer: vec3f, roughness: f32) -> vec3f {
+    let alpha = roughness * roughness;
+    return normalize_or(mix(normal, reflect(-viewer, normal), (1.0 - alpha) * (sqrt(1.0 - alpha) + alpha)), normal);
+}
+
+// What a lobe reflects after more than one bounce (Fdez-Aguera, 2019).
+fn scattered_albedo(f0: vec3f, f90: f32, lobe: vec2f) -> vec3f {
+    let lost = 1.0 - lobe.x - lobe.y;
+    let mean_fresnel = f0 + (f90 - f0) / 21.0;
+    return (f0 * lobe.x + f90 * lobe.y) * lost * mean_fresnel / (1.0 - lost * mean_fresnel);
+}
+
+// What blocks the light is taken to be like the surface itself, and as open, so its bounces are a geometric series.
+fn with_bounces(open: f32, albedo: vec3f) -> vec3f {
+    return open / max(1.0 - albedo * (1.0 - open), vec3f(1e-3));
+}
+
+// The share of a lobe that lies within the cone of open directions, against that which lies above the surface.
+fn open_share(peak: vec3f, roughness: f32, normal: vec3f, bent: vec3f, open: f32) -> f32 {
+    let width = 0.2 + 1.4 * roughness * roughness;
+    let margins = vec2f(asin(sqrt(open)), 1.5707963) - acos(clamp(vec2f(dot(peak, bent), dot(peak, normal)), vec2f(-1.0), vec2f(1.0)));
+    let shares = smoothstep(vec2f(-width), vec2f(width), margins);
+    return mix(saturate(shares.x / max(shares.y, 1e-3)), open, roughness * roughness);
+}
+
+fn ambient_light(surface: Surface, reflector: Reflector, position: vec3f, pixel: vec2f) -> vec3f {
+    let lobe = reflector.lobe;
+    let peak = lobe_peak(surface.normal, reflector.viewer, surface.roughness);
+    let glossy_albedo = reflector.f0 * lobe.x + reflector.f90 * lobe.y;
+    let fresnel = reflector.dielectric_fresnel;
+    let entering = 1.0 - dot(fresnel, lobe) - scattered_albedo(vec3f(fresnel.x), fresnel.y, lobe).x;
+    let scattered = mix(scattered_albedo(surface.reflectance * surface.specular, surface.specular, lobe), scattered_albedo(surface.base_color, 1.0, lobe), surface.metallic);
+    let matt_albedo = scattered + select(reflector.diffuse_color * entering, vec3f(0.0), surface.has_lightmap);
+
+    var bent = surface.normal;
+    var matt_open = vec3f(surface.occlusion);
+    var glossy_open = matt_open;
+    @if(ambient_occlusion) {
+        let texel = textureLoad(occlusion_map, vec2u(pixel), 0);
+        let albedo = saturate(glossy_albedo + matt_albedo);
+        bent = normalize_or(bent + (texel.xyz * 255.0 - 127.0) / 127.0, bent);
+        // Both find the same creases, so they are not multiplied.
+        matt_open = min(matt_open, with_bounces(texel.a, albedo));
+        let open = open_share(peak, surface.roughness, surface.normal, bent, texel.a);
+        glossy_open = min(glossy_open, mix(albedo * matt_open, vec3f(1.0), open));
+    }
+    let matt = surrounding_light(position, bent, 1.0) * matt_open;
+    var radiance = matt_albedo * matt + glossy_albedo * surrounding_light(position, peak, surface.roughness) * glossy_open;
+    @if(transmission) radiance += transmitted(surface, position, reflector.viewer) * (surface.transmission * (1.0 - surface.metallic) * entering);
+    radiance *= reflector.under_layers;
+    @if(sheen) radiance += reflector.sheen_albedo * matt * (1.0 - reflector.coat_albedo);
+    @if(clearcoat) {
+        let direction = lobe_peak(surface.clearcoat_normal, reflector.viewer, surface.clearcoat_roughness);
+        radiance += reflector.coat_albedo * surrounding_light(position, direction, surface.clearcoat_roughness) * glossy_open;
+    }
+    return radiance;
+}

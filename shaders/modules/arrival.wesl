@@ -1,0 +1,59 @@
+// What each light sends to a surface, after its shadow. A custom material's `light` function can use these.
+
+import super::camera::view_distance;
+import super::lights::{cluster_entries, light_data, lights};
+import super::shadows::{local_shadow, sun_shadow};
+import super::surface::Surface;
+
+struct Arrival {
+    is_lit: bool,
+    towards: vec3f,
+    // Exposed, on a surface that faces the light.
+    illuminance: vec3f,
+}
+
+fn sun_count() -> u32 {
+    return lights.sun_count;
+}
+
+fn sun_arrival(sun: u32, surface: Surface, position: vec3f) -> Arrival {
+    let towards = lights.suns[sun].towards;
+    var lit = f32(dot(towards, surface.normal) > 0.0);
+    @if(sun_shadows) if lit > 0.0 && surface.receives_shadow {
+        lit = sun_shadow(sun, position, surface.normal, towards, view_distance(position));
+    }
+    return Arrival(lit > 0.0, towards, lights.suns[sun].illuminance * lit);
+}
+
+// The range of entries for the point and spot lights that may reach a pixel.
+fn local_entries(position: vec3f, pixel: vec2f) -> vec2u {
+    @if(local_lights) return cluster_entries(pixel, view_distance(position));
+    @else return vec2u(0u);
+}
+
+fn local_arrival(entry: u32, surface: Surface, position: vec3f) -> Arrival {
+    var out: Arrival;
+    @if(local_lights) {
+        let texel = light_data[entry / 4u][entry % 4u];
+        let place = bitcast<vec4f>(light_data[texel]);
+        let offset = place.xyz - position;
+        let distance_squared = max(dot(offset, offset), 1e-4);
+        let reach = distance_squared * place.w;
+        if reach >= 1.0 || dot(offset, surface.normal) <= 0.0 {
+            return out;
+        }
+        let towards = normalize(offset);
+        let power = bitcast<vec4f>(light_data[texel + 1u]);
+        var fade = 1.0 - reach * reach;
+        if power.w > 0.0 {
+            let cone = bitcast<vec4f>(light_data[texel + 2u]);
+            fade *= saturate(dot(cone.xyz, -towards) * power.w + cone.w);
+        }
+        var share = fade * fade / distance_squared;
+        @if(local_shadows) if share > 0.0 && surface.receives_shadow {
+            share *= local_shadow((texel - lights.first_light_texel) / 3u, position, surface.normal, towards);
+        }
+        out = Arrival(share > 0.0, towards, power.rgb * share);
+    }
+    return out;
+}

@@ -1,0 +1,40 @@
+// Skinning and morphing. A pose in `object_data` is:
+//
+//   | joint count, weight count | 3 matrix rows for each joint | morph weights, 4 a texel |
+
+import super::object_data::{object_data, object_floats};
+
+// Two texels for each target that moves a vertex:
+//
+//   | position delta, the target's index | normal delta, tangent delta in 10 + 10 + 10 bits |
+@group(1) @binding(2) var<storage, read> morph_data: array<vec4u>;
+
+// The sums for the position, the normal and the tangent. `texels` is the vertex's range of `morph_data`.
+fn morph_deltas(pose: u32, texels: vec2u) -> mat3x3f {
+    let counts = object_data[pose].xy;
+    var sums = mat3x3f();
+    for (var texel = texels.x; texel < texels.y; texel += 2u) {
+        let first = morph_data[texel];
+        if first.w >= counts.y {
+            break;
+        }
+        let weight = object_floats(pose + 1u + counts.x * 3u + first.w / 4u)[first.w % 4u];
+        if weight != 0.0 {
+            let second = morph_data[texel + 1u];
+            let tangent = (vec3f((vec3u(second.w) >> vec3u(0u, 10u, 20u)) & vec3u(1023u)) - 512.0) / 255.0;
+            sums += mat3x3f(bitcast<vec3f>(first.xyz), bitcast<vec3f>(second.xyz), tangent) * weight;
+        }
+    }
+    return sums;
+}
+
+fn weighted_joints(pose: u32, joint_count: u32, joints: vec4u, weights: vec4f) -> mat3x4f {
+    var rows = mat3x4f();
+    for (var index = 0; index < 4; index++) {
+        if weights[index] > 0.0 {
+            let texel = pose + 1u + min(joints[index], joint_count - 1u) * 3u;
+            rows += mat3x4f(object_floats(texel), object_floats(texel + 1u), object_floats(texel + 2u)) * weights[index];
+        }
+    }
+    return rows;
+}

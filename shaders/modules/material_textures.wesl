@@ -1,0 +1,90 @@
+// A material's textures, in the order of `TextureRole`. It decides the flags `has_…_texture`.
+
+import super::geometry::Fragment;
+import super::object_data::object_floats;
+
+@group(2) @binding(0) var base_color_texture: texture_2d<f32>;
+@group(2) @binding(1) var base_color_sampler: sampler;
+@group(2) @binding(2) var normal_texture: texture_2d<f32>;
+@group(2) @binding(3) var normal_sampler: sampler;
+@group(2) @binding(4) var metallic_roughness_texture: texture_2d<f32>;
+@group(2) @binding(5) var metallic_roughness_sampler: sampler;
+@group(2) @binding(6) var emissive_texture: texture_2d<f32>;
+@group(2) @binding(7) var emissive_sampler: sampler;
+@group(2) @binding(8) var lightmap_texture: texture_2d<f32>;
+@group(2) @binding(9) var lightmap_sampler: sampler;
+@group(2) @binding(10) var transmission_texture: texture_2d<f32>;
+@group(2) @binding(11) var transmission_sampler: sampler;
+@group(2) @binding(12) var occlusion_texture: texture_2d<f32>;
+@group(2) @binding(13) var occlusion_sampler: sampler;
+@group(2) @binding(14) var clearcoat_texture: texture_2d<f32>;
+@group(2) @binding(15) var clearcoat_sampler: sampler;
+@group(2) @binding(16) var sheen_color_texture: texture_2d<f32>;
+@group(2) @binding(17) var sheen_color_sampler: sampler;
+@group(2) @binding(18) var specular_color_texture: texture_2d<f32>;
+@group(2) @binding(19) var specular_color_sampler: sampler;
+@group(2) @binding(20) var specular_texture: texture_2d<f32>;
+@group(2) @binding(21) var specular_sampler: sampler;
+@group(2) @binding(22) var clearcoat_roughness_texture: texture_2d<f32>;
+@group(2) @binding(23) var clearcoat_roughness_sampler: sampler;
+@group(2) @binding(24) var clearcoat_normal_texture: texture_2d<f32>;
+@group(2) @binding(25) var clearcoat_normal_sampler: sampler;
+@group(2) @binding(26) var sheen_roughness_texture: texture_2d<f32>;
+@group(2) @binding(27) var sheen_roughness_sampler: sampler;
+@group(2) @binding(28) var thickness_texture: texture_2d<f32>;
+@group(2) @binding(29) var thickness_sampler: sampler;
+
+// What is absent is white.
+struct MaterialTexels {
+    base_color: vec4f,
+    normal: vec4f,
+    metallic_roughness: vec4f,
+    emissive: vec4f,
+    lightmap: vec4f,
+    transmission: vec4f,
+    occlusion: vec4f,
+    clearcoat: vec4f,
+    sheen_color: vec4f,
+    specular_color: vec4f,
+    specular: vec4f,
+    clearcoat_roughness: vec4f,
+    clearcoat_normal: vec4f,
+    sheen_roughness: vec4f,
+    thickness: vec4f,
+    normal_uv: vec2f,
+    clearcoat_normal_uv: vec2f,
+}
+
+// Each texture in use has two texels: the rows of its transform, with its set of coordinates in w.
+fn next_uv(in: Fragment, texel: ptr<function, u32>) -> vec2f {
+    let rows = mat2x4f(object_floats(*texel), object_floats(*texel + 1u));
+    *texel += 2u;
+    var uv = vec2f(0.0);
+    @if(uv0) uv = in.uv0;
+    @if(uv1) uv = select(uv, in.uv1, rows[0].w > 0.0);
+    return vec4f(uv, 1.0, 0.0) * rows;
+}
+
+fn sample_material(in: Fragment, first_texel: u32) -> MaterialTexels {
+    let w = vec4f(1.0);
+    var out = MaterialTexels(w, w, w, w, w, w, w, w, w, w, w, w, w, w, w, vec2f(), vec2f());
+    var texel = first_texel;
+    @if(has_base_color_texture) out.base_color = textureSample(base_color_texture, base_color_sampler, next_uv(in, &texel));
+    @if(has_normal_texture) out.normal_uv = next_uv(in, &texel);
+    @if(has_normal_texture) out.normal = textureSample(normal_texture, normal_sampler, out.normal_uv);
+    @if(has_metallic_roughness_texture) out.metallic_roughness = textureSample(metallic_roughness_texture, metallic_roughness_sampler, next_uv(in, &texel));
+    @if(has_emissive_texture) out.emissive = textureSample(emissive_texture, emissive_sampler, next_uv(in, &texel));
+    @if(has_lightmap_texture) out.lightmap = textureSample(lightmap_texture, lightmap_sampler, next_uv(in, &texel));
+    @if(has_transmission_texture) out.transmission = textureSample(transmission_texture, transmission_sampler, next_uv(in, &texel));
+    @if(has_occlusion_texture) out.occlusion = textureSample(occlusion_texture, occlusion_sampler, next_uv(in, &texel));
+    @if(has_clearcoat_texture) out.clearcoat = textureSample(clearcoat_texture, clearcoat_sampler, next_uv(in, &texel));
+    @if(has_sheen_color_texture) out.sheen_color = textureSample(sheen_color_texture, sheen_color_sampler, next_uv(in, &texel));
+    @if(has_specular_color_texture) out.specular_color = textureSample(specular_color_texture, specular_color_sampler, next_uv(in, &texel));
+    @if(has_specular_texture) out.specular = textureSample(specular_texture, specular_sampler, next_uv(in, &texel));
+    @if(has_clearcoat_roughness_texture) out.clearcoat_roughness = textureSample(clearcoat_roughness_texture, clearcoat_roughness_sampler, next_uv(in, &texel));
+    @if(has_clearcoat_normal_texture) out.clearcoat_normal_uv = next_uv(in, &texel);
+    @if(has_clearcoat_normal_texture) out.clearcoat_normal = textureSample(clearcoat_normal_texture, clearcoat_normal_sampler, out.clearcoat_normal_uv);
+    @if(has_sheen_roughness_texture) out.sheen_roughness = textureSample(sheen_roughness_texture, sheen_roughness_sampler, next_uv(in, &texel));
+    @if(has_thickness_texture) out.thickness = textureSample(thickness_texture, thickness_sampler, next_uv(in, &texel));
+    return out;
+}

@@ -1,0 +1,44 @@
+// From a fragment to the normal that it is shaded with.
+
+import super::camera::towards_viewer;
+import super::geometry::Fragment;
+import super::surface::normalize_or;
+
+// The normal on the side that is seen. A mesh without normals is shaded flat.
+fn visible_normal(in: Fragment, side: f32) -> vec3f {
+    let viewer = towards_viewer(in.position);
+    @if(normals) {
+        return normalize_or(in.normal * side, viewer);
+    }
+    @else {
+        let face = normalize_or(cross(dpdx(in.position), dpdy(in.position)), viewer);
+        return faceForward(face, -viewer, face);
+    }
+}
+
+// Tilts a normal by a texel whose x runs along u, and whose y runs up the image.
+fn mapped_normal(in: Fragment, normal: vec3f, side: f32, uv: vec2f, encoded: vec4f, scale: f32) -> vec3f {
+    let texel = (encoded.xyz * 2.0 - 1.0) * vec3f(scale, scale, 1.0);
+    @if(tangents) {
+        let tangent = normalize_or(in.tangent.xyz, vec3f(0.0));
+        let bitangent = cross(normal, tangent) * in.tangent.w;
+        return normalize_or(tangent * side * texel.x + bitangent * texel.y + normal * texel.z, normal);
+    }
+    @else {
+        let across = dpdx(uv);
+        let down = dpdy(uv);
+        let orientation = sign(across.x * down.y - across.y * down.x) * side;
+        let along_u = dpdx(in.position) * down.y - dpdy(in.position) * across.y;
+        let along_v = dpdy(in.position) * across.x - dpdx(in.position) * down.x;
+        let tangent = normalize_or(along_u - normal * dot(normal, along_u), vec3f(0.0));
+        let bitangent = -normalize_or(along_v - normal * dot(normal, along_v), vec3f(0.0));
+        return normalize_or((tangent * texel.x + bitangent * texel.y) * orientation + normal * texel.z, normal);
+    }
+}
+
+// Widens a lobe by how far the normal turns within a pixel (Tokuyoshi and Kaplanyan, 2019).
+fn filtered_roughness(roughness: f32, normal: vec3f) -> f32 {
+    let variance = 0.15915494 * (dot(dpdx(normal), dpdx(normal)) + dot(dpdy(normal), dpdy(normal)));
+    let alpha = roughness * roughness;
+    return sqrt(sqrt(saturate(alpha * alpha + min(2.0 * variance, 0.18))));
+}

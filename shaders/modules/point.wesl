@@ -1,0 +1,20 @@
+// A place on a mesh, as a custom material is given it.
+struct Point {
+    // In the world, after skinning and morphing.
+    position: vec3f,
+    // In the world, of unit length.
+    normal: vec3f,
+    // The position as the mesh holds it.
+    local: vec3f,
+    // Where the node is in the world, and the mean of its scales.
+    origin: vec3f,
+    scale: f32,
+    uv: vec2f,
+    second_uv: vec2f,
+    // The vertex colour.
+    color: vec4f,
+    // The node's four free numbers.
+    values: vec4f,
+    // From the picture's top left. It is zero in `displace`.
+    pixel: vec2f,
+}

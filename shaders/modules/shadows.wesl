@@ -1,0 +1,90 @@
+// Shadow maps: a layer for each cascade, and tiles of further layers for point and spot lights.
+
+struct ShadowMap {
+    world_to_clip: mat4x4f,
+    // Its corner and its side as shares of a layer, and the layer.
+    tile: vec4f,
+    // A texel's width in the world, where clip space's w is 1.
+    texel: f32,
+    // The distances from the camera over which a cascade gives way to the next.
+    fade_start: f32,
+    fade_end: f32,
+    // How many maps its light has.
+    count: u32,
+}
+
+struct Shadows {
+    // 4 for each of 4 suns, and then 6 for each of 24 point or spot lights.
+    maps: array<ShadowMap, 160>,
+}
+
+const FIRST_LOCAL_MAP = 16u;
+const MAX_LOCAL_SHADOWS = 24u;
+
+@group(0) @binding(6) var<uniform> shadows: Shadows;
+@group(0) @binding(7) var shadow_maps: texture_depth_2d_array;
+@group(0) @binding(8) var shadow_sampler: sampler_comparison;
+
+// A 5x5 tent from 3x3 bilinear comparisons (Castano, 2013). Returns each tap's offset and weight along one axis.
+fn tent_taps(fraction: f32) -> mat2x3f {
+    let weights = vec3f(4.0 - 3.0 * fraction, 7.0, 1.0 + 3.0 * fraction);
+    return mat2x3f(vec3f(3.0 - 2.0 * fraction, 3.0 + fraction, fraction) / weights + vec3f(-2.0, 0.0, 2.0), weights / 12.0);
+}
+
+fn lit_share(index: u32, position: vec3f, normal: vec3f, towards: vec3f) -> f32 {
+    let map = shadows.maps[index];
+    // The offset is in texels, so it suits a scene of any size. Casters add a bias of their own, by their slope.
+    let slant = length(cross(normal, towards));
+    let lift = map.texel * (map.world_to_clip * vec4f(position, 1.0)).w * (0.5 + 1.5 * slant);
+    let clip = map.world_to_clip * vec4f(position + normal * lift, 1.0);
+    let place = clip.xyz / clip.w;
+    let side = f32(textureDimensions(shadow_maps).x);
+    let tile = map.tile.xyz * side;
+    let center = tile.xy + clamp((vec2f(place.x, -place.y) * 0.5 + 0.5) * tile.z, vec2f(3.0), vec2f(tile.z - 3.0));
+    let corner = floor(center + 0.5);
+    let across = tent_taps(center.x + 0.5 - corner.x);
+    let down = tent_taps(center.y + 0.5 - corner.y);
+    var sum = 0.0;
+    for (var y = 0; y < 3; y++) {
+        for (var x = 0; x < 3; x++) {
+            let uv = (corner - 0.5 + vec2f(across[0][x], down[0][y])) / side;
+            sum += across[1][x] * down[1][y] * textureSampleCompareLevel(shadow_maps, shadow_sampler, uv, i32(map.tile.w), saturate(place.z));
+        }
+    }
+    return sum;
+}
+
+// Beyond the last cascade, everything is lit.
+fn sun_shadow(sun: u32, position: vec3f, normal: vec3f, towards: vec3f, camera_distance: f32) -> f32 {
+    let first = sun * 4u;
+    var lit = 0.0;
+    var left = 1.0;
+    for (var index = first; index < first + shadows.maps[first].count && left > 0.0; index++) {
+        let end = shadows.maps[index].fade_end;
+        let share = left * saturate((end - camera_distance) / (end - shadows.maps[index].fade_start));
+        if share > 0.0 {
+            lit += share * lit_share(index, position, normal, towards);
+            left -= share;
+        }
+    }
+    return lit + left;
+}
+
+// Lights that cast shadows are the first of a view's lights.
+fn local_shadow(light: u32, position: vec3f, normal: vec3f, towards: vec3f) -> f32 {
+    if light >= MAX_LOCAL_SHADOWS {
+        return 1.0;
+    }
+    var index = FIRST_LOCAL_MAP + light * 6u;
+    let count = shadows.maps[index].count;
+    if count == 0u {
+        return 1.0;
+    }
+    if count == 6u {
+        // The faces look along +X, -X, +Y, -Y, +Z and -Z.
+        let size = abs(towards);
+        let axis = select(select(2u, 1u, size.y > size.z), 0u, size.x > max(size.y, size.z));
+        index += axis * 2u + u32(towards[axis] > 0.0);
+    }
+    return lit_share(index, position, normal, towards);
+}

@@ -1,0 +1,162 @@
+use std::f32::consts::PI;
+
+use engine_core::{
+    glam::Affine3A,
+    prelude::*,
+    render::passes::Shadows,
+    scene::{
+        AlphaMode, Appearance, ColorSpace, CustomMaterial, Image, Influences, MorphTarget, Sides, Skin,
+        Texture, TextureRole,
+    },
+};
+
+use crate::support::{Result, Studio, assert_near, chalk};
+
+/// A wall at z = 0, and a sun that throws what is at z = 1 by 1 along +X.
+fn sunlit_wall() -> Result<(Studio, NodeId)> {
+    let mut studio = Studio::new()?;
+    studio.engine.find_pass::<Shadows>()?.map_size = 512;
+    let wall = studio.add_card(2.0, chalk(), Vec3::ZERO)?;
+    studio.scene().add(Node::sun(vec3(1.0, 0.0, -1.0), PI * 2_f32.sqrt()))?;
+    Ok((studio, wall))
+}
+
+#[track_caller]
+fn assert_lit(studio: &mut Studio, places: &[([f32; 2], f32)]) -> Result {
+    studio.on_both_paths(64, |picture, path| {
+        for &([x, y], share) in places {
+            assert_near(picture.showing(vec3(x, y, 0.0)), Vec3::splat(share), 0.01, (path, x, y));
+        }
+    })
+}
+
+#[test]
+fn a_caster_out_of_view_throws_its_shape_and_the_flags_stop_it() -> Result {
+    let (mut studio, wall) = sunlit_wall()?;
+    let caster = studio.add_card(0.5, chalk(), vec3(-3.0, 0.0, 3.0))?;
+    assert_lit(
+        &mut studio,
+        &[([0.2, 0.2], 0.0), ([-0.2, -0.2], 0.0), ([0.32, 0.0], 1.0), ([0.0, -0.32], 1.0)],
+    )?;
+    studio.scene().set_appearance(caster, Appearance::default().casts_shadow(false))?;
+    assert_lit(&mut studio, &[([0.0; 2], 1.0)])?;
+    studio.scene().set_appearance(caster, Appearance::default())?;
+    studio.scene().set_appearance(wall, Appearance::default().receives_shadow(false))?;
+    assert_lit(&mut studio, &[([0.0; 2], 1.0)])
+}
+
+#[test]
+fn a_cut_out_casts_only_what_is_left() -> Result {
+    let (mut studio, _) = sunlit_wall()?;
+    let image = Image::rgba8(64, 1, |x, _| [if x < 32 { 255 } else { 0 }; 4])?;
+    let texture = studio.scene().add_texture(Texture::new(image, ColorSpace::Srgb));
+    studio.add_card(
+        1.0,
+        chalk().texture(TextureRole::BaseColor, texture).alpha_mode(AlphaMode::Mask(0.5)),
+        vec3(-3.0, 0.0, 3.0),
+    )?;
+    assert_lit(&mut studio, &[([-0.25, 0.0], 0.0), ([0.25, 0.0], 1.0)])
+}
+
+#[test]
+fn a_displaced_material_on_a_skinned_and_morphed_mesh_casts_its_moved_shadow() -> Result {
+    let (mut studio, _) = sunlit_wall()?;
+    let code = "import engine::point::Point;
+        fn displace(at: Point, parameters: Parameters) -> Point {
+            var moved = at;
+            moved.position += parameters.shift;
+            return moved;
+        }";
+    let material =
+        chalk().custom(CustomMaterial::new("shift.wesl", code).parameter("shift", Vec3::Y * 0.6).reach(0.6));
+    let mesh = Mesh::quad(0.3)
+        .with_influences(vec![vec![Influences { joints: [0; 4], weights: [1.0, 0.0, 0.0, 0.0] }; 4]])?
+        .with_morph_targets(vec![MorphTarget { positions: vec![Vec3::X; 4], ..Default::default() }])?;
+    let (node, joint) = (
+        studio.add(mesh, material, Vec3::ZERO)?,
+        studio.scene().add(Node::default().at(vec3(-3.0, 0.0, 3.0)))?,
+    );
+    studio.scene().set_skin(node, Skin::new([(joint, Affine3A::IDENTITY)]))?;
+    studio.scene().set_morph_weights(node, &[0.5])?;
+    assert_lit(&mut studio, &[([0.5, 0.6], 0.0), ([0.5, 0.0], 1.0), ([0.0, 0.6], 1.0), ([0.0, 0.0], 1.0)])
+}
+
+/// A block stands on a floor, under a sun that makes its shadow twice as long as it is high.
+#[test]
+fn the_default_biases_give_no_acne_and_no_gap_at_any_scale() -> Result {
+    for (size, block) in [(0.1, 0.01), (300.0, 2.0)] {
+        let mut studio = Studio::new()?;
+        studio.add(Mesh::plane(size), chalk(), Vec3::ZERO)?;
+        studio.add(Mesh::cuboid(Vec3::splat(block)), chalk(), vec3(-0.5, 0.5, 0.0) * block)?;
+        studio.scene().add(Node::sun(vec3(2.0, -1.0, 0.0), PI * 5_f32.sqrt()))?;
+        studio.look(
+            Camera::perspective(1.0, block / 20.0),
+            vec3(1.5, 1.5, 3.0) * block,
+            vec3(1.0, 0.0, 0.0) * block,
+        )?;
+        studio.on_both_paths(256, |picture, path| {
+            let lit = |point: Vec3| picture.showing(point).x;
+            assert!(
+                lit(Vec3::X * block * 0.06) < 0.05 && lit(Vec3::X * block * 1.9) < 0.05,
+                "{size} m, {path:?}"
+            );
+            for step in (0..200_u8).map(f32::from) {
+                let open = vec3(block * 2.2, 0.0, -size * 0.45 * (step / 200.0).powi(3));
+                assert_near(Vec3::splat(lit(open)), Vec3::ONE, 0.01, (size, path, open));
+            }
+        })?;
+    }
+    Ok(())
+}
+
+/// The camera's moves shift the picture by whole pixels, so the soft edge must keep its values.
+#[test]
+fn a_shadows_edge_is_soft_and_does_not_crawl() -> Result {
+    let (mut studio, _) = sunlit_wall()?;
+    let shadows = studio.engine.find_pass::<Shadows>()?;
+    (shadows.map_size, shadows.cascade_ends) = (256, vec![8.0]);
+    studio.add_card(0.5, chalk(), vec3(-3.0, 0.0, 3.0))?;
+    let mut edges = Vec::new();
+    for shift in [0, 1, 2, 7] {
+        studio.engine.scene_mut().set_translation(studio.camera, vec3(shift as f32 / 64.0, 0.0, 5.0))?;
+        let picture = studio.render(128)?;
+        edges.push((66..96).map(|x| picture.at(x - shift, 64).x).collect::<Vec<_>>());
+    }
+    assert!(
+        edges[0].is_sorted() && edges[0].iter().filter(|&&lit| (0.05..0.95).contains(&lit)).count() >= 4,
+        "{edges:?}"
+    );
+    assert!(
+        edges.iter().all(|edge| edge.iter().zip(&edges[0]).all(|(a, b)| (a - b).abs() < 0.01)),
+        "{edges:?}"
+    );
+    Ok(())
+}
+
+/// Each light reaches only its own cell of the wall, and has a small card half way to it.
+#[test]
+fn twenty_point_and_spot_lights_cast_shadows_at_once() -> Result {
+    let mut studio = Studio::new()?;
+    studio.engine.find_pass::<Shadows>()?.map_size = 1024;
+    studio.add_card(2.0, chalk(), Vec3::ZERO)?;
+    let cells: Vec<_> = (0..20_u8)
+        .map(|index| vec3(f32::from(index % 5) - 2.0, f32::from(index / 5) - 1.5, 0.0) * 0.4)
+        .collect();
+    let (lamp, aside) = (
+        Vec3::Z * 0.1,
+        [Vec3::X, Vec3::Y, Vec3::NEG_X, Vec3::NEG_Y, vec3(0.7, 0.7, 0.0)].map(|side| side * 0.11),
+    );
+    for (index, &cell) in cells.iter().enumerate() {
+        let light = if index % 2 == 0 { Light::point(0.1) } else { Light::spot(0.1, 1.0, 1.05) };
+        studio.scene().add(Node::light(light.range(0.25).casts_shadow(true)).at(cell + lamp))?;
+        studio.add_card(0.04, chalk().sides(Sides::Both), cell + lamp.midpoint(aside[index % 5]))?;
+    }
+    let distance = lamp.distance(aside[0]);
+    let open = 0.1 / distance.powi(2) * (1.0 - (distance / 0.25).powi(4)).powi(2) * (0.1 / distance) / PI;
+    studio.on_both_paths(400, |picture, path| {
+        for (index, &cell) in cells.iter().enumerate() {
+            assert_near(picture.showing(cell + aside[index % 5]), Vec3::ZERO, 0.0, (path, index));
+            assert_near(picture.showing(cell - aside[index % 5]), Vec3::splat(open), 0.08, (path, index));
+        }
+    })
+}

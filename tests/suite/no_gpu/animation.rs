@@ -1,0 +1,91 @@
+use engine_core::{
+    prelude::*,
+    scene::{Clip, Interpolation, Layers, Property, Ray, Track},
+};
+
+use crate::support::{Result, assert_near, rigs};
+
+#[test]
+fn each_interpolation_gives_the_value_of_the_specification() -> Result {
+    // A quarter of the way through 2 s, the Hermite weights are 27/32, 9/64, 5/32 and -3/64.
+    let cubic = 27.0 / 32.0 + 2.0 * 9.0 / 64.0 * 4.0 + 5.0 / 32.0 * 3.0 - 2.0 * 3.0 / 64.0 * 8.0;
+    let cases: [(_, &[f32], _); 3] = [
+        (Interpolation::Step, &[1.0, 3.0], 1.0),
+        (Interpolation::Linear, &[1.0, 3.0], 1.5),
+        (Interpolation::CubicSpline, &[99.0, 1.0, 4.0, 8.0, 3.0, 99.0], cubic),
+    ];
+    for (interpolation, values, expected) in cases {
+        let mut scene = Scene::default();
+        let node = scene.add(Node::default())?;
+        scene.set_clips(
+            node,
+            vec![Clip::new(
+                "clip",
+                vec![Track::new(node, Property::Weights, interpolation, [1.0, 3.0], values)?],
+            )],
+        )?;
+        scene.animator(node)?.play("clip")?;
+        scene.advance(1.5);
+        assert_eq!(scene.morph_weights(node)?, [expected], "{interpolation:?}");
+    }
+    Ok(())
+}
+
+#[test]
+fn clips_mix_by_speed_weight_mask_and_fade() -> Result {
+    let mut scene = Scene::default();
+    let [body, arm] = [scene.add(Node::default())?, scene.add(Node::default())?];
+    let slide = |name: &str, to: Vec3| {
+        let track = |node| {
+            Track::new(
+                node,
+                Property::Translation,
+                Interpolation::Linear,
+                [0.0, 4.0],
+                [[0.0; 3], (to * 4.0).into()].concat(),
+            )
+        };
+        Clip::new(name, vec![track(body).unwrap(), track(arm).unwrap()])
+    };
+    scene.set_clips(body, vec![slide("x", Vec3::X), slide("y", Vec3::Y), slide("z", Vec3::Z)])?;
+    let after = |scene: &mut Scene, seconds| {
+        scene.advance(seconds);
+        [body, arm].map(|node| scene.transform(node).unwrap().translation)
+    };
+    scene.animator(body)?.play("x")?.speed = 2.0;
+    assert_eq!(after(&mut scene, 2.5), [Vec3::X; 2], "it loops");
+    scene.animator(body)?.play("x")?.weight = 0.5;
+    assert_eq!(after(&mut scene, 0.0), [Vec3::X * 0.5; 2], "half of the rest pose");
+    scene.animator(body)?.play("x")?.weight = 1.0;
+    scene.animator(body)?.cross_fade("y", 2.0)?.looping = false;
+    assert_eq!(after(&mut scene, 1.0), [vec3(1.5, 0.5, 0.0); 2], "half way through the fade");
+    scene.animator(body)?.play("z")?.mask = vec![arm];
+    assert_eq!(after(&mut scene, 5.0), [Vec3::Y * 4.0, Vec3::Z], "it holds its end, under the mask");
+    assert!(scene.animator(body)?.playback("x").is_none());
+    Ok(())
+}
+
+#[test]
+fn a_posed_copy_has_the_corners_worked_out_by_hand() -> Result {
+    let (model, mut scene) = (rigs::bending().load()?, Scene::default());
+    let [posed, resting] = [scene.spawn(&model)?, scene.spawn(&model)?];
+    let sword = scene.add(Node::default().at(Vec3::X).child_of(scene.find(posed, "tip").unwrap()))?;
+    scene.animator(posed)?.play("bend")?.time = 1.0;
+    scene.animator(posed)?.play("swell")?.time = 0.5;
+    scene.advance(0.0);
+    // The morph moves the right corners to x = 1.5, and then the top ones turn around (0, 1).
+    let corners = [vec3(0.0, 2.5, 0.0), vec3(-1.0, -1.0, 0.0), vec3(1.5, -1.0, 0.0)];
+    scene.triangles(posed)?[1]
+        .into_iter()
+        .zip(corners)
+        .for_each(|(found, expected)| assert_near(found, expected, 0.0, "corner"));
+    assert_eq!(scene.triangles(resting)?[1][0], vec3(1.0, 1.0, 0.0));
+    assert_near(scene.world_transform(sword)?.translation.into(), Vec3::Y * 2.0, 0.0, "the sword");
+    assert_near(scene.bounds().max, vec3(1.5, 2.5, 0.0), 0.0, "the bounds");
+
+    let hit = scene.pick(Ray { origin: vec3(0.0, 2.0, 3.0), direction: Vec3::NEG_Z }, Layers::ALL).unwrap();
+    assert!(scene.ancestors(hit.node).any(|node| node == posed));
+    assert_eq!((hit.point, hit.normal, hit.distance), (Vec3::Y * 2.0, Vec3::Z, 3.0));
+    assert_eq!(scene.pick(Ray { origin: vec3(0.9, 2.0, 3.0), direction: Vec3::NEG_Z }, Layers::ALL), None);
+    Ok(())
+}

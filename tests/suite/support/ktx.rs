@@ -1,0 +1,34 @@
+//! Writes KTX2 files of one mip.
+
+/// `VkFormat`s. Basis data has none.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Format {
+    Uastc = 0,
+    Rgba8Srgb = 43,
+    Rgba16Float = 97,
+    Bc1Srgb = 134,
+}
+
+/// A UASTC block in mode 8, which is one colour.
+pub(crate) fn uastc_block(color: [u8; 4]) -> [u8; 16] {
+    (0x17 | u128::from(u32::from_le_bytes(color)) << 5).to_le_bytes()
+}
+
+pub(crate) fn file(format: Format, side: u32, faces: u32, data: &[u8]) -> Vec<u8> {
+    const DESCRIPTOR_START: u32 = 104;
+    const DESCRIPTOR_BYTES: u32 = 44;
+    const DATA_START: u32 = 160;
+    let (model, block, block_bytes) = if format == Format::Uastc { (166, 0x303, 16) } else { (1, 0, 4) };
+    let length = data.len() as u32;
+    let words = [
+        &[format as u32, 1, side, side, 0, 0, faces, 1, 0][..],
+        &[DESCRIPTOR_START, DESCRIPTOR_BYTES, 0, 0, 0, 0, 0, 0],
+        &[DATA_START, 0, length, 0, length, 0],
+        &[DESCRIPTOR_BYTES, 0, 2 | 40 << 16, model | 1 << 8 | 2 << 16, block, block_bytes, 0],
+        &[127 << 16 | 3 << 24, 0, 0, u32::MAX],
+    ];
+    let mut file = b"\xabKTX 20\xbb\r\n\x1a\n".to_vec();
+    file.extend(words.concat().into_iter().flat_map(u32::to_le_bytes));
+    file.resize(DATA_START as usize, 0);
+    [&file, data].concat()
+}
