@@ -74,6 +74,7 @@ fn material_surface(in: Fragment, is_front: bool) -> Surface {
         out.normal = normalize_or(out.normal, normal);
     }
     out.roughness = saturate(out.roughness);
+    out.transmission_roughness = out.roughness;
     @if(specular_anti_aliasing) out.roughness = filtered_roughness(out.roughness, out.normal);
     @if(specular_anti_aliasing && clearcoat) out.clearcoat_roughness = filtered_roughness(out.clearcoat_roughness, out.clearcoat_normal);
     @if(masked) if out.alpha < object_floats(in.object.x + 1u).w {

@@ -36,9 +36,10 @@ fn mapped_normal(in: Fragment, normal: vec3f, side: f32, uv: vec2f, encoded: vec
     }
 }
 
-// Widens a lobe by how far the normal turns within a pixel (Tokuyoshi and Kaplanyan, 2019).
+// Widens a lobe by how far the normal turns within a pixel (Tokuyoshi and Kaplanyan, 2019). A pixel is a box,
+// whose variance is 1/12.
 fn filtered_roughness(roughness: f32, normal: vec3f) -> f32 {
-    let variance = 0.15915494 * (dot(dpdx(normal), dpdx(normal)) + dot(dpdy(normal), dpdy(normal)));
+    let variance = (dot(dpdx(normal), dpdx(normal)) + dot(dpdy(normal), dpdy(normal))) / 12.0;
     let alpha = roughness * roughness;
     return sqrt(sqrt(saturate(alpha * alpha + min(2.0 * variance, 0.18))));
 }

@@ -27,6 +27,8 @@ struct Surface {
     sheen_color: vec3f,
     sheen_roughness: f32,
     transmission: f32,
+    // `roughness`, before anti-aliasing widens it.
+    transmission_roughness: f32,
     ior: f32,
     // In metres, and how much of each colour a metre absorbs.
     thickness: f32,

@@ -151,7 +151,7 @@ impl Engine {
     }
 
     fn offscreen(&mut self) -> Result<Texture> {
-        let desc = TextureDesc::d2("picture", TextureFormat::Rgba8UnormSrgb, self.size[0], self.size[1]);
+        let desc = TextureDesc::d2("picture", TextureFormat::Rgba8Unorm, self.size[0], self.size[1]);
         let texture = match self.offscreen.take().filter(|texture| *texture.desc() == desc) {
             Some(texture) => texture,
             None => self.gpu().texture(&desc)?,

@@ -10,7 +10,7 @@ pub struct GBufferChannel {
     pub format: TextureFormat,
 }
 
-/// The G-buffer's attachments, in `@location` order, known to fit a device. It displays as its byte sum.
+/// The G-buffer's attachments, in `@location` order. It displays as its byte sum.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct GBufferLayout(Vec<GBufferChannel>);
 
@@ -21,15 +21,19 @@ const BUILT_IN: [GBufferChannel; 2] = [
 ];
 
 impl GBufferLayout {
-    /// Fits the built-in channels and some more within `maxColorAttachments` and
-    /// `maxColorAttachmentBytesPerSample`, or shows the sum that does not fit.
-    pub fn plan(profile: &Profile, extra: &[GBufferChannel]) -> Result<Self, Violation> {
+    /// The built-in channels and some more.
+    pub fn new(extra: &[GBufferChannel]) -> Self {
         let mut extra = extra.to_vec();
         // The most aligned go first, so that none needs padding.
         extra.sort_by_key(|channel| Reverse(channel.format.target_component_alignment()));
-        let layout = Self([&BUILT_IN[..], &extra].concat());
-        AttachmentCost(&layout.formats()).check(profile, "the G-buffer")?;
-        Ok(layout)
+        Self([&BUILT_IN[..], &extra].concat())
+    }
+
+    /// Fits them within `maxColorAttachments` and `maxColorAttachmentBytesPerSample`, or shows the sum that does
+    /// not fit.
+    pub fn plan(profile: &Profile, extra: &[GBufferChannel]) -> Result<Self, Violation> {
+        let layout = Self::new(extra);
+        AttachmentCost(&layout.formats()).check(profile, "the G-buffer").map(|()| layout)
     }
 
     /// The attachments.

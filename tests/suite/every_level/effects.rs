@@ -29,6 +29,10 @@ fn a_wall_hides_half_of_the_sky_from_its_foot_and_none_from_far_away() -> Result
     let albedo = paint.base_color.truncate();
     studio.on_both_paths(256, |picture, path| {
         assert_near(picture.showing(Vec3::Z * 1.6), albedo, 0.01, path);
+    })?;
+    // The wall is endless only if the search reaches far beyond the point's distance from it.
+    studio.switch_on::<AmbientOcclusion>()?.reach = Reach::Metres(4.0);
+    studio.on_both_paths(256, |picture, path| {
         assert_near(picture.showing(Vec3::Z * 0.06) / albedo, 0.5 / (1.0 - albedo * 0.5), 0.08, path);
     })
 }
@@ -78,14 +82,14 @@ fn anti_aliasing_and_supersampling_bring_an_edge_nearer_to_its_coverage() -> Res
 
 #[test]
 fn a_normal_that_turns_within_a_pixel_roughens_a_mirror() -> Result {
-    // It turns by 1/8 in a pixel, along both axes: alpha^2 = 2 * (2/64) / (2 pi).
+    // It turns by 1/8 in a pixel, along both axes: alpha^2 = 2 * (2/64) / 12.
     let mut studio = Studio::new()?;
     studio.add(Mesh::sphere(0.25, 64, 32), Material::metal(Vec3::ONE, 0.0), Vec3::ZERO)?;
     studio.switch_on::<SpecularAntiAliasing>()?;
     studio.switch_on::<DebugView>()?.channel = Some(Channel::Roughness);
     assert_near(
         studio.render(64)?.center().map(linear_to_srgb),
-        Vec3::splat(0.009_947_f32.powf(0.25)),
+        Vec3::splat(0.005_208_f32.powf(0.25)),
         0.03,
         "roughness",
     );

@@ -109,7 +109,7 @@ fn rough_glass_blurs_an_edge_evenly() -> Result {
 #[test]
 fn a_lightmap_on_the_second_coordinates_replaces_diffuse_ambient_light() -> Result {
     let mut studio = Studio::new()?;
-    let image = Image::hdr(2, 1, |x, _| [[0.0; 3], [3.0, 2.0, 1.0]][x as usize])?;
+    let image = Image::hdr(16, 1, |x, _| [[0.0; 3], [3.0, 2.0, 1.0]][x as usize / 8])?;
     let lightmap = TextureSlot::from(studio.scene().add_texture(Texture::new(image, ColorSpace::Linear)));
     let mesh = Mesh::quad(2.0).with_uvs(UvSet::Second, vec![vec2(0.75, 0.5); 4])?;
     studio.add(mesh, chalk().texture(TextureRole::Lightmap, lightmap.uv_set(UvSet::Second)), Vec3::ZERO)?;

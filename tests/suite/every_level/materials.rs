@@ -223,3 +223,20 @@ fn a_variant_swaps_the_material_and_glossiness_becomes_roughness() -> Result {
     }
     Ok(())
 }
+
+/// Lavapipe gives zeros for storage reads outside a triangle, which would spoil the derivatives along every edge.
+#[test]
+fn the_edges_of_small_triangles_sample_the_right_mip() -> Result {
+    let mut studio = Studio::new()?;
+    let image = Image::rgba8(32, 32, |x, _| [if x < 16 { 0 } else { 255 }; 4])?;
+    let texture = studio.scene().add_texture(Texture::new(image, ColorSpace::Srgb));
+    let material = Material::unlit(Vec3::ONE).texture(TextureRole::BaseColor, texture);
+    studio.add(
+        Mesh::grid(2.0, 37),
+        material,
+        Transform::IDENTITY.rotated(Quat::from_rotation_x(std::f32::consts::FRAC_PI_2)),
+    )?;
+    studio.on_both_paths(64, |picture, path| {
+        (40..56).for_each(|step| assert_near(picture.at(step, step), Vec3::ONE, 0.005, (path, step)));
+    })
+}

@@ -2,6 +2,7 @@
 
 mod deform;
 mod effects;
+mod everything;
 mod fast_path;
 mod layers;
 mod lighting;

@@ -4,7 +4,7 @@ use engine_core::{
     device::Restrictions,
     gpu::{Rule, TextureDesc, TextureFormat},
     prelude::*,
-    render::{RenderPath, ViewTarget, passes::ToneMap},
+    render::{Quality, ViewTarget, passes::ToneMap},
 };
 
 use crate::support::{FULLSCREEN_VERTEX, Result, Studio, assert_near, engine, read};
@@ -164,7 +164,7 @@ fn a_gbuffer_that_does_not_fit_is_refused_and_the_forward_path_still_draws() -> 
     let error = engine.render().unwrap_err();
     assert_eq!(error.rule(), Some(Rule::AttachmentBytes));
     assert!(error.to_string().contains("allows 16: rgba8unorm-srgb 8 + rgba32uint 16 = 24"), "{error}");
-    engine.renderer_mut().path = RenderPath::Forward;
+    engine.renderer_mut().set_quality(Quality::Low);
     assert_eq!(pollster::block_on(engine.screenshot())?.pixels, [[0, 0, 0, 255]; 64]);
     Ok(())
 }

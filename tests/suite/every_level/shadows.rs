@@ -36,7 +36,8 @@ fn a_caster_out_of_view_throws_its_shape_and_the_flags_stop_it() -> Result {
     let caster = studio.add_card(0.5, chalk(), vec3(-3.0, 0.0, 3.0))?;
     assert_lit(
         &mut studio,
-        &[([0.2, 0.2], 0.0), ([-0.2, -0.2], 0.0), ([0.32, 0.0], 1.0), ([0.0, -0.32], 1.0)],
+        // The soft edge reaches about 0.07 to each side of the square's, at 0.25.
+        &[([0.15, 0.15], 0.0), ([-0.15, -0.15], 0.0), ([0.35, 0.0], 1.0), ([0.0, -0.35], 1.0)],
     )?;
     studio.scene().set_appearance(caster, Appearance::default().casts_shadow(false))?;
     assert_lit(&mut studio, &[([0.0; 2], 1.0)])?;

@@ -50,7 +50,7 @@ fn load(file: Vec<u8>, families: &[BlockFamily]) -> Result<Image> {
 
 #[test]
 fn basis_data_is_transcoded_to_the_granted_family() -> Result {
-    let file = ktx::file(Format::Uastc, 4, 1, &ktx::uastc_block([200, 100, 50, 255]));
+    let file = ktx::with_mips(Format::Uastc, 4, 1, &ktx::uastc_block([200, 100, 50, 255]), 3);
     assert_eq!(*load(file.clone(), &[])?.texels(), Texels::Rgba8(vec![[200, 100, 50, 255]; 16]));
     for family in [BlockFamily::Bc, BlockFamily::Astc, BlockFamily::Etc2] {
         let image = load(file.clone(), &[family])?;

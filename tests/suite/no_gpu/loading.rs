@@ -98,7 +98,7 @@ fn a_broken_file_names_itself_and_the_cause() {
         (square.text("https://example.invalid/data.bin").into_bytes(), "not relative"),
         (changed("/asset", "version", json!("1.0")), "only glTF 2"),
         (changed("", "extensionsRequired", json!(["ACME_magic"])), "requires the extension \"ACME_magic\""),
-        (changed("/nodes/0", "children", json!([0])), "node 0 is reached twice"),
+        (changed("/nodes/0", "children", json!([0])), "node 0 is its own ancestor"),
         (changed("/nodes/0", "mesh", json!(4)), "node 0: there is no mesh 4; the file has 1"),
         (
             changed("/accessors/0", "count", json!(5)),

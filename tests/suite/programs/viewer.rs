@@ -123,6 +123,29 @@ fn a_file_is_framed_lit_by_its_environment_and_seen_through_its_camera() -> Resu
 }
 
 #[test]
+fn a_sheet_has_the_same_cell_however_a_file_was_saved_and_lists_what_fails() -> Result {
+    let (file, folder) = (Gltf::square(), tempfile::tempdir()?);
+    let text = file.text("data.bin");
+    let files = [
+        ("a.gltf", text.clone()),
+        ("b.GLTF", format!("\u{feff}{}", text.replace('\n', "\r\n"))),
+        ("c.gltf", text[..99].to_owned()),
+    ];
+    std::fs::write(folder.path().join("data.bin"), &file.binary)?;
+    files.iter().try_for_each(|(name, text)| std::fs::write(folder.path().join(name), text))?;
+    let (code, output, errors) =
+        outcome(viewer(&["sheet", ".", "--size=32x32", "--out=sheet.png"]).current_dir(folder.path()));
+    assert!(
+        code == Some(1) && output.contains("2 of 3 files were drawn") && errors.contains("c.gltf"),
+        "{output}{errors}"
+    );
+    let sheet = open(&folder.path().join("sheet.png"));
+    let [clean, saved] = [0, 32].map(|x| image::imageops::crop_imm(&sheet, x, 0, 32, 32).to_image());
+    assert!(clean == saved && clean[(16, 16)] != clean[(0, 0)] && sheet[(16, 48)].0 == [200, 0, 0, 255]);
+    Ok(())
+}
+
+#[test]
 fn a_hundred_thousand_cubes_take_three_draws() -> Result {
     let results: Value = serde_json::from_str(&quietly(&mut viewer(&[
         "bench",

@@ -1,4 +1,4 @@
-//! Writes KTX2 files of one mip.
+//! Writes KTX2 files.
 
 /// `VkFormat`s. Basis data has none.
 #[derive(Clone, Copy, PartialEq)]
@@ -15,20 +15,26 @@ pub(crate) fn uastc_block(color: [u8; 4]) -> [u8; 16] {
 }
 
 pub(crate) fn file(format: Format, side: u32, faces: u32, data: &[u8]) -> Vec<u8> {
-    const DESCRIPTOR_START: u32 = 104;
+    with_mips(format, side, faces, data, 1)
+}
+
+/// Every mip holds the same data.
+pub(crate) fn with_mips(format: Format, side: u32, faces: u32, data: &[u8], mips: u32) -> Vec<u8> {
     const DESCRIPTOR_BYTES: u32 = 44;
-    const DATA_START: u32 = 160;
+    const DATA_START: u32 = 256;
     let (model, block, block_bytes) = if format == Format::Uastc { (166, 0x303, 16) } else { (1, 0, 4) };
     let length = data.len() as u32;
+    let index: Vec<_> =
+        (0..mips).rev().flat_map(|place| [DATA_START + place * length, 0, length, 0, length, 0]).collect();
     let words = [
-        &[format as u32, 1, side, side, 0, 0, faces, 1, 0][..],
-        &[DESCRIPTOR_START, DESCRIPTOR_BYTES, 0, 0, 0, 0, 0, 0],
-        &[DATA_START, 0, length, 0, length, 0],
+        &[format as u32, 1, side, side, 0, 0, faces, mips, 0][..],
+        &[80 + 24 * mips, DESCRIPTOR_BYTES, 0, 0, 0, 0, 0, 0],
+        &index,
         &[DESCRIPTOR_BYTES, 0, 2 | 40 << 16, model | 1 << 8 | 2 << 16, block, block_bytes, 0],
         &[127 << 16 | 3 << 24, 0, 0, u32::MAX],
     ];
     let mut file = b"\xabKTX 20\xbb\r\n\x1a\n".to_vec();
     file.extend(words.concat().into_iter().flat_map(u32::to_le_bytes));
     file.resize(DATA_START as usize, 0);
-    [&file, data].concat()
+    [file, data.repeat(mips as usize)].concat()
 }

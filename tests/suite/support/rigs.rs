@@ -52,6 +52,7 @@ pub(crate) fn draco(mesh: &Mesh) -> Gltf {
         attribute.buffer_mut().write(0, cast_slice(values));
         options.set_attribute_int(source.add_attribute(attribute), "quantization_bits", 14);
     }
+    source.set_num_faces(mesh.indices().len() / 3);
     source.set_faces_from_flat_indices(mesh.indices());
     let (mut encoder, mut encoded) = (MeshEncoder::new(), EncoderBuffer::new());
     encoder.set_mesh(source);

@@ -21,7 +21,8 @@ impl Pass for GBuffer {
 
     fn plan<'f>(&'f self, desc: &'f PipelineDesc, view: &mut View<'f>) -> Result<()> {
         let mut channels = Vec::new();
-        for channel in GBufferLayout::plan(view.gpu().profile(), self.channel.as_slice())?.channels() {
+        // The step checks the budget if it runs, so the forward path still draws where a G-buffer does not fit.
+        for channel in GBufferLayout::new(self.channel.as_slice()).channels() {
             let slot = view.transient(channel.name, channel.format);
             view.publish(channel.name, slot);
             channels.push(slot);
