@@ -1,19 +1,25 @@
-//! A lit, spinning ring.
+//! A lit, spinning glTF model. Drag to orbit.
 
 use engine_core::prelude::*;
 
+const MODEL: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../assets/robot.gltf");
+
 fn main() -> anyhow::Result<()> {
     run(Config::default(), async |engine| {
+        let model = engine.load(MODEL).await?;
         let scene = engine.scene_mut();
-        let mesh = scene.add_mesh(Mesh::torus(1.0, 0.35, 64, 32));
-        let paint = scene.add_material(Material::dielectric(vec3(0.8, 0.2, 0.05), 0.3))?;
-        let ring = scene.add(Node::mesh(mesh, paint))?;
-        scene.ambient = Vec3::splat(0.2);
+        let robot = scene.spawn(&model)?;
+        scene.animator(robot)?.play("walk")?;
+        scene.ambient = Vec3::splat(0.4);
         scene.add(Node::sun(vec3(-1.0, -2.0, -1.5), 4.0))?;
-        let bounds = scene.bounds();
-        scene.add(Node::camera_framing(bounds))?;
+        let camera = scene.add(Node::camera(Camera::perspective(0.8, 0.1)))?;
+        let mut orbit = Orbit::new(vec3(0.0, 1.5, 3.0), Vec3::Y * 0.9);
+
         Ok(move |engine: &mut Engine, tick: &Tick| {
-            Ok(engine.scene_mut().set_rotation(ring, Quat::from_rotation_x(tick.seconds))?)
+            orbit.update(&tick.input);
+            let scene = engine.scene_mut();
+            scene.set_transform(camera, orbit.transform())?;
+            Ok(scene.set_rotation(robot, Quat::from_rotation_y(tick.seconds / 2.0))?)
         })
     })
 }

@@ -1,32 +1,9 @@
-//! A custom pass: a vignette that pulses, on HDR colour.
+//! A full-screen effect: a vignette that pulses. Edit `vignette.wesl` while it runs.
 
 use engine_core::prelude::*;
 
-struct Vignette {
-    strength: f32,
-}
-
-impl Pass for Vignette {
-    type State = Pipeline;
-
-    fn create(&self, gpu: &Gpu) -> Result<Pipeline, RenderError> {
-        Ok(gpu.pipeline(&PipelineDesc::new(shader!("vignette.wesl")))?)
-    }
-
-    fn plan<'f>(&'f self, pipeline: &'f Pipeline, view: &mut View<'f>) -> Result<(), RenderError> {
-        let input = view.color();
-        let output = view.transient_like(input)?;
-        let settings = view.uniform(&self.strength)?;
-        view.set_color(output);
-        view.render("vignette")
-            .read("source", input)
-            .read("settings", settings)
-            .target(output)
-            .record(|draw| draw.fullscreen(pipeline))
-    }
-}
-
 fn main() -> anyhow::Result<()> {
+    env_logger::Builder::new().parse_filters("engine=warn").init();
     run(Config::default().title("post_effect"), async |engine| {
         let scene = engine.scene_mut();
         let mesh = scene.add_mesh(Mesh::cuboid(Vec3::ONE));
@@ -37,9 +14,11 @@ fn main() -> anyhow::Result<()> {
         let bounds = scene.bounds();
         scene.add(Node::camera_framing(bounds))?;
 
-        let vignette = engine.add_pass(Stage::HdrPost, Vignette { strength: 0.0 })?;
+        let vignette = engine.add_pass(Stage::HdrPost, Effect::new(shader!("vignette.wesl"), 0.0_f32))?;
+        engine.watch_shaders(concat!(env!("CARGO_MANIFEST_DIR"), "/post_effect"))?;
+
         Ok(move |engine: &mut Engine, tick: &Tick| {
-            engine.pass_mut(vignette)?.strength = tick.seconds.sin().abs();
+            engine.pass_mut(vignette)?.settings = tick.seconds.sin().abs();
             Ok(engine.scene_mut().set_rotation(cube, Quat::from_rotation_y(tick.seconds))?)
         })
     })

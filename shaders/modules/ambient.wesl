@@ -3,8 +3,9 @@
 import super::environment::environment_radiance;
 import super::lights::lights;
 import super::probes::probe_radiance;
-import super::reflector::Reflector;
-import super::surface::{Surface, normalize_or};
+import super::reflector::{Reflector, facing};
+import super::surface::{Surface, brightest, normalize_or};
+import super::tables::lobe_fit;
 import super::transmission::transmitted;
 
 // How the open directions lean away from the normal, from -1..1 to 0..1; and the share that is open.
@@ -18,10 +19,10 @@ fn surrounding_light(position: vec3f, direction: vec3f, roughness: f32) -> vec3f
     return light.rgb + lights.ambient;
 }
 
-// A rough lobe leans from the mirror direction towards the normal (Lagarde and de Rousiers, 2014).
-fn lobe_peak(normal: vec3f, viewer: vec3f, roughness: f32) -> vec3f {
-    let alpha = roughness * roughness;
-    return normalize_or(mix(normal, reflect(-viewer, normal), (1.0 - alpha) * (sqrt(1.0 - alpha) + alpha)), normal);
+// The direction and, in w, the roughness with which the surroundings are read for a GGX lobe.
+fn fitted_lobe(normal: vec3f, viewer: vec3f, roughness: f32, parts: vec2f) -> vec4f {
+    let fit = lobe_fit(facing(normal, viewer), roughness, parts);
+    return vec4f(normalize_or(mix(normal, reflect(-viewer, normal), fit.x), normal), fit.y);
 }
 
 // What a lobe reflects after more than one bounce (Fdez-Aguera, 2019).
@@ -46,7 +47,7 @@ fn open_share(peak: vec3f, roughness: f32, normal: vec3f, bent: vec3f, open: f32
 
 fn ambient_light(surface: Surface, reflector: Reflector, position: vec3f, pixel: vec2f) -> vec3f {
     let lobe = reflector.lobe;
-    let peak = lobe_peak(surface.normal, reflector.viewer, surface.roughness);
+    let peak = fitted_lobe(surface.normal, reflector.viewer, surface.roughness, vec2f(brightest(reflector.f0), reflector.f90) * lobe);
     let glossy_albedo = reflector.f0 * lobe.x + reflector.f90 * lobe.y;
     let fresnel = reflector.dielectric_fresnel;
     let entering = 1.0 - dot(fresnel, lobe) - scattered_albedo(vec3f(fresnel.x), fresnel.y, lobe).x;
@@ -62,17 +63,17 @@ fn ambient_light(surface: Surface, reflector: Reflector, position: vec3f, pixel:
         bent = normalize_or(bent + (texel.xyz * 255.0 - 127.0) / 127.0, bent);
         // Both find the same creases, so they are not multiplied.
         matt_open = min(matt_open, with_bounces(texel.a, albedo));
-        let open = open_share(peak, surface.roughness, surface.normal, bent, texel.a);
+        let open = open_share(peak.xyz, peak.w, surface.normal, bent, texel.a);
         glossy_open = min(glossy_open, mix(albedo * matt_open, vec3f(1.0), open));
     }
     let matt = surrounding_light(position, bent, 1.0) * matt_open;
-    var radiance = matt_albedo * matt + glossy_albedo * surrounding_light(position, peak, surface.roughness) * glossy_open;
+    var radiance = matt_albedo * matt + glossy_albedo * surrounding_light(position, peak.xyz, peak.w) * glossy_open;
     @if(transmission) radiance += transmitted(surface, position, reflector.viewer) * (surface.transmission * (1.0 - surface.metallic) * entering);
     radiance *= reflector.under_layers;
     @if(sheen) radiance += reflector.sheen_albedo * matt * (1.0 - reflector.coat_albedo);
     @if(clearcoat) {
-        let direction = lobe_peak(surface.clearcoat_normal, reflector.viewer, surface.clearcoat_roughness);
-        radiance += reflector.coat_albedo * surrounding_light(position, direction, surface.clearcoat_roughness) * glossy_open;
+        let coat = fitted_lobe(surface.clearcoat_normal, reflector.viewer, surface.clearcoat_roughness, reflector.coat_parts);
+        radiance += reflector.coat_albedo * surrounding_light(position, coat.xyz, coat.w) * glossy_open;
     }
     return radiance;
 }

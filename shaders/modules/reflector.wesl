@@ -21,6 +21,8 @@ struct Reflector {
     sheen_albedo: vec3f,
     coat_albedo: f32,
     under_layers: f32,
+    // What the coat's f0 and f90 reflect.
+    coat_parts: vec2f,
 }
 
 fn facing(normal: vec3f, viewer: vec3f) -> f32 {
@@ -40,7 +42,8 @@ fn reflector_of(surface: Surface, viewer: vec3f) -> Reflector {
     @if(sheen) out.sheen_albedo = surface.sheen_color * lobe_albedo(out.n_dot_v, surface.sheen_roughness).z;
     @if(clearcoat) {
         let lobe = lobe_albedo(facing(surface.clearcoat_normal, viewer), surface.clearcoat_roughness);
-        out.coat_albedo = surface.clearcoat * (DIELECTRIC_F0 * lobe.x + lobe.y);
+        out.coat_parts = vec2f(DIELECTRIC_F0, 1.0) * lobe.xy;
+        out.coat_albedo = surface.clearcoat * (out.coat_parts.x + out.coat_parts.y);
     }
     out.under_layers = (1.0 - brightest(out.sheen_albedo)) * (1.0 - out.coat_albedo);
     return out;

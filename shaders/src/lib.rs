@@ -55,6 +55,7 @@ programs! {
     EFFECT "passes/effect.wesl"
     FORWARD "passes/forward.wesl"
     GBUFFER "passes/gbuffer.wesl"
+    HUD "passes/hud.wesl"
     LINES "passes/lines.wesl"
     OCCLUSION_BLUR "passes/occlusion_blur.wesl"
     PRESENT "passes/present.wesl"

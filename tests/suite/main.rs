@@ -3,6 +3,7 @@
 
 #![allow(clippy::unwrap_used, reason = "a test's helpers fail by panicking")]
 
+mod endurance;
 mod every_level;
 mod from_compat;
 mod no_gpu;

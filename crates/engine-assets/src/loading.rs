@@ -10,7 +10,7 @@ use std::{
 };
 
 use engine_scene::{Environment, Image, Model};
-use futures_util::future::join_all;
+use futures_util::future::{LocalBoxFuture, join_all};
 
 use crate::{
     LoadError, LoadOptions, Problem, environment,
@@ -26,7 +26,7 @@ pub struct Source {
     resolver: Option<Resolver>,
 }
 
-type Resolver = Box<dyn Fn(PathBuf) -> Pin<Box<dyn Future<Output = io::Result<Vec<u8>>>>>>;
+type Resolver = Box<dyn Fn(PathBuf) -> LocalBoxFuture<'static, io::Result<Vec<u8>>>>;
 
 impl<P: AsRef<Path>> From<P> for Source {
     fn from(path: P) -> Self {
@@ -78,7 +78,7 @@ async fn work<T: Send + 'static>(
 pub struct Loading<T> {
     job: Arc<Job>,
     /// `None` once it has ended.
-    future: Option<Pin<Box<dyn Future<Output = Result<T, LoadError>>>>>,
+    future: Option<LocalBoxFuture<'static, Result<T, LoadError>>>,
 }
 
 impl<T: 'static> Loading<T> {

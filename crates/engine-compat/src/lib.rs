@@ -12,6 +12,6 @@ pub use attachments::{AttachmentCost, format_name};
 pub use feature::{Feature, Features, LanguageFeature};
 pub use level::Level;
 pub use limit::{Limit, Limits};
-pub use profile::Profile;
+pub use profile::{Profile, fit_within};
 pub use rule::Rule;
 pub use violation::{Location, UnknownName, Violation};

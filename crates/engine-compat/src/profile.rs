@@ -94,3 +94,9 @@ impl Profile {
         Err(Violation::new(Rule::Feature, subject, problem))
     }
 }
+
+/// Shrinks a width and a height in proportion, until neither is above a limit. What was above 0 stays so.
+pub fn fit_within(size: [u32; 2], limit: u32) -> [u32; 2] {
+    let longest = size[0].max(size[1]).max(limit).max(1);
+    size.map(|length| (u64::from(length) * u64::from(limit)).div_ceil(longest.into()) as u32)
+}

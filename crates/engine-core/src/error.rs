@@ -25,6 +25,8 @@ pub enum Error {
     NoCamera,
     #[error("cannot write {path:?}: {reason}")]
     Save { path: PathBuf, reason: String },
+    #[error("cannot watch {path:?}: {reason}")]
+    Watch { path: PathBuf, reason: String },
     #[error("there is no display to open a window on: {0}")]
     NoDisplay(String),
     #[error("the window failed: {0}")]

@@ -6,12 +6,18 @@
 mod config;
 mod engine;
 mod error;
+mod governor;
+#[cfg(feature = "hud")]
+mod hud;
+mod pane;
 #[cfg(all(feature = "runner", not(target_arch = "wasm32")))]
 mod runner;
 mod screenshot;
 
 pub use bytemuck;
 pub use config::Config;
+#[cfg(feature = "hud")]
+pub use egui;
 pub use engine::Engine;
 pub use engine_assets as assets;
 pub use engine_device as device;
@@ -21,21 +27,24 @@ pub use engine_scene as scene;
 pub use engine_shader as wgsl;
 pub use error::{Error, Result};
 pub use glam;
+pub use governor::Governor;
+pub use pane::Pane;
 #[cfg(all(feature = "runner", not(target_arch = "wasm32")))]
-pub use runner::{Input, KeyCode, MouseButton, Orbit, Tick, run};
+pub use runner::{Button, Input, KeyCode, MouseButton, Orbit, Tick, Touch, run};
 pub use screenshot::Screenshot;
 
 /// What most games need.
 pub mod prelude {
     pub use engine_device::Requirements;
-    pub use engine_render::{Pass, RenderError, Stage, View};
+    pub use engine_render::{Pass, Quality, RenderError, Stage, View, passes::Effect};
     pub use engine_resources::{Feature, Gpu, Level, Limit, Pipeline, PipelineDesc, Shader, shader};
     pub use engine_scene::{
-        Background, Camera, Environment, Light, Material, Mesh, Node, NodeId, Scene, Transform,
+        Appearance, Background, Camera, Environment, Layers, Light, Material, Mesh, Node, NodeId, Scene,
+        Transform, custom_material,
     };
     pub use glam::{Quat, Vec2, Vec3, Vec4, vec2, vec3, vec4};
 
-    pub use crate::{Config, Engine};
+    pub use crate::{Config, Engine, Pane};
     #[cfg(all(feature = "runner", not(target_arch = "wasm32")))]
-    pub use crate::{Orbit, Tick, run};
+    pub use crate::{KeyCode, MouseButton, Orbit, Tick, run};
 }

@@ -40,12 +40,18 @@ impl Device {
         summary: &AdapterSummary,
         requirements: &Requirements,
         offer: Offer,
+        has_window: bool,
     ) -> Result<Self, Vec<Shortfall>> {
         let mut profile = grant(requirements, &offer)?;
+        let mut required_limits = wgpu_limits(&profile, &adapter.limits());
+        // X11 does not stretch an image to its window, so that one texture may exceed the profile's limit.
+        if has_window && !cfg!(target_arch = "wasm32") {
+            required_limits.max_texture_dimension_2d = adapter.limits().max_texture_dimension_2d;
+        }
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("engine"),
             required_features: wgpu_features(&profile),
-            required_limits: wgpu_limits(&profile, &adapter.limits()),
+            required_limits,
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
@@ -87,6 +93,22 @@ impl Device {
     /// The first error that wgpu has raised since the last call, if there was one.
     pub fn check(&self) -> Result<(), Fault> {
         self.faults.check()
+    }
+
+    /// Whether the driver has reset it, or it was destroyed. A loss may show only once its work has ended.
+    pub fn is_lost(&self) -> bool {
+        self.raw.device.poll(wgpu::PollType::Poll).is_err() || self.faults.is_lost()
+    }
+
+    /// Waits for all of its work, except in a browser.
+    pub fn finish(&self) {
+        _ = self.raw.device.poll(wgpu::PollType::wait_indefinitely());
+    }
+
+    /// Loses it on purpose, to test how a game recovers.
+    pub fn destroy(&self) {
+        self.raw.device.destroy();
+        self.finish();
     }
 
     /// Creates a render pipeline. `layout` lists its layout's entries, by group and then by binding.

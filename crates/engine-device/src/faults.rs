@@ -31,6 +31,10 @@ impl Faults {
         fault.map_or(Ok(()), Err)
     }
 
+    pub(crate) fn is_lost(&self) -> bool {
+        matches!(*self.slot(), Some(Fault::Lost(_)))
+    }
+
     fn slot(&self) -> MutexGuard<'_, Option<Fault>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -23,7 +23,7 @@ pub async fn negotiate_for_window(
     window: Arc<dyn WindowHandle>,
 ) -> Result<(Device, Surface), DeviceError> {
     let (device, raw) = search(requirements, Some(&window)).await?;
-    let surface = Surface::new(&device, window, raw)?;
+    let surface = Surface::with_raw(&device, window, raw)?;
     Ok((device, surface))
 }
 
@@ -127,13 +127,22 @@ impl Candidate {
         }
         let surface = window.map(|window| self.surface(window).ok_or(vec![Shortfall::Window])).transpose()?;
         let mut offer = Offer::of(&self.adapter).ok_or(vec![Shortfall::HdrTarget])?;
-        let mut device =
-            Device::open(&self.instance, &self.adapter, summary, requirements, offer.clone()).await?;
+        let mut device = Device::open(
+            &self.instance,
+            &self.adapter,
+            summary,
+            requirements,
+            offer.clone(),
+            window.is_some(),
+        )
+        .await?;
         if !probe::keeps_its_claims(&device) {
             log::info!("{summary} cannot compile the compute shaders that it reports; it counts as fallback");
             drop(device);
             offer.level = Level::Fallback;
-            device = Device::open(&self.instance, &self.adapter, summary, requirements, offer).await?;
+            device =
+                Device::open(&self.instance, &self.adapter, summary, requirements, offer, window.is_some())
+                    .await?;
         }
         Ok((device, surface))
     }

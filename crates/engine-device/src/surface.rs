@@ -1,5 +1,6 @@
 use std::{fmt::Debug, sync::Arc};
 
+use engine_compat::fit_within;
 use wgpu::{
     CurrentSurfaceTexture, TextureFormat,
     rwh::{HasDisplayHandle, HasWindowHandle},
@@ -31,7 +32,13 @@ pub struct Surface {
 pub struct SurfaceFrame(wgpu::SurfaceTexture);
 
 impl Surface {
-    pub(crate) fn new(
+    /// Another surface of the window that a device was negotiated for, as after a suspension. The earlier one
+    /// must have been dropped.
+    pub fn new(device: &Device, window: Arc<dyn WindowHandle>) -> Result<Self, DeviceError> {
+        Self::with_raw(device, window, None)
+    }
+
+    pub(crate) fn with_raw(
         device: &Device,
         window: Arc<dyn WindowHandle>,
         raw: Option<wgpu::Surface<'static>>,
@@ -48,8 +55,19 @@ impl Surface {
         Ok(Self { raw, window, config, is_stale: true })
     }
 
+    /// The format of its images.
+    pub fn format(&self) -> TextureFormat {
+        self.config.format
+    }
+
+    /// Whether frames wait for the display. Where the driver allows nothing else, they always do.
+    pub fn set_vsync(&mut self, is_on: bool) {
+        let mode = if is_on { wgpu::PresentMode::AutoVsync } else { wgpu::PresentMode::AutoNoVsync };
+        self.is_stale |= std::mem::replace(&mut self.config.present_mode, mode) != mode;
+    }
+
     /// The next image to draw into, or `None` when this frame should be skipped: the window is hidden,
-    /// has no area, or is changing. The size is capped at the device's texture limit.
+    /// has no area, or is changing. Beyond what the adapter allows, it is smaller than the window, and of the same shape.
     pub fn acquire(
         &mut self,
         device: &Device,
@@ -59,8 +77,9 @@ impl Surface {
         if width == 0 || height == 0 {
             return Ok(None);
         }
-        let limit = device.capabilities().profile.max_texture_size();
-        let size = (width.min(limit), height.min(limit));
+        let size =
+            fit_within([width, height], device.unchecked_wgpu().device.limits().max_texture_dimension_2d)
+                .into();
         if self.is_stale || size != (self.config.width, self.config.height) {
             (self.config.width, self.config.height) = size;
             self.raw.configure(&device.unchecked_wgpu().device, &self.config);

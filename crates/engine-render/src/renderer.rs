@@ -1,4 +1,6 @@
-use engine_resources::{Attachment, Counters, Encoder, Gpu, PassTime, Readback, Submission, TextureFormat};
+use engine_resources::{
+    Attachment, Counters, Encoder, Gpu, PassTime, Readback, Submission, TextureFormat, fit_within,
+};
 use engine_scene::{Scene, ViewCamera};
 
 use crate::{
@@ -145,12 +147,14 @@ impl Renderer {
         let cache = SceneCache::synced(self.cache.take(), gpu, scene)?;
         let (cache, scene) = (&*self.cache.insert(cache), &*scene);
         self.scratch.uploads.begin_frame();
-        self.scratch.pool.begin_frame();
+        if is_real {
+            self.scratch.pool.begin_frame();
+        }
         if let Some(times) = self.next_times.as_mut().map(Readback::poll).transpose()?.flatten() {
             (self.pass_times, self.next_times) = (times, None);
         }
         let mut encoder = gpu.encoder("frame");
-        if self.is_timed && self.next_times.is_none() {
+        if is_real && self.is_timed && self.next_times.is_none() {
             encoder.time_passes()?;
         }
 
@@ -192,7 +196,7 @@ impl Drawing<'_> {
     fn views(&mut self, encoder: &mut Encoder, views: &[ViewTarget], scale: f32) -> Result<()> {
         let ViewSetup { gpu, scene, cache, .. } = self.setup;
         let mut last_shown = None;
-        for (index, ViewTarget { camera, target, viewport }) in views.iter().enumerate() {
+        for (index, ViewTarget { camera, target, viewport, scale: own_scale }) in views.iter().enumerate() {
             let shown = match target {
                 Target::Display(shown) => shown,
                 Target::Texture(id) => {
@@ -211,8 +215,10 @@ impl Drawing<'_> {
                 viewport.map_or(shown.size(), |[_, _, width, height]| [width, height]),
             )?;
             let (size, limit) = (camera.size, gpu.profile().max_texture_size());
-            let scale = scale.max(SCALES[0]).min(SCALES[1]).min(limit as f32 / size[0].max(size[1]) as f32);
-            camera.size = size.map(|length| ((length as f32 * scale).round() as u32).clamp(1, limit));
+            #[expect(clippy::manual_clamp, reason = "`clamp` would keep a NaN")]
+            let scale = (scale * own_scale).max(SCALES[0]).min(SCALES[1]);
+            camera.size =
+                fit_within(size.map(|length| ((length as f32 * scale).round() as u32).max(1)), limit);
             let setup = ViewSetup {
                 camera,
                 display_format: shown.texture().format(),
@@ -222,7 +228,7 @@ impl Drawing<'_> {
             let passes = self.passes;
             let mut view = self.start(setup)?;
             passes.plan(&mut view, Stage::HdrPost..=Stage::DisplayPost)?;
-            view.resize(size)?;
+            view.resize(fit_within(size, limit))?;
             passes.plan(&mut view, Stage::Overlay..=Stage::Overlay)?;
             view.present(shown, *viewport, views[..index].iter().any(|earlier| earlier.target == *target))?;
             view.execute(encoder)?;

@@ -58,6 +58,10 @@ struct Key {
 }
 
 impl BindGroupCache {
+    pub(crate) fn len(&self) -> usize {
+        self.groups.len()
+    }
+
     pub(crate) fn age(&mut self) {
         self.submissions += 1;
         self.groups.retain(|_, (_, last_used)| self.submissions - *last_used <= KEPT_SUBMISSIONS);

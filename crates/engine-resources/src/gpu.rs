@@ -8,7 +8,9 @@ use engine_compat::Profile;
 use engine_device::{Capabilities, Device, RawDevice};
 use rustc_hash::FxHashMap;
 
-use crate::{Sampler, SamplerDesc, bind_group::BindGroupCache, error::Result, pipeline::PipelineCache};
+use crate::{
+    Sampler, SamplerDesc, bind_group::BindGroupCache, error::Result, memory::Tally, pipeline::PipelineCache,
+};
 
 /// Running totals of the work given to a [`Gpu`]. Subtract two to measure a frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -51,6 +53,8 @@ pub(crate) struct Shared {
     pub(crate) samplers: RefCell<FxHashMap<SamplerDesc, Sampler>>,
     pub(crate) pipelines: RefCell<PipelineCache>,
     pub(crate) bind_groups: RefCell<BindGroupCache>,
+    pub(crate) textures: Tally,
+    pub(crate) buffers: Tally,
     counters: Cell<Counters>,
     device: Device,
 }
@@ -63,6 +67,8 @@ impl Gpu {
             samplers: RefCell::default(),
             pipelines: RefCell::default(),
             bind_groups: RefCell::default(),
+            textures: Tally::default(),
+            buffers: Tally::default(),
             counters: Cell::default(),
             device,
         }))

@@ -10,6 +10,7 @@ mod encoder;
 mod error;
 mod gpu;
 mod id;
+mod memory;
 mod pipeline;
 mod resource;
 mod sampler;
@@ -22,11 +23,12 @@ pub use encoder::{
 };
 pub use engine_compat::{
     AttachmentCost, Feature, Features, LanguageFeature, Level, Limit, Limits, Location, Profile, Rule,
-    Violation, format_name,
+    Violation, fit_within, format_name,
 };
 pub use engine_shader::{Lowering, Shader, ShaderError, ShaderStage, TypeLayout, VariantOptions, shader};
 pub use error::GpuError;
 pub use gpu::{Counters, Gpu};
+pub use memory::Memory;
 pub use pipeline::{
     ComputePipeline, DepthState, Layout, Pipeline, PipelineDesc, TargetFormats, VertexLayout,
 };

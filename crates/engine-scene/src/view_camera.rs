@@ -1,6 +1,9 @@
 use glam::{Affine3A, Mat4, UVec2, Vec2, Vec3};
 
-use crate::{Camera, Ray, SceneError, error::Result};
+use crate::{
+    Camera, Ray, SceneError,
+    error::{Result, ensure},
+};
 
 /// A camera at a place, for a picture of a size.
 #[derive(Clone, Copy, Debug)]
@@ -18,6 +21,7 @@ pub struct ViewCamera {
 impl ViewCamera {
     /// The placement's scale does not stretch the picture.
     pub fn new(camera: Camera, placement: &Affine3A, size: [u32; 2]) -> Result<Self> {
+        ensure(placement.translation.is_finite(), SceneError::NotFinite("a camera's place"))?;
         let back = Vec3::from(placement.z_axis).try_normalize().ok_or(SceneError::DegenerateCamera)?;
         let right =
             Vec3::from(placement.y_axis).cross(back).try_normalize().ok_or(SceneError::DegenerateCamera)?;

@@ -66,6 +66,17 @@ impl Shader {
         tokens.indices().any(|index| [0, 1, 2].map(|ahead| tokens.get(index + ahead)) == [module, ":", ":"])
     }
 
+    /// The same shader, in which it and each of its modules has any new text that `edit` gives for it.
+    pub fn edited(&self, edit: &impl Fn(&str) -> Option<String>) -> Self {
+        let Source { name, text, modules } = &*self.source;
+        let modules = modules.iter().map(|(name, module)| (name.clone(), module.edited(edit))).collect();
+        Self::from_source(Source {
+            name: name.clone(),
+            text: edit(text).unwrap_or_else(|| text.clone()),
+            modules,
+        })
+    }
+
     pub(crate) fn module(&self, name: &str) -> Option<&Shader> {
         self.source.modules.iter().rev().find(|(key, _)| key == name).map(|(_, module)| module)
     }

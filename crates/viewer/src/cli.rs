@@ -7,7 +7,7 @@ use engine_core::{
     device::{Backend, LevelRequest, Restrictions},
     prelude::*,
     render::{
-        Quality, RenderPath,
+        RenderPath,
         passes::{Channel, ToneCurve},
     },
 };

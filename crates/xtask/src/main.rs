@@ -2,6 +2,7 @@
 
 mod packages;
 mod process;
+mod release_check;
 
 use std::{
     ffi::OsString,
@@ -11,12 +12,13 @@ use std::{
 
 use anyhow::{Result, bail};
 use packages::{MESA, SHADER_TOOLS, WINDOW_LIBRARIES};
-use process::{cargo, root, run, succeeds};
+use process::{cargo, root, run, succeeds, target_folder};
 use xtask::Target;
 
 const USAGE: &str = "usage: cargo xtask COMMAND
   run [ARGS]              installs a software driver if there is no adapter, and starts the viewer
   conformance DIR [ARGS]  draws every glTF file under a folder to target/conformance.png, and lists warnings and failures
+  release-check           builds and runs a game outside the checkout, by a git URL and from the packages
   test                    installs software drivers, and runs the tests on each
   test-shaders            installs Dawn and glslang, and asks them about every built-in shader and about `viewer check`";
 
@@ -25,6 +27,7 @@ fn main() -> ExitCode {
     let result = match args.next().as_ref().and_then(|command| command.to_str()) {
         Some("run") => run_viewer(&args.collect::<Vec<_>>()),
         Some("conformance") if args.len() > 0 => conformance(args.collect()),
+        Some("release-check") if args.len() == 0 => release_check::run().map(|()| ExitCode::SUCCESS),
         Some("test") if args.len() == 0 => test().map(|()| ExitCode::SUCCESS),
         Some("test-shaders") if args.len() == 0 => test_shaders().map(|()| ExitCode::SUCCESS),
         _ => {
@@ -59,8 +62,7 @@ fn run_viewer(args: &[OsString]) -> Result<ExitCode> {
 
 fn conformance(mut args: Vec<OsString>) -> Result<ExitCode> {
     if !args.iter().any(|arg| arg.to_string_lossy().starts_with("--out")) {
-        let target = std::env::current_exe()?.ancestors().nth(2).map(Path::to_owned).unwrap_or_default();
-        args.extend(["--out".into(), target.join("conformance.png").into()]);
+        args.extend(["--out".into(), target_folder()?.join("conformance.png").into()]);
     }
     run_viewer(&[&["sheet".into()], &args[..]].concat())
 }

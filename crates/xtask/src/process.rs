@@ -9,6 +9,11 @@ pub(crate) fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
 }
 
+/// This program lies two folders down in it, wherever it is.
+pub(crate) fn target_folder() -> Result<PathBuf> {
+    std::env::current_exe()?.ancestors().nth(2).map(Path::to_owned).context("there is no target folder")
+}
+
 pub(crate) fn cargo() -> Command {
     let mut command = Command::new(env!("CARGO"));
     // Build scripts watch these, so passing on this program's own would rebuild their crates.
@@ -32,6 +37,11 @@ pub(crate) fn run(command: &mut Command) -> Result<()> {
 
 /// Runs a command quietly. If it fails, the error is its last line.
 pub(crate) fn succeeds(command: &mut Command) -> Result<()> {
+    output(command).map(drop)
+}
+
+/// As [`succeeds`], with what it printed.
+pub(crate) fn output(command: &mut Command) -> Result<String> {
     let output = command.output().with_context(|| format!("cannot start {:?}", command.get_program()))?;
     let errors = String::from_utf8_lossy(&output.stderr);
     ensure!(
@@ -39,5 +49,5 @@ pub(crate) fn succeeds(command: &mut Command) -> Result<()> {
         "{}",
         errors.lines().last().unwrap_or("it failed").trim_start_matches("error: ")
     );
-    Ok(())
+    Ok(String::from_utf8_lossy(&output.stdout).trim_end().to_owned())
 }

@@ -166,7 +166,8 @@ fn each_way_of_blending_follows_its_formula() -> Result {
 
 #[test]
 fn depth_state_and_order_decide_which_surface_shows() -> Result {
-    let cases: [(fn(&mut Material), Vec3); 4] = [
+    type Change = fn(&mut Material);
+    let cases: [(Change, Vec3); 4] = [
         (|_| (), Vec3::X),
         (|behind| behind.depth_test = false, Vec3::Y),
         (|behind| behind.depth_bias = 0.6, Vec3::Y),

@@ -1,9 +1,11 @@
 //! Tests that run on every target.
 
+mod custom_materials;
 mod deform;
 mod effects;
 mod everything;
 mod fast_path;
+mod games;
 mod layers;
 mod lighting;
 mod lowering;
@@ -12,4 +14,5 @@ mod passes;
 mod probes;
 mod shadows;
 mod sky;
+mod staying_alive;
 mod textures;

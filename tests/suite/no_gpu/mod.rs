@@ -3,6 +3,8 @@
 mod animation;
 mod budget;
 mod compression;
+mod governor;
+mod guides;
 mod loading;
 mod mutation;
 mod negotiation;

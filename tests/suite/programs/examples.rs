@@ -29,11 +29,110 @@ fn share(picture: &RgbaImage, test: impl Fn([u8; 4]) -> bool) -> f32 {
     picture.pixels().filter(|pixel| test(pixel.0)).count() as f32 / picture.pixels().len() as f32
 }
 
+/// These examples draw shadows and occlusion, which take seconds on a software device.
+fn picture_of(name: &str) -> RgbaImage {
+    run(name, &[], |target| target != Target::Gl33).0
+}
+
+fn is_orange([red, green, blue, _]: [u8; 4]) -> bool {
+    red > 100 && green > red / 4 && blue < red / 2
+}
+
+fn is_red([red, green, blue, _]: [u8; 4]) -> bool {
+    red > 100 && green.max(blue) < red / 2
+}
+
+fn is_green([red, green, blue, _]: [u8; 4]) -> bool {
+    is_red([green, red, blue, 0])
+}
+
+fn is_blue([red, green, blue, _]: [u8; 4]) -> bool {
+    is_red([blue, red, green, 0])
+}
+
+fn half(picture: &RgbaImage, index: u32) -> RgbaImage {
+    let (width, height) = (picture.width() / 2, picture.height());
+    image::imageops::crop_imm(picture, index * width, 0, width, height).to_image()
+}
+
 #[test]
-fn hello_shows_an_orange_ring() {
-    let (picture, _) = run("hello", &[], |_| true);
-    assert!(share(&picture, |[red, _, blue, _]| red > 100 && blue < red / 2) > 0.04);
-    assert_eq!(picture[(640, 360)].0, [0, 0, 0, 255]);
+fn hello_and_own_loop_show_the_orange_robot() {
+    for name in ["hello", "own_loop"] {
+        assert!((0.01..0.1).contains(&share(&picture_of(name), is_orange)), "{name}");
+    }
+}
+
+#[test]
+fn outline_draws_a_thin_line_around_only_the_middle_robot() {
+    let picture = picture_of("outline");
+    let line: Vec<_> = picture
+        .enumerate_pixels()
+        .filter(|(.., pixel)| pixel.0 == [0, 255, 0, 255])
+        .map(|(x, ..)| x)
+        .collect();
+    assert!(
+        (1500..6000).contains(&line.len()) && line.iter().all(|x| (380..580).contains(x)),
+        "{}",
+        line.len()
+    );
+}
+
+#[test]
+fn custom_material_shows_three_tints_and_a_ring_of_flat_bands() {
+    let picture = picture_of("custom_material");
+    assert!([is_red, is_green, is_blue].into_iter().all(|is_tint| share(&picture, is_tint) > 0.002));
+    let yellows =
+        picture.pixels().filter(|pixel| pixel[1] > 100 && pixel[2] < pixel[1] / 2 && pixel[0] > pixel[1]);
+    let mut counts = [0; 64];
+    yellows.for_each(|pixel| counts[usize::from(pixel[1] / 4)] += 1);
+    counts.sort_unstable();
+    assert!(counts[60..].iter().sum::<u32>() > 2 * counts[..60].iter().sum::<u32>(), "{counts:?}");
+}
+
+#[test]
+fn gbuffer_channel_shows_heat_in_the_right_half_and_what_does_not_fit() {
+    let (picture, output) = run("gbuffer_channel", &[], |target| target != Target::Gl33);
+    assert!(
+        output.contains("r8unorm 1 = 25 fits") && output.contains("needs 40 bytes per sample"),
+        "{output}"
+    );
+    assert!(share(&half(&picture, 0), is_orange) == 0.0 && share(&half(&picture, 1), is_orange) > 0.01);
+}
+
+#[test]
+fn water_takes_the_red_out_of_the_floor_and_leaves_what_stands_above() {
+    let picture = picture_of("water");
+    assert!(share(&picture, |[red, green, blue, _]| green > 40 && red < green.min(blue) / 4 * 3) > 0.5);
+    assert!(share(&picture, is_orange) > 0.005);
+}
+
+#[test]
+fn decals_paint_three_colours_on_grey_things() {
+    let picture = picture_of("decals");
+    assert!(
+        [is_red, is_green, is_orange]
+            .into_iter()
+            .all(|is_paint| (0.003..0.06).contains(&share(&picture, is_paint)))
+    );
+}
+
+#[test]
+fn split_screen_has_the_marker_only_on_the_map() {
+    let (picture, is_marker) =
+        (picture_of("split_screen"), |[red, green, blue, _]: [u8; 4]| green > 180 && red.max(blue) < 150);
+    let [player, map] = [0, 1].map(|index| half(&picture, index));
+    assert!(share(&player, is_marker) == 0.0 && share(&map, is_marker) > 0.004);
+    // The screen shows the robot larger than life.
+    assert!(share(&image::imageops::crop_imm(&player, 0, 0, 480, 230).to_image(), is_orange) > 0.03);
+}
+
+#[test]
+fn the_game_has_a_hud_a_player_and_sparks() {
+    let picture = picture_of("game");
+    let corner = image::imageops::crop_imm(&picture, 20, 20, 80, 70).to_image();
+    assert!(share(&corner, |[red, green, blue, _]| red == green && green == blue) > 0.9);
+    assert!(share(&picture, is_orange) > 0.0005);
+    assert!(share(&half(&picture, 1), |[red, _, blue, _]| blue > 200 && red < 220) > 0.001);
 }
 
 #[test]

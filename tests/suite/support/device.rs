@@ -36,11 +36,11 @@ impl log::Log for ErrorLog {
 /// Checks for errors when it is dropped.
 pub(crate) struct Watched<T> {
     value: T,
-    gpu: Gpu,
+    gpu_of: fn(&T) -> &Gpu,
 }
 
 impl<T> Watched<T> {
-    fn open(open: impl FnOnce() -> T, gpu_of: impl Fn(&T) -> &Gpu) -> Self {
+    fn open(open: impl FnOnce() -> T, gpu_of: fn(&T) -> &Gpu) -> Self {
         static LOGGER: Once = Once::new();
         LOGGER.call_once(|| {
             log::set_logger(Box::leak(Box::new(ErrorLog(
@@ -54,13 +54,14 @@ impl<T> Watched<T> {
         static KEEP_DRIVERS: Once = Once::new();
         KEEP_DRIVERS
             .call_once(|| std::mem::forget(gpu_of(&value).device().unchecked_wgpu().instance.clone()));
-        Self { gpu: gpu_of(&value).clone(), value }
+        Self { gpu_of, value }
     }
 
     /// The errors so far, which then no longer fail the test.
     pub(crate) fn take_errors(&self) -> Vec<String> {
         // The GL backend runs commands when they are submitted.
-        let finished = self.gpu.encoder("flush").submit().and_then(|submission| self.gpu.wait(&submission));
+        let gpu = (self.gpu_of)(&self.value);
+        let finished = gpu.encoder("flush").submit().and_then(|submission| gpu.wait(&submission));
         LOGGED.take().into_iter().chain(finished.err().map(|error| error.to_string())).collect()
     }
 }

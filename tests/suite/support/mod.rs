@@ -15,4 +15,4 @@ pub(crate) use drawing::{FULLSCREEN_VERTEX, draw, read};
 pub(crate) use picture::{assert_near, assert_same_picture, linear_to_srgb};
 pub(crate) use studio::{PATHS, Studio, chalk};
 
-pub(crate) type Result<T = ()> = anyhow::Result<T>;
+pub(crate) type Result<T = (), E = anyhow::Error> = std::result::Result<T, E>;

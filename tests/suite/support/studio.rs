@@ -111,6 +111,12 @@ impl Studio {
         Ok(self.engine.scene_mut().set_transform(self.camera, Transform::at(eye).looking_at(target))?)
     }
 
+    /// What the engine shows in its own picture, of 64x64 unless it was resized.
+    pub(crate) fn screenshot(&mut self) -> Result<image::RgbaImage> {
+        let shot = pollster::block_on(self.engine.screenshot())?;
+        Ok(image::RgbaImage::from_raw(shot.width, shot.height, shot.pixels.into_flattened()).unwrap())
+    }
+
     /// A square picture. An odd side has a pixel in the very centre.
     pub(crate) fn render(&mut self, side: u32) -> Result<Hdr> {
         let target =

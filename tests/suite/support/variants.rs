@@ -91,7 +91,7 @@ fn choices(file: engine_shaders::File) -> Vec<Choice> {
             ]),
         ],
         PRESENT => vec![display, any_of(&["shrink", "as_radiance"])],
-        ANTI_ALIASING => vec![display],
+        ANTI_ALIASING | HUD => vec![display],
         BLOOM | OCCLUSION_BLUR => vec![any_of(&["upsample"])],
         SKY => vec![any_of(&["fog"])],
         SNAPSHOT => vec![any_of(&["environment"])],

@@ -1,7 +1,7 @@
 //! Skins and animations.
 
 use std::{
-    collections::{HashMap, HashSet},
+    collections::{HashMap, HashSet, hash_map::Entry},
     sync::Arc,
 };
 
@@ -31,8 +31,8 @@ impl Loader<'_> {
             let Some(index) = written.skin else { continue };
             let written = get(&root.skins, index, "skin").in_part(format_args!("node {node}"))?;
             self.document.spend(written.joints.len() as u64 * JOINT_BYTES)?;
-            if !skins.contains_key(&index) {
-                skins.insert(index, self.skin(written).in_part(format_args!("skin {index}"))?);
+            if let Entry::Vacant(entry) = skins.entry(index) {
+                entry.insert(self.skin(written).in_part(format_args!("skin {index}"))?);
             }
             let id = self.node(json::Index::new(node))?;
             self.parts.scene.set_skin(id, skins[&index].clone()).in_part(format_args!("skin {index}"))?;

@@ -1,44 +1,105 @@
-use std::collections::HashSet;
+use std::{collections::HashSet, path::PathBuf};
 
 use glam::Vec2;
 use winit::{
-    event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent},
+    dpi::PhysicalPosition,
+    event::{KeyEvent, MouseButton, MouseScrollDelta, TouchPhase, WindowEvent},
     keyboard::{KeyCode, PhysicalKey},
 };
 
 /// Touchpads scroll in pixels, and wheels in lines.
 const PIXELS_PER_LINE: f32 = 40.0;
 
-/// The keys and the mouse, as of this frame.
+/// A key, by its place on the keyboard, or a mouse button. Both convert to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the types say it")]
+pub enum Button {
+    Key(KeyCode),
+    Mouse(MouseButton),
+}
+
+impl From<KeyCode> for Button {
+    fn from(key: KeyCode) -> Self {
+        Self::Key(key)
+    }
+}
+
+impl From<MouseButton> for Button {
+    fn from(button: MouseButton) -> Self {
+        Self::Mouse(button)
+    }
+}
+
+/// A finger on the screen.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Touch {
+    /// The same until it is lifted.
+    pub id: u64,
+    /// In pixels from the top left.
+    pub position: Vec2,
+    /// Since the last frame.
+    pub motion: Vec2,
+    /// Whether it came down since the last frame.
+    pub is_new: bool,
+    /// Whether this is its last frame.
+    pub is_lifted: bool,
+}
+
+/// The keys, the mouse and the touches, as of this frame. What a HUD has used is left out.
 #[derive(Debug, Default)]
 pub struct Input {
-    held_keys: HashSet<KeyCode>,
-    pressed_keys: HashSet<KeyCode>,
-    held_buttons: HashSet<MouseButton>,
-    drags: Vec<(MouseButton, Vec2)>,
+    held: HashSet<Button>,
+    pressed: HashSet<Button>,
+    released: HashSet<Button>,
+    drags: Vec<(Button, Vec2)>,
     cursor: Option<Vec2>,
+    pub(super) motion: Vec2,
     scroll: f32,
+    touches: Vec<Touch>,
+    dropped_files: Vec<PathBuf>,
+}
+
+fn pixels(position: PhysicalPosition<f64>) -> Vec2 {
+    Vec2::new(position.x as f32, position.y as f32)
 }
 
 impl Input {
-    /// Whether a key is down.
-    pub fn is_held(&self, key: KeyCode) -> bool {
-        self.held_keys.contains(&key)
+    /// Whether a key or a button is down.
+    pub fn is_held(&self, button: impl Into<Button>) -> bool {
+        self.held.contains(&button.into())
     }
 
-    /// Whether a key went down since the last frame.
-    pub fn was_pressed(&self, key: KeyCode) -> bool {
-        self.pressed_keys.contains(&key)
+    /// Whether it went down since the last frame.
+    pub fn was_pressed(&self, button: impl Into<Button>) -> bool {
+        self.pressed.contains(&button.into())
     }
 
-    /// Where the cursor is, in pixels from the top left.
+    /// Whether it went up since the last frame, or the window lost the focus while it was down.
+    pub fn was_released(&self, button: impl Into<Button>) -> bool {
+        self.released.contains(&button.into())
+    }
+
+    /// -1, 0 or 1, by which of two are down.
+    pub fn axis(&self, negative: impl Into<Button>, positive: impl Into<Button>) -> f32 {
+        f32::from(self.is_held(positive)) - f32::from(self.is_held(negative))
+    }
+
+    /// Where the cursor last was, in pixels from the top left.
     pub fn cursor(&self) -> Option<Vec2> {
         self.cursor
     }
 
     /// How far the cursor moved since the last frame while a button was down, in pixels.
-    pub fn drag(&self, button: MouseButton) -> Vec2 {
+    pub fn drag(&self, button: impl Into<Button>) -> Vec2 {
+        let button = button.into();
         self.drags.iter().filter(|(held, _)| *held == button).map(|(_, motion)| motion).sum()
+    }
+
+    /// How far the mouse itself moved since the last frame, while the pointer is locked.
+    pub fn motion(&self) -> Vec2 {
+        self.motion
     }
 
     /// How far the wheel turned since the last frame, in lines. Away from the user is positive.
@@ -46,45 +107,66 @@ impl Input {
         self.scroll
     }
 
-    pub(super) fn handle(&mut self, event: &WindowEvent) {
+    /// The fingers, in the order in which they came down.
+    pub fn touches(&self) -> &[Touch] {
+        &self.touches
+    }
+
+    /// The files that were dropped on the window since the last frame.
+    pub fn dropped_files(&self) -> &[PathBuf] {
+        &self.dropped_files
+    }
+
+    /// An event that is `taken` starts nothing, but still ends what has started.
+    pub(super) fn handle(&mut self, event: &WindowEvent, is_taken: bool) {
         match *event {
             WindowEvent::KeyboardInput {
                 event: KeyEvent { physical_key: PhysicalKey::Code(key), state, .. },
                 is_synthetic,
                 ..
-            } => {
-                if !state.is_pressed() {
-                    self.held_keys.remove(&key);
-                } else if self.held_keys.insert(key) && !is_synthetic {
-                    self.pressed_keys.insert(key);
+            } => self.set(key.into(), state.is_pressed(), is_taken || is_synthetic),
+            WindowEvent::MouseInput { state, button, .. } => {
+                self.set(button.into(), state.is_pressed(), is_taken)
+            }
+            WindowEvent::CursorMoved { position, .. } => {
+                let motion =
+                    pixels(position) - self.cursor.replace(pixels(position)).unwrap_or(pixels(position));
+                self.drags.extend(self.held.iter().map(|&button| (button, motion)));
+            }
+            WindowEvent::MouseWheel { delta, .. } if !is_taken => {
+                self.scroll += match delta {
+                    MouseScrollDelta::LineDelta(_, lines) => lines,
+                    MouseScrollDelta::PixelDelta(delta) => pixels(delta).y / PIXELS_PER_LINE,
                 }
             }
-            WindowEvent::MouseInput { state, button, .. } if state.is_pressed() => {
-                _ = self.held_buttons.insert(button)
-            }
-            WindowEvent::MouseInput { button, .. } => _ = self.held_buttons.remove(&button),
-            WindowEvent::CursorMoved { position, .. } => {
-                let position = Vec2::new(position.x as f32, position.y as f32);
-                let motion = position - self.cursor.replace(position).unwrap_or(position);
-                self.drags.extend(self.held_buttons.iter().map(|&button| (button, motion)));
-            }
-            WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(_, lines), .. } => {
-                self.scroll += lines
-            }
-            WindowEvent::MouseWheel { delta: MouseScrollDelta::PixelDelta(pixels), .. } => {
-                self.scroll += pixels.y as f32 / PIXELS_PER_LINE
-            }
-            WindowEvent::Focused(false) => {
-                self.held_keys.clear();
-                self.held_buttons.clear();
-            }
+            WindowEvent::Touch(touch) => self.touch(touch.id, touch.phase, pixels(touch.location), is_taken),
+            WindowEvent::DroppedFile(ref path) => self.dropped_files.push(path.clone()),
+            WindowEvent::Focused(false) => self.released.extend(self.held.drain()),
             _ => {}
         }
     }
 
+    fn set(&mut self, button: Button, is_down: bool, is_taken: bool) {
+        if is_down && !is_taken && self.held.insert(button) {
+            self.pressed.insert(button);
+        } else if !is_down && self.held.remove(&button) {
+            self.released.insert(button);
+        }
+    }
+
+    pub(super) fn touch(&mut self, id: u64, phase: TouchPhase, position: Vec2, is_taken: bool) {
+        if let Some(touch) = self.touches.iter_mut().find(|touch| touch.id == id && !touch.is_lifted) {
+            touch.motion += position - std::mem::replace(&mut touch.position, position);
+            touch.is_lifted = matches!(phase, TouchPhase::Ended | TouchPhase::Cancelled);
+        } else if phase == TouchPhase::Started && !is_taken {
+            self.touches.push(Touch { id, position, motion: Vec2::ZERO, is_new: true, is_lifted: false });
+        }
+    }
+
     pub(super) fn end_frame(&mut self) {
-        self.pressed_keys.clear();
-        self.drags.clear();
-        self.scroll = 0.0;
+        let touches = self.touches.iter().filter(|touch| !touch.is_lifted);
+        let touches = touches.map(|&touch| Touch { motion: Vec2::ZERO, is_new: false, ..touch }).collect();
+        *self =
+            Self { held: std::mem::take(&mut self.held), cursor: self.cursor, touches, ..Self::default() };
     }
 }

@@ -1,13 +1,18 @@
 //! Owns the window and the loop, and calls the game in every frame.
 
+mod app;
+mod game;
 mod input;
 mod orbit;
+mod tick;
 mod window;
 
-use std::{cell::Cell, path::Path};
+use std::path::Path;
 
-pub use input::Input;
+use game::Game;
+pub use input::{Button, Input, Touch};
 pub use orbit::Orbit;
+pub use tick::Tick;
 pub use winit::{event::MouseButton, keyboard::KeyCode};
 
 use crate::{Config, Engine, Error};
@@ -18,30 +23,6 @@ const SCREENSHOT_VARIABLE: &str = "ENGINE_SCREENSHOT";
 /// Without a window, the game runs this many frames, at this step, before its picture is taken.
 const HEADLESS_FRAMES: u8 = 4;
 const HEADLESS_STEP: f32 = 0.25;
-
-/// What a game is told in each frame.
-#[derive(Debug, Default)]
-#[non_exhaustive]
-pub struct Tick {
-    /// Since the first frame.
-    pub seconds: f32,
-    /// Since the last frame, in seconds.
-    pub delta: f32,
-    /// The keys and the mouse.
-    pub input: Input,
-    is_last: Cell<bool>,
-}
-
-impl Tick {
-    /// Ends the loop after this frame.
-    pub fn exit(&self) {
-        self.is_last.set(true);
-    }
-
-    fn advance_to(&mut self, seconds: f32) {
-        (self.delta, self.seconds) = (seconds - self.seconds, seconds);
-    }
-}
 
 /// Opens a window and runs a game until the window closes or the game fails. `setup` builds the scene, and returns
 /// the function that is called before each frame.
@@ -58,7 +39,7 @@ where
 {
     match std::env::var_os(SCREENSHOT_VARIABLE).filter(|path| !path.is_empty()) {
         Some(path) => pollster::block_on(run_headless(&config, setup, path.as_ref())),
-        None => window::run(&config, setup),
+        None => app::run(&config, setup),
     }
 }
 
@@ -72,16 +53,14 @@ where
     E: From<Error>,
 {
     let mut engine = Engine::new(config).await?;
-    let mut update = setup(&mut engine).await?;
-    let mut tick = Tick::default();
-    update(&mut engine, &tick)?;
-    for frame in 1..=HEADLESS_FRAMES {
-        if tick.is_last.get() {
-            break;
+    let update = setup(&mut engine).await?;
+    let mut game = Game::new(engine, update);
+    let mut requests = game.step(0.0)?;
+    for _ in 0..HEADLESS_FRAMES {
+        if !requests.exits {
+            game.engine.render()?;
+            requests = game.step(HEADLESS_STEP)?;
         }
-        engine.render()?;
-        tick.advance_to(f32::from(frame) * HEADLESS_STEP);
-        update(&mut engine, &tick)?;
     }
-    Ok(engine.screenshot().await?.save(path)?)
+    Ok(game.engine.screenshot().await?.save(path)?)
 }

@@ -10,6 +10,7 @@ const DISTANCES_PER_PIXEL: f32 = 0.0012;
 const ZOOM_PER_LINE: f32 = 0.88;
 
 /// A camera that circles a point. The left button turns it, the right or middle one pans, and the wheel zooms.
+/// One finger turns it, and two pan and zoom.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Orbit {
     target: Vec3,
@@ -30,15 +31,25 @@ impl Orbit {
         }
     }
 
-    /// Follows the mouse. Returns whether it moved.
+    /// Follows the mouse and the fingers. Returns whether it moved.
     pub fn update(&mut self, input: &Input) -> bool {
         let before = *self;
-        let turn = input.drag(MouseButton::Left) * RADIANS_PER_PIXEL;
-        let pan = (input.drag(MouseButton::Right) + input.drag(MouseButton::Middle)) * DISTANCES_PER_PIXEL;
+        let (mut turn, mut zoom) = (input.drag(MouseButton::Left), ZOOM_PER_LINE.powf(input.scroll()));
+        let mut pan = input.drag(MouseButton::Right) + input.drag(MouseButton::Middle);
+        match input.touches() {
+            [] => {}
+            [finger] => turn += finger.motion,
+            [first, second, ..] => {
+                let span = first.position - second.position;
+                pan += first.motion.midpoint(second.motion);
+                zoom *= (span - first.motion + second.motion).length().max(1.0) / span.length().max(1.0);
+            }
+        }
+        let (turn, pan) = (turn * RADIANS_PER_PIXEL, pan * DISTANCES_PER_PIXEL);
         self.yaw -= turn.x;
         self.pitch = (self.pitch - turn.y).clamp(-FRAC_PI_2, FRAC_PI_2);
         self.target += self.transform().rotation * (pan * Vec2::new(-1.0, 1.0)).extend(0.0) * self.distance;
-        self.distance = (self.distance * ZOOM_PER_LINE.powf(input.scroll())).clamp(1e-6, 1e9);
+        self.distance = (self.distance * zoom).clamp(1e-6, 1e9);
         *self != before
     }
 
@@ -51,5 +62,23 @@ impl Orbit {
     pub fn transform(&self) -> Transform {
         let rotation = Quat::from_euler(EulerRot::YXZ, self.yaw, self.pitch, 0.0);
         Transform::at(self.target + rotation * Vec3::Z * self.distance).rotated(rotation)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use winit::event::TouchPhase::{Ended, Moved, Started};
+
+    use super::*;
+
+    #[test]
+    fn spreading_two_fingers_to_twice_their_span_halves_the_distance() {
+        let (mut input, mut orbit) = (Input::default(), Orbit::new(Vec3::Z * 8.0, Vec3::ZERO));
+        for (id, phase, x) in [(7, Started, 90.0), (8, Started, 110.0), (7, Moved, 80.0), (8, Ended, 120.0)] {
+            input.touch(id, phase, Vec2::X * x, false);
+        }
+        assert!(orbit.update(&input) && orbit.transform().translation.abs_diff_eq(Vec3::Z * 4.0, 1e-5));
+        input.end_frame();
+        assert!(input.touches().len() == 1 && !orbit.update(&input));
     }
 }

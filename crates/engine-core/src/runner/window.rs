@@ -1,134 +1,149 @@
-use std::{sync::Arc, time::Instant};
+//! A game in its window.
 
-use winit::{
-    application::ApplicationHandler,
-    dpi::PhysicalSize,
-    event::WindowEvent,
-    event_loop::{ActiveEventLoop, EventLoop},
-    window::{Window, WindowId},
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
 };
 
-use super::Tick;
-use crate::{Config, Engine, Error};
+use glam::DVec2;
+use winit::{
+    event::WindowEvent,
+    event_loop::{ActiveEventLoop, ControlFlow},
+    window::{CursorGrabMode, Fullscreen, Window},
+};
 
-struct App<'c, Setup, Update, E> {
-    config: &'c Config,
-    setup: Option<Setup>,
-    running: Option<Running<Update>>,
-    result: Result<(), E>,
-}
+use super::{Game, Tick, tick::Requests};
+use crate::{Engine, Error};
 
-struct Running<Update> {
-    update: Update,
-    engine: Engine,
+/// With nothing to present, nothing waits for the display, so the loop waits this long.
+const SKIPPED_FRAME: Duration = Duration::from_millis(16);
+
+pub(super) struct Running<Update> {
+    game: Game<Update>,
+    #[cfg(feature = "hud")]
+    hud_events: egui_winit::State,
     window: Arc<Window>,
-    tick: Tick,
-    started: Option<Instant>,
-}
-
-pub(super) fn run<Update, E>(
-    config: &Config,
-    setup: impl AsyncFnOnce(&mut Engine) -> Result<Update, E>,
-) -> Result<(), E>
-where
-    Update: FnMut(&mut Engine, &Tick) -> Result<(), E>,
-    E: From<Error>,
-{
-    let event_loop = EventLoop::new().map_err(|error| Error::NoDisplay(without_source_line(&error)))?;
-    let mut app = App { config, setup: Some(setup), running: None, result: Ok(()) };
-    let ended = event_loop.run_app(&mut app);
-    app.result?;
-    Ok(ended.map_err(|error| Error::Window(without_source_line(&error)))?)
-}
-
-/// winit starts a message with the file and line of its own source.
-fn without_source_line(error: &impl ToString) -> String {
-    let message = error.to_string();
-    let cause = message.strip_prefix("os error at ").and_then(|rest| rest.split_once(": "));
-    cause.map_or(message.as_str(), |(_, cause)| cause).to_owned()
-}
-
-impl<Setup, Update, E> App<'_, Setup, Update, E>
-where
-    Setup: AsyncFnOnce(&mut Engine) -> Result<Update, E>,
-    Update: FnMut(&mut Engine, &Tick) -> Result<(), E>,
-    E: From<Error>,
-{
-    async fn start(&mut self, event_loop: &ActiveEventLoop, setup: Setup) -> Result<(), E> {
-        // Window systems keep sizes in 16 bits.
-        let [width, height] = self.config.size.map(|length| length.clamp(1, i16::MAX as u32));
-        let attributes = Window::default_attributes()
-            .with_title(&self.config.title)
-            .with_inner_size(PhysicalSize::new(width, height));
-        let window = Arc::new(
-            event_loop
-                .create_window(attributes)
-                .map_err(|error| Error::Window(without_source_line(&error)))?,
-        );
-        let mut engine = Engine::with_window(self.config, window.clone()).await?;
-        let update = setup(&mut engine).await?;
-        window.request_redraw();
-        self.running = Some(Running { update, engine, window, tick: Tick::default(), started: None });
-        Ok(())
-    }
-
-    fn stop_on_error(&mut self, event_loop: &ActiveEventLoop, result: Result<(), E>) {
-        if result.is_err() && self.result.is_ok() {
-            self.result = result;
-            event_loop.exit();
-        }
-    }
+    /// `None` while time stands still.
+    last_frame: Option<Instant>,
+    is_suspended: bool,
+    locks_pointer: bool,
 }
 
 impl<Update> Running<Update> {
-    fn frame<E: From<Error>>(&mut self) -> Result<(), E>
+    pub(super) fn new(game: Game<Update>, window: Arc<Window>) -> Self {
+        Self {
+            #[cfg(feature = "hud")]
+            hud_events: egui_winit::State::new(
+                game.engine.hud_context().clone(),
+                egui::ViewportId::ROOT,
+                &window,
+                None,
+                window.theme(),
+                None,
+            ),
+            game,
+            window,
+            last_frame: None,
+            is_suspended: false,
+            locks_pointer: false,
+        }
+    }
+
+    pub(super) fn wake(&self) {
+        self.window.request_redraw();
+    }
+
+    pub(super) fn suspend(&mut self) {
+        (self.is_suspended, self.last_frame) = (true, None);
+        self.game.engine.suspend();
+    }
+
+    pub(super) fn resume(&mut self) {
+        self.is_suspended = false;
+        self.game.engine.resume();
+        self.wake();
+    }
+
+    pub(super) fn handle(&mut self, event: &WindowEvent) {
+        #[cfg(feature = "hud")]
+        let is_taken = self.hud_events.on_window_event(&self.window, event).consumed;
+        #[cfg(not(feature = "hud"))]
+        let is_taken = false;
+        self.game.tick.input.handle(event, is_taken);
+        // The system lets the pointer go while another window has the focus.
+        if *event == WindowEvent::Focused(true) && self.locks_pointer {
+            self.lock_pointer(true);
+        }
+        self.wake();
+    }
+
+    pub(super) fn move_mouse(&mut self, delta: (f64, f64)) {
+        if self.locks_pointer && self.window.has_focus() {
+            self.game.tick.input.motion += DVec2::from(delta).as_vec2();
+            self.wake();
+        }
+    }
+
+    fn lock_pointer(&mut self, is_on: bool) {
+        self.locks_pointer = is_on;
+        self.window.set_cursor_visible(!is_on);
+        let grab = |mode| self.window.set_cursor_grab(mode);
+        // X11 can only confine it, and macOS only lock it.
+        let grabbed = if is_on {
+            grab(CursorGrabMode::Locked).or_else(|_| grab(CursorGrabMode::Confined))
+        } else {
+            grab(CursorGrabMode::None)
+        };
+        if let Err(error) = grabbed {
+            log::warn!("the pointer cannot be locked: {error}");
+        }
+    }
+
+    fn carry_out(&mut self, requests: &Requests) {
+        requests.title.iter().for_each(|title| self.window.set_title(title));
+        requests
+            .fullscreen
+            .iter()
+            .for_each(|is_on| self.window.set_fullscreen(is_on.then_some(Fullscreen::Borderless(None))));
+        if let Some(is_on) = requests.pointer_lock.filter(|&is_on| is_on != self.locks_pointer) {
+            self.lock_pointer(is_on);
+        }
+    }
+
+    pub(super) fn frame<E: From<Error>>(&mut self, event_loop: &ActiveEventLoop) -> Result<(), E>
     where
         Update: FnMut(&mut Engine, &Tick) -> Result<(), E>,
     {
-        let size = self.window.inner_size();
-        self.engine.resize(size.width, size.height);
-        self.tick.advance_to(self.started.get_or_insert_with(Instant::now).elapsed().as_secs_f32());
-        (self.update)(&mut self.engine, &self.tick)?;
-        self.tick.input.end_frame();
-        if self.engine.render()?.is_none() {
-            // With nothing to present, nothing waits for the display.
-            std::thread::sleep(std::time::Duration::from_millis(16));
+        if self.is_suspended {
+            return Ok(());
         }
-        self.window.request_redraw();
+        let (engine, size, now) = (&mut self.game.engine, self.window.inner_size(), Instant::now());
+        engine.resize(size.width, size.height);
+        engine.set_pixel_ratio(self.window.scale_factor() as f32);
+        #[cfg(feature = "hud")]
+        {
+            let asked = engine.exchange_hud_events(self.hud_events.take_egui_input(&self.window));
+            self.hud_events.handle_platform_output(&self.window, asked);
+        }
+        self.game.tick.is_fullscreen = self.window.fullscreen().is_some();
+        let requests =
+            self.game.step(self.last_frame.replace(now).map_or(0.0, |then| (now - then).as_secs_f32()))?;
+        self.carry_out(&requests);
+
+        let pause = match self.game.engine.render()? {
+            None => Some(SKIPPED_FRAME),
+            Some(_) if requests.sleeps => self.game.engine.next_frame_in(),
+            Some(_) => Some(Duration::ZERO),
+        };
+        if requests.exits {
+            event_loop.exit();
+        } else if pause == Some(Duration::ZERO) {
+            self.wake();
+        } else {
+            self.last_frame = self.last_frame.filter(|_| !requests.sleeps);
+            let until = pause.and_then(|pause| Instant::now().checked_add(pause));
+            event_loop.set_control_flow(until.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+        }
         Ok(())
-    }
-}
-
-impl<Setup, Update, E> ApplicationHandler for App<'_, Setup, Update, E>
-where
-    Setup: AsyncFnOnce(&mut Engine) -> Result<Update, E>,
-    Update: FnMut(&mut Engine, &Tick) -> Result<(), E>,
-    E: From<Error>,
-{
-    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        if let Some(setup) = self.setup.take() {
-            let started = pollster::block_on(self.start(event_loop, setup));
-            self.stop_on_error(event_loop, started);
-        }
-    }
-
-    fn window_event(&mut self, event_loop: &ActiveEventLoop, _window: WindowId, event: WindowEvent) {
-        let Some(running) = self.running.as_mut().filter(|_| !event_loop.exiting()) else { return };
-        match event {
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
-            WindowEvent::RedrawRequested => {
-                let result = running.frame();
-                if running.tick.is_last.get() {
-                    event_loop.exit();
-                }
-                self.stop_on_error(event_loop, result);
-            }
-            event => running.tick.input.handle(&event),
-        }
-    }
-
-    /// The surface must go while the connection to the display is still open.
-    fn exiting(&mut self, _event_loop: &ActiveEventLoop) {
-        self.running = None;
     }
 }

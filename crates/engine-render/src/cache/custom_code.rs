@@ -2,7 +2,7 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use engine_resources::{PipelineDesc, Shader};
+use engine_resources::{Gpu, PipelineDesc, Shader};
 use engine_scene::CustomMaterial;
 
 /// After the standard textures of `modules/material_textures.wesl`.
@@ -18,7 +18,7 @@ pub(super) struct Code {
 }
 
 impl Code {
-    pub(super) fn of(custom: &CustomMaterial) -> Self {
+    pub(super) fn of(gpu: &Gpu, custom: &CustomMaterial) -> Self {
         let (mut members, mut values) = (String::new(), String::new());
         for (index, (name, parameter)) in custom.parameters.iter().enumerate() {
             let width = usize::from(parameter.numbers().1);
@@ -34,7 +34,7 @@ impl Code {
             if members.is_empty() { ["unused: f32", "0.0"] } else { [&members, &values].map(String::as_str) };
         let mut text = format!(
             "{}\n{}",
-            custom.source,
+            gpu.edited(&Shader::new(&*custom.file, &custom.source)).text(),
             engine_shaders::CUSTOM_MATERIAL.replace("MEMBERS", members).replace("VALUES", values)
         );
         for (binding, name) in (FIRST_BINDING..).step_by(2).zip(custom.textures.keys()) {

@@ -126,7 +126,7 @@ impl Look {
             AlphaMode::Multiply => Alpha::Multiply,
             _ => Alpha::Blended,
         };
-        let code = material.custom.as_ref().map(Code::of);
+        let code = material.custom.as_ref().map(|custom| Code::of(gpu, custom));
         let class = Class {
             alpha,
             sides: material.sides,

@@ -60,7 +60,7 @@ pub(crate) struct Probes {
 }
 
 fn tables(gpu: &Gpu, probes: usize) -> Result<Texture> {
-    let (side, mips) = if probes == 0 { (albedo_table::SIDE, 1) } else { (SIDE, prefilter::MIPS) };
+    let (side, mips) = if probes == 0 { (albedo_table::WIDTH, 1) } else { (SIDE, prefilter::MIPS) };
     let desc =
         TextureDesc::d2_array("tables and probes", TextureFormat::Rgba16Float, side, side, probes as u32 + 1);
     let texture = gpu.texture(&desc.mips(mips))?;

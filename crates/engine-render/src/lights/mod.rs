@@ -79,6 +79,7 @@ pub(crate) struct Lights {
     pub(crate) has_local: bool,
     clusters: Clusters,
     has_warned_of_suns: bool,
+    has_warned_of_overflow: bool,
 }
 
 impl Lights {
@@ -90,9 +91,7 @@ impl Lights {
         for (id, &light) in scene.lights() {
             self.has_local |= light.kind != LightKind::Directional;
             let power = (light.color * light.intensity * camera.camera.exposure).min(BRIGHTEST);
-            let shines = |object: &&engine_scene::Object| {
-                object.is_visible && object.world.is_finite() && power.max_element() > 0.0
-            };
+            let shines = |object: &&engine_scene::Object| object.is_visible && power.max_element() > 0.0;
             let Some(object) = scene
                 .object(id)
                 .filter(shines)
@@ -100,6 +99,12 @@ impl Lights {
             else {
                 continue;
             };
+            if !object.world.is_finite() {
+                if !std::mem::replace(&mut self.has_warned_of_overflow, true) {
+                    log::warn!("a light does not shine, because its transform and its ancestors' overflow");
+                }
+                continue;
+            }
             let (position, direction) =
                 (object.world.translation.into(), -Vec3::from(object.world.z_axis).normalize_or(Vec3::Z));
             let range = light.range.unwrap_or_else(|| (power.max_element() / FAINTEST).sqrt());
@@ -134,7 +139,8 @@ impl Lights {
         map_scale: f32,
         uploads: &mut Uploads,
     ) -> Result<Vec<(&'static str, Resource)>> {
-        // The scene's public fields are not checked when they are set. `max` turns NaN into 0.
+        // The scene's public fields are not checked when they are set.
+        #[expect(clippy::manual_clamp, reason = "`clamp` would keep a NaN")]
         let exposed = |light: f32| (light * camera.camera.exposure).max(0.0).min(BRIGHTEST.x);
         let (intensity, rotation) = scene
             .environment

@@ -14,6 +14,7 @@ use crate::{
     Gpu,
     error::{Result, ensure},
     id::{Id, by_identity},
+    memory::Counted,
 };
 
 /// Bytes on the GPU. Any buffer can be written, copied and read back.
@@ -31,6 +32,7 @@ pub(crate) struct Inner {
     usage: BufferUsages,
     pub(crate) raw: wgpu::Buffer,
     data_textures: RefCell<Vec<std::rc::Weak<DataTexture>>>,
+    _counted: Counted,
 }
 
 by_identity!(Buffer);
@@ -127,6 +129,7 @@ impl Gpu {
             usage,
             raw,
             data_textures: RefCell::default(),
+            _counted: self.0.buffers.add(size),
         })))
     }
 

@@ -1,5 +1,6 @@
 mod compute;
 mod desc;
+mod edits;
 mod layout;
 mod program;
 mod render;
@@ -20,4 +21,11 @@ pub(crate) struct PipelineCache {
     group_layouts: FxHashMap<Vec<wgpu::BindGroupLayoutEntry>, layout::GroupLayout>,
     render: FxHashMap<PipelineDesc, Pipeline>,
     compute: FxHashMap<(Shader, VariantOptions), ComputePipeline>,
+    edits: FxHashMap<String, String>,
+}
+
+impl PipelineCache {
+    pub(crate) fn len(&self) -> usize {
+        self.render.len() + self.compute.len()
+    }
 }

@@ -15,6 +15,7 @@ pub(super) struct Program {
 
 impl Program {
     pub(super) fn get(gpu: &Gpu, shader: &Shader, options: VariantOptions) -> Result<Rc<Self>> {
+        let shader = &gpu.edited(shader);
         let key = (shader.clone(), options);
         if let Some(program) = gpu.0.pipelines.borrow().programs.get(&key) {
             return Ok(program.clone());

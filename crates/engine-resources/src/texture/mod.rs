@@ -21,6 +21,7 @@ use crate::{
     Gpu,
     error::{Result, ensure},
     id::{Id, by_identity},
+    memory::Counted,
 };
 
 /// Texels on the GPU. Binding it binds all of it, with the dimension that it was created with.
@@ -34,6 +35,7 @@ pub(crate) struct Inner {
     pub(crate) raw: wgpu::Texture,
     profile: Rc<Profile>,
     views: RefCell<FxHashMap<view::Subresources, wgpu::TextureView>>,
+    _counted: Counted,
 }
 
 by_identity!(Texture);
@@ -131,8 +133,12 @@ impl Gpu {
     }
 
     fn wrap_texture(&self, desc: TextureDesc, raw: wgpu::Texture) -> Texture {
+        let mip_bytes =
+            |mip| desc.format.theoretical_memory_footprint(raw.size().mip_level_size(mip, raw.dimension()));
+        let bytes = (0..raw.mip_level_count()).map(mip_bytes).sum::<u64>() * u64::from(desc.samples);
         Texture(Rc::new(Inner {
             id: Id::new(),
+            _counted: self.0.textures.add(bytes),
             desc,
             raw,
             profile: self.0.profile.clone(),

@@ -1,5 +1,7 @@
 //! What a node can carry: a light, a camera, a probe and an appearance.
 
+use glam::{Affine3A, Quat};
+
 use super::{NodeId, Revision, Scene};
 use crate::{Appearance, Camera, Light, Probe, SceneError, ViewCamera, error::Result};
 
@@ -48,7 +50,18 @@ impl Scene {
 
     /// A node's camera where it is now, for converting between the world and a picture of a size.
     pub fn view_camera(&self, id: NodeId, size: [u32; 2]) -> Result<ViewCamera> {
-        ViewCamera::new(self.camera(id)?, &self.world_transform(id)?, size)
+        let (camera, placement) = (self.camera(id)?, self.world_transform(id)?);
+        ViewCamera::new(camera, &placement, size).or_else(|_| {
+            // A scale of zero leaves no axes, but the rotations still say where it looks.
+            let rotation = self
+                .ancestors(id)
+                .fold(Quat::IDENTITY, |below, id| self.nodes[id].transform.rotation * below);
+            ViewCamera::new(
+                camera,
+                &Affine3A::from_rotation_translation(rotation, placement.translation.into()),
+                size,
+            )
+        })
     }
 
     /// Every node that has a probe, and when it last asked for a capture.

@@ -1,5 +1,5 @@
 use anyhow::Result;
-use engine_core::{Error, KeyCode, prelude::*};
+use engine_core::{Error, prelude::*};
 
 use crate::{
     cli::ShowArgs,

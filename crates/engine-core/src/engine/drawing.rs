@@ -1,0 +1,134 @@
+use std::task::{Context, Waker};
+
+use engine_render::{Frame, ViewTarget};
+use engine_resources::{Texture, TextureDesc};
+use engine_scene::{Model, NodeId, Ray};
+use glam::Vec2;
+
+use super::Engine;
+use crate::{Error, Governor, Pane, Result, Screenshot};
+
+/// The least at which every built-in pass takes all of its steps, at any render scale.
+const REHEARSAL_SIDE: u32 = 160;
+
+impl Engine {
+    /// Chooses the camera. Until then, it is the scene's first.
+    pub fn look_through(&mut self, camera: NodeId) {
+        self.set_panes([Pane::new(camera)]);
+    }
+
+    /// Chooses the views of each frame, in the order in which they are drawn.
+    pub fn set_panes(&mut self, panes: impl IntoIterator<Item = Pane>) {
+        self.panes = panes.into_iter().collect();
+    }
+
+    fn panes(&self) -> Result<Vec<Pane>> {
+        if !self.panes.is_empty() {
+            return Ok(self.panes.clone());
+        }
+        self.scene.cameras().next().map(|(camera, _)| vec![Pane::new(camera)]).ok_or(Error::NoCamera)
+    }
+
+    /// What a pixel of the picture looks along, in the topmost pane there, for
+    /// [`Scene::pick`](engine_scene::Scene::pick).
+    pub fn ray(&self, pixel: Vec2) -> Option<Ray> {
+        self.panes().ok()?.into_iter().rev().find_map(|pane| {
+            let [x, y, width, height] = pane.rect(self.size())?;
+            let within = pixel - Vec2::new(x as f32, y as f32);
+            let is_inside =
+                within.min_element() >= 0.0 && within.x < width as f32 && within.y < height as f32;
+            Some(
+                self.scene
+                    .view_camera(pane.camera(), [width, height])
+                    .ok()
+                    .filter(|_| is_inside)?
+                    .ray(within),
+            )
+        })
+    }
+
+    fn views(&self, picture: &Texture) -> Result<Vec<ViewTarget>> {
+        let for_density = (self.renderer.quality().max_pixel_ratio() / self.pixel_ratio()).min(1.0);
+        let scale = for_density * self.governor().map_or(1.0, Governor::scale);
+        Ok(self.panes()?.into_iter().filter_map(|pane| Some(pane.view(picture)?.scale(scale))).collect())
+    }
+
+    pub(super) fn draw(&mut self, picture: &Texture) -> Result<Frame> {
+        let views = self.views(picture)?;
+        Ok(self.renderer.render(&mut self.scene, &views)?)
+    }
+
+    /// Draws a frame. It gives `None` when nothing was drawn: the window is hidden, suspended or has no area, or the
+    /// device was lost and is being replaced.
+    pub fn render(&mut self) -> Result<Option<Frame>> {
+        self.last_frame = None;
+        if self.output.is_suspended || self.poll_device(&mut Context::from_waker(Waker::noop()))?.is_pending()
+        {
+            self.scene.lines.clear();
+            return Ok(None);
+        }
+        let frame = self.present();
+        self.scene.lines.clear();
+        self.last_frame =
+            frame.or_else(|error| if self.has_lost_device() { Ok(None) } else { Err(error) })?;
+        Ok(self.last_frame.clone())
+    }
+
+    fn present(&mut self) -> Result<Option<Frame>> {
+        let Some((picture, image)) = self.output.acquire(self.renderer.gpu())? else { return Ok(None) };
+        #[cfg(feature = "hot-reload")]
+        self.reload_shaders(&picture)?;
+        let frame = self.draw(&picture)?;
+        image.into_iter().for_each(|image| image.present(self.gpu().device()));
+        Ok(Some(frame))
+    }
+
+    /// What the last call of [`render`](Self::render) drew.
+    pub fn last_frame(&self) -> Option<&Frame> {
+        self.last_frame.as_ref()
+    }
+
+    /// Draws views to a game's own textures, as one frame. After a loss, the textures must be made again.
+    pub fn render_views(&mut self, views: &[ViewTarget]) -> Result<Frame> {
+        Ok(self.renderer.render(&mut self.scene, views)?)
+    }
+
+    /// Draws a frame to a texture, and reads it back.
+    pub async fn screenshot(&mut self) -> Result<Screenshot> {
+        match self.read_picture().await {
+            Err(_) if self.has_lost_device() => self.read_picture().await,
+            read => read,
+        }
+    }
+
+    async fn read_picture(&mut self) -> Result<Screenshot> {
+        std::future::poll_fn(|context| self.poll_device(context)).await?;
+        let (picture, lines) = (self.output.texture(self.renderer.gpu())?, self.scene.lines.clone());
+        self.draw(&picture)?;
+        // The window's own frame is still to come.
+        self.scene.lines = lines;
+        let read = self.gpu().read_texture(&picture.region())?.finish().await?;
+        Ok(Screenshot { width: read.width, height: read.height, pixels: read.bytes.as_chunks().0.to_vec() })
+    }
+
+    /// Uploads the scene and compiles every pipeline that it needs, in view or not, so that play does not stall.
+    /// Hidden nodes are left out. Other kinds of light, or another preset, need other pipelines.
+    pub fn prepare(&mut self) -> Result<()> {
+        let side = REHEARSAL_SIDE.min(self.gpu().profile().max_texture_size());
+        let views = self.views(&self.gpu().texture(&TextureDesc::d2(
+            "rehearsal",
+            self.output.format(),
+            side,
+            side,
+        ))?)?;
+        Ok(self.renderer.prepare(&mut self.scene, &views).map(drop)?)
+    }
+
+    /// As [`prepare`](Self::prepare), and also for a model that is spawned later.
+    pub fn prepare_model(&mut self, model: &Model) -> Result<()> {
+        let copy = self.scene.spawn(model)?;
+        let prepared = self.prepare();
+        self.scene.remove(copy)?;
+        prepared
+    }
+}

@@ -1,0 +1,36 @@
+use engine_assets::{LoadOptions, Loading, Source};
+use engine_resources::Feature;
+use engine_scene::{BlockFamily, Environment, Image, Model};
+
+use super::Engine;
+
+impl Engine {
+    /// What this device can hold, for the functions in [`assets`](crate::assets).
+    pub fn load_options(&self) -> LoadOptions {
+        let mut options = LoadOptions::default();
+        options.max_texture_size = self.gpu().profile().max_texture_size();
+        let families = [
+            (Feature::TextureCompressionBc, BlockFamily::Bc),
+            (Feature::TextureCompressionAstc, BlockFamily::Astc),
+            (Feature::TextureCompressionEtc2, BlockFamily::Etc2),
+        ];
+        let granted = families.into_iter().filter(|&(feature, _)| self.gpu().profile().has(feature));
+        options.block_families = granted.map(|(_, family)| family).collect();
+        options
+    }
+
+    /// Loads a `.gltf` or `.glb` file for this device, and logs its warnings.
+    pub fn load(&self, source: impl Into<Source>) -> Loading<Model> {
+        engine_assets::load_model(source, &self.load_options())
+    }
+
+    /// Loads an equirectangular image, a KTX2 cube, or a folder of six faces, for this device.
+    pub fn load_environment(&self, source: impl Into<Source>) -> Loading<Environment> {
+        engine_assets::load_environment(source, &self.load_options())
+    }
+
+    /// Loads an image for this device.
+    pub fn load_image(&self, source: impl Into<Source>) -> Loading<Image> {
+        engine_assets::load_image(source, &self.load_options())
+    }
+}

@@ -1,0 +1,112 @@
+mod drawing;
+#[cfg(feature = "hot-reload")]
+mod hot_reload;
+mod loading;
+mod output;
+mod pacing;
+mod recovery;
+
+use std::sync::Arc;
+
+use engine_device::{Device, Requirements, WindowHandle, negotiate, negotiate_for_window};
+use engine_render::{Frame, Pass, PassId, Renderer, Stage};
+use engine_resources::Gpu;
+use engine_scene::Scene;
+use output::Output;
+
+use crate::{Config, Governor, Pane, Result};
+
+/// A device, a scene, and a renderer that draws the scene to a window or to a texture.
+pub struct Engine {
+    output: Output,
+    scene: Scene,
+    renderer: Renderer,
+    panes: Vec<Pane>,
+    last_frame: Option<Frame>,
+    governor: Option<Governor>,
+    requirements: Requirements,
+    negotiation: Option<recovery::Negotiation>,
+    #[cfg(feature = "hot-reload")]
+    watcher: hot_reload::Watcher,
+    #[cfg(feature = "hud")]
+    pub(crate) hud: crate::hud::Hud,
+}
+
+impl Engine {
+    /// An engine with no window. Its pictures come out through [`screenshot`](Self::screenshot).
+    pub async fn new(config: &Config) -> Result<Self> {
+        let mut engine = Self::with_device(
+            config,
+            negotiate(&config.requirements).await?,
+            Output::new(config.size, None),
+        )?;
+        engine.output.texture(engine.renderer.gpu())?;
+        Ok(engine)
+    }
+
+    /// An engine that draws to a window, for a game that runs its own loop.
+    pub async fn with_window(config: &Config, window: Arc<dyn WindowHandle>) -> Result<Self> {
+        let (device, surface) = negotiate_for_window(&config.requirements, window.clone()).await?;
+        let mut output = Output::new(config.size, Some(window));
+        output.surface = Some(surface);
+        Self::with_device(config, device, output)
+    }
+
+    fn with_device(config: &Config, device: Device, output: Output) -> Result<Self> {
+        Ok(Self {
+            output,
+            scene: Scene::default(),
+            renderer: Renderer::new(Gpu::new(device))?,
+            panes: Vec::new(),
+            last_frame: None,
+            governor: None,
+            requirements: config.requirements.clone(),
+            negotiation: None,
+            #[cfg(feature = "hot-reload")]
+            watcher: hot_reload::Watcher::default(),
+            #[cfg(feature = "hud")]
+            hud: crate::hud::Hud::default(),
+        })
+    }
+
+    /// The device, with what it was granted. After a loss it is another one.
+    pub fn gpu(&self) -> &Gpu {
+        self.renderer.gpu()
+    }
+
+    /// The scene.
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    /// The scene, to change.
+    pub fn scene_mut(&mut self) -> &mut Scene {
+        &mut self.scene
+    }
+
+    /// The renderer: its preset and its pass times.
+    pub fn renderer(&self) -> &Renderer {
+        &self.renderer
+    }
+
+    /// The renderer: its path and its passes.
+    pub fn renderer_mut(&mut self) -> &mut Renderer {
+        &mut self.renderer
+    }
+
+    /// Adds a pass at the end of a stage.
+    pub fn add_pass<P: Pass>(&mut self, stage: Stage, pass: P) -> Result<PassId<P>> {
+        Ok(self.renderer.passes().add(stage, pass)?)
+    }
+
+    /// A pass's settings.
+    pub fn pass_mut<P: Pass>(&mut self, id: PassId<P>) -> Result<&mut P> {
+        Ok(self.renderer.passes().get_mut(id)?)
+    }
+
+    /// The settings of the first pass of a type, such as a built-in one.
+    pub fn find_pass<P: Pass>(&mut self) -> Result<&mut P> {
+        let id = self.renderer.passes().find()?;
+        self.pass_mut(id)
+    }
+}

@@ -1,0 +1,114 @@
+//! Where pictures go: a window's surface, or a texture.
+
+use std::sync::Arc;
+
+use engine_device::{Surface, SurfaceFrame, WindowHandle};
+use engine_resources::{Gpu, Texture, TextureDesc, TextureFormat, fit_within};
+
+use super::Engine;
+use crate::Result;
+
+/// Plain, as most windows are, so that the tone map encodes a screenshot in the same way.
+const TEXTURE_FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
+
+pub(super) struct Output {
+    pub(super) surface: Option<Surface>,
+    pub(super) window: Option<Arc<dyn WindowHandle>>,
+    texture: Option<Texture>,
+    size: [u32; 2],
+    pixel_ratio: f32,
+    has_vsync: bool,
+    pub(super) is_suspended: bool,
+}
+
+impl Output {
+    pub(super) fn new(size: [u32; 2], window: Option<Arc<dyn WindowHandle>>) -> Self {
+        Self {
+            surface: None,
+            window,
+            texture: None,
+            size,
+            pixel_ratio: 1.0,
+            has_vsync: true,
+            is_suspended: false,
+        }
+    }
+
+    /// What is needed again is made again.
+    pub(super) fn release(&mut self) {
+        (self.surface, self.texture) = (None, None);
+    }
+
+    pub(super) fn format(&self) -> TextureFormat {
+        self.surface.as_ref().map_or(TEXTURE_FORMAT, Surface::format)
+    }
+
+    pub(super) fn texture(&mut self, gpu: &Gpu) -> Result<Texture> {
+        // A game chooses the size of a picture, and should hear that it is too large. The user chooses a window's.
+        let limit = if self.window.is_some() { gpu.profile().max_texture_size() } else { u32::MAX };
+        let [width, height] = fit_within(self.size, limit);
+        let desc = TextureDesc::d2("picture", TEXTURE_FORMAT, width, height);
+        let texture = match self.texture.take().filter(|texture| *texture.desc() == desc) {
+            Some(texture) => texture,
+            None => gpu.texture(&desc)?,
+        };
+        Ok(self.texture.insert(texture).clone())
+    }
+
+    /// What the next frame is drawn to, and what to present after it. `None` skips the frame.
+    pub(super) fn acquire(&mut self, gpu: &Gpu) -> Result<Option<(Texture, Option<SurfaceFrame>)>> {
+        if self.is_suspended || self.size.contains(&0) {
+            return Ok(None);
+        }
+        let surface = match (&mut self.surface, &self.window) {
+            (_, None) => return Ok(Some((self.texture(gpu)?, None))),
+            (Some(surface), _) => surface,
+            (absent, Some(window)) => absent.insert(Surface::new(gpu.device(), window.clone())?),
+        };
+        surface.set_vsync(self.has_vsync);
+        Ok(surface
+            .acquire(gpu.device(), self.size[0], self.size[1])?
+            .map(|image| (gpu.surface_texture(&image), Some(image))))
+    }
+}
+
+impl Engine {
+    /// The picture's width and height in pixels.
+    pub fn size(&self) -> [u32; 2] {
+        self.output.size
+    }
+
+    /// Follows a window's new size, or changes the size of screenshots. A window above the texture limit is drawn
+    /// smaller, and scaled up.
+    pub fn resize(&mut self, width: u32, height: u32) {
+        self.output.size = [width, height];
+    }
+
+    /// The pixels along one logical pixel of the display.
+    pub fn pixel_ratio(&self) -> f32 {
+        self.output.pixel_ratio
+    }
+
+    /// Follows a window's scale factor. Above the preset's
+    /// [`max_pixel_ratio`](engine_render::Quality::max_pixel_ratio), the scene is drawn smaller. What is not a number
+    /// above 0 counts as 1.
+    pub fn set_pixel_ratio(&mut self, ratio: f32) {
+        self.output.pixel_ratio = if ratio.is_normal() && ratio > 0.0 { ratio } else { 1.0 };
+    }
+
+    /// Whether frames wait for the display, as they do at first.
+    pub fn set_vsync(&mut self, is_on: bool) {
+        self.output.has_vsync = is_on;
+    }
+
+    /// Lets go of the window's surface, as Android demands. Nothing is drawn until [`resume`](Self::resume).
+    pub fn suspend(&mut self) {
+        self.output.release();
+        self.output.is_suspended = true;
+    }
+
+    /// Draws again, on a new surface.
+    pub fn resume(&mut self) {
+        self.output.is_suspended = false;
+    }
+}

@@ -1,0 +1,55 @@
+//! Time. The engine reads no clock; a game or the runner tells it how much has passed.
+
+use std::time::Duration;
+
+use super::Engine;
+use crate::Governor;
+
+impl Engine {
+    /// Starts a frame, some seconds after the last: it moves the scene's time and clips on, and tells the governor.
+    /// The runner calls it before each update.
+    pub fn advance(&mut self, seconds: f32) {
+        self.scene.advance(seconds);
+        #[cfg(feature = "hud")]
+        self.clear_hud();
+        if let Some(governor) = self.governor.as_mut().filter(|_| self.last_frame.is_some()) {
+            governor.observe(seconds);
+        }
+        self.follow_governor();
+    }
+
+    /// Hands the preset and a factor on the render scale to a governor, or takes them back. On a software adapter
+    /// it starts low.
+    pub fn set_governor(&mut self, governor: Option<Governor>) {
+        self.governor = governor;
+        if self.gpu().capabilities().is_software {
+            self.governor.iter_mut().for_each(Governor::start_low);
+        }
+        self.follow_governor();
+    }
+
+    /// The governor, with what it has chosen.
+    pub fn governor(&self) -> Option<&Governor> {
+        self.governor.as_ref()
+    }
+
+    fn follow_governor(&mut self) {
+        if let Some(quality) =
+            self.governor().map(Governor::quality).filter(|&quality| quality != self.renderer.quality())
+        {
+            self.renderer.set_quality(quality);
+        }
+    }
+
+    /// How soon it needs another frame even if the game changes nothing, for a loop that redraws on demand.
+    pub fn next_frame_in(&self) -> Option<Duration> {
+        let needs = [
+            (self.scene.is_animating() || self.negotiation.is_some()).then_some(Duration::ZERO),
+            #[cfg(feature = "hot-reload")]
+            self.watcher.interval(),
+            #[cfg(feature = "hud")]
+            self.hud.repaint_in,
+        ];
+        needs.into_iter().flatten().min()
+    }
+}

@@ -1,0 +1,55 @@
+//! Moving to another device. The scene is the truth, so nothing is read back from the old one.
+
+use std::{
+    pin::Pin,
+    task::{Context, Poll, ready},
+};
+
+use engine_device::{Device, DeviceError, Requirements, Surface, negotiate, negotiate_for_window};
+use engine_resources::Gpu;
+
+use super::Engine;
+use crate::Result;
+
+pub(super) type Negotiation =
+    Pin<Box<dyn Future<Output = Result<(Device, Option<Surface>, Requirements), DeviceError>>>>;
+
+impl Engine {
+    /// Moves to a device that meets other requirements, as after a loss. The next frame does it. If there is none,
+    /// that frame is an error, and the engine keeps the device that it has.
+    pub fn renegotiate(&mut self, requirements: Requirements) {
+        // A window has only one surface at a time.
+        self.output.release();
+        let window = self.output.window.clone();
+        self.negotiation = Some(Box::pin(async move {
+            let Some(window) = window else {
+                return Ok((negotiate(&requirements).await?, None, requirements));
+            };
+            let (device, surface) = negotiate_for_window(&requirements, window).await?;
+            Ok((device, Some(surface), requirements))
+        }));
+    }
+
+    /// Ready once the engine has a device that is not known to be lost.
+    pub(super) fn poll_device(&mut self, context: &mut Context) -> Poll<Result<()>> {
+        if self.negotiation.is_none() && self.gpu().device().is_lost() {
+            log::warn!("the device was lost; negotiating another");
+            self.renegotiate(self.requirements.clone());
+        }
+        let Some(negotiation) = &mut self.negotiation else { return Poll::Ready(Ok(())) };
+        let outcome = ready!(negotiation.as_mut().poll(context));
+        self.negotiation = None;
+        let device;
+        (device, self.output.surface, self.requirements) = outcome?;
+        let gpu = Gpu::new(device);
+        #[cfg(feature = "hot-reload")]
+        self.watcher.apply_good(&gpu);
+        Poll::Ready(Ok(self.renderer.set_gpu(gpu)?))
+    }
+
+    /// Whether a loss is why a frame failed.
+    pub(super) fn has_lost_device(&self) -> bool {
+        self.gpu().device().finish();
+        self.gpu().device().is_lost()
+    }
+}

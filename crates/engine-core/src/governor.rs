@@ -1,0 +1,134 @@
+use std::{ops::RangeInclusive, time::Duration};
+
+use engine_render::Quality;
+
+/// From the best picture to the fastest.
+const LADDER: [(Quality, f32); 10] = {
+    use Quality::{High, Low, Medium};
+    [
+        (High, 1.0),
+        (High, 0.85),
+        (Medium, 1.0),
+        (Medium, 0.85),
+        (Medium, 0.7),
+        (Low, 1.0),
+        (Low, 0.85),
+        (Low, 0.7),
+        (Low, 0.5),
+        (Low, 0.35),
+    ]
+};
+/// It judges the median of at least this many frames and seconds, so a stall alone changes nothing.
+const WINDOW: (usize, f32) = (5, 0.25);
+/// Within this share of the target, frames are on time.
+const MARGIN: f32 = 0.1;
+/// The seconds on time before it first tries a better rung. Each failure there multiplies them.
+const FIRST_WAIT: f32 = 2.0;
+const BACKOFF: f32 = 4.0;
+/// A rung that has held for this many seconds has its failures forgotten.
+const PROVEN_AFTER: f32 = 20.0;
+/// A larger step between two rungs is taken for a change in the scene.
+const MAX_SLOWDOWN: f32 = 2.0;
+
+#[derive(Clone, Copy, Debug)]
+struct Rung {
+    quality: Quality,
+    scale: f32,
+    wait: f32,
+    /// How many times as long its frames took as those of the next rung.
+    slowdown: f32,
+}
+
+/// Holds a frame time, by changing the render scale and the preset. Give it to
+/// [`Engine::set_governor`](crate::Engine::set_governor).
+#[derive(Clone, Debug)]
+pub struct Governor {
+    target: f32,
+    rungs: Vec<Rung>,
+    current: usize,
+    frames: Vec<f32>,
+    seconds_on_time: f32,
+    /// The median that made it step down, until it has seen the new rung.
+    too_slow: Option<f32>,
+}
+
+impl Governor {
+    /// It may use any preset.
+    pub fn new(frame_time: Duration) -> Self {
+        Self::within(frame_time, Quality::Low..=Quality::High)
+    }
+
+    /// It keeps to some presets. With only one, it changes only the scale.
+    pub fn within(frame_time: Duration, presets: RangeInclusive<Quality>) -> Self {
+        let (worst, best) = (*presets.start(), *presets.end());
+        let mut rungs = Vec::<Rung>::new();
+        for (quality, scale) in LADDER.into_iter().filter(|&(quality, _)| quality <= best) {
+            let quality = quality.max(worst);
+            if rungs.last().is_none_or(|last| quality < last.quality || scale < last.scale) {
+                rungs.push(Rung { quality, scale, wait: FIRST_WAIT, slowdown: 1.0 });
+            }
+        }
+        Self {
+            target: frame_time.as_secs_f32(),
+            rungs,
+            current: 0,
+            frames: Vec::new(),
+            seconds_on_time: 0.0,
+            too_slow: None,
+        }
+    }
+
+    /// The preset that it has chosen.
+    pub fn quality(&self) -> Quality {
+        self.rungs[self.current].quality
+    }
+
+    /// The render scale that it has chosen.
+    pub fn scale(&self) -> f32 {
+        self.rungs[self.current].scale
+    }
+
+    pub(crate) fn start_low(&mut self) {
+        self.current = self.rungs.iter().position(|rung| rung.scale <= 0.5).unwrap_or(0);
+    }
+
+    /// Takes the seconds from one frame to the next. An engine does this for its own governor.
+    pub fn observe(&mut self, seconds: f32) {
+        self.frames.extend((seconds > 0.0 && seconds.is_finite()).then_some(seconds));
+        let elapsed: f32 = self.frames.iter().sum();
+        if self.frames.len() < WINDOW.0 || elapsed < WINDOW.1 {
+            return;
+        }
+        self.frames.sort_by(f32::total_cmp);
+        let median = self.frames[self.frames.len() / 2];
+        self.frames.clear();
+        if let Some(before) = self.too_slow.take() {
+            self.rungs[self.current - 1].slowdown = (before / median).clamp(1.0, MAX_SLOWDOWN);
+        }
+        if median > self.target * (1.0 + MARGIN) {
+            self.step_down(median);
+        } else {
+            self.seconds_on_time += elapsed;
+            self.consider_stepping_up(median);
+        }
+    }
+
+    fn step_down(&mut self, median: f32) {
+        let has_held = std::mem::take(&mut self.seconds_on_time) > PROVEN_AFTER;
+        if self.current + 1 < self.rungs.len() {
+            let wait = &mut self.rungs[self.current].wait;
+            *wait = if has_held { FIRST_WAIT } else { *wait } * BACKOFF;
+            (self.current, self.too_slow) = (self.current + 1, Some(median));
+        }
+    }
+
+    fn consider_stepping_up(&mut self, median: f32) {
+        let Some(better) = self.current.checked_sub(1).map(|index| self.rungs[index]) else { return };
+        // Waiting for the display hides any time to spare, so then the only way to know is to try.
+        let may_be_waiting = median > self.target * (1.0 - MARGIN / 4.0);
+        if self.seconds_on_time >= better.wait && (may_be_waiting || median * better.slowdown <= self.target)
+        {
+            (self.current, self.seconds_on_time) = (self.current - 1, 0.0);
+        }
+    }
+}

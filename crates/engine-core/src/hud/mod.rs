@@ -1,0 +1,64 @@
+//! egui, over the picture.
+
+mod images;
+mod painter;
+
+use std::time::Duration;
+
+use engine_render::Stage;
+use painter::Painter;
+
+use crate::{Engine, Result};
+
+#[derive(Default)]
+pub(crate) struct Hud {
+    context: egui::Context,
+    input: egui::RawInput,
+    output: egui::PlatformOutput,
+    pub(crate) repaint_in: Option<Duration>,
+}
+
+impl Engine {
+    /// Lays out the HUD, which is drawn until the next [`advance`](Self::advance). Call it once a frame; egui may
+    /// call `build` more than once.
+    pub fn hud(&mut self, mut build: impl FnMut(&mut egui::Ui, &mut Self)) -> Result<()> {
+        if self.find_pass::<Painter>().is_err() {
+            self.add_pass(Stage::Hud, Painter::default())?;
+        }
+        let (context, mut input, size) =
+            (self.hud.context.clone(), std::mem::take(&mut self.hud.input), self.size());
+        let points =
+            egui::vec2(size[0] as f32, size[1] as f32) / (self.pixel_ratio() * context.zoom_factor());
+        input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point =
+            Some(self.pixel_ratio());
+        input.screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, points));
+        input.max_texture_side = Some(self.gpu().profile().max_texture_size() as usize);
+        input.time.get_or_insert(self.scene().seconds);
+
+        let mut output = context.run_ui(input, |ui| build(ui, self));
+        self.hud.repaint_in = output.viewport_output.values().map(|viewport| viewport.repaint_delay).min();
+        self.hud.output = output.platform_output;
+        let painter = self.find_pass::<Painter>()?;
+        painter.images.update(&mut output.textures_delta);
+        (painter.primitives, painter.points) =
+            (context.tessellate(output.shapes, output.pixels_per_point), points);
+        Ok(())
+    }
+
+    /// egui's state: its style, its fonts and its textures.
+    pub fn hud_context(&self) -> &egui::Context {
+        &self.hud.context
+    }
+
+    /// For a game's own loop: gives the next [`hud`](Self::hud) its events, and returns what the last one asked of
+    /// the window.
+    pub fn exchange_hud_events(&mut self, input: egui::RawInput) -> egui::PlatformOutput {
+        self.hud.input = input;
+        std::mem::take(&mut self.hud.output)
+    }
+
+    pub(crate) fn clear_hud(&mut self) {
+        self.hud.repaint_in = None;
+        self.find_pass::<Painter>().into_iter().for_each(|painter| painter.primitives.clear());
+    }
+}

@@ -1,0 +1,37 @@
+use super::{Tick, tick::Requests};
+use crate::Engine;
+
+/// A game after its set-up.
+pub(super) struct Game<Update> {
+    update: Update,
+    pub(super) engine: Engine,
+    pub(super) tick: Tick,
+    /// Small steps would be lost in a sum of `f32`.
+    seconds: f64,
+}
+
+impl<Update> Game<Update> {
+    pub(super) fn new(engine: Engine, update: Update) -> Self {
+        Self { update, engine, tick: Tick::default(), seconds: 0.0 }
+    }
+
+    /// All of a frame but drawing it.
+    pub(super) fn step<E>(&mut self, delta: f32) -> Result<Requests, E>
+    where
+        Update: FnMut(&mut Engine, &Tick) -> Result<(), E>,
+    {
+        self.seconds += f64::from(delta);
+        (self.tick.delta, self.tick.seconds) = (delta, self.seconds as f32);
+        self.engine.advance(delta);
+        (self.update)(&mut self.engine, &self.tick)?;
+        self.tick.input.end_frame();
+        let mut requests = self.tick.requests.take();
+        if let Some(path) = requests.screenshot.take()
+            && let Err(error) =
+                pollster::block_on(self.engine.screenshot()).and_then(|picture| picture.save(path))
+        {
+            log::warn!("there is no screenshot: {error}");
+        }
+        Ok(requests)
+    }
+}

@@ -1,0 +1,62 @@
+use std::{cell::RefCell, path::PathBuf};
+
+use super::Input;
+
+/// What a game has asked of the runner in one frame.
+#[derive(Debug, Default)]
+pub(super) struct Requests {
+    pub(super) exits: bool,
+    pub(super) sleeps: bool,
+    pub(super) fullscreen: Option<bool>,
+    pub(super) pointer_lock: Option<bool>,
+    pub(super) title: Option<String>,
+    pub(super) screenshot: Option<PathBuf>,
+}
+
+/// What a game is told in each frame, and its way to the window.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Tick {
+    /// Since the first frame. Time stands still while the runner sleeps or is suspended.
+    pub seconds: f32,
+    /// Since the last frame, in seconds.
+    pub delta: f32,
+    /// The keys, the mouse and the touches.
+    pub input: Input,
+    /// Whether the window fills its display.
+    pub is_fullscreen: bool,
+    pub(super) requests: RefCell<Requests>,
+}
+
+impl Tick {
+    /// Ends the loop after this frame.
+    pub fn exit(&self) {
+        self.requests.borrow_mut().exits = true;
+    }
+
+    /// Redraws on demand: no frame follows this one until there is input, or the engine
+    /// [needs one](crate::Engine::next_frame_in).
+    pub fn sleep(&self) {
+        self.requests.borrow_mut().sleeps = true;
+    }
+
+    /// Fills the display, with no border, or returns to a window.
+    pub fn set_fullscreen(&self, is_on: bool) {
+        self.requests.borrow_mut().fullscreen = Some(is_on);
+    }
+
+    /// Hides the cursor and keeps it in the window, for [`Input::motion`]; or lets it go.
+    pub fn lock_pointer(&self, is_on: bool) {
+        self.requests.borrow_mut().pointer_lock = Some(is_on);
+    }
+
+    /// Changes the window's title.
+    pub fn set_title(&self, title: impl Into<String>) {
+        self.requests.borrow_mut().title = Some(title.into());
+    }
+
+    /// Saves this frame as a PNG file. A failure is logged, and the game goes on.
+    pub fn save_screenshot(&self, path: impl Into<PathBuf>) {
+        self.requests.borrow_mut().screenshot = Some(path.into());
+    }
+}

@@ -1,0 +1,200 @@
+//! Long runs of random edits.
+
+use engine_core::{
+    glam::Affine3A,
+    prelude::*,
+    scene::{ColorSpace, Image, Influences, Renderable, Skin, Texture, TextureRole},
+};
+use fastrand::Rng;
+
+use crate::support::{Result, Studio, assert_same_picture};
+
+const PLACES: usize = 12;
+
+/// All that decides how one thing looks.
+#[derive(Clone, Copy)]
+struct Thing {
+    place: Vec3,
+    sectors: u16,
+    texel: [u8; 4],
+    texture_side: u32,
+    is_blended: bool,
+    is_skinned: bool,
+    is_grouped: bool,
+    is_visible: bool,
+    tint: Vec4,
+    glow: f32,
+}
+
+impl Thing {
+    fn random(random: &mut Rng) -> Self {
+        Self {
+            place: vec3(random.f32(), random.f32(), random.f32()) * 2.0 - 1.0,
+            sectors: random.u16(3..12),
+            texel: [random.u8(..), random.u8(..), random.u8(..), 160],
+            texture_side: random.u32(1..9),
+            is_blended: random.bool(),
+            is_skinned: random.bool(),
+            is_grouped: random.bool(),
+            is_visible: random.u8(..4) > 0,
+            tint: Vec4::ONE.with_x(random.f32()),
+            glow: random.f32(),
+        }
+    }
+
+    fn mesh(&self) -> Result<Mesh> {
+        let mesh = Mesh::sphere(0.3, self.sectors, 4);
+        let pulls = vec![Influences::default(); mesh.positions().len()];
+        Ok(if self.is_skinned { mesh.with_influences(vec![pulls])? } else { mesh })
+    }
+
+    fn texture(&self) -> Result<Texture> {
+        Ok(Texture::new(
+            Image::rgba8(self.texture_side, self.texture_side, |_, _| self.texel)?,
+            ColorSpace::Srgb,
+        ))
+    }
+
+    fn material(&self, scene: &mut Scene) -> Result<Material> {
+        let material =
+            Material::default().texture(TextureRole::BaseColor, scene.add_texture(self.texture()?));
+        Ok(if self.is_blended { material.blended(1.0) } else { material })
+    }
+
+    fn add(&self, scene: &mut Scene, group: NodeId) -> Result<NodeId> {
+        let material = self.material(scene)?;
+        let node = Node::mesh(scene.add_mesh(self.mesh()?), scene.add_material(material)?).at(self.place);
+        let node = node.appearance(Appearance::default().tint(self.tint));
+        let node = scene.add(if self.is_grouped { node.child_of(group) } else { node })?;
+        scene.set_skin(node, Skin::new([(node, Affine3A::IDENTITY)]))?;
+        scene.set_light(node, Light::point(self.glow).range(1.0))?;
+        Ok(scene.set_visible(node, self.is_visible).map(|()| node)?)
+    }
+}
+
+struct World {
+    studio: Studio,
+    group: NodeId,
+    things: [Option<(NodeId, Thing)>; PLACES],
+}
+
+impl World {
+    fn new(quality: Quality) -> Result<Self> {
+        let mut studio = Studio::new()?;
+        studio.engine.renderer_mut().set_quality(quality);
+        studio.engine.find_pass::<engine_core::render::passes::Shadows>()?.map_size = 256;
+        let group = Self::reset(&mut studio)?;
+        Ok(Self { studio, group, things: [None; PLACES] })
+    }
+
+    /// Starts a new scene, and returns its group.
+    fn reset(studio: &mut Studio) -> Result<NodeId> {
+        let scene = studio.scene();
+        *scene = Scene::default();
+        scene.ambient = Vec3::splat(0.2);
+        scene.add(Node::camera(Camera::perspective(0.6, 0.5)).at(Vec3::Z * 5.0))?;
+        scene.add(Node::sun(vec3(1.0, -1.0, -1.0), 2.0))?;
+        Ok(scene.add(Node::default())?)
+    }
+
+    fn edit(&mut self, random: &mut Rng) -> Result {
+        let (scene, new, slot) =
+            (self.studio.engine.scene_mut(), Thing::random(random), &mut self.things[random.usize(..PLACES)]);
+        let Some((node, thing)) = slot else {
+            *slot = Some((new.add(scene, self.group)?, new));
+            return Ok(());
+        };
+        let (node, Renderable { mesh, material }) = (*node, scene.renderable(*node)?.unwrap());
+        match random.u8(..11) {
+            0 => scene.set_translation(node, new.place).map(|()| thing.place = new.place)?,
+            1 => scene
+                .set_mesh(mesh, new.mesh()?)
+                .map(|()| (thing.sectors, thing.is_skinned) = (new.sectors, new.is_skinned))?,
+            2 => {
+                let texture = scene.material(material)?.textures[&TextureRole::BaseColor].texture;
+                (thing.texel, thing.texture_side) = (new.texel, new.texture_side);
+                scene.set_texture(texture, thing.texture()?)?;
+            }
+            3 => {
+                thing.is_blended = new.is_blended;
+                let changed = thing.material(scene)?;
+                scene.set_material(material, changed)?;
+            }
+            4 => scene
+                .set_parent(node, new.is_grouped.then_some(self.group))
+                .map(|()| thing.is_grouped = new.is_grouped)?,
+            5 => scene.set_visible(node, new.is_visible).map(|()| thing.is_visible = new.is_visible)?,
+            6 => scene
+                .set_appearance(node, Appearance::default().tint(new.tint))
+                .map(|()| thing.tint = new.tint)?,
+            7 => scene.set_light(node, Light::point(new.glow).range(1.0)).map(|()| thing.glow = new.glow)?,
+            8 => scene.set_transform(
+                self.group,
+                Transform::at(new.place / 4.0).scaled(Vec3::ONE.with_x(new.place.x.signum())),
+            )?,
+            9 => scene.remove_unused(),
+            _ => scene.remove(node).map(|()| *slot = None)?,
+        }
+        Ok(())
+    }
+}
+
+#[test]
+fn any_edits_draw_the_same_as_the_final_scene_built_directly() -> Result {
+    let (mut edited, mut direct) = (World::new(Quality::Medium)?, World::new(Quality::Medium)?);
+    let mut random = Rng::with_seed(6);
+    for round in 0..60 {
+        for _ in 0..30 {
+            edited.edit(&mut random)?;
+            if random.u8(..4) == 0 {
+                edited.studio.engine.render()?;
+            }
+        }
+        let group = World::reset(&mut direct.studio)?;
+        direct.studio.scene().set_transform(group, edited.studio.scene().transform(edited.group)?)?;
+        edited
+            .things
+            .iter()
+            .flatten()
+            .try_for_each(|(_, thing)| thing.add(direct.studio.scene(), group).map(drop))?;
+        let [a, b] = [&mut edited, &mut direct].map(|world| world.studio.screenshot().unwrap());
+        assert_same_picture(&a, &b, round);
+        let differing = a
+            .pixels()
+            .zip(b.pixels())
+            .filter(|(a, b)| (0..3).any(|channel| a[channel].abs_diff(b[channel]) > 1));
+        assert!(differing.count() == 0 && a.pixels().any(|pixel| pixel[1] > 30), "round {round}");
+    }
+    Ok(())
+}
+
+#[test]
+fn ten_thousand_frames_of_churn_leave_resources_level() -> Result {
+    let (mut world, mut random) = (World::new(Quality::Low)?, Rng::with_seed(7));
+    let mut at_rest = Vec::new();
+    for _ in 0..10 {
+        for _ in 0..1000 {
+            (0..3).try_for_each(|_| world.edit(&mut random))?;
+            if random.u8(..8) == 0 {
+                world.studio.engine.resize(random.u32(0..24), random.u32(0..24));
+            }
+            world.studio.engine.render()?;
+        }
+        let engine = &mut world.studio.engine;
+        let busy = engine.gpu().memory();
+        world
+            .things
+            .iter_mut()
+            .filter_map(Option::take)
+            .try_for_each(|(node, _)| engine.scene_mut().remove(node))?;
+        engine.scene_mut().remove_unused();
+        engine.resize(16, 16);
+        (0..12).try_for_each(|_| engine.render().map(drop))?;
+        let memory = engine.gpu().memory();
+        assert!(memory.bytes < busy.bytes && memory.textures < busy.textures, "{busy:?}, then {memory:?}");
+        at_rest.push(memory);
+    }
+    // Arrays that have grown keep their size, so the first rounds find the level.
+    assert!(at_rest[2..].iter().all(|memory| *memory == at_rest[2]), "{at_rest:#?}");
+    Ok(())
+}

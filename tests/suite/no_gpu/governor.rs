@@ -1,0 +1,46 @@
+use std::time::Duration;
+
+use engine_core::{Governor, prelude::Quality};
+
+const TARGET: f32 = 1.0 / 60.0;
+
+/// A GPU on which High at full scale takes `load` times the target, each lower preset 0.6 of that, give or take 10%.
+/// Returns the moments at which the governor changed anything.
+fn play(governor: &mut Governor, load: f32, has_vsync: bool, seconds: f32) -> Vec<f32> {
+    let (mut random, mut now, mut changes) = (fastrand::Rng::with_seed(1), 0.0, Vec::new());
+    while now < seconds {
+        let before = (governor.quality(), governor.scale());
+        let work = load
+            * 0.6_f32.powi(Quality::High as i32 - before.0 as i32)
+            * before.1.powi(2)
+            * (0.9 + 0.2 * random.f32());
+        let stall = if random.u8(..) == 0 { 0.3 } else { 0.0 };
+        let frame = TARGET * if has_vsync { work.ceil() } else { work } + stall;
+        governor.observe(frame);
+        now += frame;
+        changes.extend((before != (governor.quality(), governor.scale())).then_some(now));
+    }
+    changes
+}
+
+#[test]
+fn it_settles_on_the_best_rung_that_is_fast_enough_and_climbs_back() {
+    for has_vsync in [false, true] {
+        let mut governor = Governor::new(Duration::from_secs_f32(TARGET));
+        assert_eq!(play(&mut governor, 0.5, has_vsync, 60.0), [0.0; 0]);
+        // Medium takes 1.2 times the target at a scale of 1, and 0.87 at 0.85.
+        let changes = play(&mut governor, 2.0, has_vsync, 100.0);
+        assert_eq!((governor.quality(), governor.scale()), (Quality::Medium, 0.85));
+        // Under vsync it has to try the rung above, after 8 s and after 32 more.
+        assert!(changes[2] < 2.0 && changes.len() == if has_vsync { 7 } else { 3 }, "{changes:?}");
+        play(&mut governor, 0.5, has_vsync, 200.0);
+        assert_eq!((governor.quality(), governor.scale()), (Quality::High, 1.0));
+    }
+}
+
+#[test]
+fn it_keeps_to_the_presets_that_it_is_given() {
+    let mut governor = Governor::within(Duration::from_secs_f32(TARGET), Quality::Medium..=Quality::Medium);
+    play(&mut governor, 100.0, false, 60.0);
+    assert_eq!((governor.quality(), governor.scale()), (Quality::Medium, 0.35));
+}
