@@ -129,6 +129,13 @@ impl Device {
         create()
     }
 
+    /// To be called before a submission that holds an indirect draw.
+    #[doc(hidden)]
+    pub fn prepare_indirect_draws(&self) {
+        #[cfg(any(target_os = "linux", target_os = "android", windows))]
+        crate::gl_arrays::disable_all(&self.raw.device);
+    }
+
     /// The way out to wgpu.
     pub fn unchecked_wgpu(&self) -> &RawDevice {
         &self.raw

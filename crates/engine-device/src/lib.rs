@@ -4,6 +4,8 @@ mod capabilities;
 mod device;
 mod error;
 mod faults;
+#[cfg(any(target_os = "linux", target_os = "android", windows))]
+mod gl_arrays;
 #[cfg(any(target_os = "linux", windows))]
 mod gl_slots;
 mod grant;

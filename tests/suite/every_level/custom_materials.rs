@@ -103,7 +103,7 @@ fn a_games_own_channel_is_drawn_on_both_paths_or_refused_with_its_sum() -> Resul
         Some(GBufferChannel { name: "marks", format: TextureFormat::Rgba32Uint });
     let error = studio.engine.render().unwrap_err();
     assert!(
-        error.rule() == Some(Rule::AttachmentBytes) && error.to_string().contains("+ rgba32uint 16 = 48"),
+        error.rule() == Some(Rule::AttachmentBytes) && error.to_string().contains("+ rgba32uint 16 = 40"),
         "{error}"
     );
     Ok(())

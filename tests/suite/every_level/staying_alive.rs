@@ -30,8 +30,11 @@ fn after_a_device_loss_the_next_frames_match_the_earlier_picture() -> Result {
 
     studio.engine.render()?;
     studio.engine.gpu().device().unchecked_wgpu().device.destroy();
-    let drawn = [(); 3].map(|()| studio.engine.render().unwrap().is_some());
-    assert_eq!((&drawn[1..], builds.get()), (&[true; 2][..], 2));
+    // wgpu tells of a loss only once the earlier work has ended, so this frame may go to the dead device.
+    studio.engine.render()?;
+    studio.engine.gpu().device().finish();
+    let drawn = [(); 2].map(|()| studio.engine.render().unwrap().is_some());
+    assert_eq!((drawn, builds.get()), ([true; 2], 2));
     assert!(studio.screenshot()? == before);
     assert_eq!(
         logged_warnings(),

@@ -22,6 +22,7 @@ pub struct Encoder {
     raw: wgpu::CommandEncoder,
     refreshed: Refreshed,
     timer: Option<timing::Timer>,
+    has_indirect_draws: bool,
 }
 
 /// The data textures that recorded passes read. If the encoder is dropped, their refreshes never run.
@@ -43,7 +44,13 @@ impl Gpu {
     pub fn encoder(&self, label: &str) -> Encoder {
         let raw =
             self.raw().device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(label) });
-        Encoder { gpu: self.clone(), raw, refreshed: Refreshed::default(), timer: None }
+        Encoder {
+            gpu: self.clone(),
+            raw,
+            refreshed: Refreshed::default(),
+            timer: None,
+            has_indirect_draws: false,
+        }
     }
 
     /// Blocks until the GPU has finished a submission. In a browser it returns at once.
@@ -62,7 +69,7 @@ impl Encoder {
 
     /// Runs what was recorded, after the writes made through the [`Gpu`] so far.
     pub fn submit(self) -> Result<Submission> {
-        let Self { gpu, raw, mut refreshed, .. } = self;
+        let Self { gpu, raw, mut refreshed, has_indirect_draws, .. } = self;
         // A buffer that was written after a pass was recorded is written before that pass runs.
         let late = refreshed.0.iter().any(|texture| texture.is_stale()).then(|| {
             let mut encoder = gpu.encoder("late writes").raw;
@@ -74,6 +81,9 @@ impl Encoder {
             encoder.finish()
         });
         let commands = gpu.checked(raw.finish())?;
+        if has_indirect_draws {
+            gpu.device().prepare_indirect_draws();
+        }
         let index = gpu.checked(gpu.raw().queue.submit(late.into_iter().chain([commands])))?;
         refreshed.0.clear();
         gpu.0.bind_groups.borrow_mut().age();

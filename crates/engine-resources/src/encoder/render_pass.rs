@@ -56,6 +56,10 @@ impl Encoder {
         });
         bound.clone().flat_map(|contents| &contents.data_textures).for_each(|texture| self.refresh(texture));
         bound.flat_map(|contents| &contents.written).for_each(BufferSlice::mark_changed);
+        self.has_indirect_draws |= pass
+            .commands
+            .iter()
+            .any(|command| matches!(command, Command::DrawIndirect(_) | Command::DrawIndexedIndirect(_)));
         let mut raw = targets.begin(&mut self.raw, gpu.profile(), self.timer.as_mut());
         pass.commands.into_iter().for_each(|command| command.replay(&mut raw));
         drop(raw);
