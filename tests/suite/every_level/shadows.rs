@@ -123,8 +123,11 @@ fn a_shadows_edge_is_soft_and_does_not_crawl() -> Result {
         let picture = studio.render(128)?;
         edges.push((66..96).map(|x| picture.at(x - shift, 64).x).collect::<Vec<_>>());
     }
+    // Below 1, half floats are this far apart, and a GPU may round either way.
+    let half_step = 2_f32.powi(-11);
     assert!(
-        edges[0].is_sorted() && edges[0].iter().filter(|&&lit| (0.05..0.95).contains(&lit)).count() >= 4,
+        edges[0].is_sorted_by(|a, b| *a <= b + half_step)
+            && edges[0].iter().filter(|&&lit| (0.05..0.95).contains(&lit)).count() >= 4,
         "{edges:?}"
     );
     assert!(
