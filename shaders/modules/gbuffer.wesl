@@ -8,8 +8,8 @@
 //
 // The fallback level has no bit-field or packing functions, so fields are shifted and masked.
 
-import super::camera::camera;
-import super::color::clamp_hdr;
+import super::camera::{camera, view_position};
+import super::color::{HDR_MAX, clamp_hdr};
 import super::octahedron::{from_octahedron, to_octahedron};
 import super::surface::Surface;
 
@@ -59,6 +59,12 @@ fn encode_gbuffer(surface: Surface) -> GBufferTexel {
 // Depth is 0 where nothing opaque was drawn.
 fn gbuffer_depth_at(pixel: vec2u) -> f32 {
     return textureLoad(gbuffer_depth, pixel, 0);
+}
+
+// In metres along the view, or HDR_MAX where nothing opaque was drawn.
+fn gbuffer_distance_at(pixel: vec2u) -> f32 {
+    let depth = gbuffer_depth_at(pixel);
+    return select(HDR_MAX, min(-view_position((vec2f(pixel) + 0.5) / camera.size, depth).z, HDR_MAX), depth > 0.0);
 }
 
 fn gbuffer_normal_at(pixel: vec2u) -> vec3f {

@@ -19,7 +19,7 @@ function buildPipeline(device, { code, isCompute, attributes, outputs }) {
   /** @type {GPUVertexAttribute[]} */
   const inputs = attributes.map(({ location, kind }) => ({ shaderLocation: location, offset: 0, format: `${kind}32` }));
   /** @type {(GPUColorTargetState | null)[]} */
-  const targets = Array(Math.max(...outputs.map(({ location }) => location)) + 1).fill(null);
+  const targets = Array(Math.max(-1, ...outputs.map(({ location }) => location)) + 1).fill(null);
   for (const { location, kind } of outputs) targets[location] = { format: `r16${kind}` };
   device.createRenderPipeline({
     layout: 'auto',

@@ -22,6 +22,10 @@ pub enum RenderError {
     NoPipeline,
     #[error("the pass was removed, or never added")]
     StalePass,
+    #[error(
+        "an effect defines `fn effect(color: vec4f, uv: vec2f) -> vec4f`, and may bind only `@group(1) @binding(0) var<uniform> settings`"
+    )]
+    NotAnEffect,
     /// A game's own error, from one of its passes.
     #[error(transparent)]
     Other(#[from] Box<dyn std::error::Error + Send + Sync>),
@@ -40,8 +44,12 @@ impl RenderError {
         }
     }
 
+    /// The innermost name is the most exact, so it stays.
     pub(crate) fn in_pass(self, pass: &str) -> Self {
-        Self::InPass { pass: pass.to_owned(), error: Box::new(self) }
+        match self {
+            named @ Self::InPass { .. } => named,
+            error => Self::InPass { pass: pass.to_owned(), error: Box::new(error) },
+        }
     }
 }
 

@@ -131,6 +131,13 @@ impl<'s> Composed<'s> {
     }
 }
 
+fn first_mention(root: &Shader, name: &str) -> Option<Location> {
+    root.files().find_map(|file| {
+        let tokens = Tokens::new(file.text());
+        location(file.name(), file.text(), tokens.span(tokens.find(tokens.indices(), name)?).start)
+    })
+}
+
 fn invalid(root: &Shader, error: wesl::Error) -> ShaderError {
     let mut diagnostic = wesl::Diagnostic::from(error);
     while let wesl::Error::ResolveError(ResolveError::Error(inner)) | wesl::Error::Error(inner) =
@@ -144,7 +151,11 @@ fn invalid(root: &Shader, error: wesl::Error) -> ShaderError {
         .detail
         .span
         .and_then(|span| Some(as_written(in_one_package(text).get(..span.start)?).len()));
-    let location = offset.and_then(|offset| location(file, text, offset));
+    let location = match &*diagnostic.error {
+        // wesl blames the module that lacks the name.
+        wesl::Error::ImportError(wesl::ImportError::MissingDecl(_, name)) => first_mention(root, name),
+        _ => offset.and_then(|offset| location(file, text, offset)),
+    };
     ShaderError::Invalid {
         file: file.to_owned(),
         location,

@@ -2,7 +2,9 @@ use std::{collections::BTreeSet, error::Error};
 
 use naga::{
     Block, Function, GlobalVariable, Handle, Span, Statement,
-    valid::{Capabilities, FunctionInfo, ModuleInfo, ValidationFlags, Validator},
+    valid::{
+        Capabilities, EntryPointError, FunctionInfo, ModuleInfo, ValidationError, ValidationFlags, Validator,
+    },
 };
 
 /// WGSL that naga has parsed and validated.
@@ -51,6 +53,18 @@ pub(crate) fn for_each_call(
     }
 }
 
+/// naga names only one of the variables that share a binding, and by its number.
+fn collision(ir: &naga::Module, error: &ValidationError) -> Option<String> {
+    let &ValidationError::EntryPoint { source: EntryPointError::BindingCollision(global), .. } = error else {
+        return None;
+    };
+    let place = ir.global_variables[global].binding?;
+    let sharers = ir.global_variables.iter().filter(|(_, other)| other.binding == Some(place));
+    let mut names: Vec<_> = sharers.filter_map(|(_, other)| other.name.as_deref()).collect();
+    names.sort_unstable();
+    Some(format!("`{}` share @group({}) @binding({})", names.join("` and `"), place.group, place.binding))
+}
+
 impl Module {
     pub(crate) fn parse(text: &str) -> Result<Self, Refusal> {
         let ir = naga::front::wgsl::parse_str(text).map_err(|error| Refusal {
@@ -60,7 +74,8 @@ impl Module {
         let info = Validator::new(ValidationFlags::all(), WEBGPU).validate(&ir).map_err(|error| {
             let causes = std::iter::successors(Some(error.as_inner() as &dyn Error), |&cause| cause.source());
             Refusal {
-                message: causes.map(ToString::to_string).collect::<Vec<_>>().join(": "),
+                message: collision(&ir, error.as_inner())
+                    .unwrap_or_else(|| causes.map(ToString::to_string).collect::<Vec<_>>().join(": ")),
                 offset: error.spans().filter_map(|&(span, _)| start_of(span)).last(),
             }
         })?;

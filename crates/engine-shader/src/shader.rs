@@ -77,6 +77,11 @@ impl Shader {
         })
     }
 
+    /// Its modules, and then itself.
+    pub(crate) fn files(&self) -> impl Iterator<Item = &Shader> {
+        self.source.modules.iter().map(|(_, module)| module).chain([self])
+    }
+
     pub(crate) fn module(&self, name: &str) -> Option<&Shader> {
         self.source.modules.iter().rev().find(|(key, _)| key == name).map(|(_, module)| module)
     }

@@ -4,7 +4,7 @@ use std::{cell::Cell, rc::Rc, time::Duration};
 
 use engine_core::{
     Governor, egui,
-    gpu::{TextureDesc, TextureFormat},
+    gpu::TextureFormat,
     prelude::*,
     scene::{Model, Projection, Texture, TextureRole},
 };
@@ -83,8 +83,7 @@ impl Pass for Counter {
 
     fn plan<'f>(&'f self, desc: &'f PipelineDesc, view: &mut View<'f>) -> Result<(), RenderError> {
         self.0.set(view.camera().size);
-        let (history, color) =
-            (view.history(TextureDesc::d2("count", TextureFormat::Rgba16Float, 1, 1))?, view.color());
+        let (history, color) = (view.history("count", TextureFormat::Rgba16Float)?, view.color());
         [history.current, color].into_iter().try_for_each(|target| {
             view.render("count").read("last", history.previous).target(target).fullscreen(desc.clone())
         })

@@ -10,6 +10,7 @@ mod layers;
 mod lighting;
 mod lowering;
 mod materials;
+mod own_effects;
 mod passes;
 mod probes;
 mod shadows;

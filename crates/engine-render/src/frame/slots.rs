@@ -111,9 +111,14 @@ impl<'f> View<'f> {
         Ok(self.import(self.setup.cache.texture(id)?))
     }
 
-    /// Textures that last from frame to frame. Each view has its own for each description, label and all, and keeps
-    /// them for as long as every frame asks for them.
-    pub fn history(&mut self, desc: TextureDesc) -> Result<History> {
+    /// Textures of the view's size that last from frame to frame, for as long as every frame asks for them.
+    pub fn history(&mut self, label: &'static str, format: TextureFormat) -> Result<History> {
+        let [width, height] = self.camera().size;
+        self.history_from(TextureDesc::d2(label, format, width, height))
+    }
+
+    /// A history of any description. Each view has its own for each description, label and all.
+    pub fn history_from(&mut self, desc: TextureDesc) -> Result<History> {
         let ([previous, current], is_new) =
             self.scratch.pool.history(self.setup.gpu, self.setup.index, desc)?;
         Ok(History { previous: self.import(&previous), current: self.import(&current), is_new })

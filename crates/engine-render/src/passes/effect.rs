@@ -1,7 +1,7 @@
 use bytemuck::NoUninit;
-use engine_resources::{Gpu, PipelineDesc, Shader};
+use engine_resources::{Gpu, GpuError, Pipeline, PipelineDesc, Shader, ShaderError};
 
-use crate::{Pass, Result, View};
+use crate::{Pass, RenderError, Result, View};
 
 /// A full-screen effect from one WGSL function, `fn effect(color: vec4f, uv: vec2f) -> vec4f`.
 ///
@@ -21,13 +21,28 @@ impl<Settings: NoUninit> Effect<Settings> {
     }
 }
 
+fn compile(gpu: &Gpu, desc: &PipelineDesc) -> Result<Pipeline> {
+    match gpu.pipeline(desc) {
+        // The engine's own file only calls the game's function.
+        Err(GpuError::Shader(ShaderError::Invalid { location: Some(place), .. }))
+            if place.file == engine_shaders::EFFECT.path =>
+        {
+            Err(RenderError::NotAnEffect)
+        }
+        Ok(pipeline) if pipeline.layout().names_in(1).any(|name| name != "settings") => {
+            Err(RenderError::NotAnEffect)
+        }
+        compiled => Ok(compiled?),
+    }
+}
+
 impl<Settings: NoUninit> Pass for Effect<Settings> {
     /// And whether it reads the G-buffer.
     type State = (PipelineDesc, bool);
 
     fn create(&self, gpu: &Gpu) -> Result<Self::State> {
         let desc = PipelineDesc::new(engine_shaders::EFFECT).module("effect", self.shader.clone());
-        let pipeline = gpu.pipeline(&desc)?;
+        let pipeline = compile(gpu, &desc).map_err(|error| error.in_pass(self.shader.name()))?;
         Ok((desc, pipeline.layout().names_in(0).any(|name| name.starts_with("gbuffer_"))))
     }
 
