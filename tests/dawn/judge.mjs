@@ -24,7 +24,7 @@ function buildPipeline(device, { code, isCompute, attributes, outputs }) {
   device.createRenderPipeline({
     layout: 'auto',
     vertex: { module, buffers: [{ arrayStride: 4, attributes: inputs }] },
-    fragment: { module, targets },
+    fragment: code.includes('@fragment') ? { module, targets } : undefined,
     depthStencil: { format: 'depth24plus', depthCompare: 'always', depthWriteEnabled: true },
   });
 }

@@ -25,6 +25,10 @@ pub(crate) fn cargo() -> Command {
             command.env_remove(name);
         }
     }
+    // Without this variable, libwayland prints an error for each device that a test opens.
+    if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+        command.env("XDG_RUNTIME_DIR", "/nonexistent");
+    }
     command
 }
 
