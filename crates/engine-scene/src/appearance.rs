@@ -26,6 +26,12 @@ impl Layers {
     pub const fn without(self, others: Self) -> Self {
         Self(self.0 & !others.0)
     }
+
+    /// Whether the two have a layer in common.
+    #[inline]
+    pub const fn overlaps(self, others: Self) -> bool {
+        self.0 & others.0 != 0
+    }
 }
 
 impl BitOr for Layers {

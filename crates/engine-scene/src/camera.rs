@@ -49,10 +49,11 @@ impl Projection {
         match *self {
             Self::Perspective { near, .. } | Self::Orthographic { near, .. } => near,
             Self::Custom(matrix) => {
+                let clip_to_view = matrix.inverse();
                 let corners = [[-1.0, -1.0], [-1.0, 1.0], [1.0, -1.0], [1.0, 1.0]];
                 corners
                     .into_iter()
-                    .map(|[x, y]| -matrix.inverse().project_point3(Vec3::new(x, y, 1.0)).z)
+                    .map(|[x, y]| -clip_to_view.project_point3(Vec3::new(x, y, 1.0)).z)
                     .fold(f32::INFINITY, f32::min)
             }
         }

@@ -61,8 +61,8 @@ impl ViewCamera {
     /// What a place in the picture looks along, from the near plane. Distances on it are in metres.
     pub fn ray(&self, pixel: Vec2) -> Ray {
         let place = (pixel / UVec2::from(self.size).as_vec2() * 2.0 - 1.0) * Vec2::new(1.0, -1.0);
-        let [near, beyond] =
-            [1.0, 0.5].map(|depth| self.view_to_clip.inverse().project_point3(place.extend(depth)));
+        let clip_to_view = self.view_to_clip.inverse();
+        let [near, beyond] = [1.0, 0.5].map(|depth| clip_to_view.project_point3(place.extend(depth)));
         let direction = self.view_to_world.transform_vector3(beyond - near).normalize_or_zero();
         Ray { origin: self.view_to_world.transform_point3(near), direction }
     }

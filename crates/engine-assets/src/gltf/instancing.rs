@@ -1,13 +1,13 @@
 //! `EXT_mesh_gpu_instancing`. Each instance becomes a node, and the renderer instances them again.
 
 use engine_scene::Transform;
-use glam::{Quat, Vec3, Vec4};
 use gltf::json::{Accessor, Index, Node};
 use serde::Deserialize;
 
 use super::{
     document::Document,
     extension::{self, others},
+    nodes::from_parts,
 };
 use crate::{Problem, error::malformed};
 
@@ -42,12 +42,12 @@ pub(super) fn transforms(document: &Document, node: &Node) -> Result<Option<Vec<
         )));
     }
     document.spend(count as u64 * size_of::<Transform>() as u64)?;
-    let transform = |index| Transform {
-        translation: translations.get(index).copied().map_or(Vec3::ZERO, Vec3::from_array),
-        rotation: Quat::from_vec4(
-            rotations.get(index).copied().map_or(Vec4::W, Vec4::from_array).normalize_or(Vec4::W),
-        ),
-        scale: scales.get(index).copied().map_or(Vec3::ONE, Vec3::from_array),
+    let transform = |index| {
+        from_parts(
+            translations.get(index).copied(),
+            rotations.get(index).copied(),
+            scales.get(index).copied(),
+        )
     };
     Ok((count > 0).then(|| (0..count).map(transform).collect()))
 }

@@ -24,12 +24,18 @@ fn transform(node: &json::Node) -> Transform {
     if let Some(matrix) = node.matrix {
         return Affine3A::from_mat4(Mat4::from_cols_array(&matrix)).into();
     }
+    from_parts(node.translation, node.rotation.map(|rotation| rotation.0), node.scale)
+}
+
+pub(super) fn from_parts(
+    translation: Option<[f32; 3]>,
+    rotation: Option<[f32; 4]>,
+    scale: Option<[f32; 3]>,
+) -> Transform {
     Transform {
-        translation: node.translation.map_or(Vec3::ZERO, Vec3::from),
-        rotation: Quat::from_vec4(
-            node.rotation.map_or(Vec4::W, |rotation| rotation.0.into()).normalize_or(Vec4::W),
-        ),
-        scale: node.scale.map_or(Vec3::ONE, Vec3::from),
+        translation: translation.map_or(Vec3::ZERO, Vec3::from),
+        rotation: Quat::from_vec4(rotation.map_or(Vec4::W, Vec4::from).normalize_or(Vec4::W)),
+        scale: scale.map_or(Vec3::ONE, Vec3::from),
     }
 }
 

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use engine_scene::{Appearance, NodeId, Pose, Revision, Scene};
-use glam::{Mat4, Vec4};
+use glam::Vec4;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::heap::Heap;
+use super::{heap::Heap, records::rows_of};
 
 type Places = FxHashMap<NodeId, Range<u32>>;
 
@@ -26,10 +26,7 @@ fn appearance_record(appearance: &Appearance) -> [Vec4; 2] {
 fn write_pose(pose: &Pose, record: &mut Vec<Vec4>) {
     record.clear();
     record.push(bytemuck::cast([pose.joints.len() as u32, pose.weights.len() as u32, 0, 0]));
-    for &joint in &pose.joints {
-        let rows = Mat4::from(joint).transpose();
-        record.extend([rows.x_axis, rows.y_axis, rows.z_axis]);
-    }
+    record.extend(pose.joints.iter().copied().flat_map(rows_of));
     record.extend(
         pose.weights
             .chunks(4)

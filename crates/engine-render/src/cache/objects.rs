@@ -3,11 +3,15 @@
 use bytemuck::{Pod, Zeroable};
 use engine_resources::{Buffer, Gpu};
 use engine_scene::{Bounds, Layers, Object, Renderable, Revision, Scene};
-use glam::{Mat4, Vec4};
+use glam::Vec4;
 
 use super::{
-    BatchId, attachments::Attachments, batches::Batches, materials::Materials, meshes::Meshes,
-    records::Records,
+    BatchId,
+    attachments::Attachments,
+    batches::Batches,
+    materials::Materials,
+    meshes::Meshes,
+    records::{Records, rows_of},
 };
 use crate::{
     Result,
@@ -30,10 +34,10 @@ struct InstanceRecord {
 }
 
 /// What culling reads of each object that it sees.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(crate) struct Placed {
     pub(crate) batch: BatchId,
-    layers: u16,
+    layers: Layers,
     pub(crate) casts_shadow: bool,
     pub(crate) is_sorted: bool,
 }
@@ -49,9 +53,8 @@ pub(super) struct Parts<'p> {
 impl Parts<'_> {
     #[inline]
     fn record(&self, object: &Object) -> InstanceRecord {
-        let rows = Mat4::from(object.world).transpose();
         InstanceRecord {
-            rows: [rows.x_axis, rows.y_axis, rows.z_axis],
+            rows: rows_of(object.world),
             material: object
                 .renderable
                 .and_then(|drawn| self.materials.get(drawn.material))
@@ -107,7 +110,7 @@ impl Objects {
         mut visit: impl FnMut(usize, Placed, f32, f32),
     ) {
         self.spheres.for_each_seen(frustum, |slot, distance, radius| {
-            if self.placed[slot].layers & layers.0 != 0 {
+            if self.placed[slot].layers.overlaps(layers) {
                 visit(slot, self.placed[slot], distance, radius);
             }
         });
@@ -125,7 +128,9 @@ impl Objects {
             (self.batches, self.batched_as) = (Batches::default(), Vec::new());
         }
         self.spheres.resize(objects.len());
-        self.placed.resize(objects.len(), Placed::default());
+        let unplaced =
+            Placed { batch: BatchId::default(), layers: Layers(0), casts_shadow: false, is_sorted: false };
+        self.placed.resize(objects.len(), unplaced);
         self.batched_as.resize(objects.len(), None);
         if is_outdated || !parts.meshes.reshaped.is_empty() {
             let is_reshaped = |object: &Object| {
@@ -158,7 +163,7 @@ impl Objects {
                 placed.is_sorted = material.look.is_sorted();
             }
             (placed.layers, placed.casts_shadow) =
-                (appearance.layers.0, appearance.casts_shadow && material.look.casts_shadow());
+                (appearance.layers, appearance.casts_shadow && material.look.casts_shadow());
             self.records.mark(slot);
             let bounds = parts.scene.bounds_of(object)?;
             Some(bounds.center().extend(bounds.half_size().length() + material.reach))

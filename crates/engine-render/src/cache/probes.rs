@@ -5,9 +5,9 @@ use std::cell::Cell;
 use bytemuck::{Pod, Zeroable};
 use engine_resources::{Attachment, Encoder, Gpu, Texture, TextureDesc, TextureFormat};
 use engine_scene::{Bounds, Camera, NodeId, Probe, Revision, Scene, Transform, ViewCamera};
-use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
+use glam::{Affine3A, Quat, Vec3, Vec4};
 
-use super::{albedo_table, prefilter};
+use super::{albedo_table, prefilter, records::rows_of};
 use crate::{Result, cull::Frustum};
 
 /// The length of `list` in the shader.
@@ -159,10 +159,9 @@ impl Probes {
         seen.sort_by(|a, b| volume(a.1).total_cmp(&volume(b.1)));
         let mut uniform = ProbesUniform { count: [seen.len() as u32; 4], ..Zeroable::zeroed() };
         for (record, (layer, placed)) in uniform.list.iter_mut().zip(seen) {
-            let rows = Mat4::from(placed.to_world.inverse()).transpose();
             let fade_rate = (reach(&placed.probe) - 1.0).max(Vec3::splat(1e-4)).recip().extend(0.0);
             *record = ProbeRecord {
-                rows: [rows.x_axis, rows.y_axis, rows.z_axis],
+                rows: rows_of(placed.to_world.inverse()),
                 center: placed.to_world.translation.into(),
                 layer,
                 fade_rate,

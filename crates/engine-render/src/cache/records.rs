@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use bytemuck::Pod;
 use engine_resources::{Buffer, BufferUsages, Gpu, Limit};
+use glam::{Affine3A, Mat4, Vec4};
 
 use crate::Result;
 
@@ -62,6 +63,13 @@ impl<T: Pod> Records<T> {
         }
         Ok(())
     }
+}
+
+/// A matrix as shaders hold it: a `mat3x4f` that follows the vector.
+#[inline]
+pub(super) fn rows_of(matrix: Affine3A) -> [Vec4; 3] {
+    let rows = Mat4::from(matrix).transpose();
+    [rows.x_axis, rows.y_axis, rows.z_axis]
 }
 
 fn join_nearest(ranges: &mut Vec<Range<usize>>) {

@@ -95,7 +95,7 @@ impl Lights {
             let Some(object) = scene
                 .object(id)
                 .filter(shines)
-                .filter(|object| scene.appearance_of(object).layers.0 & camera.camera.layers.0 != 0)
+                .filter(|object| scene.appearance_of(object).layers.overlaps(camera.camera.layers))
             else {
                 continue;
             };
@@ -112,9 +112,10 @@ impl Lights {
                 ViewLight { light, position, direction, range, importance: power.max_element(), power };
             if light.kind == LightKind::Directional {
                 self.suns.push(placed);
-            } else if Some(placed.record().1)
-                .is_some_and(|sphere| sphere.is_finite() && frustum.distance_if_seen(sphere).is_some())
-            {
+                continue;
+            }
+            let (_, sphere) = placed.record();
+            if sphere.is_finite() && frustum.distance_if_seen(sphere).is_some() {
                 let distance_squared = camera.position().distance_squared(position).max(1e-4);
                 self.local.push(ViewLight { importance: placed.importance / distance_squared, ..placed });
             }

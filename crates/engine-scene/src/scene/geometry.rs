@@ -49,7 +49,7 @@ impl Scene {
         self.settle();
         let entered = self.nodes.keys().filter_map(|id| {
             let object =
-                self.object(id).filter(|object| self.appearance_of(object).layers.0 & layers.0 != 0)?;
+                self.object(id).filter(|object| self.appearance_of(object).layers.overlaps(layers))?;
             Some((ray.enters(&self.bounds_of(object)?)?, id))
         });
         let mut entered: Vec<_> = entered.collect();
