@@ -2,11 +2,13 @@
 
 use engine_core::{Result, prelude::*};
 
-/// A robot 1.75 m high that faces +Z, with the clips `idle` and `walk`.
-pub const ROBOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../assets/robot.gltf");
+/// A robot 1.75 m high that faces +Z, with the clips `idle` and `walk`. The path starts at the root of the
+/// checkout or, in a browser, at the page.
+pub const ROBOT: &str = "assets/robot.gltf";
 
-/// A window of 960x540. The engine's warnings go to stderr.
+/// A window of 960x540. The engine's warnings go to stderr, or to a browser's console.
 pub fn config(title: &str) -> Config {
+    #[cfg(not(target_arch = "wasm32"))]
     env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("engine=warn")).init();
     Config::default().title(title).size(960, 540)
 }

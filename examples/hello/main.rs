@@ -2,11 +2,9 @@
 
 use engine_core::prelude::*;
 
-const MODEL: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../assets/robot.gltf");
-
 fn main() -> anyhow::Result<()> {
     run(Config::default(), async |engine| {
-        let model = engine.load(MODEL).await?;
+        let model = engine.load("assets/robot.gltf").await?;
         let scene = engine.scene_mut();
         let robot = scene.spawn(&model)?;
         scene.animator(robot)?.play("walk")?;

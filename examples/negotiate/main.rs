@@ -33,18 +33,18 @@ impl Pass for Gradient {
 }
 
 fn main() -> anyhow::Result<()> {
-    let too_much = Requirements::default()
-        .require_limit(Limit::ColorAttachments, 64)
-        .require_limit(Limit::TextureDimension2d, 1 << 20);
-    if let Err(error) = pollster::block_on(negotiate(&too_much)) {
-        println!("asking too much: {error}");
-    }
-
     let needs = Requirements::default()
         .require_limit(Limit::TextureDimension2d, 2048)
         .prefer_limit(Limit::TextureDimension2d, 8192)
         .prefer_feature(Feature::ShaderF16);
     run(Config::default().requirements(needs).title("negotiate"), async |engine| {
+        let too_much = Requirements::default()
+            .require_limit(Limit::ColorAttachments, 64)
+            .require_limit(Limit::TextureDimension2d, 1 << 20);
+        if let Err(error) = negotiate(&too_much).await {
+            println!("asking too much: {error}");
+        }
+
         let granted = engine.gpu().capabilities();
         println!("{} at the {} level", granted.adapter, granted.level());
         println!("textures up to {}, f16: {}", granted.profile.max_texture_size(), granted.has_f16());

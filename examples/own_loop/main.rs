@@ -1,4 +1,5 @@
-//! A game that owns its loop and its window. Any library with `raw-window-handle` serves as winit does here.
+//! A game that owns its loop and its window. Any library with `raw-window-handle` serves as winit does here. It blocks, so
+//! it is not for a browser.
 
 use std::{sync::Arc, time::Instant};
 

@@ -1,7 +1,8 @@
 //! Ten million particles of 32 bytes, within the limits that every compat device has. They need more than one
 //! buffer may hold, and more workgroups than one row of a dispatch may.
 //!
-//! `particles [COUNT] [--check]`. With `--check`, it reads every particle back after the first frame, and exits.
+//! `particles [COUNT] [--check]`. With `--check`, it reads every particle back after the first frame, and exits. In a
+//! browser, the count is `?PARTICLES=COUNT`.
 
 use anyhow::{Context, ensure};
 use engine_core::{
@@ -98,9 +99,11 @@ fn main() -> anyhow::Result<()> {
     let (flags, counts): (Vec<_>, Vec<_>) = std::env::args().skip(1).partition(|arg| arg == "--check");
     let count = counts
         .first()
+        .cloned()
+        .or_else(|| engine_core::device::setting("PARTICLES"))
         .map_or(Ok(10_000_000), |count| count.parse())
         .context("usage: particles [COUNT] [--check]")?;
-    run(Config::default().title("particles"), async |engine| {
+    run(Config::default().title("particles"), async move |engine| {
         let mut orbit = Orbit::new(vec3(0.0, 2.2, 4.0), Vec3::ZERO);
         let camera = engine.scene_mut().add(Node::camera(Camera::perspective(0.9, 0.1)))?;
         let particles = engine.add_pass(Stage::Forward, Particles { count, delta: 0.0 })?;

@@ -2,6 +2,32 @@ import engine::camera::{camera, view_position};
 import engine::color::{for_display, srgb_to_linear};
 import engine::fullscreen::{Fullscreen, fullscreen_vertex};
 import engine::gbuffer::{gbuffer_depth_at, gbuffer_surface_at};
+import engine::lights::{cluster_entries, lights};
+import engine::shadows::shadows;
+
+const GREY = vec3f(0.2);
+
+fn cascade_color(camera_distance: f32) -> vec3f {
+    @if(sun_shadows) for (var first = 0u; first < lights.sun_count * 4u; first += 4u) {
+        for (var cascade = 0u; cascade < shadows.maps[first].count; cascade++) {
+            if camera_distance < shadows.maps[first + cascade].fade_end {
+                return vec3f(vec3<bool>(cascade % 3u == 0u, cascade % 2u == 1u, cascade == 2u));
+            }
+        }
+    }
+    return GREY;
+}
+
+fn cluster_color(pixel: vec2f, camera_distance: f32) -> vec3f {
+    @if(local_lights) {
+        let entries = cluster_entries(pixel, camera_distance);
+        if entries.y > entries.x {
+            let heat = min(log2(f32(entries.y - entries.x)) / 2.0, 2.0);
+            return saturate(1.0 - abs(heat - vec3f(2.0, 1.0, 0.0)));
+        }
+    }
+    return GREY;
+}
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> Fullscreen {
@@ -24,5 +50,9 @@ fn fragment(in: Fullscreen) -> @location(0) vec4f {
     @if(show_metallic) color = srgb_to_linear(vec3f(surface.metallic));
     @if(show_occlusion) color = srgb_to_linear(vec3f(surface.occlusion));
     @if(show_depth) color = srgb_to_linear(vec3f(10.0 / (10.0 + abs(view_position(in.uv, depth).z))));
+    // Shaded by the normal, so that shapes can be told apart.
+    let relief = 0.6 + 0.4 * surface.normal.y;
+    @if(show_cascades) color = cascade_color(-view_position(in.uv, depth).z) * relief;
+    @if(show_clusters) color = cluster_color(in.position.xy, -view_position(in.uv, depth).z) * relief;
     return vec4f(for_display(color), 1.0);
 }

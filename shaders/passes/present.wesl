@@ -16,5 +16,6 @@ fn fragment(in: Fullscreen) -> @location(0) vec4f {
     @if(shrink) let texel = (picture_at(in.uv + reach) + picture_at(in.uv - reach) + picture_at(in.uv + vec2f(reach.x, -reach.y)) + picture_at(in.uv + vec2f(-reach.x, reach.y))) / 4.0;
     @else let texel = picture_at(in.uv);
     @if(as_radiance) return vec4f(clamp_hdr(texel.rgb / camera.exposure), texel.a);
+    @elif(premultiply) return vec4f(texel.rgb * texel.a, texel.a);
     @else return vec4f(for_display(texel.rgb), texel.a);
 }

@@ -3,6 +3,8 @@
 
 #![allow(clippy::unwrap_used, reason = "a test's helpers fail by panicking")]
 
+#[cfg(target_os = "linux")]
+mod browser;
 mod endurance;
 mod every_level;
 mod from_compat;

@@ -34,6 +34,13 @@ impl Job {
         self.steps.store(steps as u64, Relaxed);
     }
 
+    /// In a browser, where nothing is drawn during decoding, the steps are the bytes of the downloads.
+    #[cfg(target_arch = "wasm32")]
+    pub(crate) fn count_download(&self, expected: u64, arrived: u64) {
+        self.steps.fetch_add(expected, Relaxed);
+        self.finished_steps.fetch_add(arrived, Relaxed);
+    }
+
     pub(crate) fn finish_step(&self) {
         self.finished_steps.fetch_add(1, Relaxed);
     }

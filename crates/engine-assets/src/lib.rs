@@ -1,5 +1,7 @@
 //! Files to scene data: glTF models, images and environments. Nothing here needs a GPU.
 
+#[cfg(target_arch = "wasm32")]
+mod browser;
 mod environment;
 mod error;
 mod gltf;
@@ -9,7 +11,11 @@ mod job;
 mod ktx;
 mod loading;
 mod options;
+mod source;
 
+#[cfg(target_arch = "wasm32")]
+pub use browser::{accept_drop, read_element};
 pub use error::{LoadError, Problem};
-pub use loading::{Loading, Source, load_environment, load_image, load_model};
+pub use loading::{Loading, load_environment, load_image, load_model};
 pub use options::LoadOptions;
+pub use source::Source;

@@ -1,9 +1,8 @@
 //! Loading that does not stall a frame.
 
 use std::{
-    io,
     panic::{AssertUnwindSafe, catch_unwind},
-    path::{Path, PathBuf},
+    path::PathBuf,
     pin::Pin,
     sync::Arc,
     task::{self, Poll, Waker},
@@ -13,52 +12,12 @@ use engine_scene::{Environment, Image, Model};
 use futures_util::future::{LocalBoxFuture, join_all};
 
 use crate::{
-    LoadError, LoadOptions, Problem, environment,
+    LoadError, LoadOptions, Problem, Source, environment,
     error::{Context, malformed},
     gltf::{self, Parsed},
     image,
     job::Job,
 };
-
-/// Where a file comes from. A path converts to one.
-pub struct Source {
-    path: PathBuf,
-    resolver: Option<Resolver>,
-}
-
-type Resolver = Box<dyn Fn(PathBuf) -> LocalBoxFuture<'static, io::Result<Vec<u8>>>>;
-
-impl<P: AsRef<Path>> From<P> for Source {
-    fn from(path: P) -> Self {
-        Self { path: path.as_ref().to_owned(), resolver: None }
-    }
-}
-
-impl Source {
-    /// A file that a game reads itself, from an archive or a network. `read` is called for `path`, and then for all
-    /// the files that it names at once, joined to its folder.
-    pub fn resolved<F>(path: impl Into<PathBuf>, read: impl Fn(PathBuf) -> F + 'static) -> Self
-    where
-        F: Future<Output = io::Result<Vec<u8>>> + 'static,
-    {
-        Self { path: path.into(), resolver: Some(Box::new(move |path| Box::pin(read(path)))) }
-    }
-
-    /// A file in memory, which can name no other. Errors call it `name`.
-    pub fn bytes(name: impl Into<PathBuf>, bytes: impl Into<Vec<u8>>) -> Self {
-        let bytes = std::cell::Cell::new(Some(bytes.into()));
-        Self::resolved(name, move |_| {
-            std::future::ready(
-                bytes.take().ok_or_else(|| io::Error::other("a file in memory cannot name another")),
-            )
-        })
-    }
-}
-
-async fn fetch(resolver: &Resolver, path: PathBuf, job: &Job) -> Result<Vec<u8>, Problem> {
-    let bytes = resolver(path).await?;
-    job.options.check_file(&bytes).map(|()| bytes)
-}
 
 /// Runs on a worker thread, where there are any.
 async fn work<T: Send + 'static>(
@@ -92,7 +51,7 @@ impl<T: 'static> Loading<T> {
         Self { job, future: Some(Box::pin(async move { load(path.clone(), shared).await.in_file(&path) })) }
     }
 
-    /// The share of the decoding that is done, from 0 to 1.
+    /// The share of the decoding or, in a browser, of the download that is done, from 0 to 1.
     pub fn progress(&self) -> f32 {
         if self.future.is_some() { self.job.progress() } else { 1.0 }
     }
@@ -119,10 +78,10 @@ impl<T> Future for Loading<T> {
 
 /// Loads a `.gltf` or `.glb` file, whatever its extension, and logs its warnings.
 pub fn load_model(source: impl Into<Source>, options: &LoadOptions) -> Loading<Model> {
-    let Source { path, resolver } = source.into();
+    let Source { path, reader } = source.into();
     Loading::new(path, options, async |path, job| {
         let (file, folder) = (path.clone(), path.parent().unwrap_or(&path).to_owned());
-        let model = match resolver {
+        let model = match reader {
             None => {
                 work(move || {
                     gltf::decode(Parsed::new(job.options.read(&file)?)?, &job, &|name| {
@@ -131,16 +90,12 @@ pub fn load_model(source: impl Into<Source>, options: &LoadOptions) -> Loading<M
                 })
                 .await?
             }
-            Some(resolver) => {
-                let bytes = fetch(&resolver, file, &job).await?;
+            Some(reader) => {
+                let bytes = reader.read(&file, None, &job).await?;
                 let parsed = work(move || Parsed::new(bytes)).await?;
                 let read = async |name: String| {
-                    (
-                        name.clone(),
-                        fetch(&resolver, folder.join(name), &job)
-                            .await
-                            .map_err(|problem| problem.to_string()),
-                    )
+                    let bytes = reader.read(&file, Some(&name), &job).await;
+                    (name, bytes.map_err(|problem| problem.to_string()))
                 };
                 let files: std::collections::HashMap<_, _> =
                     join_all(parsed.named_files().into_iter().map(read)).await.into_iter().collect();
@@ -159,9 +114,9 @@ pub fn load_model(source: impl Into<Source>, options: &LoadOptions) -> Loading<M
     })
 }
 
-async fn load_faces(Source { path, resolver }: Source, job: Arc<Job>) -> Result<Vec<Image>, Problem> {
-    let fetched = match resolver {
-        Some(resolver) => Some(fetch(&resolver, path.clone(), &job).await?),
+async fn load_faces(Source { path, reader }: Source, job: Arc<Job>) -> Result<Vec<Image>, Problem> {
+    let fetched = match reader {
+        Some(reader) => Some(reader.read(&path, None, &job).await?),
         None => None,
     };
     work(move || image::decode_file(&path, &fetched.map_or_else(|| job.options.read(&path), Ok)?, &job)).await
@@ -180,7 +135,7 @@ pub fn load_image(source: impl Into<Source>, options: &LoadOptions) -> Loading<I
 pub fn load_environment(source: impl Into<Source>, options: &LoadOptions) -> Loading<Environment> {
     let source = source.into();
     Loading::new(source.path.clone(), options, async |path, job| {
-        if source.resolver.is_none() && path.is_dir() {
+        if source.reader.is_none() && path.is_dir() {
             return work(move || environment::from_folder(&path, &job)).await;
         }
         environment::from_faces(load_faces(source, job).await?)

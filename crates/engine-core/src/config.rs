@@ -6,15 +6,22 @@ use engine_device::Requirements;
 pub struct Config {
     /// What the game needs from a device.
     pub requirements: Requirements,
-    /// The picture's width and height in pixels.
+    /// The picture's width and height in pixels. A canvas has the size that its page gives it.
     pub size: [u32; 2],
     /// The window's title, where the engine opens the window.
     pub title: String,
+    /// In a browser, the CSS selector of the canvas that the runner draws to.
+    pub canvas: String,
 }
 
 impl Default for Config {
     fn default() -> Self {
-        Self { requirements: Requirements::default(), size: [1280, 720], title: "engine".to_owned() }
+        Self {
+            requirements: Requirements::default(),
+            size: [1280, 720],
+            title: "engine".to_owned(),
+            canvas: "canvas".to_owned(),
+        }
     }
 }
 
@@ -27,6 +34,11 @@ impl Config {
     /// Sets the picture's size in pixels.
     pub fn size(self, width: u32, height: u32) -> Self {
         Self { size: [width, height], ..self }
+    }
+
+    /// Chooses a page's canvas by a CSS selector. By default it is the first.
+    pub fn canvas(self, selector: impl Into<String>) -> Self {
+        Self { canvas: selector.into(), ..self }
     }
 
     /// Sets the window's title.

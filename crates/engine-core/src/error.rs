@@ -29,6 +29,8 @@ pub enum Error {
     Watch { path: PathBuf, reason: String },
     #[error("there is no display to open a window on: {0}")]
     NoDisplay(String),
+    #[error("the page has no canvas that matches {0:?}")]
+    NoCanvas(String),
     #[error("the window failed: {0}")]
     Window(String),
 }

@@ -1,6 +1,6 @@
 //! A compat-first 3D renderer for games: what it accepts on a desktop runs on the weakest WebGPU device.
 //!
-//! Start from the [`prelude`]. `run` opens a window and calls the game in every frame; an [`Engine`] can also
+//! Start from the [`prelude`]. `run` opens a window, or takes a page's canvas, and calls the game in every frame; an [`Engine`] can also
 //! be driven by the game's own loop, with any window or with none.
 
 mod config;
@@ -10,7 +10,7 @@ mod governor;
 #[cfg(feature = "hud")]
 mod hud;
 mod pane;
-#[cfg(all(feature = "runner", not(target_arch = "wasm32")))]
+#[cfg(feature = "runner")]
 mod runner;
 mod screenshot;
 
@@ -29,7 +29,7 @@ pub use error::{Error, Result};
 pub use glam;
 pub use governor::Governor;
 pub use pane::Pane;
-#[cfg(all(feature = "runner", not(target_arch = "wasm32")))]
+#[cfg(feature = "runner")]
 pub use runner::{Button, Input, KeyCode, MouseButton, Orbit, Tick, Touch, run};
 pub use screenshot::Screenshot;
 
@@ -45,6 +45,6 @@ pub mod prelude {
     pub use glam::{Quat, Vec2, Vec3, Vec4, vec2, vec3, vec4};
 
     pub use crate::{Config, Engine, Pane};
-    #[cfg(all(feature = "runner", not(target_arch = "wasm32")))]
+    #[cfg(feature = "runner")]
     pub use crate::{KeyCode, MouseButton, Orbit, Tick, run};
 }

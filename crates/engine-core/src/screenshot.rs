@@ -1,3 +1,5 @@
+#[cfg(not(target_arch = "wasm32"))]
+use std::fs::write;
 use std::path::Path;
 
 use image::{ExtendedColorType, ImageEncoder, codecs::png::PngEncoder};
@@ -17,7 +19,7 @@ pub struct Screenshot {
 }
 
 impl Screenshot {
-    /// Writes a PNG file, whatever the path's extension.
+    /// Writes a PNG file, whatever the path's extension. In a browser it is a download of that name.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let failed = |reason: &dyn ToString| Error::Save {
             path: path.as_ref().to_owned(),
@@ -31,6 +33,18 @@ impl Screenshot {
             ExtendedColorType::Rgba8,
         );
         encoded.map_err(|error| failed(&error))?;
-        std::fs::write(&path, png).map_err(|error| failed(&error))
+        write(path.as_ref(), &png).map_err(|error| failed(&error))
     }
+}
+
+#[cfg(target_arch = "wasm32")]
+fn write(path: &Path, png: &[u8]) -> std::io::Result<()> {
+    use wasm_bindgen::prelude::*;
+
+    #[wasm_bindgen(module = "/src/screenshot.js")]
+    extern "C" {
+        fn download(name: &str, png: &[u8]);
+    }
+    download(&path.file_name().unwrap_or_default().to_string_lossy(), png);
+    Ok(())
 }

@@ -1,8 +1,9 @@
-use engine_compat::{Feature, LanguageFeature, Level, Limit, Limits, Profile};
+use engine_compat::{Feature, LanguageFeature, Level, Limit, Profile};
 use wgpu::WgslLanguageFeatures;
 
 use crate::{
     AdapterSummary, Capabilities, Fault, Offer, Report, Requirements, Shortfall, faults::Faults, grant,
+    negotiate::Candidate, offer::limits_of, platform,
 };
 
 /// The wgpu objects behind a [`Device`]. Nothing done through them is checked against the rules.
@@ -31,12 +32,12 @@ pub struct Device {
     capabilities: Capabilities,
     pub(crate) report: Report,
     faults: Faults,
+    context: platform::Context,
 }
 
 impl Device {
     pub(crate) async fn open(
-        instance: &wgpu::Instance,
-        adapter: &wgpu::Adapter,
+        Candidate { instance, adapter, context, .. }: &Candidate,
         summary: &AdapterSummary,
         requirements: &Requirements,
         offer: Offer,
@@ -55,11 +56,14 @@ impl Device {
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
-        let opened = adapter.request_device(&descriptor).await;
+        let opened = platform::request_device(adapter, &descriptor).await;
         let (device, queue) = opened.map_err(|error| vec![Shortfall::Open(error.to_string())])?;
 
         // From here on only the device counts. It may report more than was granted, but never less.
-        let actual = Limits::from_wgpu(&device.limits());
+        if !device.features().contains(wgpu::Features::CORE_FEATURES_AND_LIMITS) {
+            profile.level = profile.level.min(Level::Compat);
+        }
+        let actual = limits_of(device.limits(), adapter);
         for &limit in Limit::ALL {
             profile.limits[limit] = profile.limits[limit].min(actual[limit]);
         }
@@ -76,6 +80,7 @@ impl Device {
                 adapter: summary.clone(),
             },
             faults: Faults::watch(&device),
+            context: context.clone(),
             raw: RawDevice { instance: instance.clone(), adapter: adapter.clone(), device, queue },
         })
     }
@@ -97,12 +102,26 @@ impl Device {
 
     /// Whether the driver has reset it, or it was destroyed. A loss may show only once its work has ended.
     pub fn is_lost(&self) -> bool {
-        self.raw.device.poll(wgpu::PollType::Poll).is_err() || self.faults.is_lost()
+        self.context.is_lost() || self.raw.device.poll(wgpu::PollType::Poll).is_err() || self.faults.is_lost()
     }
 
     /// Waits for all of its work, except in a browser.
     pub fn finish(&self) {
-        _ = self.raw.device.poll(wgpu::PollType::wait_indefinitely());
+        if !cfg!(target_arch = "wasm32") {
+            _ = self.raw.device.poll(wgpu::PollType::wait_indefinitely());
+        }
+    }
+
+    /// Waits for all of its work or, in a browser, lets the page run one task.
+    #[doc(hidden)]
+    pub async fn let_work_end(&self) -> Result<(), Fault> {
+        platform::let_work_end(&self.raw.device).await.map_err(|error| Fault::Lost(error.to_string()))
+    }
+
+    /// Creates a texture, with its binding dimension even in a browser.
+    #[doc(hidden)]
+    pub fn texture(&self, desc: &wgpu::TextureDescriptor) -> wgpu::Texture {
+        platform::create_texture(&self.raw.device, desc)
     }
 
     /// Loses it on purpose, to test how a game recovers.
@@ -139,6 +158,14 @@ impl Device {
     /// The way out to wgpu.
     pub fn unchecked_wgpu(&self) -> &RawDevice {
         &self.raw
+    }
+}
+
+/// A browser would keep the device's memory until it collects garbage.
+#[cfg(target_arch = "wasm32")]
+impl Drop for Device {
+    fn drop(&mut self) {
+        self.raw.device.as_webgpu().into_iter().for_each(|_| self.raw.device.destroy());
     }
 }
 

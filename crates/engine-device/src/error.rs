@@ -45,14 +45,18 @@ fn joined(items: &[impl Display], separator: &str) -> String {
     items.iter().map(ToString::to_string).collect::<Vec<_>>().join(separator)
 }
 
+const NO_ADAPTER_ADVICE: &str = if cfg!(target_arch = "wasm32") {
+    "use a browser with WebGPU or WebGL2, and with hardware acceleration on"
+} else {
+    "install a GPU driver, or Mesa for a software one"
+};
+
 /// Why there is no device, or no frame to draw into.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages say it")]
 pub enum DeviceError {
-    #[error(
-        "no graphics adapter was found (tried {tried}); install a GPU driver, or Mesa for a software one"
-    )]
+    #[error("no graphics adapter was found (tried {tried}); {NO_ADAPTER_ADVICE}")]
     NoAdapter { tried: String },
     #[error("no adapter meets the requirements. {}", joined(.0, ". "))]
     Unmet(Vec<Rejection>),

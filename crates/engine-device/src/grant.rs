@@ -15,7 +15,9 @@ pub fn grant(requirements: &Requirements, offer: &Offer) -> Result<Profile, Vec<
     let mut offer = requirements.restrictions.weaken(offer);
     let mut shortfalls = Vec::new();
     let level = match requirements.level {
-        LevelRequest::Portable => offer.level.min(Level::Compat),
+        LevelRequest::Portable => {
+            offer.level.min(requirements.restrictions.max_level.unwrap_or(Level::Compat))
+        }
         LevelRequest::Auto => offer.level,
         LevelRequest::Exactly(level) => level,
     };

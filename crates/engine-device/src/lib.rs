@@ -11,6 +11,9 @@ mod gl_slots;
 mod grant;
 mod negotiate;
 mod offer;
+#[cfg_attr(target_arch = "wasm32", path = "platform/browser.rs")]
+#[cfg_attr(not(target_arch = "wasm32"), path = "platform/native.rs")]
+mod platform;
 mod probe;
 mod report;
 mod requirements;
@@ -23,7 +26,9 @@ pub use error::{DeviceError, Fault, Rejection, Shortfall};
 pub use grant::grant;
 pub use negotiate::{negotiate, negotiate_for_window};
 pub use offer::Offer;
+pub use platform::{WindowHandle, setting};
 pub use report::{FeatureOutcome, Report};
 pub use requirements::{Backend, LevelRequest, Requirements};
 pub use restrictions::{Restrictions, RestrictionsError};
-pub use surface::{Surface, SurfaceFrame, WindowHandle};
+pub use surface::{Surface, SurfaceFrame};
+pub use wgpu;

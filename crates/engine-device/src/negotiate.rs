@@ -1,18 +1,19 @@
 use std::sync::Arc;
 
 use engine_compat::Level;
-use wgpu::{DeviceType, InstanceFlags, PowerPreference};
+use wgpu::{DeviceType, InstanceFlags};
 
 use crate::{
     AdapterSummary, Backend, Device, DeviceError, Offer, Rejection, Requirements, Restrictions, Shortfall,
-    Surface, WindowHandle, probe,
+    Surface, WindowHandle, platform, probe, setting,
 };
 
 /// Opens a device that draws only to textures.
 ///
 /// Adapters are tried in this order, until one meets the requirements and opens: hardware before software;
 /// then WebGPU, Vulkan, Metal and Direct3D 12 before GL; then discrete before integrated, or the reverse under
-/// `WGPU_POWER_PREF=low`. `WGPU_BACKEND` and `WGPU_ADAPTER_NAME` narrow the list.
+/// `WGPU_POWER_PREF=low`. `WGPU_BACKEND` and `WGPU_ADAPTER_NAME` narrow the list. In a browser WebGPU always comes
+/// before WebGL2, since a canvas keeps the first kind of context that it is asked for.
 pub async fn negotiate(requirements: &Requirements) -> Result<Device, DeviceError> {
     Ok(search(requirements, None).await?.0)
 }
@@ -35,7 +36,10 @@ async fn search(
 ) -> Result<Opened, DeviceError> {
     let requirements =
         requirements.clone().restrict(Restrictions::from_env().map_err(DeviceError::Restrictions)?);
-    let allowed = requirements.backend.map(Backend::to_wgpu).or_else(wgpu::Backends::from_env);
+    let allowed = requirements
+        .backend
+        .map(Backend::to_wgpu)
+        .or_else(|| setting("WGPU_BACKEND").map(|list| wgpu::Backends::from_comma_list(&list)));
     let allowed = allowed.unwrap_or(wgpu::Backends::all());
     let available = wgpu::Instance::enabled_backend_features();
     let backends =
@@ -46,7 +50,7 @@ async fn search(
     // A backend is loaded only once those before it have failed: starting a GL driver is slow.
     for backend in backends {
         for candidate in candidates(backend, window).await {
-            if candidate.adapter.get_info().device_type == DeviceType::Cpu {
+            if candidate.adapter.get_info().device_type == DeviceType::Cpu && backend != Backend::WebGpu {
                 software.push(candidate);
             } else if let Some(opened) = candidate.try_open(&requirements, window, &mut rejected).await {
                 return Ok(opened);
@@ -61,35 +65,29 @@ async fn search(
     if !rejected.is_empty() {
         return Err(DeviceError::Unmet(rejected));
     }
-    let tried = Backend::ALL.into_iter().filter(|backend| allowed.contains(backend.to_wgpu()));
+    let tried = Backend::ALL.into_iter().filter(|backend| (allowed & available).contains(backend.to_wgpu()));
     Err(DeviceError::NoAdapter { tried: tried.map(Backend::name).collect::<Vec<_>>().join(", ") })
 }
 
-struct Candidate {
-    instance: wgpu::Instance,
-    adapter: wgpu::Adapter,
+pub(crate) struct Candidate {
+    pub(crate) instance: wgpu::Instance,
+    pub(crate) adapter: wgpu::Adapter,
+    pub(crate) context: platform::Context,
     backend: Backend,
 }
 
 async fn candidates(backend: Backend, window: Option<&Arc<dyn WindowHandle>>) -> Vec<Candidate> {
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
     descriptor.backends = backend.to_wgpu();
-    if let Some(window) = window {
-        descriptor = descriptor.with_display_handle(Box::new(window.clone()));
-    }
     // Strict compliance hides GL adapters. Indirect validation needs compute, which GL may only claim to have.
     descriptor.flags.remove(InstanceFlags::STRICT_WEBGPU_COMPLIANCE);
     if backend == Backend::Gl {
         descriptor.flags.remove(InstanceFlags::VALIDATION_INDIRECT_CALL);
     }
-    let instance = wgpu::Instance::new(descriptor);
-    let mut adapters = instance.enumerate_adapters(backend.to_wgpu()).await;
-    let first = match PowerPreference::from_env() {
-        Some(PowerPreference::LowPower) => DeviceType::IntegratedGpu,
-        _ => DeviceType::DiscreteGpu,
-    };
-    adapters.sort_by_key(|adapter| adapter.get_info().device_type != first);
-    adapters.into_iter().map(|adapter| Candidate { instance: instance.clone(), adapter, backend }).collect()
+    let (instance, context, adapters) = platform::adapters(descriptor, backend, window).await;
+    let candidate =
+        |adapter| Candidate { instance: instance.clone(), adapter, context: context.clone(), backend };
+    adapters.into_iter().map(candidate).collect()
 }
 
 impl Candidate {
@@ -120,35 +118,27 @@ impl Candidate {
         requirements: &Requirements,
         window: Option<&Arc<dyn WindowHandle>>,
     ) -> Result<Opened, Vec<Shortfall>> {
-        if let Ok(wanted) = std::env::var("WGPU_ADAPTER_NAME")
+        if let Some(wanted) = setting("WGPU_ADAPTER_NAME")
             && !summary.name.to_lowercase().contains(&wanted.to_lowercase())
         {
             return Err(vec![Shortfall::Name(wanted)]);
         }
-        let surface = window.map(|window| self.surface(window).ok_or(vec![Shortfall::Window])).transpose()?;
+        let surface = || window.map(|window| self.surface(window).ok_or(vec![Shortfall::Window])).transpose();
+        // A canvas must stay free for WebGL2 until a WebGPU device has opened.
+        let early_surface = if self.backend == Backend::WebGpu { None } else { surface()? };
         let mut offer = Offer::of(&self.adapter).ok_or(vec![Shortfall::HdrTarget])?;
-        let mut device = Device::open(
-            &self.instance,
-            &self.adapter,
-            summary,
-            requirements,
-            offer.clone(),
-            window.is_some(),
-        )
-        .await?;
+        let mut device = Device::open(self, summary, requirements, offer.clone(), window.is_some()).await?;
         if !probe::keeps_its_claims(&device) {
             log::info!("{summary} cannot compile the compute shaders that it reports; it counts as fallback");
             drop(device);
             offer.level = Level::Fallback;
-            device =
-                Device::open(&self.instance, &self.adapter, summary, requirements, offer, window.is_some())
-                    .await?;
+            device = Device::open(self, summary, requirements, offer, window.is_some()).await?;
         }
-        Ok((device, surface))
+        Ok((device, if early_surface.is_some() { early_surface } else { surface()? }))
     }
 
     fn surface(&self, window: &Arc<dyn WindowHandle>) -> Option<wgpu::Surface<'static>> {
-        let surface = self.instance.create_surface(window.clone()).ok()?;
+        let surface = platform::create_surface(&self.instance, window).ok()?;
         self.adapter.is_surface_supported(&surface).then_some(surface)
     }
 }

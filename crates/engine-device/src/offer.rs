@@ -26,7 +26,7 @@ impl Offer {
             return None;
         }
         let abilities = adapter.get_downlevel_capabilities().flags;
-        let mut limits = Limits::from_wgpu(&adapter.limits());
+        let mut limits = limits_of(adapter.limits(), adapter);
         if !abilities.contains(DownlevelFlags::VERTEX_STORAGE) {
             limits[Limit::StorageBuffersInVertexStage] = 0;
             limits[Limit::StorageTexturesInVertexStage] = 0;
@@ -54,4 +54,17 @@ impl Offer {
         }
         Some(Self { level, limits, features })
     }
+}
+
+/// A browser that predates compatibility mode has no limits for each stage, and wgpu reads them as 0.
+pub(crate) fn limits_of(mut limits: wgpu::Limits, adapter: &wgpu::Adapter) -> Limits {
+    if adapter.get_info().backend == wgpu::Backend::BrowserWebGpu
+        && limits.max_storage_buffers_in_fragment_stage == 0
+    {
+        limits.max_storage_buffers_in_vertex_stage = limits.max_storage_buffers_per_shader_stage;
+        limits.max_storage_buffers_in_fragment_stage = limits.max_storage_buffers_per_shader_stage;
+        limits.max_storage_textures_in_vertex_stage = limits.max_storage_textures_per_shader_stage;
+        limits.max_storage_textures_in_fragment_stage = limits.max_storage_textures_per_shader_stage;
+    }
+    Limits::from_wgpu(&limits)
 }

@@ -11,7 +11,7 @@ use crate::Offer;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Restrictions {
     pub(crate) floor: bool,
-    max_level: Option<Level>,
+    pub(crate) max_level: Option<Level>,
     limits: BTreeMap<Limit, u64>,
     blocked: Features,
 }
@@ -32,7 +32,7 @@ pub enum RestrictionsError {
 }
 
 impl Restrictions {
-    /// The environment variable that restricts an unchanged game.
+    /// The environment variable, or the item of a page's query, that restricts an unchanged game.
     pub const VARIABLE: &str = "ENGINE_DEVICE";
 
     /// Grants nothing that is only preferred: the guaranteed minimum, and what the game requires.
@@ -41,7 +41,7 @@ impl Restrictions {
         self
     }
 
-    /// Hides the levels above this one.
+    /// Hides the levels above this one. A game that leaves its level to the default gets this one, even core.
     pub fn max_level(mut self, level: Level) -> Self {
         self.max_level = Some(self.max_level.map_or(level, |earlier| earlier.min(level)));
         self
@@ -60,7 +60,7 @@ impl Restrictions {
     }
 
     pub(crate) fn from_env() -> Result<Self, RestrictionsError> {
-        std::env::var_os(Self::VARIABLE).unwrap_or_default().to_string_lossy().parse()
+        crate::setting(Self::VARIABLE).unwrap_or_default().parse()
     }
 
     pub(crate) fn and(mut self, other: Self) -> Self {

@@ -1,22 +1,13 @@
-use std::{fmt::Debug, sync::Arc};
+use std::sync::Arc;
 
 use engine_compat::fit_within;
-use wgpu::{
-    CurrentSurfaceTexture, TextureFormat,
-    rwh::{HasDisplayHandle, HasWindowHandle},
-};
+use wgpu::{CompositeAlphaMode, CurrentSurfaceTexture, TextureFormat};
 
-use crate::{Device, DeviceError};
+use crate::{Backend, Device, DeviceError, WindowHandle, platform};
 
-/// A window from any library that implements `raw-window-handle`.
-pub trait WindowHandle: HasWindowHandle + HasDisplayHandle + Debug + Send + Sync + 'static {}
-
-impl<T: HasWindowHandle + HasDisplayHandle + Debug + Send + Sync + 'static> WindowHandle for T {}
-
-/// In order of preference. Compat has no `bgra8unorm-srgb` and a canvas has no sRGB format at all, so plain
-/// formats are the main path, and the last pass encodes sRGB itself.
-const FORMATS: [TextureFormat; 3] =
-    [TextureFormat::Bgra8Unorm, TextureFormat::Rgba8Unorm, TextureFormat::Rgba8UnormSrgb];
+/// Compat has no `bgra8unorm-srgb` and a canvas has no sRGB format at all, so plain formats are the main path, and
+/// the last pass encodes sRGB itself.
+const PLAIN_FORMATS: [TextureFormat; 2] = [TextureFormat::Bgra8Unorm, TextureFormat::Rgba8Unorm];
 
 /// The part of a window that is drawn to.
 #[derive(Debug)]
@@ -46,12 +37,20 @@ impl Surface {
         let raw = raw.map_or_else(|| create(device, &window), Ok)?;
         let adapter = &device.unchecked_wgpu().adapter;
         let offered = raw.get_capabilities(adapter).formats;
-        let format = FORMATS.into_iter().find(|format| offered.contains(format));
+        let plain = offered.iter().copied().find(|format| PLAIN_FORMATS.contains(format));
+        let format = plain.or(Some(TextureFormat::Rgba8UnormSrgb).filter(|format| offered.contains(format)));
         let (Some(format), Some(config)) = (format, raw.get_default_config(adapter, 0, 0)) else {
             return Err(DeviceError::Surface(format!("it offers only {offered:?}")));
         };
-        let config =
-            wgpu::SurfaceConfiguration { format, present_mode: wgpu::PresentMode::AutoVsync, ..config };
+        // The page shows through a canvas, as it always does with WebGL2.
+        let is_webgpu = device.capabilities().adapter.backend == Backend::WebGpu;
+        let alpha_mode = if is_webgpu { CompositeAlphaMode::PreMultiplied } else { config.alpha_mode };
+        let config = wgpu::SurfaceConfiguration {
+            format,
+            alpha_mode,
+            present_mode: wgpu::PresentMode::AutoVsync,
+            ..config
+        };
         Ok(Self { raw, window, config, is_stale: true })
     }
 
@@ -107,7 +106,7 @@ impl Surface {
 }
 
 fn create(device: &Device, window: &Arc<dyn WindowHandle>) -> Result<wgpu::Surface<'static>, DeviceError> {
-    let created = device.unchecked_wgpu().instance.create_surface(window.clone());
+    let created = platform::create_surface(&device.unchecked_wgpu().instance, window);
     created.map_err(|error| DeviceError::Surface(error.to_string()))
 }
 

@@ -1,7 +1,7 @@
 use engine_resources::{
     Attachment, Counters, Encoder, Gpu, PassTime, Readback, Submission, TextureFormat, fit_within,
 };
-use engine_scene::{Scene, ViewCamera};
+use engine_scene::{Background, Scene, ViewCamera};
 
 use crate::{
     Passes, Quality, Result, Stage, View, ViewTarget,
@@ -196,7 +196,9 @@ impl Drawing<'_> {
     fn views(&mut self, encoder: &mut Encoder, views: &[ViewTarget], scale: f32) -> Result<()> {
         let ViewSetup { gpu, scene, cache, .. } = self.setup;
         let mut last_shown = None;
-        for (index, ViewTarget { camera, target, viewport, scale: own_scale }) in views.iter().enumerate() {
+        for (index, ViewTarget { camera, target, viewport, scale: own_scale, is_premultiplied }) in
+            views.iter().enumerate()
+        {
             let shown = match target {
                 Target::Display(shown) => shown,
                 Target::Texture(id) => {
@@ -230,6 +232,9 @@ impl Drawing<'_> {
             passes.plan(&mut view, Stage::HdrPost..=Stage::DisplayPost)?;
             view.resize(fit_within(size, limit))?;
             passes.plan(&mut view, Stage::Overlay..=Stage::Overlay)?;
+            if *is_premultiplied && scene.background == Background::Transparent {
+                view.premultiply()?;
+            }
             view.present(shown, *viewport, views[..index].iter().any(|earlier| earlier.target == *target))?;
             view.execute(encoder)?;
             last_shown = Some((setup, shown));

@@ -19,7 +19,19 @@ pub(crate) struct Cli {
     #[command(subcommand)]
     pub(crate) command: Option<Command>,
     #[command(flatten)]
-    pub(crate) window: ShowArgs,
+    pub(crate) window: WindowArgs,
+}
+
+#[derive(Args)]
+pub(crate) struct WindowArgs {
+    /// Starts with time standing still
+    #[arg(long)]
+    pub(crate) paused: bool,
+    /// The controls, which H also shows and hides
+    #[arg(long, default_value = "on")]
+    pub(crate) panels: Switch,
+    #[command(flatten)]
+    pub(crate) show: ShowArgs,
 }
 
 #[derive(Subcommand)]
@@ -86,21 +98,21 @@ pub(crate) struct BenchArgs {
     pub(crate) out: Option<PathBuf>,
 }
 
-#[derive(Args, Clone)]
+#[derive(Args, Clone, PartialEq)]
 #[command(next_help_heading = "Device")]
 pub(crate) struct DeviceArgs {
     /// [default: compat, or fallback where the adapter offers no more]
     #[arg(long)]
-    level: Option<LevelName>,
+    pub(crate) level: Option<LevelName>,
     /// Grants nothing optional
     #[arg(long)]
-    floor: bool,
+    pub(crate) floor: bool,
     /// Tries only one graphics API
     #[arg(long)]
     backend: Option<BackendName>,
 }
 
-#[derive(Args, Clone)]
+#[derive(Args, Clone, PartialEq)]
 pub(crate) struct ShowArgs {
     /// A .gltf or .glb file, or showcase, cubemap, gbuffer, one-cube, cubes, cubes-moving, lights or shadows
     #[arg(value_name = "SCENE|FILE", default_value = "showcase")]
@@ -117,7 +129,7 @@ pub(crate) struct ShowArgs {
     /// Multiplies the size at which the scene is drawn; above 1 it supersamples
     #[arg(long, value_name = "X", default_value = "1", value_parser = finite)]
     pub(crate) scale: f32,
-    /// Shows a channel of the G-buffer
+    /// Shows a channel of the G-buffer, the shadow cascades or the light clusters
     #[arg(long, value_name = "NAME")]
     pub(crate) view: Option<ChannelName>,
     /// Where the camera is [default: where it frames the model]
@@ -162,7 +174,7 @@ pub(crate) struct ShowArgs {
     pub(crate) device: DeviceArgs,
 }
 
-#[derive(Args, Clone)]
+#[derive(Args, Clone, Default, PartialEq)]
 #[command(next_help_heading = "Effects [default: by the quality]")]
 pub(crate) struct EffectArgs {
     /// A glow around what is bright
@@ -182,7 +194,7 @@ pub(crate) struct EffectArgs {
 /// Declares the names that a flag takes, and what each stands for.
 macro_rules! names {
     ($($name:ident for $value:ty { $($variant:ident => $meaning:expr),+ $(,)? })*) => {$(
-        #[derive(Clone, Copy, ValueEnum)]
+        #[derive(Clone, Copy, PartialEq, ValueEnum)]
         pub(crate) enum $name { $($variant),+ }
 
         impl From<$name> for $value {
@@ -214,6 +226,8 @@ names! {
         Occlusion => Self::Occlusion,
         Emissive => Self::Emissive,
         Depth => Self::Depth,
+        Cascades => Self::Cascades,
+        Clusters => Self::Clusters,
     }
 }
 
@@ -232,6 +246,16 @@ impl ShowArgs {
             .title(format!("viewer: {}", self.subject.display()));
         self.size.into_iter().fold(config, |config, [width, height]| config.size(width, height))
     }
+}
+
+/// What is wrong with a command line, without the usage.
+pub(crate) fn one_line(error: &clap::Error) -> String {
+    error.to_string().lines().take_while(|line| !line.is_empty()).map(str::trim).collect::<Vec<_>>().join(" ")
+}
+
+#[cfg(target_arch = "wasm32")]
+pub(crate) fn is_window_flag(name: &str) -> bool {
+    <Cli as clap::CommandFactory>::command().get_arguments().any(|flag| flag.get_long() == Some(name))
 }
 
 fn finite(text: &str) -> Result<f32, &'static str> {

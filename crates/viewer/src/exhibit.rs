@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use engine_core::{
     prelude::*,
-    scene::{Bounds, Model},
+    scene::{Bounds, Clip, Model},
 };
 
 use crate::cli::ShowArgs;
@@ -14,7 +14,7 @@ const FRAMED_POSES: u8 = 16;
 pub(crate) struct Exhibit {
     pub(crate) model: Model,
     root: NodeId,
-    clip: Option<String>,
+    pub(crate) clip: Option<Clip>,
     /// Around every pose of the clip.
     pub(crate) bounds: Bounds,
 }
@@ -30,36 +30,49 @@ pub(crate) fn choose<T>(kind: &str, wanted: &str, mut items: Vec<(T, Option<&str
 }
 
 impl Exhibit {
-    pub(crate) fn new(scene: &mut Scene, model: Model, args: &ShowArgs) -> Result<Self> {
+    pub(crate) fn new(scene: &mut Scene, model: &Model, args: &ShowArgs) -> Result<Self> {
         let model = args.scene.map_or(Ok(model.clone()), |index| model.arranged(index)).context("--scene")?;
+        let mut exhibit = Self { root: scene.spawn(&model)?, bounds: Bounds::EMPTY, model, clip: None };
+        exhibit.change(scene, args).map(|()| exhibit)
+    }
+
+    /// Takes the clip and the variant that the flags choose.
+    pub(crate) fn change(&mut self, scene: &mut Scene, args: &ShowArgs) -> Result<()> {
+        let clips = self.model.clips();
         let clip = match args.animation.as_deref() {
             Some("none") => None,
             Some(wanted) => Some(choose(
                 "animation",
                 wanted,
-                model.clips().iter().map(|clip| (clip, Some(clip.name()))).collect(),
+                clips.iter().map(|clip| (clip, Some(clip.name()))).collect(),
             )?),
-            None => model.clips().first(),
+            None => clips.first(),
         };
-        let (duration, clip) = (clip.map(|clip| clip.duration()), clip.map(|clip| clip.name().to_owned()));
-        let root = scene.spawn(&model)?;
-        scene.set_variant(root, args.variant.as_deref())?;
-        let mut exhibit =
-            Self { bounds: if clip.is_some() { Bounds::EMPTY } else { model.bounds() }, model, root, clip };
-        for seconds in duration.into_iter().flat_map(|duration| {
-            (0..=FRAMED_POSES).map(move |step| duration * f32::from(step) / f32::from(FRAMED_POSES))
-        }) {
-            exhibit.seek(scene, seconds)?;
-            exhibit.bounds = exhibit.bounds.union(scene.bounds());
+        scene.set_variant(self.root, args.variant.as_deref())?;
+        // At no weight, the earlier clip puts its nodes back at rest.
+        self.pose(scene, 0.0, 0.0)?;
+        self.clip = clip.cloned();
+        self.bounds = if clip.is_some() { Bounds::EMPTY } else { self.model.bounds() };
+        if let Some(duration) = clip.map(Clip::duration) {
+            for step in 0..=FRAMED_POSES {
+                self.seek(scene, duration * f32::from(step) / f32::from(FRAMED_POSES))?;
+                self.bounds = self.bounds.union(scene.bounds());
+            }
         }
-        Ok(exhibit)
+        Ok(())
     }
 
     pub(crate) fn seek(&self, scene: &mut Scene, seconds: f32) -> Result<()> {
+        self.pose(scene, seconds, 1.0)
+    }
+
+    /// The clip does not play on, since that would keep the window awake.
+    fn pose(&self, scene: &mut Scene, seconds: f32, weight: f32) -> Result<()> {
         if let Some(clip) = &self.clip {
-            let playback = scene.animator(self.root)?.play(clip)?;
-            (playback.time, playback.speed) = (seconds, 0.0);
+            let playback = scene.animator(self.root)?.play(clip.name())?;
+            (playback.time, playback.weight) = (seconds, weight);
             scene.advance(0.0);
+            scene.animator(self.root)?.stop();
         }
         Ok(())
     }

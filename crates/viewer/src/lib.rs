@@ -1,64 +1,22 @@
-//! The viewer: a window, and the `render`, `info`, `check`, `bench` and `sheet` commands. It uses only `engine-core`, as a
-//! game would.
+//! The viewer: a window or a web page, and the `render`, `info`, `check`, `bench` and `sheet` commands. It uses only
+//! `engine-core`, as a game would.
 
+mod app;
+#[cfg_attr(target_arch = "wasm32", allow(dead_code, reason = "a page has only the window's flags"))]
 mod cli;
+#[cfg(not(target_arch = "wasm32"))]
 mod commands;
+mod device_info;
 mod exhibit;
+mod files;
+#[cfg(target_arch = "wasm32")]
+mod page;
 pub mod scenes;
 mod show;
+#[cfg(not(target_arch = "wasm32"))]
+mod terminal;
 
-use std::{io::Write, process::ExitCode, time::Instant};
-
-use clap::Parser;
-use cli::{Cli, Command};
-
-/// Errors from everything, and warnings from the engine. The modules that are off report each driver and context
-/// that wgpu tries before one works, and (`gles::adapter`) each readback that it emulates.
-pub const LOG_FILTER: &str = "error,engine=warn,wgpu_hal::gles::egl=off,wgpu_hal::gles::adapter=off";
-
-/// Runs the command line of this process.
-pub fn main() -> ExitCode {
-    let started = Instant::now();
-    let filter = env_logger::Env::default().default_filter_or(LOG_FILTER);
-    env_logger::Builder::from_env(filter)
-        .format(|out, record| match record.level() {
-            log::Level::Warn => writeln!(out, "warning: {}", record.args()),
-            level => {
-                writeln!(out, "{}: {}: {}", level.as_str().to_lowercase(), record.target(), record.args())
-            }
-        })
-        .init();
-
-    let cli = match Cli::try_parse() {
-        Ok(cli) => cli,
-        Err(error) if error.use_stderr() => {
-            let message = error.to_string();
-            eprintln!(
-                "{}",
-                message
-                    .lines()
-                    .take_while(|line| !line.is_empty())
-                    .map(str::trim)
-                    .collect::<Vec<_>>()
-                    .join(" ")
-            );
-            return ExitCode::from(2);
-        }
-        Err(error) => error.exit(),
-    };
-    let result = match &cli.command {
-        None => commands::window(&cli.window),
-        Some(Command::Render(args)) => pollster::block_on(commands::render(&args.show, &args.out)),
-        Some(Command::Info(args)) => pollster::block_on(commands::info(args)),
-        Some(Command::Bench(args)) => pollster::block_on(commands::bench(args, started)),
-        Some(Command::Sheet(args)) => pollster::block_on(commands::sheet(args)),
-        Some(Command::Check(args)) => return commands::check(args),
-    };
-    result.map_or_else(
-        |error| {
-            eprintln!("error: {error:#}");
-            ExitCode::FAILURE
-        },
-        |()| ExitCode::SUCCESS,
-    )
-}
+#[cfg(target_arch = "wasm32")]
+pub use page::main;
+#[cfg(not(target_arch = "wasm32"))]
+pub use terminal::{LOG_FILTER, main};

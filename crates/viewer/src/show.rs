@@ -1,12 +1,10 @@
-//! Puts what the command line asks for into an engine.
+//! Puts what the flags ask for into an engine.
 
-use std::path::Path;
-
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use engine_core::{
     prelude::*,
     render::passes::{
-        AmbientOcclusion, AntiAliasing, Bloom, DebugView, Shadows, SpecularAntiAliasing, ToneMap,
+        AmbientOcclusion, AntiAliasing, Bloom, DebugView, Fog, Shadows, SpecularAntiAliasing, ToneMap,
     },
     scene::{Bounds, Projection},
 };
@@ -14,117 +12,121 @@ use engine_core::{
 use crate::{
     cli::{ShowArgs, Switch},
     exhibit::{Exhibit, choose},
-    scenes::{BuiltIn, Staging},
+    files::{Files, Opening, Subject},
+    scenes::Staging,
 };
 
-pub(crate) enum Subject<'a> {
-    BuiltIn(BuiltIn),
-    File(&'a Path),
-}
-
-impl<'a> Subject<'a> {
-    /// It needs no device, so a mistyped name is refused at once.
-    pub(crate) fn of(args: &'a ShowArgs) -> Result<Self> {
-        let path = args.subject.as_path();
-        if let Some(scene) = BuiltIn::ALL.into_iter().find(|scene| path == Path::new(scene.name())) {
-            return Ok(Self::BuiltIn(scene));
-        }
-        if path.extension().is_none() && path.components().count() == 1 && !path.exists() {
-            bail!(
-                "there is no scene or file named {path:?}; the scenes are {}",
-                BuiltIn::ALL.map(BuiltIn::name).join(", ")
-            );
-        }
-        Ok(Self::File(path))
-    }
+/// What moves the camera.
+#[derive(Clone, Copy, PartialEq)]
+enum Rig {
+    /// The scene's own rails, if it has any.
+    Scene,
+    /// One of the file's cameras.
+    Node(NodeId),
+    User,
 }
 
 /// A scene with the viewer's camera in it.
 pub(crate) struct Show {
+    pub(crate) args: ShowArgs,
+    pub(crate) files: Files,
+    pub(crate) exhibit: Option<Exhibit>,
     staging: Staging,
     camera: NodeId,
-    exhibit: Option<Exhibit>,
-    /// Whether the scene, and not the user, moves the camera.
-    is_on_rails: bool,
+    rig: Rig,
+    /// As they are now. `staging` has them as they start.
+    lens: Camera,
+    eye: Vec3,
+    target: Vec3,
 }
 
 impl Show {
-    pub(crate) async fn new(engine: &mut Engine, args: &ShowArgs) -> Result<Self> {
-        let environment = args.env.as_ref().map(|path| engine.load_environment(path));
-        let (mut staging, exhibit) = match Subject::of(args)? {
-            Subject::BuiltIn(scene) => (scene.build(engine.scene_mut())?, None),
-            Subject::File(path) => {
-                let model = engine.load(path).await?;
-                let exhibit = Exhibit::new(engine.scene_mut(), model, args)?;
-                if args.env.is_none() {
-                    engine.scene_mut().environment = Some(crate::scenes::daylight()?);
+    pub(crate) async fn load(engine: &mut Engine, args: &ShowArgs) -> Result<Self> {
+        let files = Opening::new(engine, args, Files::default())?.finish().await?;
+        Self::new(engine, args, files)
+    }
+
+    /// Fills the engine's scene, which is empty.
+    pub(crate) fn new(engine: &mut Engine, args: &ShowArgs, files: Files) -> Result<Self> {
+        let (size, scene) = (engine.size(), engine.scene_mut());
+        let (staging, exhibit) = match Subject::of(args)? {
+            Subject::BuiltIn(built_in) => (built_in.build(scene)?, None),
+            Subject::File(_) => {
+                let exhibit =
+                    Exhibit::new(scene, files.model.as_ref().context("the model was not loaded")?, args)?;
+                if files.environment.is_none() {
+                    scene.environment = Some(crate::scenes::daylight()?);
                 }
-                (framing(exhibit.bounds, args, engine.size()), Some(exhibit))
+                (framing(exhibit.bounds, args, size), Some(exhibit))
             }
         };
-        configure(engine, &staging, args)?;
-        if let Some(environment) = environment {
-            let environment = environment.await?;
-            let scene = engine.scene_mut();
+        if let Some(environment) = files.environment.clone() {
             (scene.environment, scene.ambient, scene.background) =
                 (Some(environment), Vec3::ZERO, Background::Sky);
         }
-        let scene = engine.scene_mut();
         scene.background = args.background.map_or(scene.background, Into::into);
 
-        staging.eye = args.eye.unwrap_or(staging.eye);
-        staging.target = args.target.unwrap_or(staging.target);
-        ensure!(staging.eye != staging.target, "the camera's eye and target are the same point");
-        let mut placement = Transform::at(staging.eye).looking_at(staging.target);
-        if let Some(fov) = args.fov {
-            staging.camera.projection =
-                Projection::Perspective { fov_y: fov.to_radians(), near: staging.camera.projection.near() };
-        }
-        if let Some(wanted) = &args.camera {
-            let node = choose(
-                "camera",
-                wanted,
-                scene.cameras().map(|(id, _)| (id, scene.name(id).ok().flatten())).collect(),
-            )?;
-            let (_, rotation, eye) = scene.world_transform(node)?.to_scale_rotation_translation();
-            let reach = eye.distance(staging.target).max(staging.camera.projection.near());
-            (staging.camera, placement) = (scene.camera(node)?, Transform::at(eye).rotated(rotation));
-            (staging.eye, staging.target) = (eye, eye - rotation * Vec3::Z * reach);
-        }
-        staging.camera.exposure = args.exposure.unwrap_or(staging.camera.exposure);
-
-        let camera = scene.add(Node::camera(staging.camera))?;
-        engine.look_through(camera);
-        let mut show = Self { staging, camera, exhibit, is_on_rails: args.eye.is_none() };
-        show.place_camera(engine.scene_mut(), placement)?;
+        let (lens, eye, target) = (staging.camera, staging.eye, staging.target);
+        let camera = scene.add(Node::camera(lens))?;
+        let mut show =
+            Self { args: args.clone(), files, exhibit, staging, camera, rig: Rig::Scene, lens, eye, target };
+        show.reset_camera(engine)?;
+        show.configure(engine)?;
         Ok(show)
     }
 
-    pub(crate) fn warnings(&self) -> usize {
-        self.exhibit.as_ref().map_or(0, |exhibit| exhibit.model.warnings().len())
+    /// The file's own cameras, with their names.
+    pub(crate) fn cameras<'s>(&self, scene: &'s Scene) -> Vec<(NodeId, Option<&'s str>)> {
+        let own = scene.cameras().filter(|&(id, _)| id != self.camera);
+        own.map(|(id, _)| (id, scene.name(id).ok().flatten())).collect()
+    }
+
+    /// Puts the camera where the flags have it, which by default frames the scene.
+    pub(crate) fn reset_camera(&mut self, engine: &mut Engine) -> Result<()> {
+        if let Some(exhibit) = &self.exhibit {
+            self.staging = framing(exhibit.bounds, &self.args, engine.size());
+        }
+        let (args, staging, scene) = (&self.args, &self.staging, engine.scene_mut());
+        (self.lens, self.eye, self.target) =
+            (staging.camera, args.eye.unwrap_or(staging.eye), args.target.unwrap_or(staging.target));
+        ensure!(self.eye != self.target, "the camera's eye and target are the same point");
+        if let Some(fov) = args.fov {
+            self.lens.projection =
+                Projection::Perspective { fov_y: fov.to_radians(), near: self.lens.projection.near() };
+        }
+        self.rig = match &args.camera {
+            Some(wanted) => Rig::Node(choose("camera", wanted, self.cameras(scene))?),
+            None if args.eye.is_some() => Rig::User,
+            None => Rig::Scene,
+        };
+        self.place_camera(scene, Transform::at(self.eye).looking_at(self.target))
     }
 
     pub(crate) fn orbit(&self) -> Orbit {
-        Orbit::new(self.staging.eye, self.staging.target)
+        Orbit::new(self.eye, self.target)
     }
 
     /// Takes the camera over from the scene.
     pub(crate) fn follow(&mut self, scene: &mut Scene, orbit: &Orbit) -> Result<()> {
-        (self.is_on_rails, self.staging.target) = (false, orbit.target());
+        (self.rig, self.target) = (Rig::User, orbit.target());
         self.place_camera(scene, orbit.transform())
     }
 
+    pub(crate) fn exposure(&self) -> f32 {
+        self.args.exposure.unwrap_or(self.staging.camera.exposure)
+    }
+
     fn place_camera(&mut self, scene: &mut Scene, placement: Transform) -> Result<()> {
-        (self.staging.eye, self.staging.camera.projection) =
+        (self.eye, self.lens.projection) =
             (placement.translation, self.projection_from(placement.translation));
-        scene.set_camera(self.camera, self.staging.camera)?;
+        scene.set_camera(self.camera, self.lens.exposure(self.exposure()))?;
         Ok(scene.set_transform(self.camera, placement)?)
     }
 
     /// As far out as the model allows, since GL's depth precision depends on the near plane.
     fn projection_from(&self, eye: Vec3) -> Projection {
         match (
-            self.staging.camera.projection,
+            self.lens.projection,
             self.exhibit.as_ref().map(|exhibit| exhibit.bounds).filter(|bounds| !bounds.is_empty()),
         ) {
             (Projection::Perspective { fov_y, .. }, Some(bounds)) => {
@@ -135,17 +137,80 @@ impl Show {
         }
     }
 
+    /// Whether time changes the picture.
+    pub(crate) fn is_animated(&self) -> bool {
+        self.staging.animate.is_some()
+            || (self.staging.rails.is_some() && self.rig == Rig::Scene)
+            || self.exhibit.as_ref().is_some_and(|exhibit| exhibit.clip.is_some())
+    }
+
     /// Moves the scene to a moment.
     pub(crate) fn seek(&mut self, scene: &mut Scene, seconds: f32) -> Result<()> {
-        if let Some(rails) = self.staging.rails.as_ref().filter(|_| self.is_on_rails) {
-            self.staging.eye = rails(seconds);
-            scene.set_transform(
-                self.camera,
-                Transform::at(self.staging.eye).looking_at(self.staging.target),
-            )?;
-        }
         self.exhibit.iter().try_for_each(|exhibit| exhibit.seek(scene, seconds))?;
-        Ok((self.staging.animate)(scene, seconds)?)
+        self.staging.animate.iter_mut().try_for_each(|animate| animate(scene, seconds))?;
+        match (self.rig, &self.staging.rails) {
+            (Rig::Scene, Some(rails)) => {
+                self.place_camera(scene, Transform::at(rails(seconds)).looking_at(self.target))
+            }
+            (Rig::Node(node), _) => {
+                let Transform { translation: eye, rotation, .. } = scene.world_transform(node)?.into();
+                let reach = eye.distance(self.staging.target).max(self.staging.camera.projection.near());
+                (self.lens, self.target) = (scene.camera(node)?, eye - rotation * Vec3::Z * reach);
+                self.place_camera(scene, Transform::at(eye).rotated(rotation))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Follows other flags for the same files.
+    pub(crate) fn change(&mut self, engine: &mut Engine, args: ShowArgs) -> Result<()> {
+        let before = std::mem::replace(&mut self.args, args);
+        if before.device != self.args.device {
+            engine.renegotiate(self.args.device.requirements());
+        }
+        if let Some(exhibit) = &mut self.exhibit
+            && (&before.animation, &before.variant) != (&self.args.animation, &self.args.variant)
+        {
+            exhibit.change(engine.scene_mut(), &self.args)?;
+        }
+        if before.camera != self.args.camera {
+            self.reset_camera(engine)?;
+        }
+        self.configure(engine)
+    }
+
+    /// The preset comes first, then the scene's own settings, and then the flags.
+    pub(crate) fn configure(&self, engine: &mut Engine) -> Result<()> {
+        fn reset<P: Pass + Default>(engine: &mut Engine) -> Result<()> {
+            *engine.find_pass::<P>()? = P::default();
+            Ok(())
+        }
+        fn switch<P: Pass>(engine: &mut Engine, flag: Option<Switch>) {
+            flag.into_iter().for_each(|is_on| engine.renderer_mut().passes().switch::<P>(is_on.into()));
+        }
+        let args = &self.args;
+        for reset in
+            [reset::<AmbientOcclusion>, reset::<Bloom>, reset::<Fog>, reset::<Shadows>, reset::<ToneMap>]
+        {
+            reset(engine)?;
+        }
+        switch::<Shadows>(engine, Some(Switch::On));
+        switch::<SpecularAntiAliasing>(engine, Some(Switch::On));
+        engine.renderer_mut().set_quality(args.quality.into());
+        (self.staging.configure)(engine)?;
+
+        let renderer = engine.renderer_mut();
+        ensure!((0.1..=2.0).contains(&args.scale), "--scale must be from 0.1 to 2");
+        (renderer.path, renderer.scale) = (args.path.map_or(renderer.path, Into::into), args.scale);
+        switch::<Bloom>(engine, args.effects.bloom);
+        switch::<AmbientOcclusion>(engine, args.effects.ao);
+        switch::<Shadows>(engine, args.effects.shadows);
+        switch::<AntiAliasing>(engine, args.effects.aa);
+        switch::<SpecularAntiAliasing>(engine, args.effects.aa);
+        engine.find_pass::<ToneMap>()?.curve = args.tonemap.into();
+        engine.find_pass::<DebugView>()?.channel = args.view.map(Into::into);
+        engine.look_through(self.camera);
+        Ok(engine.scene_mut().set_camera(self.camera, self.lens.exposure(self.exposure()))?)
     }
 }
 
@@ -155,24 +220,4 @@ fn framing(bounds: Bounds, args: &ShowArgs, [width, height]: [u32; 2]) -> Stagin
     let (center, radius) = bounds.sphere();
     let eye = center + vec3(0.0, 0.2, 1.0).normalize() * radius / narrower.sin().max(1e-6);
     Staging::still(Camera::perspective(fov_y, radius / 100.0), eye, center)
-}
-
-/// The preset comes first, then the scene's own settings, and then the flags.
-fn configure(engine: &mut Engine, staging: &Staging, args: &ShowArgs) -> Result<()> {
-    fn switch<P: Pass>(engine: &mut Engine, flag: Option<Switch>) {
-        flag.into_iter().for_each(|is_on| engine.renderer_mut().passes().switch::<P>(is_on.into()));
-    }
-    engine.renderer_mut().set_quality(args.quality.into());
-    (staging.configure)(engine)?;
-    let renderer = engine.renderer_mut();
-    ensure!((0.1..=2.0).contains(&args.scale), "--scale must be from 0.1 to 2");
-    (renderer.path, renderer.scale) = (args.path.map_or(renderer.path, Into::into), args.scale);
-    switch::<Bloom>(engine, args.effects.bloom);
-    switch::<AmbientOcclusion>(engine, args.effects.ao);
-    switch::<Shadows>(engine, args.effects.shadows);
-    switch::<AntiAliasing>(engine, args.effects.aa);
-    switch::<SpecularAntiAliasing>(engine, args.effects.aa);
-    engine.find_pass::<ToneMap>()?.curve = args.tonemap.into();
-    engine.find_pass::<DebugView>()?.channel = args.view.map(Into::into);
-    Ok(())
 }

@@ -3,6 +3,7 @@
 mod packages;
 mod process;
 mod release_check;
+mod web;
 
 use std::{
     ffi::OsString,
@@ -11,16 +12,20 @@ use std::{
 };
 
 use anyhow::{Result, bail};
-use packages::{MESA, SHADER_TOOLS, WINDOW_LIBRARIES};
-use process::{cargo, root, run, succeeds, target_folder};
+use packages::{CHROMIUM, MESA, SHADER_TOOLS, WINDOW_LIBRARIES};
+use process::{built, cargo, root, run, succeeds, target_folder};
 use xtask::Target;
 
 const USAGE: &str = "usage: cargo xtask COMMAND
   run [ARGS]              installs a software driver if there is no adapter, and starts the viewer
   conformance DIR [ARGS]  draws every glTF file under a folder to target/conformance.png, and lists warnings and failures
   release-check           builds and runs a game outside the checkout, by a git URL and from the packages
+  web [EXAMPLE]           builds the viewer or an example for a browser, and serves it; takes --release and --no-serve
   test                    installs software drivers, and runs the tests on each
-  test-shaders            installs Dawn and glslang, and asks them about every built-in shader and about `viewer check`";
+  test-shaders            installs Dawn and glslang, and asks them about every built-in shader and about `viewer check`
+  test-web [FILTER]       installs Chromium, and runs the viewer and the examples in it on WebGPU and WebGL2";
+
+const EVERYTHING: [&str; 2] = ["--workspace", "--all-targets"];
 
 fn main() -> ExitCode {
     let mut args = std::env::args_os().skip(1);
@@ -30,6 +35,8 @@ fn main() -> ExitCode {
         Some("release-check") if args.len() == 0 => release_check::run().map(|()| ExitCode::SUCCESS),
         Some("test") if args.len() == 0 => test().map(|()| ExitCode::SUCCESS),
         Some("test-shaders") if args.len() == 0 => test_shaders().map(|()| ExitCode::SUCCESS),
+        Some("web") => web::build_and_serve(&as_text(args)).map(|()| ExitCode::SUCCESS),
+        Some("test-web") => test_web(&as_text(args)).map(|()| ExitCode::SUCCESS),
         _ => {
             eprintln!("{USAGE}");
             return ExitCode::from(2);
@@ -38,12 +45,8 @@ fn main() -> ExitCode {
     result.inspect_err(|error| eprintln!("error: {error:#}")).unwrap_or(ExitCode::FAILURE)
 }
 
-/// `selection` says which packages are built together, which decides their features. Asking for the same ones as
-/// the command that follows avoids a second build.
-fn viewer(selection: &[&str]) -> Result<std::path::PathBuf> {
-    run(cargo().arg("build").args(selection))?;
-    // This program lies in the same folder, wherever the target folder is.
-    Ok(std::env::current_exe()?.with_file_name("viewer").with_extension(std::env::consts::EXE_EXTENSION))
+fn as_text(args: impl Iterator<Item = OsString>) -> Vec<String> {
+    args.map(|arg| arg.to_string_lossy().into_owned()).collect()
 }
 
 fn finds_adapter(viewer: &Path, target: Option<Target>) -> Result<()> {
@@ -51,7 +54,7 @@ fn finds_adapter(viewer: &Path, target: Option<Target>) -> Result<()> {
 }
 
 fn run_viewer(args: &[OsString]) -> Result<ExitCode> {
-    let viewer = viewer(&["--package", "viewer"])?;
+    let viewer = built("viewer", &["--package", "viewer"])?;
     packages::ensure(&MESA, || finds_adapter(&viewer, None))?;
     if packages::is_debian() && std::env::var_os("DISPLAY").is_some() {
         packages::ensure(&WINDOW_LIBRARIES, || packages::installed(&WINDOW_LIBRARIES))?;
@@ -68,7 +71,7 @@ fn conformance(mut args: Vec<OsString>) -> Result<ExitCode> {
 }
 
 fn test() -> Result<()> {
-    let viewer = viewer(&["--workspace", "--all-targets"])?;
+    let viewer = built("viewer", &EVERYTHING)?;
     if !cfg!(target_os = "linux") {
         eprintln!("Mesa's software devices need Linux, so the tests run on this machine's adapter alone.");
         packages::ensure(&MESA, || finds_adapter(&viewer, None))?;
@@ -106,5 +109,24 @@ fn test_shaders() -> Result<()> {
         "--ignored",
         "--nocapture",
         "oracles::",
+    ]))
+}
+
+fn test_web(filters: &[String]) -> Result<()> {
+    let viewer = built("viewer", &EVERYTHING)?;
+    packages::ensure(&MESA, || finds_adapter(&viewer, Some(Target::Lavapipe)))?;
+    packages::ensure(&CHROMIUM, || succeeds(Command::new("chromium").arg("--version")))?;
+    web::build(&xtask::BROWSER_PROGRAMS, false, &EVERYTHING)?;
+    let filter = format!("browser::{}", filters.concat());
+    // Each browser takes every core.
+    run(cargo().args([
+        "test",
+        "--workspace",
+        "--test",
+        "suite",
+        "--",
+        "--ignored",
+        "--test-threads=1",
+        &filter,
     ]))
 }

@@ -32,6 +32,14 @@ pub(crate) fn cargo() -> Command {
     command
 }
 
+/// Builds a program of the workspace, and returns its path. `selection` says which packages are built together, which
+/// decides their features. Asking for the same ones as the command that follows avoids a second build.
+pub(crate) fn built(program: &str, selection: &[&str]) -> Result<PathBuf> {
+    run(cargo().arg("build").args(selection))?;
+    // This program lies in the same folder, wherever the target folder is.
+    Ok(std::env::current_exe()?.with_file_name(program).with_extension(std::env::consts::EXE_EXTENSION))
+}
+
 /// Runs a command with its output showing.
 pub(crate) fn run(command: &mut Command) -> Result<()> {
     let status = command.status().with_context(|| format!("cannot start {:?}", command.get_program()))?;

@@ -139,3 +139,28 @@ fn presets_switch_while_running_and_the_low_one_has_no_gbuffer() -> Result {
     }
     Ok(())
 }
+
+#[test]
+fn debug_views_show_each_cascade_and_the_lights_of_a_cluster() -> Result {
+    let mut studio = Studio::new()?;
+    studio.add(Mesh::plane(100.0), chalk(), Vec3::ZERO)?;
+    studio.scene().add(Node::sun(Vec3::NEG_Y, 1.0))?;
+    for _ in 0..4 {
+        studio.scene().add(Node::light(Light::point(1.0).range(1.0)).at(vec3(0.0, 0.5, -6.0)))?;
+    }
+    studio.look(Camera::perspective(1.2, 0.5), Vec3::Y * 2.0, vec3(0.0, 2.0, -1.0))?;
+    studio.switch_on::<engine_core::render::passes::Shadows>()?.cascade_ends = vec![5.0, 8.0, 12.0, 20.0];
+    let (grey, distances) = (Vec3::splat(0.2), [4.0, 6.0, 10.0, 15.0, 30.0]);
+    for (channel, colors) in [
+        (Channel::Cascades, [Vec3::X, Vec3::Y, Vec3::Z, vec3(1.0, 1.0, 0.0), grey]),
+        (Channel::Clusters, [grey, Vec3::Y, grey, grey, grey]),
+    ] {
+        studio.switch_on::<DebugView>()?.channel = Some(channel);
+        studio.on_both_paths(128, |picture, path| {
+            for (distance, color) in distances.into_iter().zip(colors) {
+                assert_near(picture.showing(Vec3::NEG_Z * distance), color, 0.01, (channel, path, distance));
+            }
+        })?;
+    }
+    Ok(())
+}

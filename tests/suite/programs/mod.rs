@@ -12,11 +12,12 @@ use std::{
 use image::RgbaImage;
 
 /// A program that `cargo build --workspace --all-targets` made, by its path in the target folder.
-fn program(name: &str) -> Command {
+pub(crate) fn program(name: &str) -> Command {
     let folder = std::env::current_exe().unwrap().ancestors().nth(2).unwrap().to_owned();
     let path = folder.join(name).with_extension(std::env::consts::EXE_EXTENSION);
     assert!(path.exists(), "{path:?} is not built; `cargo xtask test` builds it");
     let mut command = Command::new(path);
+    command.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."));
     for variable in ["DISPLAY", "WAYLAND_DISPLAY", "RUST_LOG", "ENGINE_DEVICE"] {
         command.env_remove(variable);
     }
@@ -31,7 +32,7 @@ fn outcome(command: &mut Command) -> (Option<i32>, String, String) {
 
 /// The output of a command that must succeed, and log no error.
 #[track_caller]
-fn quietly(command: &mut Command) -> String {
+pub(crate) fn quietly(command: &mut Command) -> String {
     // Without this variable libwayland prints errors of its own.
     let (code, output, errors) = outcome(command.env("XDG_RUNTIME_DIR", std::env::temp_dir()));
     assert!(
@@ -41,14 +42,14 @@ fn quietly(command: &mut Command) -> String {
     output
 }
 
-fn open(path: &Path) -> RgbaImage {
+pub(crate) fn open(path: &Path) -> RgbaImage {
     image::open(path).unwrap().into_rgba8()
 }
 
 type Environment = Vec<(&'static str, &'static str)>;
 
 /// The environments to compare: Mesa's devices on Linux, and elsewhere the machine's own adapter.
-fn targets() -> Vec<(Option<xtask::Target>, Environment)> {
+pub(crate) fn targets() -> Vec<(Option<xtask::Target>, Environment)> {
     if !cfg!(target_os = "linux") {
         return vec![(None, Vec::new())];
     }

@@ -18,6 +18,17 @@ pub(crate) fn assert_near(actual: Vec3, expected: Vec3, tolerance: f32, what: im
 /// The mean difference is under 1/255, and no 32x32 tile's is over 8/255.
 #[track_caller]
 pub(crate) fn assert_same_picture(a: &image::RgbaImage, b: &image::RgbaImage, what: impl Debug) {
+    assert_pictures_within(1.0, a, b, what);
+}
+
+/// As [`assert_same_picture`], with both margins multiplied.
+#[track_caller]
+pub(crate) fn assert_pictures_within(
+    margin: f32,
+    a: &image::RgbaImage,
+    b: &image::RgbaImage,
+    what: impl Debug,
+) {
     assert_eq!(a.dimensions(), b.dimensions(), "{what:?}");
     let mean_difference = |left: u32, top: u32, side: u32| {
         let points = (top..a.height().min(top + side))
@@ -33,8 +44,9 @@ pub(crate) fn assert_same_picture(a: &image::RgbaImage, b: &image::RgbaImage, wh
     let tiles =
         (0..a.height()).step_by(32).flat_map(|top| (0..a.width()).step_by(32).map(move |left| (left, top)));
     let worst = tiles.map(|(left, top)| mean_difference(left, top, 32)).fold(0.0, f32::max);
+    println!("{what:?}: the mean difference is {mean:.3}, and the worst tile's {worst:.2}");
     assert!(
-        mean < 1.0 && worst <= 8.0,
+        mean < margin && worst <= 8.0 * margin,
         "{what:?}: the mean difference is {mean}, and the worst tile's {worst}"
     );
 }

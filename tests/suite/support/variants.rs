@@ -88,9 +88,15 @@ fn choices(file: engine_shaders::File) -> Vec<Choice> {
                 "show_metallic",
                 "show_occlusion",
                 "show_depth",
-            ]),
+            ])
+            .into_iter()
+            .map(|mut shown| {
+                shown.extend([vec!["show_cascades", "sun_shadows"], vec!["show_clusters", "local_lights"]]);
+                shown
+            })
+            .collect(),
         ],
-        PRESENT => vec![display, any_of(&["shrink", "as_radiance"])],
+        PRESENT => vec![display, any_of(&["shrink"]), at_most_one_of(&["as_radiance", "premultiply"])],
         ANTI_ALIASING | HUD => vec![display],
         BLOOM | OCCLUSION_BLUR => vec![any_of(&["upsample"])],
         SKY => vec![any_of(&["fog"])],

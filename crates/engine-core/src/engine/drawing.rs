@@ -1,7 +1,7 @@
 use std::task::{Context, Waker};
 
 use engine_render::{Frame, ViewTarget};
-use engine_resources::{Texture, TextureDesc};
+use engine_resources::{Readback, Texture, TextureDesc};
 use engine_scene::{Model, NodeId, Ray};
 use glam::Vec2;
 
@@ -50,7 +50,8 @@ impl Engine {
     fn views(&self, picture: &Texture) -> Result<Vec<ViewTarget>> {
         let for_density = (self.renderer.quality().max_pixel_ratio() / self.pixel_ratio()).min(1.0);
         let scale = for_density * self.governor().map_or(1.0, Governor::scale);
-        Ok(self.panes()?.into_iter().filter_map(|pane| Some(pane.view(picture)?.scale(scale))).collect())
+        let views = self.panes()?.into_iter().filter_map(|pane| pane.view(picture));
+        Ok(views.map(|view| view.scale(scale).premultiplied(self.output.is_window(picture))).collect())
     }
 
     pub(super) fn draw(&mut self, picture: &Texture) -> Result<Frame> {
@@ -103,12 +104,20 @@ impl Engine {
 
     async fn read_picture(&mut self) -> Result<Screenshot> {
         std::future::poll_fn(|context| self.poll_device(context)).await?;
+        Ok(self.begin_screenshot()?.finish().await?)
+    }
+
+    /// As [`screenshot`](Self::screenshot), for a loop that must not wait: poll the result in later frames.
+    pub fn begin_screenshot(&mut self) -> Result<Readback<Screenshot>> {
         let (picture, lines) = (self.output.texture(self.renderer.gpu())?, self.scene.lines.clone());
         self.draw(&picture)?;
         // The window's own frame is still to come.
         self.scene.lines = lines;
-        let read = self.gpu().read_texture(&picture.region())?.finish().await?;
-        Ok(Screenshot { width: read.width, height: read.height, pixels: read.bytes.as_chunks().0.to_vec() })
+        Ok(self.gpu().read_texture(&picture.region())?.map(|read| Screenshot {
+            width: read.width,
+            height: read.height,
+            pixels: read.bytes.as_chunks().0.to_vec(),
+        }))
     }
 
     /// Uploads the scene and compiles every pipeline that it needs, in view or not, so that play does not stall.

@@ -61,8 +61,12 @@ impl Engine {
     /// Reloads the `.wesl` and `.wgsl` files under a folder when they change, for passes and custom materials. A
     /// broken edit is logged once, and the last good shaders stay.
     ///
-    /// A file is matched to its shader by the text that it has now, so it must be what the game was built with.
+    /// A file is matched to its shader by the text that it has now, so it must be what the game was built with. In a browser
+    /// this does nothing.
     pub fn watch_shaders(&mut self, folder: impl AsRef<Path>) -> Result<()> {
+        if cfg!(target_arch = "wasm32") {
+            return Ok(());
+        }
         let failed = |path: &Path, reason: &dyn ToString| Error::Watch {
             path: path.to_owned(),
             reason: reason.to_string(),

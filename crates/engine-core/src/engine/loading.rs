@@ -19,7 +19,7 @@ impl Engine {
         options
     }
 
-    /// Loads a `.gltf` or `.glb` file for this device, and logs its warnings.
+    /// Loads a `.gltf` or `.glb` file for this device, and logs its warnings. In a browser a path is a URL.
     pub fn load(&self, source: impl Into<Source>) -> Loading<Model> {
         engine_assets::load_model(source, &self.load_options())
     }
@@ -27,6 +27,12 @@ impl Engine {
     /// Loads an equirectangular image, a KTX2 cube, or a folder of six faces, for this device.
     pub fn load_environment(&self, source: impl Into<Source>) -> Loading<Environment> {
         engine_assets::load_environment(source, &self.load_options())
+    }
+
+    /// Copies what a page's canvas, image or video shows now, for this device.
+    #[cfg(target_arch = "wasm32")]
+    pub fn read_element(&self, element: &web_sys::HtmlElement) -> Result<Image, engine_assets::LoadError> {
+        engine_assets::read_element(element, &self.load_options())
     }
 
     /// Loads an image for this device.

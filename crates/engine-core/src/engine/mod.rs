@@ -44,7 +44,7 @@ impl Engine {
         Ok(engine)
     }
 
-    /// An engine that draws to a window, for a game that runs its own loop.
+    /// An engine that draws to a window or a canvas, for a game that runs its own loop.
     pub async fn with_window(config: &Config, window: Arc<dyn WindowHandle>) -> Result<Self> {
         let (device, surface) = negotiate_for_window(&config.requirements, window.clone()).await?;
         let mut output = Output::new(config.size, Some(window));

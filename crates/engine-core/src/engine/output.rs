@@ -39,6 +39,10 @@ impl Output {
         (self.surface, self.texture) = (None, None);
     }
 
+    pub(super) fn is_window(&self, picture: &Texture) -> bool {
+        self.window.is_some() && self.texture.as_ref() != Some(picture)
+    }
+
     pub(super) fn format(&self) -> TextureFormat {
         self.surface.as_ref().map_or(TEXTURE_FORMAT, Surface::format)
     }

@@ -1,89 +1,106 @@
 //! The winit loop.
 
-use std::sync::Arc;
+use std::{cell::RefCell, rc::Rc, sync::Arc};
 
 use winit::{
     application::ApplicationHandler,
-    dpi::PhysicalSize,
     event::{DeviceEvent, DeviceId, StartCause, WindowEvent},
-    event_loop::{ActiveEventLoop, ControlFlow, EventLoop},
+    event_loop::{ActiveEventLoop, ControlFlow},
     window::{Window, WindowId},
 };
 
-use super::{Game, Tick, window::Running};
+use super::{Game, Host, Tick, platform, window::Running};
 use crate::{Config, Engine, Error};
 
-struct App<'c, Setup, Update, E> {
-    config: &'c Config,
-    setup: Option<Setup>,
+pub(super) struct App<Setup, Update, E> {
+    host: Host,
+    unstarted: Option<(Config, Setup)>,
+    window: Option<Arc<Window>>,
+    /// In a browser, set-up ends while the loop is running already.
+    started: Rc<RefCell<Option<Result<Game<Update>, E>>>>,
     running: Option<Running<Update>>,
-    result: Result<(), E>,
-}
-
-pub(super) fn run<Update, E>(
-    config: &Config,
-    setup: impl AsyncFnOnce(&mut Engine) -> Result<Update, E>,
-) -> Result<(), E>
-where
-    Update: FnMut(&mut Engine, &Tick) -> Result<(), E>,
-    E: From<Error>,
-{
-    let event_loop = EventLoop::new().map_err(|error| Error::NoDisplay(without_source_line(&error)))?;
-    let mut app = App { config, setup: Some(setup), running: None, result: Ok(()) };
-    let ended = event_loop.run_app(&mut app);
-    app.result?;
-    Ok(ended.map_err(|error| Error::Window(without_source_line(&error)))?)
+    failure: Option<E>,
+    /// Is told how the loop has ended.
+    on_end: Box<dyn FnMut(Result<(), E>)>,
 }
 
 /// winit starts a message with the file and line of its own source.
-fn without_source_line(error: &impl ToString) -> String {
+pub(super) fn without_source_line(error: &impl ToString) -> String {
     let message = error.to_string();
     let cause = message.strip_prefix("os error at ").and_then(|rest| rest.split_once(": "));
     cause.map_or(message.as_str(), |(_, cause)| cause).to_owned()
 }
 
-impl<Setup, Update, E> App<'_, Setup, Update, E>
+impl<Setup, Update, E> App<Setup, Update, E>
 where
-    Setup: AsyncFnOnce(&mut Engine) -> Result<Update, E>,
-    Update: FnMut(&mut Engine, &Tick) -> Result<(), E>,
-    E: From<Error>,
+    Setup: AsyncFnOnce(&mut Engine) -> Result<Update, E> + 'static,
+    Update: FnMut(&mut Engine, &Tick) -> Result<(), E> + 'static,
+    E: From<Error> + 'static,
 {
-    async fn start(&mut self, event_loop: &ActiveEventLoop, setup: Setup) -> Result<(), E> {
-        // Window systems keep sizes in 16 bits.
-        let [width, height] = self.config.size.map(|length| length.clamp(1, i16::MAX as u32));
-        let attributes = Window::default_attributes()
-            .with_title(&self.config.title)
-            .with_inner_size(PhysicalSize::new(width, height));
-        let window = Arc::new(
-            event_loop
-                .create_window(attributes)
-                .map_err(|error| Error::Window(without_source_line(&error)))?,
-        );
-        let mut engine = Engine::with_window(self.config, window.clone()).await?;
-        let update = setup(&mut engine).await?;
-        self.running = Some(Running::new(Game::new(engine, update), window));
+    pub(super) fn new(
+        host: Host,
+        config: Config,
+        setup: Setup,
+        on_end: Box<dyn FnMut(Result<(), E>)>,
+    ) -> Self {
+        Self {
+            host,
+            unstarted: Some((config, setup)),
+            window: None,
+            started: Rc::default(),
+            running: None,
+            failure: None,
+            on_end,
+        }
+    }
+
+    fn start(&mut self, event_loop: &ActiveEventLoop, config: Config, setup: Setup) -> Result<(), E> {
+        let window = event_loop.create_window(self.host.window_attributes(&config));
+        let window = Arc::new(window.map_err(|error| Error::Window(without_source_line(&error)))?);
+        let (started, target) = (self.started.clone(), self.host.target(&window));
+        self.window = Some(window.clone());
+        platform::spawn(async move {
+            let game = async {
+                let mut engine = Engine::with_window(&config, target).await?;
+                let size = window.inner_size();
+                if size.width > 0 && size.height > 0 {
+                    engine.resize(size.width, size.height);
+                }
+                let update = setup(&mut engine).await?;
+                Ok(Game::new(engine, update))
+            };
+            started.replace(Some(game.await));
+            window.request_redraw();
+        });
         Ok(())
     }
 
+    fn take_started_game(&mut self, event_loop: &ActiveEventLoop) {
+        let Some((game, window)) = self.started.take().zip(self.window.clone()) else { return };
+        let running = game.map(|game| self.running = Some(Running::new(game, window, self.host.clone())));
+        self.stop_on_error(event_loop, running);
+    }
+
     fn stop_on_error(&mut self, event_loop: &ActiveEventLoop, result: Result<(), E>) {
-        if result.is_err() && self.result.is_ok() {
-            self.result = result;
+        if let Err(error) = result {
+            self.failure.get_or_insert(error);
             event_loop.exit();
         }
     }
 }
 
-impl<Setup, Update, E> ApplicationHandler for App<'_, Setup, Update, E>
+impl<Setup, Update, E> ApplicationHandler for App<Setup, Update, E>
 where
-    Setup: AsyncFnOnce(&mut Engine) -> Result<Update, E>,
-    Update: FnMut(&mut Engine, &Tick) -> Result<(), E>,
-    E: From<Error>,
+    Setup: AsyncFnOnce(&mut Engine) -> Result<Update, E> + 'static,
+    Update: FnMut(&mut Engine, &Tick) -> Result<(), E> + 'static,
+    E: From<Error> + 'static,
 {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        if let Some(setup) = self.setup.take() {
-            let started = pollster::block_on(self.start(event_loop, setup));
+        if let Some((config, setup)) = self.unstarted.take() {
+            let started = self.start(event_loop, config, setup);
             self.stop_on_error(event_loop, started);
         }
+        self.take_started_game(event_loop);
         self.running.iter_mut().for_each(Running::resume);
     }
 
@@ -105,6 +122,7 @@ where
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _window: WindowId, event: WindowEvent) {
+        self.take_started_game(event_loop);
         let Some(running) = self.running.as_mut().filter(|_| !event_loop.exiting()) else { return };
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
@@ -118,6 +136,7 @@ where
 
     /// The surface must go while the connection to the display is still open.
     fn exiting(&mut self, _event_loop: &ActiveEventLoop) {
-        self.running = None;
+        (self.running, self.window) = (None, None);
+        (self.on_end)(self.failure.take().map_or(Ok(()), Err));
     }
 }

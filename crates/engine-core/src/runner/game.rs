@@ -1,4 +1,4 @@
-use super::{Tick, tick::Requests};
+use super::{Tick, platform, tick::Requests};
 use crate::Engine;
 
 /// A game after its set-up.
@@ -26,11 +26,13 @@ impl<Update> Game<Update> {
         (self.update)(&mut self.engine, &self.tick)?;
         self.tick.input.end_frame();
         let mut requests = self.tick.requests.take();
-        if let Some(path) = requests.screenshot.take()
-            && let Err(error) =
-                pollster::block_on(self.engine.screenshot()).and_then(|picture| picture.save(path))
-        {
-            log::warn!("there is no screenshot: {error}");
+        if let Some(path) = requests.screenshot.take() {
+            let begun = self.engine.begin_screenshot();
+            platform::spawn(async {
+                if let Err(error) = async { begun?.finish().await?.save(path) }.await {
+                    log::warn!("there is no screenshot: {error}");
+                }
+            });
         }
         Ok(requests)
     }

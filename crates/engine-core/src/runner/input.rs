@@ -58,7 +58,7 @@ pub struct Input {
     pub(super) motion: Vec2,
     scroll: f32,
     touches: Vec<Touch>,
-    dropped_files: Vec<PathBuf>,
+    pub(super) dropped_files: Vec<PathBuf>,
 }
 
 fn pixels(position: PhysicalPosition<f64>) -> Vec2 {
@@ -112,7 +112,8 @@ impl Input {
         &self.touches
     }
 
-    /// The files that were dropped on the window since the last frame.
+    /// The files that were dropped on the window since the last frame. In a browser these are not URLs, but
+    /// the engine loads them all the same, until the next drop.
     pub fn dropped_files(&self) -> &[PathBuf] {
         &self.dropped_files
     }

@@ -4,14 +4,18 @@ mod app;
 mod game;
 mod input;
 mod orbit;
+#[cfg_attr(target_arch = "wasm32", path = "platform/browser.rs")]
+#[cfg_attr(not(target_arch = "wasm32"), path = "platform/native.rs")]
+mod platform;
 mod tick;
 mod window;
 
-use std::path::Path;
+use std::fmt::Display;
 
 use game::Game;
 pub use input::{Button, Input, Touch};
 pub use orbit::Orbit;
+use platform::Host;
 pub use tick::Tick;
 pub use winit::{event::MouseButton, keyboard::KeyCode};
 
@@ -27,32 +31,36 @@ const HEADLESS_STEP: f32 = 0.25;
 /// Opens a window and runs a game until the window closes or the game fails. `setup` builds the scene, and returns
 /// the function that is called before each frame.
 ///
+/// In a browser it draws to the page's canvas, and returns at once. The canvas then gets the events `engine-ready`,
+/// `engine-error` and `engine-exit`; after either of the last two, `run` can be called again.
+///
 /// With `ENGINE_SCREENSHOT=picture.png` in the environment there is no window: the game runs for one second of
 /// its own time, and its picture is saved.
 pub fn run<Update, E>(
     config: Config,
-    setup: impl AsyncFnOnce(&mut Engine) -> Result<Update, E>,
+    setup: impl AsyncFnOnce(&mut Engine) -> Result<Update, E> + 'static,
 ) -> Result<(), E>
 where
-    Update: FnMut(&mut Engine, &Tick) -> Result<(), E>,
-    E: From<Error>,
+    Update: FnMut(&mut Engine, &Tick) -> Result<(), E> + 'static,
+    E: From<Error> + Display + 'static,
 {
-    match std::env::var_os(SCREENSHOT_VARIABLE).filter(|path| !path.is_empty()) {
-        Some(path) => pollster::block_on(run_headless(&config, setup, path.as_ref())),
-        None => app::run(&config, setup),
+    let host = Host::new(&config)?;
+    match engine_device::setting(SCREENSHOT_VARIABLE) {
+        Some(path) => host.run_task(run_headless(config, setup, path)),
+        None => host.run_app(|on_end| app::App::new(host.clone(), config, setup, on_end)),
     }
 }
 
 async fn run_headless<Update, E>(
-    config: &Config,
+    config: Config,
     setup: impl AsyncFnOnce(&mut Engine) -> Result<Update, E>,
-    path: &Path,
+    path: String,
 ) -> Result<(), E>
 where
     Update: FnMut(&mut Engine, &Tick) -> Result<(), E>,
     E: From<Error>,
 {
-    let mut engine = Engine::new(config).await?;
+    let mut engine = Engine::new(&config).await?;
     let update = setup(&mut engine).await?;
     let mut game = Game::new(engine, update);
     let mut requests = game.step(0.0)?;

@@ -1,12 +1,14 @@
-use std::{cell::RefCell, path::PathBuf};
+use std::{cell::RefCell, path::PathBuf, task::Waker};
 
 use super::Input;
+use crate::Error;
 
 /// What a game has asked of the runner in one frame.
 #[derive(Debug, Default)]
 pub(super) struct Requests {
     pub(super) exits: bool,
     pub(super) sleeps: bool,
+    pub(super) may_fail: bool,
     pub(super) fullscreen: Option<bool>,
     pub(super) pointer_lock: Option<bool>,
     pub(super) title: Option<String>,
@@ -25,7 +27,10 @@ pub struct Tick {
     pub input: Input,
     /// Whether the window fills its display.
     pub is_fullscreen: bool,
+    /// Why the last frame was not drawn, if it [was allowed to fail](Self::allow_failure).
+    pub failure: Option<Error>,
     pub(super) requests: RefCell<Requests>,
+    pub(super) waker: Option<Waker>,
 }
 
 impl Tick {
@@ -38,6 +43,16 @@ impl Tick {
     /// [needs one](crate::Engine::next_frame_in).
     pub fn sleep(&self) {
         self.requests.borrow_mut().sleeps = true;
+    }
+
+    /// Ends a [`sleep`](Self::sleep), from another thread or from a page's event handler.
+    pub fn waker(&self) -> &Waker {
+        self.waker.as_ref().unwrap_or(Waker::noop())
+    }
+
+    /// If this frame cannot be drawn, the loop goes on, and the next tick has the [`failure`](Self::failure).
+    pub fn allow_failure(&self) {
+        self.requests.borrow_mut().may_fail = true;
     }
 
     /// Fills the display, with no border, or returns to a window.
@@ -55,7 +70,7 @@ impl Tick {
         self.requests.borrow_mut().title = Some(title.into());
     }
 
-    /// Saves this frame as a PNG file. A failure is logged, and the game goes on.
+    /// Saves this frame as a PNG file or, in a browser, as a download. A failure is logged, and the game goes on.
     pub fn save_screenshot(&self, path: impl Into<PathBuf>) {
         self.requests.borrow_mut().screenshot = Some(path.into());
     }

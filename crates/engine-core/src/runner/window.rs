@@ -1,28 +1,40 @@
 //! A game in its window.
 
 use std::{
-    sync::Arc,
-    time::{Duration, Instant},
+    sync::{Arc, Weak},
+    task::Wake,
+    time::Duration,
 };
 
 use glam::DVec2;
+use web_time::Instant;
 use winit::{
     event::WindowEvent,
     event_loop::{ActiveEventLoop, ControlFlow},
     window::{CursorGrabMode, Fullscreen, Window},
 };
 
-use super::{Game, Tick, tick::Requests};
+use super::{Game, Host, Tick, tick::Requests};
 use crate::{Engine, Error};
 
 /// With nothing to present, nothing waits for the display, so the loop waits this long.
 const SKIPPED_FRAME: Duration = Duration::from_millis(16);
+
+struct Redraw(Weak<Window>);
+
+impl Wake for Redraw {
+    fn wake(self: Arc<Self>) {
+        self.0.upgrade().iter().for_each(|window| window.request_redraw());
+    }
+}
 
 pub(super) struct Running<Update> {
     game: Game<Update>,
     #[cfg(feature = "hud")]
     hud_events: egui_winit::State,
     window: Arc<Window>,
+    host: Host,
+    has_drawn: bool,
     /// `None` while time stands still.
     last_frame: Option<Instant>,
     is_suspended: bool,
@@ -30,7 +42,8 @@ pub(super) struct Running<Update> {
 }
 
 impl<Update> Running<Update> {
-    pub(super) fn new(game: Game<Update>, window: Arc<Window>) -> Self {
+    pub(super) fn new(mut game: Game<Update>, window: Arc<Window>, host: Host) -> Self {
+        game.tick.waker = Some(Arc::new(Redraw(Arc::downgrade(&window))).into());
         Self {
             #[cfg(feature = "hud")]
             hud_events: egui_winit::State::new(
@@ -43,6 +56,8 @@ impl<Update> Running<Update> {
             ),
             game,
             window,
+            host,
+            has_drawn: false,
             last_frame: None,
             is_suspended: false,
             locks_pointer: false,
@@ -126,11 +141,20 @@ impl<Update> Running<Update> {
             self.hud_events.handle_platform_output(&self.window, asked);
         }
         self.game.tick.is_fullscreen = self.window.fullscreen().is_some();
+        self.game.tick.input.dropped_files.extend(self.host.take_dropped_files());
         let requests =
             self.game.step(self.last_frame.replace(now).map_or(0.0, |then| (now - then).as_secs_f32()))?;
         self.carry_out(&requests);
 
-        let pause = match self.game.engine.render()? {
+        let frame;
+        (frame, self.game.tick.failure) = match self.game.engine.render() {
+            Err(error) if requests.may_fail => (None, Some(error)),
+            drawn => (drawn?, None),
+        };
+        if frame.is_some() && !std::mem::replace(&mut self.has_drawn, true) {
+            self.host.announce_first_frame();
+        }
+        let pause = match frame {
             None => Some(SKIPPED_FRAME),
             Some(_) if requests.sleeps => self.game.engine.next_frame_in(),
             Some(_) => Some(Duration::ZERO),

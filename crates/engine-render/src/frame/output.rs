@@ -23,6 +23,14 @@ impl View<'_> {
         Ok(())
     }
 
+    /// Multiplies display colour by its alpha.
+    pub(crate) fn premultiply(&mut self) -> Result<()> {
+        let output = self.transient_like(self.color())?;
+        self.copy_color(PipelineDesc::new(engine_shaders::PRESENT).flag("premultiply", true), output, None)?;
+        self.set_color(output);
+        Ok(())
+    }
+
     /// Stores HDR colour in a target, without the exposure.
     pub(crate) fn store_radiance(&mut self, target: &Attachment) -> Result<()> {
         let output = self.import(target.clone());

@@ -2,7 +2,7 @@ use engine_resources::{Gpu, PipelineDesc};
 
 use crate::{Pass, Result, View};
 
-/// A part of the G-buffer. Data is shown so that a pixel's byte is the value times 255.
+/// A part of the G-buffer, or of how it is lit. Data is shown so that a pixel's byte is the value times 255.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Channel {
@@ -20,6 +20,10 @@ pub enum Channel {
     Emissive,
     /// `10 / (10 + metres from the camera)`.
     Depth,
+    /// The cascade of the brightest sun with shadows: red, green, blue and yellow from the nearest, and grey beyond.
+    Cascades,
+    /// The lights in a pixel's cluster: grey for none, then from blue for 1 through green for 4 to red for 16 or more.
+    Clusters,
 }
 
 /// Shows a channel of the G-buffer in place of the picture.
@@ -47,10 +51,16 @@ impl Pass for DebugView {
             Some(Channel::Occlusion) => "show_occlusion",
             Some(Channel::Emissive) => "show_emissive",
             Some(Channel::Depth) => "show_depth",
+            Some(Channel::Cascades) => "show_cascades",
+            Some(Channel::Clusters) => "show_clusters",
         };
-        let desc = view.with_display(desc.clone()).flag(flag, true);
+        let desc = ["sun_shadows", "local_lights"]
+            .into_iter()
+            .fold(view.with_display(desc.clone()).flag(flag, true), |desc, used| {
+                desc.flag(used, view.has_lighting(used))
+            });
         let display = view.transient("debug view", view.display_format());
         view.set_color(display);
-        view.render("debug view").read_gbuffer().target(display).fullscreen(desc)
+        view.render("debug view").read_gbuffer().read_lighting().target(display).fullscreen(desc)
     }
 }

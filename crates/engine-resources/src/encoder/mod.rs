@@ -55,6 +55,9 @@ impl Gpu {
 
     /// Blocks until the GPU has finished a submission. In a browser it returns at once.
     pub fn wait(&self, submission: &Submission) -> Result<()> {
+        if cfg!(target_arch = "wasm32") {
+            return Ok(());
+        }
         let wait = wgpu::PollType::Wait { submission_index: submission.0.clone(), timeout: None };
         self.checked(self.raw().device.poll(wait))?.map_err(|error| Fault::Lost(error.to_string()))?;
         Ok(())

@@ -104,7 +104,7 @@ impl Gpu {
         let [width, height, depth_or_array_layers] = desc.size;
         // GL 3.3 draws to a later mip only if the chain is complete. Views never reach the extra ones.
         let needs_every_mip = desc.mips > 1 && self.profile().level == Level::Fallback;
-        let raw = self.checked(self.raw().device.create_texture(&wgpu::TextureDescriptor {
+        let raw = self.checked(self.device().texture(&wgpu::TextureDescriptor {
             label: Some(&desc.label),
             size: wgpu::Extent3d { width, height, depth_or_array_layers },
             mip_level_count: if needs_every_mip { desc.max_mips() } else { desc.mips },

@@ -58,9 +58,24 @@ impl<T> Readback<T> {
 
     /// Waits for the result. In a browser this yields; elsewhere it blocks the thread.
     pub async fn finish(mut self) -> Result<T> {
-        self.gpu.raw().device.poll(wgpu::PollType::wait_indefinitely()).map_err(lost)?;
-        let mapped = (&mut self.mapped).await.map_err(lost)?;
-        self.unpack(mapped)
+        loop {
+            self.gpu.device().let_work_end().await?;
+            if self.gpu.device().is_lost() {
+                return Err(lost("a readback was under way").into());
+            }
+            if let Some(mapped) = self.mapped.try_recv().map_err(lost)? {
+                return self.unpack(mapped);
+            }
+        }
+    }
+
+    /// Changes what it gives.
+    pub fn map<U>(self, change: impl Fn(T) -> U + 'static) -> Readback<U>
+    where
+        T: 'static,
+    {
+        let Self { gpu, staging, mapped, unpack } = self;
+        Readback { gpu, staging, mapped, unpack: Box::new(move |bytes| change(unpack(bytes))) }
     }
 
     fn unpack(&self, mapped: Result<(), wgpu::BufferAsyncError>) -> Result<T> {

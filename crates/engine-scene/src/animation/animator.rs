@@ -160,6 +160,15 @@ impl Animator {
         !self.playing.is_empty()
     }
 
+    /// Whether time changes the pose. A clip that is paused, or holds its end, does not.
+    pub(crate) fn is_moving(&self) -> bool {
+        self.playing.iter().any(|playback| {
+            let end = if playback.speed > 0.0 { self.clips[playback.clip].duration() } else { 0.0 };
+            let is_fading = playback.fade_rate < 0.0 || (playback.fade_rate > 0.0 && playback.fade < 1.0);
+            is_fading || (playback.speed != 0.0 && (playback.looping || playback.time != end))
+        })
+    }
+
     pub(crate) fn advance(&mut self, scene: &mut Scene, seconds: f32) {
         if self.playing.is_empty() {
             return;

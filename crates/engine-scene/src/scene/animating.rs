@@ -15,9 +15,9 @@ impl Scene {
         self.animators.get_mut(&id).ok_or(SceneError::OutOfRange("the node has no animation clips"))
     }
 
-    /// Whether any clip is playing.
+    /// Whether time moves any node. A clip that is paused, or holds its end, does not.
     pub fn is_animating(&self) -> bool {
-        self.animators.values().any(Animator::is_playing)
+        self.animators.values().any(Animator::is_moving)
     }
 
     /// Moves time and every playing clip on. A step that is negative or not finite counts as 0.

@@ -4,10 +4,7 @@ use anyhow::{Context, Result};
 use engine_core::{Engine, gpu::Submission, render::Frame};
 use serde::Serialize;
 
-use crate::{
-    cli::BenchArgs,
-    show::{Show, Subject},
-};
+use crate::{cli::BenchArgs, files::Subject, show::Show};
 
 const FRAMES_PER_SECOND: f32 = 60.0;
 const WARM_UP_FRAMES: i64 = 60;
@@ -65,7 +62,7 @@ pub(crate) async fn bench(args: &BenchArgs, started: Instant) -> Result<()> {
     Subject::of(&args.show)?;
     let [width, height] = args.show.size.unwrap_or([1920, 1080]);
     let mut engine = Engine::new(&args.show.config().size(width, height)).await?;
-    let show = Show::new(&mut engine, &args.show).await?;
+    let show = Show::load(&mut engine, &args.show).await?;
     let capabilities = engine.gpu().capabilities();
     let mut results = Results {
         scene: args.show.subject.display().to_string(),

@@ -28,9 +28,9 @@ fn gltf_files(folder: &Path) -> Result<Vec<PathBuf>> {
 
 async fn draw(engine: &mut Engine, args: &ShowArgs) -> Result<(Screenshot, usize)> {
     *engine.scene_mut() = Scene::default();
-    let mut show = Show::new(engine, args).await?;
+    let mut show = Show::load(engine, args).await?;
     show.seek(engine.scene_mut(), args.time)?;
-    Ok((engine.screenshot().await?, show.warnings()))
+    Ok((engine.screenshot().await?, show.files.model.map_or(0, |model| model.warnings().len())))
 }
 
 pub(crate) async fn sheet(args: &RenderArgs) -> Result<()> {

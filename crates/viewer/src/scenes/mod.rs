@@ -47,19 +47,19 @@ pub struct Staging {
     pub target: Vec3,
     /// Where the eye is at each moment, if it moves.
     pub rails: Option<Box<dyn Fn(f32) -> Vec3>>,
-    /// Moves everything else.
-    pub animate: Animate,
+    /// Moves everything else, if anything moves.
+    pub animate: Option<Animate>,
     /// Sets the passes that it needs.
     pub configure: fn(&mut Engine) -> engine_core::Result<()>,
 }
 
 impl Staging {
     pub(crate) fn still(camera: Camera, eye: Vec3, target: Vec3) -> Self {
-        Self { camera, eye, target, rails: None, animate: Box::new(|_, _| Ok(())), configure: |_| Ok(()) }
+        Self { camera, eye, target, rails: None, animate: None, configure: |_| Ok(()) }
     }
 
     fn animated(self, animate: impl FnMut(&mut Scene, f32) -> Result<()> + 'static) -> Self {
-        Self { animate: Box::new(animate), ..self }
+        Self { animate: Some(Box::new(animate)), ..self }
     }
 }
 

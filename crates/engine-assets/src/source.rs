@@ -1,0 +1,73 @@
+use std::{
+    io,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use futures_util::future::LocalBoxFuture;
+
+use crate::{Problem, job::Job};
+
+/// Where a file comes from. A path converts to one, and in a browser it is a URL, relative to the page.
+pub struct Source {
+    pub(crate) path: PathBuf,
+    /// With none, worker threads read the file system.
+    pub(crate) reader: Option<Reader>,
+}
+
+pub(crate) enum Reader {
+    Game(Box<dyn Fn(PathBuf) -> LocalBoxFuture<'static, io::Result<Vec<u8>>>>),
+    #[cfg(target_arch = "wasm32")]
+    Browser,
+}
+
+impl<P: AsRef<Path>> From<P> for Source {
+    fn from(path: P) -> Self {
+        #[cfg(target_arch = "wasm32")]
+        let reader = Some(Reader::Browser);
+        #[cfg(not(target_arch = "wasm32"))]
+        let reader = None;
+        Self { path: path.as_ref().to_owned(), reader }
+    }
+}
+
+impl Source {
+    /// A file that a game reads itself, from an archive or a network. `read` is called for `path`, and then for all
+    /// the files that it names at once, joined to its folder.
+    pub fn resolved<F>(path: impl Into<PathBuf>, read: impl Fn(PathBuf) -> F + 'static) -> Self
+    where
+        F: Future<Output = io::Result<Vec<u8>>> + 'static,
+    {
+        Self { path: path.into(), reader: Some(Reader::Game(Box::new(move |path| Box::pin(read(path))))) }
+    }
+
+    /// A file in memory, which can name no other. Errors call it `name`.
+    pub fn bytes(name: impl Into<PathBuf>, bytes: impl Into<Vec<u8>>) -> Self {
+        let bytes = std::cell::Cell::new(Some(bytes.into()));
+        Self::resolved(name, move |_| {
+            std::future::ready(
+                bytes.take().ok_or_else(|| io::Error::other("a file in memory cannot name another")),
+            )
+        })
+    }
+}
+
+impl Reader {
+    /// A file, or one that it names.
+    pub(crate) async fn read(
+        &self,
+        file: &Path,
+        named: Option<&str>,
+        job: &Arc<Job>,
+    ) -> Result<Vec<u8>, Problem> {
+        let bytes = match self {
+            Self::Game(read) => {
+                read(named.map_or_else(|| file.to_owned(), |name| file.parent().unwrap_or(file).join(name)))
+                    .await?
+            }
+            #[cfg(target_arch = "wasm32")]
+            Self::Browser => crate::browser::download(file, named, job).await?,
+        };
+        job.options.check_file(&bytes).map(|()| bytes)
+    }
+}

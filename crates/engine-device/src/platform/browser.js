@@ -1,0 +1,100 @@
+// @ts-check
+// What wgpu's browser backends cannot say. `browser.rs` declares these.
+
+/**
+ * Changes the descriptor that a method is given, until the returned function is called.
+ * @param {any} target
+ * @param {string} method
+ * @param {(descriptor: any, self: any) => object} change
+ * @returns {() => void}
+ */
+function shadow(target, method, change) {
+  const original = target[method];
+  const wasOwn = Object.hasOwn(target, method);
+  target[method] = function (/** @type {any} */ descriptor) {
+    return original.call(this, change(descriptor, this));
+  };
+  return () => void (wasOwn ? (target[method] = original) : delete target[method]);
+}
+
+/** @returns {() => void} */
+export function askForCompatibility() {
+  const { gpu } = /** @type {any} */ (navigator);
+  return gpu ? shadow(gpu, "requestAdapter", (options) => ({ ...options, featureLevel: "compatibility" })) : () => {};
+}
+
+/**
+ * A browser refuses a limit that it does not know, so those are left out.
+ * @param {number} vertexBuffers
+ * @param {number} fragmentBuffers
+ * @param {number} vertexTextures
+ * @param {number} fragmentTextures
+ * @returns {() => void}
+ */
+export function askForStageLimits(vertexBuffers, fragmentBuffers, vertexTextures, fragmentTextures) {
+  const { GPUAdapter } = /** @type {any} */ (globalThis);
+  if (!GPUAdapter) return () => {};
+  return shadow(GPUAdapter.prototype, "requestDevice", (descriptor, adapter) => {
+    const wanted = Object.entries({
+      ...descriptor.requiredLimits,
+      maxStorageBuffersInVertexStage: vertexBuffers,
+      maxStorageBuffersInFragmentStage: fragmentBuffers,
+      maxStorageTexturesInVertexStage: vertexTextures,
+      maxStorageTexturesInFragmentStage: fragmentTextures,
+    });
+    return { ...descriptor, requiredLimits: Object.fromEntries(wanted.filter(([name]) => name in adapter.limits)) };
+  });
+}
+
+/**
+ * @param {object} device
+ * @param {string} textureBindingViewDimension
+ * @returns {() => void}
+ */
+export function bindTexturesAs(device, textureBindingViewDimension) {
+  return shadow(device, "createTexture", (descriptor) => ({ ...descriptor, textureBindingViewDimension }));
+}
+
+/** @param {Event} loss */
+function allowRestoring(loss) {
+  loss.preventDefault();
+}
+
+/**
+ * The given canvas or a new one, once its WebGL2 context can be used or is known not to exist.
+ * @param {HTMLCanvasElement | undefined} given
+ * @returns {Promise<HTMLCanvasElement>}
+ */
+export async function webGlCanvas(given) {
+  const canvas = given ?? document.createElement("canvas");
+  canvas.addEventListener("webglcontextlost", allowRestoring);
+  if (canvas.getContext("webgl2", { antialias: false, depth: false })?.isContextLost()) {
+    await new Promise((restored) => canvas.addEventListener("webglcontextrestored", restored, { once: true }));
+  }
+  return canvas;
+}
+
+/**
+ * A restored context has none of its objects, so a loss counts for ever.
+ * @param {HTMLCanvasElement} canvas
+ * @returns {() => boolean}
+ */
+export function watchForLoss(canvas) {
+  const gl = canvas.getContext("webgl2");
+  let wasLost = false;
+  canvas.addEventListener("webglcontextlost", () => (wasLost = true), { once: true });
+  return () => wasLost || !gl || gl.isContextLost();
+}
+
+/**
+ * @param {string} name
+ * @returns {string | undefined}
+ */
+export function queryItem(name) {
+  return new URLSearchParams(location.search).get(name) || undefined;
+}
+
+/** @returns {Promise<void>} */
+export function nextTask() {
+  return new Promise((resolve) => setTimeout(resolve));
+}

@@ -1,0 +1,135 @@
+//! What differs in a browser. wgpu forwards neither `featureLevel`, nor `textureBindingViewDimension`, nor the limits
+//! of each stage, so `browser.js` adds them to its calls.
+
+use std::{fmt::Debug, sync::Arc};
+
+use js_sys::{Function, Promise};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::HtmlCanvasElement;
+use wgpu::{SurfaceTarget, TextureViewDimension};
+
+use crate::Backend;
+
+#[wasm_bindgen(module = "/src/platform/browser.js")]
+extern "C" {
+    #[wasm_bindgen(js_name = askForCompatibility)]
+    fn ask_for_compatibility() -> Function;
+    #[wasm_bindgen(js_name = askForStageLimits)]
+    fn ask_for_stage_limits(
+        vertex_buffers: u32,
+        fragment_buffers: u32,
+        vertex_textures: u32,
+        fragment_textures: u32,
+    ) -> Function;
+    #[wasm_bindgen(js_name = bindTexturesAs)]
+    fn bind_textures_as(device: &JsValue, dimension: &str) -> Function;
+    #[wasm_bindgen(js_name = webGlCanvas)]
+    fn webgl_canvas(given: Option<HtmlCanvasElement>) -> Promise;
+    #[wasm_bindgen(js_name = watchForLoss)]
+    fn watch_for_loss(canvas: &HtmlCanvasElement) -> Function;
+    #[wasm_bindgen(js_name = queryItem)]
+    fn query_item(name: &str) -> Option<String>;
+    #[wasm_bindgen(js_name = nextTask)]
+    fn next_task() -> Promise;
+}
+
+/// A canvas. Outside a browser it is a window from any library that implements `raw-window-handle`.
+pub trait WindowHandle: Debug + 'static {
+    /// What is drawn to.
+    fn canvas(&self) -> HtmlCanvasElement;
+}
+
+impl WindowHandle for HtmlCanvasElement {
+    fn canvas(&self) -> HtmlCanvasElement {
+        self.clone()
+    }
+}
+
+/// The item of a name in the page's query or, outside a browser, that environment variable.
+pub fn setting(name: &str) -> Option<String> {
+    query_item(name)
+}
+
+/// Calls wgpu while one of the browser's methods is shadowed.
+fn shadowed<T>(restore: Function, call: impl FnOnce() -> T) -> T {
+    let result = call();
+    _ = restore.call0(&JsValue::UNDEFINED);
+    result
+}
+
+/// Tells whether a WebGL2 context was lost, which wgpu does not notice.
+#[derive(Clone, Debug)]
+pub(crate) struct Context(Option<Function>);
+
+impl Context {
+    pub(crate) fn is_lost(&self) -> bool {
+        self.0
+            .as_ref()
+            .is_some_and(|was_lost| was_lost.call0(&JsValue::UNDEFINED).is_ok_and(|lost| lost.is_truthy()))
+    }
+}
+
+pub(crate) async fn adapters(
+    descriptor: wgpu::InstanceDescriptor,
+    backend: Backend,
+    window: Option<&Arc<dyn WindowHandle>>,
+) -> (wgpu::Instance, Context, Vec<wgpu::Adapter>) {
+    let instance = wgpu::Instance::new(descriptor);
+    let mut options = wgpu::RequestAdapterOptions {
+        power_preference: wgpu::PowerPreference::HighPerformance,
+        ..Default::default()
+    };
+    if backend == Backend::WebGpu {
+        let adapter = shadowed(ask_for_compatibility(), || instance.request_adapter(&options)).await;
+        return (instance, Context(None), adapter.into_iter().collect());
+    }
+    // WebGL2 has no adapter without a canvas.
+    let Ok(canvas) = JsFuture::from(webgl_canvas(window.map(|window| window.canvas()))).await else {
+        return (instance, Context(None), Vec::new());
+    };
+    let canvas: HtmlCanvasElement = canvas.unchecked_into();
+    let surface = instance.create_surface(SurfaceTarget::Canvas(canvas.clone())).ok();
+    options.compatible_surface = surface.as_ref();
+    let adapter = instance.request_adapter(&options).await;
+    (instance, Context(Some(watch_for_loss(&canvas))), adapter.into_iter().collect())
+}
+
+pub(crate) fn create_surface(
+    instance: &wgpu::Instance,
+    window: &Arc<dyn WindowHandle>,
+) -> Result<wgpu::Surface<'static>, wgpu::CreateSurfaceError> {
+    instance.create_surface(SurfaceTarget::Canvas(window.canvas()))
+}
+
+pub(crate) async fn request_device(
+    adapter: &wgpu::Adapter,
+    descriptor: &wgpu::DeviceDescriptor<'_>,
+) -> Result<(wgpu::Device, wgpu::Queue), wgpu::RequestDeviceError> {
+    let limits = &descriptor.required_limits;
+    let restore = ask_for_stage_limits(
+        limits.max_storage_buffers_in_vertex_stage,
+        limits.max_storage_buffers_in_fragment_stage,
+        limits.max_storage_textures_in_vertex_stage,
+        limits.max_storage_textures_in_fragment_stage,
+    );
+    shadowed(restore, || adapter.request_device(descriptor)).await
+}
+
+pub(crate) fn create_texture(device: &wgpu::Device, descriptor: &wgpu::TextureDescriptor) -> wgpu::Texture {
+    let create = || device.create_texture(descriptor);
+    // Every other dimension is what the browser assumes.
+    match (device.as_webgpu(), descriptor.texture_binding_view_dimension) {
+        (Some(raw), Some(TextureViewDimension::Cube)) => shadowed(bind_textures_as(raw, "cube"), create),
+        (Some(raw), Some(TextureViewDimension::D2Array)) => {
+            shadowed(bind_textures_as(raw, "2d-array"), create)
+        }
+        _ => create(),
+    }
+}
+
+/// Results arrive only between a page's tasks.
+pub(crate) async fn let_work_end(_device: &wgpu::Device) -> Result<(), wgpu::PollError> {
+    _ = JsFuture::from(next_task()).await;
+    Ok(())
+}

@@ -1,0 +1,225 @@
+//! The panel for the scene and the picture, and the line for progress and messages.
+
+use clap::ValueEnum;
+use engine_core::{
+    egui::{self, ComboBox, Slider, Ui},
+    prelude::*,
+    render::{
+        RenderPath,
+        passes::{AmbientOcclusion, AntiAliasing, Bloom, Shadows},
+    },
+};
+
+use super::{App, Message, Wish, device_panel};
+use crate::{
+    cli::{ChannelName, PathName, ShowArgs, Switch},
+    scenes::BuiltIn,
+};
+
+/// On a narrower screen the panels start closed, or they would hide the scene.
+const ROOMY_WIDTH: f32 = 900.0;
+const MARGIN: f32 = 8.0;
+const STOPS: f32 = 20.0;
+
+pub(super) fn name_of(value: &impl ValueEnum) -> String {
+    value.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+}
+
+/// A row with a list to choose from. Returns what was chosen in this frame.
+fn list<T>(
+    ui: &mut Ui,
+    label: &str,
+    current: &str,
+    items: impl IntoIterator<Item = (T, String)>,
+) -> Option<T> {
+    ui.label(label);
+    let chosen =
+        ComboBox::from_id_salt(label).width(150.0).height(400.0).truncate().selected_text(current).show_ui(
+            ui,
+            |ui| {
+                items.into_iter().fold(None, |chosen, (item, name)| {
+                    ui.selectable_label(name == current, name).clicked().then_some(item).or(chosen)
+                })
+            },
+        );
+    ui.end_row();
+    chosen.inner.flatten()
+}
+
+fn named<T: ValueEnum + Copy>(ui: &mut Ui, label: &str, current: T) -> Option<T> {
+    list(ui, label, &name_of(&current), T::value_variants().iter().map(|value| (*value, name_of(value))))
+}
+
+fn slider(ui: &mut Ui, label: &str, slider: Slider) -> bool {
+    ui.label(label);
+    let has_changed = ui.add(slider.max_decimals(2).clamping(egui::SliderClamping::Edits)).changed();
+    ui.end_row();
+    has_changed
+}
+
+fn effect<P: Pass>(ui: &mut Ui, engine: &mut Engine, label: &str, flag: &mut Option<Switch>) {
+    let passes = engine.renderer_mut().passes();
+    let mut is_on = passes.find::<P>().and_then(|id| passes.is_enabled(id)).unwrap_or(false);
+    if ui.checkbox(&mut is_on, label).changed() {
+        *flag = Some(if is_on { Switch::On } else { Switch::Off });
+    }
+}
+
+impl App {
+    pub(super) fn lay_out(&mut self, context: &egui::Context, engine: &mut Engine, args: &mut ShowArgs) {
+        self.status(context);
+        if !self.shows_panels {
+            return;
+        }
+        let is_roomy = context.content_rect().width() >= ROOMY_WIDTH;
+        let panel =
+            |title| egui::Window::new(title).resizable(false).default_open(is_roomy).default_width(250.0);
+        panel("Scene").anchor(egui::Align2::LEFT_TOP, [MARGIN; 2]).show(context, |ui| {
+            egui::ScrollArea::vertical()
+                .max_height(context.content_rect().height() - 60.0)
+                .min_scrolled_height(context.content_rect().height() - 60.0)
+                .show(ui, |ui| self.controls(ui, engine, args))
+        });
+        let top = if is_roomy { MARGIN } else { 48.0 };
+        panel("Device").anchor(egui::Align2::RIGHT_TOP, [-MARGIN, top]).show(context, |ui| {
+            egui::ScrollArea::vertical()
+                .max_height(context.content_rect().height() - 100.0)
+                .min_scrolled_height(context.content_rect().height() - 100.0)
+                .show(ui, |ui| device_panel::show(ui, engine, &mut args.device, &self.frame_seconds))
+        });
+    }
+
+    fn status(&mut self, context: &egui::Context) {
+        if self.opening.is_none() && self.message.is_none() {
+            return;
+        }
+        let window = egui::Window::new("Status").title_bar(false).resizable(false).default_width(420.0);
+        window.anchor(egui::Align2::CENTER_BOTTOM, [0.0, -MARGIN]).show(context, |ui| {
+            if let Some((opening, _)) = &self.opening {
+                ui.add(egui::ProgressBar::new(opening.progress()).text("Loading"));
+            }
+            match &self.message {
+                Some(Message::Note(text)) => ui.label(text),
+                Some(Message::Failure(text)) => ui.colored_label(egui::Color32::LIGHT_RED, text),
+                None => return,
+            };
+            self.message.take_if(|_| ui.button("OK").clicked());
+        });
+    }
+
+    fn controls(&mut self, ui: &mut Ui, engine: &mut Engine, args: &mut ShowArgs) {
+        ui.horizontal(|ui| {
+            let hint = if cfg!(target_arch = "wasm32") {
+                "Drop files, or type a URL"
+            } else {
+                "Drop files, or type a path"
+            };
+            let field =
+                ui.add(egui::TextEdit::singleline(&mut self.typed_path).hint_text(hint).desired_width(190.0));
+            let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+            if (ui.button("Open").clicked() || is_entered) && !self.typed_path.trim().is_empty() {
+                self.wishes.push(Wish::Open(vec![self.typed_path.trim().trim_matches('"').into()]));
+            }
+        });
+        egui::Grid::new("scene").show(ui, |ui| {
+            let current = args.subject.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            let scenes = BuiltIn::ALL.map(|scene| (scene, scene.name().to_owned()));
+            self.wishes.extend(
+                list(ui, "Scene", &current, scenes).map(|scene| Wish::Open(vec![scene.name().into()])),
+            );
+            self.model_rows(ui, engine, args);
+            self.time_rows(ui);
+            self.picture_rows(ui, engine, args);
+        });
+        ui.horizontal_wrapped(|ui| {
+            effect::<Shadows>(ui, engine, "Shadows", &mut args.effects.shadows);
+            effect::<AmbientOcclusion>(ui, engine, "Occlusion", &mut args.effects.ao);
+            effect::<Bloom>(ui, engine, "Bloom", &mut args.effects.bloom);
+            effect::<AntiAliasing>(ui, engine, "AA", &mut args.effects.aa);
+        });
+        ui.horizontal(|ui| {
+            self.wishes.extend(ui.button("Frame (F)").clicked().then_some(Wish::ResetCamera));
+            self.wishes.extend(ui.button("Screenshot (P)").clicked().then_some(Wish::Screenshot));
+            self.shows_panels ^= ui.button("Hide (H)").clicked();
+        });
+    }
+
+    fn model_rows(&self, ui: &mut Ui, engine: &Engine, args: &mut ShowArgs) {
+        let Some(exhibit) = &self.show.exhibit else { return };
+        let mut row = |label,
+                       flag: &mut Option<String>,
+                       current: &str,
+                       none: (Option<&str>, &str),
+                       names: Vec<String>| {
+            let items = names.iter().map(|name| (Some(name.clone()), name.clone()));
+            let items = [(none.0.map(str::to_owned), none.1.to_owned())].into_iter().chain(items);
+            if let Some(chosen) = (!names.is_empty()).then(|| list(ui, label, current, items)).flatten() {
+                *flag = chosen;
+            }
+        };
+        let cameras = self.show.cameras(engine.scene()).into_iter().enumerate();
+        let cameras = cameras.map(|(index, (_, name))| name.map_or_else(|| index.to_string(), str::to_owned));
+        let current = args.camera.clone().unwrap_or_else(|| "orbit".to_owned());
+        row("Camera", &mut args.camera, &current, (None, "orbit"), cameras.collect());
+        let variants = exhibit.model.variants().iter().map(|variant| variant.name.clone());
+        let current = args.variant.clone().unwrap_or_else(|| "default".to_owned());
+        row("Variant", &mut args.variant, &current, (None, "default"), variants.collect());
+        let clips = exhibit.model.clips().iter().map(|clip| clip.name().to_owned());
+        let current = exhibit.clip.as_ref().map_or("none", |clip| clip.name());
+        row("Animation", &mut args.animation, current, (Some("none"), "none"), clips.collect());
+    }
+
+    fn time_rows(&mut self, ui: &mut Ui) {
+        if !self.show.is_animated() {
+            return;
+        }
+        let clock = &mut self.clock;
+        clock.is_running ^= ui.button(if clock.is_running { "Pause" } else { "Play" }).clicked();
+        match self.show.exhibit.as_ref().and_then(|exhibit| Some(exhibit.clip.as_ref()?.duration())) {
+            Some(duration) => {
+                let mut within = if clock.seconds == duration {
+                    duration
+                } else {
+                    clock.seconds.rem_euclid(duration.max(1e-6))
+                };
+                let scrubber = Slider::new(&mut within, 0.0..=duration).clamping(egui::SliderClamping::Edits);
+                if ui.add(scrubber.fixed_decimals(2).suffix(" s")).changed() {
+                    (clock.seconds, clock.is_running) = (within, false);
+                }
+            }
+            None => {
+                _ = ui.add(
+                    egui::DragValue::new(&mut clock.seconds)
+                        .speed(0.02)
+                        .fixed_decimals(2)
+                        .range(-1e6..=1e6)
+                        .suffix(" s"),
+                )
+            }
+        }
+        ui.end_row();
+        slider(ui, "Speed", Slider::new(&mut clock.speed, -2.0..=2.0));
+    }
+
+    fn picture_rows(&self, ui: &mut Ui, engine: &Engine, args: &mut ShowArgs) {
+        let mut stops = self.show.exposure().log2();
+        if slider(ui, "Exposure", Slider::new(&mut stops, -STOPS..=STOPS / 2.0).suffix(" EV")) {
+            args.exposure = Some(stops.exp2());
+        }
+        args.tonemap = named(ui, "Tone map", args.tonemap).unwrap_or(args.tonemap);
+        if let Some(quality) = named(ui, "Quality", args.quality) {
+            (args.quality, args.path, args.effects) = (quality, None, Default::default());
+        }
+        let path = if engine.renderer().path == RenderPath::Forward {
+            PathName::Forward
+        } else {
+            PathName::Deferred
+        };
+        args.path = named(ui, "Path", path).or(args.path);
+        slider(ui, "Scale", Slider::new(&mut args.scale, 0.1..=2.0));
+        let name = |view: &Option<ChannelName>| view.as_ref().map_or("picture".to_owned(), name_of);
+        let views = [None].into_iter().chain(ChannelName::value_variants().iter().copied().map(Some));
+        args.view =
+            list(ui, "View", &name(&args.view), views.map(|view| (view, name(&view)))).unwrap_or(args.view);
+    }
+}

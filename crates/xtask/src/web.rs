@@ -1,0 +1,99 @@
+//! Builds programs for a browser, into static folders.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use anyhow::{Context, Result, ensure};
+use xtask::Server;
+
+use crate::process::{self, built, cargo, root, succeeds, target_folder};
+
+pub(crate) const WASM: &str = "wasm32-unknown-unknown";
+const VIEWER: &str = "viewer";
+const PORT: u16 = 8000;
+
+/// Building both every time keeps their features, and so their dependencies' builds, the same.
+const PACKAGES: [&str; 4] = ["--package", VIEWER, "--package", "examples"];
+
+/// A cargo whose compiler has the wasm32 library, which is installed if need be.
+pub(crate) fn wasm_cargo() -> Result<Command> {
+    let mut command = cargo();
+    let library =
+        process::output(Command::new("rustc").args(["--print", "target-libdir", "--target", WASM]))?;
+    if Path::new(&library).is_dir()
+        || process::run(Command::new("rustup").args(["target", "add", WASM])).is_ok()
+    {
+        return Ok(command);
+    }
+    // conda-forge has no wasm32 library for Rust 1.95, so this takes the next release.
+    let toolchain = target_folder()?.join("wasm-toolchain");
+    if !toolchain.join("bin/rustc").exists() {
+        process::run(
+            Command::new("micromamba")
+                .args(["create", "--yes", "--quiet", "--channel", "conda-forge", "rust=1.96.0"])
+                .args([&format!("rust-std-{WASM}=1.96.0"), "--prefix"])
+                .arg(&toolchain),
+        )
+        .with_context(|| format!("neither rustup nor micromamba could install Rust's {WASM} target"))?;
+    }
+    command.env("RUSTC", toolchain.join("bin/rustc"));
+    Ok(command)
+}
+
+/// Builds the viewer or examples, each into a folder of its name, and returns the folder that holds those.
+/// `selection` is what `web-bind` is built with.
+pub(crate) fn build(programs: &[&str], is_release: bool, selection: &[&str]) -> Result<PathBuf> {
+    let mut command = wasm_cargo()?;
+    command
+        .args(["build", "--target", WASM, "--profile", if is_release { "web" } else { "dev" }])
+        .args(PACKAGES);
+    for &program in programs {
+        ensure!(
+            program == VIEWER || root().join("examples").join(program).join("main.rs").exists(),
+            "there is no example named {program:?}"
+        );
+        command.args([if program == VIEWER { "--bin" } else { "--example" }, program]);
+    }
+    process::run(&mut command)?;
+
+    let (binder, sites) = (built("web-bind", selection)?, target_folder()?.join("sites"));
+    let outputs = target_folder()?.join(WASM).join(if is_release { "web" } else { "debug" });
+    for &program in programs {
+        let (site, own_page) =
+            (sites.join(program), root().join("examples").join(program).join("index.html"));
+        let wasm = outputs
+            .join(if program == VIEWER { "" } else { "examples" })
+            .join(program)
+            .with_extension("wasm");
+        succeeds(Command::new(&binder).args([&wasm, &site]))?;
+        fs::copy(
+            if own_page.exists() { own_page } else { root().join("assets/page.html") },
+            site.join("index.html"),
+        )?;
+        fs::create_dir_all(site.join("assets"))?;
+        fs::copy(root().join("assets/robot.gltf"), site.join("assets/robot.gltf"))?;
+    }
+    Ok(sites)
+}
+
+/// `[EXAMPLE] [--release] [--no-serve]`
+pub(crate) fn build_and_serve(args: &[String]) -> Result<()> {
+    let (flags, names): (Vec<_>, Vec<_>) =
+        args.iter().map(String::as_str).partition(|arg| arg.starts_with('-'));
+    ensure!(
+        names.len() <= 1 && flags.iter().all(|flag| ["--release", "--no-serve"].contains(flag)),
+        "usage: cargo xtask web [EXAMPLE] [--release] [--no-serve]"
+    );
+    let program = names.first().copied().unwrap_or(VIEWER);
+    let site = build(&[program], flags.contains(&"--release"), &["--package", "web-bind"])?.join(program);
+    eprintln!("The site is in {}", site.display());
+    if !flags.contains(&"--no-serve") {
+        let server = Server::new(&site, PORT).or_else(|_| Server::new(&site, 0))?;
+        eprintln!("Open {} in a browser. Ctrl+C stops the server.", server.url());
+        server.run();
+    }
+    Ok(())
+}

@@ -1,0 +1,23 @@
+//! The viewer and the examples in Chromium. `cargo xtask test-web` installs it, and builds them for it.
+
+mod chromium;
+mod page;
+mod pictures;
+
+use std::{path::PathBuf, sync::LazyLock};
+
+use xtask::Server;
+
+fn sites() -> PathBuf {
+    std::env::current_exe().unwrap().ancestors().nth(3).unwrap().join("sites")
+}
+
+fn url(program: &str, query: &str) -> String {
+    static ROOT: LazyLock<String> = LazyLock::new(|| {
+        let server = Server::new(&sites(), 0).unwrap();
+        let url = server.url();
+        std::thread::spawn(move || server.run());
+        url
+    });
+    format!("{}{program}/?{query}", *ROOT)
+}

@@ -1,0 +1,114 @@
+//! A browser draws what the desktop draws.
+
+use std::sync::LazyLock;
+
+use image::RgbaImage;
+use serde_json::json;
+
+use super::{
+    chromium::{Chromium, Offer},
+    url,
+};
+use crate::{
+    programs::{open, program, quietly, targets},
+    support::assert_pictures_within,
+};
+
+/// Another rasteriser gets twice the margin of "the same picture".
+pub(super) const MARGIN: f32 = 2.0;
+pub(super) const SIZE: [u32; 2] = [480, 270];
+
+/// The last is skinned.
+const SCENES: [&str; 4] = ["showcase", "cubemap", "gbuffer", "assets/robot.gltf"];
+const EXAMPLES: [&str; 9] = [
+    "hello",
+    "post_effect",
+    "wireframe",
+    "outline",
+    "custom_material",
+    "gbuffer_channel",
+    "water",
+    "decals",
+    "particles",
+];
+const PARTICLES: &str = "100000";
+
+pub(super) fn native(name: &str, args: &[&str]) -> RgbaImage {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, mut command) = (folder.path().join("out.png"), program(name));
+    command.args(args).envs(targets().swap_remove(0).1);
+    quietly(command.env("ENGINE_SCREENSHOT", &path).env("PARTICLES", PARTICLES));
+    open(&path)
+}
+
+pub(super) fn native_viewer(args: &[&str]) -> RgbaImage {
+    native("viewer", &[&["--size=480x270", "--paused", "--panels=off"], args].concat())
+}
+
+fn draws_what_the_desktop_draws(offer: Offer, query: &str, core_features: serde_json::Value) {
+    static NATIVE_SCENES: LazyLock<[RgbaImage; 4]> =
+        LazyLock::new(|| SCENES.map(|scene| native_viewer(&["--time=0.3", scene])));
+    static NATIVE_EXAMPLES: LazyLock<[RgbaImage; 9]> =
+        LazyLock::new(|| EXAMPLES.map(|name| native(&format!("examples/{name}"), &[])));
+    let check = |browser: &mut Chromium, name| {
+        browser.assert_no_errors(name);
+        assert_eq!(
+            browser.eval("seen.devices.map((device) => device.features.has('core-features-and-limits'))"),
+            core_features,
+            "{name}"
+        );
+    };
+
+    let mut browser = Chromium::start(offer);
+    browser.resize(SIZE, 1.0);
+    for (scene, expected) in SCENES.into_iter().zip(&*NATIVE_SCENES) {
+        browser.visit(&url("viewer", &format!("show={scene}&time=0.3&paused&panels=off&{query}")));
+        browser.settle();
+        let picture = browser.screenshot();
+        check(&mut browser, scene);
+        assert_pictures_within(MARGIN, &picture, expected, scene);
+    }
+    for (name, expected) in EXAMPLES.into_iter().zip(&*NATIVE_EXAMPLES) {
+        browser.visit(&url(name, &format!("ENGINE_SCREENSHOT=out.png&PARTICLES={PARTICLES}&{query}")));
+        if (name, offer) == ("particles", Offer::WebGl2) {
+            assert!(browser.eval("seen.failures").to_string().contains("[fallback::compute]"));
+            continue;
+        }
+        check(&mut browser, name);
+        assert_pictures_within(MARGIN, &browser.download(), expected, name);
+    }
+}
+
+#[test]
+#[ignore = "needs Chromium: run `cargo xtask test-web`"]
+fn on_a_compat_only_adapter() {
+    draws_what_the_desktop_draws(Offer::CompatOnly, "", json!([false]));
+}
+
+#[test]
+#[ignore = "needs Chromium: run `cargo xtask test-web`"]
+fn upgraded_to_core() {
+    draws_what_the_desktop_draws(Offer::Core, "ENGINE_DEVICE=level=core", json!([true]));
+}
+
+#[test]
+#[ignore = "needs Chromium: run `cargo xtask test-web`"]
+fn on_webgl2() {
+    draws_what_the_desktop_draws(Offer::WebGl2, "", json!([]));
+}
+
+/// The control: these tests can fail.
+#[test]
+#[ignore = "needs Chromium: run `cargo xtask test-web`"]
+fn a_violation_through_the_hatch_passes_on_the_desktop_and_at_core_and_is_caught_at_compat() {
+    native("examples/unchecked", &[]);
+    let mut browser = Chromium::start(Offer::Core);
+    browser.visit(&url("unchecked", "ENGINE_SCREENSHOT=out.png&ENGINE_DEVICE=level=core"));
+    browser.assert_no_errors("core");
+    browser.visit(&url("unchecked", "ENGINE_SCREENSHOT=out.png"));
+    assert_eq!(browser.eval("seen.events"), json!(["error"]));
+    for list in ["seen.errors", "seen.failures"] {
+        let text = browser.eval(list).to_string();
+        assert!(text.contains("viewFormats") && text.contains("compatibility mode"), "{text}");
+    }
+}
