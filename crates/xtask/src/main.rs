@@ -3,6 +3,7 @@
 mod packages;
 mod process;
 mod release_check;
+mod size_check;
 mod web;
 
 use std::{
@@ -19,7 +20,7 @@ use xtask::Target;
 const USAGE: &str = "usage: cargo xtask COMMAND
   run [ARGS]              installs a software driver if there is no adapter, and starts the viewer
   conformance DIR [ARGS]  draws every glTF file under a folder to target/conformance.png, and lists warnings and failures
-  release-check           builds and runs a game outside the checkout, by a git URL and from the packages
+  release-check           builds and runs a game outside the checkout, by a git URL and from the packages; and checks sizes
   web [EXAMPLE]           builds the viewer or an example for a browser, and serves it; takes --release and --no-serve
   test                    installs software drivers, and runs the tests on each
   test-shaders            installs Dawn and glslang, and asks them about every built-in shader and about `viewer check`
@@ -32,7 +33,9 @@ fn main() -> ExitCode {
     let result = match args.next().as_ref().and_then(|command| command.to_str()) {
         Some("run") => run_viewer(&args.collect::<Vec<_>>()),
         Some("conformance") if args.len() > 0 => conformance(args.collect()),
-        Some("release-check") if args.len() == 0 => release_check::run().map(|()| ExitCode::SUCCESS),
+        Some("release-check") if args.len() == 0 => {
+            release_check::run().and_then(|()| size_check::run()).map(|()| ExitCode::SUCCESS)
+        }
         Some("test") if args.len() == 0 => test().map(|()| ExitCode::SUCCESS),
         Some("test-shaders") if args.len() == 0 => test_shaders().map(|()| ExitCode::SUCCESS),
         Some("web") => web::build_and_serve(&as_text(args)).map(|()| ExitCode::SUCCESS),
