@@ -66,7 +66,7 @@ impl World {
 
     pub(crate) fn restart(&mut self, scene: &mut Scene) -> Result<()> {
         (self.score, self.is_caught) = (0, false);
-        scene.set_transforms(self.guards.iter().copied().zip(GUARD_POSTS.map(Transform::at)))?;
+        scene.set_transforms(&self.guards, |guard| Transform::at(GUARD_POSTS[guard]))?;
         scene.set_translation(self.player, Vec3::ZERO)?;
         self.move_orb(scene)
     }

@@ -28,13 +28,14 @@ fn morph_deltas(pose: u32, texels: vec2u) -> mat3x3f {
     return sums;
 }
 
-fn weighted_joints(pose: u32, joint_count: u32, joints: vec4u, weights: vec4f) -> mat3x4f {
-    var rows = mat3x4f();
-    for (var index = 0; index < 4; index++) {
-        if weights[index] > 0.0 {
-            let texel = pose + 1u + min(joints[index], joint_count - 1u) * 3u;
-            rows += mat3x4f(object_floats(texel), object_floats(texel + 1u), object_floats(texel + 2u)) * weights[index];
-        }
+fn weighted_joint(texel: u32, weight: f32) -> mat3x4f {
+    if weight > 0.0 {
+        return mat3x4f(object_floats(texel), object_floats(texel + 1u), object_floats(texel + 2u)) * weight;
     }
-    return rows;
+    return mat3x4f();
+}
+
+fn weighted_joints(pose: u32, joint_count: u32, joints: vec4u, weights: vec4f) -> mat3x4f {
+    let texels = pose + 1u + min(joints, vec4u(joint_count - 1u)) * 3u;
+    return weighted_joint(texels.x, weights.x) + weighted_joint(texels.y, weights.y) + weighted_joint(texels.z, weights.z) + weighted_joint(texels.w, weights.w);
 }

@@ -31,6 +31,15 @@ fn tent_taps(fraction: f32) -> mat2x3f {
     return mat2x3f(vec3f(3.0 - 2.0 * fraction, 3.0 + fraction, fraction) / weights + vec3f(-2.0, 0.0, 2.0), weights / 12.0);
 }
 
+// Not a loop: wgpu guards every loop with a counter, which stops drivers from unrolling it.
+fn tap_row(us: vec3f, v: f32, layer: i32, depth: f32) -> vec3f {
+    return vec3f(
+        textureSampleCompareLevel(shadow_maps, shadow_sampler, vec2f(us.x, v), layer, depth),
+        textureSampleCompareLevel(shadow_maps, shadow_sampler, vec2f(us.y, v), layer, depth),
+        textureSampleCompareLevel(shadow_maps, shadow_sampler, vec2f(us.z, v), layer, depth),
+    );
+}
+
 fn lit_share(index: u32, position: vec3f, normal: vec3f, towards: vec3f) -> f32 {
     let map = shadows.maps[index];
     // The offset is in texels, so it suits a scene of any size. Casters add a bias of their own, by their slope.
@@ -44,14 +53,11 @@ fn lit_share(index: u32, position: vec3f, normal: vec3f, towards: vec3f) -> f32 
     let corner = floor(center + 0.5);
     let across = tent_taps(center.x + 0.5 - corner.x);
     let down = tent_taps(center.y + 0.5 - corner.y);
-    var sum = 0.0;
-    for (var y = 0; y < 3; y++) {
-        for (var x = 0; x < 3; x++) {
-            let uv = (corner - 0.5 + vec2f(across[0][x], down[0][y])) / side;
-            sum += across[1][x] * down[1][y] * textureSampleCompareLevel(shadow_maps, shadow_sampler, uv, i32(map.tile.w), saturate(place.z));
-        }
-    }
-    return sum;
+    let us = (corner.x - 0.5 + across[0]) / side;
+    let vs = (corner.y - 0.5 + down[0]) / side;
+    let layer = i32(map.tile.w);
+    let depth = saturate(place.z);
+    return dot(across[1], mat3x3f(tap_row(us, vs.x, layer, depth), tap_row(us, vs.y, layer, depth), tap_row(us, vs.z, layer, depth)) * down[1]);
 }
 
 // Beyond the last cascade, everything is lit.

@@ -4,12 +4,13 @@ use std::{
     panic::{AssertUnwindSafe, catch_unwind},
     path::PathBuf,
     pin::Pin,
-    sync::Arc,
+    sync::{Arc, LazyLock},
     task::{self, Poll, Waker},
 };
 
 use engine_scene::{Environment, Image, Model};
 use futures_util::future::{LocalBoxFuture, join_all};
+use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
 use crate::{
     LoadError, LoadOptions, Problem, Source, environment,
@@ -27,8 +28,12 @@ async fn work<T: Send + 'static>(
         return task();
     }
     let (sender, receiver) = futures_channel::oneshot::channel();
+    // Frames use rayon's global pool, and must not wait behind a decoder.
+    static POOL: LazyLock<Result<ThreadPool, ThreadPoolBuildError>> =
+        LazyLock::new(|| ThreadPoolBuilder::new().build());
+    let pool = POOL.as_ref().map_err(std::io::Error::other)?;
     // A panic on a pool's thread would abort the game.
-    rayon::spawn(move || _ = catch_unwind(AssertUnwindSafe(task)).map(|result| sender.send(result)));
+    pool.spawn(move || _ = catch_unwind(AssertUnwindSafe(task)).map(|result| sender.send(result)));
     receiver.await.map_err(|_| malformed("its decoder crashed"))?
 }
 

@@ -2,12 +2,10 @@
 
 use engine_scene::{Bounds, Projection, ViewCamera};
 use glam::{Mat4, Vec4};
+use rayon::prelude::*;
 
 /// Consecutive objects share a box in runs of this many. Things that are made together tend to lie together.
-const RUN: usize = 64;
-
-/// A radius that no test passes.
-const NOWHERE: Vec4 = Vec4::new(0.0, 0.0, 0.0, f32::NEG_INFINITY);
+pub(crate) const RUN: usize = 64;
 
 pub(crate) struct Frustum {
     /// The four side planes, transposed so that one product tests them all.
@@ -56,51 +54,94 @@ impl Frustum {
     }
 }
 
+/// Four spheres, as their x, y, z and radii.
+type Quad = [Vec4; 4];
+
+/// No test passes this radius.
+const NOWHERE: Quad = [Vec4::ZERO, Vec4::ZERO, Vec4::ZERO, Vec4::NEG_INFINITY];
+
 /// A bounding sphere for each object's slot.
 #[derive(Default)]
 pub(crate) struct Spheres {
-    spheres: Vec<Vec4>,
-    runs: Vec<Bounds>,
-    changed_runs: Vec<usize>,
+    runs: Vec<[Quad; RUN / 4]>,
+    boxes: Vec<Bounds>,
+}
+
+/// Up to 64 runs, for one thread to change.
+pub(crate) struct SphereBlock<'b> {
+    runs: &'b mut [[Quad; RUN / 4]],
+    boxes: &'b mut [Bounds],
+    /// A bit for each run.
+    changed: u64,
+}
+
+impl SphereBlock<'_> {
+    /// The radius is in w.
+    #[inline]
+    pub(crate) fn set(&mut self, index: usize, sphere: Option<Vec4>) {
+        let sphere = sphere.unwrap_or(Vec4::ZERO.with_w(f32::NEG_INFINITY));
+        let quad = &mut self.runs[index / RUN][index % RUN / 4];
+        (0..4).for_each(|part| quad[part][index % 4] = sphere[part]);
+        self.changed |= 1 << (index / RUN);
+    }
+
+    pub(crate) fn refit(&mut self) {
+        for run in (0..self.runs.len()).filter(|run| self.changed >> run & 1 == 1) {
+            let quads = &self.runs[run];
+            let low = |axis: usize| {
+                quads.iter().fold(Vec4::INFINITY, |low, quad| low.min(quad[axis] - quad[3])).min_element()
+            };
+            let high = |axis: usize| {
+                quads
+                    .iter()
+                    .fold(Vec4::NEG_INFINITY, |high, quad| high.max(quad[axis] + quad[3]))
+                    .max_element()
+            };
+            self.boxes[run] = Bounds { min: [0, 1, 2].map(low).into(), max: [0, 1, 2].map(high).into() };
+        }
+    }
 }
 
 impl Spheres {
     pub(crate) fn resize(&mut self, slots: usize) {
-        self.spheres.resize(slots, NOWHERE);
-        self.runs.resize(slots.div_ceil(RUN), Bounds::EMPTY);
+        self.runs.resize(slots.div_ceil(RUN), [NOWHERE; RUN / 4]);
+        self.boxes.resize(slots.div_ceil(RUN), Bounds::EMPTY);
     }
 
-    /// The radius is in w.
-    #[inline]
-    pub(crate) fn set(&mut self, slot: usize, sphere: Option<Vec4>) {
-        self.spheres[slot] = sphere.unwrap_or(NOWHERE);
-        if self.changed_runs.last() != Some(&(slot / RUN)) {
-            self.changed_runs.push(slot / RUN);
-        }
-    }
-
-    pub(crate) fn refit(&mut self) {
-        for run in self.changed_runs.drain(..) {
-            let spheres = self.spheres[run * RUN..].iter().take(RUN);
-            let (min, max) = spheres.fold((Vec4::INFINITY, Vec4::NEG_INFINITY), |(min, max), &sphere| {
-                (min.min(sphere - sphere.w), max.max(sphere + sphere.w))
-            });
-            self.runs[run] = Bounds { min: min.truncate(), max: max.truncate() };
-        }
+    pub(crate) fn par_blocks(
+        &mut self,
+        slots: usize,
+    ) -> impl IndexedParallelIterator<Item = SphereBlock<'_>> {
+        let pieces = self.runs.par_chunks_mut(slots / RUN).zip(self.boxes.par_chunks_mut(slots / RUN));
+        pieces.map(|(runs, boxes)| SphereBlock { runs, boxes, changed: 0 })
     }
 
     pub(crate) fn bounds(&self) -> Bounds {
-        self.runs.iter().copied().fold(Bounds::EMPTY, Bounds::union)
+        self.boxes.iter().copied().fold(Bounds::EMPTY, Bounds::union)
     }
 
     /// Visits the slot, the distance and the radius of each sphere that may be seen.
+    #[inline]
     pub(crate) fn for_each_seen(&self, frustum: &Frustum, mut visit: impl FnMut(usize, f32, f32)) {
-        for (run, spheres) in
-            self.spheres.chunks(RUN).enumerate().filter(|&(run, _)| frustum.may_see(&self.runs[run]))
+        let spread = |plane: Vec4| plane.to_array().map(Vec4::splat);
+        let (sides, ahead) =
+            ([0, 1, 2, 3].map(|side| spread(frustum.sides.row(side))), spread(frustum.ahead));
+        let (near, far) = (Vec4::splat(frustum.near), Vec4::splat(frustum.far));
+        for (run, quads) in self.runs.iter().enumerate().filter(|&(run, _)| frustum.may_see(&self.boxes[run]))
         {
-            for (index, &sphere) in spheres.iter().enumerate() {
-                if let Some(distance) = frustum.distance_if_seen(sphere) {
-                    visit(run * RUN + index, distance, sphere.w);
+            for (index, &[x, y, z, radii]) in quads.iter().enumerate() {
+                let above = |plane: &Quad| plane[0] * x + plane[1] * y + plane[2] * z + plane[3];
+                let within =
+                    above(&sides[0]).min(above(&sides[1])).min(above(&sides[2]).min(above(&sides[3])));
+                let distances = above(&ahead);
+                let seen = (within + radii).cmpge(Vec4::ZERO)
+                    & (distances + radii).cmpge(near)
+                    & (distances - radii).cmple(far);
+                let (mut lanes, distances, radii) = (seen.bitmask(), distances.to_array(), radii.to_array());
+                while lanes != 0 {
+                    let lane = lanes.trailing_zeros() as usize % 4;
+                    visit(run * RUN + index * 4 + lane, distances[lane], radii[lane]);
+                    lanes &= lanes - 1;
                 }
             }
         }

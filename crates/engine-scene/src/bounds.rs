@@ -19,21 +19,25 @@ impl Bounds {
     }
 
     /// Whether it holds no point at all.
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.min.cmpgt(self.max).any()
     }
 
     /// The smallest box that holds both.
+    #[inline]
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
     /// Its middle.
+    #[inline]
     pub fn center(&self) -> Vec3 {
         self.min.midpoint(self.max)
     }
 
     /// From its middle to its highest corner.
+    #[inline]
     pub fn half_size(&self) -> Vec3 {
         (self.max - self.min) / 2.0
     }
@@ -47,6 +51,7 @@ impl Bounds {
     }
 
     /// The smallest box that holds this one after a transform.
+    #[inline]
     pub fn transformed(&self, transform: &Affine3A) -> Self {
         let center = transform.transform_point3(self.center());
         let half_size = Mat3A::abs(&transform.matrix3) * self.half_size();

@@ -168,6 +168,7 @@ impl Mesh {
         self.colors.as_deref()
     }
 
+    #[inline]
     pub fn bounds(&self) -> Bounds {
         self.bounds
     }

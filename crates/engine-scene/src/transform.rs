@@ -47,10 +47,12 @@ impl Transform {
     }
 
     /// As a matrix.
+    #[inline]
     pub fn to_affine(&self) -> Affine3A {
         Affine3A::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
     }
 
+    #[inline]
     pub(crate) fn is_finite(&self) -> bool {
         self.translation.is_finite() && self.rotation.is_finite() && self.scale.is_finite()
     }

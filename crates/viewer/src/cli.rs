@@ -114,9 +114,12 @@ pub(crate) struct DeviceArgs {
 
 #[derive(Args, Clone, PartialEq)]
 pub(crate) struct ShowArgs {
-    /// A .gltf or .glb file, or showcase, cubemap, gbuffer, one-cube, cubes, cubes-moving, lights or shadows
+    /// A .gltf or .glb file, or showcase, cubemap, gbuffer, one-cube, cubes, cubes-moving, lights, shadows, many-meshes or crowd
     #[arg(value_name = "SCENE|FILE", default_value = "showcase")]
     pub(crate) subject: PathBuf,
+    /// How many objects or lights a benchmark scene has, up to 20 times its own number
+    #[arg(long, value_name = "N")]
+    pub(crate) count: Option<NonZeroU32>,
     /// In pixels [default: 1280x720; for bench, 1920x1080]
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub(crate) size: Option<[u32; 2]>,

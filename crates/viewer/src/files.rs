@@ -2,10 +2,13 @@
 
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use engine_core::{assets::Loading, prelude::*, scene::Model};
 
 use crate::{cli::ShowArgs, scenes::BuiltIn};
+
+/// With 20 times its cubes, `cubes` nearly fills the largest buffer that every device can bind.
+const MAX_GROWTH: u32 = 20;
 
 pub(crate) enum Subject<'a> {
     BuiltIn(BuiltIn),
@@ -16,7 +19,15 @@ impl<'a> Subject<'a> {
     /// It needs no device, so a mistyped name is refused at once.
     pub(crate) fn of(args: &'a ShowArgs) -> Result<Self> {
         let path = args.subject.as_path();
-        if let Some(scene) = BuiltIn::ALL.into_iter().find(|scene| path == Path::new(scene.name())) {
+        let scene = BuiltIn::ALL.into_iter().find(|scene| path == Path::new(scene.name()));
+        if let Some(count) = args.count {
+            let most = scene
+                .and_then(BuiltIn::count)
+                .context("--count is only for the benchmark scenes that have many of something")?
+                * MAX_GROWTH;
+            ensure!(count.get() <= most, "--count is at most {most} for this scene");
+        }
+        if let Some(scene) = scene {
             return Ok(Self::BuiltIn(scene));
         }
         if path.extension().is_none() && path.components().count() == 1 && !path.exists() {

@@ -50,7 +50,7 @@ impl Show {
     pub(crate) fn new(engine: &mut Engine, args: &ShowArgs, files: Files) -> Result<Self> {
         let (size, scene) = (engine.size(), engine.scene_mut());
         let (staging, exhibit) = match Subject::of(args)? {
-            Subject::BuiltIn(built_in) => (built_in.build(scene)?, None),
+            Subject::BuiltIn(built_in) => (built_in.build(scene, args.count.map(Into::into))?, None),
             Subject::File(_) => {
                 let exhibit =
                     Exhibit::new(scene, files.model.as_ref().context("the model was not loaded")?, args)?;

@@ -1,5 +1,6 @@
 //! Set-up and test commands, as `cargo xtask`.
 
+mod bench;
 mod packages;
 mod process;
 mod release_check;
@@ -19,6 +20,7 @@ use xtask::Target;
 
 const USAGE: &str = "usage: cargo xtask COMMAND
   run [ARGS]              installs a software driver if there is no adapter, and starts the viewer
+  bench [ARGS]            times the benchmark scenes, in turn with a peer if it is given one
   conformance DIR [ARGS]  draws every glTF file under a folder to target/conformance.png, and lists warnings and failures
   release-check           builds and runs a game outside the checkout, by a git URL and from the packages; and checks sizes
   web [EXAMPLE]           builds the viewer or an example for a browser, and serves it; takes --release and --no-serve
@@ -38,6 +40,7 @@ fn main() -> ExitCode {
         }
         Some("test") if args.len() == 0 => test().map(|()| ExitCode::SUCCESS),
         Some("test-shaders") if args.len() == 0 => test_shaders().map(|()| ExitCode::SUCCESS),
+        Some("bench") => bench::run(&as_text(args)).map(|()| ExitCode::SUCCESS),
         Some("web") => web::build_and_serve(&as_text(args)).map(|()| ExitCode::SUCCESS),
         Some("test-web") => test_web(&as_text(args)).map(|()| ExitCode::SUCCESS),
         _ => {

@@ -23,7 +23,7 @@ impl Pass for CountsRebuilds {
 #[test]
 fn after_a_device_loss_the_next_frames_match_the_earlier_picture() -> Result {
     let (mut studio, builds) = (Studio::new()?, Rc::<Cell<u8>>::default());
-    let staging = BuiltIn::Cubemap.build(studio.scene())?;
+    let staging = BuiltIn::Cubemap.build(studio.scene(), None)?;
     studio.look(staging.camera, staging.eye, staging.target)?;
     studio.engine.add_pass(Stage::Once, CountsRebuilds(builds.clone()))?;
     let before = studio.screenshot()?;

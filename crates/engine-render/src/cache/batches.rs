@@ -29,8 +29,12 @@ pub(crate) struct Batch {
 
 impl Batch {
     /// Batches with equal keys share a pipeline.
-    pub(crate) fn pipeline_key(&self) -> (Class, Attributes, Topology, bool) {
+    fn pipeline_key(&self) -> (Class, Attributes, Topology, bool) {
         (self.look.class, self.mesh.attributes, self.mesh.topology, self.is_mirrored)
+    }
+
+    pub(crate) fn shares_pipeline_with(&self, other: &Self) -> bool {
+        self.pipeline_key() == other.pipeline_key()
     }
 
     pub(crate) fn specialize(&self, desc: PipelineDesc, detail: Detail) -> PipelineDesc {

@@ -13,17 +13,12 @@ type Texel = [u32; 4];
 
 pub(super) struct Heap {
     records: Records<Texel>,
-    texels: Vec<Texel>,
     free: RangeAllocator<u32>,
 }
 
 impl Heap {
     pub(super) fn new(gpu: &Gpu, label: &'static str) -> Result<Self> {
-        Ok(Self {
-            records: Records::new(gpu, label)?,
-            texels: Vec::new(),
-            free: RangeAllocator::new(0..u32::MAX),
-        })
+        Ok(Self { records: Records::new(gpu, label)?, free: RangeAllocator::new(0..u32::MAX) })
     }
 
     pub(super) fn buffer(&self) -> &Buffer {
@@ -43,9 +38,9 @@ impl Heap {
             };
         }
         let texels = place.start as usize..place.end as usize;
-        self.texels.resize(self.texels.len().max(texels.end), Texel::default());
-        self.texels[texels.clone()].copy_from_slice(&record[..texels.len()]);
-        self.records.mark_range(texels);
+        self.records.values.resize(self.records.values.len().max(texels.end), Texel::default());
+        self.records.values[texels.clone()].copy_from_slice(&record[..texels.len()]);
+        self.records.mark(texels);
     }
 
     pub(super) fn remove(&mut self, place: &Range<u32>) {
@@ -55,6 +50,6 @@ impl Heap {
     }
 
     pub(super) fn upload(&mut self, gpu: &Gpu) -> Result<()> {
-        self.records.upload(gpu, self.texels.len(), |index| self.texels[index])
+        self.records.upload(gpu)
     }
 }

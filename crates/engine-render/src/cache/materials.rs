@@ -47,25 +47,32 @@ fn record(material: &Material, kept: &[(TextureRole, &TextureSlot)]) -> Vec<Vec4
     parameters.chain(numbers).chain(transforms).collect()
 }
 
-pub(super) struct GpuMaterial {
-    pub(super) look: Rc<Look>,
+/// What placing an object needs of its material. Unlike a look, threads can share it.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct MaterialFacts {
     /// Where its numbers start, after any parameters.
     pub(super) texel: u32,
     /// How far it may move a vertex.
     pub(super) reach: f32,
+    pub(super) casts_shadow: bool,
+    pub(super) is_sorted: bool,
+}
+
+struct GpuMaterial {
+    look: Rc<Look>,
     place: Range<u32>,
 }
 
 #[derive(Default)]
 pub(super) struct Materials {
     materials: SecondaryMap<MaterialId, GpuMaterial>,
+    pub(super) facts: SecondaryMap<MaterialId, MaterialFacts>,
     distinct_looks: FxHashSet<Rc<Look>>,
 }
 
 impl Materials {
-    #[inline]
-    pub(super) fn get(&self, id: MaterialId) -> Option<&GpuMaterial> {
-        self.materials.get(id)
+    pub(super) fn look(&self, id: MaterialId) -> Option<&Rc<Look>> {
+        self.materials.get(id).map(|material| &material.look)
     }
 
     /// Returns whether objects hold anything of a material that is no longer true.
@@ -82,6 +89,7 @@ impl Materials {
             .iter()
             .filter_map(|&id| self.materials.remove(id))
             .for_each(|material| heap.remove(&material.place));
+        removed.iter().for_each(|&id| _ = self.facts.remove(id));
         let mut is_outdated = !removed.is_empty();
         for (id, material, _) in
             scene.materials().filter(|&(.., changed)| changed > after || textures.any_replaced)
@@ -104,7 +112,15 @@ impl Materials {
                 .as_ref()
                 .map_or((0, 0.0), |custom| (custom.parameters.len(), custom.reach.abs()));
             let texel = place.start + parameters as u32;
-            let earlier = self.materials.insert(id, GpuMaterial { look: look.clone(), texel, reach, place });
+            let facts = MaterialFacts {
+                texel,
+                reach,
+                casts_shadow: look.casts_shadow(),
+                is_sorted: look.is_sorted(),
+            };
+            is_outdated |= self.facts.insert(id, facts).is_some_and(|earlier| earlier != facts);
+            let earlier = self.materials.insert(id, GpuMaterial { look: look.clone(), place });
+            is_outdated |= earlier.is_some_and(|earlier| !Rc::ptr_eq(&earlier.look, &look));
             is_outdated |= earlier.is_some_and(|earlier| {
                 !Rc::ptr_eq(&earlier.look, &look) || (earlier.texel, earlier.reach) != (texel, reach)
             });

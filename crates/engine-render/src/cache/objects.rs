@@ -1,22 +1,32 @@
 //! Each object's record on the GPU, its bounding sphere and its batch, all by its slot in the scene.
 
+use std::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 use engine_resources::{Buffer, Gpu};
-use engine_scene::{Bounds, Layers, Object, Renderable, Revision, Scene};
+use engine_scene::{Bounds, Layers, MaterialId, Object, Renderable, Revision, Scene};
 use glam::Vec4;
+use rayon::prelude::*;
+use slotmap::SecondaryMap;
 
 use super::{
     BatchId,
     attachments::Attachments,
     batches::Batches,
-    materials::Materials,
+    materials::{MaterialFacts, Materials},
     meshes::Meshes,
-    records::{Records, rows_of},
+    records::{Records, append, rows_of},
 };
 use crate::{
     Result,
-    cull::{Frustum, Spheres},
+    cull::{Frustum, RUN, SphereBlock, Spheres},
 };
+
+/// The slots that one task takes.
+const BLOCK: usize = 32 * RUN;
+
+/// With fewer changed objects, waking other threads costs more than it saves.
+const OBJECTS_FOR_THREADS: usize = 4096;
 
 /// `Instance` in `modules/geometry.wesl`: four texels of a data texture.
 ///
@@ -42,6 +52,9 @@ pub(crate) struct Placed {
     pub(crate) is_sorted: bool,
 }
 
+/// What a slot's batch was found for, and whether it was mirrored. Moving an object seldom changes it.
+type BatchKey = (Renderable, bool);
+
 /// What objects refer to.
 pub(super) struct Parts<'p> {
     pub(super) scene: &'p Scene,
@@ -50,19 +63,58 @@ pub(super) struct Parts<'p> {
     pub(super) attachments: &'p Attachments,
 }
 
-impl Parts<'_> {
+/// Consecutive slots, while one thread brings them up to date.
+struct Block<'b> {
+    scene: &'b Scene,
+    materials: &'b SecondaryMap<MaterialId, MaterialFacts>,
+    attachments: &'b Attachments,
+    records: &'b mut [InstanceRecord],
+    spheres: SphereBlock<'b>,
+    placed: &'b mut [Placed],
+    batch_keys: &'b mut [Option<BatchKey>],
+    left: Leftovers,
+}
+
+/// What a block leaves to the frame's own thread.
+#[derive(Default)]
+struct Leftovers {
+    changed_records: Vec<Range<usize>>,
+    unbatched: Vec<(usize, BatchKey)>,
+    has_overflowed: bool,
+}
+
+impl Block<'_> {
     #[inline]
-    fn record(&self, object: &Object) -> InstanceRecord {
-        InstanceRecord {
+    fn place(&mut self, slot: usize) {
+        let sphere = self.record(slot, &self.scene.objects()[slot]);
+        let is_finite = sphere.is_none_or(Vec4::is_finite);
+        self.left.has_overflowed |= !is_finite;
+        self.spheres.set(slot % BLOCK, sphere.filter(|_| is_finite));
+    }
+
+    /// Returns its sphere, if it is drawn.
+    #[inline]
+    fn record(&mut self, slot: usize, object: &Object) -> Option<Vec4> {
+        let (drawn, index) = (object.renderable?, slot % BLOCK);
+        let (material, appearance) = (self.materials.get(drawn.material)?, self.scene.appearance_of(object));
+        let key = (drawn, object.world.matrix3.determinant() < 0.0);
+        if self.batch_keys[index] != Some(key) {
+            self.batch_keys[index] = Some(key);
+            self.left.unbatched.push((slot, key));
+        }
+        let placed = &mut self.placed[index];
+        (placed.layers, placed.casts_shadow, placed.is_sorted) =
+            (appearance.layers, appearance.casts_shadow && material.casts_shadow, material.is_sorted);
+        self.records[index] = InstanceRecord {
             rows: rows_of(object.world),
-            material: object
-                .renderable
-                .and_then(|drawn| self.materials.get(drawn.material))
-                .map_or(0, |material| material.texel),
+            material: material.texel,
             pose: self.attachments.pose_texel(object.pose),
             appearance: self.attachments.appearance_texel(object.appearance),
-            receives_shadow: self.scene.appearance_of(object).receives_shadow.into(),
-        }
+            receives_shadow: appearance.receives_shadow.into(),
+        };
+        append(&mut self.left.changed_records, slot..slot + 1);
+        let bounds = self.scene.bounds_of(object)?;
+        Some(bounds.center().extend(bounds.half_size().length() + material.reach))
     }
 }
 
@@ -70,20 +122,18 @@ pub(crate) struct Objects {
     records: Records<InstanceRecord>,
     spheres: Spheres,
     placed: Vec<Placed>,
-    /// What each slot's batch was found for, and whether it was mirrored. Moving an object seldom changes it.
-    batched_as: Vec<Option<(Renderable, bool)>>,
+    batch_keys: Vec<Option<BatchKey>>,
     batches: Batches,
     has_warned: bool,
 }
 
 impl Objects {
     pub(super) fn new(gpu: &Gpu) -> Result<Self> {
-        let records = Records::new(gpu, "instances")?;
         Ok(Self {
-            records,
+            records: Records::new(gpu, "instances")?,
             spheres: Spheres::default(),
             placed: Vec::new(),
-            batched_as: Vec::new(),
+            batch_keys: Vec::new(),
             batches: Batches::default(),
             has_warned: false,
         })
@@ -103,6 +153,7 @@ impl Objects {
     }
 
     /// Visits the slot, the distance and the radius of each object that may be seen.
+    #[inline]
     pub(crate) fn for_each_seen(
         &self,
         frustum: &Frustum,
@@ -123,56 +174,75 @@ impl Objects {
         after: Revision,
         is_outdated: bool,
     ) -> Result<()> {
-        let objects = parts.scene.objects();
+        let slots = parts.scene.objects().len();
         if is_outdated {
-            (self.batches, self.batched_as) = (Batches::default(), Vec::new());
+            (self.batches, self.batch_keys) = (Batches::default(), Vec::new());
         }
-        self.spheres.resize(objects.len());
         let unplaced =
             Placed { batch: BatchId::default(), layers: Layers(0), casts_shadow: false, is_sorted: false };
-        self.placed.resize(objects.len(), unplaced);
-        self.batched_as.resize(objects.len(), None);
-        if is_outdated || !parts.meshes.reshaped.is_empty() {
-            let is_reshaped = |object: &Object| {
-                object.renderable.is_some_and(|drawn| parts.meshes.reshaped.contains(&drawn.mesh))
-            };
-            (0..objects.len())
-                .filter(|&slot| is_outdated || is_reshaped(&objects[slot]))
-                .for_each(|slot| self.place(slot, parts));
+        self.records.values.resize(slots, InstanceRecord::zeroed());
+        self.spheres.resize(slots);
+        self.placed.resize(slots, unplaced);
+        self.batch_keys.resize(slots, None);
+
+        for left in self.place_changed(parts, after, is_outdated) {
+            left.changed_records.into_iter().for_each(|range| self.records.mark(range));
+            for (slot, (drawn, is_mirrored)) in left.unbatched {
+                if let Some((mesh, look)) =
+                    parts.meshes.get(drawn.mesh).zip(parts.materials.look(drawn.material))
+                {
+                    self.placed[slot].batch = self.batches.find_or_add(drawn.mesh, mesh, look, is_mirrored);
+                }
+            }
+            if left.has_overflowed && !std::mem::replace(&mut self.has_warned, true) {
+                log::warn!("a node is not drawn, because its transform and its ancestors' overflow");
+            }
         }
-        parts.scene.changed_objects(after).for_each(|slot| self.place(slot, parts));
-        self.spheres.refit();
         self.batches.sort();
-        self.records.upload(gpu, objects.len(), |slot| parts.record(&objects[slot]))
+        self.records.upload(gpu)
     }
 
-    #[inline]
-    fn place(&mut self, slot: usize, parts: &Parts) {
-        let object = &parts.scene.objects()[slot];
-        let sphere = object.renderable.and_then(|drawn| {
-            let (material, appearance) =
-                (parts.materials.get(drawn.material)?, parts.scene.appearance_of(object));
-            let (placed, is_mirrored) = (&mut self.placed[slot], object.world.matrix3.determinant() < 0.0);
-            if self.batched_as[slot].replace((drawn, is_mirrored)) != Some((drawn, is_mirrored)) {
-                placed.batch = self.batches.find_or_add(
-                    drawn.mesh,
-                    parts.meshes.get(drawn.mesh)?,
-                    &material.look,
-                    is_mirrored,
-                );
-                placed.is_sorted = material.look.is_sorted();
-            }
-            (placed.layers, placed.casts_shadow) =
-                (appearance.layers, appearance.casts_shadow && material.look.casts_shadow());
-            self.records.mark(slot);
-            let bounds = parts.scene.bounds_of(object)?;
-            Some(bounds.center().extend(bounds.half_size().length() + material.reach))
-        });
-        let is_finite = sphere.is_none_or(Vec4::is_finite);
-        if !is_finite && !std::mem::replace(&mut self.has_warned, true) {
-            log::warn!("a node is not drawn, because its transform and its ancestors' overflow");
+    fn place_changed(&mut self, parts: &Parts, after: Revision, is_outdated: bool) -> Vec<Leftovers> {
+        let (scene, materials, attachments, reshaped) =
+            (parts.scene, &parts.materials.facts, parts.attachments, &parts.meshes.reshaped);
+        let objects = scene.objects();
+        let changed = scene.changed_objects(0..objects.len(), after).take(OBJECTS_FOR_THREADS).count();
+        if changed == 0 && !is_outdated && reshaped.is_empty() {
+            return Vec::new();
         }
-        self.spheres.set(slot, sphere.filter(|_| is_finite));
+        let is_much = (if is_outdated { objects.len() } else { changed }) >= OBJECTS_FOR_THREADS;
+        let pieces = (
+            self.records.values.par_chunks_mut(BLOCK),
+            self.spheres.par_blocks(BLOCK),
+            self.placed.par_chunks_mut(BLOCK),
+            self.batch_keys.par_chunks_mut(BLOCK),
+        );
+        let pieces = pieces.into_par_iter().enumerate().with_min_len(if is_much { 1 } else { usize::MAX });
+        let leftovers = pieces.map(|(index, (records, spheres, placed, batch_keys))| {
+            let slots = index * BLOCK..index * BLOCK + records.len();
+            let mut block = Block {
+                scene,
+                materials,
+                attachments,
+                records,
+                spheres,
+                placed,
+                batch_keys,
+                left: Leftovers::default(),
+            };
+            if is_outdated {
+                slots.for_each(|slot| block.place(slot));
+            } else {
+                let is_reshaped = |&slot: &usize| {
+                    objects[slot].renderable.is_some_and(|drawn| reshaped.contains(&drawn.mesh))
+                };
+                let of_reshaped = slots.clone().take_while(|_| !reshaped.is_empty()).filter(is_reshaped);
+                of_reshaped.chain(scene.changed_objects(slots, after)).for_each(|slot| block.place(slot));
+            }
+            block.spheres.refit();
+            block.left
+        });
+        leftovers.collect()
     }
 }
 

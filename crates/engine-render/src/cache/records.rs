@@ -13,33 +13,33 @@ const MAX_WRITES: usize = 16;
 
 pub(super) struct Records<T> {
     label: &'static str,
+    pub(super) values: Vec<T>,
     pub(super) buffer: Buffer,
     changed: Vec<Range<usize>>,
-    staged: Vec<T>,
+}
+
+/// Adds a range to a list, as part of the last if it follows that.
+#[inline]
+pub(super) fn append(ranges: &mut Vec<Range<usize>>, range: Range<usize>) {
+    match ranges.last_mut() {
+        Some(last) if last.end == range.start => last.end = range.end,
+        _ => ranges.push(range),
+    }
 }
 
 impl<T: Pod> Records<T> {
     pub(super) fn new(gpu: &Gpu, label: &'static str) -> Result<Self> {
         let buffer = gpu.buffer(label, BufferUsages::STORAGE, size_of::<T>() as u64)?;
-        Ok(Self { label, buffer, changed: Vec::new(), staged: Vec::new() })
+        Ok(Self { label, values: Vec::new(), buffer, changed: Vec::new() })
     }
 
-    #[inline]
-    pub(super) fn mark(&mut self, index: usize) {
-        self.mark_range(index..index + 1);
+    pub(super) fn mark(&mut self, range: Range<usize>) {
+        append(&mut self.changed, range);
     }
 
-    #[inline]
-    pub(super) fn mark_range(&mut self, range: Range<usize>) {
-        match self.changed.last_mut() {
-            Some(last) if last.end == range.start => last.end = range.end,
-            _ => self.changed.push(range),
-        }
-    }
-
-    /// Makes room for `count` records, and uploads the marked ones.
-    pub(super) fn upload(&mut self, gpu: &Gpu, count: usize, record: impl Fn(usize) -> T) -> Result<()> {
-        let needed = (count * size_of::<T>()) as u64;
+    /// Uploads the marked records, or all of them to a larger buffer.
+    pub(super) fn upload(&mut self, gpu: &Gpu) -> Result<()> {
+        let needed = size_of_val(&self.values[..]) as u64;
         if needed > self.buffer.size() {
             let limit = gpu.profile().limit(if gpu.profile().has_compute() {
                 Limit::StorageBufferBindingSize
@@ -47,19 +47,13 @@ impl<T: Pod> Records<T> {
                 Limit::BufferSize
             });
             let size = (self.buffer.size() * 2).min(limit).max(needed);
-            let grown = gpu.buffer(self.label, BufferUsages::STORAGE, size)?;
-            // Queued writes run before the next submission, so this copy has one of its own.
-            let mut encoder = gpu.encoder(self.label);
-            encoder.copy_buffer(&self.buffer, grown.slice(0..self.buffer.size())?)?;
-            encoder.submit()?;
-            self.buffer = grown;
+            self.buffer = gpu.buffer(self.label, BufferUsages::STORAGE, size)?;
+            self.mark(0..self.values.len());
         }
         self.changed.sort_unstable_by_key(|range| range.start);
         join_nearest(&mut self.changed);
         for range in self.changed.drain(..) {
-            self.staged.clear();
-            self.staged.extend(range.clone().map(&record));
-            gpu.write_buffer(&self.buffer, (range.start * size_of::<T>()) as u64, &self.staged)?;
+            gpu.write_buffer(&self.buffer, (range.start * size_of::<T>()) as u64, &self.values[range])?;
         }
         Ok(())
     }

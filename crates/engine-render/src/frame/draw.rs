@@ -14,25 +14,39 @@ use crate::{
 
 struct Bindings<'f> {
     named: Vec<(Cow<'f, str>, Resource)>,
-    /// Whether the pipeline or a resource has changed since bind groups were last set.
-    is_stale: bool,
+    /// Since bind groups were last set: whether the pipeline has changed, and which of `named` have.
+    has_new_pipeline: bool,
+    changed: Vec<usize>,
 }
 
 impl<'f> Bindings<'f> {
-    fn set(&mut self, name: Cow<'f, str>, resource: Resource) {
-        match self.named.iter_mut().rev().find(|(known, _)| *known == name) {
-            Some((_, bound)) => *bound = resource,
-            None => self.named.push((name, resource)),
+    fn new(named: Vec<(Cow<'f, str>, Resource)>) -> Self {
+        Self { named, has_new_pipeline: true, changed: Vec::new() }
+    }
+
+    fn set(&mut self, name: &Cow<'f, str>, resource: &Resource) {
+        let index = self.named.iter().rposition(|(known, _)| known == name).unwrap_or(self.named.len());
+        match self.named.get_mut(index) {
+            Some((_, bound)) if bound == resource => return,
+            Some((_, bound)) => *bound = resource.clone(),
+            None => self.named.push((name.clone(), resource.clone())),
         }
-        self.is_stale = true;
+        self.changed.push(index);
     }
 
     fn groups_to_set(&mut self, gpu: &Gpu, layout: Option<&Layout>) -> Result<Vec<BindGroup>> {
-        let layout = layout.ok_or(RenderError::NoPipeline)?;
-        if !std::mem::take(&mut self.is_stale) {
+        let Some(layout) = layout else { return Err(RenderError::NoPipeline) };
+        if !self.has_new_pipeline && self.changed.is_empty() {
             return Ok(Vec::new());
         }
-        layout.groups().map(|group| Ok(gpu.bind_group(layout, group, &self.named)?)).collect()
+        let has_changed = |name: &str| self.changed.iter().any(|&index| self.named[index].0 == name);
+        let stale =
+            layout.groups().filter(|&group| self.has_new_pipeline || layout.names_in(group).any(has_changed));
+        let groups =
+            stale.map(|group| Ok(gpu.bind_group(layout, group, &self.named)?)).collect::<Result<_>>()?;
+        self.has_new_pipeline = false;
+        self.changed.clear();
+        Ok(groups)
     }
 }
 
@@ -50,7 +64,7 @@ impl<'d, 'p, 'f> Draw<'d, 'p, 'f> {
         named: Vec<(Cow<'f, str>, Resource)>,
         material_flags: Vec<&'static str>,
     ) -> Self {
-        Self { pass, bindings: Bindings { named, is_stale: true }, pipeline: None, material_flags }
+        Self { pass, bindings: Bindings::new(named), pipeline: None, material_flags }
     }
 
     /// The device.
@@ -66,13 +80,13 @@ impl<'d, 'p, 'f> Draw<'d, 'p, 'f> {
     /// Chooses the pipeline for the draws that follow.
     pub fn set_pipeline(&mut self, pipeline: &Pipeline) -> Result<()> {
         self.pass.set_pipeline(pipeline)?;
-        (self.pipeline, self.bindings.is_stale) = (Some(pipeline.clone()), true);
+        (self.pipeline, self.bindings.has_new_pipeline) = (Some(pipeline.clone()), true);
         Ok(())
     }
 
     /// Binds something to a shader variable, for the draws that follow.
     pub fn bind(&mut self, name: &'f str, resource: impl Into<Resource>) {
-        self.bindings.set(name.into(), resource.into());
+        self.bindings.set(&name.into(), &resource.into());
     }
 
     /// The pass with its bind groups set, for any kind of draw.
@@ -117,15 +131,11 @@ impl<'d, 'p, 'f> Draw<'d, 'p, 'f> {
         list.instances.iter().try_for_each(|instances| self.pass.set_vertex_buffer(0, instances))?;
         let mut previous: Option<&Batch> = None;
         for (batch, instances) in list.draws.iter() {
-            if previous.is_none_or(|previous| previous.pipeline_key() != batch.pipeline_key()) {
+            if previous.is_none_or(|previous| !batch.shares_pipeline_with(previous)) {
                 self.set_pipeline(&self.gpu().pipeline(&batch.specialize(desc.clone(), detail))?)?;
             }
             if previous.is_none_or(|previous| !Rc::ptr_eq(&previous.look, &batch.look)) {
-                batch
-                    .look
-                    .bindings
-                    .iter()
-                    .for_each(|(name, resource)| self.bindings.set(name.clone(), resource.clone()));
+                batch.look.bindings.iter().for_each(|(name, resource)| self.bindings.set(name, resource));
             }
             if previous.is_none_or(|previous| previous.mesh.vertex_buffer != batch.mesh.vertex_buffer) {
                 self.pass.set_vertex_buffer(1, &batch.mesh.vertex_buffer)?;
@@ -147,18 +157,18 @@ pub struct Dispatch<'d, 'p, 'f> {
 
 impl<'d, 'p, 'f> Dispatch<'d, 'p, 'f> {
     pub(super) fn new(pass: &'d mut ComputePass<'p>, named: Vec<(Cow<'f, str>, Resource)>) -> Self {
-        Self { pass, bindings: Bindings { named, is_stale: true }, pipeline: None }
+        Self { pass, bindings: Bindings::new(named), pipeline: None }
     }
 
     /// Chooses the pipeline for the dispatches that follow.
     pub fn set_pipeline(&mut self, pipeline: &ComputePipeline) {
         self.pass.set_pipeline(pipeline);
-        (self.pipeline, self.bindings.is_stale) = (Some(pipeline.clone()), true);
+        (self.pipeline, self.bindings.has_new_pipeline) = (Some(pipeline.clone()), true);
     }
 
     /// Binds something to a shader variable, for the dispatches that follow.
     pub fn bind(&mut self, name: &'f str, resource: impl Into<Resource>) {
-        self.bindings.set(name.into(), resource.into());
+        self.bindings.set(&name.into(), &resource.into());
     }
 
     /// The pass with its bind groups set, for any kind of dispatch.

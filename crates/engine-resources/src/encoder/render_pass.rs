@@ -63,7 +63,10 @@ impl Encoder {
         let mut raw = targets.begin(&mut self.raw, gpu.profile(), self.timer.as_mut());
         pass.commands.into_iter().for_each(|command| command.replay(&mut raw));
         drop(raw);
-        gpu.count(|counters| counters.passes += 1);
+        gpu.count(|counters| {
+            counters.passes += 1;
+            counters.attachment_bytes += targets.stored_bytes();
+        });
         Ok(gpu.checked(())?)
     }
 }

@@ -131,6 +131,24 @@ impl RenderTargets {
         Ok((formats, first.size()))
     }
 
+    pub(super) fn stored_bytes(&self) -> u64 {
+        let colors = self
+            .colors
+            .iter()
+            .flat_map(|color| color.store.then_some(&color.attachment).into_iter().chain(&color.resolve));
+        let depth = self
+            .depth
+            .iter()
+            .filter(|depth| depth.store && depth.load.is_some())
+            .map(|depth| &depth.attachment);
+        let bytes = |attachment: &Attachment| {
+            let ([width, height], texture) = (attachment.size(), &attachment.texture);
+            let extent = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
+            texture.format().theoretical_memory_footprint(extent) * u64::from(texture.desc().samples)
+        };
+        colors.chain(depth).map(bytes).sum()
+    }
+
     /// Refuses to bind what the pass draws to.
     pub(super) fn check_bound(&self, view: &TextureView, profile: &Profile, pass: &str) -> Result<()> {
         if !self.attachments().any(|attachment| attachment.overlaps(view)) {

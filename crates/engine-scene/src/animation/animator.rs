@@ -70,6 +70,9 @@ pub struct Animator {
     targets: Vec<Target>,
     rest: Vec<f32>,
     blended: Vec<f32>,
+    /// Whether `blended` is still to be written.
+    has_pose: bool,
+    sample: Vec<f32>,
     playing: Vec<Playback>,
 }
 
@@ -98,7 +101,16 @@ impl Animator {
             clip.tracks.iter().map(|track| place((track.node, track.property))).collect()
         };
         let bindings = clips.iter().map(bind).collect();
-        Ok(Self { clips, bindings, targets, blended: rest.clone(), rest, playing: Vec::new() })
+        Ok(Self {
+            clips,
+            bindings,
+            targets,
+            blended: rest.clone(),
+            has_pose: false,
+            sample: Vec::new(),
+            rest,
+            playing: Vec::new(),
+        })
     }
 
     /// What it can play.
@@ -169,13 +181,20 @@ impl Animator {
         })
     }
 
-    pub(crate) fn advance(&mut self, scene: &mut Scene, seconds: f32) {
+    /// The properties that its next step may change.
+    pub(crate) fn workload(&self) -> usize {
+        self.playing.len() * self.targets.len()
+    }
+
+    /// Works out the next pose, which [`write`](Self::write) then gives to the nodes.
+    pub(crate) fn advance(&mut self, scene: &Scene, seconds: f32) {
         if self.playing.is_empty() {
             return;
         }
         self.playing
             .iter_mut()
             .for_each(|playback| playback.advance(seconds, self.clips[playback.clip].duration()));
+        self.has_pose = true;
         self.blended.copy_from_slice(&self.rest);
         self.blend(scene, false);
         for target in &self.targets {
@@ -186,11 +205,9 @@ impl Animator {
         }
         self.blend(scene, true);
         self.playing.retain(|playback| playback.fade > 0.0 || playback.fade_rate >= 0.0);
-        self.write(scene);
     }
 
     fn blend(&mut self, scene: &Scene, masked: bool) {
-        let mut sample = Vec::new();
         for playback in self.playing.iter().filter(|playback| playback.mask.is_empty() != masked) {
             let weight = (playback.weight * playback.fade).max(0.0).min(f32::MAX.sqrt());
             for (track, &target) in self.clips[playback.clip].tracks.iter().zip(&self.bindings[playback.clip])
@@ -201,16 +218,19 @@ impl Animator {
                 }
                 let total = *target.weight.insert(target.weight.unwrap_or(0.0) + weight);
                 if weight > 0.0 {
-                    track.sample(playback.time, &mut sample);
+                    track.sample(playback.time, &mut self.sample);
                     let share = if masked { weight.min(1.0) } else { weight / total };
-                    mix(target.property, &mut self.blended[target.numbers.clone()], &sample, share);
+                    mix(target.property, &mut self.blended[target.numbers.clone()], &self.sample, share);
                 }
             }
         }
     }
 
     /// A node that was removed, or a curve that overflows, is passed over.
-    fn write(&mut self, scene: &mut Scene) {
+    pub(crate) fn write(&mut self, scene: &mut Scene) {
+        if !std::mem::take(&mut self.has_pose) {
+            return;
+        }
         for targets in self.targets.chunk_by_mut(|a, b| a.node == b.node) {
             let node = targets[0].node;
             let Ok(mut transform) = scene.transform(node) else { continue };

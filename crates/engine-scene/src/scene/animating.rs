@@ -1,5 +1,10 @@
+use rayon::prelude::*;
+
 use super::{NodeId, Scene};
 use crate::{Animator, Clip, SceneError, error::Result};
+
+/// With fewer, waking other threads costs more than it saves.
+const PROPERTIES_FOR_THREADS: usize = 4096;
 
 impl Scene {
     /// Gives a node clips to play, in place of any that it had. Their nodes' present state is the rest pose.
@@ -25,7 +30,12 @@ impl Scene {
         let seconds = if seconds.is_finite() { seconds.max(0.0) } else { 0.0 };
         self.seconds += f64::from(seconds);
         let mut animators = std::mem::take(&mut self.animators);
-        animators.values_mut().for_each(|animator| animator.advance(self, seconds));
+        if animators.values().map(Animator::workload).sum::<usize>() < PROPERTIES_FOR_THREADS {
+            animators.values_mut().for_each(|animator| animator.advance(self, seconds));
+        } else {
+            animators.par_iter_mut().for_each(|(_, animator)| animator.advance(self, seconds));
+        }
+        animators.values_mut().for_each(|animator| animator.write(self));
         self.animators = animators;
     }
 }

@@ -37,6 +37,7 @@ impl Scene {
     }
 
     /// A mesh.
+    #[inline]
     pub fn mesh(&self, id: MeshId) -> Result<&Mesh> {
         Ok(&self.meshes.get(id).ok_or(STALE_MESH)?.0)
     }

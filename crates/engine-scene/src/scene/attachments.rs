@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Quat};
 
-use super::{NodeId, Revision, Scene};
+use super::{NodeId, Revision, Scene, slot_of};
 use crate::{Appearance, Camera, Light, Probe, SceneError, ViewCamera, error::Result};
 
 impl Scene {
@@ -55,7 +55,7 @@ impl Scene {
             // A scale of zero leaves no axes, but the rotations still say where it looks.
             let rotation = self
                 .ancestors(id)
-                .fold(Quat::IDENTITY, |below, id| self.nodes[id].transform.rotation * below);
+                .fold(Quat::IDENTITY, |below, id| self.transforms[slot_of(id)].rotation * below);
             ViewCamera::new(
                 camera,
                 &Affine3A::from_rotation_translation(rotation, placement.translation.into()),

@@ -2,6 +2,7 @@ mod animating;
 mod assets;
 mod attachments;
 mod geometry;
+mod moving;
 mod nodes;
 mod objects;
 mod poses;
@@ -21,7 +22,7 @@ use slotmap::{SecondaryMap, SlotMap, new_key_type};
 
 use crate::{
     Animator, Appearance, Background, Camera, Environment, Label, Light, Material, Mesh, Probe, Texture,
-    Variant,
+    Transform, Variant,
 };
 
 new_key_type! {
@@ -72,6 +73,9 @@ pub struct Scene {
     /// What changes are stamped with, until the next [`settle`](Self::settle).
     now: Revision,
     nodes: SlotMap<NodeId, nodes::NodeData>,
+    /// By slot.
+    transforms: Vec<Transform>,
+    moving_order: Vec<u32>,
     /// Nodes whose descendants' objects are out of date.
     unsettled: Vec<NodeId>,
     objects: objects::Objects,
@@ -103,6 +107,8 @@ impl Default for Scene {
             id: SceneId(NEXT_ID.fetch_add(1, Ordering::Relaxed)),
             now: Revision(1),
             nodes: SlotMap::default(),
+            transforms: Vec::new(),
+            moving_order: Vec::new(),
             unsettled: Vec::new(),
             objects: objects::Objects::default(),
             lights: BTreeMap::new(),
@@ -138,6 +144,7 @@ impl Scene {
 }
 
 /// A handle's place in dense arrays. A removed handle's place is given to a later one.
+#[inline]
 fn slot_of(key: impl slotmap::Key) -> usize {
     key.data().as_ffi() as u32 as usize
 }

@@ -1,18 +1,15 @@
 //! The node hierarchy.
 
-use glam::{Affine3A, Quat, Vec3};
-
-use super::{NodeId, Scene};
+use super::{NodeId, Scene, slot_of};
 use crate::{
     Appearance, Camera, Label, Light, Node, Probe, Renderable, SceneError, Transform,
     error::{Result, ensure},
 };
 
-const STALE: SceneError = SceneError::Stale("node");
+pub(super) const STALE: SceneError = SceneError::Stale("node");
 
 #[derive(Debug)]
 pub(super) struct NodeData {
-    pub(super) transform: Transform,
     pub(super) renderable: Option<Renderable>,
     pub(super) parent: Option<NodeId>,
     pub(super) children: Vec<NodeId>,
@@ -22,11 +19,21 @@ pub(super) struct NodeData {
     pub(super) is_unsettled: bool,
 }
 
-fn check_transform(transform: &Transform) -> Result<()> {
+impl NodeData {
+    /// Whether moving it moves nothing else, and needs nothing else.
+    #[inline]
+    pub(super) fn is_alone(&self) -> bool {
+        self.parent.is_none() && self.children.is_empty()
+    }
+}
+
+#[inline]
+pub(super) fn check_transform(transform: &Transform) -> Result<()> {
     ensure(transform.is_finite(), SceneError::NotFinite("a transform"))
 }
 
 impl Scene {
+    #[inline]
     pub(super) fn node(&self, id: NodeId) -> Result<&NodeData> {
         self.nodes.get(id).ok_or(STALE)
     }
@@ -58,7 +65,6 @@ impl Scene {
 
         let children = Vec::new();
         let id = self.nodes.insert(NodeData {
-            transform,
             renderable,
             parent,
             children,
@@ -67,6 +73,8 @@ impl Scene {
             is_visible: true,
             is_unsettled: false,
         });
+        self.transforms.resize(self.transforms.len().max(slot_of(id) + 1), Transform::IDENTITY);
+        self.transforms[slot_of(id)] = transform;
         if let Some(parent) = parent {
             self.nodes[parent].children.push(id);
         }
@@ -156,47 +164,6 @@ impl Scene {
     /// The first node at or below `root` with a name.
     pub fn find(&self, root: NodeId, name: &str) -> Option<NodeId> {
         self.descendants(root).find(|&id| self.name(id) == Ok(Some(name)))
-    }
-
-    /// A node's transform, relative to its parent.
-    pub fn transform(&self, id: NodeId) -> Result<Transform> {
-        Ok(self.node(id)?.transform)
-    }
-
-    /// A node's transform, with those of its ancestors.
-    pub fn world_transform(&self, id: NodeId) -> Result<Affine3A> {
-        self.node(id)?;
-        Ok(self
-            .ancestors(id)
-            .fold(Affine3A::IDENTITY, |below, id| self.nodes[id].transform.to_affine() * below))
-    }
-
-    /// Moves a node, relative to its parent.
-    #[inline]
-    pub fn set_transform(&mut self, id: NodeId, transform: Transform) -> Result<()> {
-        check_transform(&transform)?;
-        if self.node(id)?.transform == transform {
-            return Ok(());
-        }
-        self.change(id, |node| node.transform = transform)
-    }
-
-    /// Moves many nodes. It stops at the first that it cannot move.
-    pub fn set_transforms(
-        &mut self,
-        transforms: impl IntoIterator<Item = (NodeId, Transform)>,
-    ) -> Result<()> {
-        transforms.into_iter().try_for_each(|(id, transform)| self.set_transform(id, transform))
-    }
-
-    /// Changes only a node's translation.
-    pub fn set_translation(&mut self, id: NodeId, translation: Vec3) -> Result<()> {
-        self.set_transform(id, Transform { translation, ..self.transform(id)? })
-    }
-
-    /// Changes only a node's rotation.
-    pub fn set_rotation(&mut self, id: NodeId, rotation: Quat) -> Result<()> {
-        self.set_transform(id, self.transform(id)?.rotated(rotation))
     }
 
     /// Shows or hides the meshes and lights of a node and its descendants.

@@ -1,12 +1,15 @@
 //! Nodes as a renderer sees them: flat, in world space, and stamped with when they last changed.
 
+use std::ops::Range;
+
 use glam::Affine3A;
+use rayon::prelude::*;
 
 use super::{NodeId, Revision, Scene, slot_of};
 use crate::{Appearance, Renderable};
 
 /// Objects share a stamp in runs of this many, so that finding the changed ones skips still runs.
-const RUN: usize = 256;
+pub(super) const RUN: usize = 256;
 
 /// A node with its ancestors applied.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -31,15 +34,46 @@ pub(super) struct Objects {
     run_changed: Vec<Revision>,
 }
 
-impl Objects {
+/// Whole runs of objects, for one thread to move.
+pub(super) struct Block<'b> {
+    objects: &'b mut [Object],
+    changed: &'b mut [Revision],
+    run_changed: &'b mut [Revision],
+}
+
+impl Block<'_> {
     #[inline]
-    fn set(&mut self, id: NodeId, object: Object, now: Revision) {
-        let slot = slot_of(id);
+    pub(super) fn move_to(&mut self, index: usize, world: Affine3A, now: Revision) {
+        self.objects[index].world = world;
+        if self.objects[index].renderable.is_some() {
+            (self.changed[index], self.run_changed[index / RUN]) = (now, now);
+        }
+    }
+}
+
+impl Objects {
+    pub(super) fn par_blocks(&mut self, slots: usize) -> impl IndexedParallelIterator<Item = Block<'_>> {
+        let pieces = (
+            self.objects.par_chunks_mut(slots),
+            self.changed.par_chunks_mut(slots),
+            self.run_changed.par_chunks_mut(slots / RUN),
+        );
+        pieces.into_par_iter().map(|(objects, changed, run_changed)| Block { objects, changed, run_changed })
+    }
+
+    #[inline]
+    fn make_room_for(&mut self, slot: usize) {
         if slot >= self.objects.len() {
             self.objects.resize(slot + 1, Object::default());
             self.changed.resize(slot + 1, Revision::default());
             self.run_changed.resize(slot / RUN + 1, Revision::default());
         }
+    }
+
+    #[inline]
+    fn set(&mut self, id: NodeId, object: Object, now: Revision) {
+        let slot = slot_of(id);
+        self.make_room_for(slot);
         let previous = std::mem::replace(&mut self.objects[slot], object);
         if previous.renderable.is_some() || object.renderable.is_some() {
             (self.changed[slot], self.run_changed[slot / RUN]) = (now, now);
@@ -59,8 +93,9 @@ impl Scene {
     /// Notes that a node has changed.
     #[inline]
     pub(super) fn touch(&mut self, id: NodeId) {
+        self.objects.make_room_for(slot_of(id));
         let node = &mut self.nodes[id];
-        if node.parent.is_none() && node.children.is_empty() {
+        if node.is_alone() {
             // Nothing depends on it, and its data is in the cache now.
             self.update_object(id);
         } else if !std::mem::replace(&mut node.is_unsettled, true) {
@@ -72,7 +107,7 @@ impl Scene {
     fn update_object(&mut self, id: NodeId) {
         let node = &mut self.nodes[id];
         node.is_unsettled = false;
-        let (mut world, mut is_visible) = (node.transform.to_affine(), node.is_visible);
+        let (mut world, mut is_visible) = (self.transforms[slot_of(id)].to_affine(), node.is_visible);
         let (mut pose, mut appearance) = (node.has_pose.then_some(id), node.has_appearance.then_some(id));
         if let Some(parent) = node.parent {
             let above = &self.objects.objects[slot_of(parent)];
@@ -104,6 +139,7 @@ impl Scene {
     }
 
     /// Every object as of the last [`settle`](Self::settle), by slot. A removed node's slot draws nothing.
+    #[inline]
     pub fn objects(&self) -> &[Object] {
         &self.objects.objects
     }
@@ -113,11 +149,13 @@ impl Scene {
         self.objects.objects.get(slot_of(id)).filter(|_| self.nodes.contains_key(id))
     }
 
-    /// In rising order, the slots of objects that draw or drew something, and have changed after a revision.
-    pub fn changed_objects(&self, after: Revision) -> impl Iterator<Item = usize> {
+    /// In rising order, those of some slots whose objects draw or drew something, and have changed after a revision.
+    #[inline]
+    pub fn changed_objects(&self, slots: Range<usize>, after: Revision) -> impl Iterator<Item = usize> {
         let Objects { changed, run_changed, .. } = &self.objects;
-        let runs = (0..run_changed.len()).filter(move |&run| run_changed[run] > after);
-        runs.flat_map(|run| run * RUN..changed.len().min((run + 1) * RUN))
+        let (start, end) = (slots.start, slots.end.min(changed.len()));
+        let runs = (start / RUN..end.div_ceil(RUN)).filter(move |&run| run_changed[run] > after);
+        runs.flat_map(move |run| start.max(run * RUN)..end.min((run + 1) * RUN))
             .filter(move |&slot| changed[slot] > after)
     }
 

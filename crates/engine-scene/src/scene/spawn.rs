@@ -62,7 +62,7 @@ impl Scene {
             let copy = self.add(Node {
                 label: source.labels.get(id).cloned().unwrap_or_default(),
                 parent: Some(node.parent.and_then(|parent| nodes.get(parent).copied()).unwrap_or(root)),
-                transform: node.transform,
+                transform: source.transform(id)?,
                 renderable: node.renderable.map(|drawn| Renderable {
                     mesh: copies.meshes[drawn.mesh],
                     material: copies.materials[drawn.material],

@@ -31,7 +31,7 @@ pub(super) fn interpret(paths: &[PathBuf], show: &Show) -> (ShowArgs, Files) {
     if let Some(subject) = subject {
         // These named parts of the earlier scene, or suited only it.
         (args.animation, args.camera, args.variant, args.scene) = (None, None, None, None);
-        (args.eye, args.target, args.exposure) = (None, None, None);
+        (args.eye, args.target, args.exposure, args.count) = (None, None, None, None);
         (args.subject, kept.model) = (subject, None);
     }
     (args, kept)

@@ -1,4 +1,7 @@
-use std::{collections::VecDeque, time::Instant};
+use std::{
+    collections::{BTreeMap, VecDeque},
+    time::{Duration, Instant},
+};
 
 use anyhow::{Context, Result};
 use engine_core::{Engine, gpu::Submission, render::Frame};
@@ -9,6 +12,7 @@ use crate::{cli::BenchArgs, files::Subject, show::Show};
 const FRAMES_PER_SECOND: f32 = 60.0;
 const WARM_UP_FRAMES: i64 = 60;
 const FRAMES_IN_FLIGHT: usize = 2;
+const PROFILED_FRAMES: u32 = 20;
 const PICTURE_FRAME: i64 = 100;
 
 /// Counts are the most that any timed frame had.
@@ -22,8 +26,15 @@ struct Results {
     median_ms: f64,
     p99_ms: f64,
     cpu_ms: Option<f64>,
+    /// The part of a frame in which its thread only waits for the GPU.
+    gpu_wait_ms: f64,
+    /// Each step's GPU time, on a device with timestamps. It is measured apart, after the timed frames.
+    pass_ms: BTreeMap<String, f64>,
     first_frame_ms: f64,
     peak_rss_mib: Option<f64>,
+    gpu_memory_mib: f64,
+    pipelines: u64,
+    attachment_bytes_per_pixel: u64,
     draws: u64,
     buffer_writes: u64,
     bytes_uploaded: u64,
@@ -36,6 +47,7 @@ struct Bench {
     engine: Engine,
     show: Show,
     in_flight: VecDeque<Submission>,
+    waited: Duration,
 }
 
 impl Bench {
@@ -48,8 +60,25 @@ impl Bench {
         self.seek(number)?;
         let frame = self.engine.render()?.context("no frame was drawn")?;
         self.in_flight.push_back(frame.submission.clone());
+        let submitted = Instant::now();
         self.wait_until(FRAMES_IN_FLIGHT)?;
+        self.waited += submitted.elapsed();
         Ok(frame)
+    }
+
+    fn pass_ms(&mut self) -> Result<BTreeMap<String, f64>> {
+        let mut sums = BTreeMap::new();
+        self.engine.renderer_mut().is_timed = true;
+        // A frame's times arrive with the next.
+        for number in 0..=PROFILED_FRAMES {
+            self.frame(number.into())?;
+            self.engine.gpu().device().finish();
+            for time in self.engine.renderer().pass_times() {
+                *sums.entry(time.label.clone()).or_default() +=
+                    time.duration.as_secs_f64() * 1e3 / f64::from(PROFILED_FRAMES);
+            }
+        }
+        Ok(sums)
     }
 
     fn wait_until(&mut self, in_flight: usize) -> Result<()> {
@@ -73,7 +102,7 @@ pub(crate) async fn bench(args: &BenchArgs, started: Instant) -> Result<()> {
         ..Results::default()
     };
 
-    let mut bench = Bench { engine, show, in_flight: VecDeque::new() };
+    let mut bench = Bench { engine, show, in_flight: VecDeque::new(), waited: Duration::ZERO };
     bench.frame(0)?;
     bench.wait_until(0)?;
     results.first_frame_ms = started.elapsed().as_secs_f64() * 1e3;
@@ -81,6 +110,7 @@ pub(crate) async fn bench(args: &BenchArgs, started: Instant) -> Result<()> {
 
     // The pipeline stays full, so each interval lies between two GPU completions.
     let (before, mut last) = (usage(), Instant::now());
+    bench.waited = Duration::ZERO;
     let mut intervals = Vec::new();
     for number in 0..results.frames {
         let frame = bench.frame(number.into())?;
@@ -92,6 +122,13 @@ pub(crate) async fn bench(args: &BenchArgs, started: Instant) -> Result<()> {
     results.cpu_ms =
         before.zip(after).map(|(before, after)| (after.cpu_ms - before.cpu_ms) / f64::from(results.frames));
     results.peak_rss_mib = after.map(|after| after.peak_rss_mib);
+    results.gpu_wait_ms = bench.waited.as_secs_f64() * 1e3 / f64::from(results.frames);
+    let gpu = bench.engine.gpu().clone();
+    (results.gpu_memory_mib, results.pipelines) =
+        (gpu.memory().bytes as f64 / f64::from(1 << 20), gpu.counters().pipelines_created);
+    if gpu.capabilities().has_timestamps() {
+        results.pass_ms = bench.pass_ms()?;
+    }
     intervals.sort_by(f64::total_cmp);
     let percentile = |share: f64| intervals[(share * intervals.len() as f64).ceil() as usize - 1];
     (results.median_ms, results.p99_ms) = (percentile(0.5), percentile(0.99));
@@ -106,6 +143,9 @@ pub(crate) async fn bench(args: &BenchArgs, started: Instant) -> Result<()> {
 
 impl Results {
     fn count(&mut self, frame: &Frame) {
+        let pixels = u64::from(self.size[0]) * u64::from(self.size[1]);
+        self.attachment_bytes_per_pixel =
+            self.attachment_bytes_per_pixel.max(frame.work.attachment_bytes / pixels);
         self.draws = self.draws.max(frame.work.draws);
         self.buffer_writes = self.buffer_writes.max(frame.work.buffer_writes);
         self.bytes_uploaded = self.bytes_uploaded.max(frame.work.bytes_uploaded);

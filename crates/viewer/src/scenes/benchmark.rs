@@ -10,23 +10,31 @@ use engine_core::{
 
 use super::{Result, Staging};
 
-const CUBES: u32 = 100_000;
-
 /// The place of item `k` of `n` in a centred row.
 fn cell(k: u32, n: u32, spacing: f32) -> f32 {
     (k as f32 - (n - 1) as f32 / 2.0) * spacing
+}
+
+/// The place of item `i` of `count`, in a centred grid that is `aspect` times as wide as it is deep.
+pub(super) fn grid_place(i: u32, count: u32, aspect: f32, spacing: f32) -> Vec3 {
+    let columns = ((count as f32 * aspect).sqrt().round() as u32).max(1);
+    vec3(cell(i % columns, columns, spacing), 0.0, cell(i / columns, count.div_ceil(columns), spacing))
 }
 
 fn phase(seconds: f32, index: u32) -> f32 {
     2.0 * seconds + 0.1 * (index % 63) as f32
 }
 
-fn home(i: u32) -> Vec3 {
-    vec3(cell(i % 100, 100, 3.0), cell(i / 10_000, 10, 3.0), cell(i / 100 % 100, 100, 3.0))
+fn home(i: u32, count: u32) -> Vec3 {
+    vec3(
+        cell(i % 100, 100, 3.0),
+        cell(i / 10_000, count.div_ceil(10_000), 3.0),
+        cell(i / 100 % 100, 100, 3.0),
+    )
 }
 
 /// Sets what all the scenes share, and returns the 64 materials.
-fn common(scene: &mut Scene) -> Result<Vec<MaterialId>> {
+pub(super) fn common(scene: &mut Scene) -> Result<Vec<MaterialId>> {
     (scene.ambient, scene.background) = (Vec3::splat(80.0), Background::Color(vec3(0.02, 0.03, 0.05)));
     let material = |m: u32| {
         let color = 0.1 + 0.25 * vec3((m % 4) as f32, (m / 4 % 4) as f32, (m / 16) as f32);
@@ -47,12 +55,12 @@ fn plain(engine: &mut Engine) -> engine_core::Result<()> {
     Ok(())
 }
 
-fn add_sun(scene: &mut Scene, casts_shadow: bool) -> Result<NodeId> {
+pub(super) fn add_sun(scene: &mut Scene, casts_shadow: bool) -> Result<NodeId> {
     let sun = Node::light(Light::directional(4000.0).casts_shadow(casts_shadow));
     scene.add(sun.at(Transform::IDENTITY.looking_along(vec3(-1.0, -2.0, -1.5))))
 }
 
-fn add_floor(scene: &mut Scene, side: f32) -> Result<NodeId> {
+pub(super) fn add_floor(scene: &mut Scene, side: f32) -> Result<NodeId> {
     let floor = Node::mesh(
         scene.add_mesh(Mesh::plane(side)),
         scene.add_material(Material::dielectric(Vec3::splat(0.5), 0.8))?,
@@ -60,7 +68,7 @@ fn add_floor(scene: &mut Scene, side: f32) -> Result<NodeId> {
     scene.add(floor.appearance(Appearance::default().casts_shadow(false)))
 }
 
-fn circling(radius: f32, height: f32) -> Staging {
+pub(super) fn circling(radius: f32, height: f32) -> Staging {
     let eye = move |seconds: f32| {
         let (sin, cos) = (TAU * seconds / 10.0).sin_cos();
         vec3(radius * cos, height, radius * sin)
@@ -83,25 +91,22 @@ pub(super) fn one_cube(scene: &mut Scene) -> Result<Staging> {
     Ok(circling(3.0, 2.0))
 }
 
-pub(super) fn cubes(scene: &mut Scene) -> Result<Staging> {
-    sunlit_cubes(scene, (0..CUBES).map(home))?;
+pub(super) fn cubes(scene: &mut Scene, count: u32) -> Result<Staging> {
+    sunlit_cubes(scene, (0..count).map(|i| home(i, count)))?;
     Ok(circling(75.0, 40.0))
 }
 
-pub(super) fn cubes_moving(scene: &mut Scene) -> Result<Staging> {
-    let cubes = sunlit_cubes(scene, (0..CUBES).map(home))?;
+pub(super) fn cubes_moving(scene: &mut Scene, count: u32) -> Result<Staging> {
+    let cubes = sunlit_cubes(scene, (0..count).map(|i| home(i, count)))?;
     Ok(circling(75.0, 40.0).animated(move |scene, seconds| {
-        (0..).zip(&cubes).try_for_each(|(i, &cube)| {
-            let p = phase(seconds, i);
-            scene.set_transform(
-                cube,
-                Transform::at(home(i) + Vec3::Y * 0.5 * p.sin()).rotated(Quat::from_rotation_y(p)),
-            )
+        scene.set_transforms(&cubes, |i| {
+            let (home, p) = (home(i as u32, count), phase(seconds, i as u32));
+            Transform::at(home + Vec3::Y * 0.5 * p.sin()).rotated(Quat::from_rotation_y(p))
         })
     }))
 }
 
-pub(super) fn lights(scene: &mut Scene) -> Result<Staging> {
+pub(super) fn lights(scene: &mut Scene, count: u32) -> Result<Staging> {
     let materials = common(scene)?;
     add_floor(scene, 110.0)?;
     let (sphere, poles_on_z) = (scene.add_mesh(Mesh::sphere(0.6, 32, 17)), Quat::from_rotation_x(FRAC_PI_2));
@@ -114,26 +119,25 @@ pub(super) fn lights(scene: &mut Scene) -> Result<Staging> {
             Vec3::from([0, 1, 2].map(|channel| if (j % 7 + 1) >> channel & 1 == 1 { 1.0 } else { 0.1 }));
         scene.add(Node::light(Light::point(40_000.0 / (4.0 * PI)).color(color).range(5.0)))
     };
-    let lights = (0..1024).map(light).collect::<Result<Vec<_>>>()?;
+    let lights = (0..count).map(light).collect::<Result<Vec<_>>>()?;
     Ok(circling(45.0, 25.0).animated(move |scene, seconds| {
-        (0..).zip(&lights).try_for_each(|(j, &light)| {
-            let (sin, cos) = phase(seconds, j).sin_cos();
-            scene.set_translation(
-                light,
-                vec3(cell(j % 32, 32, 3.125) + 1.5 * cos, 2.0, cell(j / 32, 32, 3.125) + 1.5 * sin),
-            )
+        let spacing = 100.0 / (count as f32).sqrt();
+        scene.set_transforms(&lights, |j| {
+            let (sin, cos) = phase(seconds, j as u32).sin_cos();
+            Transform::at(grid_place(j as u32, count, 1.0, spacing) + vec3(1.5 * cos, 2.0, 1.5 * sin))
         })
     }))
 }
 
-pub(super) fn shadows(scene: &mut Scene) -> Result<Staging> {
+pub(super) fn shadows(scene: &mut Scene, count: u32) -> Result<Staging> {
     let (materials, mesh) = (common(scene)?, scene.add_mesh(Mesh::cuboid(Vec3::ONE)));
     add_sun(scene, true)?;
-    add_floor(scene, 320.0)?;
-    for (i, material) in (0..10_000).zip(materials.into_iter().cycle()) {
-        let (x, z) = (i % 100, i / 100);
+    let side = (count as f32).sqrt().round();
+    add_floor(scene, 3.2 * side)?;
+    for (i, material) in (0..count).zip(materials.into_iter().cycle()) {
+        let (x, z) = (i % side as u32, i / side as u32);
         let height = (1 + (3 * x + 5 * z) % 4) as f32;
-        let place = Transform::at(vec3(cell(x, 100, 3.0), height / 2.0, cell(z, 100, 3.0)));
+        let place = Transform::at(grid_place(i, count, 1.0, 3.0).with_y(height / 2.0));
         scene.add(Node::mesh(mesh, material).at(place.scaled(vec3(1.0, height, 1.0))))?;
     }
     Ok(circling(75.0, 25.0))

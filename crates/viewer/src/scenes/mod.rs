@@ -2,6 +2,7 @@
 
 mod benchmark;
 mod cubemap;
+mod game_shaped;
 mod gbuffer;
 mod showcase;
 mod sky;
@@ -32,6 +33,10 @@ pub enum BuiltIn {
     Lights,
     /// 10,000 pillars under a sun with four cascades.
     Shadows,
+    /// 5,000 different meshes, with 500 textured materials.
+    ManyMeshes,
+    /// 300 characters of 50 joints, each at its own point in a clip.
+    Crowd,
 }
 
 /// Moves a scene to a moment, given in seconds.
@@ -65,7 +70,7 @@ impl Staging {
 
 impl BuiltIn {
     /// Every scene.
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 10] = [
         Self::Showcase,
         Self::Cubemap,
         Self::GBuffer,
@@ -74,6 +79,8 @@ impl BuiltIn {
         Self::CubesMoving,
         Self::Lights,
         Self::Shadows,
+        Self::ManyMeshes,
+        Self::Crowd,
     ];
 
     /// Its name on the command line.
@@ -87,20 +94,37 @@ impl BuiltIn {
             Self::CubesMoving => "cubes-moving",
             Self::Lights => "lights",
             Self::Shadows => "shadows",
+            Self::ManyMeshes => "many-meshes",
+            Self::Crowd => "crowd",
         }
     }
 
-    /// Adds everything but the camera to a scene.
-    pub fn build(self, scene: &mut Scene) -> Result<Staging> {
+    /// How many objects or lights a benchmark scene has, if that can be changed.
+    pub fn count(self) -> Option<u32> {
+        match self {
+            Self::Showcase | Self::Cubemap | Self::GBuffer | Self::OneCube => None,
+            Self::Cubes | Self::CubesMoving => Some(100_000),
+            Self::Lights => Some(1024),
+            Self::Shadows => Some(10_000),
+            Self::ManyMeshes => Some(5000),
+            Self::Crowd => Some(300),
+        }
+    }
+
+    /// Adds everything but the camera to a scene. `count` takes the place of its own.
+    pub fn build(self, scene: &mut Scene, count: Option<u32>) -> Result<Staging> {
+        let count = count.or(self.count()).unwrap_or(1);
         match self {
             Self::Showcase => showcase::build(scene),
             Self::Cubemap => cubemap::build(scene),
             Self::GBuffer => gbuffer::build(scene),
             Self::OneCube => benchmark::one_cube(scene),
-            Self::Cubes => benchmark::cubes(scene),
-            Self::CubesMoving => benchmark::cubes_moving(scene),
-            Self::Lights => benchmark::lights(scene),
-            Self::Shadows => benchmark::shadows(scene),
+            Self::Cubes => benchmark::cubes(scene, count),
+            Self::CubesMoving => benchmark::cubes_moving(scene, count),
+            Self::Lights => benchmark::lights(scene, count),
+            Self::Shadows => benchmark::shadows(scene, count),
+            Self::ManyMeshes => game_shaped::many_meshes(scene, count),
+            Self::Crowd => game_shaped::crowd(scene, count),
         }
     }
 }
