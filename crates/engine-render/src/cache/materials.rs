@@ -121,9 +121,6 @@ impl Materials {
             is_outdated |= self.facts.insert(id, facts).is_some_and(|earlier| earlier != facts);
             let earlier = self.materials.insert(id, GpuMaterial { look: look.clone(), place });
             is_outdated |= earlier.is_some_and(|earlier| !Rc::ptr_eq(&earlier.look, &look));
-            is_outdated |= earlier.is_some_and(|earlier| {
-                !Rc::ptr_eq(&earlier.look, &look) || (earlier.texel, earlier.reach) != (texel, reach)
-            });
         }
         if is_outdated {
             self.distinct_looks = self.materials.values().map(|material| material.look.clone()).collect();
