@@ -74,6 +74,17 @@ fn only_what_changed_is_uploaded() -> Result {
 }
 
 #[test]
+fn thousands_that_move_at_once_take_one_write_and_are_culled_where_they_are() -> Result {
+    let (mut studio, nodes) = crowd()?;
+    let still = work(&mut studio)?;
+    let place = |index: usize| Transform::at(Vec3::X * if index.is_multiple_of(4) { 0.0 } else { 100.0 });
+    studio.scene().set_transforms(&nodes, place)?;
+    let frame = studio.engine.render()?.unwrap();
+    assert_eq!((frame.visible_objects, frame.work.buffer_writes), (2500, still.buffer_writes + 1));
+    Ok(())
+}
+
+#[test]
 fn culling_keeps_what_touches_the_frustum_and_nothing_far_outside() -> Result {
     let mut studio = Studio::new()?;
     studio.look(Camera::perspective(std::f32::consts::FRAC_PI_2, 0.1), Vec3::ZERO, Vec3::NEG_Z)?;

@@ -89,3 +89,41 @@ fn a_posed_copy_has_the_corners_worked_out_by_hand() -> Result {
     assert_eq!(scene.pick(Ray { origin: vec3(0.9, 2.0, 3.0), direction: Vec3::NEG_Z }, Layers::ALL), None);
     Ok(())
 }
+
+fn sliding_node(scene: &mut Scene) -> Result<NodeId> {
+    let node = scene.add(Node::default())?;
+    let ends = [0.0, 0.0, 0.0, 8.0, 0.0, 0.0];
+    let track = Track::new(node, Property::Translation, Interpolation::Linear, [0.0, 8.0], ends)?;
+    scene.set_clips(node, vec![Clip::new("slide", vec![track])])?;
+    Ok(node)
+}
+
+#[test]
+fn a_clip_that_is_paused_or_holds_its_end_does_not_animate() -> Result {
+    let mut scene = Scene::default();
+    let node = sliding_node(&mut scene)?;
+    assert!(!scene.is_animating());
+    scene.animator(node)?.play("slide")?.looping = false;
+    assert!(scene.is_animating());
+    for (speed, seconds, is_animating) in [(0.0, 1.0, false), (1.0, 7.0, true), (1.0, 2.0, false)] {
+        scene.animator(node)?.playback("slide").unwrap().speed = speed;
+        scene.advance(seconds);
+        assert_eq!(scene.is_animating(), is_animating, "{seconds} s at a speed of {speed}");
+    }
+    Ok(())
+}
+
+#[test]
+fn thousands_of_animators_each_keep_their_own_time() -> Result {
+    let mut scene = Scene::default();
+    let nodes = (0..5000).map(|_| sliding_node(&mut scene)).collect::<Result<Vec<_>>>()?;
+    let speed = |index: usize| index as f32 / 1024.0;
+    for (index, &node) in nodes.iter().enumerate() {
+        scene.animator(node)?.play("slide")?.speed = speed(index);
+    }
+    scene.advance(1.0);
+    for (index, &node) in nodes.iter().enumerate() {
+        assert_near(scene.transform(node)?.translation, Vec3::X * speed(index), 1e-5, index);
+    }
+    Ok(())
+}

@@ -86,3 +86,32 @@ fn shapes_face_outward_and_have_the_counts_of_the_benchmarks() {
         }
     }
 }
+
+#[test]
+fn many_nodes_move_at_once_in_any_order_and_a_bad_one_holds_up_no_other() -> Result {
+    for count in [10, 20_000] {
+        let mut scene = Scene::default();
+        let parent = scene.add(Node::default().at(Vec3::Y))?;
+        let node = |index| if index % 3 == 0 { Node::default().child_of(parent) } else { Node::default() };
+        let mut nodes = (0..count).map(|index| scene.add(node(index))).collect::<Result<Vec<_>, _>>()?;
+        fastrand::Rng::with_seed(1).shuffle(&mut nodes);
+        let place = |index: usize| Vec3::X * index as f32;
+        scene.set_transforms(&nodes, |index| Transform::at(place(index)))?;
+
+        let spoilt = |index| Transform::at(if index == 2 { Vec3::NAN } else { -place(index) });
+        assert_eq!(scene.set_transforms(&nodes, spoilt), Err(SceneError::NotFinite("a transform")));
+        scene.settle();
+        for (index, &node) in nodes.iter().enumerate() {
+            let own = if index == 2 { place(index) } else { -place(index) };
+            let lift = if scene.parent(node)?.is_some() { Vec3::Y } else { Vec3::ZERO };
+            assert_eq!(Vec3::from(scene.object(node).unwrap().world.translation), own + lift);
+        }
+
+        scene.remove(nodes[0])?;
+        let successor = scene.add(Node::default())?;
+        assert_eq!(scene.set_transforms(&nodes, |_| Transform::at(Vec3::Z)), Err(SceneError::Stale("node")));
+        assert_eq!(scene.transform(successor)?, Transform::IDENTITY);
+        assert_eq!(scene.transform(nodes[1])?, Transform::at(Vec3::Z));
+    }
+    Ok(())
+}
