@@ -11,7 +11,7 @@ fn load(bytes: &[u8]) {
     let Ok(model) = pollster::block_on(load_model(Source::bytes("fuzzed", bytes), &options)) else { return };
     let root = scene.spawn(&model).expect("a model that loads can be spawned");
     for clip in model.clips() {
-        scene.animator(root).and_then(|animator| animator.play(clip.name())).expect("its clips play");
+        scene.animator_mut(root).and_then(|animator| animator.play(clip.name())).expect("its clips play");
     }
     scene.advance(0.4);
     scene.bounds();

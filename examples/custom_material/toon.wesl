@@ -1,11 +1,10 @@
-import engine::arrival::{sun_arrival, sun_count};
+import engine::arrival::{sun_arrival, sun_count, uniform_ambient};
 import engine::brdf::PI;
-import engine::lights::lights;
 import engine::point::Point;
 import engine::surface::Surface;
 
 fn light(found: Surface, at: Point, parameters: Parameters) -> vec3f {
-    var sum = lights.ambient;
+    var sum = uniform_ambient();
     for (var sun = 0u; sun < sun_count(); sun++) {
         let arrival = sun_arrival(sun, found, at.position);
         sum += arrival.illuminance / PI * floor(saturate(dot(found.normal, arrival.towards)) * 3.0) / 2.0;

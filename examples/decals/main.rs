@@ -21,14 +21,10 @@ impl Pass for Decals {
 
     fn plan<'f>(&'f self, pipeline: &'f Pipeline, view: &mut View<'f>) -> Result<(), RenderError> {
         let (decals, base_color) = (view.data(&self.splats)?, view.published("gbuffer_color")?);
-        view.render("decals")
-            .read("decals", decals)
-            .read_published("gbuffer_depth")
-            .target(base_color)
-            .record(|draw| {
-                draw.set_pipeline(pipeline)?;
-                draw.draw(0..6 * self.splats.len() as u32, 0..1)
-            })
+        view.render("decals").read("decals", decals).read_gbuffer_depth().target(base_color).record(|draw| {
+            draw.set_pipeline(pipeline)?;
+            draw.draw(0..6 * self.splats.len() as u32, 0..1)
+        })
     }
 }
 

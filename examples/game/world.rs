@@ -28,7 +28,7 @@ fn walk(scene: &mut Scene, robot: NodeId, velocity: Vec3, delta: f32) -> Result<
             place.rotation.rotate_towards(Quat::from_rotation_y(velocity.x.atan2(velocity.z)), 12.0 * delta);
     }
     scene.set_transform(robot, place)?;
-    scene.animator(robot)?.cross_fade(if is_walking { "walk" } else { "idle" }, 0.2)?.speed =
+    scene.animator_mut(robot)?.cross_fade(if is_walking { "walk" } else { "idle" }, 0.2)?.speed =
         (velocity.length() / 2.0).max(1.0);
     Ok(place.translation)
 }

@@ -6,7 +6,7 @@ use engine_core::{
     render::{GBufferChannel, GBufferLayout, passes::GBuffer},
 };
 
-const HEAT: GBufferChannel = GBufferChannel { name: "heat", format: TextureFormat::R8Unorm };
+const HEAT: GBufferChannel = GBufferChannel::new("heat", TextureFormat::R8Unorm);
 
 struct ThermalCamera;
 
@@ -26,12 +26,12 @@ impl Pass for ThermalCamera {
 fn main() -> anyhow::Result<()> {
     run(examples::config("gbuffer_channel"), async |engine| {
         for format in [HEAT.format, TextureFormat::Rgba32Uint] {
-            match GBufferLayout::plan(engine.gpu().profile(), &[GBufferChannel { format, ..HEAT }]) {
+            match GBufferLayout::plan(engine.gpu().profile(), &[GBufferChannel::new(HEAT.name, format)]) {
                 Ok(layout) => println!("{layout} fits"),
                 Err(refusal) => println!("{refusal}"),
             }
         }
-        engine.find_pass::<GBuffer>()?.channel = Some(HEAT);
+        engine.find_pass_mut::<GBuffer>()?.channel = Some(HEAT);
         engine.add_pass(Stage::HdrPost, ThermalCamera)?;
 
         let scene = engine.scene_mut();

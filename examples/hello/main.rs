@@ -7,7 +7,7 @@ fn main() -> anyhow::Result<()> {
         let model = engine.load("assets/robot.gltf").await?;
         let scene = engine.scene_mut();
         let robot = scene.spawn(&model)?;
-        scene.animator(robot)?.play("walk")?;
+        scene.animator_mut(robot)?.play("walk")?;
         scene.ambient = Vec3::splat(0.4);
         scene.add(Node::sun(vec3(-1.0, -2.0, -1.5), 4.0))?;
         let camera = scene.add(Node::camera(Camera::perspective(0.8, 0.1)))?;

@@ -51,7 +51,7 @@ fn main() -> anyhow::Result<()> {
         for x in [-1.5, 0.0, 1.5] {
             let robot = scene.spawn(&model)?;
             scene.set_translation(robot, Vec3::X * x)?;
-            scene.animator(robot)?.play("idle")?.time = x;
+            scene.animator_mut(robot)?.play("idle")?.time = x;
             robots.push(robot);
         }
         select(scene, &robots, robots[1])?;

@@ -18,7 +18,7 @@ async fn build(mut engine: Engine) -> Result<Engine> {
     let scene = engine.scene_mut();
     examples::stage(scene, vec3(2.0, 1.8, 3.0))?;
     let robot = scene.spawn(&model)?;
-    scene.animator(robot)?.play("walk")?;
+    scene.animator_mut(robot)?.play("walk")?;
     Ok(engine)
 }
 

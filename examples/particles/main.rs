@@ -111,7 +111,7 @@ fn main() -> anyhow::Result<()> {
         Ok(move |engine: &mut Engine, tick: &Tick| {
             if tick.seconds > 0.0 && std::mem::take(&mut is_unchecked) {
                 let gpu = engine.gpu().clone();
-                check_stepped_once(&gpu, &engine.renderer_mut().passes().state(particles)?.particles)?;
+                check_stepped_once(&gpu, &engine.renderer_mut().passes_mut().state(particles)?.particles)?;
                 tick.exit();
             }
             orbit.update(&tick.input);

@@ -21,7 +21,7 @@ fn main() -> anyhow::Result<()> {
         let (pivot, robot) = (scene.add(Node::default())?, scene.spawn(&model)?);
         scene.set_parent(robot, Some(pivot))?;
         scene.set_translation(robot, Vec3::NEG_X * 1.2)?;
-        scene.animator(robot)?.play("walk")?;
+        scene.animator_mut(robot)?.play("walk")?;
         let marker =
             examples::add(scene, Mesh::torus(0.7, 0.08, 32, 8), Material::unlit(Vec3::Y), Vec3::Y * 2.0)?;
         scene.set_parent(marker, Some(robot))?;

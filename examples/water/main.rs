@@ -9,7 +9,7 @@ fn main() -> anyhow::Result<()> {
         let scene = engine.scene_mut();
         let camera = examples::stage(scene, Vec3::Z)?;
         let robot = scene.spawn(&model)?;
-        scene.animator(robot)?.play("idle")?;
+        scene.animator_mut(robot)?.play("idle")?;
         let island = Transform::at(vec3(-2.2, 0.0, -1.0)).scaled(vec3(1.0, 0.45, 1.0));
         examples::add(
             scene,

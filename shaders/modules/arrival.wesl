@@ -12,6 +12,11 @@ struct Arrival {
     illuminance: vec3f,
 }
 
+// The scene's ambient light, exposed.
+fn uniform_ambient() -> vec3f {
+    return lights.ambient;
+}
+
 fn sun_count() -> u32 {
     return lights.sun_count;
 }

@@ -1,4 +1,4 @@
-// The G-buffer. Position comes from depth.
+// The G-buffer. Position comes from depth. The packing is internal: games read it through `gbuffer_*_at`.
 //
 //   gbuffer_color   rgba8unorm-srgb   base colour | occlusion
 //   gbuffer_packed  rgba32uint        x: normal, octahedral, 16 + 16 bits

@@ -82,7 +82,7 @@ impl World {
     fn new(quality: Quality) -> Result<Self> {
         let mut studio = Studio::new()?;
         studio.engine.renderer_mut().set_quality(quality);
-        studio.engine.find_pass::<engine_core::render::passes::Shadows>()?.map_size = 256;
+        studio.engine.find_pass_mut::<engine_core::render::passes::Shadows>()?.map_size = 256;
         let group = Self::reset(&mut studio)?;
         Ok(Self { studio, group, things: [None; PLACES] })
     }

@@ -65,6 +65,7 @@ pub(crate) async fn download(file: &Path, named: Option<&str>, job: &Arc<Job>) -
 
 /// Gives a path to each file of a `DataTransfer`, folders included. They can be loaded until the next drop. It must be
 /// called during the `drop` event, as the runner does.
+#[doc(hidden)]
 pub fn accept_drop(transfer: &JsValue) -> impl Future<Output = Result<Vec<PathBuf>, Problem>> + use<> {
     let paths = JsFuture::from(accept_js_drop(transfer));
     async {

@@ -39,6 +39,15 @@ pub enum Problem {
     InPart { part: String, problem: Box<Problem> },
 }
 
+impl Problem {
+    pub(crate) fn is_too_large(&self) -> bool {
+        match self {
+            Self::InPart { problem, .. } => problem.is_too_large(),
+            other => matches!(other, Self::TooLarge { .. }),
+        }
+    }
+}
+
 pub(crate) fn malformed(what: impl Display) -> Problem {
     Problem::Malformed(what.to_string())
 }

@@ -9,7 +9,7 @@ use std::{
 };
 
 use engine_scene::{Environment, Image, Model};
-use futures_util::future::{LocalBoxFuture, join_all};
+use futures_util::future::{LocalBoxFuture, MaybeDone, try_join_all};
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
 use crate::{
@@ -41,8 +41,13 @@ async fn work<T: Send + 'static>(
 #[must_use]
 pub struct Loading<T> {
     job: Arc<Job>,
-    /// `None` once it has ended.
-    future: Option<LocalBoxFuture<'static, Result<T, LoadError>>>,
+    future: MaybeDone<LocalBoxFuture<'static, Result<T, LoadError>>>,
+}
+
+impl<T> std::fmt::Debug for Loading<T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Loading").field("progress", &self.job.progress()).finish_non_exhaustive()
+    }
 }
 
 impl<T: 'static> Loading<T> {
@@ -53,12 +58,17 @@ impl<T: 'static> Loading<T> {
     ) -> Self {
         let job = Job::new(options);
         let shared = job.clone();
-        Self { job, future: Some(Box::pin(async move { load(path.clone(), shared).await.in_file(&path) })) }
+        let future: LocalBoxFuture<_> =
+            Box::pin(async move { load(path.clone(), shared).await.in_file(&path) });
+        // It starts now, so that loads which are awaited in turn run together.
+        let mut future = MaybeDone::Future(future);
+        _ = Pin::new(&mut future).poll(&mut task::Context::from_waker(Waker::noop()));
+        Self { job, future }
     }
 
     /// The share of the decoding or, in a browser, of the download that is done, from 0 to 1.
     pub fn progress(&self) -> f32 {
-        if self.future.is_some() { self.job.progress() } else { 1.0 }
+        if matches!(self.future, MaybeDone::Future(_)) { self.job.progress() } else { 1.0 }
     }
 
     /// Moves it on without waiting. It gives the result once.
@@ -74,10 +84,10 @@ impl<T> Future for Loading<T> {
     type Output = Result<T, LoadError>;
 
     fn poll(mut self: Pin<&mut Self>, context: &mut task::Context) -> Poll<Self::Output> {
-        let Some(future) = &mut self.future else { return Poll::Pending };
-        let result = task::ready!(future.as_mut().poll(context));
-        self.future = None;
-        Poll::Ready(result)
+        if matches!(self.future, MaybeDone::Future(_)) {
+            task::ready!(Pin::new(&mut self.future).poll(context));
+        }
+        Pin::new(&mut self.future).take_output().map_or(Poll::Pending, Poll::Ready)
     }
 }
 
@@ -98,12 +108,12 @@ pub fn load_model(source: impl Into<Source>, options: &LoadOptions) -> Loading<M
             Some(reader) => {
                 let bytes = reader.read(&file, None, &job).await?;
                 let parsed = work(move || Parsed::new(bytes)).await?;
-                let read = async |name: String| {
-                    let bytes = reader.read(&file, Some(&name), &job).await;
-                    (name, bytes.map_err(|problem| problem.to_string()))
+                let read = async |name: String| match reader.read(&file, Some(&name), &job).await {
+                    Err(problem) if problem.is_too_large() => Err(problem).in_part(format_args!("{name:?}")),
+                    bytes => Ok((name, bytes.map_err(|problem| problem.to_string()))),
                 };
                 let files: std::collections::HashMap<_, _> =
-                    join_all(parsed.named_files().into_iter().map(read)).await.into_iter().collect();
+                    try_join_all(parsed.named_files().into_iter().map(read)).await?.into_iter().collect();
                 let read = move |name: &str| {
                     files
                         .get(name)

@@ -15,6 +15,12 @@ pub struct Source {
     pub(crate) reader: Option<Reader>,
 }
 
+impl std::fmt::Debug for Source {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Source").field("path", &self.path).finish_non_exhaustive()
+    }
+}
+
 pub(crate) enum Reader {
     Game(Box<dyn Fn(PathBuf) -> LocalBoxFuture<'static, io::Result<Vec<u8>>>>),
     #[cfg(target_arch = "wasm32")]
@@ -62,12 +68,23 @@ impl Reader {
     ) -> Result<Vec<u8>, Problem> {
         let bytes = match self {
             Self::Game(read) => {
-                read(named.map_or_else(|| file.to_owned(), |name| file.parent().unwrap_or(file).join(name)))
-                    .await?
+                let path =
+                    named.map_or_else(|| file.to_owned(), |name| file.parent().unwrap_or(file).join(name));
+                if let Some(folder) = job.options.folder.as_ref().filter(|folder| !lies_in(&path, folder)) {
+                    return Err(Problem::OutsideFolder(folder.clone()));
+                }
+                read(path).await?
             }
             #[cfg(target_arch = "wasm32")]
             Self::Browser => crate::browser::download(file, named, job).await?,
         };
         job.options.check_file(&bytes).map(|()| bytes)
     }
+}
+
+/// By the names alone: a game's own reader may have no file system, so links are its to check.
+fn lies_in(path: &Path, folder: &Path) -> bool {
+    let [path, folder] = [path, folder].map(path_clean::clean);
+    let within = if folder == Path::new(".") { Ok(path.as_path()) } else { path.strip_prefix(&folder) };
+    within.is_ok_and(|rest| rest.is_relative() && !rest.starts_with(".."))
 }

@@ -5,12 +5,14 @@ use wgpu_types::TextureFormat;
 use crate::{Limit, Profile, Rule, Violation};
 
 /// A format's name as WebGPU spells it, such as `rgba8unorm-srgb`.
+#[doc(hidden)]
 pub fn format_name(format: TextureFormat) -> String {
     format!("{format:?}").to_lowercase().replace("srgb", "-srgb")
 }
 
 /// What a list of colour targets costs against `maxColorAttachmentBytesPerSample`. It displays as the sum.
 #[derive(Clone, Copy, Debug)]
+#[doc(hidden)]
 pub struct AttachmentCost<'a>(pub &'a [TextureFormat]);
 
 struct Term {

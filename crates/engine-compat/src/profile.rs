@@ -58,11 +58,13 @@ impl Profile {
     }
 
     /// Refuses something that breaks `rule`, if the rule applies at this level.
+    #[doc(hidden)]
     pub fn forbid(&self, rule: Rule, subject: impl Display, problem: impl Display) -> Result<(), Violation> {
         if self.enforces(rule) { Err(Violation::new(rule, subject, problem)) } else { Ok(()) }
     }
 
     /// Refuses a value above a limit. `what` names the value: "a width of".
+    #[doc(hidden)]
     pub fn within(
         &self,
         limit: Limit,
@@ -80,6 +82,7 @@ impl Profile {
     }
 
     /// Refuses the use of a feature that was not granted. `what` names the use.
+    #[doc(hidden)]
     pub fn needs(
         &self,
         feature: Feature,
@@ -96,6 +99,7 @@ impl Profile {
 }
 
 /// Shrinks a width and a height in proportion, until neither is above a limit. What was above 0 stays so.
+#[doc(hidden)]
 pub fn fit_within(size: [u32; 2], limit: u32) -> [u32; 2] {
     let longest = size[0].max(size[1]).max(limit).max(1);
     size.map(|length| (u64::from(length) * u64::from(limit)).div_ceil(longest.into()) as u32)

@@ -33,17 +33,20 @@ struct Details {
 
 impl Violation {
     /// `subject` and `problem` read as one sentence: `texture "sky"`, `has 5 layers; a cube has 6`.
+    #[doc(hidden)]
     pub fn new(rule: Rule, subject: impl Display, problem: impl Display) -> Self {
         Self(Box::new(Details { rule, message: format!("{subject} {problem}"), help: None, location: None }))
     }
 
     /// Replaces the rule's general remedy.
+    #[doc(hidden)]
     pub fn with_help(mut self, help: impl Into<String>) -> Self {
         self.0.help = Some(help.into());
         self
     }
 
     /// Says where in a shader it happens.
+    #[doc(hidden)]
     pub fn at(mut self, location: Option<Location>) -> Self {
         self.0.location = location;
         self

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use engine_assets::LoadError;
 use engine_device::DeviceError;
 use engine_render::RenderError;
-use engine_resources::{GpuError, Rule};
+use engine_resources::{GpuError, Rule, ShaderError, Violation};
 use engine_scene::SceneError;
 
 /// Anything that can go wrong in the engine. Each message is one line that names the cause.
@@ -24,8 +24,10 @@ pub enum Error {
     #[error("the scene has no camera; add a `Node::camera`")]
     NoCamera,
     #[error("cannot write {path:?}: {reason}")]
+    #[non_exhaustive]
     Save { path: PathBuf, reason: String },
     #[error("cannot watch {path:?}: {reason}")]
+    #[non_exhaustive]
     Watch { path: PathBuf, reason: String },
     #[error("there is no display to open a window on: {0}")]
     NoDisplay(String),
@@ -46,5 +48,17 @@ impl Error {
             Self::Render(error) => error.rule(),
             _ => None,
         }
+    }
+}
+
+impl From<Violation> for Error {
+    fn from(error: Violation) -> Self {
+        Self::Gpu(error.into())
+    }
+}
+
+impl From<ShaderError> for Error {
+    fn from(error: ShaderError) -> Self {
+        Self::Gpu(error.into())
     }
 }

@@ -93,6 +93,7 @@ impl Governor {
     }
 
     /// Takes the seconds from one frame to the next. An engine does this for its own governor.
+    #[doc(hidden)]
     pub fn observe(&mut self, seconds: f32) {
         self.frames.extend((seconds > 0.0 && seconds.is_finite()).then_some(seconds));
         let elapsed: f32 = self.frames.iter().sum();

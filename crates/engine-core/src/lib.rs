@@ -2,6 +2,9 @@
 //!
 //! Start from the [`prelude`]. `run` opens a window, or takes a page's canvas, and calls the game in every frame; an [`Engine`] can also
 //! be driven by the game's own loop, with any window or with none.
+//!
+//! Code that uses the documented items keeps working in later releases. The exceptions are the cargo features `hud` and
+//! `unchecked-wgpu`, whose types follow egui's and wgpu's versions, and the handles' `slotmap` traits.
 
 mod config;
 mod engine;

@@ -25,6 +25,9 @@ impl Screenshot {
             path: path.as_ref().to_owned(),
             reason: reason.to_string(),
         };
+        if self.pixels.len() as u64 != u64::from(self.width) * u64::from(self.height) {
+            return Err(failed(&"its size does not match its pixels"));
+        }
         let mut png = Vec::new();
         let encoded = PngEncoder::new(&mut png).write_image(
             self.pixels.as_flattened(),

@@ -6,6 +6,7 @@ use crate::Backend;
 
 /// A family of compressed texture formats.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Compression {
     /// Desktop GPUs.
     Bc,

@@ -7,6 +7,7 @@ use crate::{
 };
 
 /// The wgpu objects behind a [`Device`]. Nothing done through them is checked against the rules.
+#[cfg_attr(not(feature = "unchecked-wgpu"), doc(hidden))]
 #[derive(Debug)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the types say it")]
@@ -102,20 +103,29 @@ impl Device {
 
     /// Whether the driver has reset it, or it was destroyed. A loss may show only once its work has ended.
     pub fn is_lost(&self) -> bool {
-        self.context.is_lost() || self.raw.device.poll(wgpu::PollType::Poll).is_err() || self.faults.is_lost()
+        self.context.is_lost()
+            || self.faults.is_lost()
+            || self.poll(wgpu::PollType::Poll).is_err()
+            || self.faults.is_lost()
+    }
+
+    #[doc(hidden)]
+    pub fn poll(&self, how: wgpu::PollType) -> Result<(), Fault> {
+        let polled = self.faults.unless_lost(|| self.raw.device.poll(how))?;
+        polled.map(drop).map_err(|error| Fault::Lost(error.to_string()))
     }
 
     /// Waits for all of its work, except in a browser.
     pub fn finish(&self) {
         if !cfg!(target_arch = "wasm32") {
-            _ = self.raw.device.poll(wgpu::PollType::wait_indefinitely());
+            _ = self.poll(wgpu::PollType::wait_indefinitely());
         }
     }
 
     /// Waits for all of its work or, in a browser, lets the page run one task.
     #[doc(hidden)]
     pub async fn let_work_end(&self) -> Result<(), Fault> {
-        platform::let_work_end(&self.raw.device).await.map_err(|error| Fault::Lost(error.to_string()))
+        platform::let_work_end(|how| self.poll(how)).await
     }
 
     /// Creates a texture, with its binding dimension even in a browser.
@@ -155,7 +165,13 @@ impl Device {
         crate::gl_arrays::disable_all(&self.raw.device);
     }
 
+    #[doc(hidden)]
+    pub fn raw(&self) -> &RawDevice {
+        &self.raw
+    }
+
     /// The way out to wgpu.
+    #[cfg(feature = "unchecked-wgpu")]
     pub fn unchecked_wgpu(&self) -> &RawDevice {
         &self.raw
     }

@@ -1,4 +1,7 @@
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+};
 
 use crate::Fault;
 
@@ -35,6 +38,12 @@ impl Faults {
         matches!(*self.slot(), Some(Fault::Lost(_)))
     }
 
+    /// wgpu panics when a poll meets a lost device, after it has reported the loss.
+    pub(crate) fn unless_lost<T>(&self, poll: impl FnOnce() -> T) -> Result<T, Fault> {
+        let loss = || self.slot().clone().filter(|fault| matches!(fault, Fault::Lost(_)));
+        catch_unwind(AssertUnwindSafe(poll)).map_err(|panic| loss().unwrap_or_else(|| resume_unwind(panic)))
+    }
+
     fn slot(&self) -> MutexGuard<'_, Option<Fault>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -43,4 +52,17 @@ impl Faults {
 fn one_line(description: &str) -> String {
     let causes = description.split_once("Caused by:").map_or(description, |(_, causes)| causes);
     causes.lines().map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>().join(": ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_is_a_fault_only_after_a_loss() {
+        let (faults, poll) = (Faults::default(), || resume_unwind(Box::new(())));
+        assert!(catch_unwind(|| faults.unless_lost::<()>(poll)).is_err());
+        *faults.slot() = Some(Fault::Lost("reset".to_owned()));
+        assert!(matches!(faults.unless_lost(poll), Err(Fault::Lost(reason)) if reason == "reset"));
+    }
 }

@@ -11,6 +11,7 @@ const STAGE_LIMITS: [(Limit, Limit); 4] = [
 ];
 
 /// Decides what an adapter would grant, or lists everything that it lacks. It needs no GPU.
+#[doc(hidden)]
 pub fn grant(requirements: &Requirements, offer: &Offer) -> Result<Profile, Vec<Shortfall>> {
     let mut offer = requirements.restrictions.weaken(offer);
     let mut shortfalls = Vec::new();
@@ -43,6 +44,10 @@ pub fn grant(requirements: &Requirements, offer: &Offer) -> Result<Profile, Vec<
     for (stage, any_stage) in STAGE_LIMITS {
         profile.limits[stage] = profile.limits[stage].min(offer.limits[any_stage]);
         profile.limits[any_stage] = profile.limits[any_stage].max(profile.limits[stage]);
+    }
+    // At core, no stage has less than the limit for any stage.
+    for (stage, any_stage) in STAGE_LIMITS.into_iter().filter(|_| level == Level::Core) {
+        profile.limits[stage] = profile.limits[any_stage].min(offer.limits[stage]);
     }
 
     shortfalls

@@ -31,4 +31,5 @@ pub use report::{FeatureOutcome, Report};
 pub use requirements::{Backend, LevelRequest, Requirements};
 pub use restrictions::{Restrictions, RestrictionsError};
 pub use surface::{Surface, SurfaceFrame};
+#[cfg(feature = "unchecked-wgpu")]
 pub use wgpu;

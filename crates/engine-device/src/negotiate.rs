@@ -19,6 +19,7 @@ pub async fn negotiate(requirements: &Requirements) -> Result<Device, DeviceErro
 }
 
 /// Opens a device that can present to a window, trying adapters as [`negotiate`] does.
+#[doc(hidden)]
 pub async fn negotiate_for_window(
     requirements: &Requirements,
     window: Arc<dyn WindowHandle>,

@@ -15,6 +15,7 @@ pub struct Offer {
 
 impl Offer {
     /// An adapter that has exactly a level's minimum.
+    #[doc(hidden)]
     pub fn floor(level: Level) -> Self {
         Self { level, limits: Limits::floor(level), features: Features::new() }
     }

@@ -8,7 +8,7 @@ pub(crate) fn keeps_its_claims(device: &Device) -> bool {
     if capabilities.adapter.backend != Backend::Gl || storage_buffers == 0 {
         return true;
     }
-    let raw = &device.unchecked_wgpu().device;
+    let raw = &device.raw().device;
     let source = wgpu::ShaderSource::Wgsl(engine_shaders::DEVICE_PROBE.into());
     let _pipeline = raw.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
         label: Some("probe"),

@@ -11,15 +11,19 @@ const PLAIN_FORMATS: [TextureFormat; 2] = [TextureFormat::Bgra8Unorm, TextureFor
 
 /// The part of a window that is drawn to.
 #[derive(Debug)]
+#[doc(hidden)]
 pub struct Surface {
-    raw: wgpu::Surface<'static>,
+    /// `None` after a loss. It must be gone before the next is made.
+    raw: Option<wgpu::Surface<'static>>,
     window: Arc<dyn WindowHandle>,
     config: wgpu::SurfaceConfiguration,
     is_stale: bool,
+    has_failed: bool,
 }
 
 /// One image of a [`Surface`], between being acquired and being shown.
 #[derive(Debug)]
+#[doc(hidden)]
 pub struct SurfaceFrame(wgpu::SurfaceTexture);
 
 impl Surface {
@@ -35,7 +39,7 @@ impl Surface {
         raw: Option<wgpu::Surface<'static>>,
     ) -> Result<Self, DeviceError> {
         let raw = raw.map_or_else(|| create(device, &window), Ok)?;
-        let adapter = &device.unchecked_wgpu().adapter;
+        let adapter = &device.raw().adapter;
         let offered = raw.get_capabilities(adapter).formats;
         let plain = offered.iter().copied().find(|format| PLAIN_FORMATS.contains(format));
         let format = plain.or(Some(TextureFormat::Rgba8UnormSrgb).filter(|format| offered.contains(format)));
@@ -51,7 +55,7 @@ impl Surface {
             present_mode: wgpu::PresentMode::AutoVsync,
             ..config
         };
-        Ok(Self { raw, window, config, is_stale: true })
+        Ok(Self { raw: Some(raw), window, config, is_stale: true, has_failed: false })
     }
 
     /// The format of its images.
@@ -76,27 +80,32 @@ impl Surface {
         if width == 0 || height == 0 {
             return Ok(None);
         }
-        let size =
-            fit_within([width, height], device.unchecked_wgpu().device.limits().max_texture_dimension_2d)
-                .into();
+        let size = fit_within([width, height], device.raw().device.limits().max_texture_dimension_2d).into();
+        let raw = match &mut self.raw {
+            Some(raw) => raw,
+            lost => lost.insert(create(device, &self.window)?),
+        };
         if self.is_stale || size != (self.config.width, self.config.height) {
             (self.config.width, self.config.height) = size;
-            self.raw.configure(&device.unchecked_wgpu().device, &self.config);
-            device.check().map_err(|fault| DeviceError::Surface(fault.to_string()))?;
-            self.is_stale = false;
+            raw.configure(&device.raw().device, &self.config);
+            // wgpu reports a surface that was lost meanwhile as any other error, so each gets one more try.
+            if let Err(fault) = device.check() {
+                (self.raw, self.is_stale) = (None, true);
+                let is_final = std::mem::replace(&mut self.has_failed, true);
+                return if is_final { Err(DeviceError::Surface(fault.to_string())) } else { Ok(None) };
+            }
+            (self.is_stale, self.has_failed) = (false, false);
         }
-        match self.raw.get_current_texture() {
+        match raw.get_current_texture() {
             CurrentSurfaceTexture::Success(texture) => return Ok(Some(SurfaceFrame(texture))),
             CurrentSurfaceTexture::Suboptimal(texture) => {
                 self.is_stale = true;
                 return Ok(Some(SurfaceFrame(texture)));
             }
-            CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded => {}
-            CurrentSurfaceTexture::Outdated => self.is_stale = true,
-            CurrentSurfaceTexture::Lost => {
-                self.raw = create(device, &self.window)?;
-                self.is_stale = true;
-            }
+            CurrentSurfaceTexture::Occluded => {}
+            // Vulkan never gets back the image of a frame that failed, and times out when it has none left.
+            CurrentSurfaceTexture::Outdated | CurrentSurfaceTexture::Timeout => self.is_stale = true,
+            CurrentSurfaceTexture::Lost => (self.raw, self.is_stale) = (None, true),
             CurrentSurfaceTexture::Validation => {
                 device.check().map_err(|fault| DeviceError::Surface(fault.to_string()))?;
             }
@@ -106,18 +115,18 @@ impl Surface {
 }
 
 fn create(device: &Device, window: &Arc<dyn WindowHandle>) -> Result<wgpu::Surface<'static>, DeviceError> {
-    let created = platform::create_surface(&device.unchecked_wgpu().instance, window);
+    let created = platform::create_surface(&device.raw().instance, window);
     created.map_err(|error| DeviceError::Surface(error.to_string()))
 }
 
 impl SurfaceFrame {
     /// Shows the image.
     pub fn present(self, device: &Device) {
-        device.unchecked_wgpu().queue.present(self.0);
+        device.raw().queue.present(self.0);
     }
 
-    /// The way out to wgpu.
-    pub fn unchecked_wgpu(&self) -> &wgpu::Texture {
+    #[doc(hidden)]
+    pub fn raw(&self) -> &wgpu::Texture {
         &self.0.texture
     }
 }

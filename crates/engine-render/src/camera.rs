@@ -32,4 +32,4 @@ impl CameraUniform {
 }
 
 #[cfg(test)]
-crate::cache::layout_test!(CameraUniform, "camera": world_to_clip, world_to_view, view_to_world, clip_to_view, eye, size, exposure, seconds);
+crate::shader_layout::layout_test!(CameraUniform, "camera": world_to_clip, world_to_view, view_to_world, clip_to_view, eye, size, exposure, seconds);

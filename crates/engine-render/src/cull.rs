@@ -1,7 +1,9 @@
 //! Frustum culling over flat arrays of bounding spheres.
 
+use std::ops::Range;
+
 use engine_scene::{Bounds, Projection, ViewCamera};
-use glam::{Mat4, Vec4};
+use glam::{BVec4A, Mat4, Vec3, Vec4};
 use rayon::prelude::*;
 
 /// Consecutive objects share a box in runs of this many. Things that are made together tend to lie together.
@@ -38,6 +40,18 @@ impl Frustum {
         Self { far: self.far.min(distance), ..self }
     }
 
+    /// Where things lie that come within `margin` of a slice of this frustum as they move along `travel`.
+    pub(crate) fn upstream(self, slice: Range<f32>, travel: Vec3, margin: f32) -> Self {
+        let (inward, onward) = (self.sides * travel.extend(0.0), self.ahead.truncate().dot(travel));
+        Self {
+            sides: self.sides
+                + Mat4::from_cols(Vec4::ZERO, Vec4::ZERO, Vec4::ZERO, inward.max(Vec4::ZERO) + margin),
+            near: slice.start - onward.max(0.0) - margin,
+            far: slice.end - onward.min(0.0) + margin,
+            ..self
+        }
+    }
+
     /// How far ahead a sphere's centre is, if any of the sphere may be seen. The radius is in w.
     #[inline]
     pub(crate) fn distance_if_seen(&self, sphere: Vec4) -> Option<f32> {
@@ -59,6 +73,39 @@ type Quad = [Vec4; 4];
 
 /// No test passes this radius.
 const NOWHERE: Quad = [Vec4::ZERO, Vec4::ZERO, Vec4::ZERO, Vec4::NEG_INFINITY];
+
+/// A frustum with each number in every lane.
+struct WideFrustum {
+    sides: [Quad; 4],
+    ahead: Quad,
+    near: Vec4,
+    far: Vec4,
+}
+
+impl WideFrustum {
+    fn new(frustum: &Frustum) -> Self {
+        let spread = |plane: Vec4| plane.to_array().map(Vec4::splat);
+        Self {
+            sides: [0, 1, 2, 3].map(|side| spread(frustum.sides.row(side))),
+            ahead: spread(frustum.ahead),
+            near: Vec4::splat(frustum.near),
+            far: Vec4::splat(frustum.far),
+        }
+    }
+
+    /// Which spheres may be seen, and how far ahead they are.
+    #[inline(always)]
+    fn sees(&self, &[x, y, z, radii]: &Quad) -> (BVec4A, Vec4) {
+        let above = |plane: &Quad| plane[0] * x + plane[1] * y + plane[2] * z + plane[3];
+        let [left, right, bottom, top] = &self.sides;
+        let (within, distances) =
+            (above(left).min(above(right)).min(above(bottom).min(above(top))), above(&self.ahead));
+        let is_seen = (within + radii).cmpge(Vec4::ZERO)
+            & (distances + radii).cmpge(self.near)
+            & (distances - radii).cmple(self.far);
+        (is_seen, distances)
+    }
+}
 
 /// A bounding sphere for each object's slot.
 #[derive(Default)]
@@ -120,24 +167,22 @@ impl Spheres {
         self.boxes.iter().copied().fold(Bounds::EMPTY, Bounds::union)
     }
 
-    /// Visits the slot, the distance and the radius of each sphere that may be seen.
+    /// Visits the slot, the distance and the radius of each sphere that may be seen, and that reaches into `also`.
     #[inline]
-    pub(crate) fn for_each_seen(&self, frustum: &Frustum, mut visit: impl FnMut(usize, f32, f32)) {
-        let spread = |plane: Vec4| plane.to_array().map(Vec4::splat);
-        let (sides, ahead) =
-            ([0, 1, 2, 3].map(|side| spread(frustum.sides.row(side))), spread(frustum.ahead));
-        let (near, far) = (Vec4::splat(frustum.near), Vec4::splat(frustum.far));
-        for (run, quads) in self.runs.iter().enumerate().filter(|&(run, _)| frustum.may_see(&self.boxes[run]))
-        {
-            for (index, &[x, y, z, radii]) in quads.iter().enumerate() {
-                let above = |plane: &Quad| plane[0] * x + plane[1] * y + plane[2] * z + plane[3];
-                let within =
-                    above(&sides[0]).min(above(&sides[1])).min(above(&sides[2]).min(above(&sides[3])));
-                let distances = above(&ahead);
-                let seen = (within + radii).cmpge(Vec4::ZERO)
-                    & (distances + radii).cmpge(near)
-                    & (distances - radii).cmple(far);
-                let (mut lanes, distances, radii) = (seen.bitmask(), distances.to_array(), radii.to_array());
+    pub(crate) fn for_each_seen(
+        &self,
+        frustum: &Frustum,
+        also: Option<&Frustum>,
+        mut visit: impl FnMut(usize, f32, f32),
+    ) {
+        let (wide, wide_also) = (WideFrustum::new(frustum), also.map(WideFrustum::new));
+        let may_see = |bounds| frustum.may_see(bounds) && also.is_none_or(|also| also.may_see(bounds));
+        for (run, quads) in self.runs.iter().enumerate().filter(|&(run, _)| may_see(&self.boxes[run])) {
+            for (index, quad) in quads.iter().enumerate() {
+                let (is_seen, distances) = wide.sees(quad);
+                let mut lanes =
+                    wide_also.as_ref().map_or(is_seen, |also| is_seen & also.sees(quad).0).bitmask();
+                let (distances, radii) = (distances.to_array(), quad[3].to_array());
                 while lanes != 0 {
                     let lane = lanes.trailing_zeros() as usize % 4;
                     visit(run * RUN + index * 4 + lane, distances[lane], radii[lane]);

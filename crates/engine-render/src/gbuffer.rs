@@ -5,9 +5,17 @@ use engine_resources::{AttachmentCost, Profile, TextureFormat, Violation};
 /// One colour attachment of the G-buffer. Passes and shaders find it by its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "the names say it")]
+#[non_exhaustive]
 pub struct GBufferChannel {
     pub name: &'static str,
     pub format: TextureFormat,
+}
+
+impl GBufferChannel {
+    /// A channel of a float, unorm or uint format.
+    pub const fn new(name: &'static str, format: TextureFormat) -> Self {
+        Self { name, format }
+    }
 }
 
 /// The G-buffer's attachments, in `@location` order. It displays as its byte sum.
@@ -16,13 +24,13 @@ pub struct GBufferLayout(Vec<GBufferChannel>);
 
 /// `modules/gbuffer.wesl` has the diagram. They cost 24 of the 32 bytes that every device has.
 const BUILT_IN: [GBufferChannel; 2] = [
-    GBufferChannel { name: "gbuffer_color", format: TextureFormat::Rgba8UnormSrgb },
-    GBufferChannel { name: "gbuffer_packed", format: TextureFormat::Rgba32Uint },
+    GBufferChannel::new("gbuffer_color", TextureFormat::Rgba8UnormSrgb),
+    GBufferChannel::new("gbuffer_packed", TextureFormat::Rgba32Uint),
 ];
 
 impl GBufferLayout {
     /// The built-in channels and some more.
-    pub fn new(extra: &[GBufferChannel]) -> Self {
+    pub(crate) fn new(extra: &[GBufferChannel]) -> Self {
         let mut extra = extra.to_vec();
         // The most aligned go first, so that none needs padding.
         extra.sort_by_key(|channel| Reverse(channel.format.target_component_alignment()));
@@ -36,8 +44,12 @@ impl GBufferLayout {
         AttachmentCost(&layout.formats()).check(profile, "the G-buffer").map(|()| layout)
     }
 
-    /// The attachments.
-    pub fn channels(&self) -> &[GBufferChannel] {
+    /// How many attachments it has.
+    pub fn attachments(&self) -> usize {
+        self.0.len()
+    }
+
+    pub(crate) fn channels(&self) -> &[GBufferChannel] {
         &self.0
     }
 

@@ -1,4 +1,10 @@
-use std::{any::Any, marker::PhantomData, ops::RangeInclusive};
+use std::{
+    any::{Any, TypeId},
+    fmt,
+    hash::{Hash, Hasher},
+    marker::PhantomData,
+    ops::RangeInclusive,
+};
 
 use engine_resources::Gpu;
 
@@ -36,7 +42,7 @@ pub enum Stage {
 
 /// A part of the frame. The value holds a game's settings, and lasts until it is removed.
 pub trait Pass: 'static {
-    /// What it keeps on the GPU.
+    /// What it keeps on the GPU. That of a built-in pass may change in any release.
     type State: 'static;
 
     /// Builds its GPU state. It is called again after a device loss, and after a shader is reloaded.
@@ -56,6 +62,26 @@ impl<P> Clone for PassId<P> {
 }
 
 impl<P> Copy for PassId<P> {}
+
+impl<P> PartialEq for PassId<P> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl<P> Eq for PassId<P> {}
+
+impl<P> Hash for PassId<P> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.hash(state);
+    }
+}
+
+impl<P> fmt::Debug for PassId<P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", short_name::<P>(), self.0)
+    }
+}
 
 struct Created<P: Pass> {
     pass: P,
@@ -85,6 +111,7 @@ fn short_name<P>() -> &'static str {
 
 struct Entry {
     id: u64,
+    kind: TypeId,
     stage: Stage,
     is_enabled: bool,
     pass: Box<dyn AnyPass>,
@@ -95,6 +122,12 @@ pub struct Passes {
     gpu: Gpu,
     entries: Vec<Entry>,
     next_id: u64,
+}
+
+impl fmt::Debug for Passes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Passes").finish_non_exhaustive()
+    }
 }
 
 impl Passes {
@@ -124,14 +157,20 @@ impl Passes {
         self.next_id += 1;
         self.entries.insert(
             index,
-            Entry { id: self.next_id, stage, is_enabled: true, pass: Box::new(Created { pass, state }) },
+            Entry {
+                id: self.next_id,
+                kind: TypeId::of::<P>(),
+                stage,
+                is_enabled: true,
+                pass: Box::new(Created { pass, state }),
+            },
         );
         Ok(PassId(self.next_id, PhantomData))
     }
 
     /// The first pass of a type. This is how to reach a built-in one.
     pub fn find<P: Pass>(&self) -> Result<PassId<P>> {
-        let entry = self.entries.iter().find(|entry| (&*entry.pass as &dyn Any).is::<Created<P>>());
+        let entry = self.entries.iter().find(|entry| entry.kind == TypeId::of::<P>());
         entry.map(|entry| PassId(entry.id, PhantomData)).ok_or(RenderError::StalePass)
     }
 
@@ -155,7 +194,7 @@ impl Passes {
 
     /// Switches every pass of a type on or off, if there is any.
     pub fn switch<P: Pass>(&mut self, is_enabled: bool) {
-        let of_type = self.entries.iter_mut().filter(|entry| (&*entry.pass as &dyn Any).is::<Created<P>>());
+        let of_type = self.entries.iter_mut().filter(|entry| entry.kind == TypeId::of::<P>());
         of_type.for_each(|entry| entry.is_enabled = is_enabled);
     }
 
@@ -178,8 +217,10 @@ impl Passes {
         self.entries.iter_mut().try_for_each(|entry| entry.pass.rebuild(gpu))
     }
 
-    pub(crate) fn has_any(&self, stage: Stage) -> bool {
-        self.entries.iter().any(|entry| entry.is_enabled && entry.stage == stage)
+    /// The types of the passes that are switched on in some stages.
+    pub(crate) fn running(&self, stages: RangeInclusive<Stage>) -> impl Iterator<Item = TypeId> {
+        let runs = move |entry: &&Entry| entry.is_enabled && stages.contains(&entry.stage);
+        self.entries.iter().filter(runs).map(|entry| entry.kind)
     }
 
     pub(crate) fn plan<'f>(&'f self, view: &mut View<'f>, stages: RangeInclusive<Stage>) -> Result<()> {

@@ -1,31 +1,18 @@
-use engine_resources::{
-    Attachment, Counters, Encoder, Gpu, PassTime, Readback, Submission, TextureFormat, fit_within,
-};
-use engine_scene::{Background, Scene, ViewCamera};
+use std::any::TypeId;
+
+use engine_resources::{Counters, Gpu, PassTime, Readback, Submission, TextureFormat};
+use engine_scene::{LightKind, Scene};
 
 use crate::{
-    Passes, Quality, Result, Stage, View, ViewTarget,
+    Passes, Quality, RenderPath, Result, Stage, ViewTarget,
     cache::SceneCache,
+    drawing::Drawing,
     frame::{Scratch, ViewSetup},
     passes::{
         AmbientOcclusion, AntiAliasing, Bloom, DebugView, DeferredLighting, Fog, Forward, GBuffer, Lines,
         Shadows, Sky, Snapshot, SpecularAntiAliasing, ToneMap,
     },
-    view_target::Target,
 };
-
-/// The render scale is kept within these.
-const SCALES: [f32; 2] = [0.1, 2.0];
-
-/// How opaque surfaces are lit. Both paths use the same lighting code.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum RenderPath {
-    /// Into a G-buffer, and then once a pixel.
-    #[default]
-    Deferred,
-    /// As they are drawn. This moves fewer bytes, which suits tile-based GPUs.
-    Forward,
-}
 
 /// A frame that was handed to the GPU.
 #[derive(Clone, Debug)]
@@ -43,14 +30,14 @@ pub struct Frame {
 
 /// Draws scenes.
 pub struct Renderer {
-    /// How opaque surfaces are lit.
-    pub path: RenderPath,
+    /// How opaque surfaces are lit. With `None`, each frame takes [`path_for`](Self::path_for) its scene.
+    pub path: Option<RenderPath>,
     /// Multiplies the width and height at which views are drawn, up to their overlays. It is kept from 0.1 to 2, and
     /// within the texture limit. Above 1 it supersamples.
     pub scale: f32,
     /// Whether to measure [`pass_times`](Self::pass_times), where the device was granted timestamps.
     pub is_timed: bool,
-    pub(crate) quality: Quality,
+    quality: Quality,
     gpu: Gpu,
     passes: Passes,
     cache: Option<SceneCache>,
@@ -59,13 +46,10 @@ pub struct Renderer {
     next_times: Option<Readback<Vec<PassTime>>>,
 }
 
-/// One frame while its views are drawn.
-struct Drawing<'d> {
-    setup: ViewSetup<'d>,
-    passes: &'d Passes,
-    scratch: &'d mut Scratch,
-    visible_objects: usize,
-    visible_lights: usize,
+impl std::fmt::Debug for Renderer {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Renderer").field("quality", &self.quality).finish_non_exhaustive()
+    }
 }
 
 impl Renderer {
@@ -88,7 +72,7 @@ impl Renderer {
         passes.add(Stage::DisplayPost, AntiAliasing)?;
         passes.add(Stage::DisplayPost, DebugView::default())?;
         Ok(Self {
-            path: RenderPath::default(),
+            path: None,
             scale: 1.0,
             is_timed: false,
             quality: Quality::default(),
@@ -114,13 +98,55 @@ impl Renderer {
     }
 
     /// Has every pass create its state again.
+    #[doc(hidden)]
     pub fn rebuild_passes(&mut self) -> Result<()> {
         self.passes.rebuild(&self.gpu)
     }
 
+    /// The passes.
+    pub fn passes(&self) -> &Passes {
+        &self.passes
+    }
+
     /// The passes, to add to and to change.
-    pub fn passes(&mut self) -> &mut Passes {
+    pub fn passes_mut(&mut self) -> &mut Passes {
         &mut self.passes
+    }
+
+    /// Sets the path and the built-in passes as a preset has them. They can be changed afterwards, and a pass that
+    /// was removed stays so.
+    pub fn set_quality(&mut self, quality: Quality) {
+        let (map_size, cascades, local_layers, slices, steps) = match quality {
+            Quality::Low => (1024, 2, 1, 1, 4),
+            Quality::Medium => (1024, 4, 2, 2, 4),
+            Quality::High => (2048, 4, 2, 3, 8),
+        };
+        (self.quality, self.path) = (quality, (quality == Quality::Low).then_some(RenderPath::Forward));
+        let passes = self.passes_mut();
+        passes.switch::<AmbientOcclusion>(quality > Quality::Low);
+        passes.switch::<Bloom>(quality > Quality::Low);
+        passes.switch::<AntiAliasing>(quality > Quality::Low);
+        if let Ok(shadows) = passes.find::<Shadows>().and_then(|id| passes.get_mut(id)) {
+            (shadows.map_size, shadows.cascades, shadows.local_layers) = (map_size, cascades, local_layers);
+        }
+        if let Ok(occlusion) = passes.find::<AmbientOcclusion>().and_then(|id| passes.get_mut(id)) {
+            (occlusion.slices, occlusion.steps) = (slices, steps);
+        }
+    }
+
+    /// The preset that was last set.
+    pub fn quality(&self) -> Quality {
+        self.quality
+    }
+
+    /// The path that a scene is drawn on. Unless [`path`](Self::path) is set, that is the forward one where a G-buffer
+    /// would only cost: the scene has no point or spot light, and no pass works between the G-buffer and the lighting.
+    pub fn path_for(&self, scene: &Scene) -> RenderPath {
+        let plain = [TypeId::of::<GBuffer>(), TypeId::of::<DeferredLighting>(), TypeId::of::<Forward>()];
+        let running = self.passes.running(Stage::GBuffer..=Stage::Lighting);
+        let is_plain = running.filter(|&kind| kind != TypeId::of::<SpecularAntiAliasing>()).eq(plain)
+            && scene.lights().all(|(_, light)| light.kind == LightKind::Directional);
+        self.path.unwrap_or(if is_plain { RenderPath::Forward } else { RenderPath::Deferred })
     }
 
     /// The GPU time of each step of a recent frame, in order. It is empty until [`is_timed`](Self::is_timed) has been
@@ -143,14 +169,14 @@ impl Renderer {
     }
 
     fn frame(&mut self, scene: &mut Scene, views: &[ViewTarget], is_real: bool) -> Result<Frame> {
-        let (gpu, before) = (&self.gpu, self.gpu.counters());
+        let (gpu, before, path) = (&self.gpu, self.gpu.counters(), self.path_for(scene));
         let cache = SceneCache::synced(self.cache.take(), gpu, scene)?;
         let (cache, scene) = (&*self.cache.insert(cache), &*scene);
         self.scratch.uploads.begin_frame();
         if is_real {
             self.scratch.pool.begin_frame();
         }
-        if let Some(times) = self.next_times.as_mut().map(Readback::poll).transpose()?.flatten() {
+        if let Some(times) = self.next_times.as_mut().and_then(Readback::take).transpose()? {
             (self.pass_times, self.next_times) = (times, None);
         }
         let mut encoder = gpu.encoder("frame");
@@ -166,7 +192,7 @@ impl Renderer {
                 scene,
                 cache,
                 camera,
-                path: self.path,
+                path,
                 display_format: TextureFormat::Rgba16Float,
                 index: None,
                 culls: is_real,
@@ -187,92 +213,10 @@ impl Renderer {
         self.scratch.uploads.flush()?;
         let (submission, times) = encoder.submit_timed()?;
         self.next_times = self.next_times.take().or(times);
-        views.first().iter().for_each(|_| cache.probes.keep_captures());
+        // A rehearsal may see a scene that is half built.
+        if is_real && !views.is_empty() {
+            cache.probes.keep_captures();
+        }
         Ok(Frame { submission, work: gpu.counters() - before, visible_objects, visible_lights })
-    }
-}
-
-impl Drawing<'_> {
-    fn views(&mut self, encoder: &mut Encoder, views: &[ViewTarget], scale: f32) -> Result<()> {
-        let ViewSetup { gpu, scene, cache, .. } = self.setup;
-        let mut last_shown = None;
-        for (index, ViewTarget { camera, target, viewport, scale: own_scale, is_premultiplied }) in
-            views.iter().enumerate()
-        {
-            let shown = match target {
-                Target::Display(shown) => shown,
-                Target::Texture(id) => {
-                    let texture = Attachment::from(cache.texture(*id)?);
-                    self.radiance(
-                        encoder,
-                        Some(index),
-                        scene.view_camera(*camera, texture.size())?,
-                        &texture,
-                    )?;
-                    continue;
-                }
-            };
-            let mut camera = scene.view_camera(
-                *camera,
-                viewport.map_or(shown.size(), |[_, _, width, height]| [width, height]),
-            )?;
-            let (size, limit) = (camera.size, gpu.profile().max_texture_size());
-            #[expect(clippy::manual_clamp, reason = "`clamp` would keep a NaN")]
-            let scale = (scale * own_scale).max(SCALES[0]).min(SCALES[1]);
-            camera.size =
-                fit_within(size.map(|length| ((length as f32 * scale).round() as u32).max(1)), limit);
-            let setup = ViewSetup {
-                camera,
-                display_format: shown.texture().format(),
-                index: Some(index),
-                ..self.setup
-            };
-            let passes = self.passes;
-            let mut view = self.start(setup)?;
-            passes.plan(&mut view, Stage::HdrPost..=Stage::DisplayPost)?;
-            view.resize(fit_within(size, limit))?;
-            passes.plan(&mut view, Stage::Overlay..=Stage::Overlay)?;
-            if *is_premultiplied && scene.background == Background::Transparent {
-                view.premultiply()?;
-            }
-            view.present(shown, *viewport, views[..index].iter().any(|earlier| earlier.target == *target))?;
-            view.execute(encoder)?;
-            last_shown = Some((setup, shown));
-        }
-        let Some((mut setup, shown)) =
-            last_shown.filter(|_| self.setup.culls && self.passes.has_any(Stage::Hud))
-        else {
-            return Ok(());
-        };
-        setup.camera.size = shown.size();
-        let mut view = View::new(setup, self.scratch)?;
-        let target = view.import(shown.clone());
-        view.set_color(target);
-        self.passes.plan(&mut view, Stage::Hud..=Stage::Hud)?;
-        view.execute(encoder)
-    }
-
-    fn radiance(
-        &mut self,
-        encoder: &mut Encoder,
-        index: Option<usize>,
-        camera: ViewCamera,
-        target: &Attachment,
-    ) -> Result<()> {
-        let mut view = self.start(ViewSetup { camera, index, ..self.setup })?;
-        view.store_radiance(target)?;
-        view.execute(encoder)
-    }
-
-    /// A view whose HDR colour is planned.
-    fn start<'f>(&'f mut self, setup: ViewSetup<'f>) -> Result<View<'f>> {
-        let mut view = View::new(setup, self.scratch)?;
-        view.look()?;
-        if !view.is_probe() {
-            self.visible_objects += view.visible().opaque.objects() + view.visible().sorted.objects();
-            self.visible_lights += view.local_lights().len();
-        }
-        let first = if setup.index == Some(0) && setup.culls { Stage::Once } else { Stage::Shadows };
-        self.passes.plan(&mut view, first..=Stage::Forward).map(|()| view)
     }
 }

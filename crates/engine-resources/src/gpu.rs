@@ -98,7 +98,7 @@ impl Gpu {
     }
 
     pub(crate) fn raw(&self) -> &RawDevice {
-        self.0.device.unchecked_wgpu()
+        self.0.device.raw()
     }
 
     pub(crate) fn count(&self, add: impl FnOnce(&mut Counters)) {

@@ -23,21 +23,21 @@ pub use encoder::{
 };
 pub use engine_compat::{
     AttachmentCost, Feature, Features, LanguageFeature, Level, Limit, Limits, Location, Profile, Rule,
-    Violation, fit_within, format_name,
+    UnknownName, Violation, fit_within, format_name,
 };
 pub use engine_shader::{Lowering, Shader, ShaderError, ShaderStage, TypeLayout, VariantOptions, shader};
 pub use error::GpuError;
 pub use gpu::{Counters, Gpu};
 pub use memory::Memory;
 pub use pipeline::{
-    ComputePipeline, DepthState, Layout, Pipeline, PipelineDesc, TargetFormats, VertexLayout,
+    BlendComponent, BlendState, ComputePipeline, DepthState, Layout, Pipeline, PipelineDesc, TargetFormats,
+    VertexLayout,
 };
 pub use resource::Resource;
 pub use sampler::{Sampler, SamplerDesc};
 pub use texture::{Attachment, Pixels, Readback, Region, Texture, TextureDesc, TextureView, ViewDesc};
 pub use wgpu::{
-    AddressMode, AstcBlock, AstcChannel, BlendComponent, BlendFactor, BlendOperation, BlendState,
-    BufferUsages, ColorWrites, CompareFunction, ComponentSwizzle, DepthBiasState, Face, FilterMode,
-    FrontFace, IndexFormat, PrimitiveTopology, StencilFaceState, StencilOperation, StencilState,
-    TextureAspect, TextureComponentSwizzle, TextureFormat, TextureUsages, TextureViewDimension, VertexFormat,
+    AddressMode, AstcBlock, AstcChannel, BlendFactor, BlendOperation, BufferUsages, ColorWrites,
+    CompareFunction, ComponentSwizzle, Face, FilterMode, FrontFace, IndexFormat, PrimitiveTopology,
+    TextureAspect, TextureFormat, TextureUsages, TextureViewDimension, VertexFormat,
 };

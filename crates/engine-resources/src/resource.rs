@@ -3,6 +3,7 @@ use crate::{Buffer, BufferSlice, Sampler, Texture, TextureView};
 /// Something that a shader's variable can be bound to.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs, reason = "the types say it")]
+#[non_exhaustive]
 pub enum Resource {
     Buffer(BufferSlice),
     Texture(TextureView),

@@ -15,6 +15,7 @@ pub enum BlockFamily {
 /// A compressed texel format. Whether it is sRGB is the texture's to say.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "the formats' own names")]
+#[non_exhaustive]
 pub enum BlockFormat {
     Bc1,
     Bc3,
@@ -39,6 +40,7 @@ impl BlockFormat {
     }
 
     /// The texels along each side of a block.
+    #[doc(hidden)]
     pub fn side(self) -> u32 {
         match self {
             Self::Astc6x6 => 6,

@@ -22,10 +22,28 @@ pub struct Influences {
 /// What is added to each vertex at a weight of 1. A list that is empty adds nothing.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[allow(missing_docs, reason = "the names say it")]
+#[non_exhaustive]
 pub struct MorphTarget {
     pub positions: Vec<Vec3>,
     pub normals: Vec<Vec3>,
     pub tangents: Vec<Vec3>,
+}
+
+impl MorphTarget {
+    /// One that moves positions.
+    pub fn new(positions: Vec<Vec3>) -> Self {
+        Self { positions, ..Self::default() }
+    }
+
+    /// Sets what is added to normals.
+    pub fn normals(self, normals: Vec<Vec3>) -> Self {
+        Self { normals, ..self }
+    }
+
+    /// Sets what is added to tangents.
+    pub fn tangents(self, tangents: Vec<Vec3>) -> Self {
+        Self { tangents, ..self }
+    }
 }
 
 /// The nodes that move a mesh. They place it in the world; its own node's transform does not.
@@ -51,6 +69,7 @@ impl Skin {
 /// A skin and morph weights at one moment.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Pose {
     /// For each joint, from the mesh's space to the world's.
     pub joints: Vec<Affine3A>,

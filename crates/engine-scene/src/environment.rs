@@ -9,6 +9,7 @@ use crate::{
 
 /// The light that arrives from every direction. An 8-bit image is sRGB.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum EnvironmentMap {
     /// A panorama. Its top is +Y, its middle is +X, and +Z is a quarter turn to the right of that.
     Equirectangular(Image),

@@ -1,14 +1,20 @@
+use crate::HandleKind;
+
 /// Why a scene refused a change. It is left as it was.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages say it")]
 pub enum SceneError {
     #[error("the {0} was removed, or belongs to another scene")]
-    Stale(&'static str),
+    Stale(HandleKind),
     #[error("the {0} cannot be removed while it is in use")]
-    InUse(&'static str),
+    InUse(HandleKind),
     #[error("a node cannot be its own ancestor")]
     Cycle,
+    #[error("the node has no camera")]
+    NoCamera,
+    #[error("the node has no animation clips")]
+    NoClips,
     #[error("{0} must be finite")]
     NotFinite(&'static str),
     #[error("{0}")]

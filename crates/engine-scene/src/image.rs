@@ -7,6 +7,7 @@ use crate::{
 
 /// An image's texels, top row first.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Texels {
     /// Eight bits a channel, with straight alpha.
     Rgba8(Vec<[u8; 4]>),

@@ -89,6 +89,7 @@ impl Mesh {
     }
 
     /// Adds a tangent for each index. A vertex whose corners get different tangents is split.
+    #[doc(hidden)]
     pub fn with_corner_tangents(self, corners: &[[f32; 4]]) -> Result<Self> {
         ensure(
             corners.len() == self.indices.len(),

@@ -4,6 +4,7 @@ use crate::{Bounds, Clip, Label, MaterialId, NodeId, Scene, SceneError, error::R
 
 /// One of the arrangements that a file offers: a glTF scene.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Arrangement {
     /// What the root of a spawned copy is given.
     pub label: Label,
@@ -11,13 +12,28 @@ pub struct Arrangement {
     pub roots: Vec<NodeId>,
 }
 
+impl Arrangement {
+    /// One that shows some nodes.
+    pub fn new(label: Label, roots: Vec<NodeId>) -> Self {
+        Self { label, roots }
+    }
+}
+
 /// A named choice of materials.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Variant {
     /// Its name.
     pub name: String,
     /// The nodes that it changes.
     pub materials: Vec<(NodeId, MaterialId)>,
+}
+
+impl Variant {
+    /// One that changes nothing yet.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self { name: name.into(), materials: Vec::new() }
+    }
 }
 
 /// What a [`Model`] is made of. Every handle is one of `scene`'s.

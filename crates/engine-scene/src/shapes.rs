@@ -44,7 +44,11 @@ impl Patches {
         self.grid(1, 1, |uv| (center + right * (uv.x - 0.5) + down * (uv.y - 0.5), normal))
     }
 
-    fn mesh(self) -> Mesh {
+    fn mesh(mut self) -> Mesh {
+        // A shape of no size has lost every triangle, and a mesh needs one.
+        if self.indices.is_empty() {
+            self.indices = vec![0; 3];
+        }
         let mut mesh = Mesh::unchecked(self.positions, self.indices);
         (mesh.normals, mesh.uvs[0]) = (Some(self.normals), Some(self.uvs));
         mesh

@@ -64,6 +64,40 @@ impl wesl::Resolver for Files<'_> {
     }
 }
 
+/// Renames what the engine's modules declare where a game declares the same name, so that a new helper breaks no game.
+struct GiveWay<'s>(Vec<&'s str>);
+
+impl<'s> GiveWay<'s> {
+    fn to(root: &'s Shader) -> Self {
+        let names = |file: &'s Shader| {
+            Tokens::new(file.text()).declarations().map(|found| found.name).collect::<Vec<_>>()
+        };
+        Self(root.files().flat_map(names).collect())
+    }
+}
+
+impl wesl::Mangler for GiveWay<'_> {
+    fn mangle(&self, path: &ModulePath, item: &str) -> String {
+        // Variables are bound by their names.
+        let is_variable = |file: engine_shaders::File| {
+            let tokens = Tokens::new(file.text);
+            tokens.declaration(item).is_some_and(|within| {
+                tokens.find(within.clone(), "fn").is_none() && tokens.find(within, "var").is_some()
+            })
+        };
+        match path.components.as_slice() {
+            [package, module]
+                if package == "engine"
+                    && self.0.contains(&item)
+                    && !engine_shaders::module(module).is_some_and(is_variable) =>
+            {
+                format!("engine_{item}")
+            }
+            _ => item.to_owned(),
+        }
+    }
+}
+
 fn location(file: &str, text: &str, offset: usize) -> Option<Location> {
     let before = text.get(..offset)?;
     let column = before.rsplit('\n').next()?.chars().count() + 1;
@@ -96,7 +130,7 @@ impl<'s> Composed<'s> {
         ];
         let flags = options.flags.iter().map(|flag| (flag.as_ref(), true)).chain(from_profile);
         compile.features.flags.extend(flags.map(|(flag, is_on)| (flag.to_owned(), is_on.into())));
-        match wesl::compile_sourcemap(&root_path(), &Files(root), &wesl::NoMangler, &compile) {
+        match wesl::compile_sourcemap(&root_path(), &Files(root), &GiveWay::to(root), &compile) {
             Ok(result) => Ok(Self { text: result.syntax.to_string().into(), root, modules: result.modules }),
             Err(error) => Err(invalid(root, error)),
         }

@@ -5,6 +5,7 @@ use crate::ShaderError;
 /// A number in a buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "WGSL's own names")]
+#[non_exhaustive]
 pub enum ScalarType {
     F16,
     F32,
@@ -14,6 +15,7 @@ pub enum ScalarType {
 
 /// A field of a struct.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Member {
     /// Its name in the shader.
     pub name: String,
@@ -26,6 +28,7 @@ pub struct Member {
 /// Where a shader expects each number of a buffer. It follows the variant: an `f16` variant's is smaller.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "the names say it")]
+#[non_exhaustive]
 pub enum TypeLayout {
     Scalar(ScalarType),
     /// A vector, a matrix or an array. A runtime-sized array has no `count`.

@@ -13,6 +13,7 @@ use crate::{TypeLayout, VariantOptions, lower::Replacements, module::Module};
 /// The part of a pipeline that an entry point runs in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs, reason = "WGSL's own names")]
+#[non_exhaustive]
 pub enum ShaderStage {
     Vertex,
     Fragment,
@@ -49,6 +50,7 @@ impl ShaderStage {
 /// An entry point that a variant was made for.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct EntryPoint {
     /// The function's name.
     pub name: String,
@@ -62,6 +64,7 @@ pub struct EntryPoint {
 
 /// What must be bound where lowering has changed a declaration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[doc(hidden)]
 pub enum BindingRole {
     /// What the author declared.
     AsWritten,
@@ -76,6 +79,7 @@ pub enum BindingRole {
 /// A resource that the chosen entry points use.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Binding {
     /// The variable's name in the author's source. Lowering can give one name several bindings.
     pub name: String,

@@ -56,17 +56,20 @@ impl Shader {
     }
 
     /// Whether its own text declares something of a name.
+    #[doc(hidden)]
     pub fn declares(&self, name: &str) -> bool {
         Tokens::new(self.text()).declaration(name).is_some()
     }
 
     /// Whether its own text, outside of comments, names one of the engine's modules.
+    #[doc(hidden)]
     pub fn imports(&self, module: &str) -> bool {
         let tokens = Tokens::new(self.text());
         tokens.indices().any(|index| [0, 1, 2].map(|ahead| tokens.get(index + ahead)) == [module, ":", ":"])
     }
 
     /// The same shader, in which it and each of its modules has any new text that `edit` gives for it.
+    #[doc(hidden)]
     pub fn edited(&self, edit: &impl Fn(&str) -> Option<String>) -> Self {
         let Source { name, text, modules } = &*self.source;
         let modules = modules.iter().map(|(name, module)| (name.clone(), module.edited(edit))).collect();

@@ -15,6 +15,7 @@ use crate::{
 
 /// How far the generator may rewrite a shader to make it legal.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 pub enum Lowering {
     /// The shader is judged as written.
     Off,
@@ -93,6 +94,7 @@ impl VariantOptions {
     }
 
     /// The values given to [`constant`](Self::constant).
+    #[doc(hidden)]
     pub fn constants(&self) -> impl Iterator<Item = (&str, f64)> {
         self.overrides.iter().map(|(name, &bits)| (name.as_ref(), f64::from_bits(bits)))
     }
@@ -139,8 +141,10 @@ pub struct Variant {
     /// The text to compile.
     pub wgsl: String,
     /// The entry points that it was made for.
+    #[doc(hidden)]
     pub entry_points: Vec<EntryPoint>,
     /// What those entry points use, ordered by group and binding.
+    #[doc(hidden)]
     pub bindings: Vec<Binding>,
     /// What is still illegal at the profile. The variant is usable only if this is empty.
     pub violations: Vec<Violation>,

@@ -74,7 +74,7 @@ impl Info {
             features: features.collect(),
             language_features: profile.language_features.iter().map(|feature| feature.name()).collect(),
             gbuffer: GBufferBudget {
-                attachments: layout.as_ref().ok().map(|layout| layout.channels().len()),
+                attachments: layout.as_ref().ok().map(GBufferLayout::attachments),
                 bytes_per_sample: layout.as_ref().ok().map(GBufferLayout::bytes_per_sample),
                 max_attachments: profile.limit(Limit::ColorAttachments),
                 max_bytes_per_sample: profile.limit(Limit::ColorAttachmentBytesPerSample),

@@ -69,10 +69,10 @@ impl Exhibit {
     /// The clip does not play on, since that would keep the window awake.
     fn pose(&self, scene: &mut Scene, seconds: f32, weight: f32) -> Result<()> {
         if let Some(clip) = &self.clip {
-            let playback = scene.animator(self.root)?.play(clip.name())?;
+            let playback = scene.animator_mut(self.root)?.play(clip.name())?;
             (playback.time, playback.weight) = (seconds, weight);
             scene.advance(0.0);
-            scene.animator(self.root)?.stop();
+            scene.animator_mut(self.root)?.stop();
         }
         Ok(())
     }

@@ -16,10 +16,14 @@ pub(crate) enum Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
+    pub(crate) fn built_in(path: &Path) -> Option<BuiltIn> {
+        BuiltIn::ALL.into_iter().find(|scene| path == Path::new(scene.name()))
+    }
+
     /// It needs no device, so a mistyped name is refused at once.
     pub(crate) fn of(args: &'a ShowArgs) -> Result<Self> {
         let path = args.subject.as_path();
-        let scene = BuiltIn::ALL.into_iter().find(|scene| path == Path::new(scene.name()));
+        let scene = Self::built_in(path);
         if let Some(count) = args.count {
             let most = scene
                 .and_then(BuiltIn::count)
@@ -91,4 +95,12 @@ impl Opening {
         let model = self.model.as_ref().map_or(1.0, Loading::progress);
         model.min(self.environment.as_ref().map_or(1.0, Loading::progress))
     }
+}
+
+pub(crate) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|found| extensions.iter().any(|wanted| found.eq_ignore_ascii_case(wanted)))
+}
+
+pub(crate) fn is_gltf(path: &Path) -> bool {
+    has_extension(path, &["gltf", "glb"])
 }

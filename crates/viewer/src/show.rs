@@ -23,7 +23,7 @@ enum Rig {
     Scene,
     /// One of the file's cameras.
     Node(NodeId),
-    User,
+    User(Orbit),
 }
 
 /// A scene with the viewer's camera in it.
@@ -96,19 +96,20 @@ impl Show {
         }
         self.rig = match &args.camera {
             Some(wanted) => Rig::Node(choose("camera", wanted, self.cameras(scene))?),
-            None if args.eye.is_some() => Rig::User,
+            None if args.eye.is_some() => Rig::User(Orbit::new(self.eye, self.target)),
             None => Rig::Scene,
         };
         self.place_camera(scene, Transform::at(self.eye).looking_at(self.target))
     }
 
     pub(crate) fn orbit(&self) -> Orbit {
-        Orbit::new(self.eye, self.target)
+        // Straight above its target, an eye no longer says which way the camera is turned.
+        if let Rig::User(orbit) = self.rig { orbit } else { Orbit::new(self.eye, self.target) }
     }
 
     /// Takes the camera over from the scene.
     pub(crate) fn follow(&mut self, scene: &mut Scene, orbit: &Orbit) -> Result<()> {
-        (self.rig, self.target) = (Rig::User, orbit.target());
+        (self.rig, self.target) = (Rig::User(*orbit), orbit.target());
         self.place_camera(scene, orbit.transform())
     }
 
@@ -182,11 +183,11 @@ impl Show {
     /// The preset comes first, then the scene's own settings, and then the flags.
     pub(crate) fn configure(&self, engine: &mut Engine) -> Result<()> {
         fn reset<P: Pass + Default>(engine: &mut Engine) -> Result<()> {
-            *engine.find_pass::<P>()? = P::default();
+            *engine.find_pass_mut::<P>()? = P::default();
             Ok(())
         }
         fn switch<P: Pass>(engine: &mut Engine, flag: Option<Switch>) {
-            flag.into_iter().for_each(|is_on| engine.renderer_mut().passes().switch::<P>(is_on.into()));
+            flag.into_iter().for_each(|is_on| engine.renderer_mut().passes_mut().switch::<P>(is_on.into()));
         }
         let args = &self.args;
         for reset in
@@ -201,14 +202,14 @@ impl Show {
 
         let renderer = engine.renderer_mut();
         ensure!((0.1..=2.0).contains(&args.scale), "--scale must be from 0.1 to 2");
-        (renderer.path, renderer.scale) = (args.path.map_or(renderer.path, Into::into), args.scale);
+        (renderer.path, renderer.scale) = (args.path.map(Into::into).or(renderer.path), args.scale);
         switch::<Bloom>(engine, args.effects.bloom);
         switch::<AmbientOcclusion>(engine, args.effects.ao);
         switch::<Shadows>(engine, args.effects.shadows);
         switch::<AntiAliasing>(engine, args.effects.aa);
         switch::<SpecularAntiAliasing>(engine, args.effects.aa);
-        engine.find_pass::<ToneMap>()?.curve = args.tonemap.into();
-        engine.find_pass::<DebugView>()?.channel = args.view.map(Into::into);
+        engine.find_pass_mut::<ToneMap>()?.curve = args.tonemap.into();
+        engine.find_pass_mut::<DebugView>()?.channel = args.view.map(Into::into);
         engine.look_through(self.camera);
         Ok(engine.scene_mut().set_camera(self.camera, self.lens.exposure(self.exposure()))?)
     }

@@ -29,7 +29,7 @@ pub(crate) const SHADER_TOOLS: Packages =
     Packages { purpose: "glslangValidator", debian: &["glslang-tools"] };
 
 pub(crate) const CHROMIUM: Packages =
-    Packages { purpose: "Chromium 146 or later, as `chromium`", debian: &["chromium"] };
+    Packages { purpose: "a Chromium with WebGPU's compatibility mode, as `chromium`", debian: &["chromium"] };
 
 pub(crate) fn is_debian() -> bool {
     Path::new("/etc/debian_version").exists()

@@ -3,7 +3,7 @@ use std::f32::consts::PI;
 use engine_core::{
     gpu::{Rule, TextureFormat},
     prelude::*,
-    render::{GBufferChannel, passes::GBuffer},
+    render::{GBufferChannel, RenderPath, passes::GBuffer},
     scene::{ColorSpace, CustomMaterial, Image, Texture},
 };
 
@@ -42,7 +42,7 @@ fn parameters_textures_tints_and_values_reach_the_surface_in_one_draw() -> Resul
         assert_near(picture.showing(Vec3::X * -0.5), vec3(0.125, 0.375, 0.0625), 0.01, path);
         assert_near(picture.showing(Vec3::X * 0.5), vec3(0.5, 0.0, 0.25), 0.01, path);
         // The cards, the tone map, and on the deferred path the lighting.
-        assert_eq!(picture.frame.work.draws, if path == Default::default() { 3 } else { 2 });
+        assert_eq!(picture.frame.work.draws, if path == RenderPath::Deferred { 3 } else { 2 });
     })
 }
 
@@ -93,14 +93,14 @@ fn a_games_own_channel_is_drawn_on_both_paths_or_refused_with_its_sum() -> Resul
         Vec3::ZERO,
     )?;
     studio.engine.add_pass(Stage::HdrPost, ShowChannel)?;
-    studio.engine.find_pass::<GBuffer>()?.channel =
-        Some(GBufferChannel { name: "marks", format: TextureFormat::Rgba8Uint });
+    studio.engine.find_pass_mut::<GBuffer>()?.channel =
+        Some(GBufferChannel::new("marks", TextureFormat::Rgba8Uint));
     studio.on_both_paths(9, |picture, path| {
         assert_near(picture.center(), vec3(3.0, 70.0, 200.0), 0.001, path)
     })?;
 
-    studio.engine.find_pass::<GBuffer>()?.channel =
-        Some(GBufferChannel { name: "marks", format: TextureFormat::Rgba32Uint });
+    studio.engine.find_pass_mut::<GBuffer>()?.channel =
+        Some(GBufferChannel::new("marks", TextureFormat::Rgba32Uint));
     let error = studio.engine.render().unwrap_err();
     assert!(
         error.rule() == Some(Rule::AttachmentBytes) && error.to_string().contains("+ rgba32uint 16 = 40"),
@@ -151,4 +151,14 @@ fn an_edited_file_is_reloaded_and_a_broken_one_is_reported_once() -> Result {
     studio.engine.gpu().device().destroy();
     assert_eq!(studio.screenshot()?[(32, 32)].0, [0, 0, 255, 255]);
     Ok(())
+}
+
+#[test]
+fn a_material_may_declare_names_that_the_engine_uses_inside() -> Result {
+    let mut studio = Studio::new()?;
+    studio.scene().add(Node::sun(Vec3::NEG_Z, PI))?;
+    let own = "const PI = 0.5;\nfn facing() -> f32 { return PI; }\nstruct Reflector { share: f32 }";
+    let text = format!("{}\n{own}", surface_text("out.base_color *= Reflector(facing()).share;"));
+    studio.add_card(2.0, chalk().custom(CustomMaterial::new("paint.wesl", text)), Vec3::ZERO)?;
+    studio.on_both_paths(4, |picture, path| assert_near(picture.center(), Vec3::splat(0.5), 0.01, path))
 }

@@ -43,12 +43,7 @@ fn eight_of_thousands_of_joints_and_many_morph_targets_move_a_mesh() -> Result {
     let weights: Vec<_> = (0..70_u8).map(|target| f32::from(target % 5) * 0.05 - 0.05).collect();
     let mesh = speck()?
         .with_influences(sets.map(|(joints, weights)| vec![Influences { joints, weights }; 4]).into())?
-        .with_morph_targets(
-            deltas
-                .iter()
-                .map(|&delta| MorphTarget { positions: vec![delta; 4], ..Default::default() })
-                .collect(),
-        )?;
+        .with_morph_targets(deltas.iter().map(|&delta| MorphTarget::new(vec![delta; 4])).collect())?;
     let node = studio.add(mesh, Material::unlit(Vec3::ONE), Vec3::ZERO)?;
     let joints: Vec<_> =
         places.iter().map(|&place| studio.scene().add(Node::default().at(place)).unwrap()).collect();
@@ -88,7 +83,7 @@ fn copies_in_different_poses_share_one_draw() -> Result {
     for (x, time) in [(-0.5, 0.0), (0.5, 1.0)] {
         let root = studio.scene().spawn(&model)?;
         studio.scene().set_transform(root, Transform::at(Vec3::X * x).scaled(Vec3::splat(0.3)))?;
-        studio.scene().animator(root)?.play("bend")?.time = time;
+        studio.scene().animator_mut(root)?.play("bend")?.time = time;
     }
     studio.scene().advance(0.0);
     let picture = studio.render(128)?;

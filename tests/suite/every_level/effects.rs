@@ -115,7 +115,7 @@ fn fog_follows_the_integral_of_its_density() -> Result {
 fn dithering_keeps_the_mean_of_a_colour_between_two_bytes() -> Result {
     let mut studio = Studio::new()?;
     studio.scene().background = Background::Color(Vec3::splat(10.3 / 255.0 / 12.92));
-    studio.engine.find_pass::<ToneMap>()?.dithers = true;
+    studio.engine.find_pass_mut::<ToneMap>()?.dithers = true;
     let pixels = pollster::block_on(studio.engine.screenshot())?.pixels;
     let mean = pixels.iter().map(|pixel| f32::from(pixel[1])).sum::<f32>() / pixels.len() as f32;
     assert!((mean - 10.3).abs() < 0.08 && pixels.iter().all(|pixel| matches!(pixel[1], 10 | 11)), "{mean}");
@@ -133,7 +133,10 @@ fn presets_switch_while_running_and_the_low_one_has_no_gbuffer() -> Result {
         let (picture, is_low) = (studio.render(64)?, quality == Quality::Low);
         assert_near(picture.center(), Vec3::splat(0.5), 0.01, quality);
         assert_eq!(
-            (studio.engine.renderer_mut().path == RenderPath::Forward, picture.frame.work.passes == 3),
+            (
+                studio.engine.renderer().path_for(studio.engine.scene()) == RenderPath::Forward,
+                picture.frame.work.passes == 3
+            ),
             (is_low, is_low)
         );
     }

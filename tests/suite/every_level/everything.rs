@@ -48,7 +48,7 @@ fn every_feature_at_once_draws_fully_textured_skinned_materials() -> Result {
     let pulls = vec![Influences { joints: [0; 4], weights: [1.0; 4] }; 4];
     let mesh = Mesh::quad(0.5)
         .with_influences(vec![pulls; 2])?
-        .with_morph_targets(vec![MorphTarget { positions: vec![Vec3::Y; 4], ..Default::default() }])?;
+        .with_morph_targets(vec![MorphTarget::new(vec![Vec3::Y; 4])])?;
     for (material, x) in materials.into_iter().zip([-0.6, 0.0, 0.6]) {
         let node = studio.add(mesh.clone(), material, Vec3::ZERO)?;
         let joint = studio.scene().add(Node::default().at(Vec3::X * x))?;

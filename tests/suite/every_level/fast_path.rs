@@ -1,6 +1,6 @@
 //! The work that a frame takes, as counts.
 
-use engine_core::{gpu::Counters, prelude::*, scene::Renderable};
+use engine_core::{gpu::Counters, prelude::*, render::passes::AmbientOcclusion, scene::Renderable};
 
 use crate::support::{Result, Studio, assert_near};
 
@@ -159,5 +159,62 @@ fn random_edits_draw_what_the_scene_holds() -> Result {
             );
         }
     }
+    Ok(())
+}
+
+#[test]
+fn there_is_no_gbuffer_unless_a_light_or_a_pass_gains_by_it() -> Result {
+    let (mut studio, _) = crowd()?;
+    studio.engine.renderer_mut().path = None;
+    studio.scene().add(Node::light(Light::directional(1.0).casts_shadow(false)))?;
+    assert_eq!(work(&mut studio)?.draws, DRAWS_FOR_ONE_BATCH - 1);
+    let lamp = studio.scene().add(Node::light(Light::point(1.0)))?;
+    assert_eq!(work(&mut studio)?.draws, DRAWS_FOR_ONE_BATCH);
+    studio.scene().remove_light(lamp)?;
+    assert_eq!(work(&mut studio)?.draws, DRAWS_FOR_ONE_BATCH - 1);
+    studio.switch_on::<AmbientOcclusion>()?;
+    assert_eq!(
+        studio.engine.renderer().path_for(studio.engine.scene()),
+        engine_core::render::RenderPath::Deferred
+    );
+    Ok(())
+}
+
+#[test]
+fn what_is_near_is_drawn_before_the_wall_behind_it() -> Result {
+    struct LastWins;
+
+    impl Pass for LastWins {
+        type State = PipelineDesc;
+
+        fn create(&self, _gpu: &Gpu) -> Result<PipelineDesc, RenderError> {
+            let text = "import engine::geometry::{Fragment, Vertex, transform_vertex};
+                @vertex fn vertex(in: Vertex) -> Fragment { return transform_vertex(in); }
+                @fragment fn fragment(in: Fragment) -> @location(0) vec4f { return vec4f(in.position.z); }";
+            Ok(PipelineDesc::new(Shader::new("height.wesl", text)))
+        }
+
+        fn plan<'f>(&'f self, desc: &'f PipelineDesc, view: &mut View<'f>) -> Result<(), RenderError> {
+            let (objects, color) = (view.visible().opaque.clone(), view.color());
+            view.render("no depth test").target(color).record(move |draw| draw.shapes(&objects, desc))
+        }
+    }
+
+    let mut studio = Studio::new()?;
+    studio.add_card(8.0, Material::default(), Vec3::Z)?;
+    studio.add_card(1.0, Material::default(), Vec3::Z * 2.0)?;
+    studio.engine.add_pass(Stage::HdrPost, LastWins)?;
+    assert_near(studio.render(8)?.center(), Vec3::ONE, 0.001, "the wall comes last");
+    Ok(())
+}
+
+#[test]
+fn a_shape_of_no_size_draws_nothing() -> Result {
+    let mut studio = Studio::new()?;
+    let empty = studio.render(4)?.pixels;
+    for mesh in [Mesh::sphere(0.0, 8, 4), Mesh::plane(0.0), Mesh::cuboid(Vec3::ZERO)] {
+        studio.add(mesh, Material::default(), Vec3::ZERO)?;
+    }
+    assert_eq!(studio.render(4)?.pixels, empty);
     Ok(())
 }

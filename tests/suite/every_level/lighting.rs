@@ -35,7 +35,7 @@ fn a_sunlit_pixel_has_the_value_worked_out_by_hand() -> Result {
     studio.add_card(2.0, Material::dielectric(CLAY, 0.5), Vec3::ZERO)?;
     studio.scene().add(Node::sun(Vec3::NEG_Z, 2.0))?;
     for path in PATHS {
-        studio.engine.renderer_mut().path = path;
+        studio.engine.renderer_mut().path = Some(path);
         assert_near(studio.render(9)?.center(), vec3(0.409_20, 0.254_74, 0.178_11), 0.005, path);
     }
     Ok(())
@@ -53,7 +53,7 @@ fn slanted_light_follows_the_brdf_of_gltf() -> Result {
         studio.scene().add(Node::sun(-light, 3.0))?;
         studio.look(Camera::perspective(0.3, 0.1).exposure(0.5), viewer * 4.0, Vec3::ZERO)?;
         for path in PATHS {
-            studio.engine.renderer_mut().path = path;
+            studio.engine.renderer_mut().path = Some(path);
             assert_near(
                 studio.render(9)?.center(),
                 brdf_cosine(CLAY, metallic, roughness, viewer, light) * 1.5,
@@ -103,7 +103,7 @@ fn thousands_of_clustered_lights_match_a_sum_over_all_lights() -> Result {
     let placement = Transform::at(vec3(0.0, -7.0, 5.0)).looking_at(Vec3::ZERO);
     let flat = Projection::Orthographic { height: 10.0, near: -5.0, far: 40.0 };
     for (path, camera) in PATHS.into_iter().zip([Camera::perspective(0.8, 0.5), Camera::new(flat)]) {
-        studio.engine.renderer_mut().path = path;
+        studio.engine.renderer_mut().path = Some(path);
         studio.look(camera, placement.translation, Vec3::ZERO)?;
         let picture = studio.render(SIDE)?;
         assert!(
@@ -269,7 +269,7 @@ fn tone_curves_give_their_published_greys() -> Result {
         (ToneCurve::Agx, &[0.214]),
     ];
     for (curve, expected) in curves {
-        studio.engine.find_pass::<ToneMap>()?.curve = curve;
+        studio.engine.find_pass_mut::<ToneMap>()?.curve = curve;
         for (byte, &linear) in
             ramp_bytes(&mut studio, TextureFormat::Rgba8Unorm, 3)?.into_iter().zip(expected)
         {

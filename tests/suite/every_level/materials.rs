@@ -11,7 +11,7 @@ use crate::support::{Result, Studio, assert_near, gltf::Gltf, ktx, linear_to_srg
 
 /// The value of a data channel in the middle of the picture.
 fn channel(studio: &mut Studio, channel: Channel) -> Result<Vec3> {
-    studio.engine.find_pass::<DebugView>()?.channel = Some(channel);
+    studio.engine.find_pass_mut::<DebugView>()?.channel = Some(channel);
     let shown = studio.render(9)?.center();
     Ok(if matches!(channel, Channel::BaseColor | Channel::Emissive) {
         shown

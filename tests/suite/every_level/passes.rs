@@ -5,6 +5,7 @@ use engine_core::{
     gpu::{Rule, TextureDesc, TextureFormat},
     prelude::*,
     render::{Quality, ViewTarget, passes::ToneMap},
+    scene::{ColorSpace, Image, Texture},
 };
 
 use crate::support::{FULLSCREEN_VERTEX, Result, Studio, assert_near, engine, read};
@@ -60,8 +61,8 @@ fn passes_chain_share_transients_and_can_be_switched_off() -> Result {
     // Two G-buffer channels, depth, two HDR textures that take turns, and the albedo table.
     assert_eq!(picture.frame.work.textures_created, 6);
 
-    studio.engine.renderer_mut().passes().set_enabled(passes[0], false)?;
-    studio.engine.renderer_mut().passes().remove(passes[1])?;
+    studio.engine.renderer_mut().passes_mut().set_enabled(passes[0], false)?;
+    studio.engine.renderer_mut().passes_mut().remove(passes[1])?;
     assert_near(studio.render(9)?.center(), vec3(0.25, 1.0, 1.0), 0.001, "two passes");
     assert!(studio.engine.pass_mut(passes[1]).is_err());
     Ok(())
@@ -124,7 +125,7 @@ fn a_mistake_names_its_pass_and_the_next_frame_draws() -> Result {
         let id = studio.engine.add_pass(Stage::HdrPost, pass)?;
         let message = studio.engine.render().unwrap_err().to_string();
         assert!(message.contains(expected), "{message}");
-        studio.engine.renderer_mut().passes().remove(id)?;
+        studio.engine.renderer_mut().passes_mut().remove(id)?;
         assert_near(studio.render(9)?.center(), Vec3::ONE, 0.001, expected);
     }
     Ok(())
@@ -148,8 +149,8 @@ fn each_view_has_its_own_camera_and_part_of_the_target() -> Result {
         [red, red, clear, clear, green, green]
     );
 
-    let tone_map = studio.engine.renderer_mut().passes().find::<ToneMap>()?;
-    studio.engine.renderer_mut().passes().remove(tone_map)?;
+    let tone_map = studio.engine.renderer_mut().passes_mut().find::<ToneMap>()?;
+    studio.engine.renderer_mut().passes_mut().remove(tone_map)?;
     studio.engine.render_views(&[ViewTarget::new(second, &target)])?;
     assert_eq!(read::<[u8; 4]>(studio.engine.gpu(), &target.region())?, [green; 12]);
     Ok(())
@@ -166,5 +167,30 @@ fn a_gbuffer_that_does_not_fit_is_refused_and_the_forward_path_still_draws() -> 
     assert!(error.to_string().contains("allows 16: rgba8unorm-srgb 8 + rgba32uint 16 = 24"), "{error}");
     engine.renderer_mut().set_quality(Quality::Low);
     assert_eq!(pollster::block_on(engine.screenshot())?.pixels, [[0, 0, 0, 255]; 64]);
+    Ok(())
+}
+
+#[test]
+fn a_step_reads_a_texture_of_the_scene_and_runs_unread_if_it_must() -> Result {
+    fn first_texture<'f>(pipeline: &'f Pipeline, view: &mut View<'f>) -> Planning {
+        let (id, ..) = view.scene().textures_with_revisions().next().unwrap();
+        let (source, tint) = (view.scene_texture(id)?, view.uniform(&Vec4::ONE)?);
+        for (target, must) in
+            [(view.color(), false), (view.transient("unread", TextureFormat::R8Unorm), true)]
+        {
+            let step = view.render("copy").read("source", source).read("tint", tint.clone()).target(target);
+            if must { step.always_run() } else { step }.record(|draw| draw.fullscreen(pipeline))?;
+        }
+        Ok(())
+    }
+    let mut studio = white_studio()?;
+    let image = Image::hdr(1, 1, |_, _| [0.25; 3])?;
+    let texture = studio.scene().add_texture(Texture::new(image, ColorSpace::Linear));
+    let draws = studio.render(1)?.frame.work.draws;
+    studio.engine.add_pass(Stage::HdrPost, Planned(first_texture))?;
+    let picture = studio.render(1)?;
+    assert_eq!((picture.center(), picture.frame.work.draws), (Vec3::splat(0.25), draws + 2));
+    studio.scene().remove_texture(texture)?;
+    assert!(studio.scene().texture(texture).is_err());
     Ok(())
 }

@@ -61,3 +61,24 @@ fn a_probe_fades_evenly_outside_its_box() -> Result {
     studio.add_card(0.1, chalk(), Vec3::ZERO)?;
     studio.on_both_paths(65, |picture, path| assert_near(picture.center(), Vec3::splat(0.5), 0.01, path))
 }
+
+#[test]
+fn a_probe_is_captured_by_the_first_real_frame_and_again_only_when_asked() -> Result {
+    let mut studio = Studio::new()?;
+    studio.add_card(0.5, chalk(), Vec3::NEG_Z * 0.1)?;
+    let room =
+        studio.add(Mesh::cuboid(Vec3::ONE), Material::unlit(Vec3::X).sides(Sides::Back), Vec3::ZERO)?;
+    studio.scene().set_probe(room, Probe::new(Vec3::ONE))?;
+    let paint = studio.scene().renderable(room)?.unwrap().material;
+    studio.engine.prepare()?;
+    for (color, recaptures, seen) in
+        [(Vec3::Y, false, Vec3::Y), (Vec3::Z, false, Vec3::Y), (Vec3::Z, true, Vec3::Z)]
+    {
+        studio.scene().set_material(paint, Material::unlit(color).sides(Sides::Back))?;
+        if recaptures {
+            studio.scene().recapture_probes();
+        }
+        assert_near(studio.render(16)?.center(), seen, 0.02, (color, recaptures));
+    }
+    Ok(())
+}

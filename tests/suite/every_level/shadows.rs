@@ -15,7 +15,7 @@ use crate::support::{Result, Studio, assert_near, chalk};
 /// A wall at z = 0, and a sun that throws what is at z = 1 by 1 along +X.
 fn sunlit_wall() -> Result<(Studio, NodeId)> {
     let mut studio = Studio::new()?;
-    studio.engine.find_pass::<Shadows>()?.map_size = 512;
+    studio.engine.find_pass_mut::<Shadows>()?.map_size = 512;
     let wall = studio.add_card(2.0, chalk(), Vec3::ZERO)?;
     studio.scene().add(Node::sun(vec3(1.0, 0.0, -1.0), PI * 2_f32.sqrt()))?;
     Ok((studio, wall))
@@ -72,7 +72,7 @@ fn a_displaced_material_on_a_skinned_and_morphed_mesh_casts_its_moved_shadow() -
         chalk().custom(CustomMaterial::new("shift.wesl", code).parameter("shift", Vec3::Y * 0.6).reach(0.6));
     let mesh = Mesh::quad(0.3)
         .with_influences(vec![vec![Influences { joints: [0; 4], weights: [1.0, 0.0, 0.0, 0.0] }; 4]])?
-        .with_morph_targets(vec![MorphTarget { positions: vec![Vec3::X; 4], ..Default::default() }])?;
+        .with_morph_targets(vec![MorphTarget::new(vec![Vec3::X; 4])])?;
     let (node, joint) = (
         studio.add(mesh, material, Vec3::ZERO)?,
         studio.scene().add(Node::default().at(vec3(-3.0, 0.0, 3.0)))?,
@@ -114,7 +114,7 @@ fn the_default_biases_give_no_acne_and_no_gap_at_any_scale() -> Result {
 #[test]
 fn a_shadows_edge_is_soft_and_does_not_crawl() -> Result {
     let (mut studio, _) = sunlit_wall()?;
-    let shadows = studio.engine.find_pass::<Shadows>()?;
+    let shadows = studio.engine.find_pass_mut::<Shadows>()?;
     (shadows.map_size, shadows.cascade_ends) = (256, vec![8.0]);
     studio.add_card(0.5, chalk(), vec3(-3.0, 0.0, 3.0))?;
     let mut edges = Vec::new();
@@ -141,7 +141,7 @@ fn a_shadows_edge_is_soft_and_does_not_crawl() -> Result {
 #[test]
 fn twenty_point_and_spot_lights_cast_shadows_at_once() -> Result {
     let mut studio = Studio::new()?;
-    studio.engine.find_pass::<Shadows>()?.map_size = 1024;
+    studio.engine.find_pass_mut::<Shadows>()?.map_size = 1024;
     studio.add_card(2.0, chalk(), Vec3::ZERO)?;
     let cells: Vec<_> = (0..20_u8)
         .map(|index| vec3(f32::from(index % 5) - 2.0, f32::from(index / 5) - 1.5, 0.0) * 0.4)
@@ -163,4 +163,18 @@ fn twenty_point_and_spot_lights_cast_shadows_at_once() -> Result {
             assert_near(picture.showing(cell - aside[index % 5]), Vec3::splat(open), 0.08, (path, index));
         }
     })
+}
+
+#[test]
+fn a_cascade_leaves_out_casters_whose_shadows_fall_out_of_view() -> Result {
+    let (mut studio, _) = sunlit_wall()?;
+    studio.engine.find_pass_mut::<Shadows>()?.cascade_ends = vec![20.0];
+    studio.add_card(0.5, chalk(), vec3(-3.0, 0.0, 3.0))?;
+    let draws = studio.render(64)?.frame.work.draws;
+    // All lie within the cascade's square, which is about 20 wide.
+    for place in [vec3(3.0, 0.0, 1.0), vec3(-3.0, 3.0, 3.0), vec3(-7.0, 0.0, 1.0)] {
+        studio.add_card(0.5, chalk(), place)?;
+    }
+    assert_eq!(studio.render(64)?.frame.work.draws, draws);
+    assert_lit(&mut studio, &[([0.0; 2], 0.0), ([0.5; 2], 1.0)])
 }

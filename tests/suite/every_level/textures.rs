@@ -1,5 +1,8 @@
 use engine_core::{
-    gpu::{DepthTarget, Load, RenderTargets, SamplerDesc, Texture, TextureDesc, TextureFormat::*},
+    gpu::{
+        ColorTarget, DepthTarget, GpuError, Load, RenderTargets, SamplerDesc, Texture, TextureDesc,
+        TextureFormat::*,
+    },
     prelude::*,
 };
 
@@ -211,5 +214,17 @@ fn a_wrong_region_or_length_is_an_error_that_names_the_texture() -> Result {
         let message = gpu.write_texture(&region, &[0_u8; 16]).unwrap_err().to_string();
         assert!(message.starts_with("texture \"small\""), "{message}");
     }
+    Ok(())
+}
+
+#[test]
+fn a_multisampled_target_resolves() -> Result {
+    let (gpu, desc) = (gpu(), TextureDesc::d2("target", Rgba8Unorm, 1, 1));
+    let (samples, plain) = (gpu.texture(&desc.clone().samples(4))?, gpu.texture(&desc)?);
+    let target = ColorTarget::clear(&samples, [1.0, 0.2, 0.0, 1.0]).resolve_to(&plain);
+    let mut encoder = gpu.encoder("resolve");
+    encoder.render(&RenderTargets::new("resolve").color(target), |_| Ok::<_, GpuError>(()))?;
+    encoder.submit()?;
+    assert_eq!(read::<[u8; 4]>(&gpu, &plain.region())?, [[255, 51, 0, 255]]);
     Ok(())
 }

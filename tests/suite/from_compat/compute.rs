@@ -192,3 +192,22 @@ fn a_compute_pass_can_paint_the_picture() -> Result {
     assert_near(studio.render(8)?.at(2, 6), vec3(0.25, 0.75, 0.0), 0.001, "painted");
     Ok(())
 }
+
+#[test]
+fn an_indirect_dispatch_takes_its_size_from_a_buffer() -> Result {
+    let gpu = gpu();
+    let visits = gpu.buffer("visits", BufferUsages::STORAGE, 24 * 4)?;
+    let workgroups = gpu.buffer_with("workgroups", BufferUsages::INDIRECT, &[2_u32, 1, 1])?;
+    let pipeline =
+        gpu.compute_pipeline(Shader::new("visit.wesl", COUNT_VISITS), VariantOptions::default())?;
+    let group = gpu.bind_group(pipeline.layout(), 0, &[("visits", (&visits).into())])?;
+    let mut encoder = gpu.encoder("visit");
+    encoder.compute("visit", |pass| {
+        pass.set_pipeline(&pipeline);
+        pass.set_bind_group(&group);
+        pass.dispatch_indirect(&workgroups)
+    })?;
+    encoder.submit()?;
+    assert_eq!(words(&gpu, &visits)?, [[1; 8], [1; 8], [0; 8]].concat());
+    Ok(())
+}

@@ -187,7 +187,7 @@ fn draw_into(gpu: &Gpu, random: &mut Rng, texture: &Texture) -> Outcome {
     let mut depth = DepthState::ignore();
     if texture.format().is_depth_stencil_format() {
         depth.write = texture.format().has_depth_aspect();
-        depth.bias = DepthBiasState { constant: 1, slope_scale: 1.0, clamp: usually(random, 0.0, &[0.5]) };
+        depth = depth.bias(1, 1.0).bias_clamp(usually(random, 0.0, &[0.5]));
         targets = targets.depth(
             DepthTarget::new(attachment, choose(random, &[Load::Keep, Load::Clear(0.5)]))
                 .store(random.bool()),

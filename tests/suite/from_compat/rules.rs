@@ -210,11 +210,7 @@ fn calls() -> Vec<(Rule, Call)> {
             .map(drop)
         }),
         (Rule::DepthBiasClamp, |gpu, breaks| {
-            let depth = DepthState::ignore().bias(DepthBiasState {
-                constant: 2,
-                slope_scale: 1.0,
-                clamp: pick(breaks, 0.1, 0.0),
-            });
+            let depth = DepthState::ignore().bias(2, 1.0).bias_clamp(pick(breaks, 0.1, 0.0));
             let target = DepthTarget::new(&gpu.texture(&small(Depth32Float))?, Load::Clear(0.0));
             in_pass(gpu, Some(target), &fragment("", "vec4f()").depth(depth), |pass, _| pass.draw(0..3, 0..1))
         }),

@@ -24,7 +24,7 @@ fn each_interpolation_gives_the_value_of_the_specification() -> Result {
                 vec![Track::new(node, Property::Weights, interpolation, [1.0, 3.0], values)?],
             )],
         )?;
-        scene.animator(node)?.play("clip")?;
+        scene.animator_mut(node)?.play("clip")?;
         scene.advance(1.5);
         assert_eq!(scene.morph_weights(node)?, [expected], "{interpolation:?}");
     }
@@ -52,16 +52,16 @@ fn clips_mix_by_speed_weight_mask_and_fade() -> Result {
         scene.advance(seconds);
         [body, arm].map(|node| scene.transform(node).unwrap().translation)
     };
-    scene.animator(body)?.play("x")?.speed = 2.0;
+    scene.animator_mut(body)?.play("x")?.speed = 2.0;
     assert_eq!(after(&mut scene, 2.5), [Vec3::X; 2], "it loops");
-    scene.animator(body)?.play("x")?.weight = 0.5;
+    scene.animator_mut(body)?.play("x")?.weight = 0.5;
     assert_eq!(after(&mut scene, 0.0), [Vec3::X * 0.5; 2], "half of the rest pose");
-    scene.animator(body)?.play("x")?.weight = 1.0;
-    scene.animator(body)?.cross_fade("y", 2.0)?.looping = false;
+    scene.animator_mut(body)?.play("x")?.weight = 1.0;
+    scene.animator_mut(body)?.cross_fade("y", 2.0)?.looping = false;
     assert_eq!(after(&mut scene, 1.0), [vec3(1.5, 0.5, 0.0); 2], "half way through the fade");
-    scene.animator(body)?.play("z")?.mask = vec![arm];
+    scene.animator_mut(body)?.play("z")?.mask = vec![arm];
     assert_eq!(after(&mut scene, 5.0), [Vec3::Y * 4.0, Vec3::Z], "it holds its end, under the mask");
-    assert!(scene.animator(body)?.playback("x").is_none());
+    assert!(scene.animator_mut(body)?.playback_mut("x").is_none());
     Ok(())
 }
 
@@ -70,8 +70,8 @@ fn a_posed_copy_has_the_corners_worked_out_by_hand() -> Result {
     let (model, mut scene) = (rigs::bending().load()?, Scene::default());
     let [posed, resting] = [scene.spawn(&model)?, scene.spawn(&model)?];
     let sword = scene.add(Node::default().at(Vec3::X).child_of(scene.find(posed, "tip").unwrap()))?;
-    scene.animator(posed)?.play("bend")?.time = 1.0;
-    scene.animator(posed)?.play("swell")?.time = 0.5;
+    scene.animator_mut(posed)?.play("bend")?.time = 1.0;
+    scene.animator_mut(posed)?.play("swell")?.time = 0.5;
     scene.advance(0.0);
     // The morph moves the right corners to x = 1.5, and then the top ones turn around (0, 1).
     let corners = [vec3(0.0, 2.5, 0.0), vec3(-1.0, -1.0, 0.0), vec3(1.5, -1.0, 0.0)];
@@ -103,10 +103,10 @@ fn a_clip_that_is_paused_or_holds_its_end_does_not_animate() -> Result {
     let mut scene = Scene::default();
     let node = sliding_node(&mut scene)?;
     assert!(!scene.is_animating());
-    scene.animator(node)?.play("slide")?.looping = false;
+    scene.animator_mut(node)?.play("slide")?.looping = false;
     assert!(scene.is_animating());
     for (speed, seconds, is_animating) in [(0.0, 1.0, false), (1.0, 7.0, true), (1.0, 2.0, false)] {
-        scene.animator(node)?.playback("slide").unwrap().speed = speed;
+        scene.animator_mut(node)?.playback_mut("slide").unwrap().speed = speed;
         scene.advance(seconds);
         assert_eq!(scene.is_animating(), is_animating, "{seconds} s at a speed of {speed}");
     }
@@ -119,11 +119,25 @@ fn thousands_of_animators_each_keep_their_own_time() -> Result {
     let nodes = (0..5000).map(|_| sliding_node(&mut scene)).collect::<Result<Vec<_>>>()?;
     let speed = |index: usize| index as f32 / 1024.0;
     for (index, &node) in nodes.iter().enumerate() {
-        scene.animator(node)?.play("slide")?.speed = speed(index);
+        scene.animator_mut(node)?.play("slide")?.speed = speed(index);
     }
     scene.advance(1.0);
     for (index, &node) in nodes.iter().enumerate() {
         assert_near(scene.transform(node)?.translation, Vec3::X * speed(index), 1e-5, index);
     }
+    Ok(())
+}
+
+#[test]
+fn a_clip_fades_in_from_the_rest_pose() -> Result {
+    let mut scene = Scene::default();
+    let node = scene.add(Node::default())?;
+    let track = Track::new(node, Property::Translation, Interpolation::Step, [0.0], [4.0, 0.0, 0.0])?;
+    scene.set_clips(node, vec![Clip::new("aside", vec![track])])?;
+    assert!(!scene.animator_mut(node)?.is_playing());
+    scene.animator_mut(node)?.play("aside")?.fade_in(2.0);
+    scene.advance(0.5);
+    assert_near(scene.transform(node)?.translation, Vec3::X, 1e-5, "a quarter of the way");
+    assert!(scene.animator_mut(node)?.is_playing());
     Ok(())
 }

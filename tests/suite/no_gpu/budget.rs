@@ -28,7 +28,7 @@ fn the_total_is_rounded_up_to_each_alignment() {
 
 #[test]
 fn the_gbuffer_leaves_a_game_one_rgba8unorm() {
-    let channel = |format| GBufferChannel { name: "extra", format };
+    let channel = |format| GBufferChannel::new("extra", format);
     for level in Level::ALL {
         let plan = |extra: &[GBufferChannel]| GBufferLayout::plan(&Profile::floor(level), extra);
         assert_eq!(plan(&[]).unwrap().to_string(), "rgba8unorm-srgb 8 + rgba32uint 16 = 24");

@@ -17,7 +17,7 @@ fn load_bytes(bytes: &[u8]) -> Result<Model> {
 }
 
 fn only_mesh(model: &Model) -> Mesh {
-    model.scene().meshes().next().unwrap().1.clone()
+    model.scene().meshes_with_revisions().next().unwrap().1.clone()
 }
 
 #[test]
@@ -254,5 +254,77 @@ fn images_of_any_depth_and_codec_give_the_same_texels() -> Result {
             block_on(load_image(Source::bytes("image", bytes.into_inner()), &LoadOptions::default()))?;
         assert_eq!(*image.texels(), Texels::Rgba8(vec![[77, 77, 77, 255]; 4]), "{format:?}");
     }
+    Ok(())
+}
+
+#[test]
+fn a_folder_confines_a_resolver_too() {
+    let load = |uri: &str| {
+        let file = Gltf::square();
+        let text = file.text(uri).into_bytes();
+        let source = Source::resolved("pack/model.gltf", move |path| {
+            std::future::ready(Ok(if path.ends_with("data.bin") {
+                file.binary.clone()
+            } else {
+                text.clone()
+            }))
+        });
+        let mut options = LoadOptions::default();
+        options.folder = Some("./pack".into());
+        block_on(load_model(source, &options))
+    };
+    assert!(load("inner/../data.bin").is_ok());
+    assert!(load("inner/../../data.bin").unwrap_err().to_string().contains("outside"));
+}
+
+#[test]
+fn a_load_starts_before_it_is_awaited() {
+    let asked = std::rc::Rc::new(std::cell::Cell::new(false));
+    let seen = asked.clone();
+    let source = Source::resolved("model.glb", move |_| {
+        seen.set(true);
+        std::future::ready(Ok(Gltf::square().glb()))
+    });
+    let loading = load_model(source, &LoadOptions::default());
+    assert!(asked.get() && block_on(loading).is_ok());
+}
+
+#[test]
+fn integers_may_be_written_as_decimals_and_a_later_minimum_version_is_refused() -> Result {
+    let mut file = Gltf::square();
+    let expected = only_mesh(&file.load()?);
+    (file.json["accessors"][0]["count"], file.json["nodes"][0]["mesh"]) = (4.0.into(), 0.0.into());
+    file.json["asset"]["version"] = "2.1".into();
+    assert_eq!(only_mesh(&file.load()?), expected);
+    file.json["asset"]["minVersion"] = "2.1".into();
+    assert!(file.load().unwrap_err().to_string().contains("needs glTF \"2.1\""));
+    Ok(())
+}
+
+#[test]
+fn a_mesh_does_not_take_the_morph_weights_of_its_parent() -> Result {
+    let mut file = Gltf::square();
+    let deltas = file.accessor(&[[0.0_f32, 0.0, 3.0]; 4], 5126, "VEC3");
+    file.json["meshes"][0]["primitives"][0]["targets"] = json!([{ "POSITION": deltas }]);
+    file.json["nodes"] = json!([{ "mesh": 0, "weights": [1], "children": [1] }, { "mesh": 0 }]);
+    let mut scene = Scene::default();
+    let root = scene.spawn(&file.load()?)?;
+    let heights: Vec<_> = scene.triangles(root)?.iter().map(|corners| corners[0].z).collect();
+    assert_eq!(heights, [3.0, 3.0, 0.0, 0.0]);
+    Ok(())
+}
+
+#[test]
+fn a_volume_has_one_side() -> Result {
+    let mut file = Gltf::square();
+    file.json["materials"][0] = json!({ "doubleSided": true, "extensions": {
+        "KHR_materials_transmission": { "transmissionFactor": 1 }, "KHR_materials_volume": { "thicknessFactor": 1 }
+    } });
+    let model = file.load()?;
+    let mut materials = model.scene().materials_with_revisions().map(|(_, material, _)| material);
+    assert_eq!(
+        materials.find(|material| material.thickness > 0.0).unwrap().sides,
+        engine_core::scene::Sides::Front
+    );
     Ok(())
 }

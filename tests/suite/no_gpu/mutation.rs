@@ -38,7 +38,7 @@ fn loads(bytes: Vec<u8>) -> bool {
         return false;
     };
     let root = scene.spawn(&model).unwrap();
-    model.clips().iter().for_each(|clip| _ = scene.animator(root).unwrap().play(clip.name()).unwrap());
+    model.clips().iter().for_each(|clip| _ = scene.animator_mut(root).unwrap().play(clip.name()).unwrap());
     scene.advance(0.4);
     scene.triangles(root).is_ok()
 }

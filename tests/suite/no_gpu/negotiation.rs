@@ -140,3 +140,13 @@ fn restrictions_in_text_weaken_an_adapter() {
         assert!(message.contains(cause), "{message}");
     }
 }
+
+#[test]
+fn at_core_a_limit_for_any_stage_raises_that_of_each_stage() {
+    let granted = |level| {
+        let requirements = Requirements::none().level(LevelRequest::Exactly(level));
+        let profile = grant(&requirements.require_limit(Limit::StorageBuffersPerShaderStage, 10), &desktop());
+        profile.unwrap().limits[Limit::StorageBuffersInFragmentStage]
+    };
+    assert_eq!([Level::Core, Level::Compat].map(granted), [10, 4]);
+}

@@ -1,6 +1,6 @@
 use engine_core::{
     prelude::*,
-    scene::{Model, SceneError},
+    scene::{HandleKind, Model, SceneError},
 };
 
 use crate::support::Result;
@@ -13,7 +13,7 @@ fn a_stale_handle_is_an_error_and_never_another_node() -> Result {
     scene.remove(parent)?;
     let successors = [scene.add(Node::default())?, scene.add(Node::default())?];
     for stale in [parent, child] {
-        assert_eq!(scene.set_translation(stale, Vec3::ONE), Err(SceneError::Stale("node")));
+        assert_eq!(scene.set_translation(stale, Vec3::ONE), Err(SceneError::Stale(HandleKind::Node)));
     }
     assert_eq!(
         successors.map(|node| scene.transform(node)),
@@ -31,7 +31,7 @@ fn bad_changes_are_refused_and_change_nothing() -> Result {
     let child = scene.add(Node::mesh(mesh, material).child_of(parent))?;
     assert_eq!(scene.set_parent(parent, Some(child)), Err(SceneError::Cycle));
     assert_eq!(scene.set_translation(parent, Vec3::NAN), Err(SceneError::NotFinite("a transform")));
-    assert_eq!(scene.remove_mesh(mesh), Err(SceneError::InUse("mesh")));
+    assert_eq!(scene.remove_mesh(mesh), Err(SceneError::InUse(HandleKind::Mesh)));
     assert!(
         scene.add(Node::camera(Camera::perspective(0.0, 0.1))).is_err()
             && scene.add(Node::light(Light::point(-1.0))).is_err()
@@ -66,7 +66,7 @@ fn spawns_of_one_model_share_its_meshes_and_materials() -> Result {
         [scene.spawn(&model)?, scene.spawn(&model)?].map(|root| scene.find(root, "part").unwrap());
     assert_ne!(first, second);
     assert_eq!(scene.renderable(first)?, scene.renderable(second)?);
-    assert_eq!((scene.meshes().count(), scene.materials().count()), (1, 1));
+    assert_eq!((scene.meshes_with_revisions().count(), scene.materials_with_revisions().count()), (1, 1));
     Ok(())
 }
 
@@ -103,13 +103,16 @@ fn many_nodes_move_at_once_in_any_order_and_a_bad_one_holds_up_no_other() -> Res
         scene.settle();
         for (index, &node) in nodes.iter().enumerate() {
             let own = if index == 2 { place(index) } else { -place(index) };
-            let lift = if scene.parent(node)?.is_some() { Vec3::Y } else { Vec3::ZERO };
+            let lift = if scene.children(parent)?.contains(&node) { Vec3::Y } else { Vec3::ZERO };
             assert_eq!(Vec3::from(scene.object(node).unwrap().world.translation), own + lift);
         }
 
         scene.remove(nodes[0])?;
         let successor = scene.add(Node::default())?;
-        assert_eq!(scene.set_transforms(&nodes, |_| Transform::at(Vec3::Z)), Err(SceneError::Stale("node")));
+        assert_eq!(
+            scene.set_transforms(&nodes, |_| Transform::at(Vec3::Z)),
+            Err(SceneError::Stale(HandleKind::Node))
+        );
         assert_eq!(scene.transform(successor)?, Transform::IDENTITY);
         assert_eq!(scene.transform(nodes[1])?, Transform::at(Vec3::Z));
     }

@@ -349,10 +349,7 @@ pub(crate) fn compile(gpu: &Gpu, text: &str) -> Result<(), GpuError> {
     // Only the targets that the shader writes may have a write mask.
     let output = (0..8).find(|location| text.contains(&format!("-> @location({location})"))).unwrap_or(0);
     let desc = if output > 0 { desc.targets([(None, engine_core::gpu::ColorWrites::empty())]) } else { desc };
-    let formats = TargetFormats {
-        colors: vec![TextureFormat::R8Unorm; output + 1],
-        depth: Some(TextureFormat::Depth32Float),
-        samples: 1,
-    };
+    let formats =
+        TargetFormats::new(vec![TextureFormat::R8Unorm; output + 1], Some(TextureFormat::Depth32Float));
     gpu.pipeline(&desc)?.prepare(gpu, &formats)
 }

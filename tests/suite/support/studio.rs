@@ -52,13 +52,14 @@ pub(crate) struct Studio {
 impl Studio {
     pub(crate) fn new() -> Result<Self> {
         let mut engine = engine(Config::default().size(64, 64));
-        let tone_map = engine.find_pass::<ToneMap>()?;
+        let tone_map = engine.find_pass_mut::<ToneMap>()?;
         (tone_map.curve, tone_map.dithers) = (ToneCurve::None, false);
-        let passes = engine.renderer_mut().passes();
+        let passes = engine.renderer_mut().passes_mut();
         passes.switch::<AmbientOcclusion>(false);
         passes.switch::<AntiAliasing>(false);
         passes.switch::<Bloom>(false);
         passes.switch::<SpecularAntiAliasing>(false);
+        engine.renderer_mut().path = Some(RenderPath::Deferred);
         let lens = Camera::new(Projection::Orthographic { height: 2.0, near: 0.1, far: 20.0 });
         let camera = engine.scene_mut().add(Node::camera(lens).at(Vec3::Z * 5.0))?;
         Ok(Self { engine, camera })
@@ -74,13 +75,13 @@ impl Studio {
     }
 
     pub(crate) fn switch_on<P: Pass>(&mut self) -> Result<&mut P> {
-        self.engine.renderer_mut().passes().switch::<P>(true);
-        Ok(self.engine.find_pass()?)
+        self.engine.renderer_mut().passes_mut().switch::<P>(true);
+        Ok(self.engine.find_pass_mut()?)
     }
 
     pub(crate) fn on_both_paths(&mut self, side: u32, mut check: impl FnMut(&Hdr, RenderPath)) -> Result {
         for path in PATHS {
-            self.engine.renderer_mut().path = path;
+            self.engine.renderer_mut().path = Some(path);
             check(&self.render(side)?, path);
         }
         Ok(())

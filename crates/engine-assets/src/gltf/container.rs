@@ -60,6 +60,12 @@ fn parse(json: &[u8]) -> Result<Root, Problem> {
         }
         None => return Err(malformed("it has no asset.version, so it is not glTF 2")),
     }
+    if let Some(needed) =
+        value.pointer("/asset/minVersion").and_then(Value::as_str).filter(|&needed| needed != "2.0")
+    {
+        return Err(malformed(format_args!("it needs glTF {needed:?}; only glTF 2.0 is supported")));
+    }
+    make_integers(&mut value);
     // glTF lets a scene leave out its nodes, and the parser does not.
     let scenes = value.get_mut("scenes").and_then(Value::as_array_mut).into_iter().flatten();
     for scene in scenes.filter_map(Value::as_object_mut) {
@@ -72,6 +78,24 @@ fn parse(json: &[u8]) -> Result<Root, Problem> {
     }
     serde_json::from_value(value)
         .map_err(|error| malformed(format_args!("its JSON is not valid glTF: {error}")))
+}
+
+/// glTF lets an integer be written as `3.0` or `1e2`, and the parser does not.
+fn make_integers(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(make_integers),
+        Value::Object(members) => {
+            members
+                .iter_mut()
+                .filter(|(name, _)| *name != "extras")
+                .for_each(|(_, member)| make_integers(member));
+        }
+        _ => {
+            if let Some(number) = value.as_f64().filter(|&number| f64::from(number as u32) == number) {
+                *value = (number as u32).into();
+            }
+        }
+    }
 }
 
 /// The parser's own splitter refuses chunks that it does not know, which glTF says to skip.

@@ -126,6 +126,10 @@ impl Loader<'_> {
             None => self.metal_rough(&mut material, written)?,
         }
         self.layers(&mut material, written)?;
+        // `doubleSided` has no effect on the boundary of a volume.
+        if material.transmission > 0.0 && material.thickness > 0.0 {
+            material.sides = Sides::Front;
+        }
         // A glow's number alone would light up the whole surface.
         if material.unlit
             || (written.emissive_texture.is_some() && !material.textures.contains_key(&TextureRole::Emissive))

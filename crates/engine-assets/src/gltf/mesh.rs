@@ -158,11 +158,9 @@ fn morph_targets(document: &Document, primitive: &Primitive) -> Result<Vec<Morph
     let targets = primitive.targets.iter().flatten();
     targets
         .map(|target| {
-            Ok(MorphTarget {
-                positions: deltas(target.positions)?,
-                normals: deltas(target.normals)?,
-                tangents: deltas(target.tangents)?,
-            })
+            Ok(MorphTarget::new(deltas(target.positions)?)
+                .normals(deltas(target.normals)?)
+                .tangents(deltas(target.tangents)?))
         })
         .collect()
 }

@@ -2,10 +2,16 @@
 
 use std::collections::HashSet;
 
-use engine_scene::MeshId;
-use engine_scene::{Arrangement, Camera, Light, Node, NodeId, Projection, Renderable, Transform, Variant};
+use engine_scene::{
+    Arrangement, Camera, Light, MeshId, Node, NodeId, Projection, Renderable, Transform, Variant,
+};
 use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
-use gltf::json::{self, Index, extensions::scene::khr_lights_punctual as punctual, mesh::Primitive};
+use gltf::json::{
+    self, Index,
+    extensions::scene::khr_lights_punctual as punctual,
+    mesh::{Primitive, Semantic},
+    validation::Checked,
+};
 
 use super::{
     Loader,
@@ -79,8 +85,7 @@ impl Loader<'_> {
             .iter()
             .flat_map(|extensions| &extensions.khr_materials_variants)
             .flat_map(|all| &all.variants);
-        self.parts.variants =
-            variants.map(|variant| Variant { name: variant.name.clone(), materials: Vec::new() }).collect();
+        self.parts.variants = variants.map(|variant| Variant::new(&variant.name)).collect();
 
         let indices = (0..root.nodes.len() as u32).map(Index::new);
         let children: HashSet<_> =
@@ -121,7 +126,7 @@ impl Loader<'_> {
             roots.retain(|&id| {
                 !self.parts.scene.ancestors(id).skip(1).any(|ancestor| taken.contains(&ancestor))
             });
-            self.parts.arrangements.push(Arrangement { label: label(&written.name, &written.extras), roots });
+            self.parts.arrangements.push(Arrangement::new(label(&written.name, &written.extras), roots));
         }
         if let Some(shown) = root.scene.filter(|_| !root.scenes.is_empty()) {
             self.parts.shown = get(&root.scenes, shown, "scene").map(|_| shown.value())?;
@@ -161,6 +166,14 @@ impl Loader<'_> {
     ) -> Result<(), Problem> {
         let mesh = get(&self.document.root.meshes, index, "mesh")?;
         let weights = written.weights.as_deref().or(mesh.weights.as_deref()).unwrap_or_default();
+        // With no pose of its own, it would take its parent's.
+        let joints = Checked::Valid(Semantic::Joints(0));
+        let deforms = |primitive: &Primitive| {
+            primitive.targets.is_some()
+                || (written.skin.is_none() && primitive.attributes.contains_key(&joints))
+        };
+        let weights =
+            if weights.is_empty() && mesh.primitives.iter().any(deforms) { &[0.0] } else { weights };
         self.document.spend(size_of_val(weights) as u64)?;
         self.parts.scene.set_morph_weights(id, weights)?;
         match (

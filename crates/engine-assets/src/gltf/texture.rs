@@ -76,7 +76,7 @@ fn sampling(sampler: &json::texture::Sampler) -> Sampling {
     };
     let magnify =
         if sampler.mag_filter == Some(Checked::Valid(MagFilter::Nearest)) { Nearest } else { Linear };
-    Sampling { wrap: [wrap(sampler.wrap_s), wrap(sampler.wrap_t)], magnify, minify, mips }
+    Sampling::default().wrap([wrap(sampler.wrap_s), wrap(sampler.wrap_t)]).filters(magnify, minify, mips)
 }
 
 impl TextureUse<'_> {
@@ -119,7 +119,7 @@ pub(super) fn decode_image(document: &Document, index: usize) -> Result<Decoded,
     let mut warn = |warning| warnings.push(format!("image {index}: {warning}"));
     match bytes.and_then(|bytes| decode(&bytes, document.job, &mut warn)).and_then(only_face) {
         Ok(image) => Ok(Decoded { image: Some(image), warnings }),
-        Err(problem @ Problem::TooLarge { .. }) => Err(problem).in_part(format_args!("image {index}")),
+        Err(problem) if problem.is_too_large() => Err(problem).in_part(format_args!("image {index}")),
         Err(problem) => Ok(Decoded {
             image: None,
             warnings: vec![format!("image {index} cannot be used, and has a placeholder: {problem}")],

@@ -59,11 +59,17 @@ impl Engine {
         Ok(self.renderer.render(&mut self.scene, &views)?)
     }
 
-    /// Draws a frame. It gives `None` when nothing was drawn: the window is hidden, suspended or has no area, or the
+    /// Draws a frame. It gives `None` when nothing was drawn: the window is suspended or has no area, or the
     /// device was lost and is being replaced.
     pub fn render(&mut self) -> Result<Option<Frame>> {
+        self.render_unless(false)
+    }
+
+    pub(crate) fn render_unless(&mut self, is_unseen: bool) -> Result<Option<Frame>> {
         self.last_frame = None;
-        if self.output.is_suspended || self.poll_device(&mut Context::from_waker(Waker::noop()))?.is_pending()
+        if is_unseen
+            || self.output.is_suspended
+            || self.poll_device(&mut Context::from_waker(Waker::noop()))?.is_pending()
         {
             self.scene.lines.clear();
             return Ok(None);
@@ -79,7 +85,15 @@ impl Engine {
         let Some((picture, image)) = self.output.acquire(self.renderer.gpu())? else { return Ok(None) };
         #[cfg(feature = "hot-reload")]
         self.reload_shaders(&picture)?;
-        let frame = self.draw(&picture)?;
+        // Vulkan would never get back the image of a frame that failed.
+        let frame = match self.draw(&picture) {
+            Err(error) if image.is_some() => {
+                drop((picture, image));
+                self.output.surface = None;
+                return Err(error);
+            }
+            drawn => drawn?,
+        };
         image.into_iter().for_each(|image| image.present(self.gpu().device()));
         Ok(Some(frame))
     }
@@ -107,7 +121,7 @@ impl Engine {
         Ok(self.begin_screenshot()?.finish().await?)
     }
 
-    /// As [`screenshot`](Self::screenshot), for a loop that must not wait: poll the result in later frames.
+    /// As [`screenshot`](Self::screenshot), for a loop that must not wait: `take` the result in a later frame.
     pub fn begin_screenshot(&mut self) -> Result<Readback<Screenshot>> {
         let (picture, lines) = (self.output.texture(self.renderer.gpu())?, self.scene.lines.clone());
         self.draw(&picture)?;

@@ -104,7 +104,8 @@ impl Engine {
     }
 
     fn recompile(&mut self) -> Result<()> {
-        let custom = self.scene.materials().filter(|(_, material, _)| material.custom.is_some());
+        let custom =
+            self.scene.materials_with_revisions().filter(|(_, material, _)| material.custom.is_some());
         let custom: Vec<_> = custom.map(|(id, material, _)| (id, material.clone())).collect();
         custom.into_iter().try_for_each(|(id, material)| self.scene.set_material(id, material))?;
         Ok(self.renderer.rebuild_passes()?)

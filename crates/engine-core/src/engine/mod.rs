@@ -32,6 +32,12 @@ pub struct Engine {
     pub(crate) hud: crate::hud::Hud,
 }
 
+impl std::fmt::Debug for Engine {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Engine").field("renderer", &self.renderer).finish_non_exhaustive()
+    }
+}
+
 impl Engine {
     /// An engine with no window. Its pictures come out through [`screenshot`](Self::screenshot).
     pub async fn new(config: &Config) -> Result<Self> {
@@ -96,17 +102,17 @@ impl Engine {
 
     /// Adds a pass at the end of a stage.
     pub fn add_pass<P: Pass>(&mut self, stage: Stage, pass: P) -> Result<PassId<P>> {
-        Ok(self.renderer.passes().add(stage, pass)?)
+        Ok(self.renderer.passes_mut().add(stage, pass)?)
     }
 
     /// A pass's settings.
     pub fn pass_mut<P: Pass>(&mut self, id: PassId<P>) -> Result<&mut P> {
-        Ok(self.renderer.passes().get_mut(id)?)
+        Ok(self.renderer.passes_mut().get_mut(id)?)
     }
 
     /// The settings of the first pass of a type, such as a built-in one.
-    pub fn find_pass<P: Pass>(&mut self) -> Result<&mut P> {
-        let id = self.renderer.passes().find()?;
+    pub fn find_pass_mut<P: Pass>(&mut self) -> Result<&mut P> {
+        let id = self.renderer.passes_mut().find()?;
         self.pass_mut(id)
     }
 }

@@ -22,7 +22,7 @@ impl Engine {
     /// Lays out the HUD, which is drawn until the next [`advance`](Self::advance). Call it once a frame; egui may
     /// call `build` more than once.
     pub fn hud(&mut self, mut build: impl FnMut(&mut egui::Ui, &mut Self)) -> Result<()> {
-        if self.find_pass::<Painter>().is_err() {
+        if self.find_pass_mut::<Painter>().is_err() {
             self.add_pass(Stage::Hud, Painter::default())?;
         }
         let (context, mut input, size) =
@@ -38,7 +38,7 @@ impl Engine {
         let mut output = context.run_ui(input, |ui| build(ui, self));
         self.hud.repaint_in = output.viewport_output.values().map(|viewport| viewport.repaint_delay).min();
         self.hud.output = output.platform_output;
-        let painter = self.find_pass::<Painter>()?;
+        let painter = self.find_pass_mut::<Painter>()?;
         painter.images.update(&mut output.textures_delta);
         (painter.primitives, painter.points) =
             (context.tessellate(output.shapes, output.pixels_per_point), points);
@@ -59,6 +59,6 @@ impl Engine {
 
     pub(crate) fn clear_hud(&mut self) {
         self.hud.repaint_in = None;
-        self.find_pass::<Painter>().into_iter().for_each(|painter| painter.primitives.clear());
+        self.find_pass_mut::<Painter>().into_iter().for_each(|painter| painter.primitives.clear());
     }
 }

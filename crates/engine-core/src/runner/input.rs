@@ -3,9 +3,11 @@ use std::{collections::HashSet, path::PathBuf};
 use glam::Vec2;
 use winit::{
     dpi::PhysicalPosition,
-    event::{KeyEvent, MouseButton, MouseScrollDelta, TouchPhase, WindowEvent},
-    keyboard::{KeyCode, PhysicalKey},
+    event::{KeyEvent, MouseScrollDelta, TouchPhase, WindowEvent},
+    keyboard::PhysicalKey,
 };
+
+use super::{KeyCode, MouseButton};
 
 /// Touchpads scroll in pixels, and wheels in lines.
 const PIXELS_PER_LINE: f32 = 40.0;
@@ -125,8 +127,10 @@ impl Input {
                 event: KeyEvent { physical_key: PhysicalKey::Code(key), state, .. },
                 is_synthetic,
                 ..
-            } => self.set(key.into(), state.is_pressed(), is_taken || is_synthetic),
-            WindowEvent::MouseInput { state, button, .. } => {
+            } if let Some(key) = KeyCode::of(key) => {
+                self.set(key.into(), state.is_pressed(), is_taken || is_synthetic)
+            }
+            WindowEvent::MouseInput { state, button, .. } if let Some(button) = MouseButton::of(button) => {
                 self.set(button.into(), state.is_pressed(), is_taken)
             }
             WindowEvent::CursorMoved { position, .. } => {

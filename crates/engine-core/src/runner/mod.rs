@@ -1,6 +1,7 @@
 //! Owns the window and the loop, and calls the game in every frame.
 
 mod app;
+mod buttons;
 mod game;
 mod input;
 mod orbit;
@@ -12,12 +13,12 @@ mod window;
 
 use std::fmt::Display;
 
+pub use buttons::{KeyCode, MouseButton};
 use game::Game;
 pub use input::{Button, Input, Touch};
 pub use orbit::Orbit;
 use platform::Host;
 pub use tick::Tick;
-pub use winit::{event::MouseButton, keyboard::KeyCode};
 
 use crate::{Config, Engine, Error};
 

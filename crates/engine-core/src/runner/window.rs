@@ -9,7 +9,7 @@ use std::{
 use glam::DVec2;
 use web_time::Instant;
 use winit::{
-    event::WindowEvent,
+    event::{ElementState, WindowEvent},
     event_loop::{ActiveEventLoop, ControlFlow},
     window::{CursorGrabMode, Fullscreen, Window},
 };
@@ -38,6 +38,7 @@ pub(super) struct Running<Update> {
     /// `None` while time stands still.
     last_frame: Option<Instant>,
     is_suspended: bool,
+    is_hidden: bool,
     locks_pointer: bool,
 }
 
@@ -60,6 +61,7 @@ impl<Update> Running<Update> {
             has_drawn: false,
             last_frame: None,
             is_suspended: false,
+            is_hidden: false,
             locks_pointer: false,
         }
     }
@@ -81,13 +83,21 @@ impl<Update> Running<Update> {
 
     pub(super) fn handle(&mut self, event: &WindowEvent) {
         #[cfg(feature = "hud")]
-        let is_taken = self.hud_events.on_window_event(&self.window, event).consumed;
+        // egui answers as of the last HUD, which may be long gone.
+        let is_taken = self.hud_events.on_window_event(&self.window, event).consumed
+            && self.game.engine.hud.repaint_in.is_some();
         #[cfg(not(feature = "hud"))]
         let is_taken = false;
         self.game.tick.input.handle(event, is_taken);
-        // The system lets the pointer go while another window has the focus.
-        if *event == WindowEvent::Focused(true) && self.locks_pointer {
-            self.lock_pointer(true);
+        match *event {
+            // The system lets the pointer go while another window has the focus, and a browser does so on Escape.
+            WindowEvent::Focused(true) | WindowEvent::MouseInput { state: ElementState::Pressed, .. }
+                if self.locks_pointer =>
+            {
+                self.lock_pointer(true)
+            }
+            WindowEvent::Occluded(is_hidden) => self.is_hidden = is_hidden,
+            _ => {}
         }
         self.wake();
     }
@@ -146,8 +156,9 @@ impl<Update> Running<Update> {
             self.game.step(self.last_frame.replace(now).map_or(0.0, |then| (now - then).as_secs_f32()))?;
         self.carry_out(&requests);
 
+        let is_unseen = (self.is_hidden && self.has_drawn) || size.width == 0 || size.height == 0;
         let frame;
-        (frame, self.game.tick.failure) = match self.game.engine.render() {
+        (frame, self.game.tick.failure) = match self.game.engine.render_unless(is_unseen) {
             Err(error) if requests.may_fail => (None, Some(error)),
             drawn => (drawn?, None),
         };
@@ -155,6 +166,7 @@ impl<Update> Running<Update> {
             self.host.announce_first_frame();
         }
         let pause = match frame {
+            None if is_unseen && requests.sleeps => None,
             None => Some(SKIPPED_FRAME),
             Some(_) if requests.sleeps => self.game.engine.next_frame_in(),
             Some(_) => Some(Duration::ZERO),

@@ -129,7 +129,7 @@ pub(crate) fn create_texture(device: &wgpu::Device, descriptor: &wgpu::TextureDe
 }
 
 /// Results arrive only between a page's tasks.
-pub(crate) async fn let_work_end(_device: &wgpu::Device) -> Result<(), wgpu::PollError> {
+pub(crate) async fn let_work_end<E>(_poll: impl Fn(wgpu::PollType) -> Result<(), E>) -> Result<(), E> {
     _ = JsFuture::from(next_task()).await;
     Ok(())
 }

@@ -65,6 +65,6 @@ pub(crate) fn create_texture(device: &wgpu::Device, descriptor: &wgpu::TextureDe
     device.create_texture(descriptor)
 }
 
-pub(crate) async fn let_work_end(device: &wgpu::Device) -> Result<(), wgpu::PollError> {
-    device.poll(wgpu::PollType::wait_indefinitely()).map(drop)
+pub(crate) async fn let_work_end<E>(poll: impl Fn(wgpu::PollType) -> Result<(), E>) -> Result<(), E> {
+    poll(wgpu::PollType::wait_indefinitely())
 }

@@ -6,7 +6,8 @@ use engine_scene::{Appearance, NodeId, Pose, Revision, Scene};
 use glam::Vec4;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{heap::Heap, records::rows_of};
+use super::heap::Heap;
+use crate::shader_layout::rows_of;
 
 type Places = FxHashMap<NodeId, Range<u32>>;
 

@@ -6,7 +6,7 @@ use engine_resources::{
 use engine_scene::{ColorSpace, EnvironmentMap, Image, Texels};
 
 use super::prefilter::{self, draw_layers};
-use super::textures::{fill_mips, format_of, with_mips_for, write_image};
+use super::textures::{UNKNOWN_KIND, fill_mips, format_of, with_mips_for, write_image};
 use crate::Result;
 
 /// 48 MiB of half floats, and about a texel for each pixel of a 1080p view.
@@ -31,6 +31,7 @@ impl GpuEnvironment {
         let (sky, scale) = match map {
             EnvironmentMap::Equirectangular(image) => from_panorama(encoder, image)?,
             EnvironmentMap::Cube(faces) => from_faces(encoder, faces)?,
+            _ => return Err(UNKNOWN_KIND.into()),
         };
         fill_mips(encoder, &sky)?;
         Ok(Self { map: map.clone(), reflections: reflections(encoder, &sky)?, sky, scale })
@@ -46,7 +47,7 @@ fn scale_of(images: &[Image]) -> f32 {
 
 fn from_faces(encoder: &Encoder, faces: &[Image; 6]) -> Result<(Texture, f32)> {
     let (gpu, scale) = (encoder.gpu(), scale_of(faces));
-    let desc = TextureDesc::cube("sky", format_of(&faces[0], ColorSpace::Srgb), faces[0].size()[0]);
+    let desc = TextureDesc::cube("sky", format_of(&faces[0], ColorSpace::Srgb)?, faces[0].size()[0]);
     let sky = gpu.texture(&with_mips_for(desc, &faces[0]))?;
     (0..)
         .zip(faces)
@@ -57,7 +58,7 @@ fn from_faces(encoder: &Encoder, faces: &[Image; 6]) -> Result<(Texture, f32)> {
 fn from_panorama(encoder: &mut Encoder, image: &Image) -> Result<(Texture, f32)> {
     let (gpu, [width, height]) = (encoder.gpu().clone(), image.size());
     let scale = scale_of(std::slice::from_ref(image));
-    let desc = TextureDesc::d2("panorama", format_of(image, ColorSpace::Srgb), width, height);
+    let desc = TextureDesc::d2("panorama", format_of(image, ColorSpace::Srgb)?, width, height);
     let is_compressed = desc.format().is_compressed();
     let panorama = gpu.texture(&if is_compressed { with_mips_for(desc, image) } else { desc })?;
     write_image(&gpu, &panorama.region(), image, 1.0 / scale)?;

@@ -163,7 +163,7 @@ impl Look {
             || self.code.as_ref().is_some_and(|code| code.has_light)
     }
 
-    pub(super) fn is_masked(&self) -> bool {
+    pub(crate) fn is_masked(&self) -> bool {
         self.class.alpha == Alpha::Masked
     }
 
@@ -188,8 +188,9 @@ impl Look {
         ];
         let textures =
             (0..).zip(TEXTURE_NAMES).map(|(bit, [flag, ..])| (flag, class.textures >> bit & 1 == 1));
-        // Texture coordinates and normals depend on the material's record, and so do their derivatives.
-        let desc = desc.data_texture("object_data");
+        // Texture coordinates and mapped normals depend on the material's record, and so do their derivatives.
+        let is_plain = class.textures == 0 && self.code.is_none();
+        let desc = if is_plain { desc } else { desc.data_texture("object_data") };
         flags.into_iter().chain(textures).fold(desc, |desc, (flag, is_on)| desc.flag(flag, is_on))
     }
 

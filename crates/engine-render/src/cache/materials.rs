@@ -92,7 +92,7 @@ impl Materials {
         removed.iter().for_each(|&id| _ = self.facts.remove(id));
         let mut is_outdated = !removed.is_empty();
         for (id, material, _) in
-            scene.materials().filter(|&(.., changed)| changed > after || textures.any_replaced)
+            scene.materials_with_revisions().filter(|&(.., changed)| changed > after || textures.any_replaced)
         {
             let (mut kept, room) = wanted_textures(material);
             let lost: Vec<_> = kept.drain(room.min(kept.len())..).map(|(role, _)| role).collect();

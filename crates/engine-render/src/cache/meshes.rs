@@ -97,7 +97,7 @@ impl Meshes {
         let removed: Vec<_> = self.meshes.keys().filter(|&id| scene.mesh(id).is_err()).collect();
         let mut is_outdated = !removed.is_empty();
         removed.into_iter().for_each(|id| _ = self.remove(id));
-        for (id, mesh, _) in scene.meshes().filter(|&(.., changed)| changed > after) {
+        for (id, mesh, _) in scene.meshes_with_revisions().filter(|&(.., changed)| changed > after) {
             let (earlier, (texels, starts), mut morphs) = (self.remove(id), morph_texels(mesh), 0..0);
             self.morph_data.store(&mut morphs, &texels);
             let (attributes, vertices) = interleave(mesh, &starts, morphs.start);

@@ -18,11 +18,9 @@ mod vertices;
 
 pub(crate) use batches::{Batch, BatchId, Detail};
 use engine_resources::{Encoder, Gpu, Resource, SamplerDesc, Texture};
-use engine_scene::{Revision, Scene, SceneError, SceneId, TextureId};
+use engine_scene::{HandleKind, Revision, Scene, SceneError, SceneId, TextureId};
 pub(crate) use environment::GpuEnvironment;
 pub(crate) use objects::Objects;
-#[cfg(test)]
-pub(crate) use records::layout_test;
 
 use crate::Result;
 
@@ -95,7 +93,7 @@ impl SceneCache {
     }
 
     pub(crate) fn texture(&self, id: TextureId) -> Result<&Texture> {
-        Ok(self.textures.get(id).ok_or(SceneError::Stale("texture"))?)
+        Ok(self.textures.get(id).ok_or(SceneError::Stale(HandleKind::Texture))?)
     }
 
     /// What every step can bind by name.

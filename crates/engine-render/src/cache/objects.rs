@@ -15,11 +15,12 @@ use super::{
     batches::Batches,
     materials::{MaterialFacts, Materials},
     meshes::Meshes,
-    records::{Records, append, rows_of},
+    records::{Records, append},
 };
 use crate::{
     Result,
     cull::{Frustum, RUN, SphereBlock, Spheres},
+    shader_layout::rows_of,
 };
 
 /// The slots that one task takes.
@@ -76,8 +77,8 @@ struct Block<'b> {
 }
 
 /// What a block leaves to the frame's own thread.
-#[derive(Default)]
 struct Leftovers {
+    extent: Bounds,
     changed_records: Vec<Range<usize>>,
     unbatched: Vec<(usize, BatchKey)>,
     has_overflowed: bool,
@@ -114,6 +115,8 @@ impl Block<'_> {
         };
         append(&mut self.left.changed_records, slot..slot + 1);
         let bounds = self.scene.bounds_of(object)?;
+        let reached = Bounds { min: bounds.min - material.reach, max: bounds.max + material.reach };
+        self.left.extent = self.left.extent.union(reached);
         Some(bounds.center().extend(bounds.half_size().length() + material.reach))
     }
 }
@@ -124,6 +127,8 @@ pub(crate) struct Objects {
     placed: Vec<Placed>,
     batch_keys: Vec<Option<BatchKey>>,
     batches: Batches,
+    /// A box around every place that an object has been in. A flat scene has a flat one, which its spheres do not.
+    pub(crate) extent: Bounds,
     has_warned: bool,
 }
 
@@ -135,6 +140,7 @@ impl Objects {
             placed: Vec::new(),
             batch_keys: Vec::new(),
             batches: Batches::default(),
+            extent: Bounds::EMPTY,
             has_warned: false,
         })
     }
@@ -157,10 +163,11 @@ impl Objects {
     pub(crate) fn for_each_seen(
         &self,
         frustum: &Frustum,
+        also: Option<&Frustum>,
         layers: Layers,
         mut visit: impl FnMut(usize, Placed, f32, f32),
     ) {
-        self.spheres.for_each_seen(frustum, |slot, distance, radius| {
+        self.spheres.for_each_seen(frustum, also, |slot, distance, radius| {
             if self.placed[slot].layers.overlaps(layers) {
                 visit(slot, self.placed[slot], distance, radius);
             }
@@ -176,7 +183,7 @@ impl Objects {
     ) -> Result<()> {
         let slots = parts.scene.objects().len();
         if is_outdated {
-            (self.batches, self.batch_keys) = (Batches::default(), Vec::new());
+            (self.batches, self.batch_keys, self.extent) = (Batches::default(), Vec::new(), Bounds::EMPTY);
         }
         let unplaced =
             Placed { batch: BatchId::default(), layers: Layers(0), casts_shadow: false, is_sorted: false };
@@ -186,6 +193,7 @@ impl Objects {
         self.batch_keys.resize(slots, None);
 
         for left in self.place_changed(parts, after, is_outdated) {
+            self.extent = self.extent.union(left.extent);
             left.changed_records.into_iter().for_each(|range| self.records.mark(range));
             for (slot, (drawn, is_mirrored)) in left.unbatched {
                 if let Some((mesh, look)) =
@@ -228,7 +236,12 @@ impl Objects {
                 spheres,
                 placed,
                 batch_keys,
-                left: Leftovers::default(),
+                left: Leftovers {
+                    extent: Bounds::EMPTY,
+                    changed_records: Vec::new(),
+                    unbatched: Vec::new(),
+                    has_overflowed: false,
+                },
             };
             if is_outdated {
                 slots.for_each(|slot| block.place(slot));
@@ -247,4 +260,4 @@ impl Objects {
 }
 
 #[cfg(test)]
-super::layout_test!(InstanceRecord, "instances": rows, material, pose, appearance, receives_shadow);
+crate::shader_layout::layout_test!(InstanceRecord, "instances": rows, material, pose, appearance, receives_shadow);

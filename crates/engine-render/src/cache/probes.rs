@@ -7,7 +7,8 @@ use engine_resources::{Attachment, Encoder, Gpu, Texture, TextureDesc, TextureFo
 use engine_scene::{Bounds, Camera, NodeId, Probe, Revision, Scene, Transform, ViewCamera};
 use glam::{Affine3A, Quat, Vec3, Vec4};
 
-use super::{albedo_table, prefilter, records::rows_of};
+use super::{albedo_table, prefilter};
+use crate::shader_layout::rows_of;
 use crate::{Result, cull::Frustum};
 
 /// The length of `list` in the shader.
@@ -77,7 +78,7 @@ impl Probes {
     }
 
     pub(super) fn sync(&mut self, gpu: &Gpu, scene: &Scene) -> Result<()> {
-        let placed = scene.probes().filter_map(|(node, &probe, asked)| {
+        let placed = scene.probes_with_revisions().filter_map(|(node, &probe, asked)| {
             let to_world = scene.object(node).filter(|object| object.is_visible)?.world
                 * Affine3A::from_scale(probe.size / 2.0);
             (to_world.is_finite() && to_world.matrix3.determinant().is_normal()).then_some(Placed {
@@ -172,4 +173,4 @@ impl Probes {
 }
 
 #[cfg(test)]
-super::layout_test!(ProbesUniform, "probes": list, count);
+crate::shader_layout::layout_test!(ProbesUniform, "probes": list, count);

@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use bytemuck::Pod;
 use engine_resources::{Buffer, BufferUsages, Gpu, Limit};
-use glam::{Affine3A, Mat4, Vec4};
 
 use crate::Result;
 
@@ -59,13 +58,6 @@ impl<T: Pod> Records<T> {
     }
 }
 
-/// A matrix as shaders hold it: a `mat3x4f` that follows the vector.
-#[inline]
-pub(super) fn rows_of(matrix: Affine3A) -> [Vec4; 3] {
-    let rows = Mat4::from(matrix).transpose();
-    [rows.x_axis, rows.y_axis, rows.z_axis]
-}
-
 fn join_nearest(ranges: &mut Vec<Range<usize>>) {
     let mut gaps: Vec<_> = ranges.windows(2).map(|pair| pair[1].start.saturating_sub(pair[0].end)).collect();
     let widest_joined =
@@ -76,27 +68,3 @@ fn join_nearest(ranges: &mut Vec<Range<usize>>) {
         joins
     });
 }
-
-/// Tests that a Rust struct has the size and the offsets of what a variable of the forward shader holds.
-#[cfg(test)]
-macro_rules! layout_test {
-    ($record:ty, $variable:literal: $($field:ident),+) => {
-        #[test]
-        fn layout_matches_the_shader() {
-            use engine_resources::{Level, Profile, TypeLayout, VariantOptions};
-            let options = ["local_lights", "sun_shadows", "probes", "fog"].into_iter().fold(VariantOptions::default(), |options, flag| options.flag(flag, true));
-            let variant = engine_shader::generate(&engine_shaders::FORWARD.into(), &Profile::floor(Level::Compat), &options).unwrap();
-            let layout = match variant.bindings.into_iter().find(|binding| binding.name == $variable).unwrap().layout.unwrap() {
-                TypeLayout::Repeated { element, .. } => *element,
-                whole => whole,
-            };
-            let TypeLayout::Struct { members, size } = layout else { panic!("{layout:?} is not a struct") };
-            let in_shader: Vec<_> = members.iter().map(|member| (member.name.as_str(), member.offset as usize)).collect();
-            assert_eq!(in_shader, [$((stringify!($field), std::mem::offset_of!($record, $field))),+]);
-            assert_eq!(size as usize, size_of::<$record>());
-        }
-    };
-}
-
-#[cfg(test)]
-pub(crate) use layout_test;

@@ -3,7 +3,7 @@ use engine_resources::{
     TextureFormat,
 };
 use engine_scene::{
-    BlockFormat, ColorSpace, Filter, Image, Revision, Sampling, Scene, Texels, TextureId, Wrap,
+    BlockFormat, ColorSpace, Filter, Image, Revision, Sampling, Scene, SceneError, Texels, TextureId, Wrap,
 };
 use half::f16;
 use slotmap::SecondaryMap;
@@ -12,6 +12,9 @@ use crate::Result;
 
 /// Enough to keep a floor sharp into the distance, at half the most that hardware offers.
 const ANISOTROPY: u16 = 8;
+
+pub(super) const UNKNOWN_KIND: SceneError =
+    SceneError::OutOfRange("this renderer does not know that kind of image");
 
 #[derive(Default)]
 pub(super) struct Textures {
@@ -28,10 +31,14 @@ impl Textures {
     pub(super) fn sync(&mut self, encoder: &mut Encoder, scene: &Scene, after: Revision) -> Result<()> {
         self.any_replaced = false;
         self.textures.retain(|id, _| scene.texture(id).is_ok());
-        for (id, source, _) in scene.textures().filter(|&(.., changed)| changed > after) {
+        for (id, source, _) in scene.textures_with_revisions().filter(|&(.., changed)| changed > after) {
             let [width, height] = source.image.size();
-            let desc =
-                TextureDesc::d2("scene texture", format_of(&source.image, source.color_space), width, height);
+            let desc = TextureDesc::d2(
+                "scene texture",
+                format_of(&source.image, source.color_space)?,
+                width,
+                height,
+            );
             let desc = with_mips_for(desc, &source.image);
             let texture = match self.textures.get(id).filter(|texture| *texture.desc() == desc) {
                 Some(same_shape) => same_shape.clone(),
@@ -46,18 +53,19 @@ impl Textures {
     }
 }
 
-pub(super) fn format_of(image: &Image, color_space: ColorSpace) -> TextureFormat {
-    match (image.texels(), color_space) {
+pub(super) fn format_of(image: &Image, color_space: ColorSpace) -> Result<TextureFormat> {
+    Ok(match (image.texels(), color_space) {
         (Texels::Rgba8(_), ColorSpace::Srgb) => TextureFormat::Rgba8UnormSrgb,
         (Texels::Rgba8(_), ColorSpace::Linear) => TextureFormat::Rgba8Unorm,
         (Texels::RgbF32(_) | Texels::Drawn, _) => TextureFormat::Rgba16Float,
-        (Texels::Blocks { format, .. }, ColorSpace::Srgb) => block_format(*format).add_srgb_suffix(),
-        (Texels::Blocks { format, .. }, ColorSpace::Linear) => block_format(*format),
-    }
+        (Texels::Blocks { format, .. }, ColorSpace::Srgb) => block_format(*format)?.add_srgb_suffix(),
+        (Texels::Blocks { format, .. }, ColorSpace::Linear) => block_format(*format)?,
+        _ => return Err(UNKNOWN_KIND.into()),
+    })
 }
 
-fn block_format(format: BlockFormat) -> TextureFormat {
-    match format {
+fn block_format(format: BlockFormat) -> Result<TextureFormat> {
+    Ok(match format {
         BlockFormat::Bc1 => TextureFormat::Bc1RgbaUnorm,
         BlockFormat::Bc3 => TextureFormat::Bc3RgbaUnorm,
         BlockFormat::Bc4 => TextureFormat::Bc4RUnorm,
@@ -68,7 +76,8 @@ fn block_format(format: BlockFormat) -> TextureFormat {
         BlockFormat::Astc4x4 => TextureFormat::Astc { block: AstcBlock::B4x4, channel: AstcChannel::Unorm },
         BlockFormat::Astc6x6 => TextureFormat::Astc { block: AstcBlock::B6x6, channel: AstcChannel::Unorm },
         BlockFormat::Astc8x8 => TextureFormat::Astc { block: AstcBlock::B8x8, channel: AstcChannel::Unorm },
-    }
+        _ => return Err(UNKNOWN_KIND.into()),
+    })
 }
 
 /// A compressed image has only the mips that it came with, and one that is drawn has none.
@@ -76,7 +85,7 @@ pub(super) fn with_mips_for(desc: TextureDesc, image: &Image) -> TextureDesc {
     match image.texels() {
         Texels::Blocks { mips, .. } => desc.mips(mips.len() as u32),
         Texels::Drawn => desc,
-        Texels::Rgba8(_) | Texels::RgbF32(_) => desc.all_mips(),
+        _ => desc.all_mips(),
     }
 }
 
@@ -100,6 +109,7 @@ pub(super) fn write_image(gpu: &Gpu, region: &Region, image: &Image, scale: f32)
                 texels.iter().map(|&[r, g, b]| [half(r), half(g), half(b), f16::ONE]).collect();
             Ok(gpu.write_texture(region, &halves)?)
         }
+        _ => Err(UNKNOWN_KIND.into()),
     }
 }
 

@@ -6,13 +6,11 @@ mod output;
 mod pool;
 mod slots;
 mod step;
-mod uploads;
 mod view;
 
 pub use draw::{Dispatch, Draw};
 pub(crate) use pool::TexturePool;
 pub use slots::{History, Slot};
 pub use step::{ComputeStep, Input, RenderStep};
-pub(crate) use uploads::Uploads;
 pub use view::View;
 pub(crate) use view::{Scratch, ViewSetup};

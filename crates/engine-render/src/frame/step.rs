@@ -8,6 +8,7 @@ use crate::{RenderError, Result};
 /// Something that a step's shaders read.
 #[derive(Clone, Debug)]
 #[allow(missing_docs, reason = "the types say it")]
+#[non_exhaustive]
 pub enum Input {
     Slot(Slot),
     Resource(Resource),
@@ -133,7 +134,12 @@ impl<'v, 'f> RenderStep<'v, 'f> {
 
     /// Binds what `engine::gbuffer` reads. The forward path draws a G-buffer only if a step reads it.
     pub fn read_gbuffer(self) -> Self {
-        self.read_published("gbuffer_color").read_published("gbuffer_packed").read_published("gbuffer_depth")
+        self.read_published("gbuffer_color").read_published("gbuffer_packed").read_gbuffer_depth()
+    }
+
+    /// Binds only what `gbuffer_depth_at` and `gbuffer_distance_at` read, so that the step can draw to the G-buffer.
+    pub fn read_gbuffer_depth(self) -> Self {
+        self.read_published("gbuffer_depth")
     }
 
     /// Binds what `engine::lighting` and `engine::fog` read: shadows, occlusion, probes and the fog.

@@ -1,13 +1,17 @@
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::{
+    ops::Range,
+    sync::atomic::{AtomicU32, Ordering},
+};
 
 use bytemuck::NoUninit;
 use engine_resources::{BufferUsages, Gpu, PipelineDesc, Resource, Texture, TextureFormat};
 use engine_scene::{Background, Bounds, Layers, Scene, ViewCamera};
+use glam::Vec3;
 
-use super::{ComputeStep, Input, RenderStep, Slot, TexturePool, Uploads, slots::SlotData, step::Step};
+use super::{ComputeStep, Input, RenderStep, Slot, TexturePool, slots::SlotData, step::Step};
 use crate::{
     DrawList, RenderPath, Result, ViewLight, Visible, cache::SceneCache, camera::CameraUniform,
-    cull::Frustum, draw_list::Sorter, lights::Lights,
+    cull::Frustum, draw_list::Sorter, lights::Lights, uploads::Uploads,
 };
 
 /// What views work with, kept from frame to frame.
@@ -151,20 +155,41 @@ impl<'f> View<'f> {
     pub fn visible_in(&mut self, layers: Layers) -> Result<Visible> {
         let mut camera = self.setup.camera;
         camera.camera.layers = layers;
-        self.cull(&camera, None)
+        self.visible_to(&camera)
     }
 
     /// What another camera sees.
     pub fn visible_to(&mut self, camera: &ViewCamera) -> Result<Visible> {
-        self.cull(camera, None)
+        self.cull(camera, None, None)
     }
 
     /// What another camera sees that casts a shadow, up to a distance.
     pub fn casters_for(&mut self, camera: &ViewCamera, reach: f32) -> Result<DrawList> {
-        Ok(self.cull(camera, Some(reach))?.opaque)
+        Ok(self.cull(camera, Some(reach), None)?.opaque)
     }
 
-    fn cull(&mut self, camera: &ViewCamera, casters_within: Option<f32>) -> Result<Visible> {
+    /// What a sun's camera sees whose shadow can fall within `margin` of an object in a slice of this view.
+    pub(crate) fn casters_into(
+        &mut self,
+        sun: &ViewCamera,
+        slice: Range<f32>,
+        margin: f32,
+    ) -> Result<DrawList> {
+        let direction = sun.view_to_world.transform_vector3(Vec3::NEG_Z);
+        // No shadow is longer than the way through the scene's box.
+        let extent = self.setup.cache.objects.extent;
+        let length = ((extent.half_size() + margin) * 2.0 / direction.abs()).min_element();
+        let upstream = Frustum::of(self.camera()).upstream(slice, direction * length, margin);
+        let also = Some(&upstream).filter(|_| self.setup.culls && length.is_finite());
+        Ok(self.cull(sun, Some(f32::INFINITY), also)?.opaque)
+    }
+
+    fn cull(
+        &mut self,
+        camera: &ViewCamera,
+        casters_within: Option<f32>,
+        also: Option<&Frustum>,
+    ) -> Result<Visible> {
         let frustum = if self.setup.culls {
             Frustum::of(camera).within(casters_within.unwrap_or(f32::INFINITY))
         } else {
@@ -172,7 +197,7 @@ impl<'f> View<'f> {
         };
         self.scratch.sorter.cull(
             &self.setup.cache.objects,
-            &frustum,
+            (&frustum, also),
             camera.camera.layers,
             casters_within.is_some(),
             &mut self.scratch.uploads,
@@ -221,12 +246,14 @@ impl<'f> View<'f> {
     }
 
     /// Gives later passes that light surfaces a flag, and what that makes their shaders read.
+    #[doc(hidden)]
     pub fn add_lighting(&mut self, flag: &'static str, inputs: impl IntoIterator<Item = (&'f str, Input)>) {
         self.lighting_flags.push(flag);
         self.lighting_inputs.extend(inputs);
     }
 
     /// Sets a flag for every material that the view draws.
+    #[doc(hidden)]
     pub fn add_material_flag(&mut self, flag: &'static str) {
         self.material_flags.push(flag);
     }
@@ -237,6 +264,7 @@ impl<'f> View<'f> {
     }
 
     /// Whether an earlier pass has added a flag to the lighting.
+    #[doc(hidden)]
     pub fn has_lighting(&self, flag: &str) -> bool {
         self.lighting_flags.contains(&flag)
     }

@@ -8,7 +8,7 @@ use engine_resources::{BufferUsages, Resource};
 use engine_scene::{Light, LightKind, Scene, ViewCamera};
 use glam::{Quat, UVec3, Vec3, Vec4};
 
-use crate::{Result, cull::Frustum, frame::Uploads};
+use crate::{Result, cull::Frustum, uploads::Uploads};
 
 /// The length of `suns` in the shader.
 const MAX_SUNS: usize = 4;
@@ -182,4 +182,4 @@ impl Lights {
 }
 
 #[cfg(test)]
-crate::cache::layout_test!(LightsUniform, "lights": suns, ambient, sun_count, grid, tiles_per_pixel, slicing, environment_scale, environment_turn, first_light_texel);
+crate::shader_layout::layout_test!(LightsUniform, "lights": suns, ambient, sun_count, grid, tiles_per_pixel, slicing, environment_scale, environment_turn, first_light_texel);

@@ -58,7 +58,7 @@ impl Pass for AmbientOcclusion {
         });
         let full = view.transient("occlusion", TextureFormat::Rgba8Unorm);
         view.render("occlusion")
-            .read_published("gbuffer_depth")
+            .read_gbuffer_depth()
             .read("search", settings)
             .target(noisy)
             .fullscreen(search.clone())?;

@@ -3,7 +3,8 @@ use engine_resources::{Gpu, PipelineDesc};
 use crate::{Pass, Result, View};
 
 /// Smooths the steps of edges, in display colour. Compat cannot multisample HDR colour.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct AntiAliasing;
 
 impl Pass for AntiAliasing {
@@ -22,7 +23,8 @@ impl Pass for AntiAliasing {
 }
 
 /// Makes a surface rougher where its normal turns within a pixel, so that highlights do not sparkle.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct SpecularAntiAliasing;
 
 impl Pass for SpecularAntiAliasing {

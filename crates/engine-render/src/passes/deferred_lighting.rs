@@ -3,7 +3,8 @@ use engine_resources::{Gpu, PipelineDesc};
 use crate::{Pass, RenderPath, Result, View};
 
 /// On the deferred path, lights the G-buffer into HDR colour.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct DeferredLighting;
 
 impl Pass for DeferredLighting {

@@ -49,4 +49,4 @@ impl Pass for Fog {
 }
 
 #[cfg(test)]
-crate::cache::layout_test!(FogUniform, "fog": color, density, height, falloff);
+crate::shader_layout::layout_test!(FogUniform, "fog": color, density, height, falloff);

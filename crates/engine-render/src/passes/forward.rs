@@ -1,12 +1,10 @@
-use engine_resources::{CompareFunction, DepthBiasState, DepthState, Gpu, PipelineDesc};
+use engine_resources::{CompareFunction, DepthState, Gpu, PipelineDesc};
 
 use crate::{Pass, RenderPath, Result, View};
 
-/// Lets a surface pass the test against its own depth, which another shader has worked out.
-const SAME_DEPTH: DepthBiasState = DepthBiasState { constant: 8, slope_scale: 0.02, clamp: 0.0 };
-
 /// Lights surfaces as it draws them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Forward {
     /// Opaque surfaces: all of them on the forward path, and on the deferred one those that the G-buffer cannot hold.
     Opaque,
@@ -39,7 +37,8 @@ impl Pass for Forward {
             }
             RenderPath::Deferred => (
                 view.visible().opaque.layered(),
-                DepthState::test(CompareFunction::GreaterEqual).bias(SAME_DEPTH),
+                // The bias lets a surface pass against its own depth, which another shader has worked out.
+                DepthState::test(CompareFunction::GreaterEqual).bias(8, 0.02),
             ),
         };
         if objects.is_empty() && view.path() == RenderPath::Deferred {

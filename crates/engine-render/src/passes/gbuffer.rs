@@ -2,7 +2,7 @@ use engine_resources::{CompareFunction, DepthState, Gpu, PipelineDesc, TextureFo
 
 use crate::{GBufferChannel, GBufferLayout, Pass, RenderPath, Result, View};
 
-/// Writes opaque surfaces to the G-buffer, and publishes each channel by its name, and the depth as `gbuffer_depth`.
+/// Writes opaque surfaces to the G-buffer, and publishes `gbuffer_color` and the game's own channel.
 /// On the forward path it runs only if a step reads them.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]

@@ -3,7 +3,8 @@ use engine_resources::{CompareFunction, DepthState, Gpu, PipelineDesc, Primitive
 use crate::{Pass, Result, View};
 
 /// Draws the scene's debug lines.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct Lines;
 
 impl Pass for Lines {

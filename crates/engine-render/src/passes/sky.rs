@@ -4,7 +4,8 @@ use engine_scene::Background;
 use crate::{Pass, Result, View};
 
 /// Shows the environment wherever nothing opaque was drawn.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct Sky;
 
 impl Pass for Sky {

@@ -4,7 +4,8 @@ use crate::{Pass, Result, View};
 
 /// Publishes the opaque picture and its distances as `opaque_color`, for `engine::snapshot`. It runs only if a step
 /// reads that.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct Snapshot;
 
 impl Pass for Snapshot {

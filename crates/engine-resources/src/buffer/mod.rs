@@ -63,6 +63,7 @@ impl Buffer {
     }
 
     /// The way out to wgpu. A data texture does not follow writes made through it.
+    #[cfg(feature = "unchecked-wgpu")]
     pub fn unchecked_wgpu(&self) -> &wgpu::Buffer {
         &self.0.raw
     }

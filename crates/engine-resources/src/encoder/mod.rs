@@ -8,7 +8,6 @@ mod timing;
 use std::rc::Rc;
 
 pub use compute_pass::ComputePass;
-use engine_device::Fault;
 pub use render_pass::RenderPass;
 pub use targets::{ColorTarget, DepthTarget, Load, RenderTargets};
 pub use timing::PassTime;
@@ -59,8 +58,7 @@ impl Gpu {
             return Ok(());
         }
         let wait = wgpu::PollType::Wait { submission_index: submission.0.clone(), timeout: None };
-        self.checked(self.raw().device.poll(wait))?.map_err(|error| Fault::Lost(error.to_string()))?;
-        Ok(())
+        Ok(self.checked(self.device().poll(wait))??)
     }
 }
 
@@ -94,6 +92,7 @@ impl Encoder {
     }
 
     /// The way out to wgpu.
+    #[cfg(feature = "unchecked-wgpu")]
     pub fn unchecked_wgpu(&mut self) -> &mut wgpu::CommandEncoder {
         &mut self.raw
     }

@@ -17,7 +17,6 @@ enum Command {
     Indices(BufferSlice, IndexFormat),
     Viewport([u32; 4]),
     Scissor([u32; 4]),
-    StencilReference(u32),
     Draw(Range<u32>, Range<u32>),
     DrawIndexed(Range<u32>, i32, Range<u32>),
     DrawIndirect(BufferSlice),
@@ -82,7 +81,6 @@ impl Command {
                 pass.set_viewport(x as f32, y as f32, width as f32, height as f32, 0.0, 1.0)
             }
             Self::Scissor([x, y, width, height]) => pass.set_scissor_rect(x, y, width, height),
-            Self::StencilReference(reference) => pass.set_stencil_reference(reference),
             Self::Draw(vertices, instances) => pass.draw(vertices, instances),
             Self::DrawIndexed(indices, base_vertex, instances) => {
                 pass.draw_indexed(indices, base_vertex, instances)
@@ -156,11 +154,6 @@ impl RenderPass<'_> {
         self.check_rect(rect)?;
         self.commands.push(Command::Scissor(rect));
         Ok(())
-    }
-
-    /// Sets the value that stencil tests compare with.
-    pub fn set_stencil_reference(&mut self, reference: u32) {
-        self.commands.push(Command::StencilReference(reference));
     }
 
     /// Draws vertices in order.

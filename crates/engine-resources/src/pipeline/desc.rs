@@ -2,9 +2,11 @@ use std::borrow::Cow;
 
 use engine_shader::{Lowering, Shader, ShaderStage, VariantOptions};
 use wgpu::{
-    BlendState, ColorWrites, CompareFunction, DepthBiasState, Face, FrontFace, IndexFormat, PrimitiveState,
-    PrimitiveTopology, StencilState, VertexAttribute, VertexFormat, VertexStepMode,
+    ColorWrites, CompareFunction, DepthBiasState, Face, FrontFace, IndexFormat, PrimitiveState,
+    PrimitiveTopology, VertexAttribute, VertexFormat, VertexStepMode,
 };
+
+use super::BlendState;
 
 /// The attributes in one vertex buffer, packed in the order given.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -43,15 +45,14 @@ impl VertexLayout {
     }
 }
 
-/// How a pipeline treats the depth and stencil attachment.
+/// How a pipeline treats the depth attachment.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the names say it")]
 pub struct DepthState {
     pub compare: CompareFunction,
     pub write: bool,
-    pub bias: DepthBiasState,
-    pub stencil: StencilState,
+    pub(super) bias: DepthBiasState,
 }
 
 impl DepthState {
@@ -62,7 +63,7 @@ impl DepthState {
 
     /// Tests, and does not write.
     pub fn test(compare: CompareFunction) -> Self {
-        Self { compare, write: false, bias: DepthBiasState::default(), stencil: StencilState::default() }
+        Self { compare, write: false, bias: DepthBiasState::default() }
     }
 
     /// Tests and writes.
@@ -70,9 +71,14 @@ impl DepthState {
         Self { write: true, ..Self::test(compare) }
     }
 
-    /// Offsets each fragment's depth.
-    pub fn bias(self, bias: DepthBiasState) -> Self {
-        Self { bias, ..self }
+    /// Offsets each fragment's depth by some of the format's steps, and by its slope times `slope_scale`.
+    pub fn bias(self, constant: i32, slope_scale: f32) -> Self {
+        Self { bias: DepthBiasState { constant, slope_scale, ..self.bias }, ..self }
+    }
+
+    /// Limits the bias. Only core allows it.
+    pub fn bias_clamp(self, clamp: f32) -> Self {
+        Self { bias: DepthBiasState { clamp, ..self.bias }, ..self }
     }
 }
 
@@ -157,14 +163,15 @@ impl PipelineDesc {
         self
     }
 
-    /// Sets the depth and stencil state.
+    /// Sets the depth state.
     pub fn depth(self, depth: DepthState) -> Self {
         Self { depth, ..self }
     }
 
     /// Keeps the depth state, but for its bias.
+    #[doc(hidden)]
     pub fn without_depth_bias(self) -> Self {
-        Self { depth: self.depth.bias(DepthBiasState::default()), ..self }
+        Self { depth: self.depth.bias(0, 0.0).bias_clamp(0.0), ..self }
     }
 
     /// Blends into every colour target.
@@ -183,6 +190,7 @@ impl PipelineDesc {
     }
 
     /// The shader, and the variant of it that the pipeline uses.
+    #[doc(hidden)]
     pub fn variant(&self) -> (&Shader, VariantOptions) {
         (&self.shader, self.options.clone().stage(ShaderStage::Vertex).stage(ShaderStage::Fragment))
     }

@@ -7,6 +7,7 @@ use crate::Gpu;
 impl Gpu {
     /// From now on, compiles `edited` wherever a shader or a module has the text of `original`. Pipelines that were
     /// handed out stay as they are.
+    #[doc(hidden)]
     pub fn edit_shader(&self, original: &Shader, edited: &Shader) {
         let cache = &mut *self.0.pipelines.borrow_mut();
         if cache.edits.get(original.text()).map_or(original.text(), String::as_str) == edited.text() {
@@ -20,6 +21,7 @@ impl Gpu {
     }
 
     /// What is compiled for a shader.
+    #[doc(hidden)]
     pub fn edited(&self, shader: &Shader) -> Shader {
         let edits = &self.0.pipelines.borrow().edits;
         if edits.is_empty() { shader.clone() } else { shader.edited(&|text| edits.get(text).cloned()) }

@@ -41,11 +41,13 @@ impl Layout {
     }
 
     /// Each `@group` in use.
+    #[doc(hidden)]
     pub fn groups(&self) -> impl Iterator<Item = u32> {
         (0..self.groups.len() as u32).filter(|&group| self.group(group).is_some())
     }
 
     /// The names that a group needs.
+    #[doc(hidden)]
     pub fn names_in(&self, group: u32) -> impl Iterator<Item = &str> {
         let written = self.bindings_in(group).filter(|binding| binding.role != BindingRole::NearestSampler);
         written.map(|binding| binding.name.as_str())

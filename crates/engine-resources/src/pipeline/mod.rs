@@ -1,3 +1,4 @@
+mod blend;
 mod compute;
 mod desc;
 mod edits;
@@ -7,6 +8,7 @@ mod render;
 
 use std::rc::Rc;
 
+pub use blend::{BlendComponent, BlendState};
 pub use compute::ComputePipeline;
 pub use desc::{DepthState, PipelineDesc, VertexLayout};
 use engine_shader::{Shader, VariantOptions};

@@ -13,6 +13,7 @@ use crate::{
 
 /// The formats of a pass's attachments.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct TargetFormats {
     /// In `@location` order.
     pub colors: Vec<TextureFormat>,
@@ -20,6 +21,13 @@ pub struct TargetFormats {
     pub depth: Option<TextureFormat>,
     /// 1 or 4.
     pub samples: u32,
+}
+
+impl TargetFormats {
+    /// With one sample.
+    pub fn new(colors: impl Into<Vec<TextureFormat>>, depth: Option<TextureFormat>) -> Self {
+        Self { colors: colors.into(), depth, samples: 1 }
+    }
 }
 
 /// A render pipeline. The driver compiles it for each set of target formats when that is first needed.
@@ -145,7 +153,7 @@ impl Pipeline {
                     format_args!("blending into {}", format_name(format)),
                 )?;
             }
-            Ok(Some(wgpu::ColorTargetState { format, blend, write_mask }))
+            Ok(Some(wgpu::ColorTargetState { format, blend: blend.map(super::BlendState::raw), write_mask }))
         };
         formats.iter().enumerate().map(target).collect()
     }
@@ -184,7 +192,7 @@ impl Pipeline {
                 format,
                 depth_write_enabled: Some(desc.depth.write),
                 depth_compare: Some(desc.depth.compare),
-                stencil: desc.depth.stencil.clone(),
+                stencil: wgpu::StencilState::default(),
                 bias: desc.depth.bias,
             }),
             multisample: wgpu::MultisampleState {

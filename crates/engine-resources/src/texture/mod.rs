@@ -77,6 +77,7 @@ impl Texture {
     }
 
     /// The way out to wgpu.
+    #[cfg(feature = "unchecked-wgpu")]
     pub fn unchecked_wgpu(&self) -> &wgpu::Texture {
         &self.0.raw
     }
@@ -124,8 +125,9 @@ impl Gpu {
     }
 
     /// A window's image as a texture to draw to.
+    #[doc(hidden)]
     pub fn surface_texture(&self, frame: &SurfaceFrame) -> Texture {
-        let raw = frame.unchecked_wgpu();
+        let raw = frame.raw();
         self.wrap_texture(
             TextureDesc::d2("window", raw.format(), raw.width(), raw.height()).usage(raw.usage()),
             raw.clone(),

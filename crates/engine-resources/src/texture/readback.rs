@@ -33,6 +33,12 @@ pub struct Readback<T> {
     unpack: Box<Unpack<T>>,
 }
 
+impl<T> std::fmt::Debug for Readback<T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Readback").finish_non_exhaustive()
+    }
+}
+
 fn lost(error: impl ToString) -> Fault {
     Fault::Lost(error.to_string())
 }
@@ -51,9 +57,11 @@ impl<T> Readback<T> {
     }
 
     /// The result if it has arrived. It does not wait, and gives the result once.
-    pub fn poll(&mut self) -> Result<Option<T>> {
-        self.gpu.raw().device.poll(wgpu::PollType::Poll).map_err(lost)?;
-        self.mapped.try_recv().ok().flatten().map(|mapped| self.unpack(mapped)).transpose()
+    pub fn take(&mut self) -> Option<Result<T>> {
+        if let Err(fault) = self.gpu.device().poll(wgpu::PollType::Poll) {
+            return Some(Err(fault.into()));
+        }
+        self.mapped.try_recv().ok().flatten().map(|mapped| self.unpack(mapped))
     }
 
     /// Waits for the result. In a browser this yields; elsewhere it blocks the thread.

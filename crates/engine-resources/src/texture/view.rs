@@ -1,7 +1,10 @@
 use std::ops::Range;
 
 use engine_compat::{Feature, Rule, format_name};
-use wgpu::{TextureAspect, TextureComponentSwizzle, TextureFormat, TextureUsages, TextureViewDimension};
+use wgpu::{
+    ComponentSwizzle, TextureAspect, TextureComponentSwizzle, TextureFormat, TextureUsages,
+    TextureViewDimension,
+};
 
 use super::{Texture, dimension_name};
 use crate::error::{Result, ensure};
@@ -39,8 +42,8 @@ impl ViewDesc {
         Self { aspect, ..self }
     }
 
-    pub fn swizzle(self, swizzle: TextureComponentSwizzle) -> Self {
-        Self { swizzle, ..self }
+    pub fn swizzle(self, [r, g, b, a]: [ComponentSwizzle; 4]) -> Self {
+        Self { swizzle: TextureComponentSwizzle { r, g, b, a }, ..self }
     }
 }
 

@@ -146,7 +146,7 @@ impl Animator {
 
     /// Fades a clip in, and every other that has no mask out. Calling it again for the same clip changes nothing.
     pub fn cross_fade(&mut self, name: &str, seconds: f32) -> Result<&mut Playback> {
-        let (clip, fade) = (self.find(name)?, self.playback(name).map_or(0.0, |playback| playback.fade));
+        let (clip, fade) = (self.find(name)?, self.playback_mut(name).map_or(0.0, |playback| playback.fade));
         let others = self.playing.iter_mut().filter(|other| other.clip != clip && other.mask.is_empty());
         others.filter(|other| other.fade_rate >= 0.0).for_each(|other| other.fade_out(seconds));
         let playback = self.play(name)?;
@@ -157,7 +157,7 @@ impl Animator {
     }
 
     /// A clip's playback, if it is playing.
-    pub fn playback(&mut self, name: &str) -> Option<&mut Playback> {
+    pub fn playback_mut(&mut self, name: &str) -> Option<&mut Playback> {
         let clip = self.find(name).ok()?;
         self.playing.iter_mut().find(|playback| playback.clip == clip)
     }

@@ -16,6 +16,7 @@ pub struct Parameter {
 
 impl Parameter {
     /// Its numbers, padded with zeros, and how many are its own.
+    #[doc(hidden)]
     pub fn numbers(self) -> (Vec4, u8) {
         (self.numbers, self.width)
     }

@@ -59,6 +59,7 @@ pub enum Filter {
 
 /// How a material samples a texture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Sampling {
     /// For u and v.
     pub wrap: [Wrap; 2],
@@ -81,9 +82,22 @@ impl Default for Sampling {
     }
 }
 
+impl Sampling {
+    /// Sets the wrapping of u and v.
+    pub fn wrap(self, wrap: [Wrap; 2]) -> Self {
+        Self { wrap, ..self }
+    }
+
+    /// Sets the three filters.
+    pub fn filters(self, magnify: Filter, minify: Filter, mips: Option<Filter>) -> Self {
+        Self { magnify, minify, mips, ..self }
+    }
+}
+
 /// One of a mesh's sets of texture coordinates.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[allow(missing_docs, reason = "the names say it")]
+#[non_exhaustive]
 pub enum UvSet {
     #[default]
     First,
@@ -109,6 +123,16 @@ impl From<TextureId> for TextureSlot {
 }
 
 impl TextureSlot {
+    /// Chooses how it is sampled.
+    pub fn sampling(self, sampling: Sampling) -> Self {
+        Self { sampling, ..self }
+    }
+
+    /// Moves, turns or scales the coordinates.
+    pub fn transform(self, transform: Affine2) -> Self {
+        Self { transform, ..self }
+    }
+
     /// Chooses the mesh's coordinates.
     pub fn uv_set(self, uv_set: UvSet) -> Self {
         Self { uv_set, ..self }

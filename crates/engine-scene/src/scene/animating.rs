@@ -15,9 +15,9 @@ impl Scene {
     }
 
     /// The player of a spawned model's clips, by the model's root.
-    pub fn animator(&mut self, id: NodeId) -> Result<&mut Animator> {
+    pub fn animator_mut(&mut self, id: NodeId) -> Result<&mut Animator> {
         self.node(id)?;
-        self.animators.get_mut(&id).ok_or(SceneError::OutOfRange("the node has no animation clips"))
+        self.animators.get_mut(&id).ok_or(SceneError::NoClips)
     }
 
     /// Whether time moves any node. A clip that is paused, or holds its end, does not.

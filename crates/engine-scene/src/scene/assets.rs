@@ -4,13 +4,13 @@ use std::{collections::HashSet, sync::Arc};
 
 use super::{MaterialId, MeshId, Revision, Scene, TextureId};
 use crate::{
-    Material, Mesh, SceneError, Texture,
+    HandleKind, Material, Mesh, SceneError, Texture,
     error::{Result, ensure},
 };
 
-const STALE_MESH: SceneError = SceneError::Stale("mesh");
-const STALE_MATERIAL: SceneError = SceneError::Stale("material");
-const STALE_TEXTURE: SceneError = SceneError::Stale("texture");
+const STALE_MESH: SceneError = SceneError::Stale(HandleKind::Mesh);
+const STALE_MATERIAL: SceneError = SceneError::Stale(HandleKind::Material);
+const STALE_TEXTURE: SceneError = SceneError::Stale(HandleKind::Texture);
 
 impl Scene {
     fn stamp_assets(&mut self) -> Revision {
@@ -19,6 +19,7 @@ impl Scene {
     }
 
     /// When a mesh, a material or a texture was last added, changed or removed.
+    #[doc(hidden)]
     pub fn assets_changed(&self) -> Revision {
         self.assets_changed
     }
@@ -43,13 +44,14 @@ impl Scene {
     }
 
     /// Every mesh, and when it last changed.
-    pub fn meshes(&self) -> impl Iterator<Item = (MeshId, &Mesh, Revision)> {
+    #[doc(hidden)]
+    pub fn meshes_with_revisions(&self) -> impl Iterator<Item = (MeshId, &Mesh, Revision)> {
         self.meshes.iter().map(|(id, (mesh, changed))| (id, &**mesh, *changed))
     }
 
     /// Removes a mesh that no node draws.
     pub fn remove_mesh(&mut self, id: MeshId) -> Result<()> {
-        ensure(self.renderables().all(|drawn| drawn.mesh != id), SceneError::InUse("mesh"))?;
+        ensure(self.renderables().all(|drawn| drawn.mesh != id), SceneError::InUse(HandleKind::Mesh))?;
         self.stamp_assets();
         self.meshes.remove(id).map(drop).ok_or(STALE_MESH)
     }
@@ -75,13 +77,17 @@ impl Scene {
     }
 
     /// Every material, and when it last changed.
-    pub fn materials(&self) -> impl Iterator<Item = (MaterialId, &Material, Revision)> {
+    #[doc(hidden)]
+    pub fn materials_with_revisions(&self) -> impl Iterator<Item = (MaterialId, &Material, Revision)> {
         self.materials.iter().map(|(id, (material, changed))| (id, material, *changed))
     }
 
     /// Removes a material that no node uses.
     pub fn remove_material(&mut self, id: MaterialId) -> Result<()> {
-        ensure(self.renderables().all(|drawn| drawn.material != id), SceneError::InUse("material"))?;
+        ensure(
+            self.renderables().all(|drawn| drawn.material != id),
+            SceneError::InUse(HandleKind::Material),
+        )?;
         self.stamp_assets();
         self.materials.remove(id).map(drop).ok_or(STALE_MATERIAL)
     }
@@ -110,7 +116,8 @@ impl Scene {
     }
 
     /// Every texture, and when it last changed.
-    pub fn textures(&self) -> impl Iterator<Item = (TextureId, &Texture, Revision)> {
+    #[doc(hidden)]
+    pub fn textures_with_revisions(&self) -> impl Iterator<Item = (TextureId, &Texture, Revision)> {
         self.textures.iter().map(|(id, (texture, changed))| (id, texture, *changed))
     }
 
@@ -142,7 +149,7 @@ impl Scene {
     /// Removes a texture that no material uses.
     pub fn remove_texture(&mut self, id: TextureId) -> Result<()> {
         let mut slots = self.materials.values().flat_map(|(material, _)| material.slots());
-        ensure(slots.all(|slot| slot.texture != id), SceneError::InUse("texture"))?;
+        ensure(slots.all(|slot| slot.texture != id), SceneError::InUse(HandleKind::Texture))?;
         drop(slots);
         self.stamp_assets();
         self.textures.remove(id).map(drop).ok_or(STALE_TEXTURE)

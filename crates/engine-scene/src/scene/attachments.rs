@@ -26,7 +26,7 @@ impl Scene {
     /// A node's camera.
     pub fn camera(&self, id: NodeId) -> Result<Camera> {
         self.node(id)?;
-        self.cameras.get(&id).copied().ok_or(SceneError::OutOfRange("the node has no camera"))
+        self.cameras.get(&id).copied().ok_or(SceneError::NoCamera)
     }
 
     /// Gives a node a camera, or replaces the one that it has.
@@ -65,7 +65,8 @@ impl Scene {
     }
 
     /// Every node that has a probe, and when it last asked for a capture.
-    pub fn probes(&self) -> impl Iterator<Item = (NodeId, &Probe, Revision)> {
+    #[doc(hidden)]
+    pub fn probes_with_revisions(&self) -> impl Iterator<Item = (NodeId, &Probe, Revision)> {
         self.probes.iter().map(|(&id, (probe, changed))| (id, probe, *changed))
     }
 
@@ -97,11 +98,13 @@ impl Scene {
     }
 
     /// Every node that has an appearance of its own, and when that last changed.
+    #[doc(hidden)]
     pub fn appearances(&self) -> impl Iterator<Item = (NodeId, &Appearance, Revision)> {
         self.appearances.iter().map(|(id, (appearance, changed))| (id, appearance, *changed))
     }
 
     /// When an appearance was last set, or a node that had an appearance or a pose was removed.
+    #[doc(hidden)]
     pub fn attachments_changed(&self) -> Revision {
         self.attachments_changed
     }

@@ -8,6 +8,7 @@ use crate::{Bounds, Hit, Layers, Pose, Ray, Topology, error::Result};
 impl Scene {
     /// The box around what an object draws, without any displacement by its material.
     #[inline]
+    #[doc(hidden)]
     pub fn bounds_of(&self, object: &Object) -> Option<Bounds> {
         let mesh = self.mesh(object.renderable?.mesh).ok()?;
         Some(match object.pose.and_then(|owner| self.poses.get(&owner)) {

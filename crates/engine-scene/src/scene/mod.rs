@@ -18,34 +18,26 @@ use std::{
 
 use glam::Vec3;
 pub use objects::Object;
-use slotmap::{SecondaryMap, SlotMap, new_key_type};
+use slotmap::{SecondaryMap, SlotMap};
 
 use crate::{
-    Animator, Appearance, Background, Camera, Environment, Label, Light, Material, Mesh, Probe, Texture,
-    Transform, Variant,
+    Animator, Appearance, Background, Camera, Environment, Label, Light, Material, MaterialId, Mesh, MeshId,
+    NodeId, Probe, Texture, TextureId, Transform, Variant, id::slot_of,
 };
-
-new_key_type! {
-    /// A node of a [`Scene`].
-    pub struct NodeId;
-    /// A mesh of a [`Scene`].
-    pub struct MeshId;
-    /// A material of a [`Scene`].
-    pub struct MaterialId;
-    /// A texture of a [`Scene`].
-    pub struct TextureId;
-}
 
 /// Tells scenes apart, so that a renderer knows when its cache is of another one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[doc(hidden)]
 pub struct SceneId(u64);
 
 /// A moment in a scene's history. The default is before any change.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[doc(hidden)]
 pub struct Revision(u64);
 
 /// A line in the world, one pixel wide, for debugging.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Line {
     /// Its two ends.
     pub ends: [Vec3; 2],
@@ -133,6 +125,7 @@ impl Default for Scene {
 
 impl Scene {
     /// Which scene this is.
+    #[doc(hidden)]
     pub fn id(&self) -> SceneId {
         self.id
     }
@@ -141,10 +134,4 @@ impl Scene {
     pub fn draw_line(&mut self, from: Vec3, to: Vec3, color: Vec3) {
         self.lines.push(Line { ends: [from, to], color });
     }
-}
-
-/// A handle's place in dense arrays. A removed handle's place is given to a later one.
-#[inline]
-fn slot_of(key: impl slotmap::Key) -> usize {
-    key.data().as_ffi() as u32 as usize
 }

@@ -2,11 +2,11 @@
 
 use super::{NodeId, Scene, slot_of};
 use crate::{
-    Appearance, Camera, Label, Light, Node, Probe, Renderable, SceneError, Transform,
+    Appearance, Camera, HandleKind, Label, Light, Node, Probe, Renderable, SceneError, Transform,
     error::{Result, ensure},
 };
 
-pub(super) const STALE: SceneError = SceneError::Stale("node");
+pub(super) const STALE: SceneError = SceneError::Stale(HandleKind::Node);
 
 #[derive(Debug)]
 pub(super) struct NodeData {

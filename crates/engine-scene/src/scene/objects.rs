@@ -14,6 +14,7 @@ pub(super) const RUN: usize = 256;
 /// A node with its ancestors applied.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Object {
     /// From the node's space to the world's.
     pub world: Affine3A,
@@ -120,6 +121,7 @@ impl Scene {
     }
 
     /// Brings every [`Object`] up to date. Later changes are newer than the revision that this returns.
+    #[doc(hidden)]
     pub fn settle(&mut self) -> Revision {
         let mut pending = Vec::new();
         for id in std::mem::take(&mut self.unsettled) {
@@ -140,17 +142,20 @@ impl Scene {
 
     /// Every object as of the last [`settle`](Self::settle), by slot. A removed node's slot draws nothing.
     #[inline]
+    #[doc(hidden)]
     pub fn objects(&self) -> &[Object] {
         &self.objects.objects
     }
 
     /// A node's object as of the last [`settle`](Self::settle).
+    #[doc(hidden)]
     pub fn object(&self, id: NodeId) -> Option<&Object> {
         self.objects.objects.get(slot_of(id)).filter(|_| self.nodes.contains_key(id))
     }
 
     /// In rising order, those of some slots whose objects draw or drew something, and have changed after a revision.
     #[inline]
+    #[doc(hidden)]
     pub fn changed_objects(&self, slots: Range<usize>, after: Revision) -> impl Iterator<Item = usize> {
         let Objects { changed, run_changed, .. } = &self.objects;
         let (start, end) = (slots.start, slots.end.min(changed.len()));
@@ -161,6 +166,7 @@ impl Scene {
 
     /// How an object is drawn.
     #[inline]
+    #[doc(hidden)]
     pub fn appearance_of(&self, object: &Object) -> Appearance {
         object.appearance.and_then(|owner| self.appearances.get(owner)).map(|own| own.0).unwrap_or_default()
     }

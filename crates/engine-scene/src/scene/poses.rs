@@ -55,6 +55,7 @@ impl Scene {
     }
 
     /// Every node's pose as of the last [`settle`](Self::settle), and when it last changed.
+    #[doc(hidden)]
     pub fn poses(&self) -> impl Iterator<Item = (NodeId, &Pose, Revision)> {
         self.poses.iter().map(|(&id, posed)| (id, &posed.pose, posed.changed))
     }

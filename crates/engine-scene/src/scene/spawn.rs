@@ -18,7 +18,7 @@ type Nodes = SecondaryMap<NodeId, NodeId>;
 
 impl Scene {
     /// Adds a model's nodes under a new root, and returns the root. Every spawn of one model shares its meshes,
-    /// materials and textures, and so its draw calls, and has its own [`animator`](Self::animator).
+    /// materials and textures, and so its draw calls, and has its own [animator](Self::animator_mut).
     pub fn spawn(&mut self, model: &Model) -> Result<NodeId> {
         let source = model.scene();
         let mut copies = self.spawned.remove(&source.id).unwrap_or_default();
@@ -129,12 +129,12 @@ impl Scene {
                 copies.meshes.insert(id, self.add_mesh(mesh.clone()));
             }
         }
-        for (id, texture, _) in source.textures() {
+        for (id, texture, _) in source.textures_with_revisions() {
             if copies.textures.get(id).is_none_or(|&copy| self.texture(copy).is_err()) {
                 copies.textures.insert(id, self.add_texture(texture.clone()));
             }
         }
-        for (id, material, _) in source.materials() {
+        for (id, material, _) in source.materials_with_revisions() {
             if copies.materials.get(id).is_none_or(|&copy| self.material(copy).is_err()) {
                 let mut material = material.clone();
                 material.slots_mut().for_each(|slot| slot.texture = copies.textures[slot.texture]);

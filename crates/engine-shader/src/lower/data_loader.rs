@@ -12,6 +12,7 @@ use naga::{ArraySize, Handle, Scalar, ScalarKind, Type, TypeInner, common::wgsl:
 const MAX_LOADED_BYTES: u32 = 16 << 10;
 
 /// The width of a data texture, and the height at which it grows by layers instead. It is a power of two.
+#[doc(hidden)]
 pub fn data_texture_side(profile: &Profile) -> u32 {
     // Wider rows would only waste memory on small arrays: this already gives 64 MiB a layer.
     1 << profile.max_texture_size().clamp(16, 2048).ilog2()

@@ -58,7 +58,7 @@ fn slider(ui: &mut Ui, label: &str, slider: Slider) -> bool {
 }
 
 fn effect<P: Pass>(ui: &mut Ui, engine: &mut Engine, label: &str, flag: &mut Option<Switch>) {
-    let passes = engine.renderer_mut().passes();
+    let passes = engine.renderer_mut().passes_mut();
     let mut is_on = passes.find::<P>().and_then(|id| passes.is_enabled(id)).unwrap_or(false);
     if ui.checkbox(&mut is_on, label).changed() {
         *flag = Some(if is_on { Switch::On } else { Switch::Off });
@@ -210,7 +210,7 @@ impl App {
         if let Some(quality) = named(ui, "Quality", args.quality) {
             (args.quality, args.path, args.effects) = (quality, None, Default::default());
         }
-        let path = if engine.renderer().path == RenderPath::Forward {
+        let path = if engine.renderer().path_for(engine.scene()) == RenderPath::Forward {
             PathName::Forward
         } else {
             PathName::Deferred

@@ -1,12 +1,12 @@
 //! What the user means by some files.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use crate::{cli::ShowArgs, files::Files, show::Show};
-
-fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension().is_some_and(|found| extensions.iter().any(|wanted| found.eq_ignore_ascii_case(wanted)))
-}
+use crate::{
+    cli::ShowArgs,
+    files::{Files, Subject, has_extension, is_gltf},
+    show::Show,
+};
 
 /// The new flags, and those of the show's files that stay. Images beside a model are taken to be its textures.
 pub(super) fn interpret(paths: &[PathBuf], show: &Show) -> (ShowArgs, Files) {
@@ -14,8 +14,12 @@ pub(super) fn interpret(paths: &[PathBuf], show: &Show) -> (ShowArgs, Files) {
         let entries = walkdir::WalkDir::new(path).min_depth(1).max_depth(3).sort_by_file_name();
         entries.into_iter().flatten().map(walkdir::DirEntry::into_path)
     };
-    let mut all = paths.iter().cloned().chain(paths.iter().filter(|path| path.is_dir()).flat_map(within));
-    let model = all.find(|path| has_extension(path, &["gltf", "glb"]));
+    let is_scene = |path: &&PathBuf| Subject::built_in(path).is_some();
+    let models = |path: &PathBuf| {
+        let inside = Some(path).filter(|path| path.is_dir()).into_iter().flat_map(within);
+        std::iter::once(path.clone()).chain(inside).find(|path| is_gltf(path))
+    };
+    let model = paths.iter().find_map(|path| Some(path).filter(is_scene).cloned().or_else(|| models(path)));
     let is_environment = |path: &&PathBuf| {
         has_extension(path, &["hdr", "exr"])
             || model.is_none()

@@ -44,7 +44,7 @@ enum Wish {
 struct App {
     show: Show,
     clock: Clock,
-    opening: Option<(Opening, ShowArgs)>,
+    opening: Option<(Opening, Vec<PathBuf>)>,
     undo: Option<Undo>,
     message: Option<Message>,
     screenshot: Option<Readback<Screenshot>>,
@@ -79,6 +79,7 @@ impl App {
     fn update(&mut self, engine: &mut Engine, tick: &Tick) -> Result<()> {
         if let Some(failure) = &tick.failure {
             self.fail(engine, &anyhow!("{failure}"))?;
+            tick.set_title(self.show.args.config().title);
         } else if engine.last_frame().is_some() {
             self.undo = None;
         }
@@ -129,24 +130,26 @@ impl App {
     fn follow_wishes(&mut self, engine: &mut Engine, tick: &Tick) -> Result<()> {
         for wish in std::mem::take(&mut self.wishes) {
             match wish {
-                Wish::Open(paths) => {
+                Wish::Open(mut paths) => {
+                    // The newest come first, so a sky joins a model that is still loading, and a model replaces it.
+                    paths.extend(self.opening.take().into_iter().flat_map(|(_, earlier)| earlier));
                     let (args, kept) = drops::interpret(&paths, &self.show);
-                    (self.opening, self.message) = (Some((Opening::new(engine, &args, kept)?, args)), None);
+                    (self.opening, self.message) = (Some((Opening::new(engine, &args, kept)?, paths)), None);
                 }
                 Wish::ResetCamera => self.show.reset_camera(engine)?,
                 Wish::Screenshot => self.screenshot = Some(engine.begin_screenshot()?),
             }
         }
         if let Some(mut readback) = self.screenshot.take() {
-            match readback.poll()? {
+            match readback.take().transpose()? {
                 Some(picture) => self.save(&picture)?,
                 None => self.screenshot = Some(readback),
             }
         }
-        if let Some((mut opening, args)) = self.opening.take_if(|_| self.undo.is_none()) {
+        if let Some((mut opening, paths)) = self.opening.take_if(|_| self.undo.is_none()) {
             match opening.poll()? {
-                Some(files) => self.replace_show(engine, &args, files)?,
-                None => self.opening = Some((opening, args)),
+                Some(files) => self.replace_show(engine, drops::interpret(&paths, &self.show).0, files)?,
+                None => self.opening = Some((opening, paths)),
             }
             tick.set_title(self.show.args.config().title);
         }
@@ -161,8 +164,7 @@ impl App {
         Ok(())
     }
 
-    fn replace_show(&mut self, engine: &mut Engine, args: &ShowArgs, files: Files) -> Result<()> {
-        let args = ShowArgs { device: self.show.args.device.clone(), ..args.clone() };
+    fn replace_show(&mut self, engine: &mut Engine, args: ShowArgs, files: Files) -> Result<()> {
         let scene = std::mem::take(engine.scene_mut());
         let mut show = match Show::new(engine, &args, files) {
             Ok(show) => show,

@@ -6,6 +6,7 @@ use engine_core::{Screenshot, prelude::*};
 use super::print;
 use crate::{
     cli::{RenderArgs, ShowArgs},
+    files::is_gltf,
     show::Show,
 };
 
@@ -18,10 +19,7 @@ fn gltf_files(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
         let path = entry?.into_path();
-        let is_gltf = path
-            .extension()
-            .is_some_and(|found| found.eq_ignore_ascii_case("gltf") || found.eq_ignore_ascii_case("glb"));
-        files.extend((is_gltf && path.is_file()).then_some(path));
+        files.extend((is_gltf(&path) && path.is_file()).then_some(path));
     }
     Ok(files)
 }

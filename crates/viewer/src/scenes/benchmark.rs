@@ -10,6 +10,9 @@ use engine_core::{
 
 use super::{Result, Staging};
 
+/// Bevy is given 80 cd/m², and its diffuse surfaces reflect 0.452 of what they would of such a light.
+const AMBIENT: f32 = 80.0 * 0.452;
+
 /// The place of item `k` of `n` in a centred row.
 fn cell(k: u32, n: u32, spacing: f32) -> f32 {
     (k as f32 - (n - 1) as f32 / 2.0) * spacing
@@ -35,7 +38,7 @@ fn home(i: u32, count: u32) -> Vec3 {
 
 /// Sets what all the scenes share, and returns the 64 materials.
 pub(super) fn common(scene: &mut Scene) -> Result<Vec<MaterialId>> {
-    (scene.ambient, scene.background) = (Vec3::splat(80.0), Background::Color(vec3(0.02, 0.03, 0.05)));
+    (scene.ambient, scene.background) = (Vec3::splat(AMBIENT), Background::Color(vec3(0.02, 0.03, 0.05)));
     let material = |m: u32| {
         let color = 0.1 + 0.25 * vec3((m % 4) as f32, (m / 4 % 4) as f32, (m / 16) as f32);
         scene.add_material(Material::dielectric(color, 0.3 + 0.1 * (m % 7) as f32))
@@ -45,13 +48,13 @@ pub(super) fn common(scene: &mut Scene) -> Result<Vec<MaterialId>> {
 
 /// The scenes are defined with no effect but the tone map.
 fn plain(engine: &mut Engine) -> engine_core::Result<()> {
-    let passes = engine.renderer_mut().passes();
+    let passes = engine.renderer_mut().passes_mut();
     passes.switch::<AmbientOcclusion>(false);
     passes.switch::<AntiAliasing>(false);
     passes.switch::<Bloom>(false);
     passes.switch::<SpecularAntiAliasing>(false);
-    engine.find_pass::<ToneMap>()?.dithers = false;
-    engine.find_pass::<Shadows>()?.cascade_ends = vec![40.0, 80.0, 160.0, 320.0];
+    engine.find_pass_mut::<ToneMap>()?.dithers = false;
+    engine.find_pass_mut::<Shadows>()?.cascade_ends = vec![40.0, 80.0, 160.0, 320.0];
     Ok(())
 }
 

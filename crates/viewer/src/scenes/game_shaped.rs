@@ -144,7 +144,7 @@ pub(super) fn crowd(scene: &mut Scene, count: u32) -> Result<Staging> {
     }
     Ok(circling(30.0, 15.0).animated(move |scene, seconds| {
         for (i, &root) in roots.iter().enumerate() {
-            let playback = scene.animator(root)?.play(CLIP)?;
+            let playback = scene.animator_mut(root)?.play(CLIP)?;
             (playback.time, playback.speed) = (seconds + 0.137 * i as f32, 0.0);
         }
         scene.advance(0.0);

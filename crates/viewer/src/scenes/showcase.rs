@@ -39,13 +39,13 @@ pub(super) fn build(scene: &mut Scene) -> Result<Staging> {
         vec3(0.0, 1.1, 0.0),
     );
     staging.configure = |engine| {
-        let fog = engine.find_pass::<Fog>()?;
+        let fog = engine.find_pass_mut::<Fog>()?;
         (fog.color, fog.density, fog.falloff) = (vec3(0.8, 0.56, 0.45), 0.012, 0.5);
         Ok(())
     };
     Ok(staging.animated(move |scene, seconds| {
         for (index, &root) in (0_u8..).zip(&tendrils) {
-            let playback = scene.animator(root)?.play(tendril::CLIP)?;
+            let playback = scene.animator_mut(root)?.play(tendril::CLIP)?;
             (playback.time, playback.speed) = (seconds + f32::from(index) * 0.382 * tendril::SECONDS, 0.0);
         }
         scene.advance(0.0);

@@ -34,6 +34,13 @@ impl Host {
         &self,
         app: impl FnOnce(Box<dyn FnMut(Result<(), E>)>) -> A,
     ) -> Result<(), E> {
+        // winit would panic, since it has not been given the activity.
+        if cfg!(target_os = "android") {
+            return Err(Error::NoDisplay(
+                "on Android, a game runs its own loop, with `Engine::with_window`".to_owned(),
+            )
+            .into());
+        }
         let event_loop = EventLoop::new().map_err(|error| Error::NoDisplay(without_source_line(&error)))?;
         let outcome = Rc::new(Cell::new(Ok(())));
         let shared = outcome.clone();

@@ -4,7 +4,7 @@
 use engine_scene::{Bounds, Camera, Projection, Transform, ViewCamera};
 use glam::{Affine3A, Vec2, Vec3};
 
-use super::{FILTER_REACH, Map, Shadows};
+use super::{FILTER_REACH, Map, Reach, Shadows};
 use crate::{Result, View};
 
 /// The share of a cascade's distance over which it gives way to the next.
@@ -15,6 +15,9 @@ const MAX_DEPTH_RATIO: f32 = 16_384.0;
 
 /// Each fitted cascade ends between these many times as far away as the one before.
 const RATIOS: [f32; 2] = [2.0, 4.0];
+
+/// In texels, how far from a point its shadow is read: the offset along the normal, and the filter's corner.
+const LOOKUP_REACH: f32 = 2.0 + 2.0 * FILTER_REACH;
 
 /// Rounds to a scale with four steps in each doubling, so that most frames give the same cascades.
 fn stepped(distance: f32, round: fn(f32) -> f32) -> f32 {
@@ -75,7 +78,8 @@ pub(super) fn fit(
     let mut maps = Vec::new();
     for (layer, end) in (first_layer..).zip(ends) {
         let fade = [end * (1.0 - OVERLAP), end];
-        let (center, radius) = sphere_around(view.camera(), std::mem::replace(&mut start, fade[0]), end);
+        let distances = std::mem::replace(&mut start, fade[0])..end;
+        let (center, radius) = sphere_around(view.camera(), distances.start, end);
         let texel = 2.0 * radius / (side as f32 - 4.0 * FILTER_REACH);
         let center = rotation.inverse() * view.camera().view_to_world.transform_point3(center);
         // Casters between the sun and the sphere count too.
@@ -93,7 +97,7 @@ pub(super) fn fit(
                 layer,
                 corner: [0; 2],
                 fade,
-                reach: f32::INFINITY,
+                reach: Reach::Slice { distances, margin: texel * LOOKUP_REACH },
             });
         }
     }

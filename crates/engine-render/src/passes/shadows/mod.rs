@@ -3,11 +3,11 @@
 mod cascades;
 mod tiles;
 
-use std::cell::Cell;
+use std::{cell::Cell, ops::Range};
 
 use bytemuck::{Pod, Zeroable};
 use engine_resources::{
-    CompareFunction, DepthBiasState, DepthState, Gpu, PipelineDesc, SamplerDesc, TextureDesc, TextureFormat,
+    CompareFunction, DepthState, Gpu, PipelineDesc, SamplerDesc, TextureDesc, TextureFormat,
 };
 use engine_scene::{LightKind, ViewCamera};
 use glam::{Mat4, Vec4};
@@ -49,8 +49,15 @@ struct Map {
     corner: [u32; 2],
     /// The distances from the view's camera over which a cascade fades.
     fade: [f32; 2],
-    /// How far its light reaches.
-    reach: f32,
+    reach: Reach,
+}
+
+/// Where a map's shadows matter.
+enum Reach {
+    /// Up to a distance from the light.
+    Range(f32),
+    /// Between distances from the view's camera, and as far around as the filter reads.
+    Slice { distances: Range<f32>, margin: f32 },
 }
 
 /// `ShadowMap` in `modules/shadows.wesl`.
@@ -92,10 +99,9 @@ impl Pass for Shadows {
     type State = (PipelineDesc, Cell<bool>);
 
     fn create(&self, _gpu: &Gpu) -> Result<Self::State> {
-        let bias = DepthBiasState { constant: -2, slope_scale: -FILTER_REACH, clamp: 0.0 };
         Ok((
             PipelineDesc::new(engine_shaders::SHADOWS)
-                .depth(DepthState::test_and_write(CompareFunction::Greater).bias(bias)),
+                .depth(DepthState::test_and_write(CompareFunction::Greater).bias(-2, -FILTER_REACH)),
             Cell::new(false),
         ))
     }
@@ -149,7 +155,12 @@ impl Pass for Shadows {
                 Ok((
                     [map.corner[0], map.corner[1], map.camera.size[0], map.camera.size[1]],
                     view.camera_uniform(&map.camera)?,
-                    view.casters_for(&map.camera, map.reach)?,
+                    match &map.reach {
+                        Reach::Range(range) => view.casters_for(&map.camera, *range)?,
+                        Reach::Slice { distances, margin } => {
+                            view.casters_into(&map.camera, distances.clone(), *margin)?
+                        }
+                    },
                 ))
             };
             let tiles =
@@ -177,4 +188,4 @@ impl Pass for Shadows {
 }
 
 #[cfg(test)]
-crate::cache::layout_test!(ShadowsUniform, "shadows": maps);
+crate::shader_layout::layout_test!(ShadowsUniform, "shadows": maps);

@@ -5,7 +5,7 @@ use std::{cmp::Reverse, f32::consts::FRAC_PI_4, ops::Range};
 use engine_scene::{Camera, LightKind, Transform, ViewCamera};
 use glam::Vec3;
 
-use super::{FILTER_REACH, Map};
+use super::{FILTER_REACH, Map, Reach};
 use crate::{Result, ViewLight};
 
 const CUBE_FACES: [Vec3; 6] = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z];
@@ -83,7 +83,7 @@ pub(super) fn share(
                 layer: layers.start + layer as u32,
                 corner,
                 fade: [0.0; 2],
-                reach: light.range,
+                reach: Reach::Range(light.range),
             });
             used_texels += u64::from(side).pow(2);
         }

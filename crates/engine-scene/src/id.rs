@@ -1,0 +1,35 @@
+use std::fmt;
+
+slotmap::new_key_type! {
+    /// A node of a [`Scene`](crate::Scene).
+    pub struct NodeId;
+    /// A mesh of a [`Scene`](crate::Scene).
+    pub struct MeshId;
+    /// A material of a [`Scene`](crate::Scene).
+    pub struct MaterialId;
+    /// A texture of a [`Scene`](crate::Scene).
+    pub struct TextureId;
+}
+
+/// What a handle stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the names say it")]
+pub enum HandleKind {
+    Node,
+    Mesh,
+    Material,
+    Texture,
+}
+
+impl fmt::Display for HandleKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
+/// A handle's place in dense arrays. A removed handle's place is given to a later one.
+#[inline]
+pub(crate) fn slot_of(key: impl slotmap::Key) -> usize {
+    key.data().as_ffi() as u32 as usize
+}
