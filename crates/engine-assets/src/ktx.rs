@@ -8,7 +8,7 @@ use half::f16;
 use image::{DynamicImage, ImageBuffer};
 use ktx2::{Format, Header, Reader, SupercompressionScheme};
 
-use crate::{LoadOptions, Problem, error::malformed, image::fit, job::Job};
+use crate::{LoadOptions, Problem, error::malformed, fit::fit, job::Job};
 
 type Warn<'w> = &'w mut dyn FnMut(String);
 

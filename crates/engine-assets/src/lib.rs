@@ -4,6 +4,7 @@
 mod browser;
 mod environment;
 mod error;
+mod fit;
 mod gltf;
 mod image;
 mod job;

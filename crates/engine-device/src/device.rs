@@ -2,8 +2,8 @@ use engine_compat::{Feature, LanguageFeature, Level, Limit, Profile};
 use wgpu::WgslLanguageFeatures;
 
 use crate::{
-    AdapterSummary, Capabilities, Fault, Offer, Report, Requirements, Shortfall, faults::Faults, grant,
-    negotiate::Candidate, offer::limits_of, platform,
+    AdapterSummary, Backend, Capabilities, Fault, Offer, Report, Requirements, Shortfall, faults::Faults,
+    grant, offer::limits_of, platform,
 };
 
 /// The wgpu objects behind a [`Device`]. Nothing done through them is checked against the rules.
@@ -24,6 +24,14 @@ pub struct LayoutEntry {
     pub group: u32,
     pub binding: u32,
     pub ty: wgpu::BindingType,
+}
+
+/// An adapter that may be opened.
+pub(crate) struct Candidate {
+    pub(crate) instance: wgpu::Instance,
+    pub(crate) adapter: wgpu::Adapter,
+    pub(crate) context: platform::Context,
+    pub(crate) backend: Backend,
 }
 
 /// An open device, with what it was granted.
@@ -107,6 +115,12 @@ impl Device {
             || self.faults.is_lost()
             || self.poll(wgpu::PollType::Poll).is_err()
             || self.faults.is_lost()
+    }
+
+    /// A canvas goes blank with its device, so a game that sleeps must hear of the loss.
+    #[doc(hidden)]
+    pub fn wake_on_loss(&self, waker: &std::task::Waker) {
+        self.faults.sleeper.register(waker);
     }
 
     #[doc(hidden)]

@@ -3,11 +3,16 @@ use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
+use futures_util::task::AtomicWaker;
+
 use crate::Fault;
 
 /// Catches wgpu's errors, which otherwise panic. It keeps the first, since the rest follow from it.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Faults(Arc<Mutex<Option<Fault>>>);
+pub(crate) struct Faults {
+    first: Arc<Mutex<Option<Fault>>>,
+    pub(crate) sleeper: Arc<AtomicWaker>,
+}
 
 impl Faults {
     pub(crate) fn watch(device: &wgpu::Device) -> Self {
@@ -23,6 +28,7 @@ impl Faults {
         let on_loss = faults.clone();
         device.set_device_lost_callback(move |reason, message| {
             *on_loss.slot() = Some(Fault::Lost(format!("{reason:?} {message}").trim().to_owned()));
+            on_loss.sleeper.wake();
         });
         faults
     }
@@ -45,7 +51,7 @@ impl Faults {
     }
 
     fn slot(&self) -> MutexGuard<'_, Option<Fault>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.first.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -61,7 +67,7 @@ mod tests {
     #[test]
     fn a_panic_is_a_fault_only_after_a_loss() {
         let (faults, poll) = (Faults::default(), || resume_unwind(Box::new(())));
-        assert!(catch_unwind(|| faults.unless_lost::<()>(poll)).is_err());
+        assert!(catch_unwind(AssertUnwindSafe(|| faults.unless_lost::<()>(poll))).is_err());
         *faults.slot() = Some(Fault::Lost("reset".to_owned()));
         assert!(matches!(faults.unless_lost(poll), Err(Fault::Lost(reason)) if reason == "reset"));
     }

@@ -5,7 +5,7 @@ use wgpu::{DeviceType, InstanceFlags};
 
 use crate::{
     AdapterSummary, Backend, Device, DeviceError, Offer, Rejection, Requirements, Restrictions, Shortfall,
-    Surface, WindowHandle, platform, probe, setting,
+    Surface, WindowHandle, device::Candidate, platform, probe, setting,
 };
 
 /// Opens a device that draws only to textures.
@@ -68,13 +68,6 @@ async fn search(
     }
     let tried = Backend::ALL.into_iter().filter(|backend| (allowed & available).contains(backend.to_wgpu()));
     Err(DeviceError::NoAdapter { tried: tried.map(Backend::name).collect::<Vec<_>>().join(", ") })
-}
-
-pub(crate) struct Candidate {
-    pub(crate) instance: wgpu::Instance,
-    pub(crate) adapter: wgpu::Adapter,
-    pub(crate) context: platform::Context,
-    backend: Backend,
 }
 
 async fn candidates(backend: Backend, window: Option<&Arc<dyn WindowHandle>>) -> Vec<Candidate> {

@@ -8,44 +8,7 @@ use wgpu_types::{
     TextureSampleType, TextureViewDimension,
 };
 
-use crate::{TypeLayout, VariantOptions, lower::Replacements, module::Module};
-
-/// The part of a pipeline that an entry point runs in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[allow(missing_docs, reason = "WGSL's own names")]
-#[non_exhaustive]
-pub enum ShaderStage {
-    Vertex,
-    Fragment,
-    Compute,
-}
-
-impl ShaderStage {
-    pub(crate) fn of(entry: &naga::EntryPoint) -> Self {
-        match entry.stage {
-            naga::ShaderStage::Vertex => Self::Vertex,
-            naga::ShaderStage::Fragment => Self::Fragment,
-            _ => Self::Compute,
-        }
-    }
-
-    /// The name of its attribute, without the `@`.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Vertex => "vertex",
-            Self::Fragment => "fragment",
-            Self::Compute => "compute",
-        }
-    }
-
-    fn flag(self) -> ShaderStages {
-        match self {
-            Self::Vertex => ShaderStages::VERTEX,
-            Self::Fragment => ShaderStages::FRAGMENT,
-            Self::Compute => ShaderStages::COMPUTE,
-        }
-    }
-}
+use crate::{BindingRole, ShaderStage, TypeLayout, VariantOptions, lower::Replacements, module::Module};
 
 /// An entry point that a variant was made for.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -60,20 +23,6 @@ pub struct EntryPoint {
     pub workgroup_size: [u32; 3],
     /// How many of `vertex_index` and `instance_index` it reads.
     pub index_builtins: u32,
-}
-
-/// What must be bound where lowering has changed a declaration.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[doc(hidden)]
-pub enum BindingRole {
-    /// What the author declared.
-    AsWritten,
-    /// A read-only storage buffer, as a data texture.
-    DataTexture,
-    /// A depth texture, as unfilterable floats.
-    DepthAsFloat,
-    /// A nearest sampler that the author never sees.
-    NearestSampler,
 }
 
 /// A resource that the chosen entry points use.

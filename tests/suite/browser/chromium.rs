@@ -53,6 +53,11 @@ pub(super) struct Chromium {
 
 impl Chromium {
     pub(super) fn start(offer: Offer) -> Self {
+        Self::with_pixel_ratio(offer, 1)
+    }
+
+    /// An emulated ratio would not reach a `ResizeObserver`.
+    pub(super) fn with_pixel_ratio(offer: Offer, ratio: u8) -> Self {
         let profile = tempfile::tempdir().unwrap();
         // It reads descriptor 3 and writes 4. The sandbox does not start as root, and every page is our own.
         let mut process = Command::new("sh")
@@ -71,6 +76,7 @@ impl Chromium {
             ])
             .args(["--disable-background-networking", "--disable-component-update", "--no-first-run"])
             .arg(format!("--user-data-dir={}", profile.path().display()))
+            .arg(format!("--force-device-scale-factor={ratio}"))
             .args(offer.flags())
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -123,9 +129,8 @@ impl Chromium {
         self.call("Page.addScriptToEvaluateOnNewDocument", json!({ "source": format!("{{\n{script}\n}}") }));
     }
 
-    pub(super) fn resize(&mut self, [width, height]: [u32; 2], pixel_ratio: f32) {
-        let metrics =
-            json!({ "width": width, "height": height, "deviceScaleFactor": pixel_ratio, "mobile": false });
+    pub(super) fn resize(&mut self, [width, height]: [u32; 2]) {
+        let metrics = json!({ "width": width, "height": height, "deviceScaleFactor": 0, "mobile": false });
         self.call("Emulation.setDeviceMetricsOverride", metrics);
     }
 

@@ -15,7 +15,7 @@ const CANVAS_SIZE: &str = "(({ width, height }) => [width, height])(document.que
 
 fn viewer(offer: Offer, query: &str) -> Chromium {
     let mut browser = Chromium::start(offer);
-    browser.resize(SIZE, 1.0);
+    browser.resize(SIZE);
     browser.visit(&url("viewer", &format!("{STILL}&{query}")));
     browser.settle();
     browser
@@ -40,7 +40,7 @@ fn count_of(picture: &RgbaImage, channel: usize) -> usize {
 fn html_buttons_drive_a_transparent_canvas_that_scrolls_and_can_be_made_again() {
     for offer in [Offer::CompatOnly, Offer::WebGl2] {
         let mut browser = Chromium::start(offer);
-        browser.resize([480, 560], 1.0);
+        browser.resize([480, 560]);
         browser.visit(&url("configurator", ""));
         browser.settle();
         let plain = browser.screenshot();
@@ -74,11 +74,11 @@ fn html_buttons_drive_a_transparent_canvas_that_scrolls_and_can_be_made_again() 
 #[test]
 #[ignore = "needs Chromium: run `cargo xtask test-web`"]
 fn the_canvas_follows_its_size_and_pixel_ratio_within_the_texture_limit() {
-    let mut browser = viewer(Offer::CompatOnly, "show=one-cube&ENGINE_DEVICE=floor");
-    for (size, ratio, pixels) in
-        [([300, 200], 1.0, [300, 200]), ([200, 100], 2.0, [400, 200]), ([4096, 32], 2.0, [4096, 32])]
-    {
-        browser.act(|browser| browser.resize(size, ratio));
+    let mut browser = Chromium::with_pixel_ratio(Offer::CompatOnly, 2);
+    browser.resize([100, 100]);
+    browser.visit(&url("viewer", &format!("{STILL}&show=one-cube&ENGINE_DEVICE=floor")));
+    for (size, pixels) in [([200, 100], [400, 200]), ([4096, 32], [4096, 32])] {
+        browser.act(|browser| browser.resize(size));
         assert_eq!(browser.eval(CANVAS_SIZE), json!(pixels));
     }
     browser.assert_no_errors("resizing");

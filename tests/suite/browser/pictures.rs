@@ -60,7 +60,7 @@ fn draws_what_the_desktop_draws(offer: Offer, query: &str, core_features: serde_
     };
 
     let mut browser = Chromium::start(offer);
-    browser.resize(SIZE, 1.0);
+    browser.resize(SIZE);
     for (scene, expected) in SCENES.into_iter().zip(&*NATIVE_SCENES) {
         browser.visit(&url("viewer", &format!("show={scene}&time=0.3&paused&panels=off&{query}")));
         browser.settle();

@@ -176,6 +176,7 @@ impl<Update> Running<Update> {
         } else if pause == Some(Duration::ZERO) {
             self.wake();
         } else {
+            self.game.tick.waker.iter().for_each(|waker| self.game.engine.gpu().device().wake_on_loss(waker));
             self.last_frame = self.last_frame.filter(|_| !requests.sleeps);
             let until = pause.and_then(|pause| Instant::now().checked_add(pause));
             event_loop.set_control_flow(until.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));

@@ -12,7 +12,7 @@ pub use data_loader::data_texture_side;
 use engine_compat::{Level, Profile};
 pub(crate) use splice::Splice;
 
-use crate::{BindingRole, Lowering, TypeLayout, VariantOptions, module::Module, tokens::Tokens};
+use crate::{Lowering, TypeLayout, VariantOptions, module::Module, tokens::Tokens};
 
 /// A binding that lowering declared.
 pub(crate) struct Replacement {
@@ -90,4 +90,18 @@ impl Lowered {
         let name = self.module.name_of(global);
         self.replacements.get(name).map_or(name, |replacement| &replacement.written_name)
     }
+}
+
+/// What must be bound where lowering has changed a declaration.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[doc(hidden)]
+pub enum BindingRole {
+    /// What the author declared.
+    AsWritten,
+    /// A read-only storage buffer, as a data texture.
+    DataTexture,
+    /// A depth texture, as unfilterable floats.
+    DepthAsFloat,
+    /// A nearest sampler that the author never sees.
+    NearestSampler,
 }

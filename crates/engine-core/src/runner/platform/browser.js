@@ -38,3 +38,11 @@ export function listenForDrops(canvas, accept) {
     if (event.dataTransfer) accept(event.dataTransfer);
   };
 }
+
+/**
+ * @param {HTMLCanvasElement} canvas
+ * @param {() => void} wake
+ */
+export function listenForLoss(canvas, wake) {
+  canvas.addEventListener("webglcontextlost", () => wake());
+}

@@ -28,6 +28,8 @@ extern "C" {
     fn announce(canvas: Option<HtmlCanvasElement>, name: &str, detail: Option<&str>);
     #[wasm_bindgen(js_name = listenForDrops)]
     fn listen_for_drops(canvas: &HtmlCanvasElement, accept: &JsValue);
+    #[wasm_bindgen(js_name = listenForLoss)]
+    fn listen_for_loss(canvas: &HtmlCanvasElement, wake: &JsValue);
 }
 
 /// A canvas with this attribute takes the wheel, the keys and the context menu from its page.
@@ -96,10 +98,15 @@ impl Host {
             .with_prevent_default(self.canvas.has_attribute(CAPTURES_INPUT))
     }
 
-    /// Also starts to take dropped files, which winit does not do here.
+    /// Also listens for dropped files and for a lost WebGL2 context, which winit does not do.
     #[allow(clippy::arc_with_non_send_sync, reason = "a window is shared by threads on other platforms")]
     pub(super) fn target(&self, window: &Arc<Window>) -> Arc<dyn WindowHandle> {
         let (files, window) = (self.dropped_files.clone(), Arc::downgrade(window));
+        let sleeper = window.clone();
+        let wake = Closure::<dyn Fn()>::new(move || {
+            sleeper.upgrade().iter().for_each(|window| window.request_redraw())
+        });
+        listen_for_loss(&self.canvas, &wake.into_js_value());
         let accept = Closure::<dyn Fn(JsValue)>::new(move |transfer| {
             let (paths, files, window) =
                 (engine_assets::accept_drop(&transfer), files.clone(), window.clone());
