@@ -62,7 +62,10 @@ impl Device {
             label: Some("engine"),
             required_features: wgpu_features(&profile),
             required_limits,
-            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            // An upload that is larger than a block is allocated afresh in every frame.
+            memory_hints: wgpu::MemoryHints::Manual {
+                suballocated_device_memory_block_size: 32 << 20..128 << 20,
+            },
             ..Default::default()
         };
         let opened = platform::request_device(adapter, &descriptor).await;

@@ -7,7 +7,7 @@ use engine_scene::Layers;
 
 use crate::{
     Result,
-    cache::{Batch, BatchId, Objects},
+    cache::{Batch, BatchId, Batches, Objects},
     cull::Frustum,
     uploads::Uploads,
 };
@@ -75,24 +75,34 @@ struct Seen {
 pub(crate) struct Sorter {
     opaque: Vec<Seen>,
     blended: Vec<Seen>,
-    by_distance: Vec<Seen>,
     starts: Vec<u32>,
     slots: Vec<u32>,
-    /// The distance step of each of `slots`.
-    steps: Vec<u16>,
+    /// The distance step of each batch's nearest object.
+    nearest: Vec<u32>,
 }
 
 /// The top bits of a positive float are a logarithmic scale: 8 steps for each doubling of distance.
 const DISTANCE_SHIFT: u32 = 20;
-const DISTANCE_STEPS: usize = 1 << (31 - DISTANCE_SHIFT);
 
-fn distance_step(seen: &Seen) -> usize {
-    (seen.distance.max(0.0).abs().to_bits() >> DISTANCE_SHIFT) as usize
+const MIN_BUCKETS: usize = 4096;
+
+fn distance_step(distance: f32) -> u32 {
+    distance.to_bits().cast_signed().max(0).cast_unsigned() >> DISTANCE_SHIFT
 }
 
-/// Turns counts into where each key's items start.
-fn accumulate(counts: &mut [u32], keys: impl Iterator<Item = usize>) {
-    keys.fold(0, |start, key| start + std::mem::replace(&mut counts[key], start));
+/// A batch, the distance step of its nearest object, and its instances.
+type Found<'b> = (&'b Rc<Batch>, u32, Range<u32>);
+
+/// Orders draws from near to far, as far as that changes no more pipelines or textures. Cut-outs stay last.
+fn nearest_first(mut draws: Vec<Found>) -> Rc<[(Rc<Batch>, Range<u32>)]> {
+    let step = |&(_, step, _): &Found| step;
+    let mut runs: Vec<_> = draws.chunk_by_mut(|a, b| a.0.shares_pipeline_with(b.0)).collect();
+    for same_look in runs.iter_mut().flat_map(|run| run.chunk_by_mut(|a, b| Rc::ptr_eq(&a.0.look, &b.0.look)))
+    {
+        same_look.sort_by_key(step);
+    }
+    runs.sort_by_cached_key(|run| (run[0].0.look.is_masked(), run.iter().map(step).min()));
+    runs.into_iter().flatten().map(|(batch, _, instances)| (Rc::clone(batch), instances.clone())).collect()
 }
 
 impl Sorter {
@@ -105,52 +115,29 @@ impl Sorter {
         casters_only: bool,
         uploads: &mut Uploads,
     ) -> Result<Visible> {
-        let (batches, mut distances) = (objects.batches(), f32::INFINITY..f32::NEG_INFINITY);
+        let (batches, mut nearest, mut farthest) = (objects.batches(), f32::INFINITY, f32::NEG_INFINITY);
         self.opaque.clear();
         self.blended.clear();
         objects.for_each_seen(frustum, also, layers, |slot, placed, distance, radius| {
             if placed.casts_shadow || !casters_only {
-                let seen = Seen { slot: slot as u32, batch: placed.batch, distance };
+                let (seen, near, far) = (
+                    Seen { slot: slot as u32, batch: placed.batch, distance },
+                    distance - radius,
+                    distance + radius,
+                );
                 if placed.is_sorted && !casters_only {
                     self.blended.push(seen);
                 } else {
                     // By its far side, a floor comes after what stands on it and hides it.
-                    self.opaque.push(Seen { distance: distance + radius, ..seen });
+                    self.opaque.push(Seen { distance: far, ..seen });
                 }
-                distances = distances.start.min(distance - radius)..distances.end.max(distance + radius);
+                // `min` and `max` are slower, for the sake of NaNs.
+                nearest = if near < nearest { near } else { nearest };
+                farthest = if far > farthest { far } else { farthest };
             }
         });
-
-        // Two counting sorts: by distance, and then by batch.
-        self.reset_starts(DISTANCE_STEPS);
-        self.opaque.iter().for_each(|seen| self.starts[distance_step(seen)] += 1);
-        accumulate(&mut self.starts, 0..DISTANCE_STEPS);
-        self.by_distance.resize(self.opaque.len(), Seen::default());
-        for seen in &self.opaque {
-            let next = &mut self.starts[distance_step(seen)];
-            self.by_distance[*next as usize] = *seen;
-            *next += 1;
-        }
-        self.reset_starts(batches.in_drawing_order().len());
-        self.opaque.iter().for_each(|seen| self.starts[seen.batch.index()] += 1);
-        accumulate(&mut self.starts, batches.in_drawing_order().iter().map(|batch| batch.index()));
-        self.slots.resize(self.opaque.len(), 0);
-        self.steps.resize(self.opaque.len(), 0);
-        for seen in &self.by_distance {
-            let next = &mut self.starts[seen.batch.index()];
-            (self.slots[*next as usize], self.steps[*next as usize]) =
-                (seen.slot, distance_step(seen) as u16);
-            *next += 1;
-        }
-
-        let mut end = 0;
-        let ranges = batches
-            .in_drawing_order()
-            .iter()
-            .map(|&batch| (batch, std::mem::replace(&mut end, self.starts[batch.index()])..end));
-        let opaque =
-            ranges.filter(|(_, range)| !range.is_empty()).map(|(batch, range)| (batches.get(batch), range));
-        let opaque = self.nearest_first(opaque.collect());
+        let distances = nearest..farthest;
+        let opaque = nearest_first(self.sort_opaque(batches, &distances));
 
         let order = |seen: &Seen| batches.get(seen.batch).look.draw_order;
         self.blended.sort_by(|a, b| order(a).cmp(&order(b)).then(b.distance.total_cmp(&a.distance)));
@@ -168,21 +155,41 @@ impl Sorter {
         Ok(Visible { opaque, sorted, distances })
     }
 
-    /// Orders draws from near to far, as far as that changes no more pipelines or textures. Cut-outs stay last.
-    fn nearest_first(&self, mut draws: Vec<(&Rc<Batch>, Range<u32>)>) -> Rc<[(Rc<Batch>, Range<u32>)]> {
-        let step = |(_, instances): &(_, Range<u32>)| self.steps[instances.start as usize];
-        let mut runs: Vec<_> = draws.chunk_by_mut(|(a, _), (b, _)| a.shares_pipeline_with(b)).collect();
-        for same_look in
-            runs.iter_mut().flat_map(|run| run.chunk_by_mut(|(a, _), (b, _)| Rc::ptr_eq(&a.look, &b.look)))
-        {
-            same_look.sort_by_key(step);
-        }
-        runs.sort_by_cached_key(|run| (run[0].0.look.is_masked(), run.iter().map(step).min()));
-        runs.into_iter().flatten().map(|(batch, instances)| (Rc::clone(batch), instances.clone())).collect()
-    }
+    /// Fills `slots` by one counting sort, with some buckets of distance for each batch.
+    fn sort_opaque<'b>(&mut self, batches: &'b Batches, distances: &Range<f32>) -> Vec<Found<'b>> {
+        let (order, first_step) = (batches.in_drawing_order(), distance_step(distances.start));
+        let last_step = distance_step(distances.end).saturating_sub(first_step);
+        // There are about as many buckets as objects, so many batches get coarser ones.
+        let most = (self.opaque.len().max(MIN_BUCKETS) / order.len().max(1)).max(1);
+        let shift = (last_step as usize / most + 1).next_power_of_two().ilog2();
+        let each = (last_step >> shift) as usize + 1;
+        let bucket = |seen: &Seen| {
+            seen.batch.index() * each + ((distance_step(seen.distance) - first_step) >> shift) as usize
+        };
 
-    fn reset_starts(&mut self, keys: usize) {
         self.starts.clear();
-        self.starts.resize(keys, 0);
+        self.starts.resize(order.len() * each, 0);
+        self.nearest.clear();
+        self.nearest.resize(order.len(), u32::MAX);
+        self.slots.resize(self.opaque.len(), 0);
+        let (starts, nearest, slots) = (&mut self.starts[..], &mut self.nearest[..], &mut self.slots[..]);
+        for seen in &self.opaque {
+            starts[bucket(seen)] += 1;
+            nearest[seen.batch.index()] = nearest[seen.batch.index()].min(distance_step(seen.distance));
+        }
+        let (mut found, mut end) = (Vec::new(), 0);
+        for &batch in order.iter().filter(|batch| nearest[batch.index()] != u32::MAX) {
+            let start = end;
+            for count in &mut starts[batch.index() * each..][..each] {
+                end += std::mem::replace(count, end);
+            }
+            found.push((batches.get(batch), nearest[batch.index()], start..end));
+        }
+        for seen in &self.opaque {
+            let next = &mut starts[bucket(seen)];
+            slots[*next as usize] = seen.slot;
+            *next += 1;
+        }
+        found
     }
 }

@@ -16,7 +16,7 @@ mod records;
 mod textures;
 mod vertices;
 
-pub(crate) use batches::{Batch, BatchId, Detail};
+pub(crate) use batches::{Batch, BatchId, Batches, Detail};
 use engine_resources::{Encoder, Gpu, Resource, SamplerDesc, Texture};
 use engine_scene::{HandleKind, Revision, Scene, SceneError, SceneId, TextureId};
 pub(crate) use environment::GpuEnvironment;

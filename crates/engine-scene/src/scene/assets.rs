@@ -40,7 +40,8 @@ impl Scene {
     /// A mesh.
     #[inline]
     pub fn mesh(&self, id: MeshId) -> Result<&Mesh> {
-        Ok(&self.meshes.get(id).ok_or(STALE_MESH)?.0)
+        let Some((mesh, _)) = self.meshes.get(id) else { return Err(STALE_MESH) };
+        Ok(mesh)
     }
 
     /// Every mesh, and when it last changed.

@@ -68,11 +68,11 @@ impl Scene {
             for &index in &order[start..end] {
                 let (id, transform) = (nodes[index as usize], place(index as usize));
                 let within = slot_of(id) % BLOCK;
-                match check_transform(&transform).and_then(|()| known.get(id).ok_or(STALE)) {
-                    Err(error) => outcome = outcome.and(Err(error)),
-                    Ok(_) if std::mem::replace(&mut transforms[within], transform) == transform => {}
-                    Ok(node) if node.is_alone() => objects.move_to(within, transform.to_affine(), now),
-                    Ok(_) => unsettled.push(id),
+                match known.get(id).filter(|_| transform.is_finite()) {
+                    None => outcome = outcome.and(check_transform(&transform)).and(Err(STALE)),
+                    Some(_) if std::mem::replace(&mut transforms[within], transform) == transform => {}
+                    Some(node) if node.is_alone() => objects.move_to(within, transform.to_affine(), now),
+                    Some(_) => unsettled.push(id),
                 }
             }
             (unsettled, outcome)

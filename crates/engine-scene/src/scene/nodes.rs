@@ -29,13 +29,15 @@ impl NodeData {
 
 #[inline]
 pub(super) fn check_transform(transform: &Transform) -> Result<()> {
-    ensure(transform.is_finite(), SceneError::NotFinite("a transform"))
+    if transform.is_finite() { Ok(()) } else { Err(SceneError::NotFinite("a transform")) }
 }
 
 impl Scene {
     #[inline]
     pub(super) fn node(&self, id: NodeId) -> Result<&NodeData> {
-        self.nodes.get(id).ok_or(STALE)
+        // `ok_or` would make and drop an error in every call, which shows in a profile.
+        let Some(node) = self.nodes.get(id) else { return Err(STALE) };
+        Ok(node)
     }
 
     pub(super) fn change(&mut self, id: NodeId, change: impl FnOnce(&mut NodeData)) -> Result<()> {
