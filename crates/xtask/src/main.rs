@@ -4,7 +4,6 @@ mod bench;
 mod packages;
 mod process;
 mod release_check;
-mod size_check;
 mod web;
 
 use std::{
@@ -15,14 +14,14 @@ use std::{
 
 use anyhow::{Result, bail};
 use packages::{CHROMIUM, MESA, SHADER_TOOLS, WINDOW_LIBRARIES};
-use process::{built, cargo, root, run, succeeds, target_folder};
+use process::{built, cargo, root, run, run_ignored_tests, succeeds, target_folder};
 use xtask::Target;
 
 const USAGE: &str = "usage: cargo xtask COMMAND
   run [ARGS]              installs a software driver if there is no adapter, and starts the viewer
   bench [ARGS]            times the benchmark scenes, in turn with a peer if it is given one
   conformance DIR [ARGS]  draws every glTF file under a folder to target/conformance.png, and lists warnings and failures
-  release-check           builds and runs a game outside the checkout, by a git URL and from the packages; and checks sizes
+  release-check [CHECK]   the slow checks: consumers (a game outside the checkout), install, size and fuzz
   web [EXAMPLE]           builds the viewer or an example for a browser, and serves it; takes --release and --no-serve
   test                    installs software drivers, and runs the tests on each
   test-shaders            installs Dawn and glslang, and asks them about every built-in shader and about `viewer check`
@@ -35,9 +34,7 @@ fn main() -> ExitCode {
     let result = match args.next().as_ref().and_then(|command| command.to_str()) {
         Some("run") => run_viewer(&args.collect::<Vec<_>>()),
         Some("conformance") if args.len() > 0 => conformance(args.collect()),
-        Some("release-check") if args.len() == 0 => {
-            release_check::run().and_then(|()| size_check::run()).map(|()| ExitCode::SUCCESS)
-        }
+        Some("release-check") => release_check::run(&as_text(args)).map(|()| ExitCode::SUCCESS),
         Some("test") if args.len() == 0 => test().map(|()| ExitCode::SUCCESS),
         Some("test-shaders") if args.len() == 0 => test_shaders().map(|()| ExitCode::SUCCESS),
         Some("bench") => bench::run(&as_text(args)).map(|()| ExitCode::SUCCESS),
@@ -106,16 +103,7 @@ fn test_shaders() -> Result<()> {
     run(Command::new("npm")
         .args(["install", "--no-audit", "--no-fund", "--no-package-lock"])
         .current_dir(root().join("tests/dawn")))?;
-    run(cargo().args([
-        "test",
-        "--workspace",
-        "--test",
-        "suite",
-        "--",
-        "--ignored",
-        "--nocapture",
-        "oracles::",
-    ]))
+    run_ignored_tests(&["--nocapture", "oracles::"])
 }
 
 fn test_web(filters: &[String]) -> Result<()> {
@@ -125,14 +113,5 @@ fn test_web(filters: &[String]) -> Result<()> {
     web::build(&xtask::BROWSER_PROGRAMS, false, &EVERYTHING)?;
     let filter = format!("browser::{}", filters.concat());
     // Each browser takes every core.
-    run(cargo().args([
-        "test",
-        "--workspace",
-        "--test",
-        "suite",
-        "--",
-        "--ignored",
-        "--test-threads=1",
-        &filter,
-    ]))
+    run_ignored_tests(&["--test-threads=1", &filter])
 }

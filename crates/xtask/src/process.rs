@@ -40,6 +40,11 @@ pub(crate) fn built(program: &str, selection: &[&str]) -> Result<PathBuf> {
     Ok(std::env::current_exe()?.with_file_name(program).with_extension(std::env::consts::EXE_EXTENSION))
 }
 
+/// Runs tests that need more than `cargo test` sets up. `args` go to the test program.
+pub(crate) fn run_ignored_tests(args: &[&str]) -> Result<()> {
+    run(cargo().args(["test", "--workspace", "--test", "suite", "--", "--ignored"]).args(args))
+}
+
 /// Runs a command with its output showing.
 pub(crate) fn run(command: &mut Command) -> Result<()> {
     let status = command.status().with_context(|| format!("cannot start {:?}", command.get_program()))?;

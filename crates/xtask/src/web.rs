@@ -40,6 +40,8 @@ pub(crate) fn wasm_cargo() -> Result<Command> {
         .with_context(|| format!("neither rustup nor micromamba could install Rust's {WASM} target"))?;
     }
     command.env("RUSTC", toolchain.join("bin/rustc"));
+    // Another release's clippy cannot read what this compiler writes.
+    command.env_remove("RUSTC_WORKSPACE_WRAPPER");
     Ok(command)
 }
 

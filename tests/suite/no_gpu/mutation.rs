@@ -1,5 +1,7 @@
 //! Damaged files give a model or an error, and nothing else.
 
+use std::{fs, path::Path, process::Command};
+
 use engine_core::{
     assets::{LoadOptions, Source, load_model},
     prelude::*,
@@ -7,6 +9,7 @@ use engine_core::{
 use serde_json::{Value, json};
 
 use crate::support::{
+    Result,
     gltf::Gltf,
     ktx::{self, Format},
     rigs,
@@ -82,4 +85,24 @@ fn no_extreme_number_makes_the_loader_panic() {
         });
         assert!((1..cases.len()).contains(&loaded.count()));
     }
+}
+
+#[test]
+#[ignore = "needs cargo-fuzz: run `cargo xtask release-check fuzz`"]
+fn a_fuzzer_finds_no_panic_hang_or_runaway_allocation() -> Result {
+    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("..");
+    let corpus = tempfile::tempdir()?;
+    for (index, file) in whole_files().iter().enumerate() {
+        fs::write(corpus.path().join(format!("{index}.glb")), file.glb())?;
+    }
+    let status = Command::new(target.join("bin/cargo-fuzz"))
+        .args(["run", "--dev", "--sanitizer=none", "--target-dir"])
+        .arg(target.join("fuzz"))
+        .arg("load")
+        .arg(corpus.path())
+        .args(["--", "-max_total_time=120", "-timeout=10", "-verbosity=0", "-print_final_stats=1"])
+        .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
+        .status()?;
+    assert!(status.success(), "the input is in fuzz/artifacts");
+    Ok(())
 }

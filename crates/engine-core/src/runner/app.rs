@@ -12,12 +12,14 @@ use winit::{
 use super::{Game, Host, Tick, platform, window::Running};
 use crate::{Config, Engine, Error};
 
+/// In a browser, set-up ends while the loop is running already.
+type Started<Update, E> = Rc<RefCell<Option<Result<Game<Update>, E>>>>;
+
 pub(super) struct App<Setup, Update, E> {
     host: Host,
     unstarted: Option<(Config, Setup)>,
     window: Option<Arc<Window>>,
-    /// In a browser, set-up ends while the loop is running already.
-    started: Rc<RefCell<Option<Result<Game<Update>, E>>>>,
+    started: Started<Update, E>,
     running: Option<Running<Update>>,
     failure: Option<E>,
     /// Is told how the loop has ended.

@@ -24,6 +24,7 @@ impl<'f> Bindings<'f> {
         Self { named, has_new_pipeline: true, changed: Vec::new() }
     }
 
+    #[expect(clippy::ptr_arg, reason = "cloning a borrowed name allocates nothing")]
     fn set(&mut self, name: &Cow<'f, str>, resource: &Resource) {
         let index = self.named.iter().rposition(|(known, _)| known == name).unwrap_or(self.named.len());
         match self.named.get_mut(index) {

@@ -8,7 +8,7 @@ use crate::process::{self, cargo, root, target_folder};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-pub(crate) fn run() -> Result<()> {
+pub(super) fn run() -> Result<()> {
     let (scratch, checkout) = (tempfile::tempdir()?, std::path::absolute(root())?);
     eprintln!("By a git URL, which sees what is committed");
     let url = format!(

@@ -9,12 +9,15 @@ use std::{
 use anyhow::{Context, Result, ensure};
 
 use crate::{
-    process::{self, built, root, target_folder},
+    process::{self, built, cargo, root, target_folder},
     web::{WASM, wasm_cargo},
 };
 
 /// Gzipped, for WebGPU alone.
 const MAX_WASM_MB: f64 = 1.5;
+
+/// Stripped, with link-time optimisation.
+const MAX_NATIVE_MB: f64 = 12.0;
 
 fn write_game(features: &str) -> Result<PathBuf> {
     let folder = target_folder()?.join("size-check");
@@ -34,6 +37,12 @@ workspace = {{}}
 [dependencies]
 anyhow = "1"
 engine-core = {{ path = {engine:?}, default-features = false, features = [{features}] }}
+
+[profile.shipped]
+inherits = "release"
+lto = true
+codegen-units = 1
+strip = true
 
 {profile}"#
     );
@@ -63,9 +72,21 @@ fn wasm_mb(features: &str) -> Result<f64> {
     gzipped_mb(&folder.join("site/game_bg.wasm"))
 }
 
-pub(crate) fn run() -> Result<()> {
+fn native_mb() -> Result<f64> {
+    let (folder, target) = (write_game(r#""runner""#)?, target_folder()?);
+    process::run(
+        cargo().args(["build", "--profile", "shipped"]).env("CARGO_TARGET_DIR", &target).current_dir(folder),
+    )?;
+    Ok(target.join("shipped/hello").with_extension(std::env::consts::EXE_EXTENSION).metadata()?.len() as f64
+        / 1e6)
+}
+
+pub(super) fn run() -> Result<()> {
     let (alone, with_webgl) = (wasm_mb(r#""runner""#)?, wasm_mb(r#""runner", "webgl""#)?);
     println!("hello is {alone:.2} MB of gzipped wasm for WebGPU alone, and {with_webgl:.2} MB with WebGL2");
     ensure!(alone <= MAX_WASM_MB, "that is above {MAX_WASM_MB} MB");
+    let native = native_mb()?;
+    println!("hello is a native program of {native:.1} MB");
+    ensure!(native <= MAX_NATIVE_MB, "that is above {MAX_NATIVE_MB} MB");
     Ok(())
 }

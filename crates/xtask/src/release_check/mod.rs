@@ -1,0 +1,23 @@
+//! The checks that need builds of their own, which are too slow for CI.
+
+mod consumers;
+mod fuzz;
+mod install;
+mod size;
+
+use anyhow::{Result, ensure};
+
+type Check = fn() -> Result<()>;
+
+const CHECKS: [(&str, Check); 4] =
+    [("consumers", consumers::run), ("install", install::run), ("size", size::run), ("fuzz", fuzz::run)];
+
+/// Runs the named checks, or all of them.
+pub(crate) fn run(names: &[String]) -> Result<()> {
+    let known = CHECKS.map(|(name, _)| name);
+    ensure!(names.iter().all(|name| known.contains(&name.as_str())), "the checks are {}", known.join(", "));
+    CHECKS
+        .into_iter()
+        .filter(|(name, _)| names.is_empty() || names.iter().any(|chosen| chosen == name))
+        .try_for_each(|(_, check)| check())
+}
