@@ -211,3 +211,12 @@ fn an_indirect_dispatch_takes_its_size_from_a_buffer() -> Result {
     assert_eq!(words(&gpu, &visits)?, [[1; 8], [1; 8], [0; 8]].concat());
     Ok(())
 }
+
+#[test]
+fn a_write_that_is_shared_among_threads_arrives_whole() -> Result {
+    let (gpu, values) = (gpu(), (0..1_000_003).collect::<Vec<u32>>());
+    let buffer = gpu.buffer("large", BufferUsages::STORAGE, 1_000_004 * 4)?;
+    gpu.write_buffer(&buffer, 4, &values)?;
+    assert!(words(&gpu, &buffer)?[1..] == values);
+    Ok(())
+}

@@ -17,6 +17,9 @@ use crate::{
     memory::Counted,
 };
 
+/// One core cannot fill the memory bus.
+const BYTES_FOR_A_THREAD: usize = 1 << 19;
+
 /// Bytes on the GPU. Any buffer can be written, copied and read back.
 ///
 /// A `STORAGE` buffer is also a *data array*: a shader reads it as `var<storage, read>` in any stage and at any
@@ -164,7 +167,13 @@ impl Gpu {
             let padded = bytes.len().next_multiple_of(4);
             bytes.to_mut().resize(padded, 0);
         }
-        self.raw().queue.write_buffer(&buffer.0.raw, offset, &bytes);
+        let queue = &self.raw().queue;
+        let large = wgpu::BufferSize::new(bytes.len() as u64)
+            .filter(|_| bytes.len() >= 4 * BYTES_FOR_A_THREAD && !cfg!(target_arch = "wasm32"));
+        match large.and_then(|size| queue.write_buffer_with(&buffer.0.raw, offset, size)) {
+            Some(mut staging) => copy_on_threads(staging.slice(..), &bytes),
+            None => queue.write_buffer(&buffer.0.raw, offset, &bytes),
+        }
         slice.mark_changed();
         self.count(|counters| {
             counters.buffer_writes += 1;
@@ -172,4 +181,12 @@ impl Gpu {
         });
         self.checked(())
     }
+}
+
+fn copy_on_threads(mut to: wgpu::WriteOnly<[u8]>, from: &[u8]) {
+    if from.len() < 2 * BYTES_FOR_A_THREAD {
+        return to.copy_from_slice(from);
+    }
+    let (to, from) = (to.split_at(from.len() / 2), from.split_at(from.len() / 2));
+    rayon::join(|| copy_on_threads(to.0, from.0), || copy_on_threads(to.1, from.1));
 }
