@@ -95,7 +95,7 @@ fn transform_vertex(in: Vertex) -> Fragment {
     @if(custom_code) out.local = in.position;
     @if(custom_code) out.origin = vec4f(0.0, 0.0, 0.0, 1.0) * instance.rows;
     @if(custom_displace) {
-        let moved = package::material::custom_displace(point_of(out), instance.material);
+        let moved = package::material::engine_custom_displace(point_of(out), instance.material);
         out.position = moved.position;
         @if(normals) out.normal = moved.normal;
         @if(uv0) out.uv0 = moved.uv;

@@ -70,7 +70,7 @@ fn material_surface(in: Fragment, is_front: bool) -> Surface {
     var out = standard_surface(in, is_front);
     @if(custom_surface) {
         let normal = out.normal;
-        out = package::material::custom_surface(out, point_of(in), in.object.x);
+        out = package::material::engine_custom_surface(out, point_of(in), in.object.x);
         out.normal = normalize_or(out.normal, normal);
     }
     out.roughness = saturate(out.roughness);

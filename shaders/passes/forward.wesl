@@ -19,7 +19,7 @@ fn fragment(in: Fragment, @builtin(front_facing) is_front: bool) -> @location(0)
         return vec4f(mix(vec3f(1.0), found.base_color, found.alpha * haze.a), 1.0);
     }
     @else {
-        @if(custom_light) var color = clamp_hdr(package::material::custom_light(found, point_of(in), in.object.x));
+        @if(custom_light) var color = clamp_hdr(package::material::engine_custom_light(found, point_of(in), in.object.x));
         @elif(unlit && !custom_surface) var color = clamp_hdr(found.emissive * camera.exposure);
         @else var color = shade(found, in.position, in.pixel.xy);
         @if(!premultiplied) color *= found.alpha;

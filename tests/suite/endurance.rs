@@ -81,6 +81,7 @@ struct World {
 impl World {
     fn new(quality: Quality) -> Result<Self> {
         let mut studio = Studio::new()?;
+        studio.engine.renderer_mut().path = None;
         studio.engine.renderer_mut().set_quality(quality);
         studio.engine.find_pass_mut::<engine_core::render::passes::Shadows>()?.map_size = 256;
         let group = Self::reset(&mut studio)?;

@@ -4,7 +4,7 @@
 pub enum Quality {
     /// For cheap phones: the forward path, two small cascades, and no pass that costs a whole screen but the tone map.
     Low,
-    /// The deferred path with every effect, at fewer samples and with small shadow maps.
+    /// Every effect, at fewer samples and with small shadow maps.
     Medium,
     /// Everything.
     #[default]

@@ -113,7 +113,7 @@ impl Renderer {
         &mut self.passes
     }
 
-    /// Sets the path and the built-in passes as a preset has them. They can be changed afterwards, and a pass that
+    /// Sets the built-in passes as a preset has them. They can be changed afterwards, and a pass that
     /// was removed stays so.
     pub fn set_quality(&mut self, quality: Quality) {
         let (map_size, cascades, local_layers, slices, steps) = match quality {
@@ -121,7 +121,7 @@ impl Renderer {
             Quality::Medium => (1024, 4, 2, 2, 4),
             Quality::High => (2048, 4, 2, 3, 8),
         };
-        (self.quality, self.path) = (quality, (quality == Quality::Low).then_some(RenderPath::Forward));
+        self.quality = quality;
         let passes = self.passes_mut();
         passes.switch::<AmbientOcclusion>(quality > Quality::Low);
         passes.switch::<Bloom>(quality > Quality::Low);
@@ -139,14 +139,16 @@ impl Renderer {
         self.quality
     }
 
-    /// The path that a scene is drawn on. Unless [`path`](Self::path) is set, that is the forward one where a G-buffer
-    /// would only cost: the scene has no point or spot light, and no pass works between the G-buffer and the lighting.
+    /// The path that a scene is drawn on. Unless [`path`](Self::path) is set, that is the forward one at low
+    /// quality, and where a G-buffer would only cost: the scene has no point or spot light, and no pass works between
+    /// the G-buffer and the lighting.
     pub fn path_for(&self, scene: &Scene) -> RenderPath {
         let plain = [TypeId::of::<GBuffer>(), TypeId::of::<DeferredLighting>(), TypeId::of::<Forward>()];
         let running = self.passes.running(Stage::GBuffer..=Stage::Lighting);
         let is_plain = running.filter(|&kind| kind != TypeId::of::<SpecularAntiAliasing>()).eq(plain)
             && scene.lights().all(|(_, light)| light.kind == LightKind::Directional);
-        self.path.unwrap_or(if is_plain { RenderPath::Forward } else { RenderPath::Deferred })
+        let is_forward = is_plain || self.quality == Quality::Low;
+        self.path.unwrap_or(if is_forward { RenderPath::Forward } else { RenderPath::Deferred })
     }
 
     /// The GPU time of each step of a recent frame, in order. It is empty until [`is_timed`](Self::is_timed) has been

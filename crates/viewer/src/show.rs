@@ -202,7 +202,7 @@ impl Show {
 
         let renderer = engine.renderer_mut();
         ensure!((0.1..=2.0).contains(&args.scale), "--scale must be from 0.1 to 2");
-        (renderer.path, renderer.scale) = (args.path.map(Into::into).or(renderer.path), args.scale);
+        (renderer.path, renderer.scale) = (args.path.map(Into::into), args.scale);
         switch::<Bloom>(engine, args.effects.bloom);
         switch::<AmbientOcclusion>(engine, args.effects.ao);
         switch::<Shadows>(engine, args.effects.shadows);

@@ -51,6 +51,18 @@ fn after_a_device_loss_the_next_frames_match_the_earlier_picture() -> Result {
 }
 
 #[test]
+fn a_game_that_draws_only_to_its_own_textures_gets_a_new_device_too() -> Result {
+    let mut studio = Studio::new()?;
+    studio.add_card(2.0, Material::unlit(Vec3::X), Vec3::ZERO)?;
+    studio.engine.gpu().device().unchecked_wgpu().device.destroy();
+    studio.engine.gpu().device().finish();
+    assert!(studio.engine.render_views(&[])?.is_none());
+    assert_near(studio.render(8)?.center(), Vec3::X, 0.01, "the card");
+    assert_eq!(logged_warnings().len(), 1);
+    Ok(())
+}
+
+#[test]
 fn nothing_is_drawn_while_suspended_or_without_area() -> Result {
     let mut studio = Studio::new()?;
     studio.engine.resize(0, 10);

@@ -76,6 +76,10 @@ fn less_usual_forms_are_lowered_too() {
             ),
             "middle(d)",
         ),
+        depth("fn d_loaded_depth() {} const lowered_depth_load = 1;", "textureLoad(d, vec2u(), 0)"),
+        format!(
+            "{buffers} fn b1_data_word() {{}} @vertex fn main() -> @builtin(position) vec4f {{ return vec4f(b1[0]); }}"
+        ),
         depth(size, "textureLoad(d, size(d) - 1, 0)"),
         depth("", "textureLoad(d, array<vec2<i32>, 2>()[1], 0)"),
         depth(

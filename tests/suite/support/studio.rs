@@ -122,7 +122,7 @@ impl Studio {
     pub(crate) fn render(&mut self, side: u32) -> Result<Hdr> {
         let target =
             self.engine.gpu().texture(&TextureDesc::d2("linear", TextureFormat::Rgba16Float, side, side))?;
-        let frame = self.engine.render_views(&[ViewTarget::new(self.camera, &target)])?;
+        let frame = self.engine.render_views(&[ViewTarget::new(self.camera, &target)])?.unwrap();
         let halves: Vec<[f16; 4]> = read(self.engine.gpu(), &target.region())?;
         Ok(Hdr {
             camera: self.engine.scene().view_camera(self.camera, [side; 2])?,

@@ -59,8 +59,8 @@ impl Engine {
         Ok(self.renderer.render(&mut self.scene, &views)?)
     }
 
-    /// Draws a frame. It gives `None` when nothing was drawn: the window is suspended or has no area, or the
-    /// device was lost and is being replaced.
+    /// Draws a frame. It gives `None` when nothing was drawn: the window is suspended, hidden or has no area, or its
+    /// surface or the device is being replaced.
     pub fn render(&mut self) -> Result<Option<Frame>> {
         self.render_unless(false)
     }
@@ -103,9 +103,18 @@ impl Engine {
         self.last_frame.as_ref()
     }
 
-    /// Draws views to a game's own textures, as one frame. After a loss, the textures must be made again.
-    pub fn render_views(&mut self, views: &[ViewTarget]) -> Result<Frame> {
-        Ok(self.renderer.render(&mut self.scene, views)?)
+    /// Draws views to a game's own textures, as one frame. It gives `None` when the device is being replaced;
+    /// the textures must then be made again.
+    pub fn render_views(&mut self, views: &[ViewTarget]) -> Result<Option<Frame>> {
+        if self.negotiation.is_none() && !self.gpu().device().is_lost() {
+            match self.renderer.render(&mut self.scene, views) {
+                Err(_) if self.has_lost_device() => {}
+                drawn => return Ok(Some(drawn?)),
+            }
+        }
+        self.scene.lines.clear();
+        let _is_ready = self.poll_device(&mut Context::from_waker(Waker::noop()))?;
+        Ok(None)
     }
 
     /// Draws a frame to a texture, and reads it back.
@@ -122,6 +131,7 @@ impl Engine {
     }
 
     /// As [`screenshot`](Self::screenshot), for a loop that must not wait: `take` the result in a later frame.
+    /// It is a frame of its own, so every pass runs for it.
     pub fn begin_screenshot(&mut self) -> Result<Readback<Screenshot>> {
         let (picture, lines) = (self.output.texture(self.renderer.gpu())?, self.scene.lines.clone());
         self.draw(&picture)?;

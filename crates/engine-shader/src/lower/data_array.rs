@@ -152,7 +152,7 @@ impl Access {
             }
             // The buffer cannot change, so a pointer to a copy reads the same.
             ["let", pointer, "=", "&"] if tokens.get(self.last + 1) == ";" => {
-                let copy = format!("{pointer}_copy_{}", self.first);
+                let copy = format!("engine_copy{}_of_{pointer}", self.first);
                 splice.replace(start(4)..start(0), format!("var {copy} = "));
                 self.load(tokens, loaders, splice)?;
                 splice.insert(end, format!("; let {pointer} = &{copy}"));

@@ -40,7 +40,7 @@ impl<'m> Loaders<'m> {
 
     /// The name of a function from an array's offset and stride to its length.
     pub(super) fn length(&self) -> String {
-        format!("{}_data_length", self.texture)
+        format!("engine_length_of_{}", self.texture)
     }
 
     /// The name of a function from a byte offset to a value.
@@ -51,11 +51,14 @@ impl<'m> Loaders<'m> {
         let context = self.module.to_ctx();
         let size = self.module.types[ty].inner.try_size(context).filter(|&size| size <= MAX_LOADED_BYTES)?;
         let (texture, value) = (self.texture, self.value(ty, 0, phase)?);
-        let name = format!("{texture}_data_load{}", self.names.len());
-        writeln!(self.text, "fn {name}(data_at: u32) -> {} {{", context.type_to_string(ty)).ok()?;
+        let name = format!("engine_load{}_of_{texture}", self.names.len());
+        writeln!(self.text, "fn {name}(engine_at: u32) -> {} {{", context.type_to_string(ty)).ok()?;
         for texel in 0..phase.map_or(0, |phase| (phase + size).div_ceil(16)) {
-            writeln!(self.text, "    let data_{texel} = {texture}_data_texel(data_at / 16u + {texel}u);")
-                .ok()?;
+            writeln!(
+                self.text,
+                "    let engine_{texel} = engine_texel_of_{texture}(engine_at / 16u + {texel}u);"
+            )
+            .ok()?;
         }
         writeln!(self.text, "    return {value};\n}}").ok()?;
         self.names.insert((ty, phase), name.clone());
@@ -88,15 +91,15 @@ impl<'m> Loaders<'m> {
 
     fn scalar(&self, scalar: Scalar, offset: u32, phase: Option<u32>) -> Option<String> {
         let word = match phase.map(|phase| phase + offset) {
-            Some(byte) => format!("data_{}.{}", byte / 16, ["x", "y", "z", "w"][byte as usize % 16 / 4]),
-            None => format!("{}_data_word(data_at + {offset}u)", self.texture),
+            Some(byte) => format!("engine_{}.{}", byte / 16, ["x", "y", "z", "w"][byte as usize % 16 / 4]),
+            None => format!("engine_word_of_{}(engine_at + {offset}u)", self.texture),
         };
         match (scalar.kind, scalar.width) {
             (ScalarKind::Uint, 4) => Some(word),
             (ScalarKind::Sint, 4) => Some(format!("bitcast<i32>({word})")),
             (ScalarKind::Float, 4) => Some(format!("bitcast<f32>({word})")),
             (ScalarKind::Float, 2) => {
-                Some(format!("f16(unpack2x16float({word})[(data_at + {offset}u) / 2u % 2u])"))
+                Some(format!("f16(unpack2x16float({word})[(engine_at + {offset}u) / 2u % 2u])"))
             }
             _ => None,
         }

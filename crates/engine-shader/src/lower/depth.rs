@@ -16,7 +16,7 @@ use crate::{
     tokens::Tokens,
 };
 
-const SAMPLER: &str = "lowered_depth_sampler";
+const SAMPLER: &str = "engine_depth_sampler";
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Use {
@@ -168,7 +168,7 @@ impl Lowerer<'_> {
                 (2..arguments.len()).try_for_each(|position| convert(position, "i32"))?;
                 splice.replace(
                     tokens.span(name),
-                    if shape.is_array { "lowered_depth_load_layer" } else { "lowered_depth_load" },
+                    if shape.is_array { "engine_depth_load_layer" } else { "engine_depth_load" },
                 );
                 self.has_loads = true;
             }
@@ -202,7 +202,7 @@ impl Lowerer<'_> {
                 Some(Use::Compare) | None => continue,
             };
             let written_name = self.module.name_of(global);
-            let twin = format!("{written_name}_{suffix}_depth");
+            let twin = format!("engine_{suffix}_{written_name}");
             if !self.rewrite.replacements.contains_key(&twin) {
                 let group = self.module.ir.global_variables[global].binding?.group;
                 let ty = Shape::of(self.module.type_of(global))?.float_type();
