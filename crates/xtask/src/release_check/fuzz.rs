@@ -5,6 +5,8 @@ use anyhow::Result;
 use crate::process::{self, cargo, run_ignored_tests, target_folder};
 
 pub(super) fn run() -> Result<()> {
-    process::run(cargo().args(["install", "cargo-fuzz", "--debug", "--root"]).arg(target_folder()?))?;
+    process::run(
+        cargo().args(["install", "cargo-fuzz", "--locked", "--debug", "--root"]).arg(target_folder()?),
+    )?;
     run_ignored_tests(&["--nocapture", "no_gpu::mutation::"])
 }

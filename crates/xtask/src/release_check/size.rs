@@ -16,7 +16,7 @@ use crate::{
 /// Gzipped, for WebGPU alone.
 const MAX_WASM_MB: f64 = 1.5;
 
-/// Stripped, with link-time optimisation.
+/// Stripped, built for size, and with link-time optimisation.
 const MAX_NATIVE_MB: f64 = 12.0;
 
 fn write_game(features: &str) -> Result<PathBuf> {
@@ -40,6 +40,7 @@ engine-core = {{ path = {engine:?}, default-features = false, features = [{featu
 
 [profile.shipped]
 inherits = "release"
+opt-level = "s"
 lto = true
 codegen-units = 1
 strip = true
