@@ -6,7 +6,7 @@ use basisu::{DecodeFlags, SourceFormat, TargetFormat, Transcoder};
 use engine_scene::{BlockFamily, BlockFormat, Image, Texels};
 use half::f16;
 use image::{DynamicImage, ImageBuffer};
-use ktx2::{Format, Header, Reader, SupercompressionScheme};
+use ktx2::{Format, Header, LevelIndex, ParseError, SupercompressionScheme};
 
 use crate::{LoadOptions, Problem, error::malformed, fit::fit, job::Job};
 
@@ -15,12 +15,32 @@ type Warn<'w> = &'w mut dyn FnMut(String);
 /// The widest texel that a file may hold: four floats.
 const MAX_TEXEL_BYTES: u64 = 16;
 
+/// A mip of every face, as it is stored.
+struct Level<'b> {
+    data: &'b [u8],
+    uncompressed_bytes: u64,
+}
+
+/// `ktx2::Reader` also parses the format descriptor, which is not needed, and panics on some damaged ones.
+fn parse(bytes: &[u8]) -> Result<(Header, Vec<Level<'_>>), ParseError> {
+    let (header, rest) = bytes.split_first_chunk().ok_or(ParseError::UnexpectedEnd)?;
+    let header = Header::from_bytes(header)?;
+    let level = |entry| {
+        let entry = LevelIndex::from_bytes(entry);
+        let data =
+            bytes.get(entry.byte_offset.try_into().ok()?..)?.get(..entry.byte_length.try_into().ok()?)?;
+        Some(Level { data, uncompressed_bytes: entry.uncompressed_byte_length })
+    };
+    let entries = rest.as_chunks().0.get(..header.level_count.max(1) as usize);
+    let levels = entries.and_then(|entries| entries.iter().map(level).collect());
+    Ok((header, levels.ok_or(ParseError::UnexpectedEnd)?))
+}
+
 /// One image, or the six faces of a cube.
 pub(crate) fn decode(bytes: &[u8], job: &Job, warn: Warn) -> Result<Vec<Image>, Problem> {
     let options = &job.options;
-    let reader =
-        Reader::new(bytes).map_err(|error| malformed(format_args!("it is damaged KTX2: {error}")))?;
-    let header = reader.header();
+    let (header, levels) =
+        parse(bytes).map_err(|error| malformed(format_args!("it is damaged KTX2: {error}")))?;
     if header.pixel_height == 0
         || header.pixel_depth > 1
         || header.layer_count > 1
@@ -32,7 +52,7 @@ pub(crate) fn decode(bytes: &[u8], job: &Job, warn: Warn) -> Result<Vec<Image>, 
         .saturating_mul(header.face_count.into());
     options.check_size(texels.saturating_mul(MAX_TEXEL_BYTES))?;
     job.spend(texels * 4)?;
-    reader.levels().try_for_each(|level| options.check_size(level.uncompressed_byte_length))?;
+    levels.iter().try_for_each(|level| options.check_size(level.uncompressed_bytes))?;
 
     let Some(format) = header.format else {
         let damaged = |error| malformed(format_args!("its Basis data cannot be transcoded: {error:?}"));
@@ -64,21 +84,23 @@ pub(crate) fn decode(bytes: &[u8], job: &Job, warn: Warn) -> Result<Vec<Image>, 
     };
     (0..header.face_count)
         .map(|face| match block_format(format) {
-            Some(format) => blocks(&header, format, options, warn, |level| face_bytes(&reader, level, face)),
-            None => fit(unpack(&header, format, &face_bytes(&reader, 0, face)?)?, options, warn),
+            Some(format) => {
+                blocks(&header, format, options, warn, |level| face_bytes(&header, &levels, level, face))
+            }
+            None => fit(unpack(&header, format, &face_bytes(&header, &levels, 0, face)?)?, options, warn),
         })
         .collect()
 }
 
-fn face_bytes(reader: &Reader<&[u8]>, level: u32, face: u32) -> Result<Vec<u8>, Problem> {
-    let level = reader.levels().nth(level as usize).ok_or_else(|| malformed("it has no mips"))?;
-    let bytes = match reader.header().supercompression_scheme {
+fn face_bytes(header: &Header, levels: &[Level], level: u32, face: u32) -> Result<Vec<u8>, Problem> {
+    let level = levels.get(level as usize).ok_or_else(|| malformed("it has no mips"))?;
+    let bytes = match header.supercompression_scheme {
         None => Cow::Borrowed(level.data),
         Some(SupercompressionScheme::Zstandard) => {
             let mut bytes = Vec::new();
             ruzstd::StreamingDecoder::new(level.data)
                 .map_err(malformed)?
-                .take(level.uncompressed_byte_length)
+                .take(level.uncompressed_bytes)
                 .read_to_end(&mut bytes)?;
             Cow::Owned(bytes)
         }
@@ -86,7 +108,7 @@ fn face_bytes(reader: &Reader<&[u8]>, level: u32, face: u32) -> Result<Vec<u8>, 
             return Err(malformed(format_args!("its supercompression, {scheme:?}, is not supported")));
         }
     };
-    let size = bytes.len() / reader.header().face_count as usize;
+    let size = bytes.len() / header.face_count as usize;
     Ok(bytes[face as usize * size..][..size].to_vec())
 }
 

@@ -71,6 +71,22 @@ fn no_damaged_byte_makes_the_loader_panic() {
 }
 
 #[test]
+fn no_extreme_byte_of_a_ktx2_file_makes_the_loader_panic() {
+    for whole in [
+        ktx::file(Format::Uastc, 4, 1, &ktx::uastc_block([9; 4])),
+        ktx::file(Format::Rgba8Srgb, 1, 1, &[9; 4]),
+    ] {
+        for (at, byte) in (0..whole.len()).flat_map(|at| [(at, 0), (at, u8::MAX)]) {
+            let (mut model, mut image) = (Gltf::square(), whole.clone());
+            image[at] = byte;
+            model.json["materials"][0]["emissiveTexture"] = model.texture_of(&image);
+            // A damaged image is only a warning, unless it claims to be too large.
+            assert!(loads(model.glb()) || byte == u8::MAX, "{at}");
+        }
+    }
+}
+
+#[test]
 fn no_extreme_number_makes_the_loader_panic() {
     let extremes =
         [json!(0), json!(1), json!(7), json!(-1), json!(1e38), json!(u32::MAX), json!(u64::MAX), Value::Null];
