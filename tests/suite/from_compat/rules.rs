@@ -396,3 +396,22 @@ fn core_accepts_what_weaker_levels_refuse() {
         case.run(&core, true).unwrap_or_else(|error| panic!("case {index} of {rule} was refused: {error}"));
     }
 }
+
+/// wgpu makes this check, against the limit that the engine asked it for.
+#[test]
+fn points_use_up_one_inter_stage_variable() {
+    let floor = gpu_with(Requirements::none().restrict(Restrictions::default().floor()));
+    let draw = |topology, count| {
+        let members: String = (0..count).map(|index| format!("@location({index}) v{index}: f32,")).collect();
+        let text = format!(
+            "struct Out {{ @builtin(position) position: vec4f, {members} }}
+            @vertex fn vertex() -> Out {{ return Out(); }}
+            @fragment fn fragment() -> @location(0) vec4f {{ return vec4f(); }}"
+        );
+        draw_with(&floor, &PipelineDesc::new(Shader::new("subject", text)).topology(topology), &[])
+    };
+    draw(PrimitiveTopology::TriangleList, 15).unwrap();
+    draw(PrimitiveTopology::PointList, 14).unwrap();
+    let message = draw(PrimitiveTopology::PointList, 15).unwrap_err().to_string();
+    assert!(message.contains("PointList"), "{message}");
+}
