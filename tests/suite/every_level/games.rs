@@ -168,12 +168,17 @@ fn a_prepared_model_compiles_nothing_when_it_appears() -> Result {
 #[test]
 fn passes_are_timed_where_the_device_has_timestamps() -> Result {
     let mut studio = Studio::new()?;
+    let mut glass = chalk();
+    glass.transmission = 1.0;
+    studio.add_card(1.0, glass, Vec3::ZERO)?;
     studio.engine.renderer_mut().is_timed = true;
     studio.screenshot()?;
     studio.screenshot()?;
-    let labels: Vec<_> =
+    let mut labels: Vec<_> =
         studio.engine.renderer().pass_times().iter().map(|time| time.label.as_str()).collect();
+    labels.dedup();
+    let passes = ["G-buffer", "lighting", "snapshot", "mips", "sorted", "tone map"];
     let is_granted = studio.engine.gpu().profile().has(Feature::TimestampQuery);
-    assert_eq!(labels, if is_granted { &["G-buffer", "lighting", "tone map"][..] } else { &[] });
+    assert_eq!(labels, if is_granted { &passes[..] } else { &[] });
     Ok(())
 }

@@ -29,7 +29,13 @@ impl Encoder {
         for mip in 1..texture.mips() {
             let source = texture.mip(mip - 1)?;
             for layer in 0..texture.layers() {
-                self.draw_texels(engine_shaders::MIP, &source, layer, texture.attachment(layer, mip)?)?;
+                self.draw_texels(
+                    "mips",
+                    engine_shaders::MIP,
+                    &source,
+                    layer,
+                    texture.attachment(layer, mip)?,
+                )?;
             }
         }
         self.widen_to_all_mips(texture)
@@ -43,13 +49,14 @@ impl Encoder {
             return Ok(());
         }
         let unused = self.gpu().texture(&TextureDesc::d2("unused", TextureFormat::Rgba8Unorm, 1, 1))?;
-        self.draw_texels(engine_shaders::READBACK, &texture.whole(), 0, (&unused).into())
+        self.draw_texels("mips", engine_shaders::READBACK, &texture.whole(), 0, (&unused).into())
     }
 
     /// Runs a shader that reads one layer through `engine::texel`. Compat binds every layer, so the shader is
     /// told which, as the instance index.
     pub(super) fn draw_texels(
         &mut self,
+        label: &str,
         shader: engine_shaders::File,
         source: &TextureView,
         layer: u32,
@@ -73,7 +80,7 @@ impl Encoder {
         let pipeline = gpu.pipeline(&desc)?;
         let bindings = [("source", source.into()), ("nearest", gpu.sampler(SamplerDesc::NEAREST)?.into())];
         let group = gpu.bind_group(pipeline.layout(), 0, &bindings)?;
-        self.render(&RenderTargets::new(shader.path).color(ColorTarget::clear(target, [0.0; 4])), |pass| {
+        self.render(&RenderTargets::new(label).color(ColorTarget::clear(target, [0.0; 4])), |pass| {
             pass.set_pipeline(&pipeline)?;
             pass.set_bind_group(&group)?;
             pass.draw(0..3, layer..layer + 1)

@@ -142,7 +142,8 @@ impl Gpu {
         region.check(TextureUsages::TEXTURE_BINDING)?;
         let ([x, y, layer], [width, height, _]) = (region.origin(), region.size());
         let plain = self.texture(&TextureDesc::d2("readback", drawn_as, x + width, y + height))?;
-        encoder.draw_texels(engine_shaders::READBACK, &texture.mip(region.mip)?, layer, (&plain).into())?;
+        let source = texture.mip(region.mip)?;
+        encoder.draw_texels("readback", engine_shaders::READBACK, &source, layer, (&plain).into())?;
         encoder.widen_to_all_mips(texture)?;
         Ok((plain.region().rect(x, y, width, height), read_as))
     }
