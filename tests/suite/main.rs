@@ -11,4 +11,5 @@ mod from_compat;
 mod no_gpu;
 mod oracles;
 mod programs;
+mod released;
 mod support;

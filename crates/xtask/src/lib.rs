@@ -6,9 +6,13 @@ mod target;
 pub use server::Server;
 pub use target::Target;
 
+/// The commit of the last release. `tests/released` records what it promised.
+pub const RELEASE: &str = "aaa0787";
+
 /// What `cargo xtask test-web` builds for a browser.
-pub const BROWSER_PROGRAMS: [&str; 12] = [
+pub const BROWSER_PROGRAMS: [&str; 13] = [
     "viewer",
+    "guest",
     "configurator",
     "custom_material",
     "decals",

@@ -1,6 +1,7 @@
 //! Set-up and test commands, as `cargo xtask`.
 
 mod bench;
+mod libraries;
 mod packages;
 mod process;
 mod release_check;
@@ -14,20 +15,19 @@ use std::{
 
 use anyhow::{Result, bail};
 use packages::{CHROMIUM, MESA, SHADER_TOOLS, WINDOW_LIBRARIES};
-use process::{built, cargo, root, run, run_ignored_tests, succeeds, target_folder};
+use process::{EVERYTHING, built, cargo, root, run, run_ignored_tests, succeeds, target_folder};
 use xtask::Target;
 
 const USAGE: &str = "usage: cargo xtask COMMAND
   run [ARGS]              installs a software driver if there is no adapter, and starts the viewer
   bench [ARGS]            times the benchmark scenes, in turn with a peer if it is given one
   conformance DIR [ARGS]  draws every glTF file under a folder to target/conformance.png, and lists warnings and failures
-  release-check [CHECK]   the slow checks: consumers (a game outside the checkout), install, size and fuzz
+  release-check [CHECK]   the slow checks: compatibility (with the last release), consumers, install, size and fuzz
   web [EXAMPLE]           builds the viewer or an example for a browser, and serves it; takes --release and --no-serve
   test                    installs software drivers, and runs the tests on each
+  test-api                compares the documented Rust API with the last release's
   test-shaders            installs Dawn and glslang, and asks them about every built-in shader and about `viewer check`
   test-web [FILTER]       installs Chromium, and runs the viewer and the examples in it on WebGPU and WebGL2";
-
-const EVERYTHING: [&str; 2] = ["--workspace", "--all-targets"];
 
 fn main() -> ExitCode {
     let mut args = std::env::args_os().skip(1);
@@ -36,6 +36,7 @@ fn main() -> ExitCode {
         Some("conformance") if args.len() > 0 => conformance(args.collect()),
         Some("release-check") => release_check::run(&as_text(args)).map(|()| ExitCode::SUCCESS),
         Some("test") if args.len() == 0 => test().map(|()| ExitCode::SUCCESS),
+        Some("test-api") if args.len() == 0 => release_check::check_interfaces().map(|()| ExitCode::SUCCESS),
         Some("test-shaders") if args.len() == 0 => test_shaders().map(|()| ExitCode::SUCCESS),
         Some("bench") => bench::run(&as_text(args)).map(|()| ExitCode::SUCCESS),
         Some("web") => web::build_and_serve(&as_text(args)).map(|()| ExitCode::SUCCESS),

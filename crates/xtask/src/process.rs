@@ -5,6 +5,8 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 
+pub(crate) const EVERYTHING: [&str; 2] = ["--workspace", "--all-targets"];
+
 pub(crate) fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
 }

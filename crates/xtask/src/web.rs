@@ -15,8 +15,19 @@ pub(crate) const WASM: &str = "wasm32-unknown-unknown";
 const VIEWER: &str = "viewer";
 const PORT: u16 = 8000;
 
-/// Building both every time keeps their features, and so their dependencies' builds, the same.
-const PACKAGES: [&str; 4] = ["--package", VIEWER, "--package", "examples"];
+/// Building all every time keeps their features, and so their dependencies' builds, the same.
+const PACKAGES: [&str; 3] = ["--package=viewer", "--package=guest", "--package=examples"];
+
+/// The programs that are not examples, and their folders.
+const BINARIES: [(&str, &str); 2] = [(VIEWER, "crates/viewer"), ("guest", "tests/guest")];
+
+/// A program's folder, and whether it is an example.
+fn source_of(program: &str) -> (PathBuf, bool) {
+    match BINARIES.iter().find(|(name, _)| *name == program) {
+        Some((_, folder)) => (root().join(folder), false),
+        None => (root().join("examples").join(program), true),
+    }
+}
 
 /// A cargo whose compiler has the wasm32 library, which is installed if need be.
 pub(crate) fn wasm_cargo() -> Result<Command> {
@@ -45,31 +56,31 @@ pub(crate) fn wasm_cargo() -> Result<Command> {
     Ok(command)
 }
 
-/// Builds the viewer or examples, each into a folder of its name, and returns the folder that holds those.
-/// `selection` is what `web-bind` is built with.
-pub(crate) fn build(programs: &[&str], is_release: bool, selection: &[&str]) -> Result<PathBuf> {
+/// The cargo command that compiles the viewer or examples for a browser.
+pub(crate) fn build_command(programs: &[&str], is_release: bool) -> Result<Command> {
     let mut command = wasm_cargo()?;
     command
         .args(["build", "--target", WASM, "--profile", if is_release { "web" } else { "dev" }])
         .args(PACKAGES);
     for &program in programs {
-        ensure!(
-            program == VIEWER || root().join("examples").join(program).join("main.rs").exists(),
-            "there is no example named {program:?}"
-        );
-        command.args([if program == VIEWER { "--bin" } else { "--example" }, program]);
+        let (folder, is_example) = source_of(program);
+        ensure!(!is_example || folder.join("main.rs").exists(), "there is no example named {program:?}");
+        command.args([if is_example { "--example" } else { "--bin" }, program]);
     }
-    process::run(&mut command)?;
+    Ok(command)
+}
 
+/// Builds the viewer or examples, each into a folder of its name, and returns the folder that holds those.
+/// `selection` is what `web-bind` is built with.
+pub(crate) fn build(programs: &[&str], is_release: bool, selection: &[&str]) -> Result<PathBuf> {
+    process::run(&mut build_command(programs, is_release)?)?;
     let (binder, sites) = (built("web-bind", selection)?, target_folder()?.join("sites"));
     let outputs = target_folder()?.join(WASM).join(if is_release { "web" } else { "debug" });
     for &program in programs {
-        let (site, own_page) =
-            (sites.join(program), root().join("examples").join(program).join("index.html"));
-        let wasm = outputs
-            .join(if program == VIEWER { "" } else { "examples" })
-            .join(program)
-            .with_extension("wasm");
+        let (folder, is_example) = source_of(program);
+        let (site, own_page) = (sites.join(program), folder.join("index.html"));
+        let wasm =
+            outputs.join(if is_example { "examples" } else { "" }).join(program).with_extension("wasm");
         succeeds(Command::new(&binder).args([&wasm, &site]))?;
         fs::copy(
             if own_page.exists() { own_page } else { root().join("assets/page.html") },

@@ -1,16 +1,23 @@
 //! The checks that need builds of their own, which are too slow for CI.
 
+mod compatibility;
 mod consumers;
 mod fuzz;
 mod install;
 mod size;
 
 use anyhow::{Result, ensure};
+pub(crate) use compatibility::check_interfaces;
 
 type Check = fn() -> Result<()>;
 
-const CHECKS: [(&str, Check); 4] =
-    [("consumers", consumers::run), ("install", install::run), ("size", size::run), ("fuzz", fuzz::run)];
+const CHECKS: [(&str, Check); 5] = [
+    ("compatibility", compatibility::run),
+    ("consumers", consumers::run),
+    ("install", install::run),
+    ("size", size::run),
+    ("fuzz", fuzz::run),
+];
 
 /// Runs the named checks, or all of them.
 pub(crate) fn run(names: &[String]) -> Result<()> {

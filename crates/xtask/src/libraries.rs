@@ -1,0 +1,114 @@
+//! The libraries of the workspace's last build. Giving them straight to rustc and rustdoc saves a second build of
+//! every dependency, which cargo would make for another workspace or for documentation.
+
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+
+use crate::process::{self, cargo, root};
+
+#[derive(Clone, Deserialize, PartialEq, Eq, Hash)]
+struct PackageId(String);
+
+#[derive(Deserialize)]
+struct Artifact {
+    package_id: PackageId,
+    target: Target,
+    profile: Profile,
+    features: Vec<String>,
+    filenames: Vec<PathBuf>,
+}
+
+#[derive(Deserialize)]
+struct Target {
+    name: String,
+    src_path: PathBuf,
+}
+
+#[derive(Deserialize)]
+struct Profile {
+    opt_level: String,
+}
+
+#[derive(Deserialize)]
+struct Metadata {
+    resolve: Resolve,
+}
+
+#[derive(Deserialize)]
+struct Resolve {
+    nodes: Vec<Package>,
+}
+
+#[derive(Deserialize)]
+struct Package {
+    id: PackageId,
+    deps: Vec<Dependency>,
+}
+
+#[derive(Deserialize)]
+struct Dependency {
+    name: String,
+    pkg: PackageId,
+}
+
+pub(crate) struct Libraries {
+    built: HashMap<PackageId, Artifact>,
+    packages: Vec<Package>,
+}
+
+impl Artifact {
+    fn library(&self) -> Option<&PathBuf> {
+        self.filenames.iter().find(|file| file.extension().is_some_and(|extension| extension == "rlib"))
+    }
+}
+
+impl Libraries {
+    /// `build` is a `cargo build` command.
+    pub(crate) fn of(build: &mut Command) -> Result<Self> {
+        process::run(build)?;
+        let messages = process::output(build.arg("--message-format=json"))?;
+        let artifacts = messages.lines().filter_map(|line| serde_json::from_str::<Artifact>(line).ok());
+        let mut libraries: Vec<_> = artifacts.filter(|artifact| artifact.library().is_some()).collect();
+        // What build scripts use is built a second time, without optimisation. The last of a package stays.
+        libraries.sort_by_key(|library| library.profile.opt_level != "0");
+        let metadata = process::output(cargo().args(["metadata", "--format-version=1"]).current_dir(root()))?;
+        Ok(Self {
+            built: libraries.into_iter().map(|library| (library.package_id.clone(), library)).collect(),
+            packages: serde_json::from_str::<Metadata>(&metadata)?.resolve.nodes,
+        })
+    }
+
+    fn named(&self, name: &str) -> Result<&Artifact> {
+        let found = self.built.values().find(|library| library.target.name == name);
+        found.with_context(|| format!("the library {name} was not built"))
+    }
+
+    /// The engine's crates, each with its `lib.rs`.
+    pub(crate) fn of_engine(&self) -> impl Iterator<Item = (&str, &Path)> {
+        let all = self.built.values().map(|library| (&*library.target.name, &*library.target.src_path));
+        all.filter(|(name, _)| name.starts_with("engine_"))
+    }
+
+    /// Gives rustc or rustdoc the dependencies and the features that one of the libraries was built with.
+    pub(crate) fn set_up(&self, compiler: &mut Command, name: &str) -> Result<()> {
+        let library = self.named(name)?;
+        compiler.arg("--edition=2024");
+        compiler.args(library.features.iter().map(|feature| format!("--cfg=feature=\"{feature}\"")));
+        let packages = self.packages.iter().filter(|package| package.id == library.package_id);
+        for dependency in packages.flat_map(|package| &package.deps) {
+            if let Some(file) = self.built.get(&dependency.pkg).and_then(Artifact::library) {
+                compiler.arg(format!("--extern={}={}", dependency.name, file.display()));
+                compiler.args(file.parent().map(|folder| format!("-Ldependency={}", folder.display())));
+            }
+        }
+        // Procedural macros lie here, whatever the target.
+        compiler.arg(format!("-Ldependency={}", process::target_folder()?.join("debug/deps").display()));
+        Ok(())
+    }
+}

@@ -1,0 +1,111 @@
+//! Prepares what the tests in `tests/suite/released` compare with the last release, and runs them.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use anyhow::{Context, Result};
+use xtask::RELEASE;
+
+use crate::{
+    libraries::Libraries,
+    process::{self, EVERYTHING, cargo, root, run_ignored_tests, target_folder},
+    web::{self, WASM},
+};
+
+/// It never built for a browser.
+const DESKTOP_EXAMPLES: [&str; 1] = ["own_loop"];
+
+/// The part that CI runs.
+pub(crate) fn check_interfaces() -> Result<()> {
+    describe_api(&native_libraries()?)?;
+    run_ignored_tests(&["released::rust_api::"])
+}
+
+pub(super) fn run() -> Result<()> {
+    let (native, checkout) = (native_libraries()?, export_release()?);
+    describe_api(&native)?;
+    build_examples(&checkout, &native, || Command::new("rustc"), "link", &[])?;
+    let mut for_browser = web::build_command(&xtask::BROWSER_PROGRAMS, false)?;
+    let compiler = for_browser.get_envs().find(|(name, _)| *name == "RUSTC").and_then(|(_, path)| path);
+    let compiler = compiler.unwrap_or("rustc".as_ref()).to_owned();
+    let rustc = || {
+        let mut command = Command::new(&compiler);
+        command.args(["--target", WASM]);
+        command
+    };
+    build_examples(&checkout, &Libraries::of(&mut for_browser)?, rustc, "metadata", &DESKTOP_EXAMPLES)?;
+    process::run(cargo().args([
+        "test",
+        "--workspace",
+        "--test=suite",
+        "--",
+        "--include-ignored",
+        "released::",
+    ]))
+}
+
+fn native_libraries() -> Result<Libraries> {
+    Libraries::of(cargo().arg("build").args(EVERYTHING))
+}
+
+fn fresh_folder(name: &str) -> Result<PathBuf> {
+    let folder = target_folder()?.join("released").join(name);
+    if folder.exists() {
+        fs::remove_dir_all(&folder)?;
+    }
+    fs::create_dir_all(&folder)?;
+    Ok(folder)
+}
+
+fn describe_api(libraries: &Libraries) -> Result<()> {
+    let folder = fresh_folder("api")?;
+    for (name, source) in libraries.of_engine() {
+        let mut rustdoc = Command::new("rustdoc");
+        libraries.set_up(&mut rustdoc, name)?;
+        // JSON output is unstable.
+        rustdoc.env("RUSTC_BOOTSTRAP", "1").args(["-Zunstable-options", "--output-format=json"]);
+        process::run(rustdoc.args(["--crate-name", name, "--out-dir"]).arg(&folder).arg(source))?;
+    }
+    Ok(())
+}
+
+/// The released examples, and the files that they load.
+fn export_release() -> Result<PathBuf> {
+    let folder = fresh_folder("checkout")?;
+    let archive = folder.join("release.tar");
+    let mut git = Command::new("git");
+    git.args(["archive", "--output"]).arg(&archive).args([RELEASE, "examples", "assets"]).current_dir(root());
+    process::succeeds(&mut git).with_context(|| format!("this check needs commit {RELEASE} in the clone"))?;
+    process::run(Command::new("tar").arg("-xf").arg(&archive).current_dir(&folder))?;
+    Ok(folder)
+}
+
+fn build_examples(
+    checkout: &Path,
+    today: &Libraries,
+    rustc: impl Fn() -> Command,
+    emit: &str,
+    left_out: &[&str],
+) -> Result<()> {
+    let (sources, output) = (checkout.join("examples"), fresh_folder(emit)?);
+    let build = |name: &str, source: PathBuf, more: &[&str]| {
+        eprintln!("Compiling {name} of {RELEASE} ({emit})");
+        let mut command = rustc();
+        today.set_up(&mut command, "examples")?;
+        command.args(["--crate-name", name, "--cap-lints=allow", "--emit", emit, "--out-dir"]).arg(&output);
+        command.arg("-L").arg(&output).arg(source).args(more).env("CARGO_MANIFEST_DIR", &sources);
+        process::run(&mut command).with_context(|| format!("the released example {name} no longer builds"))
+    };
+    build("examples", sources.join("lib.rs"), &["--crate-type=lib"])?;
+    for entry in sources.read_dir()? {
+        let entry = entry?;
+        let (name, source) = (entry.file_name().display().to_string(), entry.path().join("main.rs"));
+        if source.exists() && !left_out.contains(&name.as_str()) {
+            build(&name, source, &["--extern=examples"])?;
+        }
+    }
+    Ok(())
+}
