@@ -39,6 +39,15 @@ fn slope(pixel: vec2f, center: vec3f, step: vec2f) -> vec3f {
     return select(center - before.xyz, after.xyz - center, takes_after);
 }
 
+// The cosine of the angle from the viewer at which a pixel's surface stands. Out of reach, it sinks to `lowest`.
+fn horizon(pixel: vec2f, center: vec3f, normal: vec3f, viewer: vec3f, reach: f32, lowest: f32) -> f32 {
+    let point = point_at(pixel);
+    let distance = max(length(point.xyz - center), 1e-20);
+    let direction = (point.xyz - center) / distance;
+    let weight = point.w * saturate(2.0 - 2.0 * distance / reach) * f32(dot(direction, normal) > LOWEST_HORIZON);
+    return mix(lowest, dot(direction, viewer), weight);
+}
+
 // Over the arc of a slice between two angles from the viewer: the cosine-weighted direction along the slice and
 // towards the viewer, and the cosine-weighted area. The normal lies at the angle n.
 fn arc(h: vec2f, n: f32) -> vec3f {
@@ -78,13 +87,9 @@ fn fragment(in: Fullscreen) -> @location(0) vec4f {
         for (var step = 0.0; step < search.steps; step += 1.0) {
             let t = (step + fract(phase + slice * 0.37)) / search.steps;
             let offset = vec2f(on_screen.x, -on_screen.y) * (1.5 + t * t * reach_in_pixels);
-            for (var side = 0; side < 2; side++) {
-                let point = point_at(pixel + offset * f32(side * 2 - 1));
-                let distance = max(length(point.xyz - center.xyz), 1e-20);
-                let direction = (point.xyz - center.xyz) / distance;
-                let weight = point.w * saturate(2.0 - 2.0 * distance / reach) * f32(dot(direction, normal) > LOWEST_HORIZON);
-                horizons[side] = max(horizons[side], mix(lowest[side], dot(direction, viewer), weight));
-            }
+            let before = horizon(pixel - offset, center.xyz, normal, viewer, reach, lowest.x);
+            let after = horizon(pixel + offset, center.xyz, normal, viewer, reach, lowest.y);
+            horizons = max(horizons, vec2f(before, after));
         }
         let seen = arc(acos(clamp(horizons, vec2f(-1.0), vec2f(1.0))) * vec2f(-1.0, 1.0), n) * length(projected);
         let possible = arc(n + vec2f(-PI, PI) / 2.0, n) * length(projected);

@@ -7,6 +7,17 @@ import engine::shadows::shadows;
 
 const GREY = vec3f(0.2);
 
+// The nearest and the farthest, or zeros.
+@group(1) @binding(0) var<uniform> depth_range: vec4f;
+
+fn depth_shade(distance: f32) -> f32 {
+    if depth_range.x <= 0.0 || depth_range.y <= depth_range.x {
+        return 10.0 / (10.0 + distance);
+    }
+    // The farthest stays apart from the black of nothing.
+    return mix(1.0, 0.1, saturate(log2(distance / depth_range.x) / log2(depth_range.y / depth_range.x)));
+}
+
 fn cascade_color(camera_distance: f32) -> vec3f {
     @if(sun_shadows) for (var first = 0u; first < lights.sun_count * 4u; first += 4u) {
         for (var cascade = 0u; cascade < shadows.maps[first].count; cascade++) {
@@ -49,7 +60,7 @@ fn fragment(in: Fullscreen) -> @location(0) vec4f {
     @if(show_roughness) color = srgb_to_linear(vec3f(surface.roughness));
     @if(show_metallic) color = srgb_to_linear(vec3f(surface.metallic));
     @if(show_occlusion) color = srgb_to_linear(vec3f(surface.occlusion));
-    @if(show_depth) color = srgb_to_linear(vec3f(10.0 / (10.0 + abs(view_position(in.uv, depth).z))));
+    @if(show_depth) color = srgb_to_linear(vec3f(depth_shade(abs(view_position(in.uv, depth).z))));
     // Shaded by the normal, so that shapes can be told apart.
     let relief = 0.6 + 0.4 * surface.normal.y;
     @if(show_cascades) color = cascade_color(-view_position(in.uv, depth).z) * relief;

@@ -67,6 +67,7 @@ programs! {
     MIP "resources/mip.wesl"
     PREFILTER "resources/prefilter.wesl"
     READBACK "resources/readback.wesl"
+    WIDEN "resources/widen.wesl"
 }
 
 /// The least that needs compute and storage.

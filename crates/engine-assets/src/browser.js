@@ -1,8 +1,8 @@
 // @ts-check
 // Files and pixels from a page. `browser.rs` declares these.
 
-/** The files of the last drop, by path. @type {Map<string, File>} */
-let dropped = new Map();
+/** The files of each drop, by path. They are handles, and a load may outlast the next drop. @type {Map<string, File>[]} */
+const drops = [];
 const DROPPED = "dropped:/";
 
 /**
@@ -33,8 +33,9 @@ export async function acceptDrop(transfer) {
     const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
     return entry ? filesIn(entry) : file ? [/** @type {[string, File]} */ ([file.name, file])] : [];
   });
-  dropped = new Map((await Promise.all(found)).flat());
-  return [...dropped.keys()].map((path) => DROPPED + path);
+  const files = new Map((await Promise.all(found)).flat());
+  const drop = drops.push(files) - 1;
+  return [...files.keys()].map((path) => `${DROPPED}${drop}/${path}`);
 }
 
 /**
@@ -43,13 +44,13 @@ export async function acceptDrop(transfer) {
  * @returns {Response}
  */
 function openDropped(path, named) {
-  const parts = path.slice(DROPPED.length).split("/");
+  const [drop, ...parts] = path.slice(DROPPED.length).split("/");
   if (named !== undefined) {
     parts.pop();
     for (const part of named.split("/")) part === ".." ? parts.pop() : part === "." || parts.push(part);
   }
-  const file = dropped.get(parts.join("/"));
-  if (!file) throw new Error("it was not dropped; drop all of a model's files together, or their folder");
+  const file = drops[Number(drop)]?.get(parts.join("/"));
+  if (!file) throw new Error("it did not come along; drop or choose all of a model's files together");
   return new Response(file, { headers: { "content-length": String(file.size) } });
 }
 
@@ -57,15 +58,16 @@ function openDropped(path, named) {
  * @param {string} path
  * @param {string | undefined} named
  * @param {string | undefined} folder
+ * @param {AbortSignal} signal
  * @returns {Promise<Response>}
  */
-async function openUrl(path, named, folder) {
+async function openUrl(path, named, folder, signal) {
   let url = new URL(path, document.baseURI);
   if (named !== undefined) url = new URL(named.split("/").map(encodeURIComponent).join("/"), url);
   if (folder !== undefined && !url.href.startsWith(new URL(folder.replace(/\/?$/, "/"), document.baseURI).href)) {
     throw new Error(`it lies outside "${folder}", to which loading is confined`);
   }
-  const response = await fetch(url, { redirect: folder === undefined ? "follow" : "error" }).catch(() => {
+  const response = await fetch(url, { signal, redirect: folder === undefined ? "follow" : "error" }).catch(() => {
     throw new Error(`${url.origin} cannot be reached, or does not allow this page to read it (CORS)`);
   });
   if (!response.ok) throw new Error(`the server answered ${response.status} ${response.statusText}`.trim());
@@ -79,10 +81,11 @@ async function openUrl(path, named, folder) {
  * @param {string | undefined} folder
  * @param {number} limit
  * @param {(expected: number, arrived: number) => void} count
+ * @param {AbortController} control
  * @returns {Promise<Uint8Array | number>}
  */
-export async function download(path, named, folder, limit, count) {
-  const response = path.startsWith(DROPPED) ? openDropped(path, named) : await openUrl(path, named, folder);
+export async function download(path, named, folder, limit, count, control) {
+  const response = path.startsWith(DROPPED) ? openDropped(path, named) : await openUrl(path, named, folder, control.signal);
   const expected = Number(response.headers.get("content-length"));
   const reader = response.body?.getReader();
   const chunks = [];

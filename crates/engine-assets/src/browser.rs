@@ -25,6 +25,7 @@ extern "C" {
         folder: Option<&str>,
         limit: f64,
         count: &JsValue,
+        control: &AbortController,
     ) -> Promise;
     #[wasm_bindgen(js_name = readElement, catch)]
     fn read_pixels(element: &HtmlElement, limit: u32) -> Result<ImageData, JsValue>;
@@ -38,13 +39,32 @@ extern "C" {
     fn data(this: &ImageData) -> Vec<u8>;
 }
 
+#[wasm_bindgen]
+extern "C" {
+    type AbortController;
+    #[wasm_bindgen(constructor)]
+    fn new() -> AbortController;
+    #[wasm_bindgen(method)]
+    fn abort(this: &AbortController);
+}
+
+/// Ends a download when its load is dropped.
+struct Cancel(AbortController);
+
+impl Drop for Cancel {
+    fn drop(&mut self) {
+        self.0.abort();
+    }
+}
+
 fn problem(error: JsValue) -> Problem {
     io::Error::other(String::from(error.unchecked_into::<js_sys::Error>().message())).into()
 }
 
 pub(crate) async fn download(file: &Path, named: Option<&str>, job: &Arc<Job>) -> Result<Vec<u8>, Problem> {
     let (counted, limit) = (job.clone(), job.options.max_bytes);
-    // The page owns it, since the download goes on if the load is dropped.
+    let cancel = Cancel(AbortController::new());
+    // The page owns it, since a last chunk may arrive after the load is dropped.
     let count = Closure::<dyn Fn(f64, f64)>::new(move |expected: f64, arrived: f64| {
         counted.count_download(expected as u64, arrived as u64)
     });
@@ -55,6 +75,7 @@ pub(crate) async fn download(file: &Path, named: Option<&str>, job: &Arc<Job>) -
         folder.as_deref(),
         limit as f64,
         &count.into_js_value(),
+        &cancel.0,
     );
     let outcome = JsFuture::from(started).await.map_err(problem)?;
     match outcome.as_f64() {
@@ -63,8 +84,8 @@ pub(crate) async fn download(file: &Path, named: Option<&str>, job: &Arc<Job>) -
     }
 }
 
-/// Gives a path to each file of a `DataTransfer`, folders included. They can be loaded until the next drop. It must be
-/// called during the `drop` event, as the runner does.
+/// Gives a path to each file of a `DataTransfer`, folders included. It must be called during
+/// the `drop` event, as the runner does.
 #[doc(hidden)]
 pub fn accept_drop(transfer: &JsValue) -> impl Future<Output = Result<Vec<PathBuf>, Problem>> + use<> {
     let paths = JsFuture::from(accept_js_drop(transfer));

@@ -12,6 +12,8 @@ mod job;
 mod ktx;
 mod loading;
 mod options;
+#[cfg(not(target_arch = "wasm32"))]
+mod package;
 mod source;
 
 #[cfg(target_arch = "wasm32")]
@@ -19,4 +21,6 @@ pub use browser::{accept_drop, read_element};
 pub use error::{LoadError, Problem};
 pub use loading::{Loading, load_environment, load_image, load_model};
 pub use options::LoadOptions;
+#[cfg(not(target_arch = "wasm32"))]
+pub use package::Package;
 pub use source::Source;

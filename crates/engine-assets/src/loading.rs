@@ -21,7 +21,7 @@ use crate::{
 };
 
 /// Runs on a worker thread, where there are any.
-async fn work<T: Send + 'static>(
+pub(crate) async fn work<T: Send + 'static>(
     task: impl FnOnce() -> Result<T, Problem> + Send + 'static,
 ) -> Result<T, Problem> {
     if cfg!(target_arch = "wasm32") {
@@ -37,7 +37,7 @@ async fn work<T: Send + 'static>(
     receiver.await.map_err(|_| malformed("its decoder crashed"))?
 }
 
-/// A file on its way. Await it, or call [`take`](Self::take) in each frame.
+/// A file on its way. Await it, or call [`take`](Self::take) in each frame. Dropping it cancels a download.
 #[must_use]
 pub struct Loading<T> {
     job: Arc<Job>,

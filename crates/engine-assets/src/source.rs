@@ -56,6 +56,20 @@ impl Source {
             )
         })
     }
+
+    /// Makes a relative path mean a file of the app's package.
+    #[doc(hidden)]
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn or_in(self, package: &crate::Package) -> Self {
+        if self.reader.is_some() || self.path.is_absolute() {
+            return self;
+        }
+        let package = package.clone();
+        Self::resolved(self.path, move |path| {
+            let package = package.clone();
+            async move { crate::loading::work(move || Ok(package.read(&path))).await.map_err(io::Error::other)? }
+        })
+    }
 }
 
 impl Reader {

@@ -183,10 +183,34 @@ rules! {
         LanguageFeature "device::language-feature"
             "A shader `requires` only WGSL language features that the device has."
             "write the shader without it"
+        FxcIndexedWrite "fxc::indexed-write"
+            "A vector or a matrix outside storage is not written at a variable index. FXC, which Direct3D 12 uses without `dxcompiler.dll`, refuses that unless it can unroll every loop around it."
+            "write the whole value, with `select`, or use an array"
+    }
+    Compat {
+        GlReadbackFormat "gl::readback-format"
+            "Only `rgba8unorm`, `rgba8unorm-srgb`, `rgb10a2unorm` and the `rgba32` formats are copied to a buffer. GLES and WebGL2 promise no others."
+            "draw it into one of those; `Gpu::read_texture` does so"
+        GlBgraFromBuffer "gl::bgra-from-buffer"
+            "`bgra8unorm` is not filled from a buffer. WebGL2 has no such upload."
+            "use rgba8unorm, or upload with `Gpu::write_texture`"
+    }
+    Fallback {
+        Float32Target "fallback::float32-target"
+            "32-bit floats are not drawn to. Some WebGL2 and GL 3.3 devices have only 16-bit float targets."
+            "draw to a 16-bit float format, or the floats' bits to a uint format"
     }
 }
 
 impl Rule {
+    /// Whether breaking it only gives a warning. Many devices get it right, and there the program keeps working.
+    pub fn is_advisory(self) -> bool {
+        matches!(
+            self,
+            Self::FxcIndexedWrite | Self::GlReadbackFormat | Self::GlBgraFromBuffer | Self::Float32Target
+        )
+    }
+
     /// Whether WebGPU allows this, and only wgpu's GL backend gets it wrong.
     pub fn is_gl_trap(self) -> bool {
         self.id().starts_with("gl::")

@@ -2,8 +2,8 @@ use engine_compat::{Feature, LanguageFeature, Level, Limit, Profile};
 use wgpu::WgslLanguageFeatures;
 
 use crate::{
-    AdapterSummary, Backend, Capabilities, Fault, Offer, Report, Requirements, Shortfall, faults::Faults,
-    grant, offer::limits_of, platform,
+    AdapterSummary, Backend, Capabilities, Fault, Held, Offer, Report, Requirements, Shortfall,
+    faults::Faults, grant, offer::limits_of, platform,
 };
 
 /// The wgpu objects behind a [`Device`]. Nothing done through them is checked against the rules.
@@ -37,11 +37,11 @@ pub(crate) struct Candidate {
 /// An open device, with what it was granted.
 #[derive(Debug)]
 pub struct Device {
-    raw: RawDevice,
+    raw: Held<RawDevice>,
     capabilities: Capabilities,
     pub(crate) report: Report,
     faults: Faults,
-    context: platform::Context,
+    pub(crate) context: platform::Context,
 }
 
 impl Device {
@@ -93,8 +93,36 @@ impl Device {
             },
             faults: Faults::watch(&device),
             context: context.clone(),
-            raw: RawDevice { instance: instance.clone(), adapter: adapter.clone(), device, queue },
+            raw: Held::new(
+                RawDevice { instance: instance.clone(), adapter: adapter.clone(), device, queue },
+                context,
+            ),
         })
+    }
+
+    /// A lost device with no GPU behind it, to hold in this one's place. Direct3D 12 opens no new device on an
+    /// adapter while the removed one lives.
+    #[doc(hidden)]
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn lost_stand_in(&self) -> Option<Self> {
+        let (raw, context) = (platform::idle_device()?, platform::Context::default());
+        let faults = Faults::watch(&raw.device);
+        faults.lose("no other has opened yet".to_owned());
+        let (capabilities, report) = (self.capabilities.clone(), self.report.clone());
+        Some(Self { raw: Held::new(raw, &context), capabilities, report, faults, context })
+    }
+
+    /// Wraps an object of this device that outlives a call.
+    #[doc(hidden)]
+    pub fn hold<T>(&self, raw: T) -> Held<T> {
+        Held::new(raw, &self.context)
+    }
+
+    /// Whether it is GLES or WebGL2, which transfer fewer formats than desktop GL.
+    #[doc(hidden)]
+    pub fn is_gles(&self) -> bool {
+        let AdapterSummary { backend, driver, .. } = &self.capabilities.adapter;
+        *backend == Backend::Gl && (cfg!(target_arch = "wasm32") || driver.contains("OpenGL ES"))
     }
 
     /// What the device can do.
@@ -114,10 +142,7 @@ impl Device {
 
     /// Whether the driver has reset it, or it was destroyed. A loss may show only once its work has ended.
     pub fn is_lost(&self) -> bool {
-        self.context.is_lost()
-            || self.faults.is_lost()
-            || self.poll(wgpu::PollType::Poll).is_err()
-            || self.faults.is_lost()
+        self.faults.is_lost() || self.poll(wgpu::PollType::Poll).is_err() || self.faults.is_lost()
     }
 
     /// A canvas goes blank with its device, so a game that sleeps must hear of the loss.
@@ -128,6 +153,9 @@ impl Device {
 
     #[doc(hidden)]
     pub fn poll(&self, how: wgpu::PollType) -> Result<(), Fault> {
+        if self.context.is_lost() {
+            return Err(self.faults.lose("its GL context is gone".to_owned()));
+        }
         let polled = self.faults.unless_lost(|| self.raw.device.poll(how))?;
         polled.map(drop).map_err(|error| Fault::Lost(error.to_string()))
     }
@@ -145,10 +173,22 @@ impl Device {
         platform::let_work_end(|how| self.poll(how)).await
     }
 
+    /// WebGPU promises 32-bit float targets, and GL may lack them. Such a texture can still be sampled.
+    #[doc(hidden)]
+    pub fn can_draw_to(&self, format: wgpu::TextureFormat) -> bool {
+        let allowed = || self.raw.adapter.get_texture_format_features(format).allowed_usages;
+        self.capabilities.adapter.backend != Backend::Gl
+            || allowed().contains(wgpu::TextureUsages::RENDER_ATTACHMENT)
+    }
+
     /// Creates a texture, with its binding dimension even in a browser.
     #[doc(hidden)]
     pub fn texture(&self, desc: &wgpu::TextureDescriptor) -> wgpu::Texture {
-        platform::create_texture(&self.raw.device, desc)
+        let mut desc = desc.clone();
+        if !self.can_draw_to(desc.format) {
+            desc.usage -= wgpu::TextureUsages::RENDER_ATTACHMENT;
+        }
+        platform::create_texture(&self.raw.device, &desc)
     }
 
     /// Loses it on purpose, to test how a game recovers.
@@ -179,7 +219,7 @@ impl Device {
     #[doc(hidden)]
     pub fn prepare_indirect_draws(&self) {
         #[cfg(any(target_os = "linux", target_os = "android", windows))]
-        crate::gl_arrays::disable_all(&self.raw.device);
+        crate::gl_context::disable_vertex_arrays(&self.raw.adapter);
     }
 
     #[doc(hidden)]

@@ -47,6 +47,8 @@ fn joined(items: &[impl Display], separator: &str) -> String {
 
 const NO_ADAPTER_ADVICE: &str = if cfg!(target_arch = "wasm32") {
     "use a browser with WebGPU or WebGL2, and with hardware acceleration on"
+} else if cfg!(target_os = "linux") {
+    "install a GPU driver, or Mesa for a software one; for GL on Wayland, try without WAYLAND_DISPLAY"
 } else {
     "install a GPU driver, or Mesa for a software one"
 };

@@ -27,10 +27,14 @@ impl Faults {
         }));
         let on_loss = faults.clone();
         device.set_device_lost_callback(move |reason, message| {
-            *on_loss.slot() = Some(Fault::Lost(format!("{reason:?} {message}").trim().to_owned()));
+            on_loss.lose(format!("{reason:?} {message}").trim().to_owned());
             on_loss.sleeper.wake();
         });
         faults
+    }
+
+    pub(crate) fn lose(&self, reason: String) -> Fault {
+        self.slot().insert(Fault::Lost(reason)).clone()
     }
 
     /// Reports an error once, and a loss for ever.

@@ -5,10 +5,11 @@ mod device;
 mod error;
 mod faults;
 #[cfg(any(target_os = "linux", target_os = "android", windows))]
-mod gl_arrays;
+mod gl_context;
 #[cfg(any(target_os = "linux", windows))]
 mod gl_slots;
 mod grant;
+mod held;
 mod negotiate;
 mod offer;
 #[cfg_attr(target_arch = "wasm32", path = "platform/browser.rs")]
@@ -24,6 +25,7 @@ pub use capabilities::{AdapterSummary, Capabilities, Compression};
 pub use device::{Device, LayoutEntry, RawDevice};
 pub use error::{DeviceError, Fault, Rejection, Shortfall};
 pub use grant::grant;
+pub use held::Held;
 pub use negotiate::{negotiate, negotiate_for_window};
 pub use offer::Offer;
 pub use platform::{WindowHandle, setting};

@@ -1,6 +1,8 @@
 use engine_compat::{Feature, Features, Level, Limit, Limits};
 use wgpu::{DownlevelFlags, TextureFormat, TextureUsages};
 
+use crate::platform;
+
 /// The most that an adapter could grant.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -49,8 +51,7 @@ impl Offer {
             Level::Compat
         };
         let mut features = Feature::from_wgpu(adapter.features());
-        if level == Level::Fallback {
-            // wgpu infers it from an extension that does not imply it.
+        if level == Level::Fallback || platform::lacks_float32_filtering(adapter) {
             features.remove(&Feature::Float32Filterable);
         }
         Some(Self { level, limits, features })

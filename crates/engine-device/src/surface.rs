@@ -3,7 +3,7 @@ use std::sync::Arc;
 use engine_compat::fit_within;
 use wgpu::{CompositeAlphaMode, CurrentSurfaceTexture, TextureFormat};
 
-use crate::{Backend, Device, DeviceError, WindowHandle, platform};
+use crate::{Backend, Device, DeviceError, Held, WindowHandle, platform};
 
 /// Compat has no `bgra8unorm-srgb` and a canvas has no sRGB format at all, so plain formats are the main path, and
 /// the last pass encodes sRGB itself.
@@ -14,7 +14,7 @@ const PLAIN_FORMATS: [TextureFormat; 2] = [TextureFormat::Bgra8Unorm, TextureFor
 #[doc(hidden)]
 pub struct Surface {
     /// `None` after a loss. It must be gone before the next is made.
-    raw: Option<wgpu::Surface<'static>>,
+    raw: Option<Held<wgpu::Surface<'static>>>,
     window: Arc<dyn WindowHandle>,
     config: wgpu::SurfaceConfiguration,
     is_stale: bool,
@@ -55,7 +55,7 @@ impl Surface {
             present_mode: wgpu::PresentMode::AutoVsync,
             ..config
         };
-        Ok(Self { raw: Some(raw), window, config, is_stale: true, has_failed: false })
+        Ok(Self { raw: Some(device.hold(raw)), window, config, is_stale: true, has_failed: false })
     }
 
     /// The format of its images.
@@ -83,7 +83,7 @@ impl Surface {
         let size = fit_within([width, height], device.raw().device.limits().max_texture_dimension_2d).into();
         let raw = match &mut self.raw {
             Some(raw) => raw,
-            lost => lost.insert(create(device, &self.window)?),
+            lost => lost.insert(device.hold(create(device, &self.window)?)),
         };
         if self.is_stale || size != (self.config.width, self.config.height) {
             (self.config.width, self.config.height) = size;
@@ -122,6 +122,7 @@ fn create(device: &Device, window: &Arc<dyn WindowHandle>) -> Result<wgpu::Surfa
 impl SurfaceFrame {
     /// Shows the image.
     pub fn present(self, device: &Device) {
+        device.context.prepare_to_present();
         device.raw().queue.present(self.0);
     }
 

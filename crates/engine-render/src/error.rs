@@ -22,6 +22,8 @@ pub enum RenderError {
     NoPipeline,
     #[error("the pass was removed, or never added")]
     StalePass,
+    #[error("its state went with the last device, and was not created on another")]
+    NoState,
     #[error(
         "an effect defines `fn effect(color: vec4f, uv: vec2f) -> vec4f`, and may bind only `@group(1) @binding(0) var<uniform> settings`"
     )]

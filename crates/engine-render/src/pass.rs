@@ -85,22 +85,36 @@ impl<P> fmt::Debug for PassId<P> {
 
 struct Created<P: Pass> {
     pass: P,
-    state: P::State,
+    /// `None` between a device and the next.
+    state: Option<P::State>,
+}
+
+impl<P: Pass> Created<P> {
+    fn state(&self) -> Result<&P::State> {
+        self.state.as_ref().ok_or(RenderError::NoState)
+    }
 }
 
 trait AnyPass: Any {
+    fn release(&mut self);
     fn rebuild(&mut self, gpu: &Gpu) -> Result<()>;
     fn plan<'f>(&'f self, view: &mut View<'f>) -> Result<()>;
 }
 
 impl<P: Pass> AnyPass for Created<P> {
+    fn release(&mut self) {
+        self.state = None;
+    }
+
     fn rebuild(&mut self, gpu: &Gpu) -> Result<()> {
-        self.state = self.pass.create(gpu).map_err(|error| error.in_pass(short_name::<P>()))?;
+        self.state = Some(self.pass.create(gpu).map_err(|error| error.in_pass(short_name::<P>()))?);
         Ok(())
     }
 
     fn plan<'f>(&'f self, view: &mut View<'f>) -> Result<()> {
-        self.pass.plan(&self.state, view).map_err(|error| error.in_pass(short_name::<P>()))
+        self.state()
+            .and_then(|state| self.pass.plan(state, view))
+            .map_err(|error| error.in_pass(short_name::<P>()))
     }
 }
 
@@ -162,7 +176,7 @@ impl Passes {
                 kind: TypeId::of::<P>(),
                 stage,
                 is_enabled: true,
-                pass: Box::new(Created { pass, state }),
+                pass: Box::new(Created { pass, state: Some(state) }),
             },
         );
         Ok(PassId(self.next_id, PhantomData))
@@ -184,7 +198,7 @@ impl Passes {
     /// A pass's GPU state, such as buffers to read back.
     pub fn state<P: Pass>(&self, id: PassId<P>) -> Result<&P::State> {
         let created = (&*self.entries[self.index_of(id)?].pass as &dyn Any).downcast_ref::<Created<P>>();
-        created.map(|created| &created.state).ok_or(RenderError::StalePass)
+        created.ok_or(RenderError::StalePass)?.state()
     }
 
     /// Switches a pass on or off. It keeps its settings and its state.
@@ -212,9 +226,15 @@ impl Passes {
         self.entries.iter().position(|entry| entry.id == id.0).ok_or(RenderError::StalePass)
     }
 
-    pub(crate) fn rebuild(&mut self, gpu: &Gpu) -> Result<()> {
+    pub(crate) fn release(&mut self, gpu: &Gpu) {
         self.gpu = gpu.clone();
-        self.entries.iter_mut().try_for_each(|entry| entry.pass.rebuild(gpu))
+        self.entries.iter_mut().for_each(|entry| entry.pass.release());
+    }
+
+    /// One pass that fails leaves the others whole.
+    pub(crate) fn rebuild(&mut self) -> Result<()> {
+        let outcomes: Vec<_> = self.entries.iter_mut().map(|entry| entry.pass.rebuild(&self.gpu)).collect();
+        outcomes.into_iter().collect()
     }
 
     /// The types of the passes that are switched on in some stages.

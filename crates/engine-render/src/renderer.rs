@@ -93,14 +93,21 @@ impl Renderer {
     /// Moves to a device, or starts afresh on the same one. Every pass keeps its settings and creates its state
     /// again, and the next frame uploads the scene.
     pub fn set_gpu(&mut self, gpu: Gpu) -> Result<()> {
-        (self.cache, self.next_times, self.scratch, self.gpu) = (None, None, Scratch::new(&gpu), gpu);
+        self.release(gpu);
         self.rebuild_passes()
+    }
+
+    /// Lets go of its device and of all that it made there, and holds another.
+    #[doc(hidden)]
+    pub fn release(&mut self, gpu: Gpu) {
+        self.passes.release(&gpu);
+        (self.cache, self.next_times, self.scratch, self.gpu) = (None, None, Scratch::new(&gpu), gpu);
     }
 
     /// Has every pass create its state again.
     #[doc(hidden)]
     pub fn rebuild_passes(&mut self) -> Result<()> {
-        self.passes.rebuild(&self.gpu)
+        self.passes.rebuild()
     }
 
     /// The passes.

@@ -168,7 +168,7 @@ impl Gpu {
                 self.bind_view(view, view_dimension, TextureUsages::STORAGE_BINDING, &variable, contents)
             }
             (Resource::Sampler(sampler), BindingType::Sampler(_)) => {
-                Ok(Bound::Sampler(sampler.0.raw.clone()))
+                Ok(Bound::Sampler((*sampler.0.raw).clone()))
             }
             (Resource::Buffer(_), _) => Err(invalid(variable, "cannot take a buffer")),
             (Resource::Texture(_), _) => Err(invalid(variable, "cannot take a texture")),

@@ -4,9 +4,9 @@ use std::{
     rc::Rc,
 };
 
-use engine_compat::Profile;
-use engine_device::{Capabilities, Device, RawDevice};
-use rustc_hash::FxHashMap;
+use engine_compat::{Profile, Violation};
+use engine_device::{Capabilities, Device, Held, RawDevice};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
     Sampler, SamplerDesc, bind_group::BindGroupCache, error::Result, memory::Tally, pipeline::PipelineCache,
@@ -59,6 +59,7 @@ pub(crate) struct Shared {
     pub(crate) textures: Tally,
     pub(crate) buffers: Tally,
     counters: Cell<Counters>,
+    warnings: RefCell<FxHashSet<String>>,
     device: Device,
 }
 
@@ -73,6 +74,7 @@ impl Gpu {
             textures: Tally::default(),
             buffers: Tally::default(),
             counters: Cell::default(),
+            warnings: RefCell::default(),
             device,
         }))
     }
@@ -105,6 +107,20 @@ impl Gpu {
         let mut counters = self.counters();
         add(&mut counters);
         self.0.counters.set(counters);
+    }
+
+    /// Logs the breach of an advisory rule, once.
+    pub(crate) fn advise(&self, checked: Result<(), Violation>) {
+        if let Err(violation) = checked
+            && self.0.warnings.borrow_mut().insert(violation.to_string())
+        {
+            log::warn!("{violation}");
+        }
+    }
+
+    /// As [`checked`](Self::checked), for what is kept.
+    pub(crate) fn held<T>(&self, made: T) -> Result<Held<T>> {
+        self.checked(self.0.device.hold(made))
     }
 
     /// Gives back what wgpu just made, unless it raised an error in making it.

@@ -1,5 +1,6 @@
 use std::rc::Rc;
 
+use engine_device::Held;
 use wgpu::{AddressMode, CompareFunction, FilterMode, MipmapFilterMode};
 
 use crate::{
@@ -55,7 +56,7 @@ pub struct Sampler(pub(crate) Rc<Inner>);
 #[derive(Debug)]
 pub(crate) struct Inner {
     id: Id,
-    pub(crate) raw: wgpu::Sampler,
+    pub(crate) raw: Held<wgpu::Sampler>,
 }
 
 by_identity!(Sampler);
@@ -68,7 +69,7 @@ impl Gpu {
         }
         let is_trilinear =
             [Some(desc.magnify), Some(desc.minify), desc.mips] == [Some(FilterMode::Linear); 3];
-        let raw = self.checked(self.raw().device.create_sampler(&wgpu::SamplerDescriptor {
+        let raw = self.held(self.raw().device.create_sampler(&wgpu::SamplerDescriptor {
             address_mode_u: desc.address[0],
             address_mode_v: desc.address[1],
             address_mode_w: desc.address[2],

@@ -33,24 +33,35 @@ pub(crate) fn start_of(span: Span) -> Option<usize> {
     span.to_range().map(|range| range.start)
 }
 
+/// Visits each statement in a block, at any depth.
+pub(crate) fn for_each_statement(block: &Block, visit: &mut impl FnMut(&Statement)) {
+    for statement in block {
+        visit(statement);
+        match statement {
+            Statement::Block(inner) => for_each_statement(inner, visit),
+            Statement::If { accept: first, reject: second, .. }
+            | Statement::Loop { body: first, continuing: second, .. } => {
+                for_each_statement(first, visit);
+                for_each_statement(second, visit);
+            }
+            Statement::Switch { cases, .. } => {
+                cases.iter().for_each(|case| for_each_statement(&case.body, visit))
+            }
+            _ => {}
+        }
+    }
+}
+
 /// Visits each call in a block, with its arguments.
 pub(crate) fn for_each_call(
     block: &Block,
     visit: &mut impl FnMut(Handle<Function>, &[Handle<naga::Expression>]),
 ) {
-    for statement in block {
-        match statement {
-            Statement::Call { function, arguments, .. } => visit(*function, arguments),
-            Statement::Block(inner) => for_each_call(inner, visit),
-            Statement::If { accept: first, reject: second, .. }
-            | Statement::Loop { body: first, continuing: second, .. } => {
-                for_each_call(first, visit);
-                for_each_call(second, visit);
-            }
-            Statement::Switch { cases, .. } => cases.iter().for_each(|case| for_each_call(&case.body, visit)),
-            _ => {}
+    for_each_statement(block, &mut |statement| {
+        if let Statement::Call { function, arguments, .. } = statement {
+            visit(*function, arguments);
         }
-    }
+    });
 }
 
 /// naga names only one of the variables that share a binding, and by its number.

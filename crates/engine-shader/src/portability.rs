@@ -13,7 +13,8 @@ pub fn portable_profile(level: Level) -> Profile {
 /// Every rule that a shader breaks as written, on a default compat device. It needs no GPU.
 ///
 /// Each entry point is judged by what it reaches. If only [GL traps](engine_compat::Rule::is_gl_trap) are
-/// left, the shader is portable WebGPU, though this engine would refuse it.
+/// left, the shader is portable WebGPU, though this engine would refuse it. Advisory rules are in
+/// [`Variant::warnings`](crate::Variant::warnings).
 pub fn check_shader(shader: &Shader) -> Result<Vec<Violation>, ShaderError> {
     match generate(
         shader,

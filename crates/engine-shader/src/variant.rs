@@ -22,6 +22,8 @@ pub struct Variant {
     pub bindings: Vec<Binding>,
     /// What is still illegal at the profile. The variant is usable only if this is empty.
     pub violations: Vec<Violation>,
+    /// The [advisory](engine_compat::Rule::is_advisory) rules that it breaks.
+    pub warnings: Vec<Violation>,
 }
 
 /// Makes the variant of a shader for a profile. Only what the chosen entry points reach is judged.
@@ -42,7 +44,8 @@ pub fn generate(
         .map_err(|message| ShaderError::EntryPoint { file: shader.name().to_owned(), message })?;
 
     let lowered: Lowered = lower::lower(&composed.text, written, &entries, profile, options);
-    let (entry_points, violations) = check::entry_points(&composed, &lowered, &entries, profile, options)?;
+    let (entry_points, broken) = check::entry_points(&composed, &lowered, &entries, profile, options)?;
+    let (warnings, violations) = broken.into_iter().partition(|violation| violation.rule().is_advisory());
     let bindings = reflect::bindings(&lowered.module, &entries, &lowered.replacements, options);
-    Ok(Variant { wgsl: lowered.text, entry_points, bindings, violations })
+    Ok(Variant { wgsl: lowered.text, entry_points, bindings, violations, warnings })
 }

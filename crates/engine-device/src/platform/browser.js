@@ -74,16 +74,31 @@ export async function webGlCanvas(given) {
   return canvas;
 }
 
-/**
- * A restored context has none of its objects, so a loss counts for ever.
- * @param {HTMLCanvasElement} canvas
- * @returns {() => boolean}
- */
-export function watchForLoss(canvas) {
-  const gl = canvas.getContext("webgl2");
-  let wasLost = false;
-  canvas.addEventListener("webglcontextlost", () => (wasLost = true), { once: true });
-  return () => wasLost || !gl || gl.isContextLost();
+export class WebGl {
+  #gl;
+  #wasLost = false;
+
+  /** @param {HTMLCanvasElement} canvas */
+  constructor(canvas) {
+    const gl = (this.#gl = canvas.getContext("webgl2"));
+    canvas.addEventListener("webglcontextlost", () => (this.#wasLost = true), { once: true });
+    // wgpu looks for this extension only by its native name.
+    if (gl?.getExtension("EXT_color_buffer_half_float")) {
+      const names = [...(gl.getSupportedExtensions() ?? []), "GL_EXT_color_buffer_half_float"];
+      gl.getSupportedExtensions = () => names;
+    }
+  }
+
+  /** A restored context has none of its objects, so a loss counts for ever. */
+  isLost() {
+    return this.#wasLost || !this.#gl || this.#gl.isContextLost();
+  }
+
+  /** wgpu copies a frame to the canvas in whatever state the last pass left. */
+  prepareToPresent() {
+    this.#gl?.disable(this.#gl.SCISSOR_TEST);
+    this.#gl?.colorMask(true, true, true, true);
+  }
 }
 
 /**

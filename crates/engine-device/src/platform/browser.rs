@@ -26,12 +26,19 @@ extern "C" {
     fn bind_textures_as(device: &JsValue, dimension: &str) -> Function;
     #[wasm_bindgen(js_name = webGlCanvas)]
     fn webgl_canvas(given: Option<HtmlCanvasElement>) -> Promise;
-    #[wasm_bindgen(js_name = watchForLoss)]
-    fn watch_for_loss(canvas: &HtmlCanvasElement) -> Function;
     #[wasm_bindgen(js_name = queryItem)]
     fn query_item(name: &str) -> Option<String>;
     #[wasm_bindgen(js_name = nextTask)]
     fn next_task() -> Promise;
+
+    #[derive(Clone, Debug)]
+    type WebGl;
+    #[wasm_bindgen(constructor)]
+    fn new(canvas: &HtmlCanvasElement) -> WebGl;
+    #[wasm_bindgen(method, js_name = isLost)]
+    fn is_lost(this: &WebGl) -> bool;
+    #[wasm_bindgen(method, js_name = prepareToPresent)]
+    fn prepare_to_present(this: &WebGl);
 }
 
 /// A canvas. Outside a browser it is a window from any library that implements `raw-window-handle`.
@@ -58,16 +65,23 @@ fn shadowed<T>(restore: Function, call: impl FnOnce() -> T) -> T {
     result
 }
 
-/// Tells whether a WebGL2 context was lost, which wgpu does not notice.
+/// What wgpu leaves undone in a WebGL2 context.
 #[derive(Clone, Debug)]
-pub(crate) struct Context(Option<Function>);
+pub(crate) struct Context(Option<WebGl>);
 
 impl Context {
     pub(crate) fn is_lost(&self) -> bool {
-        self.0
-            .as_ref()
-            .is_some_and(|was_lost| was_lost.call0(&JsValue::UNDEFINED).is_ok_and(|lost| lost.is_truthy()))
+        self.0.as_ref().is_some_and(WebGl::is_lost)
     }
+
+    pub(crate) fn prepare_to_present(&self) {
+        self.0.iter().for_each(WebGl::prepare_to_present);
+    }
+}
+
+/// WebGL2 is at the fallback level, which never has it.
+pub(crate) fn lacks_float32_filtering(_adapter: &wgpu::Adapter) -> bool {
+    false
 }
 
 pub(crate) async fn adapters(
@@ -89,10 +103,11 @@ pub(crate) async fn adapters(
         return (instance, Context(None), Vec::new());
     };
     let canvas: HtmlCanvasElement = canvas.unchecked_into();
-    let surface = instance.create_surface(SurfaceTarget::Canvas(canvas.clone())).ok();
+    let context = Context(Some(WebGl::new(&canvas)));
+    let surface = instance.create_surface(SurfaceTarget::Canvas(canvas)).ok();
     options.compatible_surface = surface.as_ref();
     let adapter = instance.request_adapter(&options).await;
-    (instance, Context(Some(watch_for_loss(&canvas))), adapter.into_iter().collect())
+    (instance, context, adapter.into_iter().collect())
 }
 
 pub(crate) fn create_surface(

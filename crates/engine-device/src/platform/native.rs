@@ -1,13 +1,20 @@
 //! What differs in a browser, as it is everywhere else. `browser.rs` has the same items.
 
-use std::{fmt::Debug, sync::Arc};
+use std::{
+    fmt::Debug,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+};
 
+use futures_util::FutureExt;
 use wgpu::{
     DeviceType, PowerPreference,
     rwh::{HasDisplayHandle, HasWindowHandle},
 };
 
-use crate::Backend;
+use crate::{Backend, RawDevice};
 
 /// A window from any library that implements `raw-window-handle`. In a browser it is a canvas.
 pub trait WindowHandle: HasWindowHandle + HasDisplayHandle + Debug + Send + Sync + 'static {}
@@ -19,14 +26,54 @@ pub fn setting(name: &str) -> Option<String> {
     std::env::var_os(name).map(|value| value.to_string_lossy().into_owned()).filter(|value| !value.is_empty())
 }
 
-/// Only WebGL2 is lost without wgpu noticing.
-#[derive(Clone, Debug)]
-pub(crate) struct Context;
+/// Tells whether a GL context was lost, which wgpu does not notice.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Context(Option<Arc<GlContext>>);
+
+#[derive(Debug)]
+#[cfg_attr(
+    not(any(target_os = "linux", target_os = "android")),
+    allow(dead_code, reason = "only EGL is asked")
+)]
+struct GlContext {
+    adapter: wgpu::Adapter,
+    was_lost: AtomicBool,
+}
 
 impl Context {
+    /// A loss counts for ever.
     pub(crate) fn is_lost(&self) -> bool {
-        false
+        let Some(gl) = &self.0 else { return false };
+        #[cfg(any(target_os = "linux", target_os = "android"))]
+        if !gl.was_lost.load(Relaxed) && crate::gl_context::is_lost(&gl.adapter) {
+            gl.was_lost.store(true, Relaxed);
+        }
+        gl.was_lost.load(Relaxed)
     }
+
+    pub(crate) fn prepare_to_present(&self) {
+        #[cfg(windows)]
+        self.0.iter().for_each(|gl| crate::gl_context::disable_scissor(&gl.adapter));
+    }
+}
+
+#[cfg(any(target_os = "linux", target_os = "android", windows))]
+pub(crate) use crate::gl_context::lacks_float32_filtering;
+
+#[cfg(not(any(target_os = "linux", target_os = "android", windows)))]
+pub(crate) fn lacks_float32_filtering(_adapter: &wgpu::Adapter) -> bool {
+    false
+}
+
+/// A device on wgpu's backend that does nothing.
+pub(crate) fn idle_device() -> Option<RawDevice> {
+    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+    (descriptor.backends, descriptor.flags) = (wgpu::Backends::NOOP, wgpu::InstanceFlags::empty());
+    descriptor.backend_options.noop.enable = true;
+    let instance = wgpu::Instance::new(descriptor);
+    let adapter = instance.request_adapter(&Default::default()).now_or_never()?.ok()?;
+    let (device, queue) = adapter.request_device(&Default::default()).now_or_never()?.ok()?;
+    Some(RawDevice { instance, adapter, device, queue })
 }
 
 pub(crate) async fn adapters(
@@ -44,7 +91,8 @@ pub(crate) async fn adapters(
         _ => DeviceType::DiscreteGpu,
     };
     adapters.sort_by_key(|adapter| adapter.get_info().device_type != first);
-    (instance, Context, adapters)
+    let gl = adapters.first().filter(|_| backend == Backend::Gl).cloned();
+    (instance, Context(gl.map(|adapter| Arc::new(GlContext { adapter, was_lost: false.into() }))), adapters)
 }
 
 pub(crate) fn create_surface(

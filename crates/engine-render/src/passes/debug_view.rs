@@ -18,7 +18,7 @@ pub enum Channel {
     Occlusion,
     /// Exposed emitted light.
     Emissive,
-    /// `10 / (10 + metres from the camera)`.
+    /// `10 / (10 + metres from the camera)`, or as [`DebugView::depth_range`] says.
     Depth,
     /// The cascade of the brightest sun with shadows: red, green, blue and yellow from the nearest, and grey beyond.
     Cascades,
@@ -32,6 +32,8 @@ pub enum Channel {
 pub struct DebugView {
     /// With none, the pass does nothing.
     pub channel: Option<Channel>,
+    /// The distances, above 0, at which depth is white and nearly black. Between them it is logarithmic.
+    pub depth_range: Option<[f32; 2]>,
 }
 
 impl Pass for DebugView {
@@ -61,6 +63,13 @@ impl Pass for DebugView {
             });
         let display = view.transient("debug view", view.display_format());
         view.set_color(display);
-        view.render("debug view").read_gbuffer().read_lighting().target(display).fullscreen(desc)
+        let [near, far] = self.depth_range.unwrap_or_default();
+        let range = view.uniform(&[near, far, 0.0, 0.0])?;
+        view.render("debug view")
+            .read("depth_range", range)
+            .read_gbuffer()
+            .read_lighting()
+            .target(display)
+            .fullscreen(desc)
     }
 }

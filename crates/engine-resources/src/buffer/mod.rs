@@ -6,6 +6,7 @@ use std::{cell::RefCell, fmt, ops::Range, rc::Rc};
 
 pub(crate) use data_texture::DataTexture;
 use engine_compat::{Limit, Rule};
+use engine_device::Held;
 pub use indirect::IndirectDraw;
 pub use split::{SplitBuffer, SplitPart};
 use wgpu::BufferUsages;
@@ -33,7 +34,7 @@ pub(crate) struct Inner {
     label: String,
     size: u64,
     usage: BufferUsages,
-    pub(crate) raw: wgpu::Buffer,
+    pub(crate) raw: Held<wgpu::Buffer>,
     data_textures: RefCell<Vec<std::rc::Weak<DataTexture>>>,
     _counted: Counted,
 }
@@ -118,7 +119,7 @@ impl Gpu {
         if !profile.has_compute() {
             raw_usage.remove(BufferUsages::STORAGE);
         }
-        let raw = self.checked(self.raw().device.create_buffer(&wgpu::BufferDescriptor {
+        let raw = self.held(self.raw().device.create_buffer(&wgpu::BufferDescriptor {
             label: Some(&label),
             // A data texture is filled in whole texels.
             size: size.next_multiple_of(16).min(profile.limit(Limit::BufferSize)),

@@ -1,9 +1,10 @@
 use engine_compat::{Level, Rule, format_name};
-use wgpu::{TextureUsages, TextureViewDimension};
+use wgpu::{TextureFormat, TextureUsages, TextureViewDimension};
 
 use crate::{
     BufferSlice, Encoder, Region, TextureDesc,
     error::{Result, ensure},
+    texture::is_read_everywhere,
 };
 
 impl Encoder {
@@ -65,6 +66,10 @@ impl Encoder {
     pub fn copy_texture_to_buffer(&mut self, from: &Region, to: impl Into<BufferSlice>) -> Result<()> {
         let to = to.into();
         self.check_copy_to_buffer(from)?;
+        if !is_read_everywhere(from.texture.format()) {
+            let problem = format!("is {}, and is copied to a buffer", format_name(from.texture.format()));
+            self.gpu.advise(self.gpu.profile().forbid(Rule::GlReadbackFormat, &from.texture, problem));
+        }
         for (layer, texels) in padded_layers(from, &to)? {
             self.copy_layer_to_buffer(&layer, texels)?;
         }
@@ -79,6 +84,10 @@ impl Encoder {
             let problem =
                 format!("is {}, and is filled from {}", format_name(to.texture.format()), from.buffer);
             self.gpu.profile().forbid(Rule::GlCompressedFromBuffer, &to.texture, problem)?;
+        }
+        if to.texture.format() == TextureFormat::Bgra8Unorm {
+            let problem = format!("is bgra8unorm, and is filled from {}", from.buffer);
+            self.gpu.advise(self.gpu.profile().forbid(Rule::GlBgraFromBuffer, &to.texture, problem));
         }
         to.check(TextureUsages::COPY_DST)?;
         for (layer, texels) in padded_layers(to, &from)? {

@@ -1,12 +1,13 @@
 use std::ops::Range;
 
-use engine_compat::{Limit, Rule};
+use engine_compat::{Limit, Rule, format_name};
 use wgpu::{BufferUsages, IndexFormat};
 
 use super::{RenderTargets, bound_groups::BoundGroups};
 use crate::{
     BindGroup, BufferSlice, Encoder, Gpu, GpuError, Pipeline, TargetFormats,
     error::{Result, ensure, invalid},
+    texture::is_float32,
 };
 
 /// Commands are kept until the pass ends, so that the data textures that it reads can be refreshed before it.
@@ -44,10 +45,18 @@ impl Encoder {
     ) -> Result<(), E> {
         let (gpu, subject) = (self.gpu.clone(), format!("pass {:?}", targets.label));
         let (formats, size) = targets.check(gpu.profile(), &subject)?;
+        if let Some(&format) = formats.colors.iter().find(|&&format| is_float32(format)) {
+            let problem = format_args!("draws to {}", format_name(format));
+            gpu.advise(gpu.profile().forbid(Rule::Float32Target, &subject, problem));
+        }
         let (groups, commands) = (BoundGroups::default(), Vec::new());
         let mut pass =
             RenderPass { gpu: &gpu, targets, subject, formats, size, pipeline: None, groups, commands };
         record(&mut pass)?;
+        // GL resolves samples under the last scissor.
+        if pass.formats.samples > 1 {
+            pass.commands.push(Command::Scissor([0, 0, size[0], size[1]]));
+        }
 
         let bound = pass.commands.iter().filter_map(|command| match command {
             Command::BindGroup(group) => Some(&group.0.contents),

@@ -24,6 +24,7 @@ impl Program {
         if let Some(violation) = variant.violations.into_iter().next() {
             return Err(violation.into());
         }
+        variant.warnings.into_iter().for_each(|warning| gpu.advise(Err(warning)));
         let source = wgpu::ShaderSource::Wgsl(variant.wgsl.into());
         let module = gpu
             .raw()

@@ -1,6 +1,7 @@
 use std::{cell::RefCell, rc::Rc};
 
 use engine_compat::{AttachmentCost, Feature, Limit, Profile, Rule, format_name};
+use engine_device::Held;
 use engine_shader::ShaderStage;
 use wgpu::{ColorWrites, TextureFormat};
 
@@ -9,6 +10,7 @@ use crate::{
     Gpu,
     error::Result,
     id::{Id, by_identity},
+    texture::is_float32,
 };
 
 /// The formats of a pass's attachments.
@@ -39,7 +41,7 @@ struct Inner {
     id: Id,
     desc: PipelineDesc,
     program: Rc<Program>,
-    compiled: RefCell<Vec<(TargetFormats, wgpu::RenderPipeline)>>,
+    compiled: RefCell<Vec<(TargetFormats, Held<wgpu::RenderPipeline>)>>,
 }
 
 by_identity!(Pipeline);
@@ -123,11 +125,11 @@ impl Pipeline {
         if let Some((_, raw)) =
             self.0.compiled.borrow().iter().find(|(compiled_for, _)| compiled_for == formats)
         {
-            return Ok(raw.clone());
+            return Ok((**raw).clone());
         }
         let raw = self.compile(gpu, formats)?;
         gpu.count(|counters| counters.pipelines_created += 1);
-        self.0.compiled.borrow_mut().push((formats.clone(), raw.clone()));
+        self.0.compiled.borrow_mut().push((formats.clone(), gpu.device().hold(raw.clone())));
         Ok(raw)
     }
 
@@ -141,12 +143,7 @@ impl Pipeline {
         let target = |(index, &format): (usize, &TextureFormat)| {
             let (blend, write_mask) =
                 states.get(index).or(states.last()).copied().unwrap_or((None, ColorWrites::ALL));
-            if blend.is_some()
-                && matches!(
-                    format,
-                    TextureFormat::R32Float | TextureFormat::Rg32Float | TextureFormat::Rgba32Float
-                )
-            {
+            if blend.is_some() && is_float32(format) {
                 profile.needs(
                     Feature::Float32Blendable,
                     &subject,

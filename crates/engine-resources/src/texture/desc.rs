@@ -158,6 +158,10 @@ impl fmt::Display for TextureDesc {
     }
 }
 
+pub(crate) fn is_float32(format: TextureFormat) -> bool {
+    matches!(format, TextureFormat::R32Float | TextureFormat::Rg32Float | TextureFormat::Rgba32Float)
+}
+
 /// A view dimension as WebGPU spells it.
 pub(crate) fn dimension_name(dimension: TextureViewDimension) -> &'static str {
     match dimension {

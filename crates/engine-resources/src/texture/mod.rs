@@ -1,4 +1,5 @@
 mod desc;
+mod gles;
 mod mips;
 mod readback;
 mod region;
@@ -8,9 +9,10 @@ mod view;
 use std::{cell::RefCell, fmt, rc::Rc};
 
 pub use desc::TextureDesc;
-pub(crate) use desc::dimension_name;
+pub(crate) use desc::{dimension_name, is_float32};
 use engine_compat::{Level, Profile};
-use engine_device::SurfaceFrame;
+use engine_device::{Held, SurfaceFrame};
+pub(crate) use gles::is_read_everywhere;
 pub use readback::{Pixels, Readback};
 pub use region::Region;
 use rustc_hash::FxHashMap;
@@ -32,7 +34,7 @@ pub struct Texture(pub(crate) Rc<Inner>);
 pub(crate) struct Inner {
     id: Id,
     pub(crate) desc: TextureDesc,
-    pub(crate) raw: wgpu::Texture,
+    pub(crate) raw: Held<wgpu::Texture>,
     profile: Rc<Profile>,
     views: RefCell<FxHashMap<view::Subresources, wgpu::TextureView>>,
     _counted: Counted,
@@ -142,7 +144,7 @@ impl Gpu {
             id: Id::new(),
             _counted: self.0.textures.add(bytes),
             desc,
-            raw,
+            raw: self.device().hold(raw),
             profile: self.0.profile.clone(),
             views: RefCell::default(),
         }))

@@ -1,8 +1,8 @@
-use engine_device::Fault;
+use engine_device::{Fault, Held};
 use futures_channel::oneshot;
 use wgpu::{BufferUsages, TextureFormat, TextureUsages, TextureViewDimension};
 
-use super::{Region, TextureDesc};
+use super::{Region, TextureDesc, gles};
 use crate::{
     BufferSlice, Encoder, Gpu,
     error::{Result, ensure},
@@ -28,7 +28,7 @@ type Unpack<T> = dyn Fn(&[u8]) -> T;
 /// A result on its way back from the GPU.
 pub struct Readback<T> {
     gpu: Gpu,
-    staging: wgpu::Buffer,
+    staging: Held<wgpu::Buffer>,
     mapped: oneshot::Receiver<Result<(), wgpu::BufferAsyncError>>,
     unpack: Box<Unpack<T>>,
 }
@@ -46,7 +46,7 @@ fn lost(error: impl ToString) -> Fault {
 impl<T> Readback<T> {
     pub(crate) fn start(
         encoder: Encoder,
-        staging: wgpu::Buffer,
+        staging: Held<wgpu::Buffer>,
         unpack: impl Fn(&[u8]) -> T + 'static,
     ) -> Result<Self> {
         let gpu = encoder.gpu().clone();
@@ -105,13 +105,15 @@ impl Gpu {
     }
 
     /// Reads one layer of one mip, after all work that has been submitted. What cannot be copied to a buffer on
-    /// every device, such as depth or a cube face, is drawn into a plain texture first.
+    /// every device, such as depth, a cube face or half floats, is drawn into a plain texture first.
     pub fn read_texture(&self, region: &Region) -> Result<Readback<Pixels>> {
         let (texture, [width, height, layers]) = (&region.texture, region.size());
         ensure!(layers == 1, texture, "has {layers} layers; choose one to read");
         let mut encoder = self.encoder("readback");
         let (region, format) = self.copyable(&mut encoder, region)?;
         encoder.check_copy_to_buffer(&region)?;
+        let is_widened = self.device().is_gles() && !gles::is_read_everywhere(region.texture.format());
+        let region = if is_widened { encoder.widen(&region)? } else { region };
 
         let (row_bytes, rows) = region.packed_rows()?;
         let pitch = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
@@ -121,14 +123,16 @@ impl Gpu {
         encoder.copy_layer_to_buffer(&region, wgpu::TexelCopyBufferInfo { buffer: &staging, layout })?;
         Readback::start(encoder, staging, move |padded| {
             let rows: Vec<_> = padded.chunks(pitch as usize).map(|row| &row[..row_bytes as usize]).collect();
-            Pixels { width, height, format, bytes: rows.concat() }
+            let bytes = if is_widened { gles::narrow(&rows.concat(), format) } else { rows.concat() };
+            Pixels { width, height, format, bytes }
         })
     }
 
     /// A region with the same texels that can be copied to a buffer, and the format of its bytes.
     fn copyable(&self, encoder: &mut Encoder, region: &Region) -> Result<(Region, TextureFormat)> {
         let (texture, format) = (&region.texture, region.texture.format());
-        let is_renderable = texture.desc().is_renderable(self.profile());
+        let is_renderable = texture.desc().is_renderable(self.profile())
+            && (!self.device().is_gles() || self.device().can_draw_to(format));
         let is_float = matches!(format.sample_type(None, None), Some(wgpu::TextureSampleType::Float { .. }));
         let is_float_cube = is_float && texture.dimension() == TextureViewDimension::Cube;
         let (drawn_as, read_as) = match () {
@@ -148,10 +152,10 @@ impl Gpu {
         Ok((plain.region().rect(x, y, width, height), read_as))
     }
 
-    pub(crate) fn staging(&self, size: u64) -> Result<wgpu::Buffer> {
+    pub(crate) fn staging(&self, size: u64) -> Result<Held<wgpu::Buffer>> {
         self.profile().within(engine_compat::Limit::BufferSize, "a readback", "a size in bytes of", size)?;
         let usage = BufferUsages::MAP_READ | BufferUsages::COPY_DST;
         let desc = wgpu::BufferDescriptor { label: Some("readback"), size, usage, mapped_at_creation: false };
-        self.checked(self.raw().device.create_buffer(&desc))
+        self.held(self.raw().device.create_buffer(&desc))
     }
 }

@@ -1,5 +1,5 @@
 use engine_compat::format_name;
-use wgpu::TextureUsages;
+use wgpu::{TextureFormat, TextureUsages};
 
 use super::Texture;
 use crate::{
@@ -128,7 +128,11 @@ impl Gpu {
             rows_per_image: Some(rows),
         };
         // GL takes a cube one face at a time.
-        for (layer, bytes) in region.layers().zip(bytes.chunks(layer_bytes)) {
+        let mut layers = region.layers().zip(bytes.chunks(layer_bytes));
+        if region.texture.format() == TextureFormat::Bgra8Unorm && self.device().is_gles() {
+            return layers.try_for_each(|(layer, bytes)| self.write_bgra(&layer, bytes));
+        }
+        for (layer, bytes) in layers {
             self.raw().queue.write_texture(layer.raw(), bytes, layout, layer.extent());
         }
         self.count(|counters| counters.bytes_uploaded += needed);

@@ -5,6 +5,7 @@ mod directives;
 mod expressions;
 mod interface;
 mod workgroup;
+mod writes;
 
 use std::fmt::Display;
 
@@ -61,6 +62,7 @@ pub(crate) fn entry_points(
         let workgroup_size =
             if stage == ShaderStage::Compute { judge.workgroup(entry, options)? } else { [0; 3] };
         judge.expressions(entry);
+        judge.indexed_writes(entry);
         judge.stage_bindings(entry);
         if !options.is_one_pipeline() {
             judge.pipeline_bindings(&[entry]);

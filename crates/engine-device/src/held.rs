@@ -1,0 +1,33 @@
+use std::ops::Deref;
+
+use crate::platform::Context;
+
+/// One of wgpu's objects. wgpu panics when it frees one whose native GL context is lost, so then it is leaked.
+#[doc(hidden)]
+#[derive(Clone, Debug)]
+pub struct Held<T> {
+    raw: Option<T>,
+    context: Context,
+}
+
+impl<T> Held<T> {
+    pub(crate) fn new(raw: T, context: &Context) -> Self {
+        Self { raw: Some(raw), context: context.clone() }
+    }
+}
+
+impl<T> Deref for Held<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        self.raw.as_ref().expect("only `drop` takes it")
+    }
+}
+
+impl<T> Drop for Held<T> {
+    fn drop(&mut self) {
+        if !cfg!(target_arch = "wasm32") && self.context.is_lost() {
+            std::mem::forget(self.raw.take());
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! The writes that an entry point reaches.
+
+use engine_compat::Rule;
+use naga::{AddressSpace, Expression, Handle, Statement, TypeInner};
+
+use super::Judge;
+use crate::module::{for_each_statement, start_of};
+
+impl Judge<'_> {
+    /// FXC cannot address a vector's component or a matrix's column. It tries to unroll the loops around such a
+    /// write until the index is a constant, and refuses the shader if that fails.
+    pub(super) fn indexed_writes(&mut self, entry: usize) {
+        let types = &self.module.ir.types;
+        for (function, info) in self.module.reached_by(entry) {
+            let has_no_addresses = |pointer: Handle<Expression>| match *info[pointer].ty.inner_with(types) {
+                // HLSL writes storage by its bytes.
+                TypeInner::Pointer { space: AddressSpace::Storage { .. }, .. }
+                | TypeInner::ValuePointer { space: AddressSpace::Storage { .. }, .. } => false,
+                TypeInner::Pointer { base, .. } => {
+                    matches!(types[base].inner, TypeInner::Vector { .. } | TypeInner::Matrix { .. })
+                }
+                _ => true,
+            };
+            for_each_statement(&function.body, &mut |statement| {
+                let &Statement::Store { pointer, .. } = statement else { return };
+                let steps = std::iter::successors(Some(pointer), |&step| match function.expressions[step] {
+                    Expression::Access { base, .. } | Expression::AccessIndex { base, .. } => Some(base),
+                    _ => None,
+                });
+                let mut indexed = steps.filter_map(|step| match function.expressions[step] {
+                    Expression::Access { base, .. } => Some(base),
+                    _ => None,
+                });
+                if indexed.any(has_no_addresses) {
+                    let at = start_of(function.expressions.get_span(pointer));
+                    self.forbid(
+                        Rule::FxcIndexedWrite,
+                        at,
+                        "writes to a vector or a matrix at a variable index",
+                    );
+                }
+            });
+        }
+    }
+}
