@@ -49,7 +49,7 @@ impl Mug {
 
     pub(crate) fn turn(&mut self, scene: &mut Scene, input: &Input) -> Result<()> {
         let fingers: f32 = input.touches().iter().map(|finger| finger.motion.x).sum();
-        self.angle += (input.drag(MouseButton::Left).x + fingers) / 100.0;
+        self.angle += (input.drag(MouseButton::Left).x + fingers) / input.pixel_ratio() / 100.0;
         Ok(scene.set_rotation(self.root, Quat::from_rotation_y(self.angle))?)
     }
 }

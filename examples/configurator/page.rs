@@ -52,10 +52,10 @@ pub fn open() {
             for order in ORDERS.take() {
                 match order {
                     Order::Glaze(color) => mug.glaze(engine.scene_mut(), color)?,
-                    Order::Print(picture) => {
-                        let image = engine.read_element(&picture)?;
-                        mug.print(engine.scene_mut(), image)?;
-                    }
+                    Order::Print(picture) => match engine.read_element(&picture) {
+                        Ok(image) => mug.print(engine.scene_mut(), image)?,
+                        Err(error) => log::warn!("nothing is printed: {error}"),
+                    },
                     Order::Close => tick.exit(),
                 }
             }

@@ -43,7 +43,7 @@ impl App {
         engine.resize(window.inner_size().width, window.inner_size().height);
         engine.set_pixel_ratio(window.scale_factor() as f32);
         engine.advance(delta.as_secs_f32());
-        engine.render()?;
+        engine.render_and_notify(|| window.pre_present_notify())?;
         window.request_redraw();
         Ok(())
     }

@@ -12,6 +12,8 @@ pub struct Config {
     pub title: String,
     /// In a browser, the CSS selector of the canvas that the runner draws to.
     pub canvas: String,
+    #[cfg(all(feature = "runner", target_os = "android"))]
+    pub(crate) android: Option<crate::AndroidApp>,
 }
 
 impl Default for Config {
@@ -21,6 +23,8 @@ impl Default for Config {
             size: [1280, 720],
             title: "engine".to_owned(),
             canvas: "canvas".to_owned(),
+            #[cfg(all(feature = "runner", target_os = "android"))]
+            android: None,
         }
     }
 }

@@ -32,6 +32,8 @@ pub use error::{Error, Result};
 pub use glam;
 pub use governor::Governor;
 pub use pane::Pane;
+#[cfg(all(feature = "runner", target_os = "android"))]
+pub use runner::android::AndroidApp;
 #[cfg(feature = "runner")]
 pub use runner::{Button, Input, KeyCode, MouseButton, Orbit, Tick, Touch, run};
 pub use screenshot::Screenshot;

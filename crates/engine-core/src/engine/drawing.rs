@@ -62,10 +62,16 @@ impl Engine {
     /// Draws a frame. It gives `None` when nothing was drawn: the window is suspended, hidden or has no area, or its
     /// surface or the device is being replaced.
     pub fn render(&mut self) -> Result<Option<Frame>> {
-        self.render_unless(false)
+        self.render_and_notify(|| {})
     }
 
-    pub(crate) fn render_unless(&mut self, is_unseen: bool) -> Result<Option<Frame>> {
+    /// As [`render`](Self::render), and calls `notify` just before it shows a frame that waits for the display.
+    /// Wayland paces a window by that: pass winit's `pre_present_notify`.
+    pub fn render_and_notify(&mut self, notify: impl Fn()) -> Result<Option<Frame>> {
+        self.render_unless(false, &notify)
+    }
+
+    pub(crate) fn render_unless(&mut self, is_unseen: bool, notify: &dyn Fn()) -> Result<Option<Frame>> {
         self.last_frame = None;
         if is_unseen
             || self.output.is_suspended
@@ -74,14 +80,14 @@ impl Engine {
             self.scene.lines.clear();
             return Ok(None);
         }
-        let frame = self.present();
+        let frame = self.present(notify);
         self.scene.lines.clear();
         self.last_frame =
             frame.or_else(|error| if self.has_lost_device() { Ok(None) } else { Err(error) })?;
         Ok(self.last_frame.clone())
     }
 
-    fn present(&mut self) -> Result<Option<Frame>> {
+    fn present(&mut self, notify: &dyn Fn()) -> Result<Option<Frame>> {
         let Some((picture, image)) = self.output.acquire(self.renderer.gpu())? else { return Ok(None) };
         #[cfg(feature = "hot-reload")]
         self.reload_shaders(&picture)?;
@@ -94,7 +100,10 @@ impl Engine {
             }
             drawn => drawn?,
         };
-        image.into_iter().for_each(|image| image.present(self.gpu().device()));
+        if let Some(image) = image {
+            self.output.has_vsync.then(notify);
+            image.present(self.gpu().device());
+        }
         Ok(Some(frame))
     }
 

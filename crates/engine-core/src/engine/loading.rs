@@ -19,14 +19,28 @@ impl Engine {
         options
     }
 
-    /// Loads a `.gltf` or `.glb` file for this device, and logs its warnings. In a browser a path is a URL.
+    /// Makes relative paths name the files of an app's package.
+    #[doc(hidden)]
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn set_package(&mut self, package: engine_assets::Package) {
+        self.package = Some(package);
+    }
+
+    fn locate(&self, source: Source) -> Source {
+        #[cfg(not(target_arch = "wasm32"))]
+        let source = self.package.iter().fold(source, Source::or_in);
+        source
+    }
+
+    /// Loads a `.gltf` or `.glb` file for this device, and logs its warnings. In a browser a path is a URL, and
+    /// on Android a relative one names an asset of the APK.
     pub fn load(&self, source: impl Into<Source>) -> Loading<Model> {
-        engine_assets::load_model(source, &self.load_options())
+        engine_assets::load_model(self.locate(source.into()), &self.load_options())
     }
 
     /// Loads an equirectangular image, a KTX2 cube, or a folder of six faces, for this device.
     pub fn load_environment(&self, source: impl Into<Source>) -> Loading<Environment> {
-        engine_assets::load_environment(source, &self.load_options())
+        engine_assets::load_environment(self.locate(source.into()), &self.load_options())
     }
 
     /// Copies what a page's canvas, image or video shows now, for this device.
@@ -37,6 +51,6 @@ impl Engine {
 
     /// Loads an image for this device.
     pub fn load_image(&self, source: impl Into<Source>) -> Loading<Image> {
-        engine_assets::load_image(source, &self.load_options())
+        engine_assets::load_image(self.locate(source.into()), &self.load_options())
     }
 }

@@ -26,6 +26,8 @@ pub struct Engine {
     governor: Option<Governor>,
     requirements: Requirements,
     negotiation: Option<recovery::Negotiation>,
+    #[cfg(not(target_arch = "wasm32"))]
+    package: Option<engine_assets::Package>,
     #[cfg(feature = "hot-reload")]
     watcher: hot_reload::Watcher,
     #[cfg(feature = "hud")]
@@ -68,6 +70,8 @@ impl Engine {
             governor: None,
             requirements: config.requirements.clone(),
             negotiation: None,
+            #[cfg(not(target_arch = "wasm32"))]
+            package: None,
             #[cfg(feature = "hot-reload")]
             watcher: hot_reload::Watcher::default(),
             #[cfg(feature = "hud")]

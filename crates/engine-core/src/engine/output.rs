@@ -17,7 +17,7 @@ pub(super) struct Output {
     texture: Option<Texture>,
     size: [u32; 2],
     pixel_ratio: f32,
-    has_vsync: bool,
+    pub(super) has_vsync: bool,
     pub(super) is_suspended: bool,
 }
 
@@ -114,5 +114,7 @@ impl Engine {
     /// Draws again, on a new surface.
     pub fn resume(&mut self) {
         self.output.is_suspended = false;
+        // A phone that slept may have lost its GL context, which the game must not reach before the next frame.
+        self.notice_loss();
     }
 }

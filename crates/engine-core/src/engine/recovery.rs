@@ -20,6 +20,12 @@ impl Engine {
     pub fn renegotiate(&mut self, requirements: Requirements) {
         // A window has only one surface at a time.
         self.output.release();
+        #[cfg(not(target_arch = "wasm32"))]
+        if let Some(stand_in) =
+            self.gpu().device().is_lost().then(|| self.gpu().device().lost_stand_in()).flatten()
+        {
+            self.renderer.release(Gpu::new(stand_in));
+        }
         let window = self.output.window.clone();
         self.negotiation = Some(Box::pin(async move {
             let Some(window) = window else {
@@ -30,12 +36,16 @@ impl Engine {
         }));
     }
 
-    /// Ready once the engine has a device that is not known to be lost.
-    pub(super) fn poll_device(&mut self, context: &mut Context) -> Poll<Result<()>> {
+    pub(super) fn notice_loss(&mut self) {
         if self.negotiation.is_none() && self.gpu().device().is_lost() {
             log::warn!("the device was lost; negotiating another");
             self.renegotiate(self.requirements.clone());
         }
+    }
+
+    /// Ready once the engine has a device that is not known to be lost.
+    pub(super) fn poll_device(&mut self, context: &mut Context) -> Poll<Result<()>> {
+        self.notice_loss();
         let Some(negotiation) = &mut self.negotiation else { return Poll::Ready(Ok(())) };
         let outcome = ready!(negotiation.as_mut().poll(context));
         self.negotiation = None;
@@ -44,6 +54,8 @@ impl Engine {
         let gpu = Gpu::new(device);
         #[cfg(feature = "hot-reload")]
         self.watcher.apply_good(&gpu);
+        #[cfg(feature = "hud")]
+        self.hud.lay_out_again();
         Poll::Ready(Ok(self.renderer.set_gpu(gpu)?))
     }
 

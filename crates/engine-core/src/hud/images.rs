@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use egui::{ImageData, TextureFilter, TextureId, TextureOptions, TextureWrapMode, TexturesDelta};
 use engine_render::Result;
 use engine_resources::{
-    AddressMode, FilterMode, Gpu, Sampler, SamplerDesc, Texture, TextureDesc, TextureFormat,
+    AddressMode, FilterMode, Gpu, Sampler, SamplerDesc, Texture, TextureDesc, TextureFormat, fit_within,
 };
+use image::{ImageBuffer, Rgba, imageops};
 
 struct Image {
     size: [usize; 2],
@@ -57,10 +58,24 @@ impl Images {
             .retain(|id, (.., version)| self.images.get(id).is_some_and(|image| image.version == *version));
         for (&id, image) in self.images.iter().filter(|(_, image)| !image.bytes.is_empty()) {
             if let std::collections::hash_map::Entry::Vacant(entry) = uploaded.entry(id) {
-                let [width, height] = image.size.map(|length| length as u32);
+                let (size, limit) =
+                    (image.size.map(|length| length as u32), gpu.profile().max_texture_size());
+                let [width, height] = fit_within(size, limit);
                 let texture =
                     gpu.texture(&TextureDesc::d2("HUD image", TextureFormat::Rgba8Unorm, width, height))?;
-                gpu.write_texture(&texture.region(), &image.bytes)?;
+                // It may have been made for a stronger device.
+                match ImageBuffer::<Rgba<u8>, _>::from_raw(size[0], size[1], &image.bytes[..]) {
+                    Some(whole) if size != [width, height] => {
+                        // egui draws its fonts again in the next frame.
+                        if id != TextureId::default() {
+                            log::warn!(
+                                "a HUD image of {size:?} pixels is reduced to this device's limit of {limit}"
+                            );
+                        }
+                        gpu.write_texture(&texture.region(), &imageops::thumbnail(&whole, width, height))?;
+                    }
+                    _ => gpu.write_texture(&texture.region(), &image.bytes)?,
+                }
                 entry.insert((texture, gpu.sampler(sampler_desc(image.options))?, image.version));
             }
         }

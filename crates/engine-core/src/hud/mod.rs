@@ -15,7 +15,22 @@ pub(crate) struct Hud {
     context: egui::Context,
     input: egui::RawInput,
     output: egui::PlatformOutput,
+    /// What its panels leave to the scene, in points.
+    free_area: Option<egui::Rect>,
     pub(crate) repaint_in: Option<Duration>,
+}
+
+impl Hud {
+    /// Whether a window or a panel of the last HUD lies at a point.
+    pub(crate) fn covers(&self, point: egui::Pos2) -> bool {
+        self.context.layer_id_at(point).is_some_and(|layer| layer.order != egui::Order::Background)
+            || self.free_area.is_some_and(|free| !free.contains(point))
+    }
+
+    /// On another device, its font image may need another size.
+    pub(crate) fn lay_out_again(&mut self) {
+        self.repaint_in = self.repaint_in.and(Some(Duration::ZERO));
+    }
 }
 
 impl Engine {
@@ -35,7 +50,10 @@ impl Engine {
         input.max_texture_side = Some(self.gpu().profile().max_texture_size() as usize);
         input.time.get_or_insert(self.scene().seconds);
 
-        let mut output = context.run_ui(input, |ui| build(ui, self));
+        let mut output = context.run_ui(input, |ui| {
+            build(ui, self);
+            self.hud.free_area = Some(ui.available_rect_before_wrap());
+        });
         self.hud.repaint_in = output.viewport_output.values().map(|viewport| viewport.repaint_delay).min();
         self.hud.output = output.platform_output;
         let painter = self.find_pass_mut::<Painter>()?;

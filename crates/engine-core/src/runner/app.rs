@@ -9,7 +9,10 @@ use winit::{
     window::{Window, WindowId},
 };
 
-use super::{Game, Host, Tick, platform, window::Running};
+use super::{
+    Game, Host, Tick, platform,
+    window::{Running, redraw_waker},
+};
 use crate::{Config, Engine, Error};
 
 /// In a browser, set-up ends while the loop is running already.
@@ -18,7 +21,7 @@ type Started<Update, E> = Rc<RefCell<Option<Result<Game<Update>, E>>>>;
 pub(super) struct App<Setup, Update, E> {
     host: Host,
     unstarted: Option<(Config, Setup)>,
-    window: Option<Arc<Window>>,
+    pub(super) window: Option<Arc<Window>>,
     started: Started<Update, E>,
     running: Option<Running<Update>>,
     failure: Option<E>,
@@ -59,11 +62,14 @@ where
     fn start(&mut self, event_loop: &ActiveEventLoop, config: Config, setup: Setup) -> Result<(), E> {
         let window = event_loop.create_window(self.host.window_attributes(&config));
         let window = Arc::new(window.map_err(|error| Error::Window(without_source_line(&error)))?);
-        let (started, target) = (self.started.clone(), self.host.target(&window));
+        let (started, target) = (self.started.clone(), self.host.target(&window, redraw_waker(&window)));
+        self.host.set_title(&window, &config.title);
         self.window = Some(window.clone());
         platform::spawn(async move {
             let game = async {
                 let mut engine = Engine::with_window(&config, target).await?;
+                #[cfg(target_os = "android")]
+                config.android.iter().for_each(|app| engine.set_package(super::android::package(app)));
                 let size = window.inner_size();
                 if size.width > 0 && size.height > 0 {
                     engine.resize(size.width, size.height);

@@ -4,12 +4,12 @@ use glam::Vec2;
 use winit::{
     dpi::PhysicalPosition,
     event::{KeyEvent, MouseScrollDelta, TouchPhase, WindowEvent},
-    keyboard::PhysicalKey,
+    keyboard::{Key, NamedKey, PhysicalKey},
 };
 
 use super::{KeyCode, MouseButton};
 
-/// Touchpads scroll in pixels, and wheels in lines.
+/// Touchpads scroll in logical pixels, and wheels in lines.
 const PIXELS_PER_LINE: f32 = 40.0;
 
 /// A key, by its place on the keyboard, or a mouse button. Both convert to it.
@@ -47,6 +47,8 @@ pub struct Touch {
     pub is_new: bool,
     /// Whether this is its last frame.
     pub is_lifted: bool,
+    /// Whether the system took it, as for scrolling a page. It is then lifted too, but was no tap.
+    pub is_cancelled: bool,
 }
 
 /// The keys, the mouse and the touches, as of this frame. What a HUD has used is left out.
@@ -61,6 +63,7 @@ pub struct Input {
     scroll: f32,
     touches: Vec<Touch>,
     pub(super) dropped_files: Vec<PathBuf>,
+    pub(super) pixel_ratio: Option<f32>,
 }
 
 fn pixels(position: PhysicalPosition<f64>) -> Vec2 {
@@ -114,8 +117,13 @@ impl Input {
         &self.touches
     }
 
+    /// The pixels along one logical pixel. Divide a drag by it, to get the same speed on every display.
+    pub fn pixel_ratio(&self) -> f32 {
+        self.pixel_ratio.unwrap_or(1.0)
+    }
+
     /// The files that were dropped on the window since the last frame. In a browser these are not URLs, but
-    /// the engine loads them all the same, until the next drop.
+    /// the engine loads them all the same.
     pub fn dropped_files(&self) -> &[PathBuf] {
         &self.dropped_files
     }
@@ -130,6 +138,13 @@ impl Input {
             } if let Some(key) = KeyCode::of(key) => {
                 self.set(key.into(), state.is_pressed(), is_taken || is_synthetic)
             }
+            // Android's Back has no place on a keyboard.
+            WindowEvent::KeyboardInput {
+                event: KeyEvent { logical_key: Key::Named(NamedKey::BrowserBack), state, .. },
+                ..
+            } if cfg!(target_os = "android") => {
+                self.set(KeyCode::Escape.into(), state.is_pressed(), is_taken)
+            }
             WindowEvent::MouseInput { state, button, .. } if let Some(button) = MouseButton::of(button) => {
                 self.set(button.into(), state.is_pressed(), is_taken)
             }
@@ -141,7 +156,9 @@ impl Input {
             WindowEvent::MouseWheel { delta, .. } if !is_taken => {
                 self.scroll += match delta {
                     MouseScrollDelta::LineDelta(_, lines) => lines,
-                    MouseScrollDelta::PixelDelta(delta) => pixels(delta).y / PIXELS_PER_LINE,
+                    MouseScrollDelta::PixelDelta(delta) => {
+                        pixels(delta).y / self.pixel_ratio() / PIXELS_PER_LINE
+                    }
                 }
             }
             WindowEvent::Touch(touch) => self.touch(touch.id, touch.phase, pixels(touch.location), is_taken),
@@ -161,17 +178,35 @@ impl Input {
 
     pub(super) fn touch(&mut self, id: u64, phase: TouchPhase, position: Vec2, is_taken: bool) {
         if let Some(touch) = self.touches.iter_mut().find(|touch| touch.id == id && !touch.is_lifted) {
-            touch.motion += position - std::mem::replace(&mut touch.position, position);
-            touch.is_lifted = matches!(phase, TouchPhase::Ended | TouchPhase::Cancelled);
+            (touch.is_lifted, touch.is_cancelled) =
+                (matches!(phase, TouchPhase::Ended | TouchPhase::Cancelled), phase == TouchPhase::Cancelled);
+            // A browser gives a cancelled touch no position.
+            if !touch.is_cancelled {
+                touch.motion += position - std::mem::replace(&mut touch.position, position);
+            }
         } else if phase == TouchPhase::Started && !is_taken {
-            self.touches.push(Touch { id, position, motion: Vec2::ZERO, is_new: true, is_lifted: false });
+            let (motion, is_lifted, is_cancelled) = (Vec2::ZERO, false, false);
+            self.touches.push(Touch { id, position, motion, is_new: true, is_lifted, is_cancelled });
+        }
+    }
+
+    /// Ends all that is held, since its end may never be reported.
+    pub(super) fn let_go(&mut self) {
+        self.released.extend(self.held.drain());
+        for touch in self.touches.iter_mut().filter(|touch| !touch.is_lifted) {
+            (touch.is_lifted, touch.is_cancelled) = (true, true);
         }
     }
 
     pub(super) fn end_frame(&mut self) {
         let touches = self.touches.iter().filter(|touch| !touch.is_lifted);
         let touches = touches.map(|&touch| Touch { motion: Vec2::ZERO, is_new: false, ..touch }).collect();
-        *self =
-            Self { held: std::mem::take(&mut self.held), cursor: self.cursor, touches, ..Self::default() };
+        *self = Self {
+            held: std::mem::take(&mut self.held),
+            cursor: self.cursor,
+            pixel_ratio: self.pixel_ratio,
+            touches,
+            ..Self::default()
+        };
     }
 }

@@ -1,9 +1,17 @@
 //! Owns the window and the loop, and calls the game in every frame.
 
+#[cfg(target_os = "android")]
+#[path = "platform/android.rs"]
+pub(crate) mod android;
 mod app;
 mod buttons;
+mod clock;
 mod game;
+#[cfg(feature = "hud")]
+mod hud_events;
 mod input;
+#[cfg(all(test, target_os = "linux"))]
+mod lifecycle_test;
 mod orbit;
 #[cfg_attr(target_arch = "wasm32", path = "platform/browser.rs")]
 #[cfg_attr(not(target_arch = "wasm32"), path = "platform/native.rs")]
@@ -35,6 +43,8 @@ const HEADLESS_STEP: f32 = 0.25;
 /// In a browser it draws to the page's canvas, and returns at once. The canvas then gets the events `engine-ready`,
 /// `engine-error` and `engine-exit`; after either of the last two, `run` can be called again.
 ///
+/// On Android it is called from `android_main`, with the activity in `Config::android`.
+///
 /// With `ENGINE_SCREENSHOT=picture.png` in the environment there is no window: the game runs for one second of
 /// its own time, and its picture is saved.
 pub fn run<Update, E>(
@@ -48,7 +58,8 @@ where
     let host = Host::new(&config)?;
     match engine_device::setting(SCREENSHOT_VARIABLE) {
         Some(path) => host.run_task(run_headless(config, setup, path)),
-        None => host.run_app(|on_end| app::App::new(host.clone(), config, setup, on_end)),
+        None => host
+            .run_app(host.event_loop(&config)?, |on_end| app::App::new(host.clone(), config, setup, on_end)),
     }
 }
 

@@ -5,6 +5,7 @@ use glam::{EulerRot, Quat, Vec2, Vec3};
 
 use super::{Input, MouseButton};
 
+// These are for logical pixels.
 const RADIANS_PER_PIXEL: f32 = 0.006;
 const DISTANCES_PER_PIXEL: f32 = 0.0012;
 const ZOOM_PER_LINE: f32 = 0.88;
@@ -45,7 +46,8 @@ impl Orbit {
                 zoom *= (span - first.motion + second.motion).length().max(1.0) / span.length().max(1.0);
             }
         }
-        let (turn, pan) = (turn * RADIANS_PER_PIXEL, pan * DISTANCES_PER_PIXEL);
+        let [turn, pan] =
+            [turn * RADIANS_PER_PIXEL, pan * DISTANCES_PER_PIXEL].map(|drag| drag / input.pixel_ratio());
         self.yaw -= turn.x;
         self.pitch = (self.pitch - turn.y).clamp(-FRAC_PI_2, FRAC_PI_2);
         self.target += self.transform().rotation * (pan * Vec2::new(-1.0, 1.0)).extend(0.0) * self.distance;
@@ -67,7 +69,7 @@ impl Orbit {
 
 #[cfg(test)]
 mod tests {
-    use winit::event::TouchPhase::{Ended, Moved, Started};
+    use winit::event::TouchPhase::{Cancelled, Ended, Moved, Started};
 
     use super::*;
 
@@ -80,5 +82,18 @@ mod tests {
         assert!(orbit.update(&input) && orbit.transform().translation.abs_diff_eq(Vec3::Z * 4.0, 1e-5));
         input.end_frame();
         assert!(input.touches().len() == 1 && !orbit.update(&input));
+    }
+
+    #[test]
+    fn a_swipe_turns_as_far_on_any_display_and_its_cancelling_turns_nothing() {
+        for ratio in [1.0, 3.0] {
+            let (mut input, mut orbit) = (Input::default(), Orbit::new(Vec3::Z, Vec3::ZERO));
+            input.pixel_ratio = Some(ratio);
+            for (phase, x) in [(Started, 200.0), (Moved, 300.0), (Cancelled, 0.0)] {
+                input.touch(1, phase, Vec2::X * x * ratio, false);
+            }
+            orbit.update(&input);
+            assert!((orbit.yaw + 0.6).abs() < 1e-5 && input.touches()[0].is_cancelled, "{orbit:?}");
+        }
     }
 }

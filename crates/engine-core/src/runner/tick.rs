@@ -21,12 +21,15 @@ pub(super) struct Requests {
 pub struct Tick {
     /// Since the first frame. Time stands still while the runner sleeps or is suspended.
     pub seconds: f32,
-    /// Since the last frame, in seconds.
+    /// Since the last frame, in seconds. A wait for the system, as in a hidden tab, counts for at most 0.25.
     pub delta: f32,
     /// The keys, the mouse and the touches.
     pub input: Input,
     /// Whether the window fills its display.
     pub is_fullscreen: bool,
+    /// Whether [`lock_pointer`](Self::lock_pointer) holds now. Escape frees the pointer in a browser, as another window
+    /// does on a desktop, until the next click.
+    pub is_pointer_locked: bool,
     /// Why the last frame was not drawn, if it [was allowed to fail](Self::allow_failure).
     pub failure: Option<Error>,
     pub(super) requests: RefCell<Requests>,
@@ -65,7 +68,7 @@ impl Tick {
         self.requests.borrow_mut().pointer_lock = Some(is_on);
     }
 
-    /// Changes the window's title.
+    /// Changes the window's title, or that of a page whose canvas has the attribute `data-sets-title`.
     pub fn set_title(&self, title: impl Into<String>) {
         self.requests.borrow_mut().title = Some(title.into());
     }

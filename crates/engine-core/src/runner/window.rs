@@ -2,7 +2,7 @@
 
 use std::{
     sync::{Arc, Weak},
-    task::Wake,
+    task::{Wake, Waker},
     time::Duration,
 };
 
@@ -11,10 +11,10 @@ use web_time::Instant;
 use winit::{
     event::{ElementState, WindowEvent},
     event_loop::{ActiveEventLoop, ControlFlow},
-    window::{CursorGrabMode, Fullscreen, Window},
+    window::{Fullscreen, Window},
 };
 
-use super::{Game, Host, Tick, tick::Requests};
+use super::{Game, Host, Tick, clock::Clock, tick::Requests};
 use crate::{Engine, Error};
 
 /// With nothing to present, nothing waits for the display, so the loop waits this long.
@@ -28,41 +28,40 @@ impl Wake for Redraw {
     }
 }
 
+pub(super) fn redraw_waker(window: &Arc<Window>) -> Waker {
+    Arc::new(Redraw(Arc::downgrade(window))).into()
+}
+
 pub(super) struct Running<Update> {
     game: Game<Update>,
     #[cfg(feature = "hud")]
-    hud_events: egui_winit::State,
+    hud_events: super::hud_events::HudEvents,
     window: Arc<Window>,
     host: Host,
     has_drawn: bool,
-    /// `None` while time stands still.
-    last_frame: Option<Instant>,
+    clock: Clock,
     is_suspended: bool,
     is_hidden: bool,
     locks_pointer: bool,
+    /// Whether the game has heard that it cannot have the pointer.
+    has_warned: bool,
 }
 
 impl<Update> Running<Update> {
     pub(super) fn new(mut game: Game<Update>, window: Arc<Window>, host: Host) -> Self {
-        game.tick.waker = Some(Arc::new(Redraw(Arc::downgrade(&window))).into());
+        game.tick.waker = Some(redraw_waker(&window));
         Self {
             #[cfg(feature = "hud")]
-            hud_events: egui_winit::State::new(
-                game.engine.hud_context().clone(),
-                egui::ViewportId::ROOT,
-                &window,
-                None,
-                window.theme(),
-                None,
-            ),
+            hud_events: super::hud_events::HudEvents::new(&game.engine, &window),
             game,
             window,
             host,
             has_drawn: false,
-            last_frame: None,
+            clock: Clock::default(),
             is_suspended: false,
             is_hidden: false,
             locks_pointer: false,
+            has_warned: false,
         }
     }
 
@@ -71,7 +70,9 @@ impl<Update> Running<Update> {
     }
 
     pub(super) fn suspend(&mut self) {
-        (self.is_suspended, self.last_frame) = (true, None);
+        self.is_suspended = true;
+        self.clock.stop();
+        self.game.tick.input.let_go();
         self.game.engine.suspend();
     }
 
@@ -83,11 +84,10 @@ impl<Update> Running<Update> {
 
     pub(super) fn handle(&mut self, event: &WindowEvent) {
         #[cfg(feature = "hud")]
-        // egui answers as of the last HUD, which may be long gone.
-        let is_taken = self.hud_events.on_window_event(&self.window, event).consumed
-            && self.game.engine.hud.repaint_in.is_some();
+        let is_taken = self.hud_events.handle(&self.game.engine, &self.window, event);
         #[cfg(not(feature = "hud"))]
         let is_taken = false;
+        self.game.tick.input.pixel_ratio = Some(self.window.scale_factor() as f32);
         self.game.tick.input.handle(event, is_taken);
         match *event {
             // The system lets the pointer go while another window has the focus, and a browser does so on Escape.
@@ -102,8 +102,12 @@ impl<Update> Running<Update> {
         self.wake();
     }
 
+    fn is_pointer_locked(&self) -> bool {
+        self.locks_pointer && self.host.has_pointer(&self.window)
+    }
+
     pub(super) fn move_mouse(&mut self, delta: (f64, f64)) {
-        if self.locks_pointer && self.window.has_focus() {
+        if self.is_pointer_locked() {
             self.game.tick.input.motion += DVec2::from(delta).as_vec2();
             self.wake();
         }
@@ -111,25 +115,20 @@ impl<Update> Running<Update> {
 
     fn lock_pointer(&mut self, is_on: bool) {
         self.locks_pointer = is_on;
-        self.window.set_cursor_visible(!is_on);
-        let grab = |mode| self.window.set_cursor_grab(mode);
-        // X11 can only confine it, and macOS only lock it.
-        let grabbed = if is_on {
-            grab(CursorGrabMode::Locked).or_else(|_| grab(CursorGrabMode::Confined))
-        } else {
-            grab(CursorGrabMode::None)
-        };
-        if let Err(error) = grabbed {
+        if let Err(error) = self.host.lock_pointer(&self.window, is_on)
+            && !std::mem::replace(&mut self.has_warned, true)
+        {
             log::warn!("the pointer cannot be locked: {error}");
         }
     }
 
     fn carry_out(&mut self, requests: &Requests) {
-        requests.title.iter().for_each(|title| self.window.set_title(title));
-        requests
-            .fullscreen
-            .iter()
-            .for_each(|is_on| self.window.set_fullscreen(is_on.then_some(Fullscreen::Borderless(None))));
+        requests.title.iter().for_each(|title| self.host.set_title(&self.window, title));
+        match requests.fullscreen.filter(|&is_on| is_on != self.game.tick.is_fullscreen) {
+            Some(_) if !self.host.has_fullscreen() => log::warn!("this browser has no fullscreen"),
+            Some(is_on) => self.window.set_fullscreen(is_on.then_some(Fullscreen::Borderless(None))),
+            None => {}
+        }
         if let Some(is_on) = requests.pointer_lock.filter(|&is_on| is_on != self.locks_pointer) {
             self.lock_pointer(is_on);
         }
@@ -142,26 +141,27 @@ impl<Update> Running<Update> {
         if self.is_suspended {
             return Ok(());
         }
-        let (engine, size, now) = (&mut self.game.engine, self.window.inner_size(), Instant::now());
+        let (engine, size) = (&mut self.game.engine, self.window.inner_size());
         engine.resize(size.width, size.height);
         engine.set_pixel_ratio(self.window.scale_factor() as f32);
         #[cfg(feature = "hud")]
-        {
-            let asked = engine.exchange_hud_events(self.hud_events.take_egui_input(&self.window));
-            self.hud_events.handle_platform_output(&self.window, asked);
-        }
+        self.hud_events.exchange(engine, &self.window, &self.host);
+        self.game.tick.is_pointer_locked = self.is_pointer_locked();
         self.game.tick.is_fullscreen = self.window.fullscreen().is_some();
         self.game.tick.input.dropped_files.extend(self.host.take_dropped_files());
-        let requests =
-            self.game.step(self.last_frame.replace(now).map_or(0.0, |then| (now - then).as_secs_f32()))?;
+        let requests = self.game.step(self.clock.begin_frame(Instant::now()).as_secs_f32())?;
+        #[cfg(feature = "hud")]
+        self.host.set_takes_text(self.game.engine.hud_context().egui_wants_keyboard_input());
         self.carry_out(&requests);
 
         let is_unseen = (self.is_hidden && self.has_drawn) || size.width == 0 || size.height == 0;
         let frame;
-        (frame, self.game.tick.failure) = match self.game.engine.render_unless(is_unseen) {
+        let notify = || self.window.pre_present_notify();
+        (frame, self.game.tick.failure) = match self.game.engine.render_unless(is_unseen, &notify) {
             Err(error) if requests.may_fail => (None, Some(error)),
             drawn => (drawn?, None),
         };
+        self.clock.end_frame(Instant::now());
         if frame.is_some() && !std::mem::replace(&mut self.has_drawn, true) {
             self.host.announce_first_frame();
         }
@@ -177,7 +177,9 @@ impl<Update> Running<Update> {
             self.wake();
         } else {
             self.game.tick.waker.iter().for_each(|waker| self.game.engine.gpu().device().wake_on_loss(waker));
-            self.last_frame = self.last_frame.filter(|_| !requests.sleeps);
+            if requests.sleeps {
+                self.clock.stop();
+            }
             let until = pause.and_then(|pause| Instant::now().checked_add(pause));
             event_loop.set_control_flow(until.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
         }

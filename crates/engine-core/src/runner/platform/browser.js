@@ -2,47 +2,138 @@
 // The runner's side of a page. `browser.rs` declares these.
 
 /**
- * @param {string} selector
- * @returns {HTMLCanvasElement | undefined}
- */
-export function findCanvas(selector) {
-  const canvas = document.querySelector(selector);
-  if (!(canvas instanceof HTMLCanvasElement)) return undefined;
-  // The engine sets the canvas's pixels from its size. If its size also followed its pixels, it would grow for ever.
-  if (!canvas.style.contain) {
-    canvas.style.contain = "size";
-    canvas.style.containIntrinsicSize = `${canvas.width}px ${canvas.height}px`;
-  }
-  return canvas;
-}
-
-/**
  * It waits for the loop to end, so that a listener can start another.
- * @param {EventTarget | undefined} canvas
+ * @param {EventTarget} target
  * @param {string} name
  * @param {string | undefined} detail
  */
-export function announce(canvas, name, detail) {
+function announce(target, name, detail) {
   if (detail !== undefined) console.error(detail);
-  setTimeout(() => (canvas ?? document).dispatchEvent(new CustomEvent(name, { detail, bubbles: true })));
+  setTimeout(() => target.dispatchEvent(new CustomEvent(name, { detail, bubbles: true })));
 }
 
-/**
- * @param {HTMLCanvasElement} canvas
- * @param {(transfer: DataTransfer) => void} accept
- */
-export function listenForDrops(canvas, accept) {
-  canvas.ondragover = (event) => event.preventDefault();
-  canvas.ondrop = (event) => {
-    event.preventDefault();
-    if (event.dataTransfer) accept(event.dataTransfer);
-  };
+/** @param {string} message */
+export function announceToDocument(message) {
+  announce(document, "engine-error", message);
 }
 
-/**
- * @param {HTMLCanvasElement} canvas
- * @param {() => void} wake
- */
-export function listenForLoss(canvas, wake) {
-  canvas.addEventListener("webglcontextlost", () => wake());
+/** One game's stay on a canvas. */
+export class Page {
+  #stay = new AbortController();
+  #pasted = "";
+  #hasDrawn = false;
+  /** @type {{ width: number, height: number } | undefined} */
+  #givenSize;
+  takesText = false;
+
+  /** @param {string} selector */
+  constructor(selector) {
+    const canvas = document.querySelector(selector);
+    if (!(canvas instanceof HTMLCanvasElement)) throw new Error("it is not a canvas");
+    this.canvas = canvas;
+  }
+
+  /**
+   * @param {() => void} wake
+   * @param {(transfer: DataTransfer) => void} acceptDrop
+   */
+  enter(wake, acceptDrop) {
+    const { canvas } = this;
+    const { signal } = this.#stay;
+    this.#keepShape();
+    canvas.addEventListener("webglcontextlost", () => wake(), { signal });
+    document.addEventListener("pointerlockchange", () => wake(), { signal });
+    canvas.addEventListener("dragover", (event) => event.preventDefault(), { signal });
+    const drop = (/** @type {DragEvent} */ event) => {
+      event.preventDefault();
+      if (event.dataTransfer) acceptDrop(event.dataTransfer);
+    };
+    canvas.addEventListener("drop", drop, { signal });
+
+    const isTyping = () => this.takesText && document.activeElement === canvas;
+    // winit would cancel the key, and the browser would then not paste.
+    const leaveToBrowser = (/** @type {KeyboardEvent} */ event) => {
+      const isV = event.code === "KeyV" || event.key === "v";
+      const pastes = isV ? event.ctrlKey || event.metaKey : event.key === "Insert" && event.shiftKey;
+      if (isTyping() && pastes) event.stopPropagation();
+    };
+    addEventListener("keydown", leaveToBrowser, { signal, capture: true });
+    const paste = (/** @type {ClipboardEvent} */ event) => {
+      if (!isTyping()) return;
+      this.#pasted += event.clipboardData?.getData("text/plain") ?? "";
+      wake();
+    };
+    document.addEventListener("paste", paste, { signal });
+  }
+
+  /** The engine sets the canvas's pixels from its size. If its size or shape also followed its pixels, it would drift. */
+  #keepShape() {
+    const { style, width, height } = this.canvas;
+    this.#givenSize = { width, height };
+    if (style.contain) return;
+    if (getComputedStyle(this.canvas).aspectRatio.startsWith("auto")) style.aspectRatio = `auto ${width} / ${height}`;
+    style.contain = "size";
+    style.containIntrinsicSize = `${width}px ${height}px`;
+  }
+
+  /** A game in plain sight gets the keys, unless the visitor is busy with something else. */
+  greet() {
+    this.#hasDrawn = true;
+    const { top, bottom, left, right } = this.canvas.getBoundingClientRect();
+    const [x, y] = [(left + right) / 2, (top + bottom) / 2];
+    const isInSight = x >= 0 && x <= innerWidth && y >= 0 && y <= innerHeight;
+    const isFree = document.activeElement === document.body && (self === parent || document.hasFocus());
+    // winit hears of the focus at once, and is busy with this frame.
+    if (isInSight && isFree) queueMicrotask(() => this.canvas.focus({ preventScroll: true }));
+    announce(this.canvas, "engine-ready", undefined);
+  }
+
+  /** @param {string | undefined} failure */
+  leave(failure) {
+    this.#stay.abort();
+    if (this.#givenSize) {
+      this.lockPointer(false);
+      if (document.fullscreenElement === this.canvas) document.exitFullscreen();
+      // The last frame would stay, and stretch with the canvas. Another size clears that of WebGL2.
+      if (this.#hasDrawn) /** @type {any} */ (this.canvas.getContext("webgpu"))?.unconfigure();
+      Object.assign(this.canvas, { width: 0 }, this.#givenSize);
+    }
+    announce(this.canvas, failure === undefined ? "engine-exit" : "engine-error", failure);
+  }
+
+  /**
+   * Returns false in a browser that has no pointer lock, as on an iPhone.
+   * @param {boolean} isOn
+   */
+  lockPointer(isOn) {
+    if (!isOn && this.hasPointer()) document.exitPointerLock();
+    // A browser refuses until the player clicks, and the runner then asks again.
+    if (isOn && !this.hasPointer()) this.canvas.requestPointerLock?.()?.catch(() => {});
+    return !isOn || Boolean(this.canvas.requestPointerLock);
+  }
+
+  hasPointer() {
+    return document.pointerLockElement === this.canvas;
+  }
+
+  hasFullscreen() {
+    return Boolean(this.canvas.requestFullscreen ?? /** @type {any} */ (this.canvas).webkitRequestFullscreen);
+  }
+
+  /** @param {string} title */
+  setTitle(title) {
+    if (this.canvas.hasAttribute("data-sets-title")) document.title = title;
+  }
+
+  /** @returns {string | undefined} */
+  takePasted() {
+    const text = this.#pasted;
+    this.#pasted = "";
+    return text || undefined;
+  }
+
+  /** @param {string} text */
+  copy(text) {
+    navigator.clipboard?.writeText(text).catch(console.warn);
+  }
 }

@@ -6,6 +6,7 @@ use std::{
     path::PathBuf,
     rc::Rc,
     sync::{Arc, Once},
+    task::Waker,
 };
 
 use engine_device::WindowHandle;
@@ -23,28 +24,50 @@ use crate::{Config, Error, Result};
 
 #[wasm_bindgen(module = "/src/runner/platform/browser.js")]
 extern "C" {
-    #[wasm_bindgen(js_name = findCanvas, catch)]
-    fn find_canvas(selector: &str) -> Result<Option<HtmlCanvasElement>, JsValue>;
-    fn announce(canvas: Option<HtmlCanvasElement>, name: &str, detail: Option<&str>);
-    #[wasm_bindgen(js_name = listenForDrops)]
-    fn listen_for_drops(canvas: &HtmlCanvasElement, accept: &JsValue);
-    #[wasm_bindgen(js_name = listenForLoss)]
-    fn listen_for_loss(canvas: &HtmlCanvasElement, wake: &JsValue);
+    #[wasm_bindgen(js_name = announceToDocument)]
+    fn announce_to_document(message: &str);
+
+    #[derive(Clone)]
+    type Page;
+    #[wasm_bindgen(constructor, catch)]
+    fn new(selector: &str) -> Result<Page, JsValue>;
+    #[wasm_bindgen(method, getter)]
+    fn canvas(this: &Page) -> HtmlCanvasElement;
+    #[wasm_bindgen(method)]
+    fn enter(this: &Page, wake: &JsValue, accept_drop: &JsValue);
+    #[wasm_bindgen(method)]
+    fn greet(this: &Page);
+    #[wasm_bindgen(method)]
+    fn leave(this: &Page, failure: Option<String>);
+    #[wasm_bindgen(method, js_name = lockPointer)]
+    fn lock_pointer(this: &Page, is_on: bool) -> bool;
+    #[wasm_bindgen(method, js_name = hasPointer)]
+    fn has_pointer(this: &Page) -> bool;
+    #[wasm_bindgen(method, js_name = hasFullscreen)]
+    fn has_fullscreen(this: &Page) -> bool;
+    #[wasm_bindgen(method, js_name = setTitle)]
+    fn set_title(this: &Page, title: &str);
+    #[wasm_bindgen(method, setter, js_name = takesText)]
+    fn set_takes_text(this: &Page, is_on: bool);
+    #[wasm_bindgen(method, js_name = takePasted)]
+    fn take_pasted(this: &Page) -> Option<String>;
+    #[wasm_bindgen(method)]
+    fn copy(this: &Page, text: &str);
 }
 
 /// A canvas with this attribute takes the wheel, the keys and the context menu from its page.
 const CAPTURES_INPUT: &str = "data-captures-input";
 
 /// What `main` returns reaches nobody in a browser, so every failure is announced.
-fn announce_failure<E: Display>(canvas: Option<&HtmlCanvasElement>, error: E) -> E {
-    announce(canvas.cloned(), "engine-error", Some(&format!("{error:#}")));
+fn announce_failure<E: Display>(error: E) -> E {
+    announce_to_document(&format!("{error:#}"));
     error
 }
 
 /// The page that the game runs in.
 #[derive(Clone)]
 pub(super) struct Host {
-    canvas: HtmlCanvasElement,
+    page: Page,
     dropped_files: Rc<RefCell<Vec<PathBuf>>>,
 }
 
@@ -55,18 +78,15 @@ impl Host {
             // This fails if the game has a logger of its own.
             _ = console_log::init_with_level(log::Level::Warn);
             let earlier = std::panic::take_hook();
-            std::panic::set_hook(Box::new(move |panic| earlier(announce_failure(None, panic))));
+            std::panic::set_hook(Box::new(move |panic| earlier(announce_failure(panic))));
         });
-        let canvas = find_canvas(&config.canvas).ok().flatten();
-        let canvas = canvas.ok_or_else(|| announce_failure(None, Error::NoCanvas(config.canvas.clone())))?;
-        Ok(Self { canvas, dropped_files: Rc::default() })
+        let page = Page::new(&config.canvas)
+            .map_err(|_| announce_failure(Error::NoCanvas(config.canvas.clone())))?;
+        Ok(Self { page, dropped_files: Rc::default() })
     }
 
-    fn announce_end<E: Display>(&self, outcome: Result<(), E>) {
-        match outcome {
-            Ok(()) => announce(Some(self.canvas.clone()), "engine-exit", None),
-            Err(error) => drop(announce_failure(Some(&self.canvas), error)),
-        }
+    fn leave<E: Display>(&self, outcome: Result<(), E>) {
+        self.page.leave(outcome.err().map(|error| format!("{error:#}")));
     }
 
     pub(super) fn run_task<E: Display>(
@@ -74,59 +94,92 @@ impl Host {
         task: impl Future<Output = Result<(), E>> + 'static,
     ) -> Result<(), E> {
         let host = self.clone();
-        spawn(async move { host.announce_end(task.await) });
+        spawn(async move { host.leave(task.await) });
         Ok(())
     }
 
-    pub(super) fn run_app<A: ApplicationHandler + 'static, E: From<Error> + Display>(
+    pub(super) fn event_loop(&self, _config: &Config) -> Result<EventLoop<()>> {
+        let is_busy = |_| Error::Window("a game is running already".to_owned());
+        EventLoop::new().map_err(is_busy).inspect_err(|error| self.leave(Err(error)))
+    }
+
+    pub(super) fn run_app<A: ApplicationHandler + 'static, E: Display>(
         &self,
+        event_loop: EventLoop<()>,
         app: impl FnOnce(Box<dyn FnMut(Result<(), E>)>) -> A,
     ) -> Result<(), E> {
-        let is_busy =
-            |_| announce_failure(Some(&self.canvas), Error::Window("a game is running already".to_owned()));
         let host = self.clone();
-        EventLoop::new()
-            .map_err(is_busy)?
-            .spawn_app(app(Box::new(move |outcome| host.announce_end(outcome))));
+        event_loop.spawn_app(app(Box::new(move |outcome| host.leave(outcome))));
         Ok(())
     }
 
-    pub(super) fn window_attributes(&self, config: &Config) -> WindowAttributes {
+    pub(super) fn window_attributes(&self, _config: &Config) -> WindowAttributes {
+        let canvas = self.page.canvas();
+        // An active window takes the focus, and scrolls the page to itself.
         Window::default_attributes()
-            .with_title(&config.title)
-            .with_canvas(Some(self.canvas.clone()))
-            .with_prevent_default(self.canvas.has_attribute(CAPTURES_INPUT))
+            .with_active(false)
+            .with_prevent_default(canvas.has_attribute(CAPTURES_INPUT))
+            .with_canvas(Some(canvas))
     }
 
-    /// Also listens for dropped files and for a lost WebGL2 context, which winit does not do.
+    /// Also listens for what winit does not report.
     #[allow(clippy::arc_with_non_send_sync, reason = "a window is shared by threads on other platforms")]
-    pub(super) fn target(&self, window: &Arc<Window>) -> Arc<dyn WindowHandle> {
-        let (files, window) = (self.dropped_files.clone(), Arc::downgrade(window));
-        let sleeper = window.clone();
-        let wake = Closure::<dyn Fn()>::new(move || {
-            sleeper.upgrade().iter().for_each(|window| window.request_redraw())
-        });
-        listen_for_loss(&self.canvas, &wake.into_js_value());
+    pub(super) fn target(&self, _window: &Arc<Window>, redraw: Waker) -> Arc<dyn WindowHandle> {
+        let (files, waker) = (self.dropped_files.clone(), redraw.clone());
+        let wake = Closure::<dyn Fn()>::new(move || waker.wake_by_ref());
         let accept = Closure::<dyn Fn(JsValue)>::new(move |transfer| {
-            let (paths, files, window) =
-                (engine_assets::accept_drop(&transfer), files.clone(), window.clone());
+            let (paths, files, redraw) =
+                (engine_assets::accept_drop(&transfer), files.clone(), redraw.clone());
             spawn(async move {
                 match paths.await {
                     Ok(paths) => files.borrow_mut().extend(paths),
                     Err(problem) => log::warn!("what was dropped cannot be read: {problem}"),
                 }
-                window.upgrade().iter().for_each(|window| window.request_redraw());
+                redraw.wake();
             });
         });
-        listen_for_drops(&self.canvas, &accept.into_js_value());
-        Arc::new(self.canvas.clone())
+        self.page.enter(&wake.into_js_value(), &accept.into_js_value());
+        Arc::new(self.page.canvas())
     }
 
     pub(super) fn announce_first_frame(&self) {
-        announce(Some(self.canvas.clone()), "engine-ready", None);
+        self.page.greet();
     }
 
     pub(super) fn take_dropped_files(&self) -> Vec<PathBuf> {
         self.dropped_files.take()
+    }
+
+    pub(super) fn set_title(&self, window: &Window, title: &str) {
+        window.set_title(title);
+        self.page.set_title(title);
+    }
+
+    pub(super) fn has_fullscreen(&self) -> bool {
+        self.page.has_fullscreen()
+    }
+
+    pub(super) fn lock_pointer(&self, _window: &Window, is_on: bool) -> Result<(), impl Display + use<>> {
+        self.page.lock_pointer(is_on).then_some(()).ok_or("this browser has no pointer lock")
+    }
+
+    /// Escape frees it.
+    pub(super) fn has_pointer(&self, _window: &Window) -> bool {
+        self.page.has_pointer()
+    }
+}
+
+#[cfg(feature = "hud")]
+impl Host {
+    pub(super) fn set_takes_text(&self, is_on: bool) {
+        self.page.set_takes_text(is_on);
+    }
+
+    pub(super) fn take_pasted_text(&self) -> Option<String> {
+        self.page.take_pasted()
+    }
+
+    pub(super) fn copy_text(&self, text: &str) {
+        self.page.copy(text);
     }
 }

@@ -1,13 +1,14 @@
 //! What differs in a browser, as it is everywhere else. `browser.rs` has the same items.
 
-use std::{cell::Cell, path::PathBuf, rc::Rc, sync::Arc};
+use std::{cell::Cell, path::PathBuf, rc::Rc, sync::Arc, task::Waker};
 
 use engine_device::WindowHandle;
 use winit::{
     application::ApplicationHandler,
     dpi::PhysicalSize,
+    error::ExternalError,
     event_loop::EventLoop,
-    window::{Window, WindowAttributes},
+    window::{CursorGrabMode, Window, WindowAttributes},
 };
 
 use super::app::without_source_line;
@@ -30,18 +31,19 @@ impl Host {
         pollster::block_on(task)
     }
 
+    #[cfg_attr(not(target_os = "android"), allow(unused_variables, reason = "only Android needs it"))]
+    pub(super) fn event_loop(&self, config: &Config) -> Result<EventLoop<()>> {
+        let mut builder = EventLoop::builder();
+        #[cfg(target_os = "android")]
+        super::android::attach(config, &mut builder)?;
+        builder.build().map_err(|error| Error::NoDisplay(without_source_line(&error)))
+    }
+
     pub(super) fn run_app<A: ApplicationHandler, E: From<Error> + 'static>(
         &self,
+        event_loop: EventLoop<()>,
         app: impl FnOnce(Box<dyn FnMut(Result<(), E>)>) -> A,
     ) -> Result<(), E> {
-        // winit would panic, since it has not been given the activity.
-        if cfg!(target_os = "android") {
-            return Err(Error::NoDisplay(
-                "on Android, a game runs its own loop, with `Engine::with_window`".to_owned(),
-            )
-            .into());
-        }
-        let event_loop = EventLoop::new().map_err(|error| Error::NoDisplay(without_source_line(&error)))?;
         let outcome = Rc::new(Cell::new(Ok(())));
         let shared = outcome.clone();
         let ended = event_loop.run_app(&mut app(Box::new(move |ended| shared.set(ended))));
@@ -57,7 +59,7 @@ impl Host {
             .with_inner_size(PhysicalSize::new(width, height))
     }
 
-    pub(super) fn target(&self, window: &Arc<Window>) -> Arc<dyn WindowHandle> {
+    pub(super) fn target(&self, window: &Arc<Window>, _redraw: Waker) -> Arc<dyn WindowHandle> {
         window.clone()
     }
 
@@ -67,4 +69,40 @@ impl Host {
     pub(super) fn take_dropped_files(&self) -> Vec<PathBuf> {
         Vec::new()
     }
+
+    pub(super) fn set_title(&self, window: &Window, title: &str) {
+        window.set_title(title);
+    }
+
+    pub(super) fn has_fullscreen(&self) -> bool {
+        true
+    }
+
+    pub(super) fn lock_pointer(&self, window: &Window, is_on: bool) -> Result<(), ExternalError> {
+        window.set_cursor_visible(!is_on);
+        let grab = |mode| window.set_cursor_grab(mode);
+        // X11 can only confine it, and macOS only lock it.
+        if is_on {
+            grab(CursorGrabMode::Locked).or_else(|_| grab(CursorGrabMode::Confined))
+        } else {
+            grab(CursorGrabMode::None)
+        }
+    }
+
+    /// The system frees it while another window has the focus.
+    pub(super) fn has_pointer(&self, window: &Window) -> bool {
+        window.has_focus()
+    }
+}
+
+/// egui-winit reaches a desktop's clipboard itself.
+#[cfg(feature = "hud")]
+impl Host {
+    pub(super) fn set_takes_text(&self, _is_on: bool) {}
+
+    pub(super) fn take_pasted_text(&self) -> Option<String> {
+        None
+    }
+
+    pub(super) fn copy_text(&self, _text: &str) {}
 }

@@ -1,0 +1,42 @@
+//! Carries events from the window to the HUD, and back.
+
+use winit::{event::WindowEvent, window::Window};
+
+use super::Host;
+use crate::Engine;
+
+pub(super) struct HudEvents(egui_winit::State);
+
+impl HudEvents {
+    pub(super) fn new(engine: &Engine, window: &Window) -> Self {
+        let context = engine.hud_context().clone();
+        Self(egui_winit::State::new(context, egui::ViewportId::ROOT, window, None, window.theme(), None))
+    }
+
+    /// Returns whether the HUD uses the event.
+    pub(super) fn handle(&mut self, engine: &Engine, window: &Window, event: &WindowEvent) -> bool {
+        let is_consumed = self.0.on_window_event(window, event).consumed;
+        let is_used = match event {
+            // egui goes by where the pointer was, and a finger was nowhere.
+            WindowEvent::Touch(touch) => {
+                let pixel = egui::pos2(touch.location.x as f32, touch.location.y as f32);
+                engine.hud.covers(pixel / egui_winit::pixels_per_point(engine.hud_context(), window))
+            }
+            _ => is_consumed,
+        };
+        // egui answers as of the last HUD, which may be long gone.
+        is_used && engine.hud.repaint_in.is_some()
+    }
+
+    pub(super) fn exchange(&mut self, engine: &mut Engine, window: &Window, host: &Host) {
+        let mut input = self.0.take_egui_input(window);
+        input.events.extend(host.take_pasted_text().map(egui::Event::Paste));
+        let asked = engine.exchange_hud_events(input);
+        for command in &asked.commands {
+            if let egui::OutputCommand::CopyText(text) = command {
+                host.copy_text(text);
+            }
+        }
+        self.0.handle_platform_output(window, asked);
+    }
+}
