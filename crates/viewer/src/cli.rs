@@ -36,7 +36,7 @@ pub(crate) struct WindowArgs {
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// Draws one picture to a PNG file
+    /// Draws one picture to a PNG or JPEG file
     Render(RenderArgs),
     /// Shows the adapter, what was asked and granted, and the G-buffer's budget
     Info(InfoArgs),
@@ -54,7 +54,7 @@ pub(crate) struct RenderArgs {
     #[command(flatten)]
     pub(crate) show: ShowArgs,
     /// Where the picture goes
-    #[arg(long, value_name = "PNG")]
+    #[arg(long, value_name = "PNG|JPEG")]
     pub(crate) out: PathBuf,
 }
 
@@ -94,7 +94,7 @@ pub(crate) struct BenchArgs {
     #[arg(long)]
     pub(crate) json: bool,
     /// Also saves frame 100
-    #[arg(long, value_name = "PNG")]
+    #[arg(long, value_name = "PNG|JPEG")]
     pub(crate) out: Option<PathBuf>,
 }
 
@@ -244,9 +244,10 @@ impl DeviceArgs {
 
 impl ShowArgs {
     pub(crate) fn config(&self) -> Config {
-        let config = Config::default()
-            .requirements(self.device.requirements())
-            .title(format!("viewer: {}", self.subject.display()));
+        let config = Config::default().requirements(self.device.requirements()).title(format!(
+            "viewer: {}",
+            self.subject.file_name().unwrap_or(self.subject.as_os_str()).display()
+        ));
         self.size.into_iter().fold(config, |config, [width, height]| config.size(width, height))
     }
 }
@@ -254,11 +255,6 @@ impl ShowArgs {
 /// What is wrong with a command line, without the usage.
 pub(crate) fn one_line(error: &clap::Error) -> String {
     error.to_string().lines().take_while(|line| !line.is_empty()).map(str::trim).collect::<Vec<_>>().join(" ")
-}
-
-#[cfg(target_arch = "wasm32")]
-pub(crate) fn is_window_flag(name: &str) -> bool {
-    <Cli as clap::CommandFactory>::command().get_arguments().any(|flag| flag.get_long() == Some(name))
 }
 
 fn finite(text: &str) -> Result<f32, &'static str> {

@@ -3,27 +3,25 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use engine_core::{assets::Loading, prelude::*, scene::Model};
+use engine_core::{prelude::*, scene::Model};
 
 use crate::{cli::ShowArgs, scenes::BuiltIn};
 
 /// With 20 times its cubes, `cubes` nearly fills the largest buffer that every device can bind.
 const MAX_GROWTH: u32 = 20;
 
-pub(crate) enum Subject<'a> {
+pub(crate) enum Subject {
     BuiltIn(BuiltIn),
-    File(&'a Path),
+    File,
 }
 
-impl<'a> Subject<'a> {
+impl Subject {
     pub(crate) fn built_in(path: &Path) -> Option<BuiltIn> {
         BuiltIn::ALL.into_iter().find(|scene| path == Path::new(scene.name()))
     }
 
-    /// It needs no device, so a mistyped name is refused at once.
-    pub(crate) fn of(args: &'a ShowArgs) -> Result<Self> {
-        let path = args.subject.as_path();
-        let scene = Self::built_in(path);
+    pub(crate) fn of(args: &ShowArgs) -> Result<Self> {
+        let scene = Self::built_in(&args.subject);
         if let Some(count) = args.count {
             let most = scene
                 .and_then(BuiltIn::count)
@@ -31,7 +29,12 @@ impl<'a> Subject<'a> {
                 * MAX_GROWTH;
             ensure!(count.get() <= most, "--count is at most {most} for this scene");
         }
-        if let Some(scene) = scene {
+        Self::named(&args.subject)
+    }
+
+    /// It needs no device, so a mistyped name is refused at once.
+    pub(crate) fn named(path: &Path) -> Result<Self> {
+        if let Some(scene) = Self::built_in(path) {
             return Ok(Self::BuiltIn(scene));
         }
         if path.extension().is_none() && path.components().count() == 1 && !path.exists() {
@@ -40,7 +43,7 @@ impl<'a> Subject<'a> {
                 BuiltIn::ALL.map(BuiltIn::name).join(", ")
             );
         }
-        Ok(Self::File(path))
+        Ok(Self::File)
     }
 }
 
@@ -50,50 +53,18 @@ pub(crate) struct Files {
     pub(crate) environment: Option<Environment>,
 }
 
-/// Files on their way.
-pub(crate) struct Opening {
-    files: Files,
-    model: Option<Loading<Model>>,
-    environment: Option<Loading<Environment>>,
-}
-
-impl Opening {
-    /// Loads what `args` names, except what `kept` has already.
-    pub(crate) fn new(engine: &Engine, args: &ShowArgs, kept: Files) -> Result<Self> {
-        let model = match Subject::of(args)? {
-            Subject::File(path) if kept.model.is_none() => Some(engine.load(path)),
-            _ => None,
-        };
-        let environment = args.env.as_ref().filter(|_| kept.environment.is_none());
-        Ok(Self { model, environment: environment.map(|path| engine.load_environment(path)), files: kept })
-    }
-
-    pub(crate) async fn finish(mut self) -> Result<Files> {
-        if let Some(model) = self.model {
-            self.files.model = Some(model.await?);
+impl Files {
+    pub(crate) async fn load(engine: &Engine, args: &ShowArgs) -> Result<Self> {
+        let model = matches!(Subject::of(args)?, Subject::File).then(|| engine.load(&args.subject));
+        let environment = args.env.as_ref().map(|path| engine.load_environment(path));
+        let mut files = Self::default();
+        if let Some(model) = model {
+            files.model = Some(model.await?);
         }
-        if let Some(environment) = self.environment {
-            self.files.environment = Some(environment.await?);
+        if let Some(environment) = environment {
+            files.environment = Some(environment.await?);
         }
-        Ok(self.files)
-    }
-
-    /// The files, once all have arrived. It does not wait.
-    pub(crate) fn poll(&mut self) -> Result<Option<Files>> {
-        fn collect<T: 'static>(loading: &mut Option<Loading<T>>, into: &mut Option<T>) -> Result<bool> {
-            if let Some(loaded) = loading.as_mut().and_then(Loading::take) {
-                (*loading, *into) = (None, Some(loaded?));
-            }
-            Ok(loading.is_none())
-        }
-        let is_done = collect(&mut self.model, &mut self.files.model)?
-            & collect(&mut self.environment, &mut self.files.environment)?;
-        Ok(is_done.then(|| self.files.clone()))
-    }
-
-    pub(crate) fn progress(&self) -> f32 {
-        let model = self.model.as_ref().map_or(1.0, Loading::progress);
-        model.min(self.environment.as_ref().map_or(1.0, Loading::progress))
+        Ok(files)
     }
 }
 

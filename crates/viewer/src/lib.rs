@@ -9,8 +9,11 @@ mod commands;
 mod device_info;
 mod exhibit;
 mod files;
+mod framing;
 #[cfg(target_arch = "wasm32")]
 mod page;
+#[cfg(any(target_arch = "wasm32", test))]
+mod query;
 pub mod scenes;
 mod show;
 #[cfg(not(target_arch = "wasm32"))]

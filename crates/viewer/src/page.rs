@@ -1,34 +1,49 @@
-//! The viewer as a web page. Its query holds the flags: `?show=gbuffer&view=normal&floor`.
+//! The viewer as a web page.
 
 use std::process::ExitCode;
 
 use anyhow::{Result, anyhow};
-use clap::Parser;
 use engine_core::prelude::*;
+use wasm_bindgen::prelude::*;
 use web_sys::{UrlSearchParams, js_sys::Array};
 
-use crate::{app, cli::Cli};
+use crate::{app, cli::ShowArgs, files::Subject, query};
 
-fn command_line() -> Option<Vec<String>> {
+#[wasm_bindgen(module = "/src/page.js")]
+extern "C" {
+    #[wasm_bindgen(js_name = chooseFiles)]
+    pub(crate) fn choose_files();
+    #[wasm_bindgen(js_name = showFirstDownload)]
+    fn show_first_download(name: &str);
+}
+
+/// A canvas raises no keyboard on a phone, and offers no Paste. The browser's own dialog does both.
+pub(crate) fn ask_for_url(typed: &str) -> Option<String> {
+    web_sys::window()?.prompt_with_message_and_default("The URL of a model or an environment", typed).ok()?
+}
+
+fn query_items() -> Option<Vec<(String, String)>> {
     let query = UrlSearchParams::new_with_str(&web_sys::window()?.location().search().ok()?).ok()?;
-    let mut words = vec!["viewer".to_owned()];
-    for item in query.entries() {
-        let item = Array::from(&item.ok()?);
-        let (name, value) = (item.get(0).as_string()?, item.get(1).as_string()?);
-        // Any other item is the engine's, or that of whoever linked here.
-        if crate::cli::is_window_flag(&name) {
-            words.push(if value.is_empty() { format!("--{name}") } else { format!("--{name}={value}") });
-        }
+    let pair = |item: Array| item.get(0).as_string().zip(item.get(1).as_string());
+    query.entries().into_iter().map(|item| pair(Array::from(&item.ok()?))).collect()
+}
+
+fn name_downloads(args: &ShowArgs) {
+    let model = Some(&args.subject).filter(|subject| Subject::built_in(subject).is_none());
+    let names: Vec<_> = model.into_iter().chain(&args.env).map(|path| path.to_string_lossy()).collect();
+    if !names.is_empty() {
+        show_first_download(&names.join(" and "));
     }
-    words.extend(query.get("show").into_iter().flat_map(|subject| ["--".to_owned(), subject]));
-    Some(words)
 }
 
 /// Starts the viewer on the page's canvas. A failure reaches the page as an `engine-error` event.
 pub fn main() -> ExitCode {
-    let started = match Cli::try_parse_from(command_line().unwrap_or_default()) {
-        Ok(cli) => app::open(&cli.window),
-        Err(error) => run(Config::default(), async move |_| {
+    let started = match query::parse(&query_items().unwrap_or_default()) {
+        Ok((cli, notes)) => {
+            name_downloads(&cli.window.show);
+            app::open(&cli.window, notes)
+        }
+        Err(error) => run(Config::default().title("viewer"), async move |_| {
             Err::<fn(&mut Engine, &Tick) -> Result<()>, _>(anyhow!(crate::cli::one_line(&error)))
         }),
     };

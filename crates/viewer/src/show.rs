@@ -12,7 +12,8 @@ use engine_core::{
 use crate::{
     cli::{ShowArgs, Switch},
     exhibit::{Exhibit, choose},
-    files::{Files, Opening, Subject},
+    files::{Files, Subject},
+    framing::{self, aspect_of},
     scenes::Staging,
 };
 
@@ -34,6 +35,8 @@ pub(crate) struct Show {
     staging: Staging,
     camera: NodeId,
     rig: Rig,
+    /// The picture's shape when the camera was last reset.
+    aspect: f32,
     /// As they are now. `staging` has them as they start.
     lens: Camera,
     eye: Vec3,
@@ -42,22 +45,22 @@ pub(crate) struct Show {
 
 impl Show {
     pub(crate) async fn load(engine: &mut Engine, args: &ShowArgs) -> Result<Self> {
-        let files = Opening::new(engine, args, Files::default())?.finish().await?;
+        let files = Files::load(engine, args).await?;
         Self::new(engine, args, files)
     }
 
     /// Fills the engine's scene, which is empty.
     pub(crate) fn new(engine: &mut Engine, args: &ShowArgs, files: Files) -> Result<Self> {
-        let (size, scene) = (engine.size(), engine.scene_mut());
+        let (aspect, scene) = (aspect_of(engine.size()), engine.scene_mut());
         let (staging, exhibit) = match Subject::of(args)? {
             Subject::BuiltIn(built_in) => (built_in.build(scene, args.count.map(Into::into))?, None),
-            Subject::File(_) => {
+            Subject::File => {
                 let exhibit =
                     Exhibit::new(scene, files.model.as_ref().context("the model was not loaded")?, args)?;
                 if files.environment.is_none() {
                     scene.environment = Some(crate::scenes::daylight()?);
                 }
-                (framing(exhibit.bounds, args, size), Some(exhibit))
+                (framing::around(exhibit.bounds, args, aspect), Some(exhibit))
             }
         };
         if let Some(environment) = files.environment.clone() {
@@ -68,8 +71,18 @@ impl Show {
 
         let (lens, eye, target) = (staging.camera, staging.eye, staging.target);
         let camera = scene.add(Node::camera(lens))?;
-        let mut show =
-            Self { args: args.clone(), files, exhibit, staging, camera, rig: Rig::Scene, lens, eye, target };
+        let mut show = Self {
+            args: args.clone(),
+            files,
+            exhibit,
+            staging,
+            camera,
+            rig: Rig::Scene,
+            aspect,
+            lens,
+            eye,
+            target,
+        };
         show.reset_camera(engine)?;
         show.configure(engine)?;
         Ok(show)
@@ -83,12 +96,20 @@ impl Show {
 
     /// Puts the camera where the flags have it, which by default frames the scene.
     pub(crate) fn reset_camera(&mut self, engine: &mut Engine) -> Result<()> {
+        self.aspect = aspect_of(engine.size());
         if let Some(exhibit) = &self.exhibit {
-            self.staging = framing(exhibit.bounds, &self.args, engine.size());
+            self.staging = framing::around(exhibit.bounds, &self.args, self.aspect);
         }
         let (args, staging, scene) = (&self.args, &self.staging, engine.scene_mut());
+        let is_composed =
+            self.exhibit.is_none() && staging.rails.is_none() && args.eye.is_none() && args.fov.is_none();
+        let (lens, eye) = if is_composed && self.aspect < 1.0 {
+            framing::upright(staging, self.aspect)
+        } else {
+            (staging.camera, staging.eye)
+        };
         (self.lens, self.eye, self.target) =
-            (staging.camera, args.eye.unwrap_or(staging.eye), args.target.unwrap_or(staging.target));
+            (lens, args.eye.unwrap_or(eye), args.target.unwrap_or(staging.target));
         ensure!(self.eye != self.target, "the camera's eye and target are the same point");
         if let Some(fov) = args.fov {
             self.lens.projection =
@@ -102,6 +123,12 @@ impl Show {
         self.place_camera(scene, Transform::at(self.eye).looking_at(self.target))
     }
 
+    /// Frames the scene for a picture of another shape, as when a phone is turned, unless the user has the camera.
+    pub(crate) fn fit(&mut self, engine: &mut Engine) -> Result<()> {
+        let has_changed = aspect_of(engine.size()).min(1.0) != self.aspect.min(1.0);
+        if has_changed && self.rig == Rig::Scene { self.reset_camera(engine) } else { Ok(()) }
+    }
+
     pub(crate) fn orbit(&self) -> Orbit {
         // Straight above its target, an eye no longer says which way the camera is turned.
         if let Rig::User(orbit) = self.rig { orbit } else { Orbit::new(self.eye, self.target) }
@@ -111,6 +138,11 @@ impl Show {
     pub(crate) fn follow(&mut self, scene: &mut Scene, orbit: &Orbit) -> Result<()> {
         (self.rig, self.target) = (Rig::User(*orbit), orbit.target());
         self.place_camera(scene, orbit.transform())
+    }
+
+    /// Leaves the camera where the user has put it in an earlier show of the same subject.
+    pub(crate) fn keep_view_of(&mut self, scene: &mut Scene, earlier: &Self) -> Result<()> {
+        if let Rig::User(orbit) = earlier.rig { self.follow(scene, &orbit) } else { Ok(()) }
     }
 
     pub(crate) fn exposure(&self) -> f32 {
@@ -124,12 +156,13 @@ impl Show {
         Ok(scene.set_transform(self.camera, placement)?)
     }
 
+    fn bounds(&self) -> Option<Bounds> {
+        self.exhibit.as_ref().map(|exhibit| exhibit.bounds).filter(|bounds| !bounds.is_empty())
+    }
+
     /// As far out as the model allows, since GL's depth precision depends on the near plane.
     fn projection_from(&self, eye: Vec3) -> Projection {
-        match (
-            self.lens.projection,
-            self.exhibit.as_ref().map(|exhibit| exhibit.bounds).filter(|bounds| !bounds.is_empty()),
-        ) {
+        match (self.lens.projection, self.bounds()) {
             (Projection::Perspective { fov_y, .. }, Some(bounds)) => {
                 let clearance = eye.distance(eye.clamp(bounds.min, bounds.max));
                 Projection::Perspective { fov_y, near: (clearance / 4.0).max(bounds.sphere().1 / 5000.0) }
@@ -146,7 +179,14 @@ impl Show {
     }
 
     /// Moves the scene to a moment.
-    pub(crate) fn seek(&mut self, scene: &mut Scene, seconds: f32) -> Result<()> {
+    pub(crate) fn seek(&mut self, engine: &mut Engine, seconds: f32) -> Result<()> {
+        self.pose(engine.scene_mut(), seconds)?;
+        engine.find_pass_mut::<DebugView>()?.depth_range =
+            Some(framing::depth_range(self.bounds(), self.eye, self.target));
+        Ok(())
+    }
+
+    fn pose(&mut self, scene: &mut Scene, seconds: f32) -> Result<()> {
         self.exhibit.iter().try_for_each(|exhibit| exhibit.seek(scene, seconds))?;
         self.staging.animate.iter_mut().try_for_each(|animate| animate(scene, seconds))?;
         match (self.rig, &self.staging.rails) {
@@ -213,12 +253,4 @@ impl Show {
         engine.look_through(self.camera);
         Ok(engine.scene_mut().set_camera(self.camera, self.lens.exposure(self.exposure()))?)
     }
-}
-
-fn framing(bounds: Bounds, args: &ShowArgs, [width, height]: [u32; 2]) -> Staging {
-    let fov_y = args.fov.unwrap_or(45.0).to_radians();
-    let narrower = ((fov_y / 2.0).tan() * (width as f32 / height as f32).min(1.0)).atan();
-    let (center, radius) = bounds.sphere();
-    let eye = center + vec3(0.0, 0.2, 1.0).normalize() * radius / narrower.sin().max(1e-6);
-    Staging::still(Camera::perspective(fov_y, radius / 100.0), eye, center)
 }

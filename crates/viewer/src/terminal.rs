@@ -10,8 +10,9 @@ use crate::{
 };
 
 /// Errors from everything, and warnings from the engine. The modules that are off report each driver and context
-/// that wgpu tries before one works, and (`gles::adapter`) each readback that it emulates.
-pub const LOG_FILTER: &str = "error,engine=warn,wgpu_hal::gles::egl=off,wgpu_hal::gles::adapter=off";
+/// that wgpu tries before one works, each readback that it emulates (`gles::adapter`), and a desktop with no theme.
+pub const LOG_FILTER: &str =
+    "error,engine=warn,wgpu_hal::gles::egl=off,wgpu_hal::gles::adapter=off,sctk_adwaita=off";
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {

@@ -1,4 +1,4 @@
-//! The panel for the scene and the picture, and the line for progress and messages.
+//! The panel for the scene and the picture.
 
 use clap::ValueEnum;
 use engine_core::{
@@ -10,15 +10,12 @@ use engine_core::{
     },
 };
 
-use super::{App, Message, Wish, device_panel};
+use super::{App, Wish, drops};
 use crate::{
     cli::{ChannelName, PathName, ShowArgs, Switch},
     scenes::BuiltIn,
 };
 
-/// On a narrower screen the panels start closed, or they would hide the scene.
-const ROOMY_WIDTH: f32 = 900.0;
-const MARGIN: f32 = 8.0;
 const STOPS: f32 = 20.0;
 
 pub(super) fn name_of(value: &impl ValueEnum) -> String {
@@ -66,67 +63,42 @@ fn effect<P: Pass>(ui: &mut Ui, engine: &mut Engine, label: &str, flag: &mut Opt
 }
 
 impl App {
-    pub(super) fn lay_out(&mut self, context: &egui::Context, engine: &mut Engine, args: &mut ShowArgs) {
-        self.status(context);
-        if !self.shows_panels {
-            return;
+    fn path_row(&mut self, ui: &mut Ui) {
+        let hint = if cfg!(target_arch = "wasm32") {
+            "Drop files, or type a URL"
+        } else {
+            "Drop files, or type a path"
+        };
+        let field = ui.add(
+            egui::TextEdit::singleline(&mut self.typed_path)
+                .hint_text(hint)
+                .align(egui::Align2::LEFT_CENTER)
+                .desired_width(170.0),
+        );
+        #[cfg(target_arch = "wasm32")]
+        if field.clicked() && ui.input(egui::InputState::has_touch_screen) {
+            field.surrender_focus();
+            self.wishes.push(Wish::AskForUrl);
         }
-        let is_roomy = context.content_rect().width() >= ROOMY_WIDTH;
-        let panel =
-            |title| egui::Window::new(title).resizable(false).default_open(is_roomy).default_width(250.0);
-        panel("Scene").anchor(egui::Align2::LEFT_TOP, [MARGIN; 2]).show(context, |ui| {
-            egui::ScrollArea::vertical()
-                .max_height(context.content_rect().height() - 60.0)
-                .min_scrolled_height(context.content_rect().height() - 60.0)
-                .show(ui, |ui| self.controls(ui, engine, args))
-        });
-        let top = if is_roomy { MARGIN } else { 48.0 };
-        panel("Device").anchor(egui::Align2::RIGHT_TOP, [-MARGIN, top]).show(context, |ui| {
-            egui::ScrollArea::vertical()
-                .max_height(context.content_rect().height() - 100.0)
-                .min_scrolled_height(context.content_rect().height() - 100.0)
-                .show(ui, |ui| device_panel::show(ui, engine, &mut args.device, &self.frame_seconds))
-        });
+        let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+        self.wishes.extend((ui.button("Load").clicked() || is_entered).then_some(Wish::OpenTyped));
     }
 
-    fn status(&mut self, context: &egui::Context) {
-        if self.opening.is_none() && self.message.is_none() {
-            return;
-        }
-        let window = egui::Window::new("Status").title_bar(false).resizable(false).default_width(420.0);
-        window.anchor(egui::Align2::CENTER_BOTTOM, [0.0, -MARGIN]).show(context, |ui| {
-            if let Some((opening, _)) = &self.opening {
-                ui.add(egui::ProgressBar::new(opening.progress()).text("Loading"));
-            }
-            match &self.message {
-                Some(Message::Note(text)) => ui.label(text),
-                Some(Message::Failure(text)) => ui.colored_label(egui::Color32::LIGHT_RED, text),
-                None => return,
-            };
-            self.message.take_if(|_| ui.button("OK").clicked());
-        });
-    }
-
-    fn controls(&mut self, ui: &mut Ui, engine: &mut Engine, args: &mut ShowArgs) {
-        ui.horizontal(|ui| {
-            let hint = if cfg!(target_arch = "wasm32") {
-                "Drop files, or type a URL"
-            } else {
-                "Drop files, or type a path"
-            };
-            let field =
-                ui.add(egui::TextEdit::singleline(&mut self.typed_path).hint_text(hint).desired_width(190.0));
-            let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
-            if (ui.button("Open").clicked() || is_entered) && !self.typed_path.trim().is_empty() {
-                self.wishes.push(Wish::Open(vec![self.typed_path.trim().trim_matches('"').into()]));
-            }
-        });
+    pub(super) fn controls(&mut self, ui: &mut Ui, engine: &mut Engine, args: &mut ShowArgs) {
+        ui.horizontal(|ui| self.path_row(ui));
         egui::Grid::new("scene").show(ui, |ui| {
-            let current = args.subject.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            let current =
+                drops::bare(&args.subject).file_name().unwrap_or_default().to_string_lossy().into_owned();
             let scenes = BuiltIn::ALL.map(|scene| (scene, scene.name().to_owned()));
             self.wishes.extend(
                 list(ui, "Scene", &current, scenes).map(|scene| Wish::Open(vec![scene.name().into()])),
             );
+            if let Some(path) = &args.env {
+                ui.label("Environment");
+                let clear = ui.button("Clear").on_hover_text(path.display().to_string());
+                self.wishes.extend(clear.clicked().then_some(Wish::ClearEnvironment));
+                ui.end_row();
+            }
             self.model_rows(ui, engine, args);
             self.time_rows(ui);
             self.picture_rows(ui, engine, args);
@@ -140,7 +112,6 @@ impl App {
         ui.horizontal(|ui| {
             self.wishes.extend(ui.button("Frame (F)").clicked().then_some(Wish::ResetCamera));
             self.wishes.extend(ui.button("Screenshot (P)").clicked().then_some(Wish::Screenshot));
-            self.shows_panels ^= ui.button("Hide (H)").clicked();
         });
     }
 

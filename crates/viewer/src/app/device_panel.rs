@@ -7,7 +7,7 @@ use engine_core::{
     prelude::*,
 };
 
-use super::{GRAPHED_FRAMES, controls::name_of};
+use super::{GRAPHED_FRAMES, controls::name_of, layout::failure_color};
 use crate::{
     cli::{DeviceArgs, LevelName},
     device_info::{GBufferBudget, Info},
@@ -72,7 +72,7 @@ fn budget(ui: &mut Ui, budget: &GBufferBudget) {
     let GBufferBudget { attachments, bytes_per_sample, max_attachments, max_bytes_per_sample, detail } =
         budget;
     let Some((attachments, bytes)) = attachments.zip(*bytes_per_sample) else {
-        ui.colored_label(egui::Color32::LIGHT_RED, detail);
+        ui.colored_label(failure_color(ui.visuals()), detail);
         return;
     };
     let text =

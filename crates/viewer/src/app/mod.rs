@@ -1,17 +1,26 @@
 //! The viewer's window. The panels edit the same flags that the command line sets.
 
+mod chooser;
 mod controls;
 mod device_panel;
 mod drops;
+mod layout;
+mod openings;
 
-use std::{collections::VecDeque, path::PathBuf};
+use std::{
+    collections::VecDeque,
+    path::PathBuf,
+    task::{Context, Poll},
+};
 
 use anyhow::{Result, anyhow};
 use engine_core::{Screenshot, gpu::Readback, prelude::*};
+use layout::{Panels, Tab};
+use openings::{Openings, Part};
 
 use crate::{
     cli::{ShowArgs, WindowArgs},
-    files::{Files, Opening},
+    files::Files,
     show::Show,
 };
 
@@ -34,9 +43,21 @@ enum Message {
     Failure(String),
 }
 
+impl Message {
+    fn of_notes(notes: &[String]) -> Option<Self> {
+        (!notes.is_empty()).then(|| Self::Note(notes.join("\n")))
+    }
+}
+
 /// What the user asks for, beyond other flags.
 enum Wish {
     Open(Vec<PathBuf>),
+    OpenTyped,
+    #[cfg(target_arch = "wasm32")]
+    AskForUrl,
+    Choose,
+    Cancel(Part),
+    ClearEnvironment,
     ResetCamera,
     Screenshot,
 }
@@ -44,31 +65,40 @@ enum Wish {
 struct App {
     show: Show,
     clock: Clock,
-    opening: Option<(Opening, Vec<PathBuf>)>,
+    openings: Openings,
+    chooser: Option<chooser::Chooser>,
     undo: Option<Undo>,
     message: Option<Message>,
     screenshot: Option<Readback<Screenshot>>,
+    /// The number in the name of the last picture. A page cannot see what it has saved.
+    last_saved: u32,
     /// They are carried out before the next HUD is laid out, so that a screenshot has none.
     wishes: Vec<Wish>,
     typed_path: String,
-    shows_panels: bool,
+    panels: Panels,
+    open_tab: Option<Tab>,
     frame_seconds: VecDeque<f32>,
 }
 
-pub(crate) fn open(window: &WindowArgs) -> Result<()> {
-    let (args, shows_panels) = (window.show.clone(), window.panels.into());
+/// `notes` are its first message.
+pub(crate) fn open(window: &WindowArgs, notes: Vec<String>) -> Result<()> {
+    let (args, panels) =
+        (window.show.clone(), if window.panels.into() { Panels::Shown } else { Panels::Hidden });
     let clock = Clock { seconds: args.time, speed: 1.0, is_running: !window.paused };
     run(args.config(), async move |engine| {
         let mut app = App {
             show: Show::load(engine, &args).await?,
             clock,
-            opening: None,
+            openings: Openings::default(),
+            chooser: None,
             undo: None,
-            message: None,
+            message: Message::of_notes(&notes),
             screenshot: None,
+            last_saved: 0,
             wishes: Vec::new(),
             typed_path: String::new(),
-            shows_panels,
+            panels,
+            open_tab: None,
             frame_seconds: VecDeque::new(),
         };
         Ok(move |engine: &mut Engine, tick: &Tick| app.update(engine, tick))
@@ -88,6 +118,7 @@ impl App {
             self.fail(engine, &error)?;
         }
 
+        self.show.fit(engine)?;
         let mut orbit = self.show.orbit();
         if orbit.update(&tick.input) {
             self.show.follow(engine.scene_mut(), &orbit)?;
@@ -97,6 +128,9 @@ impl App {
         let mut args = self.show.args.clone();
         engine.renderer_mut().is_timed = false;
         engine.hud(|ui, engine| self.lay_out(ui.ctx(), engine, &mut args))?;
+        if args.animation != self.show.args.animation {
+            self.clock.seconds = 0.0;
+        }
         if args != self.show.args {
             self.undo.get_or_insert_with(|| Undo::Flags(Box::new(self.show.args.clone())));
             self.show.change(engine, args).or_else(|error| self.fail(engine, &error))?;
@@ -104,10 +138,13 @@ impl App {
 
         let is_moving = self.clock.is_running && self.show.is_animated();
         self.clock.seconds += if is_moving { tick.delta * self.clock.speed } else { 0.0 };
-        self.show.seek(engine.scene_mut(), self.clock.seconds)?;
+        self.show.seek(engine, self.clock.seconds)?;
         if self.undo.is_some() {
             tick.allow_failure();
-        } else if !is_moving && self.opening.is_none() && self.screenshot.is_none() && self.wishes.is_empty()
+        } else if !is_moving
+            && self.openings.is_empty()
+            && self.screenshot.is_none()
+            && self.wishes.is_empty()
         {
             tick.sleep();
         }
@@ -120,7 +157,13 @@ impl App {
             tick.exit();
         }
         self.clock.is_running ^= pressed(KeyCode::Space);
-        self.shows_panels ^= pressed(KeyCode::KeyH);
+        if pressed(KeyCode::KeyH) {
+            self.panels = if self.panels == Panels::Shown { Panels::Hidden } else { Panels::Shown };
+        }
+        // With no keyboard, a tap is the only way back.
+        if self.panels == Panels::Hidden && tick.input.touches().iter().any(|finger| finger.is_new) {
+            self.panels = Panels::Tucked;
+        }
         self.wishes.extend(pressed(KeyCode::KeyF).then_some(Wish::ResetCamera));
         self.wishes.extend(pressed(KeyCode::KeyP).then_some(Wish::Screenshot));
         let dropped = tick.input.dropped_files();
@@ -130,12 +173,18 @@ impl App {
     fn follow_wishes(&mut self, engine: &mut Engine, tick: &Tick) -> Result<()> {
         for wish in std::mem::take(&mut self.wishes) {
             match wish {
-                Wish::Open(mut paths) => {
-                    // The newest come first, so a sky joins a model that is still loading, and a model replaces it.
-                    paths.extend(self.opening.take().into_iter().flat_map(|(_, earlier)| earlier));
-                    let (args, kept) = drops::interpret(&paths, &self.show);
-                    (self.opening, self.message) = (Some((Opening::new(engine, &args, kept)?, paths)), None);
+                Wish::Open(paths) => self.open(engine, &paths)?,
+                Wish::OpenTyped => self.open_typed(engine)?,
+                #[cfg(target_arch = "wasm32")]
+                Wish::AskForUrl => {
+                    if let Some(url) = crate::page::ask_for_url(&self.typed_path) {
+                        self.typed_path = url;
+                        self.open_typed(engine)?;
+                    }
                 }
+                Wish::Choose => _ = self.chooser.get_or_insert_with(chooser::open),
+                Wish::Cancel(part) => self.openings.cancel(part),
+                Wish::ClearEnvironment => self.openings.clear_environment(),
                 Wish::ResetCamera => self.show.reset_camera(engine)?,
                 Wish::Screenshot => self.screenshot = Some(engine.begin_screenshot()?),
             }
@@ -146,19 +195,35 @@ impl App {
                 None => self.screenshot = Some(readback),
             }
         }
-        if let Some((mut opening, paths)) = self.opening.take_if(|_| self.undo.is_none()) {
-            match opening.poll()? {
-                Some(files) => self.replace_show(engine, drops::interpret(&paths, &self.show).0, files)?,
-                None => self.opening = Some((opening, paths)),
-            }
+        let chosen =
+            self.chooser.as_mut().map(|open| open.as_mut().poll(&mut Context::from_waker(tick.waker())));
+        if let Some(Poll::Ready(paths)) = chosen {
+            self.chooser = None;
+            self.open(engine, &paths)?;
+        }
+        if self.undo.is_none()
+            && let Some((args, files)) = self.openings.poll(&self.show)?
+        {
+            self.replace_show(engine, args, files)?;
             tick.set_title(self.show.args.config().title);
         }
         Ok(())
     }
 
+    fn open(&mut self, engine: &Engine, paths: &[PathBuf]) -> Result<()> {
+        self.message.take_if(|_| !paths.is_empty());
+        self.openings.start(engine, drops::interpret(paths))
+    }
+
+    fn open_typed(&mut self, engine: &Engine) -> Result<()> {
+        let path = Some(self.typed_path.trim().trim_matches('"')).filter(|path| !path.is_empty());
+        self.open(engine, path.map(PathBuf::from).as_slice())
+    }
+
     fn save(&mut self, picture: &Screenshot) -> Result<()> {
-        let mut names = (1_u32..).map(|number| PathBuf::from(format!("viewer-{number}.png")));
-        let path = names.find(|path| !path.exists()).unwrap_or_default();
+        let name = |number| PathBuf::from(format!("viewer-{number}.png"));
+        self.last_saved = (self.last_saved + 1..).find(|&number| !name(number).exists()).unwrap_or_default();
+        let path = name(self.last_saved);
         picture.save(&path)?;
         self.message = Some(Message::Note(format!("Saved {}", path.display())));
         Ok(())
@@ -174,10 +239,12 @@ impl App {
             }
         };
         if args.subject == self.show.args.subject && args.env != self.show.args.env {
-            show.follow(engine.scene_mut(), &self.show.orbit())?;
+            show.keep_view_of(engine.scene_mut(), &self.show)?;
+        } else {
+            self.clock.seconds = 0.0;
+            let warnings = show.files.model.as_ref().map_or(&[][..], |model| model.warnings());
+            self.message = Message::of_notes(warnings).or(self.message.take());
         }
-        let warnings = show.files.model.iter().flat_map(|model| model.warnings());
-        self.message = warnings.cloned().reduce(|all, next| format!("{all}\n{next}")).map(Message::Note);
         self.undo = Some(Undo::Show(Box::new((scene, std::mem::replace(&mut self.show, show)))));
         Ok(())
     }

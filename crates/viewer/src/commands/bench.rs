@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use engine_core::{Engine, gpu::Submission, render::Frame};
 use serde::Serialize;
 
+use super::picture_file::{PictureFile, as_image};
 use crate::{cli::BenchArgs, files::Subject, show::Show};
 
 const FRAMES_PER_SECOND: f32 = 60.0;
@@ -53,7 +54,7 @@ struct Bench {
 impl Bench {
     /// Time comes from the frame's number, so every run does the same work.
     fn seek(&mut self, number: i64) -> Result<()> {
-        self.show.seek(self.engine.scene_mut(), number as f32 / FRAMES_PER_SECOND)
+        self.show.seek(&mut self.engine, number as f32 / FRAMES_PER_SECOND)
     }
 
     fn frame(&mut self, number: i64) -> Result<Frame> {
@@ -89,6 +90,7 @@ impl Bench {
 
 pub(crate) async fn bench(args: &BenchArgs, started: Instant) -> Result<()> {
     Subject::of(&args.show)?;
+    let out = args.out.as_deref().map(|out| PictureFile::new(out, &args.show)).transpose()?;
     let [width, height] = args.show.size.unwrap_or([1920, 1080]);
     let mut engine = Engine::new(&args.show.config().size(width, height)).await?;
     let show = Show::load(&mut engine, &args.show).await?;
@@ -134,9 +136,9 @@ pub(crate) async fn bench(args: &BenchArgs, started: Instant) -> Result<()> {
     (results.median_ms, results.p99_ms) = (percentile(0.5), percentile(0.99));
 
     super::print(if args.json { serde_json::to_string(&results)? } else { results.summary() })?;
-    if let Some(out) = &args.out {
+    if let Some(out) = out {
         bench.seek(PICTURE_FRAME)?;
-        bench.engine.screenshot().await?.save(out)?;
+        out.save(as_image(bench.engine.screenshot().await?)?)?;
     }
     bench.wait_until(0)
 }

@@ -4,7 +4,7 @@ use anyhow::{Context, ensure};
 use engine_core::{
     gpu::{Location, Violation},
     prelude::*,
-    wgsl::{Lowering, ShaderError, VariantOptions, check_shader, generate, portable_profile},
+    wgsl::{Lowering, ShaderError, VariantOptions, generate, portable_profile},
 };
 use serde::Serialize;
 
@@ -51,7 +51,9 @@ struct FileReport {
 
 pub(crate) fn check(args: &CheckArgs) -> ExitCode {
     let verdict = match (args.emit, args.files.as_slice()) {
-        (None, files) => report(files.iter().map(|path| judge(path, check_shader)).collect(), args.json),
+        (None, files) => {
+            report(files.iter().map(|path| judge(path, Level::Compat, Lowering::Off).0).collect(), args.json)
+        }
         (Some(level), [path]) => {
             emit(path, level, if args.approximate { Lowering::Approximate } else { Lowering::Exact })
         }
@@ -76,17 +78,7 @@ fn report(reports: Vec<FileReport>, as_json: bool) -> anyhow::Result<Verdict> {
 }
 
 fn emit(path: &Path, level: Level, lowering: Lowering) -> anyhow::Result<Verdict> {
-    let mut wgsl = None;
-    let report = judge(path, |shader| {
-        match generate(shader, &portable_profile(level), &VariantOptions::default().lowering(lowering)) {
-            Ok(variant) => {
-                wgsl = Some(variant.wgsl);
-                Ok(variant.violations)
-            }
-            Err(ShaderError::Violation(violation)) => Ok(vec![violation]),
-            Err(error) => Err(error),
-        }
-    });
+    let (report, wgsl) = judge(path, level, lowering);
     wgsl.iter().try_for_each(|wgsl| super::print(wgsl.trim_end()))?;
     report.diagnostics.iter().for_each(|diagnostic| eprintln!("{diagnostic}"));
     Ok(report.verdict)
@@ -102,7 +94,25 @@ fn read(path: &Path) -> anyhow::Result<String> {
     String::from_utf8(bytes).context("it is not UTF-8 text")
 }
 
-fn judge(path: &Path, violations: impl FnOnce(&Shader) -> Result<Vec<Violation>, ShaderError>) -> FileReport {
+fn is_warning(violation: &Violation) -> bool {
+    violation.rule().is_gl_trap() || violation.rule().is_advisory()
+}
+
+/// Also gives the variant's text, if there is one.
+fn judge(path: &Path, level: Level, lowering: Lowering) -> (FileReport, Option<String>) {
+    let mut wgsl = None;
+    let violations = |shader| match generate(
+        shader,
+        &portable_profile(level),
+        &VariantOptions::default().lowering(lowering),
+    ) {
+        Ok(variant) => {
+            wgsl = Some(variant.wgsl);
+            Ok([variant.violations, variant.warnings].concat())
+        }
+        Err(ShaderError::Violation(violation)) => Ok(vec![violation]),
+        Err(error) => Err(error),
+    };
     let file = path.display().to_string();
     let shader = read(path).map(|text| Shader::new(&file, text));
     let diagnostic = |message: String, location: Option<&Location>| {
@@ -121,14 +131,14 @@ fn judge(path: &Path, violations: impl FnOnce(&Shader) -> Result<Vec<Violation>,
         }
     };
     let of_violation = |violation: &Violation| Diagnostic {
-        severity: if violation.rule().is_gl_trap() { Severity::Warning } else { Severity::Error },
+        severity: if is_warning(violation) { Severity::Warning } else { Severity::Error },
         rule: Some(violation.rule().id()),
         help: Some(violation.help().to_owned()),
         ..diagnostic(violation.message().to_owned(), violation.location())
     };
     let (verdict, diagnostics) = match shader.as_ref().map(violations) {
         Ok(Ok(violations)) => {
-            let is_portable = violations.iter().all(|violation| violation.rule().is_gl_trap());
+            let is_portable = violations.iter().all(is_warning);
             (
                 if is_portable { Verdict::Portable } else { Verdict::NotPortable },
                 violations.iter().map(of_violation).collect(),
@@ -140,7 +150,7 @@ fn judge(path: &Path, violations: impl FnOnce(&Shader) -> Result<Vec<Violation>,
         Ok(Err(error)) => (Verdict::Invalid, vec![diagnostic(error.to_string(), None)]),
         Err(error) => (Verdict::Invalid, vec![diagnostic(format!("cannot read the file: {error:#}"), None)]),
     };
-    FileReport { file, verdict, diagnostics }
+    (FileReport { file, verdict, diagnostics }, wgsl)
 }
 
 impl std::fmt::Display for Diagnostic {

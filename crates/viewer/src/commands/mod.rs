@@ -1,6 +1,7 @@
 mod bench;
 mod check;
 mod info;
+mod picture_file;
 mod render;
 mod sheet;
 mod window;

@@ -1,9 +1,12 @@
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use engine_core::{Screenshot, prelude::*};
 
-use super::print;
+use super::{
+    picture_file::{PictureFile, as_image},
+    print,
+};
 use crate::{
     cli::{RenderArgs, ShowArgs},
     files::is_gltf,
@@ -27,13 +30,13 @@ fn gltf_files(folder: &Path) -> Result<Vec<PathBuf>> {
 async fn draw(engine: &mut Engine, args: &ShowArgs) -> Result<(Screenshot, usize)> {
     *engine.scene_mut() = Scene::default();
     let mut show = Show::load(engine, args).await?;
-    show.seek(engine.scene_mut(), args.time)?;
+    show.seek(engine, args.time)?;
     Ok((engine.screenshot().await?, show.files.model.map_or(0, |model| model.warnings().len())))
 }
 
 pub(crate) async fn sheet(args: &RenderArgs) -> Result<()> {
     let (folder, [width, height]) = (&args.show.subject, args.show.size.unwrap_or(CELL));
-    let files = gltf_files(folder)?;
+    let (out, files) = (PictureFile::new(&args.out, &args.show)?, gltf_files(folder)?);
     ensure!(!files.is_empty(), "there is no .gltf or .glb file under {folder:?}");
     let mut engine = Engine::new(&args.show.config().size(width, height)).await?;
     let columns = (files.len() as f64).sqrt().ceil() as u32;
@@ -53,8 +56,7 @@ pub(crate) async fn sheet(args: &RenderArgs) -> Result<()> {
         ))?;
         match draw(&mut engine, &ShowArgs { subject: file.clone(), ..args.show.clone() }).await {
             Ok((picture, count)) => {
-                let cell = image::RgbaImage::from_raw(width, height, picture.pixels.into_flattened())
-                    .context("the picture has another size")?;
+                let cell = as_image(picture)?;
                 image::imageops::replace(&mut sheet, &cell, (column * width).into(), (row * height).into());
                 warnings += count;
             }
@@ -64,9 +66,7 @@ pub(crate) async fn sheet(args: &RenderArgs) -> Result<()> {
             }
         }
     }
-    sheet
-        .save_with_format(&args.out, image::ImageFormat::Png)
-        .with_context(|| format!("cannot write {:?}", args.out))?;
+    out.save(sheet)?;
     print(format_args!(
         "{} of {} files were drawn to {:?}, with {warnings} warnings",
         files.len() - failures,

@@ -5,7 +5,7 @@ use crate::{app, cli::WindowArgs, files::Subject};
 
 pub(crate) fn window(args: &WindowArgs) -> Result<()> {
     Subject::of(&args.show)?;
-    let shown = app::open(args);
+    let shown = app::open(args, Vec::new());
     if !shown.as_ref().is_err_and(|error| matches!(error.downcast_ref(), Some(Error::NoDisplay(_)))) {
         return shown;
     }

@@ -1,0 +1,28 @@
+// @ts-check
+// What the viewer asks of its page. `page.rs` declares these.
+
+/** The files reach the viewer as a drop. */
+export function chooseFiles() {
+  // A filter would hide glTF files on phones that know no type for them. Safari reports only to an input in the page.
+  const input = Object.assign(document.createElement("input"), { type: "file", multiple: true, hidden: true });
+  input.oncancel = () => input.remove();
+  input.onchange = () => {
+    const dataTransfer = new DataTransfer();
+    for (const file of input.files ?? []) dataTransfer.items.add(file);
+    document.querySelector("canvas")?.dispatchEvent(Object.assign(new Event("drop"), { dataTransfer }));
+    input.remove();
+  };
+  document.body.append(input);
+  input.click();
+}
+
+/**
+ * Until the first frame, only the page can say what is downloading, and offer a way out.
+ * @param {string} name
+ */
+export function showFirstDownload(name) {
+  const address = new URL(location.href);
+  for (const item of ["show", "env", "animation", "camera", "variant", "scene"]) address.searchParams.delete(item);
+  const cancel = Object.assign(document.createElement("a"), { href: address.href, textContent: "Cancel" });
+  document.querySelector("[role=status]")?.replaceChildren(`Loading ${name}… `, cancel);
+}
