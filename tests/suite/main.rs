@@ -13,3 +13,5 @@ mod oracles;
 mod programs;
 mod released;
 mod support;
+#[cfg(target_os = "linux")]
+mod windows;

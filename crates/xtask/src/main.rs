@@ -14,20 +14,23 @@ use std::{
 };
 
 use anyhow::{Result, bail};
-use packages::{CHROMIUM, MESA, SHADER_TOOLS, WINDOW_LIBRARIES};
-use process::{EVERYTHING, built, cargo, root, run, run_ignored_tests, succeeds, target_folder};
+use packages::{CHROMIUM, DESKTOPS, MESA, SHADER_TOOLS, WINDOW_LIBRARIES};
+use process::{
+    EVERYTHING, built, cargo, root, run, run_ignored_tests, succeeds, target_folder, with_cargo_environment,
+};
 use xtask::Target;
 
 const USAGE: &str = "usage: cargo xtask COMMAND
   run [ARGS]              installs a software driver if there is no adapter, and starts the viewer
   bench [ARGS]            times the benchmark scenes, in turn with a peer if it is given one
   conformance DIR [ARGS]  draws every glTF file under a folder to target/conformance.png, and lists warnings and failures
-  release-check [CHECK]   the slow checks: compatibility (with the last release), consumers, install, size and fuzz
+  release-check [CHECK]   the slow checks: compatibility (with the last release), android, consumers, install, size and fuzz
   web [EXAMPLE]           builds the viewer or an example for a browser, and serves it; takes --release and --no-serve
   test                    installs software drivers, and runs the tests on each
   test-api                compares the documented Rust API with the last release's
   test-shaders            installs Dawn and glslang, and asks them about every built-in shader and about `viewer check`
-  test-web [FILTER]       installs Chromium, and runs the viewer and the examples in it on WebGPU and WebGL2";
+  test-web [FILTER]       installs Chromium, and runs the viewer and the examples in it on WebGPU and WebGL2
+  test-windows [FILTER]   installs Xvfb, Weston and Firefox, and photographs the viewer in each";
 
 fn main() -> ExitCode {
     let mut args = std::env::args_os().skip(1);
@@ -41,6 +44,7 @@ fn main() -> ExitCode {
         Some("bench") => bench::run(&as_text(args)).map(|()| ExitCode::SUCCESS),
         Some("web") => web::build_and_serve(&as_text(args)).map(|()| ExitCode::SUCCESS),
         Some("test-web") => test_web(&as_text(args)).map(|()| ExitCode::SUCCESS),
+        Some("test-windows") => test_windows(&as_text(args)).map(|()| ExitCode::SUCCESS),
         _ => {
             eprintln!("{USAGE}");
             return ExitCode::from(2);
@@ -107,12 +111,35 @@ fn test_shaders() -> Result<()> {
     run_ignored_tests(&["--nocapture", "oracles::"])
 }
 
-fn test_web(filters: &[String]) -> Result<()> {
+/// Builds the programs for the desktop and for a browser, and runs a module of tests that compare them.
+fn test_on_screen(module: &str, filters: &[String]) -> Result<()> {
     let viewer = built("viewer", &EVERYTHING)?;
     packages::ensure(&MESA, || finds_adapter(&viewer, Some(Target::Lavapipe)))?;
-    packages::ensure(&CHROMIUM, || succeeds(Command::new("chromium").arg("--version")))?;
     web::build(&xtask::BROWSER_PROGRAMS, false, &EVERYTHING)?;
-    let filter = format!("browser::{}", filters.concat());
     // Each browser takes every core.
-    run_ignored_tests(&["--test-threads=1", &filter])
+    run_ignored_tests(&["--test-threads=1", &format!("{module}::{}", filters.concat())])
+}
+
+fn test_web(filters: &[String]) -> Result<()> {
+    packages::ensure(&CHROMIUM, || succeeds(Command::new("chromium").arg("--version")))?;
+    test_on_screen("browser", filters)
+}
+
+fn test_windows(filters: &[String]) -> Result<()> {
+    for needed in [WINDOW_LIBRARIES, DESKTOPS] {
+        packages::ensure(&needed, || packages::installed(&needed))?;
+    }
+    test_on_screen("windows", filters)?;
+    run(with_cargo_environment(Command::new("xvfb-run"))
+        .args([
+            "--auto-servernum",
+            env!("CARGO"),
+            "test",
+            "--workspace",
+            "--lib",
+            "--",
+            "--ignored",
+            "lifecycle_test::",
+        ])
+        .envs(Target::Lavapipe.environment()))
 }

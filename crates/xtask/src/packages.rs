@@ -31,6 +31,11 @@ pub(crate) const SHADER_TOOLS: Packages =
 pub(crate) const CHROMIUM: Packages =
     Packages { purpose: "a Chromium with WebGPU's compatibility mode, as `chromium`", debian: &["chromium"] };
 
+pub(crate) const DESKTOPS: Packages = Packages {
+    purpose: "Xvfb with xdotool and xclip, Weston, and Firefox ESR",
+    debian: &["xvfb", "xauth", "xdotool", "xclip", "weston", "firefox-esr", "libgl1", "procps"],
+};
+
 pub(crate) fn is_debian() -> bool {
     Path::new("/etc/debian_version").exists()
 }

@@ -17,7 +17,10 @@ pub(crate) fn target_folder() -> Result<PathBuf> {
 }
 
 pub(crate) fn cargo() -> Command {
-    let mut command = Command::new(env!("CARGO"));
+    with_cargo_environment(Command::new(env!("CARGO")))
+}
+
+pub(crate) fn with_cargo_environment(mut command: Command) -> Command {
     // Build scripts watch these, so passing on this program's own would rebuild their crates.
     for (name, _) in std::env::vars_os() {
         if name

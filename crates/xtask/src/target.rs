@@ -15,7 +15,7 @@ pub enum Target {
 
 const OPTIONAL_EXTENSIONS: &str = "-GL_EXT_texture_cube_map_array -GL_OES_texture_cube_map_array \
     -GL_EXT_draw_buffers_indexed -GL_OES_draw_buffers_indexed -GL_EXT_draw_elements_base_vertex \
-    -GL_OES_draw_elements_base_vertex -GL_EXT_texture_shadow_lod";
+    -GL_OES_draw_elements_base_vertex -GL_EXT_texture_shadow_lod -GL_OES_texture_float_linear";
 
 impl Target {
     /// Every target.

@@ -185,6 +185,39 @@ impl Chromium {
         self.call("Input.dispatchMouseEvent", event);
     }
 
+    pub(super) fn click(&mut self, point: [u32; 2]) {
+        for kind in ["mousePressed", "mouseReleased"] {
+            self.mouse(kind, point, json!({ "button": "left", "clickCount": 1 }));
+        }
+    }
+
+    /// One finger, which comes down at the first point and is lifted at the last.
+    pub(super) fn swipe(&mut self, points: &[[u32; 2]]) {
+        for (index, [x, y]) in points.iter().enumerate() {
+            let kind = if index == 0 { "touchStart" } else { "touchMove" };
+            self.call(
+                "Input.dispatchTouchEvent",
+                json!({ "type": kind, "touchPoints": [{ "x": x, "y": y }] }),
+            );
+        }
+        self.call("Input.dispatchTouchEvent", json!({ "type": "touchEnd", "touchPoints": [] }));
+    }
+
+    pub(super) fn press(&mut self, code: &str) {
+        self.act(|browser| {
+            for kind in ["keyDown", "keyUp"] {
+                browser.call("Input.dispatchKeyEvent", json!({ "type": kind, "code": code }));
+            }
+        });
+    }
+
+    pub(super) fn drop_files(&mut self, files: &Value) {
+        for kind in ["dragEnter", "dragOver", "drop"] {
+            let data = json!({ "items": [], "files": files, "dragOperationsMask": 1 });
+            self.call("Input.dispatchDragEvent", json!({ "type": kind, "x": 240, "y": 100, "data": data }));
+        }
+    }
+
     /// The page as its user sees it.
     pub(super) fn screenshot(&mut self) -> RgbaImage {
         png(&self.call("Page.captureScreenshot", json!({}))["data"])

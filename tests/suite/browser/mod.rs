@@ -1,18 +1,22 @@
 //! The viewer and the examples in Chromium. `cargo xtask test-web` installs it, and builds them for it.
 
 mod chromium;
+mod input;
 mod page;
+mod phone;
 mod pictures;
+mod screen;
 
 use std::{path::PathBuf, sync::LazyLock};
 
+pub(crate) use pictures::{MARGIN, native};
 use xtask::Server;
 
 fn sites() -> PathBuf {
     std::env::current_exe().unwrap().ancestors().nth(3).unwrap().join("sites")
 }
 
-fn url(program: &str, query: &str) -> String {
+pub(crate) fn url(program: &str, query: &str) -> String {
     static ROOT: LazyLock<String> = LazyLock::new(|| {
         let server = Server::new(&sites(), 0).unwrap();
         let url = server.url();

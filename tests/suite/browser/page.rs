@@ -73,6 +73,26 @@ fn html_buttons_drive_a_transparent_canvas_that_scrolls_and_can_be_made_again() 
 
 #[test]
 #[ignore = "needs Chromium: run `cargo xtask test-web`"]
+fn the_configurator_outlives_an_image_that_has_not_loaded_and_turns_alike_on_a_dense_display() {
+    let [plain, dense] = [1, 2].map(|ratio| {
+        let mut browser = Chromium::with_pixel_ratio(Offer::CompatOnly, ratio);
+        browser.resize([480, 560]);
+        browser.visit(&url("configurator", ""));
+        browser
+            .act(|browser| _ = browser.eval("import('./game.js').then((game) => game.print(new Image()))"));
+        assert_eq!(browser.eval("seen.events"), json!(["ready"]));
+        browser.act(|browser| browser.swipe(&[[200, 240], [240, 240], [290, 240]]));
+        let canvas = [16, 90, 448, 300].map(|length| length * u32::from(ratio));
+        let photo =
+            image::imageops::crop_imm(&browser.screenshot(), canvas[0], canvas[1], canvas[2], canvas[3])
+                .to_image();
+        image::imageops::thumbnail(&photo, 448, 300)
+    });
+    assert_pictures_within(MARGIN, &plain, &dense, "dragged");
+}
+
+#[test]
+#[ignore = "needs Chromium: run `cargo xtask test-web`"]
 fn the_canvas_follows_its_size_and_pixel_ratio_within_the_texture_limit() {
     let mut browser = Chromium::with_pixel_ratio(Offer::CompatOnly, 2);
     browser.resize([100, 100]);
@@ -155,15 +175,7 @@ fn a_gltf_file_loads_with_its_sibling_from_a_url_and_from_a_drop() {
     assert_pictures_within(MARGIN, &browser.screenshot(), &expected, "URL");
     for dropped in [json!(files), json!([folder.path()])] {
         browser.visit(&url("viewer", &format!("{STILL}&show=one-cube")));
-        browser.act(|browser| {
-            for kind in ["dragEnter", "dragOver", "drop"] {
-                let data = json!({ "items": [], "files": dropped, "dragOperationsMask": 1 });
-                browser.call(
-                    "Input.dispatchDragEvent",
-                    json!({ "type": kind, "x": 240, "y": 100, "data": data }),
-                );
-            }
-        });
+        browser.act(|browser| browser.drop_files(&dropped));
         browser.assert_no_errors(&dropped);
         assert_pictures_within(MARGIN, &browser.screenshot(), &expected, &dropped);
     }
@@ -174,25 +186,11 @@ fn a_gltf_file_loads_with_its_sibling_from_a_url_and_from_a_drop() {
 fn a_finger_orbits_and_keys_frame_the_scene_and_save_a_screenshot() {
     let mut browser = viewer(Offer::CompatOnly, "show=cubemap");
     let start = browser.screenshot();
-    browser.act(|browser| {
-        for (kind, points) in [
-            ("touchStart", json!([{ "x": 100, "y": 100 }])),
-            ("touchMove", json!([{ "x": 362, "y": 100 }])),
-            ("touchEnd", json!([])),
-        ] {
-            browser.call("Input.dispatchTouchEvent", json!({ "type": kind, "touchPoints": points }));
-        }
-    });
+    browser.act(|browser| browser.swipe(&[[100, 100], [362, 100]]));
     // 262 pixels are a quarter turn, from the yellow face of the sky to the red one.
     let (turned, is_red) = (browser.screenshot(), |pixel: &image::Rgba<u8>| pixel[1] < pixel[0] / 2);
     assert!(is_red(&turned[(240, 10)]) && !is_red(&start[(240, 10)]), "{:?}", turned[(240, 10)]);
-    for code in ["KeyF", "KeyP"] {
-        browser.act(|browser| {
-            for kind in ["keyDown", "keyUp"] {
-                browser.call("Input.dispatchKeyEvent", json!({ "type": kind, "code": code }));
-            }
-        });
-    }
+    ["KeyF", "KeyP"].into_iter().for_each(|code| browser.press(code));
     assert_same_picture(&browser.download(), &start, "framed again");
     browser.assert_no_errors("input");
 }

@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// Another rasteriser gets twice the margin of "the same picture".
-pub(super) const MARGIN: f32 = 2.0;
+pub(crate) const MARGIN: f32 = 2.0;
 pub(super) const SIZE: [u32; 2] = [480, 270];
 
 /// The last is skinned.
@@ -33,7 +33,7 @@ const EXAMPLES: [&str; 9] = [
 ];
 const PARTICLES: &str = "100000";
 
-pub(super) fn native(name: &str, args: &[&str]) -> RgbaImage {
+pub(crate) fn native(name: &str, args: &[&str]) -> RgbaImage {
     let folder = tempfile::tempdir().unwrap();
     let (path, mut command) = (folder.path().join("out.png"), program(name));
     command.args(args).envs(targets().swap_remove(0).1);

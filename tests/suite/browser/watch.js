@@ -3,21 +3,21 @@
 
 const page = /** @type {any} */ (globalThis);
 
-/** @type {{ devices: any[], errors: string[], events: string[], failures: string[], downloads: string[], frames: number }} */
-const seen = { devices: [], errors: [], events: [], failures: [], downloads: [], frames: 0 };
+/** @type {{ devices: any[], errors: string[], events: string[], failures: string[], downloads: string[], names: string[], frames: number }} */
+const seen = { devices: [], errors: [], events: [], failures: [], downloads: [], names: [], frames: 0 };
 page.seen = seen;
 
 /**
  * @param {any} target
  * @param {string} method
- * @param {(result: any, args: any[]) => void} observe
+ * @param {(result: any, args: any[], self: any) => void} observe
  */
 function after(target, method, observe) {
   const original = target?.[method];
   if (!original) return;
   target[method] = function (/** @type {any[]} */ ...args) {
     const result = original.apply(this, args);
-    observe(result, args);
+    observe(result, args, this);
     return result;
   };
 }
@@ -32,6 +32,7 @@ after(page.WebGL2RenderingContext?.prototype, "blitFramebuffer", () => seen.fram
 after(URL, "createObjectURL", async (_, [blob]) => {
   if (blob.type === "image/png") seen.downloads.push(/** @type {any} */ (new Uint8Array(await blob.arrayBuffer())).toBase64());
 });
+after(HTMLAnchorElement.prototype, "click", (_, __, link) => seen.names.push(link.download));
 for (const name of ["ready", "exit", "error"]) addEventListener(`engine-${name}`, () => seen.events.push(name));
 addEventListener("engine-error", (event) => seen.failures.push(/** @type {CustomEvent<string>} */ (event).detail));
 addEventListener("error", (event) => seen.failures.push(event.message));

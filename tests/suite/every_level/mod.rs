@@ -17,3 +17,4 @@ mod shadows;
 mod sky;
 mod staying_alive;
 mod textures;
+mod transfers;

@@ -1,4 +1,4 @@
-use std::{cell::Cell, rc::Rc};
+use std::{cell::Cell, rc::Rc, sync::Arc};
 
 use engine_core::{device::LevelRequest, prelude::*};
 use viewer::scenes::BuiltIn;
@@ -47,6 +47,91 @@ fn after_a_device_loss_the_next_frames_match_the_earlier_picture() -> Result {
     studio.engine.renegotiate(Requirements::default().level(LevelRequest::Exactly(Level::Fallback)));
     assert_same_picture(&before, &studio.screenshot()?, "fallback");
     assert_eq!((studio.engine.gpu().profile().level, builds.get()), (Level::Fallback, 3));
+    Ok(())
+}
+
+/// Direct3D 12 opens no other while it lives.
+#[test]
+fn a_lost_device_is_freed_before_another_is_asked_for() -> Result {
+    let mut studio = Studio::new()?;
+    let staging = BuiltIn::Cubemap.build(studio.scene(), None)?;
+    studio.look(staging.camera, staging.eye, staging.target)?;
+    studio.engine.hud(|ui, _| _ = ui.label("HUD"))?;
+    let before = studio.screenshot()?;
+    let handler = Arc::new(|_| {});
+    studio.engine.gpu().device().unchecked_wgpu().device.on_uncaptured_error(handler.clone());
+    studio.engine.gpu().device().destroy();
+
+    studio.engine.renegotiate(Requirements::default().require_limit(Limit::ColorAttachments, 99));
+    assert_eq!(Arc::strong_count(&handler), 1);
+    assert!(studio.engine.render().is_err() && studio.engine.gpu().device().is_lost());
+    assert!(studio.screenshot()? == before);
+    Ok(())
+}
+
+/// EGL refuses to make a destroyed context current, as it does a lost one.
+#[test]
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code, reason = "only EGL can take a context away")]
+fn a_gl_context_that_is_lost_in_a_suspension_is_replaced() -> Result {
+    use engine_core::{
+        device::{Backend, wgpu::hal::api::Gles},
+        gpu::{BufferUsages, TextureDesc, TextureFormat},
+    };
+
+    let mut studio = Studio::new()?;
+    studio.engine.renegotiate(Requirements::default().backend(Backend::Gl));
+    studio.add_card(1.0, Material::unlit(Vec3::X), Vec3::ZERO)?;
+    let (before, gpu) = (studio.screenshot()?, studio.engine.gpu().clone());
+    let own_texture = gpu.texture(&TextureDesc::d2("own", TextureFormat::Rgba8Unorm, 1, 1))?;
+    let own_buffer = gpu.buffer("own", BufferUsages::UNIFORM, 16)?;
+    studio.engine.suspend();
+    // SAFETY: the adapter is only borrowed, and EGL checks the context in every later call.
+    unsafe {
+        let adapter = gpu.device().unchecked_wgpu().adapter.as_hal::<Gles>().unwrap();
+        let context = adapter.adapter_context();
+        let raw = khronos_egl::Context::from_ptr(context.raw_context());
+        context.egl_instance().unwrap().destroy_context(*context.raw_display().unwrap(), raw)?;
+    }
+    studio.engine.resume();
+    drop((gpu, own_texture, own_buffer));
+    assert!(studio.engine.render()?.is_some() && studio.screenshot()? == before);
+    assert_eq!(logged_warnings().len(), 1);
+    Ok(())
+}
+
+#[test]
+fn a_hud_image_above_the_limit_of_a_new_device_is_reduced() -> Result {
+    use engine_core::{device::Restrictions, egui};
+
+    let mut studio = Studio::new()?;
+    let red = egui::ColorImage::filled([2048, 2], egui::Color32::RED);
+    let image = studio.engine.hud_context().load_texture("wide", red, Default::default());
+    studio.engine.hud(|ui, _| _ = ui.image((image.id(), egui::Vec2::splat(64.0))))?;
+    let weaker = Restrictions::default().lower_limit(Limit::TextureDimension2d, 1024);
+    studio.engine.renegotiate(Requirements::default().restrict(weaker));
+    assert_eq!(studio.screenshot()?[(32, 32)].0, [255, 0, 0, 255]);
+    let warnings = logged_warnings();
+    assert!(warnings.len() == 1 && warnings[0].contains("[2048, 2]"), "{warnings:?}");
+    Ok(())
+}
+
+#[test]
+fn a_relative_path_names_a_file_in_the_apps_package() -> Result {
+    let (mut studio, file) = (Studio::new()?, crate::support::gltf::Gltf::square());
+    let (text, binary, game) = (file.text("../data.bin"), file.binary.clone(), std::thread::current().id());
+    studio.engine.set_package(engine_core::assets::Package::new(move |path| match path.to_str() {
+        _ if std::thread::current().id() == game => Err(std::io::Error::other("it would stall a frame")),
+        Some("data.bin") => Ok(binary.clone()),
+        _ if path == std::path::Path::new("models/a.gltf") => Ok(text.clone().into_bytes()),
+        _ => Err(std::io::ErrorKind::NotFound.into()),
+    }));
+    let folder = tempfile::tempdir()?;
+    for path in ["assets/models/a.gltf".into(), "./models/a.gltf".into(), file.save(folder.path())] {
+        pollster::block_on(studio.engine.load(path))?;
+    }
+    let message = pollster::block_on(studio.engine.load("assets/b.glb")).unwrap_err().to_string();
+    assert!(message.contains("assets/b.glb") && message.contains("not found"), "{message}");
     Ok(())
 }
 

@@ -6,7 +6,7 @@ use engine_core::{
     prelude::*,
 };
 
-use crate::support::{FULLSCREEN_VERTEX, core_gpu, corpus, draw, gpu, gpu_with};
+use crate::support::{FULLSCREEN_VERTEX, core_gpu, corpus, draw, gpu, gpu_with, logged_warnings};
 
 type Outcome = Result<(), GpuError>;
 
@@ -333,6 +333,45 @@ fn calls() -> Vec<(Rule, Call)> {
     ]
 }
 
+fn advisory_calls() -> [(Rule, Call); 4] {
+    [
+        (Rule::GlReadbackFormat, |gpu, breaks| {
+            copy_to_buffer(gpu, small(pick(breaks, Rgba16Float, Rgba32Uint)))
+        }),
+        (Rule::GlBgraFromBuffer, |gpu, breaks| {
+            let (texels, texture) = (
+                gpu.buffer("texels", BufferUsages::STORAGE, 1024)?,
+                gpu.texture(&small(pick(breaks, Bgra8Unorm, Rgba8Unorm)))?,
+            );
+            // It is not submitted, since GLES may log an error.
+            gpu.encoder("case").copy_buffer_to_texture(&texels, &texture.region())
+        }),
+        (Rule::Float32Target, |gpu, breaks| clear_all(gpu, &[pick(breaks, R32Float, R16Float)])),
+        (Rule::FxcIndexedWrite, |gpu, breaks| {
+            let write = pick(breaks, "v[i] = 1.0", "v += 1.0");
+            let helper = format!(
+                "fn f() -> vec4f {{ var v: vec4f; for (var i = 0; i < 2; i++) {{ {write}; }} return v; }}"
+            );
+            draw_with(gpu, &fragment(&helper, "f()"), &[])
+        }),
+    ]
+}
+
+#[test]
+fn an_advisory_rule_warns_once_and_refuses_nothing() -> Outcome {
+    let fallback = gpu_with(Requirements::none().level(LevelRequest::Exactly(Level::Fallback)));
+    for (rule, call) in advisory_calls() {
+        call(&fallback, false)?;
+        assert_eq!(logged_warnings(), [""; 0], "{rule}");
+        call(&fallback, true).and(call(&fallback, true))?;
+        let warnings = logged_warnings();
+        let is_clear =
+            |warning: &String| [rule.id(), "subject", "help: "].iter().all(|part| warning.contains(part));
+        assert!(rule.is_advisory() && warnings.len() == 1 && is_clear(&warnings[0]), "{rule}: {warnings:?}");
+    }
+    Ok(())
+}
+
 fn clear_all(gpu: &Gpu, formats: &[TextureFormat]) -> Outcome {
     let add = |targets: RenderTargets, &format| {
         gpu.texture(&small(format)).map(|texture| targets.color(ColorTarget::clear(&texture, [0.0; 4])))
@@ -358,8 +397,9 @@ fn cases() -> Vec<(Rule, Case)> {
 
 #[test]
 fn every_rule_has_a_case() {
-    let untested: Vec<_> =
-        Rule::ALL.iter().filter(|rule| cases().iter().all(|(tested, _)| tested != *rule)).collect();
+    let tested: Vec<_> =
+        cases().iter().map(|(rule, _)| *rule).chain(advisory_calls().map(|(rule, _)| rule)).collect();
+    let untested: Vec<_> = Rule::ALL.iter().filter(|rule| !tested.contains(rule)).collect();
     assert!(untested.is_empty(), "{untested:?}");
 }
 

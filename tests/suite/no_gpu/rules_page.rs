@@ -8,7 +8,8 @@ fn page() -> Result<String> {
     let mut page = String::from(
         "<!-- Generated from the tables in engine-compat. `UPDATE_DOCS=1 cargo test --workspace rules_page` rewrites it. -->\n\n\
          # Rules\n\n\
-         The engine enforces these on every backend, in release builds too. An error starts with the rule's ID, which never changes.\n",
+         The engine enforces these on every backend, in release builds too. An error starts with the rule's ID, which never changes.\n\
+         A rule that is marked as a warning is logged once, and refuses nothing.\n",
     );
     let sections = [
         (
@@ -22,12 +23,14 @@ fn page() -> Result<String> {
             "Legal WebGPU that wgpu's GL backend gets wrong. They apply at the compat and fallback levels; `viewer check` only warns of them.",
         ),
         ("fallback::", "The fallback level", "What GL 3.3, GLES 3.0 or WebGL2 lacks."),
+        ("fxc::", "Direct3D 12", "What its built-in shader compiler refuses. It applies at every level."),
         ("device::", "Every level", "These follow what the device was granted."),
     ];
     for (prefix, title, lead) in sections {
         writeln!(page, "\n## {title}\n\n{lead}\n\n| ID | Rule | Remedy |\n|---|---|---|")?;
         for rule in Rule::ALL.iter().filter(|rule| rule.id().starts_with(prefix)) {
-            writeln!(page, "| `{rule}` | {} | {} |", rule.summary(), rule.remedy())?;
+            let mark = if rule.is_advisory() { "**A warning.** " } else { "" };
+            writeln!(page, "| `{rule}` | {mark}{} | {} |", rule.summary(), rule.remedy())?;
         }
     }
     writeln!(

@@ -231,3 +231,35 @@ fn the_list_of_variants_has_every_flag_of_the_built_in_shaders() -> Result {
     assert_eq!(in_files, listed.map(str::to_owned).collect());
     Ok(())
 }
+
+#[test]
+fn a_write_that_fxc_cannot_address_is_a_warning_at_its_line() -> Result {
+    let writes = [
+        ("v[i] = 1.0;", true),
+        ("v[i] += 1.0;", true),
+        ("m[i] = v;", true),
+        ("m[i].x = 1.0;", true),
+        ("a[0][i] = 1.0;", true),
+        ("shared_vector[i] = 1.0;", true),
+        ("v[1] = v[i];", false),
+        ("a[i].y = m[i][i];", false),
+        ("stored[i] = 1.0;", false),
+    ];
+    for (write, is_refused) in writes {
+        let text = format!(
+            "@group(0) @binding(0) var<storage, read_write> stored: vec4f; var<workgroup> shared_vector: vec4f;
+            @compute @workgroup_size(1) fn main() {{ var v: vec4f; var m: mat4x4f; var a: array<vec4f, 4>;
+            for (var i = 0; i < 4; i++) {{ if i > 0 {{ {write} }} }} }}"
+        );
+        let variant = variant(&text, Level::Core, Lowering::Exact)?;
+        let found =
+            variant.warnings.iter().map(|warning| (warning.rule(), warning.location().map(|at| at.line)));
+        assert!(
+            found.eq(is_refused.then_some((Rule::FxcIndexedWrite, Some(3)))),
+            "{write}: {:?}",
+            variant.warnings
+        );
+        assert_eq!(check_shader(&Shader::new("released", text))?, []);
+    }
+    Ok(())
+}

@@ -7,6 +7,8 @@ const FINE: &str =
     "@fragment\nfn main(@builtin(position) p: vec4f) -> @location(0) vec4f {\n    return dpdxFine(p);\n}\n";
 const PULLING: &str = "@group(0) @binding(0) var<storage> p: array<vec4f>;\n@vertex fn main() -> @builtin(position) vec4f { return p[0]; }";
 const TRAP: &str = "@group(0) @binding(0) var t: texture_2d<f32>;\n@compute @workgroup_size(1) fn main() { let n = textureNumLevels(t); }";
+const INDEXED: &str =
+    "@compute @workgroup_size(1) fn main() { var v: vec2f; for (var i = 0; i < 2; i++) { v[i] = 1.0; } }";
 
 /// With no adapter to be found.
 fn check(name: &str, contents: impl AsRef<[u8]>, flags: &[&str]) -> (Option<i32>, String, String) {
@@ -40,9 +42,10 @@ fn a_diagnostic_shows_the_rule_the_place_and_the_remedy() {
 #[test]
 fn the_exit_code_is_the_worst_verdict() {
     let utf16: Vec<_> = "\u{feff}fn a() {}".encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let cases: [(&[u8], &[&str], i32, &str); 6] = [
+    let cases: [(&[u8], &[&str], i32, &str); 7] = [
         (b"@compute @workgroup_size(1) fn main() {}", &[], 0, ""),
         (TRAP.as_bytes(), &[], 0, "warning[gl::texture-num-levels]"),
+        (INDEXED.as_bytes(), &[], 0, "warning[fxc::indexed-write]"),
         (PULLING.as_bytes(), &[], 1, "error[compat::vertex-storage]"),
         (FINE.as_bytes(), &["missing.wgsl"], 2, "cannot read the file"),
         (b"\nfn main( {}", &[], 2, "a.wgsl:2:10"),

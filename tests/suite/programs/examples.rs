@@ -56,8 +56,8 @@ fn half(picture: &RgbaImage, index: u32) -> RgbaImage {
 }
 
 #[test]
-fn hello_and_own_loop_show_the_orange_robot() {
-    for name in ["hello", "own_loop"] {
+fn hello_own_loop_and_android_show_the_orange_robot() {
+    for name in ["hello", "own_loop", "android"] {
         assert!((0.01..0.1).contains(&share(&picture_of(name), is_orange)), "{name}");
     }
 }

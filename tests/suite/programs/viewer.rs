@@ -123,6 +123,54 @@ fn a_file_is_framed_lit_by_its_environment_and_seen_through_its_camera() -> Resu
 }
 
 #[test]
+fn the_name_of_a_picture_chooses_its_format() -> Result {
+    let folder = tempfile::tempdir()?;
+    let run =
+        |args: &[&str]| outcome(viewer(args).args(["one-cube", "--size=16x16"]).current_dir(folder.path()));
+    let format = |name| Some(image::guess_format(&std::fs::read(folder.path().join(name)).ok()?).unwrap());
+    use image::ImageFormat::{Jpeg, Png};
+    for (name, expected) in
+        [("a.jpg", Some(Jpeg)), ("b.JPEG", Some(Jpeg)), ("c", Some(Png)), ("d.webp", None)]
+    {
+        let (code, _, errors) = run(&["render", "--out", name]);
+        assert_eq!((format(name), code == Some(0)), (expected, !errors.contains("PNG or JPEG")), "{errors}");
+    }
+    run(&["bench", "--frames=1", "--out=e.jpg"]);
+    assert_eq!(format("e.jpg"), Some(Jpeg));
+    assert!(run(&["render", "--out=f.jpg", "--background=transparent"]).2.contains("needs a PNG"));
+    Ok(())
+}
+
+#[test]
+fn the_depth_view_spans_a_model_of_any_size() -> Result {
+    for size in [0.001, 1000.0] {
+        let (mut file, folder) = (Gltf::square(), tempfile::tempdir()?);
+        let turned = engine_core::glam::Quat::from_rotation_y(1.0).to_array();
+        file.json["nodes"] = json!([{ "mesh": 0, "scale": [size, size, size], "rotation": turned }]);
+        let model = file.save(folder.path());
+        let picture = render(viewer(&["render", model.to_str().unwrap(), "--size=64x64", "--view=depth"]));
+        let shades: Vec<_> = (0..64).map(|x| picture[(x, 32)][0]).filter(|&shade| shade > 0).collect();
+        assert!(
+            shades.is_sorted_by(|a, b| a > b) && shades[0] - shades[shades.len() - 1] > 128,
+            "{shades:?}"
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn a_tall_picture_shows_all_of_the_cubemap_scenes_row_of_spheres() {
+    let picture = render(viewer(&["render", "cubemap", "--size=195x422", "--view=depth"]));
+    let is_drawn = |x| (0..422).any(|y| picture[(x, y)][0] > 0);
+    let columns: Vec<_> = (0..195).map(is_drawn).collect();
+    assert_eq!(
+        columns.chunk_by(|a, b| a == b).count(),
+        13,
+        "six spheres, with space around each: {columns:?}"
+    );
+}
+
+#[test]
 fn a_sheet_has_the_same_cell_however_a_file_was_saved_and_lists_what_fails() -> Result {
     let (file, folder) = (Gltf::square(), tempfile::tempdir()?);
     let text = file.text("data.bin");

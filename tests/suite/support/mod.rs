@@ -5,6 +5,8 @@ mod device;
 mod drawing;
 pub(crate) mod gltf;
 pub(crate) mod ktx;
+#[cfg(target_os = "linux")]
+pub(crate) mod panels;
 mod picture;
 pub(crate) mod rigs;
 mod studio;

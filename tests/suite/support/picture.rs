@@ -29,7 +29,15 @@ pub(crate) fn assert_pictures_within(
     b: &image::RgbaImage,
     what: impl Debug,
 ) {
-    assert_eq!(a.dimensions(), b.dimensions(), "{what:?}");
+    match compare(margin, a, b) {
+        Ok(figures) => println!("{what:?}: {figures}"),
+        Err(figures) => panic!("{what:?}: {figures}"),
+    }
+}
+
+/// Says how far apart two pictures are, as an error if that is beyond the margins.
+pub(super) fn compare(margin: f32, a: &image::RgbaImage, b: &image::RgbaImage) -> super::Result<String> {
+    anyhow::ensure!(a.dimensions() == b.dimensions(), "{:?} is not {:?}", a.dimensions(), b.dimensions());
     let mean_difference = |left: u32, top: u32, side: u32| {
         let points = (top..a.height().min(top + side))
             .flat_map(|y| (left..a.width().min(left + side)).map(move |x| (x, y)));
@@ -44,9 +52,7 @@ pub(crate) fn assert_pictures_within(
     let tiles =
         (0..a.height()).step_by(32).flat_map(|top| (0..a.width()).step_by(32).map(move |left| (left, top)));
     let worst = tiles.map(|(left, top)| mean_difference(left, top, 32)).fold(0.0, f32::max);
-    println!("{what:?}: the mean difference is {mean:.3}, and the worst tile's {worst:.2}");
-    assert!(
-        mean < margin && worst <= 8.0 * margin,
-        "{what:?}: the mean difference is {mean}, and the worst tile's {worst}"
-    );
+    let figures = format!("the mean difference is {mean:.3}, and the worst tile's {worst:.2}");
+    anyhow::ensure!(mean < margin && worst <= 8.0 * margin, figures);
+    Ok(figures)
 }

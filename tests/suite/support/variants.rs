@@ -102,6 +102,7 @@ fn choices(file: engine_shaders::File) -> Vec<Choice> {
         SKY => vec![any_of(&["fog"])],
         SNAPSHOT => vec![any_of(&["environment"])],
         PREFILTER => vec![any_of(&["octahedral"])],
+        WIDEN => vec![at_most_one_of(&["unsigned", "signed"])],
         MIP => vec![source],
         READBACK => vec![source, any_of(&["depth"])],
         _ => Vec::new(),
@@ -162,6 +163,11 @@ pub(crate) fn legal_variant(shader: &Shader, flags: &[&'static str], level: Leve
     let options = flags.iter().fold(options, |options, &flag| options.flag(flag, true));
     let variant = generate(shader, &Profile::floor(level), &options)
         .unwrap_or_else(|error| panic!("{flags:?}: {error}"));
-    assert_eq!(variant.violations, [], "{} with {flags:?} at {level}", shader.name());
+    assert_eq!(
+        [&variant.violations[..], &variant.warnings].concat(),
+        [],
+        "{} with {flags:?} at {level}",
+        shader.name()
+    );
     variant
 }

@@ -1,5 +1,6 @@
 //! The checks that need builds of their own, which are too slow for CI.
 
+mod android;
 mod compatibility;
 mod consumers;
 mod fuzz;
@@ -11,8 +12,9 @@ pub(crate) use compatibility::check_interfaces;
 
 type Check = fn() -> Result<()>;
 
-const CHECKS: [(&str, Check); 5] = [
+const CHECKS: [(&str, Check); 6] = [
     ("compatibility", compatibility::run),
+    ("android", android::run),
     ("consumers", consumers::run),
     ("install", install::run),
     ("size", size::run),
