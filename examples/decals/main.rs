@@ -1,8 +1,9 @@
-//! Decals: a pass that paints the G-buffer's colour before it is lit, so it suits the deferred path. Click to add one.
+//! Decals: a pass that paints the G-buffer's colour before it is lit. Click to add one.
 
 use engine_core::{
     gpu::{BlendState, ColorWrites},
     prelude::*,
+    render::Needs,
 };
 
 struct Decals {
@@ -17,6 +18,10 @@ impl Pass for Decals {
         // Alpha holds occlusion, which stays.
         let blend = (Some(BlendState::ALPHA_BLENDING), ColorWrites::COLOR);
         Ok(gpu.pipeline(&PipelineDesc::new(shader!("decals.wesl")).targets([blend]))?)
+    }
+
+    fn needs(&self, _pipeline: &Pipeline) -> Needs {
+        Needs::NOTHING.deferred()
     }
 
     fn plan<'f>(&'f self, pipeline: &'f Pipeline, view: &mut View<'f>) -> Result<(), RenderError> {

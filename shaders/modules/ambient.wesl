@@ -8,15 +8,23 @@ import super::surface::{Surface, brightest, normalize_or};
 import super::tables::lobe_fit;
 import super::transmission::transmitted;
 
-// How the open directions lean away from the normal, from -1..1 to 0..1; and the share that is open.
-@group(0) @binding(11) var occlusion_map: texture_2d<f32>;
-
 // Exposed radiance from a direction, as blurred as a lobe of a roughness sees it. At 1 it is the diffuse light.
-fn surrounding_light(position: vec3f, direction: vec3f, roughness: f32) -> vec3f {
+fn surrounding_light(relative: vec3f, direction: vec3f, roughness: f32) -> vec3f {
     var light = vec4f(0.0, 0.0, 0.0, 1.0);
-    @if(probes) light = probe_radiance(position, direction, roughness);
+    @if(probes) light = probe_radiance(relative, direction, roughness);
     @if(environment) light += vec4f(environment_radiance(direction, roughness) * light.a, 0.0);
     return light.rgb + lights.ambient;
+}
+
+fn diffuse_light(relative: vec3f, normal: vec3f, pixel: vec2f) -> vec3f {
+    @if(provided_indirect_light) return package::provided_indirect_light::indirect_light(relative, normal, pixel);
+    @else return surrounding_light(relative, normal, 1.0);
+}
+
+// The lobe's roughness is in w.
+fn glossy_light(relative: vec3f, lobe: vec4f, pixel: vec2f) -> vec3f {
+    @if(provided_reflections) return package::provided_reflections::reflection(relative, lobe.xyz, lobe.w, pixel);
+    @else return surrounding_light(relative, lobe.xyz, lobe.w);
 }
 
 // The direction and, in w, the roughness with which the surroundings are read for a GGX lobe.
@@ -45,7 +53,7 @@ fn open_share(peak: vec3f, roughness: f32, normal: vec3f, bent: vec3f, open: f32
     return mix(saturate(shares.x / max(shares.y, 1e-3)), open, roughness * roughness);
 }
 
-fn ambient_light(surface: Surface, reflector: Reflector, position: vec3f, pixel: vec2f) -> vec3f {
+fn ambient_light(surface: Surface, reflector: Reflector, relative: vec3f, pixel: vec2f) -> vec3f {
     let lobe = reflector.lobe;
     let peak = fitted_lobe(surface.normal, reflector.viewer, surface.roughness, vec2f(brightest(reflector.f0), reflector.f90) * lobe);
     let glossy_albedo = reflector.f0 * lobe.x + reflector.f90 * lobe.y;
@@ -57,23 +65,23 @@ fn ambient_light(surface: Surface, reflector: Reflector, position: vec3f, pixel:
     var bent = surface.normal;
     var matt_open = vec3f(surface.occlusion);
     var glossy_open = matt_open;
-    @if(ambient_occlusion) {
-        let texel = textureLoad(occlusion_map, vec2u(pixel), 0);
+    @if(provided_occlusion) {
+        let occlusion = clamp(package::provided_occlusion::occlusion(relative, surface.normal, pixel), vec4f(vec3f(-1.0), 0.0), vec4f(1.0));
         let albedo = saturate(glossy_albedo + matt_albedo);
-        bent = normalize_or(bent + (texel.xyz * 255.0 - 127.0) / 127.0, bent);
+        bent = normalize_or(bent + occlusion.xyz, bent);
         // Both find the same creases, so they are not multiplied.
-        matt_open = min(matt_open, with_bounces(texel.a, albedo));
-        let open = open_share(peak.xyz, peak.w, surface.normal, bent, texel.a);
+        matt_open = min(matt_open, with_bounces(occlusion.a, albedo));
+        let open = open_share(peak.xyz, peak.w, surface.normal, bent, occlusion.a);
         glossy_open = min(glossy_open, mix(albedo * matt_open, vec3f(1.0), open));
     }
-    let matt = surrounding_light(position, bent, 1.0) * matt_open;
-    var radiance = matt_albedo * matt + glossy_albedo * surrounding_light(position, peak.xyz, peak.w) * glossy_open;
-    @if(transmission) radiance += transmitted(surface, position, reflector.viewer) * (surface.transmission * (1.0 - surface.metallic) * entering);
+    let matt = diffuse_light(relative, bent, pixel) * matt_open;
+    var radiance = matt_albedo * matt + glossy_albedo * glossy_light(relative, peak, pixel) * glossy_open;
+    @if(transmission) radiance += transmitted(surface, relative, reflector.viewer) * (surface.transmission * (1.0 - surface.metallic) * entering);
     radiance *= reflector.under_layers;
     @if(sheen) radiance += reflector.sheen_albedo * matt * (1.0 - reflector.coat_albedo);
     @if(clearcoat) {
         let coat = fitted_lobe(surface.clearcoat_normal, reflector.viewer, surface.clearcoat_roughness, reflector.coat_parts);
-        radiance += reflector.coat_albedo * surrounding_light(position, coat.xyz, coat.w) * glossy_open;
+        radiance += reflector.coat_albedo * glossy_light(relative, coat, pixel) * glossy_open;
     }
     return radiance;
 }

@@ -1,8 +1,7 @@
 // What each light sends to a surface, after its shadow. A custom material's `light` function can use these.
 
-import super::camera::view_distance;
+import super::camera::{relative_distance, to_relative};
 import super::lights::{cluster_entries, light_data, lights};
-import super::shadows::{local_shadow, sun_shadow};
 import super::surface::Surface;
 
 struct Arrival {
@@ -21,27 +20,27 @@ fn sun_count() -> u32 {
     return lights.sun_count;
 }
 
-fn sun_arrival(sun: u32, surface: Surface, position: vec3f) -> Arrival {
+fn sun_arrival_relative(sun: u32, surface: Surface, relative: vec3f) -> Arrival {
     let towards = lights.suns[sun].towards;
     var lit = f32(dot(towards, surface.normal) > 0.0);
-    @if(sun_shadows) if lit > 0.0 && surface.receives_shadow {
-        lit = sun_shadow(sun, position, surface.normal, towards, view_distance(position));
+    @if(provided_shadows) if lit > 0.0 && surface.receives_shadow {
+        lit = package::provided_shadows::sun_shadow(sun, relative, surface.normal, towards);
     }
     return Arrival(lit > 0.0, towards, lights.suns[sun].illuminance * lit);
 }
 
 // The range of entries for the point and spot lights that may reach a pixel.
-fn local_entries(position: vec3f, pixel: vec2f) -> vec2u {
-    @if(local_lights) return cluster_entries(pixel, view_distance(position));
+fn local_entries_relative(relative: vec3f, pixel: vec2f) -> vec2u {
+    @if(local_lights) return cluster_entries(pixel, relative_distance(relative));
     @else return vec2u(0u);
 }
 
-fn local_arrival(entry: u32, surface: Surface, position: vec3f) -> Arrival {
+fn local_arrival_relative(entry: u32, surface: Surface, relative: vec3f) -> Arrival {
     var out: Arrival;
     @if(local_lights) {
         let texel = light_data[entry / 4u][entry % 4u];
         let place = bitcast<vec4f>(light_data[texel]);
-        let offset = place.xyz - position;
+        let offset = place.xyz - relative;
         let distance_squared = max(dot(offset, offset), 1e-4);
         let reach = distance_squared * place.w;
         if reach >= 1.0 || dot(offset, surface.normal) <= 0.0 {
@@ -55,10 +54,23 @@ fn local_arrival(entry: u32, surface: Surface, position: vec3f) -> Arrival {
             fade *= saturate(dot(cone.xyz, -towards) * power.w + cone.w);
         }
         var share = fade * fade / distance_squared;
-        @if(local_shadows) if share > 0.0 && surface.receives_shadow {
-            share *= local_shadow((texel - lights.first_light_texel) / 3u, position, surface.normal, towards);
+        @if(provided_shadows) if share > 0.0 && surface.receives_shadow {
+            share *= package::provided_shadows::local_shadow((texel - lights.first_light_texel) / 3u, relative, surface.normal, towards);
         }
         out = Arrival(share > 0.0, towards, power.rgb * share);
     }
     return out;
+}
+
+// The same three, for a position in the world.
+fn sun_arrival(sun: u32, surface: Surface, position: vec3f) -> Arrival {
+    return sun_arrival_relative(sun, surface, to_relative(position));
+}
+
+fn local_entries(position: vec3f, pixel: vec2f) -> vec2u {
+    return local_entries_relative(to_relative(position), pixel);
+}
+
+fn local_arrival(entry: u32, surface: Surface, position: vec3f) -> Arrival {
+    return local_arrival_relative(entry, surface, to_relative(position));
 }

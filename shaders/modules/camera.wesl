@@ -1,4 +1,6 @@
 // The view that is being drawn. Every pass has `camera` bound.
+//
+// A `position` is in the world. A `relative` one has the camera's subtracted, and is precise however far out it is.
 
 struct Camera {
     world_to_clip: mat4x4f,
@@ -13,6 +15,10 @@ struct Camera {
     exposure: f32,
     // The scene's time.
     seconds: f32,
+    relative_to_clip: mat4x4f,
+    // What objects are placed relative to, and where the camera is from there.
+    origin: vec3f,
+    from_origin: vec3f,
 }
 
 @group(0) @binding(0) var<uniform> camera: Camera;
@@ -40,4 +46,24 @@ fn towards_viewer(position: vec3f) -> vec3f {
 // How far in front of the camera a point lies.
 fn view_distance(position: vec3f) -> f32 {
     return -(camera.world_to_view * vec4f(position, 1.0)).z;
+}
+
+fn to_relative(position: vec3f) -> vec3f {
+    return position - camera.origin - camera.from_origin;
+}
+
+fn from_relative(relative: vec3f) -> vec3f {
+    return relative + camera.from_origin + camera.origin;
+}
+
+fn relative_position(uv: vec2f, depth: f32) -> vec3f {
+    return (camera.view_to_world * vec4f(view_position(uv, depth), 0.0)).xyz;
+}
+
+fn relative_towards_viewer(relative: vec3f) -> vec3f {
+    return normalize(select(camera.eye.xyz, -relative, camera.eye.w > 0.0));
+}
+
+fn relative_distance(relative: vec3f) -> f32 {
+    return -dot(camera.view_to_world[2].xyz, relative);
 }

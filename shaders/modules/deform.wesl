@@ -4,23 +4,22 @@
 
 import super::object_data::{object_data, object_floats};
 
-// Two texels for each target that moves a vertex:
+// `object_data` also has two texels for each target that moves a vertex:
 //
 //   | position delta, the target's index | normal delta, tangent delta in 10 + 10 + 10 bits |
-@group(1) @binding(2) var<storage, read> morph_data: array<vec4u>;
 
-// The sums for the position, the normal and the tangent. `texels` is the vertex's range of `morph_data`.
+// The sums for the position, the normal and the tangent. `texels` is the vertex's range of `object_data`.
 fn morph_deltas(pose: u32, texels: vec2u) -> mat3x3f {
     let counts = object_data[pose].xy;
     var sums = mat3x3f();
     for (var texel = texels.x; texel < texels.y; texel += 2u) {
-        let first = morph_data[texel];
+        let first = object_data[texel];
         if first.w >= counts.y {
             break;
         }
         let weight = object_floats(pose + 1u + counts.x * 3u + first.w / 4u)[first.w % 4u];
         if weight != 0.0 {
-            let second = morph_data[texel + 1u];
+            let second = object_data[texel + 1u];
             let tangent = (vec3f((vec3u(second.w) >> vec3u(0u, 10u, 20u)) & vec3u(1023u)) - 512.0) / 255.0;
             sums += mat3x3f(bitcast<vec3f>(first.xyz), bitcast<vec3f>(second.xyz), tangent) * weight;
         }

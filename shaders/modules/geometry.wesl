@@ -1,14 +1,14 @@
 // The vertex stage of every pass that draws the scene. The mesh decides the flags `normals`, `uv0`, `uv1`,
 // `tangents`, `colors`, `skinned`, `eight_joints` and `morphed`; the material decides `depth_biased` and `custom_…`.
 
-import super::camera::{camera, towards_viewer};
+import super::camera::{camera, relative_towards_viewer};
 import super::deform::{morph_deltas, weighted_joints};
 import super::object_data::{object_data, object_floats};
 import super::point::Point;
 import super::surface::normalize_or;
 
 struct Instance {
-    // The rows of the matrix from the mesh's space to the world's.
+    // The rows of the matrix from the mesh's space to the world's, less `camera.origin`.
     rows: mat3x4f,
     // Texels of `object_data`.
     material: u32,
@@ -46,11 +46,14 @@ struct Fragment {
     @if(colors) @location(6) color: vec4f,
     @if(custom_code) @location(7) local: vec3f,
     @if(custom_code) @location(8) origin: vec3f,
+    // `position` less the camera's.
+    @location(9) relative: vec3f,
 }
 
 fn point_of(in: Fragment) -> Point {
     var point: Point;
     point.position = in.position;
+    point.relative = in.relative;
     point.normal = vec3f(0.0, 1.0, 0.0);
     point.scale = bitcast<f32>(in.object.w);
     point.color = vec4f(1.0);
@@ -85,7 +88,9 @@ fn transform_vertex(in: Vertex) -> Fragment {
     var out: Fragment;
     let scale = sqrt((dot(x, x) + dot(y, y) + dot(z, z)) / 3.0);
     out.object = vec4u(instance.material, instance.appearance, instance.receives_shadow, bitcast<u32>(scale));
-    out.position = vec4f(in.position + deltas[0], 1.0) * rows;
+    let placed = vec4f(in.position + deltas[0], 1.0) * rows;
+    out.position = placed + camera.origin;
+    out.relative = placed - camera.from_origin;
     // Cofactors keep normals at right angles to the surface under any scale, with no inverse.
     @if(normals) out.normal = handedness * normalize_or((in.normal + deltas[1]) * mat3x3f(cross(y, z), cross(z, x), cross(x, y)), vec3f(0.0));
     @if(tangents) out.tangent = vec4f(normalize_or((in.tangent.xyz + deltas[2]) * mat3x3f(x, y, z), vec3f(0.0)), in.tangent.w * handedness);
@@ -93,15 +98,17 @@ fn transform_vertex(in: Vertex) -> Fragment {
     @if(uv1) out.uv1 = in.uv1;
     @if(colors) out.color = in.color;
     @if(custom_code) out.local = in.position;
-    @if(custom_code) out.origin = vec4f(0.0, 0.0, 0.0, 1.0) * instance.rows;
+    @if(custom_code) out.origin = vec4f(0.0, 0.0, 0.0, 1.0) * instance.rows + camera.origin;
     @if(custom_displace) {
         let moved = package::material::engine_custom_displace(point_of(out), instance.material);
-        out.position = moved.position;
+        let offset = (moved.position - out.position) + (moved.relative - out.relative);
+        out.position += offset;
+        out.relative += offset;
         @if(normals) out.normal = moved.normal;
         @if(uv0) out.uv0 = moved.uv;
     }
-    var tested = out.position;
-    @if(depth_biased) tested += towards_viewer(tested) * object_floats(instance.material + 6u).z;
-    out.pixel = camera.world_to_clip * vec4f(tested, 1.0);
+    var tested = out.relative;
+    @if(depth_biased) tested += relative_towards_viewer(tested) * object_floats(instance.material + 6u).z;
+    out.pixel = camera.relative_to_clip * vec4f(tested, 1.0);
     return out;
 }

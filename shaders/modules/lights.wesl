@@ -26,7 +26,7 @@ struct Lights {
 // One array, to use one texture at the fallback level:
 //   2 words a cluster: where its list starts, and where it ends
 //   1 word an entry of a list: the texel of a light
-//   3 texels a light: position, 1 / range^2 | intensity, cone scale | axis, cone offset
+//   3 texels a light: relative position, 1 / range^2 | intensity, cone scale | axis, cone offset
 @group(0) @binding(2) var<storage, read> light_data: array<vec4u>;
 
 // The entries for the lights that may reach a pixel at a distance from the camera.

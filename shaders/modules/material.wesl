@@ -77,8 +77,17 @@ fn material_surface(in: Fragment, is_front: bool) -> Surface {
     out.transmission_roughness = out.roughness;
     @if(specular_anti_aliasing) out.roughness = filtered_roughness(out.roughness, out.normal);
     @if(specular_anti_aliasing && clearcoat) out.clearcoat_roughness = filtered_roughness(out.clearcoat_roughness, out.clearcoat_normal);
-    @if(masked) if out.alpha < object_floats(in.object.x + 1u).w {
-        discard;
+    @if(coverage) {
+        // The cut is sharpened to the width of a pixel.
+        out.alpha = (out.alpha - object_floats(in.object.x + 1u).w) / max(fwidth(out.alpha), 1e-4) + select(0.5, 1.0, fwidth(out.alpha) == 0.0);
+        if out.alpha <= 0.0 {
+            discard;
+        }
+    }
+    @elif(masked) {
+        if out.alpha < object_floats(in.object.x + 1u).w {
+            discard;
+        }
     }
     out.emissive += select(vec3f(0.0), out.base_color, out.is_unlit);
     out.base_color = saturate(out.base_color);
@@ -86,7 +95,7 @@ fn material_surface(in: Fragment, is_front: bool) -> Surface {
     out.occlusion = saturate(out.occlusion);
     out.reflectance = saturate(out.reflectance);
     out.specular = saturate(out.specular);
-    @if(blended) out.alpha = saturate(out.alpha);
+    @if(blended || coverage) out.alpha = saturate(out.alpha);
     @else out.alpha = 1.0;
     return out;
 }

@@ -1,17 +1,17 @@
 // From a fragment to the normal that it is shaded with.
 
-import super::camera::towards_viewer;
+import super::camera::relative_towards_viewer;
 import super::geometry::Fragment;
 import super::surface::normalize_or;
 
 // The normal on the side that is seen. A mesh without normals is shaded flat.
 fn visible_normal(in: Fragment, side: f32) -> vec3f {
-    let viewer = towards_viewer(in.position);
+    let viewer = relative_towards_viewer(in.relative);
     @if(normals) {
         return normalize_or(in.normal * side, viewer);
     }
     @else {
-        let face = normalize_or(cross(dpdx(in.position), dpdy(in.position)), viewer);
+        let face = normalize_or(cross(dpdx(in.relative), dpdy(in.relative)), viewer);
         return faceForward(face, -viewer, face);
     }
 }
@@ -28,8 +28,8 @@ fn mapped_normal(in: Fragment, normal: vec3f, side: f32, uv: vec2f, encoded: vec
         let across = dpdx(uv);
         let down = dpdy(uv);
         let orientation = sign(across.x * down.y - across.y * down.x) * side;
-        let along_u = dpdx(in.position) * down.y - dpdy(in.position) * across.y;
-        let along_v = dpdy(in.position) * across.x - dpdx(in.position) * down.x;
+        let along_u = dpdx(in.relative) * down.y - dpdy(in.relative) * across.y;
+        let along_v = dpdy(in.relative) * across.x - dpdx(in.relative) * down.x;
         let tangent = normalize_or(along_u - normal * dot(normal, along_u), vec3f(0.0));
         let bitangent = -normalize_or(along_v - normal * dot(normal, along_v), vec3f(0.0));
         return normalize_or((tangent * texel.x + bitangent * texel.y) * orientation + normal * texel.z, normal);

@@ -17,4 +17,6 @@ struct Point {
     values: vec4f,
     // From the picture's top left. It is zero in `displace`.
     pixel: vec2f,
+    // `position` less the camera's, which is precise far from the world's centre. `displace` may move either.
+    relative: vec3f,
 }

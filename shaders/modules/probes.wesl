@@ -6,7 +6,7 @@ import super::octahedron::to_octahedron;
 import super::tables::tables;
 
 struct Probe {
-    // The rows of the matrix from the world to a box from -1 to 1.
+    // The rows of the matrix from relative positions to a box from -1 to 1.
     rows: mat3x4f,
     center: vec3f,
     layer: u32,
@@ -29,19 +29,19 @@ fn probe_texel(point: vec2f, layer: u32, mip: f32) -> vec3f {
 }
 
 // The exposed light of the probes at a position, and in alpha the share that they leave to the environment.
-fn probe_radiance(position: vec3f, direction: vec3f, roughness: f32) -> vec4f {
+fn probe_radiance(relative: vec3f, direction: vec3f, roughness: f32) -> vec4f {
     let mip = mip_of_roughness(roughness);
     let finer = min(floor(mip), LAST_REFLECTION_MIP - 1.0);
     var sum = vec4f(0.0, 0.0, 0.0, 1.0);
     for (var index = 0u; index < probes.count && sum.a > 0.0; index++) {
         let probe = probes.list[index];
-        let inside = vec4f(position, 1.0) * probe.rows;
+        let inside = vec4f(relative, 1.0) * probe.rows;
         let fades = saturate(1.0 - (abs(inside) - 1.0) * probe.fade_rate);
         let share = fades.x * fades.y * fades.z * sum.a;
         if share > 0.0 {
             let along = vec4f(direction, 0.0) * probe.rows;
             let to_walls = (1.0 - inside * select(vec3f(-1.0), vec3f(1.0), along >= vec3f(0.0))) / max(abs(along), vec3f(1e-12));
-            let on_wall = position + direction * max(min(to_walls.x, min(to_walls.y, to_walls.z)), 0.0) - probe.center;
+            let on_wall = relative + direction * max(min(to_walls.x, min(to_walls.y, to_walls.z)), 0.0) - probe.center;
             // A wide lobe meets no one point of a wall.
             let point = to_octahedron(mix(on_wall, normalize(direction) * length(on_wall), roughness * roughness));
             let radiance = mix(probe_texel(point, probe.layer, finer), probe_texel(point, probe.layer, finer + 1.0), mip - finer);

@@ -16,11 +16,14 @@ fn vertex(@builtin(vertex_index) index: u32) -> Fullscreen {
 }
 
 // Perceived brightness. An edge of alpha alone counts too.
-fn luma(pixel: vec2f) -> f32 {
-    let texel = picture_at(pixel / picture_size());
+fn luma_of(texel: vec4f) -> f32 {
     let brightness = dot(saturate(texel.rgb), vec3f(0.3, 0.55, 0.15));
     @if(encode_srgb) return mix(-0.5, brightness, texel.a);
     @else return mix(-0.5, sqrt(brightness), texel.a);
+}
+
+fn luma(pixel: vec2f) -> f32 {
+    return luma_of(picture_at(pixel / picture_size()));
 }
 
 // Linear and premultiplied.
@@ -43,12 +46,18 @@ fn edge_end(start: vec2f, along: vec2f, on_edge: f32, contrast: f32) -> vec2f {
 @fragment
 fn fragment(in: Fullscreen) -> @location(0) vec4f {
     let pixel = in.position.xy;
-    let own = luma(pixel);
+    let texel = picture_at(in.uv);
+    let own = luma_of(texel);
+    // Two taps cover all four neighbours, each at a quarter, and rule out most pixels.
+    let nearby = abs(vec2f(luma(pixel - 0.5), luma(pixel + 0.5)) - own);
+    if max(nearby.x, nearby.y) < max(LEAST_CONTRAST, own * LEAST_SHARE) / 8.0 {
+        return texel;
+    }
     let sides = vec4f(luma(pixel - vec2f(1.0, 0.0)), luma(pixel + vec2f(1.0, 0.0)), luma(pixel - vec2f(0.0, 1.0)), luma(pixel + vec2f(0.0, 1.0)));
     let highest = max(max(max(sides.x, sides.y), max(sides.z, sides.w)), own);
     let lowest = min(min(min(sides.x, sides.y), min(sides.z, sides.w)), own);
     if highest - lowest < max(LEAST_CONTRAST, highest * LEAST_SHARE) {
-        return picture_at(in.uv);
+        return texel;
     }
     let corners = vec4f(luma(pixel - 1.0), luma(pixel + vec2f(1.0, -1.0)), luma(pixel + vec2f(-1.0, 1.0)), luma(pixel + 1.0));
     let bends_down = abs(vec3f(corners.x, sides.z, corners.y) + vec3f(corners.z, sides.w, corners.w) - 2.0 * vec3f(sides.x, own, sides.y));

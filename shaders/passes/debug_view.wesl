@@ -3,7 +3,7 @@ import engine::color::{for_display, srgb_to_linear};
 import engine::fullscreen::{Fullscreen, fullscreen_vertex};
 import engine::gbuffer::{gbuffer_depth_at, gbuffer_surface_at};
 import engine::lights::{cluster_entries, lights};
-import engine::shadows::shadows;
+@if(sun_shadows) import package::provided_shadows::shadows;
 
 const GREY = vec3f(0.2);
 

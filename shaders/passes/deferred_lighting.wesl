@@ -1,8 +1,8 @@
-import engine::camera::world_position;
-import engine::fog::fog_before;
+import engine::camera::relative_position;
+import engine::fog::fog_before_relative;
 import engine::fullscreen::{Fullscreen, fullscreen_vertex};
 import engine::gbuffer::{gbuffer_depth_at, gbuffer_surface_at};
-import engine::lighting::shade;
+import engine::lighting::shade_relative;
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> Fullscreen {
@@ -16,7 +16,7 @@ fn fragment(in: Fullscreen) -> @location(0) vec4f {
     if depth == 0.0 {
         discard;
     }
-    let position = world_position(in.uv, depth);
-    let haze = fog_before(position);
-    return vec4f(shade(gbuffer_surface_at(pixel), position, in.position.xy) * haze.a + haze.rgb, 1.0);
+    let relative = relative_position(in.uv, depth);
+    let haze = fog_before_relative(relative);
+    return vec4f(shade_relative(gbuffer_surface_at(pixel), relative, in.position.xy) * haze.a + haze.rgb, 1.0);
 }

@@ -1,7 +1,8 @@
 import engine::camera::camera;
+import engine::output::to_output;
 
 struct LineEnd {
-    position: vec3f,
+    relative: vec3f,
     color: vec3f,
 }
 
@@ -14,10 +15,10 @@ struct Line {
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> Line {
-    return Line(camera.world_to_clip * vec4f(ends[index].position, 1.0), ends[index].color);
+    return Line(camera.relative_to_clip * vec4f(ends[index].relative, 1.0), ends[index].color);
 }
 
 @fragment
 fn fragment(in: Line) -> @location(0) vec4f {
-    return vec4f(in.color, 1.0);
+    return to_output(vec4f(in.color, 1.0), in.position.xy);
 }

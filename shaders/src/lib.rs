@@ -1,7 +1,7 @@
 //! Every built-in shader, embedded, so that a packaged or git dependency has them.
 //!
 //! `modules/` holds what shaders import as `engine::NAME`. `passes/` holds one shader for each built-in pass,
-//! `resources/` those of the resource layer, and `lowering/` the text that the variant generator splices in.
+//! `providers/` the built-in terms of the lighting, `resources/` those of the resource layer, and `lowering/` the text that the variant generator splices in.
 
 /// An embedded shader file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,7 +33,7 @@ macro_rules! modules {
 modules! {
     "ambient" "arrival" "brdf" "camera" "color" "cube" "deform" "dispatch" "environment" "fog" "fullscreen"
     "gbuffer" "geometry" "lighting" "lights" "material" "material_textures" "noise" "normals" "object_data"
-    "octahedron" "picture" "point" "probes" "real" "reflector" "shadows" "snapshot" "surface" "tables" "texel"
+    "occlusion" "octahedron" "output" "picture" "point" "probes" "real" "reflector" "snapshot" "surface" "tables" "texel"
     "tone_curves" "transmission"
 }
 
@@ -55,6 +55,7 @@ programs! {
     EFFECT "passes/effect.wesl"
     FORWARD "passes/forward.wesl"
     GBUFFER "passes/gbuffer.wesl"
+    HALF_DISTANCE "passes/half_distance.wesl"
     HUD "passes/hud.wesl"
     LINES "passes/lines.wesl"
     OCCLUSION_BLUR "passes/occlusion_blur.wesl"
@@ -69,6 +70,15 @@ programs! {
     READBACK "resources/readback.wesl"
     WIDEN "resources/widen.wesl"
 }
+
+/// Provides the lighting's shadows, from shadow maps.
+pub const SHADOW_MAPS: File = embed!("providers/shadow_maps.wesl");
+
+/// Provides its occlusion, from a half-size map.
+pub const OCCLUSION_MAP: File = embed!("providers/occlusion_map.wesl");
+
+/// Provides its fog.
+pub const HEIGHT_FOG: File = embed!("providers/height_fog.wesl");
 
 /// The least that needs compute and storage.
 pub const DEVICE_PROBE: &str = include_str!("../resources/device_probe.wgsl");

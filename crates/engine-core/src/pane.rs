@@ -1,4 +1,4 @@
-use engine_render::ViewTarget;
+use engine_render::{Settings, ViewTarget};
 use engine_resources::Texture;
 use engine_scene::{NodeId, TextureId};
 use glam::{Vec2, Vec4};
@@ -8,6 +8,7 @@ use glam::{Vec2, Vec4};
 pub struct Pane {
     camera: NodeId,
     place: Place,
+    settings: Settings,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,12 +26,21 @@ impl Pane {
 
     /// A part of the picture, which runs from (0, 0) at its top left to (1, 1).
     pub fn area(camera: NodeId, top_left: Vec2, bottom_right: Vec2) -> Self {
-        Self { camera, place: Place::Area(Vec4::from((top_left, bottom_right))) }
+        Self {
+            camera,
+            place: Place::Area(Vec4::from((top_left, bottom_right))),
+            settings: Settings::default(),
+        }
     }
 
     /// A [`Texture::target`](engine_scene::Texture::target), for materials in later panes to show.
     pub fn texture(camera: NodeId, texture: TextureId) -> Self {
-        Self { camera, place: Place::Texture(texture) }
+        Self { camera, place: Place::Texture(texture), settings: Settings::default() }
+    }
+
+    /// Gives it a preset and effects of its own.
+    pub fn settings(self, settings: Settings) -> Self {
+        Self { settings, ..self }
     }
 
     pub(crate) fn camera(self) -> NodeId {
@@ -48,9 +58,12 @@ impl Pane {
 
     pub(crate) fn view(self, picture: &Texture) -> Option<ViewTarget> {
         if let Place::Texture(texture) = self.place {
-            return Some(ViewTarget::texture(self.camera, texture));
+            return Some(ViewTarget::texture(self.camera, texture).settings(self.settings));
         }
-        let (view, size) = (ViewTarget::new(self.camera, picture), [picture.width(), picture.height()]);
+        let (view, size) = (
+            ViewTarget::new(self.camera, picture).settings(self.settings),
+            [picture.width(), picture.height()],
+        );
         self.rect(size).map(|rect| if rect[2..] == size { view } else { view.viewport(rect) })
     }
 }

@@ -62,6 +62,41 @@ impl Frustum {
             .then_some(distance)
     }
 
+    /// The distances between which the part of a box that is in view lies. `camera` is the one that this was made of.
+    pub(crate) fn distances_of(&self, bounds: &Bounds, camera: &ViewCamera) -> Range<f32> {
+        let planes = [0, 1, 2, 3]
+            .map(|side| self.sides.row(side))
+            .into_iter()
+            .chain([self.ahead - Vec4::W * self.near]);
+        let on_near_plane = camera.ray(glam::Vec2::ZERO).origin;
+        let is_inside = on_near_plane == on_near_plane.max(bounds.min).min(bounds.max);
+        let (mut nearest, mut farthest) =
+            (if is_inside { self.near } else { f32::INFINITY }, f32::NEG_INFINITY);
+        let (mut polygon, mut clipped) = (Vec::new(), Vec::new());
+        for (axis, is_high) in (0..3).flat_map(|axis| [(axis, false), (axis, true)]) {
+            polygon.extend([[false, false], [true, false], [true, true], [false, true]].map(|[u, v]| {
+                let mut is_high = [is_high, u, v];
+                is_high.rotate_right(axis);
+                Vec3::select(is_high.into(), bounds.max, bounds.min).extend(1.0)
+            }));
+            for plane in planes.clone() {
+                for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
+                    let [before, after] = [from, to].map(|corner| plane.dot(corner));
+                    clipped.extend((before >= 0.0).then_some(from));
+                    clipped.extend(
+                        ((before >= 0.0) != (after >= 0.0)).then(|| from.lerp(to, before / (before - after))),
+                    );
+                }
+                polygon.clear();
+                std::mem::swap(&mut polygon, &mut clipped);
+            }
+            for distance in polygon.drain(..).map(|corner| self.ahead.dot(corner)) {
+                (nearest, farthest) = (nearest.min(distance), farthest.max(distance));
+            }
+        }
+        nearest..farthest.min(self.far)
+    }
+
     pub(crate) fn may_see(&self, bounds: &Bounds) -> bool {
         let reach = self.sides.abs() * bounds.half_size().extend(0.0);
         !bounds.is_empty() && !(self.sides * bounds.center().extend(1.0) + reach).cmplt(Vec4::ZERO).any()

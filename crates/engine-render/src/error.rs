@@ -46,8 +46,8 @@ impl RenderError {
         }
     }
 
-    /// The innermost name is the most exact, so it stays.
-    pub(crate) fn in_pass(self, pass: &str) -> Self {
+    /// Says in which pass or shader it arose. The innermost name is the most exact, so it stays.
+    pub fn in_pass(self, pass: &str) -> Self {
         match self {
             named @ Self::InPass { .. } => named,
             error => Self::InPass { pass: pass.to_owned(), error: Box::new(error) },

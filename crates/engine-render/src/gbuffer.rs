@@ -29,8 +29,8 @@ const BUILT_IN: [GBufferChannel; 2] = [
 ];
 
 impl GBufferLayout {
-    /// The built-in channels and some more.
-    pub(crate) fn new(extra: &[GBufferChannel]) -> Self {
+    /// The built-in channels and some more, whether they fit or not.
+    pub fn new(extra: &[GBufferChannel]) -> Self {
         let mut extra = extra.to_vec();
         // The most aligned go first, so that none needs padding.
         extra.sort_by_key(|channel| Reverse(channel.format.target_component_alignment()));
@@ -49,7 +49,8 @@ impl GBufferLayout {
         self.0.len()
     }
 
-    pub(crate) fn channels(&self) -> &[GBufferChannel] {
+    /// Its attachments.
+    pub fn channels(&self) -> &[GBufferChannel] {
         &self.0
     }
 

@@ -2,7 +2,7 @@
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Quality {
-    /// For cheap phones: the forward path, two small cascades, and no pass that costs a whole screen but the tone map.
+    /// For cheap phones: the forward path, two small cascades, no effects, and MSAA where it is free.
     Low,
     /// Every effect, at fewer samples and with small shadow maps.
     Medium,

@@ -1,17 +1,20 @@
-use std::any::TypeId;
+use std::cell::RefCell;
 
-use engine_resources::{Counters, Gpu, PassTime, Readback, Submission, TextureFormat};
-use engine_scene::{LightKind, Scene};
+use engine_resources::{Counters, Gpu, PassTime, Readback, Submission};
+use engine_scene::Scene;
+use rustc_hash::FxHashSet;
 
 use crate::{
-    Passes, Quality, RenderPath, Result, Stage, ViewTarget,
+    Passes, Quality, RenderPath, Result, Settings, Stage, ViewTarget,
     cache::SceneCache,
-    drawing::Drawing,
-    frame::{Scratch, ViewSetup},
+    frame::{FrameWork, Tally},
     passes::{
         AmbientOcclusion, AntiAliasing, Bloom, DebugView, DeferredLighting, Fog, Forward, GBuffer, Lines,
         Shadows, Sky, Snapshot, SpecularAntiAliasing, ToneMap,
     },
+    route::{Router, switched},
+    view::Scratch,
+    view_target::Target,
 };
 
 /// A frame that was handed to the GPU.
@@ -37,6 +40,9 @@ pub struct Renderer {
     pub scale: f32,
     /// Whether to measure [`pass_times`](Self::pass_times), where the device was granted timestamps.
     pub is_timed: bool,
+    /// Settings that no preset, and so no governor, changes.
+    pub pins: Settings,
+    warned: RefCell<FxHashSet<String>>,
     quality: Quality,
     gpu: Gpu,
     passes: Passes,
@@ -75,6 +81,8 @@ impl Renderer {
             path: None,
             scale: 1.0,
             is_timed: false,
+            pins: Settings::default(),
+            warned: RefCell::default(),
             quality: Quality::default(),
             passes,
             cache: None,
@@ -120,24 +128,17 @@ impl Renderer {
         &mut self.passes
     }
 
-    /// Sets the built-in passes as a preset has them. They can be changed afterwards, and a pass that
-    /// was removed stays so.
+    /// Sets the built-in passes as a preset has them. They can be changed afterwards, a pass that was removed stays
+    /// so, and [`pins`](Self::pins) hold.
     pub fn set_quality(&mut self, quality: Quality) {
-        let (map_size, cascades, local_layers, slices, steps) = match quality {
-            Quality::Low => (1024, 2, 1, 1, 4),
-            Quality::Medium => (1024, 4, 2, 2, 4),
-            Quality::High => (2048, 4, 2, 3, 8),
-        };
+        let (preset, passes) = (Settings::of(quality), &mut self.passes);
         self.quality = quality;
-        let passes = self.passes_mut();
-        passes.switch::<AmbientOcclusion>(quality > Quality::Low);
-        passes.switch::<Bloom>(quality > Quality::Low);
-        passes.switch::<AntiAliasing>(quality > Quality::Low);
+        passes.switch_by_preset(|kind| switched(&preset, kind));
         if let Ok(shadows) = passes.find::<Shadows>().and_then(|id| passes.get_mut(id)) {
-            (shadows.map_size, shadows.cascades, shadows.local_layers) = (map_size, cascades, local_layers);
+            *shadows = shadows.with(&preset);
         }
         if let Ok(occlusion) = passes.find::<AmbientOcclusion>().and_then(|id| passes.get_mut(id)) {
-            (occlusion.slices, occlusion.steps) = (slices, steps);
+            *occlusion = occlusion.with(&preset);
         }
     }
 
@@ -146,19 +147,26 @@ impl Renderer {
         self.quality
     }
 
-    /// The path that a scene is drawn on. Unless [`path`](Self::path) is set, that is the forward one at low
-    /// quality, and where a G-buffer would only cost: the scene has no point or spot light, and no pass works between
-    /// the G-buffer and the lighting.
+    /// The path that a scene is drawn on, unless [`path`](Self::path) or a view's settings say otherwise. It is the
+    /// deferred one if a pass [needs](crate::Needs::deferred) that and, above low quality, where a G-buffer saves
+    /// work: the scene has a point or spot light, or a pass reads the G-buffer before the lighting.
     pub fn path_for(&self, scene: &Scene) -> RenderPath {
-        let plain = [TypeId::of::<GBuffer>(), TypeId::of::<DeferredLighting>(), TypeId::of::<Forward>()];
-        let running = self.passes.running(Stage::GBuffer..=Stage::Lighting);
-        let is_plain = running.filter(|&kind| kind != TypeId::of::<SpecularAntiAliasing>()).eq(plain)
-            && scene.lights().all(|(_, light)| light.kind == LightKind::Directional);
-        let is_forward = is_plain || self.quality == Quality::Low;
-        self.path.unwrap_or(if is_forward { RenderPath::Forward } else { RenderPath::Deferred })
+        let router = Router {
+            passes: &self.passes,
+            quality: self.quality,
+            pins: self.all_pins(),
+            warned: &self.warned,
+        };
+        let (settings, lineup) = router.lineup(Settings::default(), Stage::Lighting);
+        Router::path(&settings, &lineup, scene)
     }
 
-    /// The GPU time of each step of a recent frame, in order. It is empty until [`is_timed`](Self::is_timed) has been
+    fn all_pins(&self) -> Settings {
+        Settings { path: self.path.or(self.pins.path), ..self.pins }
+    }
+
+    /// The GPU time of each pass of a recent frame, in order. Steps that share one have their labels joined by " + ".
+    /// It is empty until [`is_timed`](Self::is_timed) has been
     /// on for a few frames, and on a device without timestamps.
     pub fn pass_times(&self) -> &[PassTime] {
         &self.pass_times
@@ -166,7 +174,10 @@ impl Renderer {
 
     /// Draws views of a scene, in order, and clears its debug lines. If any view fails, none is drawn.
     pub fn render(&mut self, scene: &mut Scene, views: &[ViewTarget]) -> Result<Frame> {
-        let frame = self.frame(scene, views, true);
+        let frame = self.frame(scene, views, false);
+        if frame.is_err() {
+            self.scratch.pool.forget_contents();
+        }
         scene.lines.clear();
         frame
     }
@@ -174,58 +185,56 @@ impl Renderer {
     /// Draws as [`render`](Self::render) does, but culls nothing and skips [`Stage::Once`] and [`Stage::Hud`]. On a
     /// small target of the real one's format, that compiles every pipeline that the scene needs.
     pub fn prepare(&mut self, scene: &mut Scene, views: &[ViewTarget]) -> Result<Frame> {
-        self.frame(scene, views, false)
+        self.frame(scene, views, true)
     }
 
-    fn frame(&mut self, scene: &mut Scene, views: &[ViewTarget], is_real: bool) -> Result<Frame> {
-        let (gpu, before, path) = (&self.gpu, self.gpu.counters(), self.path_for(scene));
+    /// Syncs the caches, has [`FrameWork::draw`] record the views, and submits them.
+    fn frame(&mut self, scene: &mut Scene, views: &[ViewTarget], is_warm_up: bool) -> Result<Frame> {
+        let (gpu, before, pins) = (&self.gpu, self.gpu.counters(), self.all_pins());
+        let shown_first = views.iter().filter(|view| matches!(view.target, Target::Display(_))).chain(views);
+        shown_first
+            .filter_map(|view| view.camera)
+            .take(1)
+            .try_for_each(|camera| scene.keep_origin_near(camera))?;
         let cache = SceneCache::synced(self.cache.take(), gpu, scene)?;
-        let (cache, scene) = (&*self.cache.insert(cache), &*scene);
-        self.scratch.uploads.begin_frame();
-        if is_real {
-            self.scratch.pool.begin_frame();
+        let (cache, scratch) = (&*self.cache.insert(cache), &mut self.scratch);
+        scratch.uploads.begin_frame();
+        if !is_warm_up {
+            scratch.pool.begin_frame();
         }
         if let Some(times) = self.next_times.as_mut().and_then(Readback::take).transpose()? {
             (self.pass_times, self.next_times) = (times, None);
         }
         let mut encoder = gpu.encoder("frame");
-        if is_real && self.is_timed && self.next_times.is_none() {
+        if !is_warm_up && self.is_timed && self.next_times.is_none() {
             encoder.time_passes()?;
         }
 
-        let (mut visible_objects, mut visible_lights) = (0, 0);
-        if let Some(first) = views.first() {
-            let camera = scene.view_camera(first.camera, [1, 1])?;
-            let setup = ViewSetup {
-                gpu,
-                scene,
-                cache,
-                camera,
-                path,
-                display_format: TextureFormat::Rgba16Float,
-                index: None,
-                culls: is_real,
-            };
-            let mut drawing = Drawing {
-                setup,
-                passes: &self.passes,
-                scratch: &mut self.scratch,
-                visible_objects,
-                visible_lights,
-            };
-            cache.probes.capture(&mut encoder, camera.camera.exposure, |encoder, camera, face| {
-                drawing.radiance(encoder, None, camera, &face)
-            })?;
-            drawing.views(&mut encoder, views, self.scale)?;
-            (visible_objects, visible_lights) = (drawing.visible_objects, drawing.visible_lights);
-        }
+        let router = Router { passes: &self.passes, quality: self.quality, pins, warned: &self.warned };
+        let work = FrameWork {
+            gpu,
+            scene,
+            cache,
+            router,
+            scratch,
+            scale: self.scale,
+            is_warm_up,
+            tally: Tally::default(),
+        };
+        let Tally { objects, lights } = work.draw(&mut encoder, views)?;
+
         self.scratch.uploads.flush()?;
         let (submission, times) = encoder.submit_timed()?;
         self.next_times = self.next_times.take().or(times);
-        // A rehearsal may see a scene that is half built.
-        if is_real && !views.is_empty() {
+        // A warm-up may see a scene that is half built.
+        if !is_warm_up && views.iter().any(|view| view.camera.is_some()) {
             cache.probes.keep_captures();
         }
-        Ok(Frame { submission, work: gpu.counters() - before, visible_objects, visible_lights })
+        Ok(Frame {
+            submission,
+            work: gpu.counters() - before,
+            visible_objects: objects,
+            visible_lights: lights,
+        })
     }
 }

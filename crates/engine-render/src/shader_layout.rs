@@ -15,9 +15,12 @@ macro_rules! layout_test {
     ($record:ty, $variable:literal: $($field:ident),+) => {
         #[test]
         fn layout_matches_the_shader() {
-            use engine_resources::{Level, Profile, TypeLayout, VariantOptions};
-            let options = ["local_lights", "sun_shadows", "probes", "fog"].into_iter().fold(VariantOptions::default(), |options, flag| options.flag(flag, true));
-            let variant = engine_shader::generate(&engine_shaders::FORWARD.into(), &Profile::floor(Level::Compat), &options).unwrap();
+            use engine_resources::{Level, Profile, Shader, TypeLayout, VariantOptions};
+            let providers = [("provided_shadows", engine_shaders::SHADOW_MAPS), ("provided_fog", engine_shaders::HEIGHT_FOG)];
+            let flags = ["local_lights", "sun_shadows", "probes"].into_iter().chain(providers.map(|(name, _)| name));
+            let options = flags.fold(VariantOptions::default(), |options, flag| options.flag(flag, true));
+            let shader = providers.into_iter().fold(Shader::from(engine_shaders::FORWARD), |shader, (name, file)| shader.with_module(name, file.into()));
+            let variant = engine_shader::generate(&shader, &Profile::floor(Level::Compat), &options).unwrap();
             let layout = match variant.bindings.into_iter().find(|binding| binding.name == $variable).unwrap().layout.unwrap() {
                 TypeLayout::Repeated { element, .. } => *element,
                 whole => whole,

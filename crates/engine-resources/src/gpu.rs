@@ -19,9 +19,12 @@ use crate::{
 pub struct Counters {
     pub passes: u64,
     pub draws: u64,
+    /// Those of indirect draws are not known.
+    pub triangles: u64,
     /// What passes store to their targets, which a tile-based GPU must write to memory.
     pub attachment_bytes: u64,
     pub buffer_writes: u64,
+    /// To buffers and textures, with the copies that keep data textures up to date.
     pub bytes_uploaded: u64,
     pub textures_created: u64,
     pub buffers_created: u64,
@@ -36,6 +39,7 @@ impl Sub for Counters {
         Self {
             passes: self.passes.saturating_sub(earlier.passes),
             draws: self.draws.saturating_sub(earlier.draws),
+            triangles: self.triangles.saturating_sub(earlier.triangles),
             attachment_bytes: self.attachment_bytes.saturating_sub(earlier.attachment_bytes),
             buffer_writes: self.buffer_writes.saturating_sub(earlier.buffer_writes),
             bytes_uploaded: self.bytes_uploaded.saturating_sub(earlier.bytes_uploaded),

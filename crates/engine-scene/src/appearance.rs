@@ -51,6 +51,8 @@ pub struct Appearance {
     pub layers: Layers,
     /// Whether it blocks light.
     pub casts_shadow: bool,
+    /// If so, no camera sees it and no ray picks it, but it still casts its shadow.
+    pub is_shadow_only: bool,
     /// Whether shadows fall on it.
     pub receives_shadow: bool,
     /// Multiplies the base colour and the alpha.
@@ -64,6 +66,7 @@ impl Default for Appearance {
         Self {
             layers: Layers::FIRST,
             casts_shadow: true,
+            is_shadow_only: false,
             receives_shadow: true,
             tint: Vec4::ONE,
             values: Vec4::ZERO,
@@ -79,6 +82,10 @@ impl Appearance {
 
     pub fn casts_shadow(self, casts_shadow: bool) -> Self {
         Self { casts_shadow, ..self }
+    }
+
+    pub fn shadow_only(self, is_shadow_only: bool) -> Self {
+        Self { is_shadow_only, ..self }
     }
 
     pub fn receives_shadow(self, receives_shadow: bool) -> Self {

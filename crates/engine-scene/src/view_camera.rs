@@ -1,4 +1,4 @@
-use glam::{Affine3A, Mat4, UVec2, Vec2, Vec3};
+use glam::{Affine3A, DVec3, Mat4, UVec2, Vec2, Vec3};
 
 use crate::{
     Camera, Ray, SceneError,
@@ -16,6 +16,8 @@ pub struct ViewCamera {
     pub view_to_clip: Mat4,
     /// The picture's width and height in pixels.
     pub size: [u32; 2],
+    /// What rounding has taken from its position.
+    residual: Vec3,
 }
 
 impl ViewCamera {
@@ -33,7 +35,14 @@ impl ViewCamera {
         );
         let size = size.map(|length| length.max(1));
         let view_to_clip = camera.projection.matrix(size[0] as f32 / size[1] as f32);
-        Ok(Self { camera, view_to_world, world_to_view: view_to_world.inverse(), view_to_clip, size })
+        Ok(Self {
+            camera,
+            view_to_world,
+            world_to_view: view_to_world.inverse(),
+            view_to_clip,
+            size,
+            residual: Vec3::ZERO,
+        })
     }
 
     /// From the world to clip space.
@@ -44,6 +53,23 @@ impl ViewCamera {
     /// Where it is.
     pub fn position(&self) -> Vec3 {
         self.view_to_world.w_axis.truncate()
+    }
+
+    /// Where it is, as precise far from the world's centre as near it.
+    pub fn exact_position(&self) -> DVec3 {
+        self.position().as_dvec3() + self.residual.as_dvec3()
+    }
+
+    /// The same camera, moved without losing precision.
+    pub fn shifted(&self, by: DVec3) -> Self {
+        let (exact, mut moved) = (self.exact_position() + by, *self);
+        if by != DVec3::ZERO {
+            let position = exact.as_vec3();
+            moved.residual = (exact - position.as_dvec3()).as_vec3();
+            moved.view_to_world.w_axis = position.extend(1.0);
+            moved.world_to_view.w_axis = self.world_to_view.transform_vector3(-position).extend(1.0);
+        }
+        moved
     }
 
     /// Whether its rays are parallel.

@@ -65,33 +65,32 @@ impl wesl::Resolver for Files<'_> {
 }
 
 /// Renames what the engine's modules declare where a game declares the same name, so that a new helper breaks no game.
-struct GiveWay<'s>(Vec<&'s str>);
+/// A module that provides a lighting term gives way too, since it joins shaders that its author never sees.
+struct GiveWay<'s>(Vec<&'s str>, &'s Shader);
 
 impl<'s> GiveWay<'s> {
     fn to(root: &'s Shader) -> Self {
         let names = |file: &'s Shader| {
             Tokens::new(file.text()).declarations().map(|found| found.name).collect::<Vec<_>>()
         };
-        Self(root.files().flat_map(names).collect())
+        Self(root.files().flat_map(names).collect(), root)
     }
 }
 
 impl wesl::Mangler for GiveWay<'_> {
     fn mangle(&self, path: &ModulePath, item: &str) -> String {
         // Variables are bound by their names.
-        let is_variable = |file: engine_shaders::File| {
-            let tokens = Tokens::new(file.text);
+        let is_variable = || {
+            let tokens = Tokens::new(Files(self.1).get(path).map_or("", |(_, text)| text));
             tokens.declaration(item).is_some_and(|within| {
                 tokens.find(within.clone(), "fn").is_none() && tokens.find(within, "var").is_some()
             })
         };
+        let uses = self.0.iter().filter(|&&name| name == item).count();
         match path.components.as_slice() {
-            [package, module]
-                if package == "engine"
-                    && self.0.contains(&item)
-                    && !engine_shaders::module(module).is_some_and(is_variable) =>
-            {
-                format!("engine_{item}")
+            [package, _] if package == "engine" && uses > 0 && !is_variable() => format!("engine_{item}"),
+            [module] if module.starts_with("provided_") && uses > 1 && !is_variable() => {
+                format!("{module}_{item}")
             }
             _ => item.to_owned(),
         }

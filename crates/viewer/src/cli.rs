@@ -7,7 +7,7 @@ use engine_core::{
     device::{Backend, LevelRequest, Restrictions},
     prelude::*,
     render::{
-        RenderPath,
+        RenderPath, Smoothing,
         passes::{Channel, ToneCurve},
     },
 };
@@ -90,12 +90,25 @@ pub(crate) struct BenchArgs {
     /// How many frames are timed
     #[arg(long, default_value = "300")]
     pub(crate) frames: NonZeroU32,
+    /// What the camera does meanwhile, at 36 degrees a second
+    #[arg(long, default_value = "still")]
+    pub(crate) motion: Motion,
     /// Prints JSON
     #[arg(long)]
     pub(crate) json: bool,
     /// Also saves frame 100
     #[arg(long, value_name = "PNG|JPEG")]
     pub(crate) out: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(crate) enum Motion {
+    /// Only what the scene makes it do
+    Still,
+    /// It circles its target
+    Orbit,
+    /// It turns on the spot
+    Turn,
 }
 
 #[derive(Args, Clone, PartialEq)]
@@ -189,9 +202,9 @@ pub(crate) struct EffectArgs {
     /// Shadows
     #[arg(long)]
     pub(crate) shadows: Option<Switch>,
-    /// Anti-aliasing, of edges and of highlights
+    /// Anti-aliasing, of edges and of highlights: on is the preset's, edge is a filter, and msaa is 4x MSAA
     #[arg(long)]
-    pub(crate) aa: Option<Switch>,
+    pub(crate) aa: Option<SmoothingName>,
 }
 
 /// Declares the names that a flag takes, and what each stands for.
@@ -218,6 +231,7 @@ names! {
     BackendName for Backend { Vulkan => Self::Vulkan, Metal => Self::Metal, Dx12 => Self::Dx12, Gl => Self::Gl }
     PathName for RenderPath { Deferred => Self::Deferred, Forward => Self::Forward }
     QualityName for Quality { Low => Self::Low, Medium => Self::Medium, High => Self::High }
+    SmoothingName for Smoothing { On => Self::Edge, Off => Self::Off, Edge => Self::Edge, Msaa => Self::Msaa }
     Switch for bool { On => true, Off => false }
     BackgroundName for Background { Sky => Self::Sky, Transparent => Self::Transparent }
     CurveName for ToneCurve { Aces => Self::Aces, Agx => Self::Agx, Neutral => Self::Neutral, None => Self::None }

@@ -3,14 +3,13 @@
 use anyhow::{Context, Result, ensure};
 use engine_core::{
     prelude::*,
-    render::passes::{
-        AmbientOcclusion, AntiAliasing, Bloom, DebugView, Fog, Shadows, SpecularAntiAliasing, ToneMap,
-    },
+    render::Smoothing,
+    render::passes::{AmbientOcclusion, Bloom, DebugView, Fog, Shadows, SpecularAntiAliasing, ToneMap},
     scene::{Bounds, Projection},
 };
 
 use crate::{
-    cli::{ShowArgs, Switch},
+    cli::{Motion, ShowArgs, SmoothingName, Switch},
     exhibit::{Exhibit, choose},
     files::{Files, Subject},
     framing::{self, aspect_of},
@@ -153,7 +152,10 @@ impl Show {
         (self.eye, self.lens.projection) =
             (placement.translation, self.projection_from(placement.translation));
         scene.set_camera(self.camera, self.lens.exposure(self.exposure()))?;
-        Ok(scene.set_transform(self.camera, placement)?)
+        // Riding on a file's camera keeps the precision that a copy of its place would lose far from the centre.
+        let mount = if let Rig::Node(node) = self.rig { Some(node) } else { None };
+        scene.set_parent(self.camera, mount)?;
+        Ok(scene.set_transform(self.camera, if mount.is_some() { Transform::IDENTITY } else { placement })?)
     }
 
     fn bounds(&self) -> Option<Bounds> {
@@ -184,6 +186,18 @@ impl Show {
         engine.find_pass_mut::<DebugView>()?.depth_range =
             Some(framing::depth_range(self.bounds(), self.eye, self.target));
         Ok(())
+    }
+
+    /// Swings the camera about the vertical, from where the show has it.
+    pub(crate) fn swing(&self, scene: &mut Scene, motion: Motion, angle: f32) -> Result<()> {
+        let ahead = Quat::from_rotation_y(angle) * (self.target - self.eye);
+        let eye = match motion {
+            Motion::Still => return Ok(()),
+            Motion::Orbit => self.target - ahead,
+            Motion::Turn => self.eye,
+        };
+        scene.set_parent(self.camera, None)?;
+        Ok(scene.set_transform(self.camera, Transform::at(eye).looking_along(ahead))?)
     }
 
     fn pose(&mut self, scene: &mut Scene, seconds: f32) -> Result<()> {
@@ -246,8 +260,14 @@ impl Show {
         switch::<Bloom>(engine, args.effects.bloom);
         switch::<AmbientOcclusion>(engine, args.effects.ao);
         switch::<Shadows>(engine, args.effects.shadows);
-        switch::<AntiAliasing>(engine, args.effects.aa);
-        switch::<SpecularAntiAliasing>(engine, args.effects.aa);
+        switch::<SpecularAntiAliasing>(
+            engine,
+            (args.effects.aa == Some(SmoothingName::Off)).then_some(Switch::Off),
+        );
+        // Low's own choice may be none at all, and `on` promises some.
+        let on_at_low = |name| name == SmoothingName::On && Quality::from(args.quality) == Quality::Low;
+        engine.renderer_mut().pins.smoothing =
+            args.effects.aa.map(|name| if on_at_low(name) { Smoothing::Msaa } else { name.into() });
         engine.find_pass_mut::<ToneMap>()?.curve = args.tonemap.into();
         engine.find_pass_mut::<DebugView>()?.channel = args.view.map(Into::into);
         engine.look_through(self.camera);

@@ -41,8 +41,8 @@ fn parameters_textures_tints_and_values_reach_the_surface_in_one_draw() -> Resul
     studio.on_both_paths(16, |picture, path| {
         assert_near(picture.showing(Vec3::X * -0.5), vec3(0.125, 0.375, 0.0625), 0.01, path);
         assert_near(picture.showing(Vec3::X * 0.5), vec3(0.5, 0.0, 0.25), 0.01, path);
-        // The cards, the tone map, and on the deferred path the lighting.
-        assert_eq!(picture.frame.work.draws, if path == RenderPath::Deferred { 3 } else { 2 });
+        // The cards, and on the deferred path the lighting and the tone map.
+        assert_eq!(picture.frame.work.draws, if path == RenderPath::Deferred { 3 } else { 1 });
     })
 }
 

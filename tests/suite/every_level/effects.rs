@@ -142,7 +142,7 @@ fn presets_switch_while_running_and_the_low_one_has_no_gbuffer() -> Result {
         assert_eq!(
             (
                 studio.engine.renderer().path_for(studio.engine.scene()) == RenderPath::Forward,
-                picture.frame.work.passes == 3
+                picture.frame.work.attachment_bytes <= 64 * 64 * 8
             ),
             (is_low, is_low)
         );

@@ -3,10 +3,10 @@ use std::f32::consts::PI;
 use engine_core::{
     glam::Affine3A,
     prelude::*,
-    render::passes::Shadows,
+    render::{Settings, passes::Shadows},
     scene::{
-        AlphaMode, Appearance, ColorSpace, CustomMaterial, Image, Influences, MorphTarget, Sides, Skin,
-        Texture, TextureRole,
+        AlphaMode, Appearance, ColorSpace, CustomMaterial, Image, Influences, MorphTarget, Projection, Sides,
+        Skin, Texture, TextureRole,
     },
 };
 
@@ -175,6 +175,68 @@ fn a_cascade_leaves_out_casters_whose_shadows_fall_out_of_view() -> Result {
     for place in [vec3(3.0, 0.0, 1.0), vec3(-3.0, 3.0, 3.0), vec3(-7.0, 0.0, 1.0)] {
         studio.add_card(0.5, chalk(), place)?;
     }
-    assert_eq!(studio.render(64)?.frame.work.draws, draws);
+    assert!(studio.render(64)?.frame.work.draws <= draws);
     assert_lit(&mut studio, &[([0.0; 2], 0.0), ([0.5; 2], 1.0)])
+}
+
+#[test]
+fn shadows_last_on_a_wide_ground_under_any_lens() -> Result {
+    let isometric = |near| Camera::new(Projection::Orthographic { height: 8.0, near, far: 2000.0 });
+    let lenses =
+        [isometric(0.1), isometric(-1000.0), Camera::perspective(1.0, 0.1), Camera::perspective(1.0, 0.001)];
+    let mut studio = Studio::new()?;
+    studio.engine.renderer_mut().pins = Settings::default().quality(Quality::Low);
+    studio.add(Mesh::plane(1000.0), chalk(), Vec3::ZERO)?;
+    studio.add(Mesh::cuboid(Vec3::splat(1000.0)), chalk(), vec3(-3000.0, 0.0, -3000.0))?;
+    studio.add(Mesh::cuboid(vec3(0.4, 1.0, 0.4)), chalk(), Vec3::Y * 0.5)?;
+    studio.scene().add(Node::sun(vec3(1.0, -1.0, 0.0), PI * 2_f32.sqrt()))?;
+    for lens in lenses {
+        studio.look(lens, vec3(2.5, 2.0, 2.5), Vec3::ZERO)?;
+        studio.on_both_paths(200, |picture, path| {
+            assert_near(picture.showing(Vec3::X * 0.7), Vec3::ZERO, 0.0, (lens, path));
+            assert_near(picture.showing(vec3(0.7, 0.0, 0.6)), Vec3::ONE, 0.01, (lens, path));
+        })?;
+    }
+    Ok(())
+}
+
+#[test]
+fn a_biased_cut_out_does_not_shadow_itself_and_an_unseen_node_casts() -> Result {
+    let (mut studio, _) = sunlit_wall()?;
+    let mut sticker = chalk().alpha_mode(AlphaMode::Mask(0.5));
+    sticker.depth_bias = 0.2;
+    studio.add_card(0.6, sticker, vec3(0.6, 0.6, 0.0))?;
+    let unseen = studio.add_card(0.5, chalk(), vec3(-0.6, 0.0, 0.6))?;
+    studio.scene().set_appearance(unseen, Appearance::default().shadow_only(true))?;
+    studio.add_card(0.5, Material::dielectric(Vec3::ZERO, 1.0), vec3(-0.6, -0.6, 0.01))?;
+    assert_lit(&mut studio, &[([0.6, 0.6], 1.0), ([0.0, 0.0], 0.0)])?;
+    let ray = engine_core::scene::Ray { origin: vec3(-0.6, 0.0, 5.0), direction: Vec3::NEG_Z };
+    assert_eq!(studio.scene().pick(ray, Layers::ALL).map(|hit| hit.distance), Some(5.0));
+    assert_eq!(studio.render(64)?.frame.visible_objects, 3);
+    Ok(())
+}
+
+#[test]
+fn a_map_is_kept_until_a_caster_moves_and_a_lamp_in_view_allocates_no_layer() -> Result {
+    let (mut studio, _) = sunlit_wall()?;
+    let caster = studio.add_card(0.5, chalk(), vec3(-3.0, 0.0, 3.0))?;
+    let lamp = studio
+        .scene()
+        .add(Node::light(Light::point(1e-3).range(1.0).casts_shadow(true)).at(Vec3::X * 50.0))?;
+    let mut work = || anyhow::Ok(studio.engine.render()?.unwrap().work);
+    let [first, _, kept] = [work()?, work()?, work()?];
+    assert!(
+        kept.triangles < first.triangles && kept.attachment_bytes + 512 * 512 * 4 <= first.attachment_bytes
+    );
+
+    let before = studio.engine.gpu().memory().bytes;
+    studio.scene().set_translation(lamp, Vec3::Z * 0.5)?;
+    studio.engine.render()?;
+    assert!(studio.engine.gpu().memory().bytes < before + 512 * 512 * 4);
+    studio.scene().set_translation(lamp, Vec3::X * 50.0)?;
+    assert_lit(&mut studio, &[([0.0; 2], 0.0), ([0.0, 0.6], 1.0)])?;
+    studio.scene().set_translation(caster, vec3(-3.0, 0.6, 3.0))?;
+    assert_lit(&mut studio, &[([0.0; 2], 1.0), ([0.0, 0.6], 0.0)])?;
+    studio.scene().remove(caster)?;
+    assert_lit(&mut studio, &[([0.0, 0.6], 1.0)])
 }

@@ -204,12 +204,17 @@ fn a_data_array_stays_storage_where_the_stage_may_have_it() {
 #[test]
 fn the_engine_leaves_a_material_eight_textures_at_the_fallback_level() {
     // Occlusion is for opaque surfaces, and transmission for sorted ones.
-    for last in ["ambient_occlusion", "transmission"] {
-        let flags = [&variants::LIGHTING[..6], &["skinned", "morphed", last]].concat();
-        let variant = variants::legal_variant(&engine_shaders::FORWARD.into(), &flags, Level::Fallback);
+    for last in ["provided_occlusion", "transmission"] {
+        let flags = [&variants::LIGHTING[..7], &["skinned", "morphed", last]].concat();
+        let variant = variants::legal_variant(
+            &variants::with_providers(engine_shaders::FORWARD.into()),
+            &flags,
+            Level::Fallback,
+        );
         let textures =
             variant.bindings.iter().filter(|binding| format!("{:?}", binding.ty).starts_with("Texture"));
-        assert_eq!(textures.count(), 8);
+        // The eighth is for a provider of indirect light or reflections.
+        assert_eq!(textures.count(), 7);
     }
 }
 
@@ -217,7 +222,7 @@ fn the_engine_leaves_a_material_eight_textures_at_the_fallback_level() {
 #[test]
 fn the_list_of_variants_has_every_flag_of_the_built_in_shaders() -> Result {
     let mut in_files = BTreeSet::new();
-    for folder in ["modules", "passes", "resources"] {
+    for folder in ["modules", "passes", "providers", "resources"] {
         for entry in
             std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../shaders").join(folder).read_dir()?
         {

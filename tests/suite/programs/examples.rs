@@ -117,6 +117,13 @@ fn decals_paint_three_colours_on_grey_things() {
 }
 
 #[test]
+fn own_lighting_hides_the_distance_in_orange_fog() {
+    let picture = picture_of("own_lighting");
+    assert!((0.08..0.6).contains(&share(&picture, is_orange)));
+    assert!(!is_orange(picture[(picture.width() / 2, picture.height() - 1)].0));
+}
+
+#[test]
 fn split_screen_has_the_marker_only_on_the_map() {
     let (picture, is_marker) =
         (picture_of("split_screen"), |[red, green, blue, _]: [u8; 4]| green > 180 && red.max(blue) < 150);

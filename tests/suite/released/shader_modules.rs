@@ -5,11 +5,15 @@ use engine_core::{
 };
 
 use super::recorded;
-use crate::support::{Result, variants::LIGHTING};
+use crate::support::{
+    Result,
+    variants::{LIGHTING, with_providers},
+};
 
 #[test]
 fn a_shader_that_uses_every_documented_name_compiles_at_every_level() -> Result {
-    let shader = Shader::new("modules.wesl", std::fs::read_to_string(recorded("modules.wesl"))?);
+    let shader =
+        with_providers(Shader::new("modules.wesl", std::fs::read_to_string(recorded("modules.wesl"))?));
     for level in Level::ALL {
         for flags in [&[][..], &[&LIGHTING[..], &["masked"]].concat()] {
             let options =

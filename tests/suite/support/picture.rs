@@ -43,7 +43,9 @@ pub(super) fn compare(margin: f32, a: &image::RgbaImage, b: &image::RgbaImage) -
             .flat_map(|y| (left..a.width().min(left + side)).map(move |x| (x, y)));
         let differences: Vec<_> = points
             .flat_map(|(x, y)| {
-                [0, 1, 2].map(|channel| f32::from(a[(x, y)][channel].abs_diff(b[(x, y)][channel])))
+                let difference = |channel: usize| f32::from(a[(x, y)][channel].abs_diff(b[(x, y)][channel]));
+                // Alpha counts in every channel, so that opaque pictures are judged no more loosely for it.
+                [0, 1, 2].map(|channel| difference(channel).max(difference(3)))
             })
             .collect();
         differences.iter().sum::<f32>() / differences.len() as f32

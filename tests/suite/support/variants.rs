@@ -31,8 +31,16 @@ pub(crate) const TEXTURES: [&str; 15] = [
     "has_sheen_roughness_texture",
     "has_thickness_texture",
 ];
-pub(crate) const LIGHTING: [&str; 7] =
-    ["environment", "local_lights", "sun_shadows", "local_shadows", "probes", "fog", "ambient_occlusion"];
+pub(crate) const LIGHTING: [&str; 8] = [
+    "environment",
+    "local_lights",
+    "provided_shadows",
+    "sun_shadows",
+    "local_shadows",
+    "probes",
+    "provided_fog",
+    "provided_occlusion",
+];
 
 /// A shader with more variants than this is thinned.
 const MOST_VARIANTS: usize = 40;
@@ -71,13 +79,19 @@ fn choices(file: engine_shaders::File) -> Vec<Choice> {
         FORWARD => vec![
             surface.concat(),
             refined("blended", &["premultiplied", "additive", "multiply"]),
-            any_of(&LIGHTING[..6]),
+            any_of(&LIGHTING[..7]),
+            refined("tone_in_shader", &["dither", "curve_aces"]),
+            any_of(&["coverage", "provided_indirect_light", "provided_reflections"]),
             any_of(&["depth_biased"]),
-            at_most_one_of(&["ambient_occlusion", "transmission"]),
+            at_most_one_of(&["provided_occlusion", "transmission"]),
         ],
         DEFERRED_LIGHTING => vec![any_of(&LIGHTING)],
         TONE_MAP => {
-            vec![display, any_of(&["dither"]), at_most_one_of(&["curve_aces", "curve_agx", "curve_neutral"])]
+            vec![
+                display,
+                any_of(&["dither", "glow"]),
+                at_most_one_of(&["curve_aces", "curve_agx", "curve_neutral"]),
+            ]
         }
         DEBUG_VIEW => vec![
             display,
@@ -96,10 +110,13 @@ fn choices(file: engine_shaders::File) -> Vec<Choice> {
             })
             .collect(),
         ],
-        PRESENT => vec![display, any_of(&["shrink"]), at_most_one_of(&["as_radiance", "premultiply"])],
+        PRESENT => {
+            vec![display, any_of(&["shrink", "weigh_alpha"]), at_most_one_of(&["as_radiance", "premultiply"])]
+        }
         ANTI_ALIASING | HUD => vec![display],
-        BLOOM | OCCLUSION_BLUR => vec![any_of(&["upsample"])],
-        SKY => vec![any_of(&["fog"])],
+        SKY => vec![any_of(&["provided_fog", "tone_in_shader"])],
+        OCCLUSION_BLUR => vec![any_of(&["wide"])],
+        LINES => vec![any_of(&["tone_in_shader"])],
         SNAPSHOT => vec![any_of(&["environment"])],
         PREFILTER => vec![any_of(&["octahedral"])],
         WIDEN => vec![at_most_one_of(&["unsigned", "signed"])],
@@ -137,6 +154,19 @@ fn flag_sets(choices: &[Choice]) -> Vec<Flags> {
     sets
 }
 
+/// Every term of the lighting: the built-in ones, and plain ones for the rest.
+pub(crate) fn with_providers(shader: Shader) -> Shader {
+    let indirect =
+        "fn indirect_light(relative: vec3f, normal: vec3f, pixel: vec2f) -> vec3f { return normal; }";
+    let glossy = "fn reflection(relative: vec3f, towards: vec3f, roughness: f32, pixel: vec2f) -> vec3f { return towards; }";
+    shader
+        .with_module("provided_shadows", engine_shaders::SHADOW_MAPS.into())
+        .with_module("provided_occlusion", engine_shaders::OCCLUSION_MAP.into())
+        .with_module("provided_fog", engine_shaders::HEIGHT_FOG.into())
+        .with_module("provided_indirect_light", Shader::new("indirect", indirect))
+        .with_module("provided_reflections", Shader::new("glossy", glossy))
+}
+
 /// A game's code that changes nothing.
 fn with_custom_code(shader: Shader) -> Shader {
     let material = "import engine::{point::Point, surface::Surface};
@@ -144,10 +174,12 @@ fn with_custom_code(shader: Shader) -> Shader {
         fn surface(found: Surface, at: Point, parameters: Parameters) -> Surface { return found; }
         fn light(found: Surface, at: Point, parameters: Parameters) -> vec3f { return found.base_color; }";
     let glue = engine_shaders::CUSTOM_MATERIAL.replace("MEMBERS", "unused: f32").replace("VALUES", "0.0");
-    shader.with_module("material", Shader::new("material", format!("{material}\n{glue}"))).with_module(
-        "effect",
-        Shader::new("effect", "fn effect(color: vec4f, uv: vec2f) -> vec4f { return color; }"),
-    )
+    with_providers(shader)
+        .with_module("material", Shader::new("material", format!("{material}\n{glue}")))
+        .with_module(
+            "effect",
+            Shader::new("effect", "fn effect(color: vec4f, uv: vec2f) -> vec4f { return color; }"),
+        )
 }
 
 pub(crate) fn built_in() -> Vec<(Shader, Flags)> {

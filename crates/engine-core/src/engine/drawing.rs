@@ -1,6 +1,6 @@
 use std::task::{Context, Waker};
 
-use engine_render::{Frame, ViewTarget};
+use engine_render::{Frame, Stage, ViewTarget};
 use engine_resources::{Readback, Texture, TextureDesc};
 use engine_scene::{Model, NodeId, Ray};
 use glam::Vec2;
@@ -9,10 +9,10 @@ use super::Engine;
 use crate::{Error, Governor, Pane, Result, Screenshot};
 
 /// The least at which every built-in pass takes all of its steps, at any render scale.
-const REHEARSAL_SIDE: u32 = 160;
+const WARM_UP_SIDE: u32 = 160;
 
 impl Engine {
-    /// Chooses the camera. Until then, it is the scene's first.
+    /// Chooses the camera. Until then, it is the scene's first. A HUD needs none.
     pub fn look_through(&mut self, camera: NodeId) {
         self.set_panes([Pane::new(camera)]);
     }
@@ -48,10 +48,21 @@ impl Engine {
     }
 
     fn views(&self, picture: &Texture) -> Result<Vec<ViewTarget>> {
-        let for_density = (self.renderer.quality().max_pixel_ratio() / self.pixel_ratio()).min(1.0);
+        let quality = self.renderer.pins.quality.unwrap_or(self.renderer.quality());
+        let for_density = (quality.max_pixel_ratio() / self.pixel_ratio()).min(1.0);
         let scale = for_density * self.governor().map_or(1.0, Governor::scale);
-        let views = self.panes()?.into_iter().filter_map(|pane| pane.view(picture));
-        Ok(views.map(|view| view.scale(scale).premultiplied(self.output.is_window(picture))).collect())
+        let views: Vec<_> = match self.panes() {
+            Err(Error::NoCamera) if self.renderer.passes().has_any(Stage::Hud) => {
+                vec![ViewTarget::background(picture)]
+            }
+            panes => {
+                (0..).zip(panes?).filter_map(|(place, pane)| Some(pane.view(picture)?.pane(place))).collect()
+            }
+        };
+        Ok(views
+            .into_iter()
+            .map(|view| view.scale(scale).premultiplied(self.output.is_window(picture)))
+            .collect())
     }
 
     pub(super) fn draw(&mut self, picture: &Texture) -> Result<Frame> {
@@ -156,9 +167,9 @@ impl Engine {
     /// Uploads the scene and compiles every pipeline that it needs, in view or not, so that play does not stall.
     /// Hidden nodes are left out. Other kinds of light, or another preset, need other pipelines.
     pub fn prepare(&mut self) -> Result<()> {
-        let side = REHEARSAL_SIDE.min(self.gpu().profile().max_texture_size());
+        let side = WARM_UP_SIDE.min(self.gpu().profile().max_texture_size());
         let views = self.views(&self.gpu().texture(&TextureDesc::d2(
-            "rehearsal",
+            "warm-up",
             self.output.format(),
             side,
             side,

@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use engine_resources::{Face, FrontFace, PipelineDesc, PrimitiveTopology};
+use engine_resources::{ColorWrites, Face, FrontFace, PipelineDesc, PrimitiveTopology};
 use engine_scene::{MeshId, Sides, Topology};
 use rustc_hash::FxHashMap;
 
 use super::{
-    look::{Class, Look},
     meshes::GpuMesh,
+    shading::{Class, Shading},
     vertices::Attributes,
 };
 
@@ -23,14 +23,14 @@ impl BatchId {
 
 pub(crate) struct Batch {
     pub(crate) mesh: GpuMesh,
-    pub(crate) look: Rc<Look>,
+    pub(crate) shading: Rc<Shading>,
     is_mirrored: bool,
 }
 
 impl Batch {
     /// Batches with equal keys share a pipeline.
     fn pipeline_key(&self) -> (Class, Attributes, Topology, bool) {
-        (self.look.class, self.mesh.attributes, self.mesh.topology, self.is_mirrored)
+        (self.shading.class, self.mesh.attributes, self.mesh.topology, self.is_mirrored)
     }
 
     pub(crate) fn shares_pipeline_with(&self, other: &Self) -> bool {
@@ -38,7 +38,7 @@ impl Batch {
     }
 
     pub(crate) fn specialize(&self, desc: PipelineDesc, detail: Detail) -> PipelineDesc {
-        let culled = match self.look.class.sides {
+        let culled = match self.shading.class.sides {
             Sides::Front => Some(Face::Back),
             Sides::Back => Some(Face::Front),
             Sides::Both => None,
@@ -52,28 +52,42 @@ impl Batch {
         );
         // WebGPU allows a depth bias only for triangles.
         let desc = if self.mesh.topology == Topology::Triangles { desc } else { desc.without_depth_bias() };
-        let desc = self.look.shape(self.mesh.attributes.specialize(desc));
-        if detail == Detail::Shape && !self.look.is_masked() {
+        let (shading, is_masked) = (&self.shading, self.shading.is_masked());
+        if detail == Detail::Depth && !is_masked && !shading.shapes_itself() {
+            return self.mesh.attributes.of_position().specialize(desc);
+        }
+        let desc = shading.shape(self.mesh.attributes.specialize(desc));
+        if detail <= Detail::Shape && !is_masked {
             return desc;
         }
         let has_normal = self.mesh.topology == Topology::Triangles || self.mesh.attributes.has_normals();
-        let desc = self.look.surface(desc).flag("unlit", self.look.class.is_unlit || !has_normal);
-        if detail == Detail::Blending { self.look.state(desc) } else { desc }
+        let desc = shading.surface(desc).flag("unlit", shading.class.is_unlit || !has_normal);
+        match detail {
+            // Moved towards a light, a surface would shadow itself.
+            Detail::Depth | Detail::Shape => desc.flag("depth_biased", false),
+            Detail::Coverage if is_masked => {
+                desc.alpha_to_coverage(true).flag("coverage", true).targets([(None, ColorWrites::COLOR)])
+            }
+            Detail::Surface | Detail::Coverage => desc,
+            Detail::Blending => shading.state(desc),
+        }
     }
 }
 
-/// How much of its material a batch is drawn with. Each includes those before it.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// How much of its mesh and material a batch is drawn with, from the least.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Detail {
+    Depth,
     Shape,
     Surface,
+    Coverage,
     Blending,
 }
 
 #[derive(Default)]
 pub(crate) struct Batches {
     batches: Vec<Rc<Batch>>,
-    ids: FxHashMap<(MeshId, *const Look, bool), BatchId>,
+    ids: FxHashMap<(MeshId, *const Shading, bool), BatchId>,
     order: Vec<BatchId>,
 }
 
@@ -82,11 +96,11 @@ impl Batches {
         &mut self,
         id: MeshId,
         mesh: &GpuMesh,
-        look: &Rc<Look>,
+        shading: &Rc<Shading>,
         is_mirrored: bool,
     ) -> BatchId {
-        *self.ids.entry((id, Rc::as_ptr(look), is_mirrored)).or_insert_with(|| {
-            self.batches.push(Rc::new(Batch { mesh: mesh.clone(), look: look.clone(), is_mirrored }));
+        *self.ids.entry((id, Rc::as_ptr(shading), is_mirrored)).or_insert_with(|| {
+            self.batches.push(Rc::new(Batch { mesh: mesh.clone(), shading: shading.clone(), is_mirrored }));
             BatchId(self.batches.len() as u32 - 1)
         })
     }
@@ -96,10 +110,10 @@ impl Batches {
         if self.order.len() == self.batches.len() {
             return;
         }
-        // Looks are ranked by first use, not by address, so that coplanar surfaces draw alike in every run.
+        // Shadings are ranked by first use, not by address, so that coplanar surfaces draw alike in every run.
         let mut ranks = FxHashMap::default();
         let keys = self.batches.iter().zip(0..).map(|(batch, index)| {
-            (batch.pipeline_key(), *ranks.entry(Rc::as_ptr(&batch.look)).or_insert(index), index)
+            (batch.pipeline_key(), *ranks.entry(Rc::as_ptr(&batch.shading)).or_insert(index), index)
         });
         let mut keys: Vec<_> = keys.collect();
         keys.sort_unstable();

@@ -12,7 +12,7 @@ const FIRST_BINDING: usize = 32;
 pub(super) struct Code {
     module: Shader,
     has_surface: bool,
-    has_displace: bool,
+    pub(super) has_displace: bool,
     pub(super) has_light: bool,
     pub(super) reads_snapshot: bool,
 }

@@ -1,4 +1,4 @@
-//! A material's numbers go into `object_data`. Only what is left, its [`Look`], can split a draw.
+//! A material's numbers go into `object_data`. Only what is left, its [`Shading`], can split a draw.
 
 use std::{ops::Range, rc::Rc};
 
@@ -10,10 +10,10 @@ use slotmap::SecondaryMap;
 
 use super::{
     heap::Heap,
-    look::{Look, wanted_textures},
+    shading::{Shading, wanted_textures},
     textures::Textures,
 };
-use crate::Result;
+use crate::{Needs, Result};
 
 /// `modules/material.wesl` has the layout.
 fn record(material: &Material, kept: &[(TextureRole, &TextureSlot)]) -> Vec<Vec4> {
@@ -47,7 +47,7 @@ fn record(material: &Material, kept: &[(TextureRole, &TextureSlot)]) -> Vec<Vec4
     parameters.chain(numbers).chain(transforms).collect()
 }
 
-/// What placing an object needs of its material. Unlike a look, threads can share it.
+/// What placing an object needs of its material. Unlike a shading, threads can share it.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct MaterialFacts {
     /// Where its numbers start, after any parameters.
@@ -58,8 +58,15 @@ pub(super) struct MaterialFacts {
     pub(super) is_sorted: bool,
 }
 
+/// What all of a scene's materials ask of a view, in sight or not, so that turning compiles no shader.
+#[derive(Clone, Copy)]
+pub(crate) struct MaterialNeeds {
+    pub(crate) needs: Needs,
+    pub(crate) blends: bool,
+}
+
 struct GpuMaterial {
-    look: Rc<Look>,
+    shading: Rc<Shading>,
     place: Range<u32>,
 }
 
@@ -67,12 +74,19 @@ struct GpuMaterial {
 pub(super) struct Materials {
     materials: SecondaryMap<MaterialId, GpuMaterial>,
     pub(super) facts: SecondaryMap<MaterialId, MaterialFacts>,
-    distinct_looks: FxHashSet<Rc<Look>>,
+    distinct_shadings: FxHashSet<Rc<Shading>>,
 }
 
 impl Materials {
-    pub(super) fn look(&self, id: MaterialId) -> Option<&Rc<Look>> {
-        self.materials.get(id).map(|material| &material.look)
+    pub(super) fn shading(&self, id: MaterialId) -> Option<&Rc<Shading>> {
+        self.materials.get(id).map(|material| &material.shading)
+    }
+
+    pub(super) fn needs(&self) -> MaterialNeeds {
+        MaterialNeeds {
+            needs: self.distinct_shadings.iter().map(|shading| shading.needs()).collect(),
+            blends: self.distinct_shadings.iter().any(|shading| shading.blends()),
+        }
     }
 
     /// Returns whether objects hold anything of a material that is no longer true.
@@ -96,9 +110,9 @@ impl Materials {
         {
             let (mut kept, room) = wanted_textures(material);
             let lost: Vec<_> = kept.drain(room.min(kept.len())..).map(|(role, _)| role).collect();
-            let look = Look::of(gpu, material, &kept, textures)?;
-            let look = self.distinct_looks.get(&look).cloned().unwrap_or_else(|| Rc::new(look));
-            if self.distinct_looks.insert(look.clone()) && !lost.is_empty() {
+            let shading = Shading::of(gpu, material, &kept, textures)?;
+            let shading = self.distinct_shadings.get(&shading).cloned().unwrap_or_else(|| Rc::new(shading));
+            if self.distinct_shadings.insert(shading.clone()) && !lost.is_empty() {
                 let name = material.label.name.as_deref().unwrap_or_default();
                 log::warn!(
                     "material {name:?} has more than {} textures, and is drawn without {lost:?}",
@@ -115,15 +129,16 @@ impl Materials {
             let facts = MaterialFacts {
                 texel,
                 reach,
-                casts_shadow: look.casts_shadow(),
-                is_sorted: look.is_sorted(),
+                casts_shadow: shading.casts_shadow(),
+                is_sorted: shading.is_sorted(),
             };
             is_outdated |= self.facts.insert(id, facts).is_some_and(|earlier| earlier != facts);
-            let earlier = self.materials.insert(id, GpuMaterial { look: look.clone(), place });
-            is_outdated |= earlier.is_some_and(|earlier| !Rc::ptr_eq(&earlier.look, &look));
+            let earlier = self.materials.insert(id, GpuMaterial { shading: shading.clone(), place });
+            is_outdated |= earlier.is_some_and(|earlier| !Rc::ptr_eq(&earlier.shading, &shading));
         }
         if is_outdated {
-            self.distinct_looks = self.materials.values().map(|material| material.look.clone()).collect();
+            self.distinct_shadings =
+                self.materials.values().map(|material| material.shading.clone()).collect();
         }
         Ok(is_outdated)
     }

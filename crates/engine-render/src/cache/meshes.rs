@@ -1,8 +1,8 @@
 //! Meshes share a few large buffers. Indices are rebased on upload, since a base vertex is not portable.
 
-use std::ops::Range;
+use std::{ops::Range, rc::Rc};
 
-use engine_resources::{Buffer, BufferUsages, Gpu, Limit};
+use engine_resources::{Buffer, BufferUsages, Gpu, IndexFormat, Limit};
 use engine_scene::{Mesh, MeshId, Revision, Scene, Topology};
 use range_alloc::RangeAllocator;
 use slotmap::SecondaryMap;
@@ -13,116 +13,148 @@ use super::{
 };
 use crate::Result;
 
-/// Each new page of one vertex format is twice the last, between these sizes, unless one mesh needs more.
-const PAGE_BYTES: Range<u64> = 1 << 18..1 << 25;
+/// The vertices of one format's first pages, unless one mesh needs more. The early ones take 16-bit indices. The
+/// later ones are large, since a draw from another page costs more than wide indices do.
+const PAGE_VERTICES: [u64; 6] = [1 << 13, 1 << 15, u16::MAX as u64, 1 << 18, 1 << 19, 1 << 20];
+
+/// A closed mesh has about this many.
+const INDICES_PER_VERTEX: u64 = 6;
+
+#[derive(PartialEq)]
+pub(crate) struct PageBuffers {
+    pub(crate) streams: Vec<Buffer>,
+    pub(crate) indices: Buffer,
+    pub(crate) index_format: IndexFormat,
+}
 
 #[derive(Clone, PartialEq)]
 pub(crate) struct GpuMesh {
     pub(crate) attributes: Attributes,
-    pub(crate) vertex_buffer: Buffer,
-    pub(crate) index_buffer: Buffer,
+    pub(crate) buffers: Rc<PageBuffers>,
     pub(crate) indices: Range<u32>,
     vertices: Range<u32>,
     pub(super) topology: Topology,
 }
 
+impl GpuMesh {
+    /// An even count, since a write is of whole words.
+    fn index_room(&self) -> Range<u32> {
+        self.indices.start..self.indices.end.next_multiple_of(2)
+    }
+
+    fn write(&self, gpu: &Gpu, streams: &[Vec<u32>], indices: &[u32]) -> Result<()> {
+        let PageBuffers { streams: buffers, indices: index_buffer, index_format } = &*self.buffers;
+        for ((buffer, layout), words) in buffers.iter().zip(self.attributes.layouts()).zip(streams) {
+            gpu.write_buffer(buffer, u64::from(self.vertices.start) * layout.stride(), words)?;
+        }
+        let rebased =
+            indices.iter().map(|index| index + self.vertices.start).chain([0]).take(self.index_room().len());
+        let offset = u64::from(self.indices.start) * u64::from(index_format.byte_size());
+        Ok(match index_format {
+            IndexFormat::Uint16 => {
+                gpu.write_buffer(index_buffer, offset, &Vec::from_iter(rebased.map(|index| index as u16)))
+            }
+            IndexFormat::Uint32 => gpu.write_buffer(index_buffer, offset, &Vec::from_iter(rebased)),
+        }?)
+    }
+}
+
 struct Page {
     attributes: Attributes,
-    vertex_buffer: Buffer,
-    index_buffer: Buffer,
+    buffers: Rc<PageBuffers>,
     vertices: RangeAllocator<u32>,
     indices: RangeAllocator<u32>,
 }
 
 impl Page {
     fn new(gpu: &Gpu, attributes: Attributes, earlier_pages: usize, mesh: &Mesh) -> Result<Self> {
-        let bytes = (PAGE_BYTES.start << earlier_pages.min(16))
-            .min(PAGE_BYTES.end)
-            .min(gpu.profile().limit(Limit::BufferSize));
-        let stride = attributes.layout().stride();
-        let vertices = (bytes / stride).max(mesh.positions().len() as u64);
-        let indices = (bytes / 4).max(mesh.indices().len() as u64);
+        let widest =
+            attributes.layouts().map(|layout| layout.stride()).fold(INDICES_PER_VERTEX * 4, u64::max);
+        let usual = PAGE_VERTICES[earlier_pages.min(PAGE_VERTICES.len() - 1)]
+            .min(gpu.profile().limit(Limit::BufferSize) / widest);
+        let vertices = usual.max(mesh.positions().len() as u64);
+        let indices = (usual * INDICES_PER_VERTEX).max(mesh.indices().len() as u64).next_multiple_of(2);
+        // WebGL2 takes the highest index for the end of a strip.
+        let index_format =
+            if vertices <= u16::MAX.into() { IndexFormat::Uint16 } else { IndexFormat::Uint32 };
+        let streams = attributes
+            .layouts()
+            .map(|layout| gpu.buffer("mesh vertices", BufferUsages::VERTEX, vertices * layout.stride()));
+        let buffers = PageBuffers {
+            streams: streams.collect::<Result<_, _>>()?,
+            indices: gpu.buffer(
+                "mesh indices",
+                BufferUsages::INDEX,
+                indices * u64::from(index_format.byte_size()),
+            )?,
+            index_format,
+        };
         Ok(Self {
             attributes,
-            vertex_buffer: gpu.buffer("mesh vertices", BufferUsages::VERTEX, vertices * stride)?,
-            index_buffer: gpu.buffer("mesh indices", BufferUsages::INDEX, indices * 4)?,
+            buffers: buffers.into(),
             vertices: RangeAllocator::new(0..vertices as u32),
             indices: RangeAllocator::new(0..indices as u32),
         })
     }
 
     fn allocate(&mut self, mesh: &Mesh) -> Option<GpuMesh> {
-        let vertices = self.vertices.allocate_range(mesh.positions().len() as u32).ok()?;
-        let Ok(indices) = self.indices.allocate_range(mesh.indices().len() as u32) else {
+        let (vertices, count) =
+            (self.vertices.allocate_range(mesh.positions().len() as u32).ok()?, mesh.indices().len() as u32);
+        let Ok(room) = self.indices.allocate_range(count.next_multiple_of(2)) else {
             self.vertices.free_range(vertices);
             return None;
         };
-        let (vertex_buffer, index_buffer) = (self.vertex_buffer.clone(), self.index_buffer.clone());
-        Some(GpuMesh {
-            attributes: self.attributes,
-            vertex_buffer,
-            index_buffer,
-            indices,
-            vertices,
-            topology: mesh.topology(),
-        })
+        let (attributes, buffers, indices) =
+            (self.attributes, self.buffers.clone(), room.start..room.start + count);
+        Some(GpuMesh { attributes, buffers, indices, vertices, topology: mesh.topology() })
     }
 }
 
+#[derive(Default)]
 pub(super) struct Meshes {
     pages: Vec<Page>,
-    /// With its texels in `morph_data`.
+    /// With its morph targets' texels in `object_data`.
     meshes: SecondaryMap<MeshId, (GpuMesh, Range<u32>)>,
-    pub(super) morph_data: Heap,
     /// Those that the last sync changed in place.
     pub(super) reshaped: Vec<MeshId>,
 }
 
 impl Meshes {
-    pub(super) fn new(gpu: &Gpu) -> Result<Self> {
-        Ok(Self {
-            pages: Vec::new(),
-            meshes: SecondaryMap::new(),
-            morph_data: Heap::new(gpu, "morph data")?,
-            reshaped: Vec::new(),
-        })
-    }
-
     pub(super) fn get(&self, id: MeshId) -> Option<&GpuMesh> {
         self.meshes.get(id).map(|(mesh, _)| mesh)
     }
 
     /// Returns whether any mesh was removed, or has moved.
-    pub(super) fn sync(&mut self, gpu: &Gpu, scene: &Scene, after: Revision) -> Result<bool> {
+    pub(super) fn sync(
+        &mut self,
+        gpu: &Gpu,
+        scene: &Scene,
+        heap: &mut Heap,
+        after: Revision,
+    ) -> Result<bool> {
         let removed: Vec<_> = self.meshes.keys().filter(|&id| scene.mesh(id).is_err()).collect();
         let mut is_outdated = !removed.is_empty();
-        removed.into_iter().for_each(|id| _ = self.remove(id));
+        removed.into_iter().for_each(|id| _ = self.remove(id, heap));
         for (id, mesh, _) in scene.meshes_with_revisions().filter(|&(.., changed)| changed > after) {
-            let (earlier, (texels, starts), mut morphs) = (self.remove(id), morph_texels(mesh), 0..0);
-            self.morph_data.store(&mut morphs, &texels);
+            let (earlier, (texels, starts), mut morphs) = (self.remove(id, heap), morph_texels(mesh), 0..0);
+            heap.store(&mut morphs, &texels);
             let (attributes, vertices) = interleave(mesh, &starts, morphs.start);
             let placed = self.place(gpu, mesh, attributes)?;
-            gpu.write_buffer(
-                &placed.vertex_buffer,
-                u64::from(placed.vertices.start) * attributes.layout().stride(),
-                &vertices,
-            )?;
-            let rebased: Vec<_> = mesh.indices().iter().map(|index| index + placed.vertices.start).collect();
-            gpu.write_buffer(&placed.index_buffer, u64::from(placed.indices.start) * 4, &rebased)?;
+            placed.write(gpu, &vertices, mesh.indices())?;
             self.reshaped.extend(earlier.is_some().then_some(id));
             is_outdated |= earlier.is_some_and(|earlier| earlier != placed);
             self.meshes.insert(id, (placed, morphs));
         }
         self.pages.retain(|page| !page.vertices.is_empty());
-        self.morph_data.upload(gpu).map(|()| is_outdated)
+        Ok(is_outdated)
     }
 
-    fn remove(&mut self, id: MeshId) -> Option<GpuMesh> {
+    fn remove(&mut self, id: MeshId, heap: &mut Heap) -> Option<GpuMesh> {
         let (mesh, morphs) = self.meshes.remove(id)?;
-        self.morph_data.remove(&morphs);
-        let page = self.pages.iter_mut().find(|page| page.vertex_buffer == mesh.vertex_buffer)?;
+        heap.remove(&morphs);
+        let page = self.pages.iter_mut().find(|page| page.buffers == mesh.buffers)?;
         page.vertices.free_range(mesh.vertices.clone());
-        page.indices.free_range(mesh.indices.clone());
+        page.indices.free_range(mesh.index_room());
         Some(mesh)
     }
 

@@ -1,39 +1,47 @@
 //! The scene on the GPU. Only what has changed since the last frame is uploaded.
 
 mod albedo_table;
-mod attachments;
 mod batches;
 mod custom_code;
 mod environment;
 mod heap;
-mod look;
 mod materials;
 mod meshes;
+mod node_records;
 mod objects;
 mod prefilter;
 mod probes;
 mod records;
+mod shading;
 mod textures;
 mod vertices;
 
 pub(crate) use batches::{Batch, BatchId, Batches, Detail};
+use std::cell::Cell;
+
 use engine_resources::{Encoder, Gpu, Resource, SamplerDesc, Texture};
 use engine_scene::{HandleKind, Revision, Scene, SceneError, SceneId, TextureId};
 pub(crate) use environment::GpuEnvironment;
-pub(crate) use objects::Objects;
+use glam::DVec3;
+pub(crate) use materials::MaterialNeeds;
+use objects::GpuObjects;
 
 use crate::Result;
 
 pub(crate) struct SceneCache {
     scene: SceneId,
     synced: Revision,
+    origin: DVec3,
+    material_needs: MaterialNeeds,
+    /// How often the assets have changed, or one of the textures was handed out to be drawn to.
+    surface_edits: Cell<u64>,
     meshes: meshes::Meshes,
     textures: textures::Textures,
     materials: materials::Materials,
-    attachments: attachments::Attachments,
+    node_records: node_records::NodeRecords,
     object_data: heap::Heap,
     pub(crate) probes: probes::Probes,
-    pub(crate) objects: Objects,
+    pub(crate) objects: GpuObjects,
     pub(crate) environment: Option<GpuEnvironment>,
 }
 
@@ -47,21 +55,24 @@ impl SceneCache {
         let now = scene.settle();
         // Mips and filtered environments are submitted here, since the frame itself may yet fail.
         let mut encoder = None::<Encoder>;
-        let (after, mut is_outdated) = (cache.synced, false);
+        let (after, mut is_outdated) =
+            (cache.synced, std::mem::replace(&mut cache.origin, scene.origin()) != scene.origin());
         cache.meshes.reshaped.clear();
         if scene.assets_changed() > after {
-            is_outdated |= cache.meshes.sync(gpu, scene, after)?;
+            is_outdated |= cache.meshes.sync(gpu, scene, &mut cache.object_data, after)?;
             cache.textures.sync(encoder.get_or_insert_with(|| gpu.encoder("scene")), scene, after)?;
             is_outdated |=
                 cache.materials.sync(gpu, scene, &cache.textures, &mut cache.object_data, after)?;
+            cache.material_needs = cache.materials.needs();
+            *cache.surface_edits.get_mut() += 1;
         }
-        cache.attachments.sync(scene, &mut cache.object_data, after);
+        cache.node_records.sync(scene, &mut cache.object_data, after);
         cache.object_data.upload(gpu)?;
         let parts = objects::Parts {
             scene,
             meshes: &cache.meshes,
             materials: &cache.materials,
-            attachments: &cache.attachments,
+            node_records: &cache.node_records,
         };
         cache.objects.sync(gpu, &parts, after, is_outdated)?;
         cache.probes.sync(gpu, scene)?;
@@ -81,18 +92,30 @@ impl SceneCache {
         Ok(Self {
             scene,
             synced: Revision::default(),
-            meshes: meshes::Meshes::new(gpu)?,
+            origin: DVec3::ZERO,
+            material_needs: materials::Materials::default().needs(),
+            surface_edits: Cell::new(0),
+            meshes: meshes::Meshes::default(),
             textures: textures::Textures::default(),
             materials: materials::Materials::default(),
-            attachments: attachments::Attachments::new(&mut object_data),
+            node_records: node_records::NodeRecords::new(&mut object_data),
             object_data,
             probes: probes::Probes::new(gpu)?,
-            objects: Objects::new(gpu)?,
+            objects: GpuObjects::new(gpu)?,
             environment: None,
         })
     }
 
+    pub(crate) fn material_needs(&self) -> MaterialNeeds {
+        self.material_needs
+    }
+
+    pub(crate) fn surface_edits(&self) -> u64 {
+        self.surface_edits.get()
+    }
+
     pub(crate) fn texture(&self, id: TextureId) -> Result<&Texture> {
+        self.surface_edits.update(|edits| edits + 1);
         Ok(self.textures.get(id).ok_or(SceneError::Stale(HandleKind::Texture))?)
     }
 
@@ -101,7 +124,6 @@ impl SceneCache {
         let mut bindings = vec![
             ("instances", self.objects.buffer().into()),
             ("object_data", self.object_data.buffer().into()),
-            ("morph_data", self.meshes.morph_data.buffer().into()),
             ("tables", (&self.probes.tables).into()),
             ("linear_sampler", gpu.sampler(SamplerDesc::LINEAR)?.into()),
         ];

@@ -11,10 +11,10 @@ use slotmap::SecondaryMap;
 
 use super::{
     BatchId,
-    attachments::Attachments,
     batches::Batches,
     materials::{MaterialFacts, Materials},
     meshes::Meshes,
+    node_records::NodeRecords,
     records::{Records, append},
 };
 use crate::{
@@ -46,11 +46,14 @@ struct InstanceRecord {
 
 /// What culling reads of each object that it sees.
 #[derive(Clone, Copy)]
-pub(crate) struct Placed {
+pub(crate) struct Drawable {
     pub(crate) batch: BatchId,
     layers: Layers,
     pub(crate) casts_shadow: bool,
     pub(crate) is_sorted: bool,
+    pub(crate) is_seen: bool,
+    /// The sync that last changed it.
+    pub(crate) stamp: u32,
 }
 
 /// What a slot's batch was found for, and whether it was mirrored. Moving an object seldom changes it.
@@ -61,18 +64,19 @@ pub(super) struct Parts<'p> {
     pub(super) scene: &'p Scene,
     pub(super) meshes: &'p Meshes,
     pub(super) materials: &'p Materials,
-    pub(super) attachments: &'p Attachments,
+    pub(super) node_records: &'p NodeRecords,
 }
 
 /// Consecutive slots, while one thread brings them up to date.
 struct Block<'b> {
     scene: &'b Scene,
     materials: &'b SecondaryMap<MaterialId, MaterialFacts>,
-    attachments: &'b Attachments,
+    node_records: &'b NodeRecords,
     records: &'b mut [InstanceRecord],
     spheres: SphereBlock<'b>,
-    placed: &'b mut [Placed],
+    placed: &'b mut [Drawable],
     batch_keys: &'b mut [Option<BatchKey>],
+    stamp: u32,
     left: Leftovers,
 }
 
@@ -106,11 +110,12 @@ impl Block<'_> {
         let placed = &mut self.placed[index];
         (placed.layers, placed.casts_shadow, placed.is_sorted) =
             (appearance.layers, appearance.casts_shadow && material.casts_shadow, material.is_sorted);
+        (placed.is_seen, placed.stamp) = (!appearance.is_shadow_only, self.stamp);
         self.records[index] = InstanceRecord {
             rows: rows_of(object.world),
             material: material.texel,
-            pose: self.attachments.pose_texel(object.pose),
-            appearance: self.attachments.appearance_texel(object.appearance),
+            pose: self.node_records.pose_texel(object.pose),
+            appearance: self.node_records.appearance_texel(object.appearance),
             receives_shadow: appearance.receives_shadow.into(),
         };
         append(&mut self.left.changed_records, slot..slot + 1);
@@ -121,18 +126,21 @@ impl Block<'_> {
     }
 }
 
-pub(crate) struct Objects {
+pub(crate) struct GpuObjects {
     records: Records<InstanceRecord>,
     spheres: Spheres,
-    placed: Vec<Placed>,
+    placed: Vec<Drawable>,
     batch_keys: Vec<Option<BatchKey>>,
     batches: Batches,
     /// A box around every place that an object has been in. A flat scene has a flat one, which its spheres do not.
     pub(crate) extent: Bounds,
+    /// Whether the last sync changed none.
+    pub(crate) is_still: bool,
+    syncs: u32,
     has_warned: bool,
 }
 
-impl Objects {
+impl GpuObjects {
     pub(super) fn new(gpu: &Gpu) -> Result<Self> {
         Ok(Self {
             records: Records::new(gpu, "instances")?,
@@ -141,6 +149,8 @@ impl Objects {
             batch_keys: Vec::new(),
             batches: Batches::default(),
             extent: Bounds::EMPTY,
+            is_still: false,
+            syncs: 0,
             has_warned: false,
         })
     }
@@ -165,7 +175,7 @@ impl Objects {
         frustum: &Frustum,
         also: Option<&Frustum>,
         layers: Layers,
-        mut visit: impl FnMut(usize, Placed, f32, f32),
+        mut visit: impl FnMut(usize, Drawable, f32, f32),
     ) {
         self.spheres.for_each_seen(frustum, also, |slot, distance, radius| {
             if self.placed[slot].layers.overlaps(layers) {
@@ -185,21 +195,31 @@ impl Objects {
         if is_outdated {
             (self.batches, self.batch_keys, self.extent) = (Batches::default(), Vec::new(), Bounds::EMPTY);
         }
-        let unplaced =
-            Placed { batch: BatchId::default(), layers: Layers(0), casts_shadow: false, is_sorted: false };
+        let unplaced = Drawable {
+            batch: BatchId::default(),
+            layers: Layers(0),
+            casts_shadow: false,
+            is_sorted: false,
+            is_seen: false,
+            stamp: 0,
+        };
         self.records.values.resize(slots, InstanceRecord::zeroed());
         self.spheres.resize(slots);
         self.placed.resize(slots, unplaced);
         self.batch_keys.resize(slots, None);
 
-        for left in self.place_changed(parts, after, is_outdated) {
+        self.syncs = self.syncs.wrapping_add(1);
+        let leftovers = self.place_changed(parts, after, is_outdated);
+        self.is_still = leftovers.is_empty();
+        for left in leftovers {
             self.extent = self.extent.union(left.extent);
             left.changed_records.into_iter().for_each(|range| self.records.mark(range));
             for (slot, (drawn, is_mirrored)) in left.unbatched {
-                if let Some((mesh, look)) =
-                    parts.meshes.get(drawn.mesh).zip(parts.materials.look(drawn.material))
+                if let Some((mesh, shading)) =
+                    parts.meshes.get(drawn.mesh).zip(parts.materials.shading(drawn.material))
                 {
-                    self.placed[slot].batch = self.batches.find_or_add(drawn.mesh, mesh, look, is_mirrored);
+                    self.placed[slot].batch =
+                        self.batches.find_or_add(drawn.mesh, mesh, shading, is_mirrored);
                 }
             }
             if left.has_overflowed && !std::mem::replace(&mut self.has_warned, true) {
@@ -211,9 +231,9 @@ impl Objects {
     }
 
     fn place_changed(&mut self, parts: &Parts, after: Revision, is_outdated: bool) -> Vec<Leftovers> {
-        let (scene, materials, attachments, reshaped) =
-            (parts.scene, &parts.materials.facts, parts.attachments, &parts.meshes.reshaped);
-        let objects = scene.objects();
+        let (scene, materials, node_records, reshaped) =
+            (parts.scene, &parts.materials.facts, parts.node_records, &parts.meshes.reshaped);
+        let (objects, stamp) = (scene.objects(), self.syncs);
         let changed = scene.changed_objects(0..objects.len(), after).take(OBJECTS_FOR_THREADS).count();
         if changed == 0 && !is_outdated && reshaped.is_empty() {
             return Vec::new();
@@ -231,11 +251,12 @@ impl Objects {
             let mut block = Block {
                 scene,
                 materials,
-                attachments,
+                node_records,
                 records,
                 spheres,
                 placed,
                 batch_keys,
+                stamp,
                 left: Leftovers {
                     extent: Bounds::EMPTY,
                     changed_records: Vec::new(),

@@ -45,18 +45,18 @@ pub(crate) struct ProbesUniform {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-struct Placed {
+struct ProbeBox {
     node: NodeId,
     probe: Probe,
     asked: Revision,
-    /// From a box of -1 to 1.
+    /// From a box of -1 to 1, to the scene's origin.
     to_world: Affine3A,
 }
 
 pub(crate) struct Probes {
     pub(super) tables: Texture,
     /// By layer, from the second; and whether its layer holds it.
-    placed: Vec<(Placed, Cell<bool>)>,
+    placed: Vec<(ProbeBox, Cell<bool>)>,
     has_warned: bool,
 }
 
@@ -81,7 +81,7 @@ impl Probes {
         let placed = scene.probes_with_revisions().filter_map(|(node, &probe, asked)| {
             let to_world = scene.object(node).filter(|object| object.is_visible)?.world
                 * Affine3A::from_scale(probe.size / 2.0);
-            (to_world.is_finite() && to_world.matrix3.determinant().is_normal()).then_some(Placed {
+            (to_world.is_finite() && to_world.matrix3.determinant().is_normal()).then_some(ProbeBox {
                 node,
                 probe,
                 asked,
@@ -96,7 +96,7 @@ impl Probes {
         if placed.len() != self.placed.len() {
             (self.tables, self.placed) = (tables(gpu, placed.len())?, Vec::new());
         }
-        let is_captured = |index: usize, now: &Placed| {
+        let is_captured = |index: usize, now: &ProbeBox| {
             self.placed.get(index).is_some_and(|(earlier, held)| earlier == now && held.get())
         };
         self.placed =
@@ -118,7 +118,7 @@ impl Probes {
         let cube = encoder
             .gpu()
             .texture(&TextureDesc::cube("probe capture", TextureFormat::Rgba16Float, SIDE / 2).all_mips())?;
-        for (layer, (Placed { to_world, .. }, _)) in stale {
+        for (layer, (ProbeBox { to_world, .. }, _)) in stale {
             let near = to_world.matrix3.determinant().abs().cbrt() / 100.0;
             let lens = Camera::perspective(std::f32::consts::FRAC_PI_2, near).exposure(exposure);
             for (face, [ahead, up]) in (0..).zip(FACES) {
@@ -144,26 +144,30 @@ impl Probes {
         self.placed.iter().for_each(|(_, is_held)| is_held.set(true));
     }
 
-    pub(crate) fn uniform(&self, frustum: &Frustum) -> ProbesUniform {
+    /// The probes within a frustum, or none, relative to the eye.
+    pub(crate) fn uniform(&self, frustum: Option<&Frustum>, eye: Vec3) -> ProbesUniform {
         let reach = |probe: &Probe| 1.0 + 2.0 * probe.fade / probe.size;
-        let is_seen = |placed: &Placed| {
-            frustum.may_see(
-                &Bounds { min: -reach(&placed.probe), max: reach(&placed.probe) }
-                    .transformed(&placed.to_world),
-            )
+        let is_seen = |placed: &ProbeBox| {
+            frustum.is_some_and(|frustum| {
+                frustum.may_see(
+                    &Bounds { min: -reach(&placed.probe), max: reach(&placed.probe) }
+                        .transformed(&placed.to_world),
+                )
+            })
         };
         let mut seen: Vec<_> = (1..)
             .zip(self.placed.iter().map(|(placed, _)| placed))
             .filter(|(_, placed)| is_seen(placed))
             .collect();
-        let volume = |placed: &Placed| placed.to_world.matrix3.determinant().abs();
+        let volume = |placed: &ProbeBox| placed.to_world.matrix3.determinant().abs();
         seen.sort_by(|a, b| volume(a.1).total_cmp(&volume(b.1)));
         let mut uniform = ProbesUniform { count: [seen.len() as u32; 4], ..Zeroable::zeroed() };
         for (record, (layer, placed)) in uniform.list.iter_mut().zip(seen) {
             let fade_rate = (reach(&placed.probe) - 1.0).max(Vec3::splat(1e-4)).recip().extend(0.0);
+            let to_relative = Affine3A::from_translation(-eye) * placed.to_world;
             *record = ProbeRecord {
-                rows: rows_of(placed.to_world.inverse()),
-                center: placed.to_world.translation.into(),
+                rows: rows_of(to_relative.inverse()),
+                center: to_relative.translation.into(),
                 layer,
                 fade_rate,
             };

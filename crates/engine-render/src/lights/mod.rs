@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use clusters::Clusters;
 use engine_resources::{BufferUsages, Resource};
 use engine_scene::{Light, LightKind, Scene, ViewCamera};
-use glam::{Quat, UVec3, Vec3, Vec4};
+use glam::{DVec3, Quat, UVec3, Vec3, Vec4};
 
 use crate::{Result, cull::Frustum, uploads::Uploads};
 
@@ -42,6 +42,10 @@ pub struct ViewLight {
     pub light: Light,
     /// In the world.
     pub position: Vec3,
+    /// The same, as precise far from the world's centre as near it.
+    pub exact_position: DVec3,
+    /// From the camera.
+    relative: Vec3,
     /// Where it points.
     pub direction: Vec3,
     /// How far a point or spot light reaches.
@@ -52,17 +56,17 @@ pub struct ViewLight {
 }
 
 impl ViewLight {
-    /// Its texels, and a sphere around all that it reaches.
+    /// Its texels, and a sphere around all that it reaches, relative to the camera.
     fn record(&self) -> ([Vec4; 3], Vec4) {
-        let mut record = [self.position.extend(self.range.powi(-2)), self.power.extend(0.0), Vec4::ZERO];
-        let mut sphere = self.position.extend(self.range);
+        let mut record = [self.relative.extend(self.range.powi(-2)), self.power.extend(0.0), Vec4::ZERO];
+        let mut sphere = self.relative.extend(self.range);
         if let LightKind::Spot { inner_angle, outer_angle } = self.light.kind {
             let (sin, cos) = outer_angle.sin_cos();
             record[1].w = 1.0 / (inner_angle.cos() - cos).max(1e-3);
             record[2] = self.direction.extend(-cos * record[1].w);
             // A narrow cone's sphere passes through its tip and its rim; a wide one's is centred on its rim.
             let (along, radius) = if cos > sin { (0.5 / cos, 0.5 / cos) } else { (cos, sin) };
-            sphere = (self.position + self.direction * self.range * along).extend(self.range * radius);
+            sphere = (self.relative + self.direction * self.range * along).extend(self.range * radius);
         }
         (record, sphere)
     }
@@ -83,8 +87,9 @@ pub(crate) struct Lights {
 }
 
 impl Lights {
+    /// The camera is relative to the scene's origin.
     pub(crate) fn gather(&mut self, scene: &Scene, camera: &ViewCamera) {
-        let frustum = Frustum::of(camera);
+        let frustum = Frustum::of(&camera.shifted(-camera.exact_position()));
         self.suns.clear();
         self.local.clear();
         self.has_local = false;
@@ -105,18 +110,30 @@ impl Lights {
                 }
                 continue;
             }
-            let (position, direction) =
-                (object.world.translation.into(), -Vec3::from(object.world.z_axis).normalize_or(Vec3::Z));
+            let (from_origin, direction) = (
+                Vec3::from(object.world.translation),
+                -Vec3::from(object.world.z_axis).normalize_or(Vec3::Z),
+            );
             let range = light.range.unwrap_or_else(|| (power.max_element() / FAINTEST).sqrt());
-            let placed =
-                ViewLight { light, position, direction, range, importance: power.max_element(), power };
+            let (exact_position, relative) =
+                (scene.origin() + from_origin.as_dvec3(), from_origin - camera.position());
+            let placed = ViewLight {
+                light,
+                position: exact_position.as_vec3(),
+                exact_position,
+                relative,
+                direction,
+                range,
+                importance: power.max_element(),
+                power,
+            };
             if light.kind == LightKind::Directional {
                 self.suns.push(placed);
                 continue;
             }
             let (_, sphere) = placed.record();
             if sphere.is_finite() && frustum.distance_if_seen(sphere).is_some() {
-                let distance_squared = camera.position().distance_squared(position).max(1e-4);
+                let distance_squared = relative.length_squared().max(1e-4);
                 self.local.push(ViewLight { importance: placed.importance / distance_squared, ..placed });
             }
         }
@@ -163,7 +180,7 @@ impl Lights {
         let mut words: &[u32] = &[0; 4];
         if !self.local.is_empty() {
             let in_view = |(record, sphere): (_, Vec4)| {
-                (record, (camera.world_to_view * sphere.with_w(1.0)).with_w(sphere.w))
+                (record, (camera.world_to_view * sphere.with_w(0.0)).with_w(sphere.w))
             };
             let (records, spheres): (Vec<_>, Vec<_>) =
                 self.local.iter().map(ViewLight::record).map(in_view).unzip();

@@ -1,6 +1,6 @@
-use engine_resources::{Gpu, PipelineDesc, TextureDesc, TextureFormat};
+use engine_resources::{Gpu, PipelineDesc, Shader, TextureDesc, TextureFormat};
 
-use crate::{Pass, Result, View};
+use crate::{Needs, Pass, Provider, Result, Settings, Term, View};
 
 /// How far away a surface can be and still block light.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -12,7 +12,8 @@ pub enum Reach {
     ShareOfHeight(f32),
 }
 
-/// Finds from depth how much ambient light reaches each pixel and from where, and adds that to the lighting.
+/// Finds from depth how much ambient light reaches each pixel and from where, by GTAO at half size, and provides
+/// that to the lighting.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct AmbientOcclusion {
@@ -26,18 +27,34 @@ pub struct AmbientOcclusion {
 
 impl Default for AmbientOcclusion {
     fn default() -> Self {
-        Self { reach: Reach::ShareOfHeight(0.25), slices: 3, steps: 8 }
+        Self { reach: Reach::ShareOfHeight(0.25), slices: 2, steps: 5 }
+    }
+}
+
+impl AmbientOcclusion {
+    pub(crate) fn with(self, settings: &Settings) -> Self {
+        let [slices, steps] = settings.occlusion_samples.unwrap_or([self.slices, self.steps]);
+        Self { slices, steps, ..self }
     }
 }
 
 impl Pass for AmbientOcclusion {
-    type State = [PipelineDesc; 2];
+    type State = ([PipelineDesc; 3], Shader);
 
     fn create(&self, _gpu: &Gpu) -> Result<Self::State> {
-        Ok([engine_shaders::AMBIENT_OCCLUSION, engine_shaders::OCCLUSION_BLUR].map(PipelineDesc::new))
+        use engine_shaders::{AMBIENT_OCCLUSION, HALF_DISTANCE, OCCLUSION_BLUR, OCCLUSION_MAP};
+        Ok(([HALF_DISTANCE, AMBIENT_OCCLUSION, OCCLUSION_BLUR].map(PipelineDesc::new), OCCLUSION_MAP.into()))
     }
 
-    fn plan<'f>(&'f self, [search, blur]: &'f Self::State, view: &mut View<'f>) -> Result<()> {
+    fn needs(&self, _: &Self::State) -> Needs {
+        Needs::NOTHING.gbuffer()
+    }
+
+    fn plan<'f>(
+        &'f self,
+        ([halve, search, blur], module): &'f Self::State,
+        view: &mut View<'f>,
+    ) -> Result<()> {
         let (metres, share) = match self.reach {
             Reach::Metres(metres) => (metres, 0.0),
             Reach::ShareOfHeight(share) => (0.0, share),
@@ -46,33 +63,22 @@ impl Pass for AmbientOcclusion {
         if metres + share <= 0.0 {
             return Ok(());
         }
-        let settings = view.uniform(&[metres, share, self.slices.max(1).into(), self.steps.into()])?;
+        let Self { slices, steps, .. } = self.with(view.settings());
+        let settings = view.uniform(&[metres, share, slices.max(1).into(), steps.into()])?;
         let [width, height] = view.camera().size.map(|length| length.div_ceil(2));
-        let [noisy, smooth] = [(); 2].map(|()| {
-            view.transient_from(TextureDesc::d2(
-                "half-size occlusion",
-                TextureFormat::Rgba8Unorm,
-                width,
-                height,
-            ))
-        });
-        let full = view.transient("occlusion", TextureFormat::Rgba8Unorm);
-        view.render("occlusion")
-            .read_gbuffer_depth()
-            .read("search", settings)
-            .target(noisy)
-            .fullscreen(search.clone())?;
+        // WebGL2 may have no float targets, so floats are stored as their bits.
+        use TextureFormat::{R32Uint, Rg32Uint};
+        let [distances, noisy, blurred, smooth] = [R32Uint, Rg32Uint, Rg32Uint, Rg32Uint]
+            .map(|format| view.transient_from(TextureDesc::d2("occlusion", format, width, height)));
+        view.render("occlusion depth").read_gbuffer_depth().target(distances).fullscreen(halve.clone())?;
+        let step = view.render("occlusion").read("distances", distances).read("search", settings);
+        step.target(noisy).fullscreen(search.clone())?;
+        view.render("occlusion blur").read("source", noisy).target(blurred).fullscreen(blur.clone())?;
         view.render("occlusion blur")
-            .read_gbuffer()
-            .read("source", noisy)
+            .read("source", blurred)
             .target(smooth)
-            .fullscreen(blur.clone())?;
-        view.render("occlusion blur")
-            .read_gbuffer()
-            .read("source", smooth)
-            .target(full)
-            .fullscreen(blur.clone().flag("upsample", true))?;
-        view.add_lighting("ambient_occlusion", [("occlusion_map", full.into())]);
+            .fullscreen(blur.clone().flag("wide", true))?;
+        view.provide(Provider::new(Term::Occlusion, module.clone()).read("occlusion_map", smooth));
         Ok(())
     }
 }

@@ -1,8 +1,8 @@
 use engine_resources::{Gpu, PipelineDesc};
 
-use crate::{Pass, Result, View};
+use crate::{Needs, Pass, Result, View};
 
-/// Smooths the steps of edges, in display colour. Compat cannot multisample HDR colour.
+/// Smooths the steps of edges in display colour, by FXAA. It gives way where a view has [MSAA](crate::Smoothing).
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct AntiAliasing;
@@ -12,6 +12,10 @@ impl Pass for AntiAliasing {
 
     fn create(&self, _gpu: &Gpu) -> Result<PipelineDesc> {
         Ok(PipelineDesc::new(engine_shaders::ANTI_ALIASING))
+    }
+
+    fn needs(&self, _: &Self::State) -> Needs {
+        Needs::NOTHING
     }
 
     fn plan<'f>(&'f self, desc: &'f PipelineDesc, view: &mut View<'f>) -> Result<()> {
@@ -32,6 +36,10 @@ impl Pass for SpecularAntiAliasing {
 
     fn create(&self, _gpu: &Gpu) -> Result<()> {
         Ok(())
+    }
+
+    fn needs(&self, (): &()) -> Needs {
+        Needs::NOTHING
     }
 
     fn plan<'f>(&'f self, (): &'f (), view: &mut View<'f>) -> Result<()> {

@@ -1,6 +1,6 @@
 use engine_resources::{BlendState, ColorWrites, Gpu, PipelineDesc, TextureDesc, TextureFormat};
 
-use crate::{Pass, Result, View};
+use crate::{Needs, Pass, Result, View};
 
 /// Halving stops at about this many pixels, so the glow spreads as far in a picture of any size.
 const SMALLEST_SIDE: u32 = 8;
@@ -26,34 +26,46 @@ impl Pass for Bloom {
         Ok(PipelineDesc::new(engine_shaders::BLOOM))
     }
 
+    fn needs(&self, _: &Self::State) -> Needs {
+        Needs::NOTHING.hdr_color()
+    }
+
     fn plan<'f>(&'f self, desc: &'f PipelineDesc, view: &mut View<'f>) -> Result<()> {
         super::expect_finite("the bloom's strength", &[self.strength])?;
-        let (mut levels, mut size) = (vec![view.color()], view.camera().size);
-        while let Some(&larger) = levels.last().filter(|_| size[0].min(size[1]) >= 2 * SMALLEST_SIDE) {
-            size = size.map(|length| length.div_ceil(2));
-            let half =
-                view.transient_from(TextureDesc::d2("bloom", TextureFormat::Rgba16Float, size[0], size[1]));
-            view.render("bloom").read("picture", larger).target(half).fullscreen(desc.clone())?;
-            levels.push(half);
-        }
-        let spread = desc
-            .clone()
-            .flag("upsample", true)
-            .targets([(Some(BlendState::ALPHA_BLENDING), ColorWrites::COLOR)]);
-        for (index, pair) in levels.windows(2).enumerate().rev() {
+        let (picture, size) = (view.color(), view.camera().size.map(|length| length.div_ceil(4)));
+        let halvings = (size[0].min(size[1]) / SMALLEST_SIDE).max(1).ilog2();
+        let levels = (0..=halvings).map(|level| size.map(|length| length.div_ceil(1 << level)));
+        let levels =
+            levels.map(|[width, height]| TextureDesc::d2("bloom", TextureFormat::Rgba16Float, width, height));
+        let levels: Vec<_> = levels.map(|desc| view.transient_from(desc)).collect();
+        let mut filter = |from, to, reach: f32, share: f32, is_over: bool| {
+            let (filter, blend) =
+                (view.uniform(&[reach, share])?, is_over.then_some(BlendState::PREMULTIPLIED_ALPHA_BLENDING));
+            let desc =
+                desc.clone().targets([(blend, if is_over { ColorWrites::COLOR } else { ColorWrites::ALL })]);
+            view.render("bloom").read("picture", from).read("taps", filter).target(to).fullscreen(desc)
+        };
+        filter(picture, levels[0], 1.0, 1.0, false)?;
+        levels.windows(2).try_for_each(|pair| filter(pair[0], pair[1], 1.0, 1.0, false))?;
+        for (smaller_levels, pair) in (1_u8..).map(f32::from).zip(levels.windows(2).rev()) {
             // Every level gets an equal part of the glow.
-            let smaller_levels = (levels.len() - 1 - index) as f32;
-            let share = view.uniform(&if index == 0 {
-                self.strength.clamp(0.0, 1.0)
-            } else {
-                smaller_levels / (smaller_levels + 1.0)
-            })?;
-            view.render("bloom")
-                .read("picture", pair[1])
-                .read("blend", share)
-                .target(pair[0])
-                .fullscreen(spread.clone())?;
+            filter(pair[1], pair[0], 0.5, smaller_levels / (smaller_levels + 1.0), true)?;
         }
-        Ok(())
+        let (glow, taps) =
+            (view.transient_like(levels[0])?, view.uniform(&[0.5, self.strength.clamp(0.0, 1.0)])?);
+        view.render("bloom")
+            .read("picture", levels[0])
+            .read("taps", taps)
+            .target(glow)
+            .fullscreen(desc.clone())?;
+        if view.tone_map_is_next() {
+            view.publish("glow", glow);
+            return Ok(());
+        }
+        let over = [(Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING), ColorWrites::COLOR)];
+        view.render("bloom")
+            .read("picture", glow)
+            .target(picture)
+            .fullscreen(PipelineDesc::new(engine_shaders::PRESENT).targets(over))
     }
 }

@@ -1,6 +1,6 @@
 use engine_resources::{Gpu, PipelineDesc};
 
-use crate::{Pass, Result, View};
+use crate::{Needs, Pass, Result, Term, View};
 
 /// A part of the G-buffer, or of how it is lit. Data is shown so that a pixel's byte is the value times 255.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,6 +43,10 @@ impl Pass for DebugView {
         Ok(PipelineDesc::new(engine_shaders::DEBUG_VIEW))
     }
 
+    fn needs(&self, _: &Self::State) -> Needs {
+        if self.channel.is_some() { Needs::NOTHING.gbuffer() } else { Needs::NOTHING }
+    }
+
     fn plan<'f>(&'f self, desc: &'f PipelineDesc, view: &mut View<'f>) -> Result<()> {
         let flag = match self.channel {
             None => return Ok(()),
@@ -56,11 +60,12 @@ impl Pass for DebugView {
             Some(Channel::Cascades) => "show_cascades",
             Some(Channel::Clusters) => "show_clusters",
         };
-        let desc = ["sun_shadows", "local_lights"]
-            .into_iter()
-            .fold(view.with_display(desc.clone()).flag(flag, true), |desc, used| {
-                desc.flag(used, view.has_lighting(used))
-            });
+        let desc = view.with_display(desc.clone()).flag(flag, true);
+        let desc = if matches!(self.channel, Some(Channel::Cascades | Channel::Clusters)) {
+            view.with_terms(desc, |term| term == Term::Shadows)
+        } else {
+            desc
+        };
         let display = view.transient("debug view", view.display_format());
         view.set_color(display);
         let [near, far] = self.depth_range.unwrap_or_default();

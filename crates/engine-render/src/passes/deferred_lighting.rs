@@ -1,6 +1,6 @@
 use engine_resources::{Gpu, PipelineDesc};
 
-use crate::{Pass, RenderPath, Result, View};
+use crate::{Needs, Pass, RenderPath, Result, View};
 
 /// On the deferred path, lights the G-buffer into HDR colour.
 #[derive(Clone, Copy, Debug, Default)]
@@ -12,6 +12,10 @@ impl Pass for DeferredLighting {
 
     fn create(&self, _gpu: &Gpu) -> Result<PipelineDesc> {
         Ok(PipelineDesc::new(engine_shaders::DEFERRED_LIGHTING))
+    }
+
+    fn needs(&self, _: &Self::State) -> Needs {
+        Needs::NOTHING
     }
 
     fn plan<'f>(&'f self, desc: &'f PipelineDesc, view: &mut View<'f>) -> Result<()> {

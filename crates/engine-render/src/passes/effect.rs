@@ -1,7 +1,7 @@
 use bytemuck::NoUninit;
 use engine_resources::{Gpu, GpuError, Pipeline, PipelineDesc, Shader, ShaderError};
 
-use crate::{Pass, RenderError, Result, View};
+use crate::{Needs, Pass, RenderError, Result, View};
 
 /// A full-screen effect from one WGSL function, `fn effect(color: vec4f, uv: vec2f) -> vec4f`.
 ///
@@ -37,21 +37,31 @@ fn compile(gpu: &Gpu, desc: &PipelineDesc) -> Result<Pipeline> {
 }
 
 impl<Settings: NoUninit> Pass for Effect<Settings> {
-    /// And whether it reads the G-buffer.
-    type State = (PipelineDesc, bool);
+    type State = (PipelineDesc, Needs);
 
     fn create(&self, gpu: &Gpu) -> Result<Self::State> {
         let desc = PipelineDesc::new(engine_shaders::EFFECT).module("effect", self.shader.clone());
         let pipeline = compile(gpu, &desc).map_err(|error| error.in_pass(self.shader.name()))?;
-        Ok((desc, pipeline.layout().names_in(0).any(|name| name.starts_with("gbuffer_"))))
+        let needs =
+            pipeline.layout().names_in(0).fold(Needs::NOTHING.hdr_color(), |needs, name| match name {
+                "gbuffer_depth" => needs.depth(),
+                "gbuffer_color" | "gbuffer_packed" => needs.gbuffer(),
+                _ => needs,
+            });
+        Ok((desc, needs))
     }
 
-    fn plan<'f>(&'f self, (desc, reads_gbuffer): &'f Self::State, view: &mut View<'f>) -> Result<()> {
+    fn needs(&self, &(_, needs): &Self::State) -> Needs {
+        needs
+    }
+
+    fn plan<'f>(&'f self, (desc, needs): &'f Self::State, view: &mut View<'f>) -> Result<()> {
         let (input, settings) = (view.color(), view.uniform(&self.settings)?);
         let output = view.transient_like(input)?;
         view.set_color(output);
         let step =
             view.render(self.shader.name()).read("picture", input).read("settings", settings).target(output);
-        if *reads_gbuffer { step.read_gbuffer() } else { step }.fullscreen(desc.clone())
+        let step = if needs.depth { step.read_gbuffer_depth() } else { step };
+        if needs.gbuffer { step.read_gbuffer() } else { step }.fullscreen(desc.clone())
     }
 }

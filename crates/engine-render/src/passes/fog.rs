@@ -1,8 +1,8 @@
 use bytemuck::{Pod, Zeroable};
-use engine_resources::Gpu;
+use engine_resources::{Gpu, Shader};
 use glam::Vec3;
 
-use crate::{Pass, Result, View};
+use crate::{Needs, Pass, Provider, Result, Term, View};
 
 /// Fog over every surface and the sky. It does not cover a background of one colour.
 #[derive(Clone, Copy, Debug, Default)]
@@ -18,7 +18,7 @@ pub struct Fog {
     pub falloff: f32,
 }
 
-/// `Fog` in `modules/fog.wesl`.
+/// `Fog` in `providers/height_fog.wesl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct FogUniform {
@@ -29,20 +29,25 @@ struct FogUniform {
 }
 
 impl Pass for Fog {
-    type State = ();
+    type State = Shader;
 
-    fn create(&self, _gpu: &Gpu) -> Result<()> {
-        Ok(())
+    fn create(&self, _gpu: &Gpu) -> Result<Shader> {
+        Ok(engine_shaders::HEIGHT_FOG.into())
     }
 
-    fn plan<'f>(&'f self, (): &'f (), view: &mut View<'f>) -> Result<()> {
+    fn needs(&self, _: &Self::State) -> Needs {
+        Needs::NOTHING
+    }
+
+    fn plan<'f>(&'f self, module: &'f Shader, view: &mut View<'f>) -> Result<()> {
         let Self { color, density, height, falloff } = *self;
         super::expect_finite("the fog", &[color.element_sum(), density, height, falloff])?;
         if density > 0.0 {
             let color =
                 (color * view.camera().camera.exposure).clamp(Vec3::ZERO, Vec3::splat(half::f16::MAX.into()));
+            let height = (f64::from(height) - view.camera().exact_position().y) as f32;
             let uniform = view.uniform(&FogUniform { color, density, height, falloff: [falloff; 3] })?;
-            view.add_lighting("fog", [("fog", uniform.into())]);
+            view.provide(Provider::new(Term::Fog, module.clone()).read("fog", uniform));
         }
         Ok(())
     }

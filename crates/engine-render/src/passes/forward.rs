@@ -1,6 +1,6 @@
 use engine_resources::{CompareFunction, DepthState, Gpu, PipelineDesc};
 
-use crate::{Pass, RenderPath, Result, View};
+use crate::{Needs, Output, Pass, RenderPath, Result, Term, View};
 
 /// Lights surfaces as it draws them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,11 +19,16 @@ impl Pass for Forward {
         Ok(PipelineDesc::new(engine_shaders::FORWARD))
     }
 
+    fn needs(&self, _: &Self::State) -> Needs {
+        Needs::NOTHING
+    }
+
     fn plan<'f>(&'f self, desc: &'f PipelineDesc, view: &mut View<'f>) -> Result<()> {
-        let (desc, color, depth) = (view.with_lighting(desc.clone()), view.color(), view.depth());
+        let (desc, color, depth) = (view.with_output(desc.clone()), view.color(), view.depth());
         if *self == Self::Sorted {
-            // The occlusion map shows the opaque surfaces behind them.
-            let (objects, desc) = (view.visible().sorted.clone(), desc.flag("ambient_occlusion", false));
+            // Occlusion is that of the opaque surfaces behind them.
+            let (objects, desc) =
+                (view.visible().sorted.clone(), view.with_terms(desc, |term| term != Term::Occlusion));
             if objects.is_empty() {
                 return Ok(());
             }
@@ -31,23 +36,23 @@ impl Pass for Forward {
             let step = if objects.reads_snapshot() { step.read_published("opaque_color") } else { step };
             return step.record(move |draw| draw.blended_scene(&objects, &desc));
         }
-        let (objects, test) = match view.path() {
-            RenderPath::Forward => {
-                (view.visible().opaque.clone(), DepthState::test_and_write(CompareFunction::Greater))
-            }
-            RenderPath::Deferred => (
-                view.visible().opaque.layered(),
-                // The bias lets a surface pass against its own depth, which another shader has worked out.
-                DepthState::test(CompareFunction::GreaterEqual).bias(8, 0.02),
-            ),
-        };
-        if objects.is_empty() && view.path() == RenderPath::Deferred {
+        let is_deferred = view.path() == RenderPath::Deferred;
+        let objects =
+            if is_deferred { view.visible().opaque.layered() } else { view.visible().opaque.clone() };
+        if objects.is_empty() && is_deferred {
             return Ok(());
         }
-        view.render("forward")
-            .read_lighting()
-            .target(color)
-            .depth(depth)
-            .record(move |draw| draw.scene(&objects, &desc.depth(test)))
+        let has_depth = is_deferred
+            || (view.published("gbuffer_depth").is_ok_and(|slot| slot == depth) && view.is_written(depth));
+        let desc = view.with_lighting(desc).depth(if has_depth {
+            // The bias lets a surface pass against its own depth, which another shader has worked out.
+            DepthState::test(CompareFunction::GreaterEqual).bias(8, 0.02)
+        } else {
+            DepthState::test_and_write(CompareFunction::Greater)
+        });
+        let covers = view.output() == Output::Multisampled && !view.is_transparent();
+        view.render("forward").read_lighting().target(color).depth(depth).record(move |draw| {
+            if covers { draw.covering_scene(&objects, &desc) } else { draw.scene(&objects, &desc) }
+        })
     }
 }

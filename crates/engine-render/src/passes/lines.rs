@@ -1,6 +1,6 @@
 use engine_resources::{CompareFunction, DepthState, Gpu, PipelineDesc, PrimitiveTopology};
 
-use crate::{Pass, Result, View};
+use crate::{Needs, Pass, Result, View};
 
 /// Draws the scene's debug lines.
 #[derive(Clone, Copy, Debug, Default)]
@@ -16,17 +16,24 @@ impl Pass for Lines {
             .depth(DepthState::test(CompareFunction::GreaterEqual)))
     }
 
+    fn needs(&self, _: &Self::State) -> Needs {
+        Needs::NOTHING
+    }
+
     fn plan<'f>(&'f self, desc: &'f PipelineDesc, view: &mut View<'f>) -> Result<()> {
         let lines =
             view.scene().lines.iter().filter(|line| (line.ends[0] + line.ends[1] + line.color).is_finite());
-        let ends: Vec<_> =
-            lines.flat_map(|line| line.ends.map(|end| [end.extend(0.0), line.color.extend(0.0)])).collect();
+        let relative = |end: glam::Vec3| (end.as_dvec3() - view.camera().exact_position()).as_vec3();
+        let ends: Vec<_> = lines
+            .flat_map(|line| line.ends.map(|end| [relative(end).extend(0.0), line.color.extend(0.0)]))
+            .collect();
         if ends.is_empty() {
             return Ok(());
         }
         let (data, color, depth) = (view.data(&ends)?, view.color(), view.depth());
+        let desc = view.with_output(desc.clone());
         view.render("lines").read("ends", data).target(color).depth(depth).record(move |draw| {
-            draw.set_pipeline(&draw.gpu().pipeline(desc)?)?;
+            draw.set_pipeline(&draw.gpu().pipeline(&desc)?)?;
             draw.draw(0..ends.len() as u32, 0..1)
         })
     }

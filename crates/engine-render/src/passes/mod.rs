@@ -31,7 +31,9 @@ pub use lines::Lines;
 pub use shadows::Shadows;
 pub use sky::Sky;
 pub use snapshot::Snapshot;
-pub use tone_map::{ToneCurve, ToneMap};
+pub use tone_map::ToneMap;
+
+pub use crate::tone::ToneCurve;
 
 /// A pass's settings are public fields, so they are checked when they are used.
 fn expect_finite(what: &'static str, numbers: &[f32]) -> crate::Result<()> {

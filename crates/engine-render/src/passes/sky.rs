@@ -1,7 +1,7 @@
 use engine_resources::{CompareFunction, DepthState, Gpu, PipelineDesc};
 use engine_scene::Background;
 
-use crate::{Pass, Result, View};
+use crate::{Needs, Pass, Result, Term, View};
 
 /// Shows the environment wherever nothing opaque was drawn.
 #[derive(Clone, Copy, Debug, Default)]
@@ -15,13 +15,17 @@ impl Pass for Sky {
         Ok(PipelineDesc::new(engine_shaders::SKY).depth(DepthState::test(CompareFunction::GreaterEqual)))
     }
 
+    fn needs(&self, _: &Self::State) -> Needs {
+        Needs::NOTHING
+    }
+
     fn plan<'f>(&'f self, desc: &'f PipelineDesc, view: &mut View<'f>) -> Result<()> {
         let Some(sky) = view.sky().filter(|_| view.scene().background == Background::Sky || view.is_probe())
         else {
             return Ok(());
         };
         let (color, depth) = (view.color(), view.depth());
-        let desc = desc.clone().flag("fog", view.has_lighting("fog"));
+        let desc = view.with_output(view.with_terms(desc.clone(), |term| term == Term::Fog));
         view.render("sky").read_lighting().read("sky", sky).target(color).depth(depth).fullscreen(desc)
     }
 }

@@ -1,9 +1,9 @@
 use engine_resources::{Gpu, PipelineDesc};
 
-use crate::{Pass, Result, View};
+use crate::{Needs, Pass, Result, View};
 
 /// Publishes the opaque picture and its distances as `opaque_color`, for `engine::snapshot`. It runs only if a step
-/// reads that.
+/// reads that. Glass needs no distances, so for glass alone the picture itself is published, and drawing goes on in another.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Snapshot;
@@ -15,16 +15,30 @@ impl Pass for Snapshot {
         Ok(PipelineDesc::new(engine_shaders::SNAPSHOT))
     }
 
+    fn needs(&self, _: &Self::State) -> Needs {
+        Needs::NOTHING
+    }
+
     fn plan<'f>(&'f self, desc: &'f PipelineDesc, view: &mut View<'f>) -> Result<()> {
         let (color, depth) = (view.color(), view.depth());
-        let (snapshot, desc) = (
-            view.transient_from(view.desc(color)?.clone().label("opaque colour").all_mips()),
-            desc.clone().flag("environment", view.sky().is_some()),
-        );
         // A game may have replaced the passes that write them.
         if !view.is_written(color) || !view.is_written(depth) {
             return Ok(());
         }
+        if !view.needs().opaque_color && !view.visible().sorted.reads_snapshot() {
+            return Ok(());
+        }
+        let next = view.transient_like(color)?;
+        if !view.needs().opaque_color && !view.is_transparent() && view.add_mips(color)? {
+            view.publish("opaque_color", color);
+            view.generate_mips(color)?;
+            view.set_color(next);
+            // With depth, it shares the render pass of the sorted surfaces.
+            let step = view.render("snapshot").read("picture", color).target(next).depth(depth);
+            return step.fullscreen(PipelineDesc::new(engine_shaders::PRESENT));
+        }
+        let snapshot = view.transient_from(view.desc(color)?.clone().label("opaque colour").all_mips());
+        let desc = desc.clone().flag("environment", view.sky().is_some());
         view.publish("opaque_color", snapshot);
         view.render("snapshot")
             .read("picture", color)

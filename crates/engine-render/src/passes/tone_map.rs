@@ -1,23 +1,9 @@
 use engine_resources::{Gpu, PipelineDesc};
 
-use crate::{Pass, Result, View};
+use crate::{Needs, Output, Pass, Result, View, tone::ToneCurve};
 
-/// How unbounded light is fitted to a display.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ToneCurve {
-    /// Stephen Hill's fit of ACES, unscaled. It is filmic, with strong contrast.
-    #[default]
-    Aces,
-    /// Bright colours fade to white without changing hue.
-    Agx,
-    /// Khronos PBR Neutral, which keeps base colours true.
-    Neutral,
-    /// Light above 1 is clipped by the target.
-    None,
-}
-
-/// Turns HDR colour into display colour, with straight alpha.
+/// Turns HDR colour into display colour, with straight alpha, and adds any bloom on the way. Where nothing else needs
+/// HDR colour, the shaders that draw surfaces apply its curve, and it only resolves their samples.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct ToneMap {
@@ -40,15 +26,23 @@ impl Pass for ToneMap {
         Ok(PipelineDesc::new(engine_shaders::TONE_MAP))
     }
 
+    fn needs(&self, _: &Self::State) -> Needs {
+        Needs::NOTHING
+    }
+
     fn plan<'f>(&'f self, desc: &'f PipelineDesc, view: &mut View<'f>) -> Result<()> {
-        let desc = view
-            .with_display(desc.clone())
-            .flag("dither", self.dithers && view.display_format().target_component_alignment() == Some(1))
-            .flag("curve_aces", self.curve == ToneCurve::Aces)
-            .flag("curve_agx", self.curve == ToneCurve::Agx)
-            .flag("curve_neutral", self.curve == ToneCurve::Neutral);
-        let (hdr, display) = (view.color(), view.transient("display colour", view.display_format()));
+        let (mut source, format) = (view.color(), view.display_format());
+        let desc = match view.output() {
+            Output::Hdr => self.curve.specialize(desc.clone(), self.dithers, format),
+            Output::Direct => return Ok(()),
+            Output::Multisampled => {
+                source = view.resolve(source)?;
+                view.with_display(desc.clone())
+            }
+        };
+        let (display, glow) = (view.transient("display colour", format), view.published("glow").ok());
         view.set_color(display);
-        view.render("tone map").read("source", hdr).target(display).fullscreen(desc)
+        let step = glow.into_iter().fold(view.render("tone map"), |step, glow| step.read("picture", glow));
+        step.read("source", source).target(display).fullscreen(desc.flag("glow", glow.is_some()))
     }
 }

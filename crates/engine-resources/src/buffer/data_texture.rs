@@ -1,6 +1,6 @@
 //! The texture that stands in for a storage buffer, in the layout that lowered shaders read.
 
-use std::{cell::Cell, ops::Range, rc::Rc};
+use std::{cell::RefCell, ops::Range, rc::Rc};
 
 use engine_compat::Limit;
 use engine_shader::data_texture_side;
@@ -10,12 +10,15 @@ use crate::{BufferSlice, Gpu, Texture, TextureDesc, error::Result};
 
 const TEXEL_BYTES: u64 = 16;
 
+/// Each copy has a fixed cost, so with more stale ranges than this, what lies between them is copied too.
+const MAX_RANGES: usize = 32;
+
 /// A copy of a buffer slice. The buffer is the truth: changed texels are copied before a pass reads them.
 #[derive(Debug)]
 pub(crate) struct DataTexture {
     source: BufferSlice,
     pub(crate) texture: Texture,
-    stale_texels: Cell<Option<(u64, u64)>>,
+    stale_texels: RefCell<Vec<Range<u64>>>,
 }
 
 impl BufferSlice {
@@ -64,7 +67,11 @@ impl DataTexture {
         let texture = gpu.texture(&desc.usage(TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST))?;
         let last_texel = texture.region().layer(layers - 1).rect(side - 1, height - 1, 1, 1);
         gpu.write_texture(&last_texel, &[source.size() as u32, 0, 0, 0])?;
-        Ok(Self { source: source.clone(), texture, stale_texels: Cell::new(Some((0, texels))) })
+        Ok(Self {
+            source: source.clone(),
+            texture,
+            stale_texels: RefCell::new(Vec::from_iter(Some(0..texels))),
+        })
     }
 
     fn mark_stale(&self, bytes: &Range<u64>) {
@@ -72,22 +79,32 @@ impl DataTexture {
         let (start, end) = (bytes.start.max(own.start), bytes.end.min(own.end));
         if start < end {
             let (first, last) = ((start - own.start) / TEXEL_BYTES, (end - own.start).div_ceil(TEXEL_BYTES));
-            let (old_first, old_last) = self.stale_texels.get().unwrap_or((first, last));
-            self.stale_texels.set(Some((first.min(old_first), last.max(old_last))));
+            let mut stale = self.stale_texels.borrow_mut();
+            let is_full = stale.len() == MAX_RANGES;
+            let joined = stale.extract_if(.., |old| is_full || (old.start <= last && first <= old.end));
+            let whole = joined.fold(first..last, |all, old| all.start.min(old.start)..all.end.max(old.end));
+            stale.push(whole);
         }
     }
 
     pub(crate) fn is_stale(&self) -> bool {
-        self.stale_texels.get().is_some()
+        !self.stale_texels.borrow().is_empty()
     }
 
     pub(crate) fn mark_all_stale(&self) {
         self.mark_stale(&self.source.bytes);
     }
 
-    /// Records copies of the stale texels: whole rows where it can, and parts of rows at the ends.
-    pub(crate) fn refresh(&self, encoder: &mut wgpu::CommandEncoder) {
-        let Some((mut next, end)) = self.stale_texels.take() else { return };
+    /// Records copies of the stale texels.
+    pub(crate) fn refresh(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder) {
+        for texels in self.stale_texels.take() {
+            gpu.count(|counters| counters.bytes_uploaded += (texels.end - texels.start) * TEXEL_BYTES);
+            self.copy(texels, encoder);
+        }
+    }
+
+    /// Whole rows where it can, and parts of rows at the ends.
+    fn copy(&self, Range { start: mut next, end }: Range<u64>, encoder: &mut wgpu::CommandEncoder) {
         let side = u64::from(self.texture.width());
         while next < end {
             let (x, y, layer) = (next % side, next / side % side, next / side / side);

@@ -75,7 +75,7 @@ impl Encoder {
         let late = refreshed.0.iter().any(|texture| texture.is_stale()).then(|| {
             let mut encoder = gpu.encoder("late writes").raw;
             for texture in refreshed.0.iter().filter(|texture| texture.is_stale()) {
-                texture.refresh(&mut encoder);
+                texture.refresh(&gpu, &mut encoder);
                 // The change may instead have come from a later pass, which this copy precedes.
                 texture.mark_all_stale();
             }
@@ -102,7 +102,7 @@ impl Encoder {
     }
 
     fn refresh(&mut self, texture: &Rc<DataTexture>) {
-        texture.refresh(&mut self.raw);
+        texture.refresh(&self.gpu, &mut self.raw);
         if !self.refreshed.0.iter().any(|known| Rc::ptr_eq(known, texture)) {
             self.refreshed.0.push(texture.clone());
         }

@@ -55,7 +55,7 @@ impl Encoder {
         record(&mut pass)?;
         // GL resolves samples under the last scissor.
         if pass.formats.samples > 1 {
-            pass.commands.push(Command::Scissor([0, 0, size[0], size[1]]));
+            pass.reset_viewport_and_scissor();
         }
 
         let bound = pass.commands.iter().filter_map(|command| match command {
@@ -165,6 +165,14 @@ impl RenderPass<'_> {
         Ok(())
     }
 
+    /// Makes the viewport and the scissor cover the targets again, as they do at first.
+    pub fn reset_viewport_and_scissor(&mut self) {
+        if self.commands.iter().any(|command| matches!(command, Command::Viewport(_) | Command::Scissor(_))) {
+            let whole = [0, 0, self.size[0], self.size[1]];
+            self.commands.extend([Command::Viewport(whole), Command::Scissor(whole)]);
+        }
+    }
+
     /// Draws vertices in order.
     pub fn draw(&mut self, vertices: Range<u32>, instances: Range<u32>) -> Result<()> {
         if vertices.is_empty() || instances.is_empty() {
@@ -209,8 +217,17 @@ impl RenderPass<'_> {
             .as_ref()
             .ok_or_else(|| invalid(&self.subject, "draws before it sets a pipeline"))?;
         self.groups.check(pipeline.layout(), self.gpu.profile(), &self.subject)?;
+        let triangles = match &draw {
+            Command::Draw(vertices, instances) | Command::DrawIndexed(vertices, _, instances) => {
+                pipeline.triangles_in(vertices.len()) as u64 * instances.len() as u64
+            }
+            _ => 0,
+        };
         self.commands.push(draw);
-        self.gpu.count(|counters| counters.draws += 1);
+        self.gpu.count(|counters| {
+            counters.draws += 1;
+            counters.triangles = counters.triangles.saturating_add(triangles);
+        });
         Ok(())
     }
 

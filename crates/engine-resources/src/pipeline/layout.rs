@@ -47,7 +47,6 @@ impl Layout {
     }
 
     /// The names that a group needs.
-    #[doc(hidden)]
     pub fn names_in(&self, group: u32) -> impl Iterator<Item = &str> {
         let written = self.bindings_in(group).filter(|binding| binding.role != BindingRole::NearestSampler);
         written.map(|binding| binding.name.as_str())

@@ -116,6 +116,14 @@ impl Pipeline {
         &self.0.program.layout
     }
 
+    pub(crate) fn triangles_in(&self, vertices: usize) -> usize {
+        match self.0.desc.primitive.topology {
+            wgpu::PrimitiveTopology::TriangleList => vertices / 3,
+            wgpu::PrimitiveTopology::TriangleStrip => vertices.saturating_sub(2),
+            _ => 0,
+        }
+    }
+
     /// Compiles it for some targets now, so that its first draw does not stall.
     pub fn prepare(&self, gpu: &Gpu, formats: &TargetFormats) -> Result<()> {
         self.raw(gpu, formats).map(drop)

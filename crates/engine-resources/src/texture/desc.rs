@@ -94,6 +94,27 @@ impl TextureDesc {
         Self { view_format: Some(format).filter(|&format| format != self.format), ..self }
     }
 
+    /// Says that it is only ever an attachment of one pass, so that a tile-based GPU need give it no memory. That
+    /// changes nothing for a texture with layers or mips.
+    pub fn memoryless(self) -> Self {
+        // Browsers refuse a usage that they do not know yet.
+        let on_chip = if cfg!(target_arch = "wasm32") {
+            TextureUsages::empty()
+        } else {
+            TextureUsages::TRANSIENT_ATTACHMENT
+        };
+        let is_plain = self.dimension == TextureViewDimension::D2
+            && self.mips == 1
+            && self.usage.is_none()
+            && self.view_format.is_none();
+        if is_plain { self.usage(TextureUsages::RENDER_ATTACHMENT | on_chip) } else { self }
+    }
+
+    /// Gives it another number of layers.
+    pub fn with_layers(self, layers: u32) -> Self {
+        Self { size: [self.size[0], self.size[1], layers], ..self }
+    }
+
     /// Renames it.
     pub fn label(self, label: impl Into<Cow<'static, str>>) -> Self {
         Self { label: label.into(), ..self }

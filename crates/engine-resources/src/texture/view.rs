@@ -225,7 +225,10 @@ impl Attachment {
             layers: layer..layer + 1,
             mips: self.mip..self.mip + 1,
             aspect: TextureAspect::All,
-            usage: Some(TextureUsages::RENDER_ATTACHMENT),
+            usage: Some(
+                TextureUsages::RENDER_ATTACHMENT
+                    | (self.texture.0.raw.usage() & TextureUsages::TRANSIENT_ATTACHMENT),
+            ),
             ..self.texture.whole().part
         })
     }

@@ -50,8 +50,8 @@ impl Scene {
 
     /// A node's camera where it is now, for converting between the world and a picture of a size.
     pub fn view_camera(&self, id: NodeId, size: [u32; 2]) -> Result<ViewCamera> {
-        let (camera, placement) = (self.camera(id)?, self.world_transform(id)?);
-        ViewCamera::new(camera, &placement, size).or_else(|_| {
+        let (camera, placement) = (self.camera(id)?, self.relative_transform(id));
+        let relative = ViewCamera::new(camera, &placement, size).or_else(|_| {
             // A scale of zero leaves no axes, but the rotations still say where it looks.
             let rotation = self
                 .ancestors(id)
@@ -61,7 +61,8 @@ impl Scene {
                 &Affine3A::from_rotation_translation(rotation, placement.translation.into()),
                 size,
             )
-        })
+        })?;
+        Ok(relative.shifted(self.origin()))
     }
 
     /// Every node that has a probe, and when it last asked for a capture.

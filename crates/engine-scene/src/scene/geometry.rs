@@ -3,10 +3,10 @@
 use glam::Vec3;
 
 use super::{NodeId, Object, Scene};
-use crate::{Bounds, Hit, Layers, Pose, Ray, Topology, error::Result};
+use crate::{Appearance, Bounds, Hit, Layers, Pose, Ray, Topology, error::Result};
 
 impl Scene {
-    /// The box around what an object draws, without any displacement by its material.
+    /// The box around what an object draws, relative to the origin and without any displacement by its material.
     #[inline]
     #[doc(hidden)]
     pub fn bounds_of(&self, object: &Object) -> Option<Bounds> {
@@ -20,14 +20,20 @@ impl Scene {
     /// The box around every visible mesh.
     pub fn bounds(&mut self) -> Bounds {
         self.settle();
-        self.objects().iter().filter_map(|object| self.bounds_of(object)).fold(Bounds::EMPTY, Bounds::union)
+        self.in_world(
+            self.objects()
+                .iter()
+                .filter_map(|object| self.bounds_of(object))
+                .fold(Bounds::EMPTY, Bounds::union),
+        )
     }
 
     /// The triangles of a node and its descendants, in the world and as they are posed. Hidden ones count too.
     pub fn triangles(&mut self, root: NodeId) -> Result<Vec<[Vec3; 3]>> {
         self.node(root)?;
         self.settle();
-        Ok(self.descendants(root).flat_map(|id| self.own_triangles(id)).flatten().collect())
+        let relative = self.descendants(root).flat_map(|id| self.own_triangles(id)).flatten();
+        Ok(relative.map(|triangle| triangle.map(|corner| corner + self.origin)).collect())
     }
 
     fn own_triangles(&self, id: NodeId) -> Option<impl Iterator<Item = [Vec3; 3]>> {
@@ -48,9 +54,11 @@ impl Scene {
     /// The nearest visible triangle along a ray, in some layers. Alpha and displacement are not taken into account.
     pub fn pick(&mut self, ray: Ray, layers: Layers) -> Option<Hit> {
         self.settle();
+        let ray = Ray { origin: ray.origin - self.origin, ..ray };
+        let is_pickable =
+            |appearance: Appearance| appearance.layers.overlaps(layers) && !appearance.is_shadow_only;
         let entered = self.nodes.keys().filter_map(|id| {
-            let object =
-                self.object(id).filter(|object| self.appearance_of(object).layers.overlaps(layers))?;
+            let object = self.object(id).filter(|object| is_pickable(self.appearance_of(object)))?;
             Some((ray.enters(&self.bounds_of(object)?)?, id))
         });
         let mut entered: Vec<_> = entered.collect();
@@ -64,6 +72,6 @@ impl Scene {
                 self.own_triangles(id).into_iter().flatten().filter_map(|triangle| ray.meets(id, triangle));
             nearest = hits.chain(nearest).min_by(|a, b| a.distance.total_cmp(&b.distance));
         }
-        nearest
+        nearest.map(|hit| Hit { point: hit.point + self.origin, ..hit })
     }
 }

@@ -5,6 +5,7 @@ mod geometry;
 mod moving;
 mod nodes;
 mod objects;
+mod origin;
 mod poses;
 mod spawn;
 
@@ -64,6 +65,8 @@ pub struct Scene {
     id: SceneId,
     /// What changes are stamped with, until the next [`settle`](Self::settle).
     now: Revision,
+    /// What objects and poses are relative to.
+    origin: Vec3,
     nodes: SlotMap<NodeId, nodes::NodeData>,
     /// By slot.
     transforms: Vec<Transform>,
@@ -98,6 +101,7 @@ impl Default for Scene {
             background: Background::default(),
             id: SceneId(NEXT_ID.fetch_add(1, Ordering::Relaxed)),
             now: Revision(1),
+            origin: Vec3::ZERO,
             nodes: SlotMap::default(),
             transforms: Vec::new(),
             moving_order: Vec::new(),

@@ -7,6 +7,7 @@ use super::{
     NodeId, Scene,
     nodes::{STALE, check_transform},
     objects::RUN,
+    origin::from_origin,
     slot_of,
 };
 use crate::{Transform, error::Result};
@@ -57,7 +58,7 @@ impl Scene {
         if !nodes.is_sorted_by_key(|&id| slot_of(id)) {
             self.moving_order.par_sort_unstable_by_key(|index| (slot(index), *index));
         }
-        let (order, known, now) = (&self.moving_order, &self.nodes, self.now);
+        let (order, known, now, origin) = (&self.moving_order, &self.nodes, self.now, self.origin);
         let is_beyond = order.last().is_some_and(|index| slot(index) >= self.transforms.len());
         let blocks = self.transforms.par_chunks_mut(BLOCK).zip(self.objects.par_blocks(BLOCK)).enumerate();
         let blocks = blocks.with_min_len(if nodes.len() < NODES_FOR_THREADS { usize::MAX } else { 1 });
@@ -71,7 +72,9 @@ impl Scene {
                 match known.get(id).filter(|_| transform.is_finite()) {
                     None => outcome = outcome.and(check_transform(&transform)).and(Err(STALE)),
                     Some(_) if std::mem::replace(&mut transforms[within], transform) == transform => {}
-                    Some(node) if node.is_alone() => objects.move_to(within, transform.to_affine(), now),
+                    Some(node) if node.is_alone() => {
+                        objects.move_to(within, from_origin(&transform, origin), now)
+                    }
                     Some(_) => unsettled.push(id),
                 }
             }

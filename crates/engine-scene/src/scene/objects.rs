@@ -1,11 +1,11 @@
-//! Nodes as a renderer sees them: flat, in world space, and stamped with when they last changed.
+//! Nodes as a renderer sees them: flat, relative to the scene's origin, and stamped with when they last changed.
 
 use std::ops::Range;
 
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
 use rayon::prelude::*;
 
-use super::{NodeId, Revision, Scene, slot_of};
+use super::{NodeId, Revision, Scene, origin::from_origin, slot_of};
 use crate::{Appearance, Renderable};
 
 /// Objects share a stamp in runs of this many, so that finding the changed ones skips still runs.
@@ -16,7 +16,7 @@ pub(super) const RUN: usize = 256;
 #[non_exhaustive]
 #[doc(hidden)]
 pub struct Object {
-    /// From the node's space to the world's.
+    /// From the node's space to the world's, less the scene's origin.
     pub world: Affine3A,
     /// What it draws, if it is visible.
     pub renderable: Option<Renderable>,
@@ -108,7 +108,9 @@ impl Scene {
     fn update_object(&mut self, id: NodeId) {
         let node = &mut self.nodes[id];
         node.is_unsettled = false;
-        let (mut world, mut is_visible) = (self.transforms[slot_of(id)].to_affine(), node.is_visible);
+        let origin = if node.parent.is_some() { Vec3::ZERO } else { self.origin };
+        let (mut world, mut is_visible) =
+            (from_origin(&self.transforms[slot_of(id)], origin), node.is_visible);
         let (mut pose, mut appearance) = (node.has_pose.then_some(id), node.has_appearance.then_some(id));
         if let Some(parent) = node.parent {
             let above = &self.objects.objects[slot_of(parent)];

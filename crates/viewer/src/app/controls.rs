@@ -6,13 +6,13 @@ use engine_core::{
     prelude::*,
     render::{
         RenderPath,
-        passes::{AmbientOcclusion, AntiAliasing, Bloom, Shadows},
+        passes::{AmbientOcclusion, Bloom, Shadows},
     },
 };
 
 use super::{App, Wish, drops};
 use crate::{
-    cli::{ChannelName, PathName, ShowArgs, Switch},
+    cli::{ChannelName, PathName, ShowArgs, SmoothingName, Switch},
     scenes::BuiltIn,
 };
 
@@ -107,7 +107,10 @@ impl App {
             effect::<Shadows>(ui, engine, "Shadows", &mut args.effects.shadows);
             effect::<AmbientOcclusion>(ui, engine, "Occlusion", &mut args.effects.ao);
             effect::<Bloom>(ui, engine, "Bloom", &mut args.effects.bloom);
-            effect::<AntiAliasing>(ui, engine, "AA", &mut args.effects.aa);
+            let mut is_smooth = args.effects.aa != Some(SmoothingName::Off);
+            if ui.checkbox(&mut is_smooth, "AA").changed() {
+                args.effects.aa = Some(if is_smooth { SmoothingName::On } else { SmoothingName::Off });
+            }
         });
         ui.horizontal(|ui| {
             self.wishes.extend(ui.button("Frame (F)").clicked().then_some(Wish::ResetCamera));

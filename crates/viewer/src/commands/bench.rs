@@ -8,9 +8,14 @@ use engine_core::{Engine, gpu::Submission, render::Frame};
 use serde::Serialize;
 
 use super::picture_file::{PictureFile, as_image};
-use crate::{cli::BenchArgs, files::Subject, show::Show};
+use crate::{
+    cli::{BenchArgs, Motion},
+    files::Subject,
+    show::Show,
+};
 
 const FRAMES_PER_SECOND: f32 = 60.0;
+const DEGREES_PER_SECOND: f32 = 36.0;
 const WARM_UP_FRAMES: i64 = 60;
 const FRAMES_IN_FLIGHT: usize = 2;
 const PROFILED_FRAMES: u32 = 20;
@@ -24,19 +29,23 @@ struct Results {
     level: &'static str,
     size: [u32; 2],
     frames: u32,
+    mean_ms: f64,
     median_ms: f64,
     p99_ms: f64,
+    worst_ms: f64,
     cpu_ms: Option<f64>,
     /// The part of a frame in which its thread only waits for the GPU.
     gpu_wait_ms: f64,
-    /// Each step's GPU time, on a device with timestamps. It is measured apart, after the timed frames.
+    /// Each pass's GPU time, on a device with timestamps. It is measured apart, after the timed frames.
     pass_ms: BTreeMap<String, f64>,
     first_frame_ms: f64,
     peak_rss_mib: Option<f64>,
     gpu_memory_mib: f64,
     pipelines: u64,
     attachment_bytes_per_pixel: u64,
+    passes: u64,
     draws: u64,
+    triangles: u64,
     buffer_writes: u64,
     bytes_uploaded: u64,
     bind_groups_created: u64,
@@ -47,6 +56,7 @@ struct Results {
 struct Bench {
     engine: Engine,
     show: Show,
+    motion: Motion,
     in_flight: VecDeque<Submission>,
     waited: Duration,
 }
@@ -54,7 +64,9 @@ struct Bench {
 impl Bench {
     /// Time comes from the frame's number, so every run does the same work.
     fn seek(&mut self, number: i64) -> Result<()> {
-        self.show.seek(&mut self.engine, number as f32 / FRAMES_PER_SECOND)
+        let seconds = number as f32 / FRAMES_PER_SECOND;
+        self.show.seek(&mut self.engine, seconds)?;
+        self.show.swing(self.engine.scene_mut(), self.motion, (DEGREES_PER_SECOND * seconds).to_radians())
     }
 
     fn frame(&mut self, number: i64) -> Result<Frame> {
@@ -104,7 +116,8 @@ pub(crate) async fn bench(args: &BenchArgs, started: Instant) -> Result<()> {
         ..Results::default()
     };
 
-    let mut bench = Bench { engine, show, in_flight: VecDeque::new(), waited: Duration::ZERO };
+    let mut bench =
+        Bench { engine, show, motion: args.motion, in_flight: VecDeque::new(), waited: Duration::ZERO };
     bench.frame(0)?;
     bench.wait_until(0)?;
     results.first_frame_ms = started.elapsed().as_secs_f64() * 1e3;
@@ -131,9 +144,10 @@ pub(crate) async fn bench(args: &BenchArgs, started: Instant) -> Result<()> {
     if gpu.capabilities().has_timestamps() {
         results.pass_ms = bench.pass_ms()?;
     }
+    results.mean_ms = intervals.iter().sum::<f64>() / intervals.len() as f64;
     intervals.sort_by(f64::total_cmp);
     let percentile = |share: f64| intervals[(share * intervals.len() as f64).ceil() as usize - 1];
-    (results.median_ms, results.p99_ms) = (percentile(0.5), percentile(0.99));
+    [results.median_ms, results.p99_ms, results.worst_ms] = [0.5, 0.99, 1.0].map(percentile);
 
     super::print(if args.json { serde_json::to_string(&results)? } else { results.summary() })?;
     if let Some(out) = out {
@@ -148,6 +162,8 @@ impl Results {
         let pixels = u64::from(self.size[0]) * u64::from(self.size[1]);
         self.attachment_bytes_per_pixel =
             self.attachment_bytes_per_pixel.max(frame.work.attachment_bytes / pixels);
+        self.passes = self.passes.max(frame.work.passes);
+        self.triangles = self.triangles.max(frame.work.triangles);
         self.draws = self.draws.max(frame.work.draws);
         self.buffer_writes = self.buffer_writes.max(frame.work.buffer_writes);
         self.bytes_uploaded = self.bytes_uploaded.max(frame.work.bytes_uploaded);

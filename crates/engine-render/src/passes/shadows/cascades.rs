@@ -1,22 +1,29 @@
-//! A cascade covers the sphere around a slice of the view, and moves in whole texels, so that its shadows neither
-//! swim when the camera turns nor crawl when it moves.
+//! A cascade covers the sphere around a slice of the view, and moves in large steps of whole texels. So its shadows
+//! neither swim when the camera turns nor crawl when it moves, and it is seldom drawn again.
+
+use std::ops::Range;
 
 use engine_scene::{Bounds, Camera, Projection, Transform, ViewCamera};
 use glam::{Affine3A, Vec2, Vec3};
 
-use super::{FILTER_REACH, Map, Reach, Shadows};
+use super::map::{Coverage, FILTER_REACH, Map};
 use crate::{Result, View};
 
 /// The share of a cascade's distance over which it gives way to the next.
 const OVERLAP: f32 = 0.2;
 
-/// Fitted cascades end at most this many times as far away as the view begins, since depth itself is too coarse beyond.
-const MAX_DEPTH_RATIO: f32 = 16_384.0;
-
 /// Each fitted cascade ends between these many times as far away as the one before.
 const RATIOS: [f32; 2] = [2.0, 4.0];
 
-/// In texels, how far from a point its shadow is read: the offset along the normal, and the filter's corner.
+/// However far the view reaches, the first cascade ends within this many metres, or near planes if that is more. The
+/// rest are then up to `WIDEST_RATIO` apart, and shadows end with the last.
+const FIRST_END: [f32; 2] = [16.0, 160.0];
+const WIDEST_RATIO: f32 = 8.0;
+
+/// A cascade moves in steps of its side over this.
+const STEPS: u32 = 16;
+
+/// In texels, how far from a point its shadow is read: the offset along the normal, and PCF's corner.
 const LOOKUP_REACH: f32 = 2.0 + 2.0 * FILTER_REACH;
 
 /// Rounds to a scale with four steps in each doubling, so that most frames give the same cascades.
@@ -24,25 +31,38 @@ fn stepped(distance: f32, round: fn(f32) -> f32) -> f32 {
     (round(distance.log2() * 4.0) / 4.0).exp2()
 }
 
-/// Where the first cascade starts, and where each ends.
-fn distances(settings: &Shadows, view: &View) -> (f32, Vec<f32>) {
-    let (near, seen) = (view.camera().camera.projection.near(), &view.visible().distances);
-    if !settings.cascade_ends.is_empty() {
-        return (near, settings.cascade_ends.iter().copied().filter(|&end| end > near).take(4).collect());
-    }
-    if seen.end <= near.max(0.0) {
+fn fading_to(end: f32) -> [f32; 2] {
+    [end * (1.0 - OVERLAP), end]
+}
+
+/// Where the first cascade starts, and the distances over which each fades out. The last does so beyond what is seen.
+fn fitted(projection: Projection, seen: &Range<f32>, most: u8) -> (f32, Vec<[f32; 2]>) {
+    let (near, most) = (projection.near(), i32::from(most.clamp(1, 4)));
+    if seen.end <= near {
         return (near, Vec::new());
     }
-    let start = if seen.start > near.max(0.0) { stepped(seen.start, f32::floor) } else { near };
-    // The last cascade fades out beyond all that is seen.
-    let end = stepped(seen.end / (1.0 - OVERLAP), f32::ceil);
-    if view.camera().is_orthographic() {
-        return (start, vec![end]);
+    if let Projection::Orthographic { height, .. } = projection {
+        // All distances are seen at one size, so the slices are even.
+        let step = height / 4.0;
+        let (start, end) =
+            ((seen.start.max(near) / step).floor() * step, (seen.end / step + 1.0).floor() * step);
+        let count = (((end - start) / (2.0 * height)) as i32).clamp(1, most);
+        let length = (end - start) / (count as f32 - OVERLAP);
+        return (
+            start,
+            (1..=count)
+                .map(|index| fading_to(length).map(|within| start + (index - 1) as f32 * length + within))
+                .collect(),
+        );
     }
-    let end = end.min(start * MAX_DEPTH_RATIO);
-    let count = ((end / start).log(RATIOS[0]) as i32).clamp(1, settings.cascades.clamp(1, 4).into());
-    let ratio = (end / start).powf(1.0 / count as f32).min(RATIOS[1]);
-    (start, (0..count).rev().map(|index| end / ratio.powi(index)).collect())
+    let start = if seen.start > near { stepped(seen.start, f32::floor) } else { near };
+    let end = stepped(seen.end / (1.0 - OVERLAP), f32::ceil);
+    let count = ((end / start).log(RATIOS[0]) as i32).clamp(1, most);
+    let first = end / (end / start).powf(1.0 / count as f32).min(RATIOS[1]).powi(count - 1);
+    let farthest_first = FIRST_END[0].max(near * FIRST_END[1]).max(start * RATIOS[1]);
+    let first = first.min(if count == 1 { farthest_first * RATIOS[1] } else { farthest_first });
+    let ratio = (end / first).powf(1.0 / (count - 1).max(1) as f32).min(WIDEST_RATIO);
+    (start, (0..count).map(|index| fading_to(first * ratio.powi(index))).collect())
 }
 
 /// The centre in view space, and the radius. They do not depend on where the camera is or looks.
@@ -65,39 +85,47 @@ fn sphere_around(camera: &ViewCamera, start: f32, end: f32) -> (Vec3, f32) {
     (center, near.into_iter().chain(far).map(|corner| corner.distance(center)).fold(0.0, f32::max))
 }
 
+/// With no `ends`, up to `most` cascades are fitted to what is seen.
 pub(super) fn fit(
-    settings: &Shadows,
     view: &View,
+    (most, ends): (u8, &[f32]),
     direction: Vec3,
     side: u32,
     first_layer: u32,
 ) -> Result<Vec<Map>> {
-    let (rotation, (mut start, ends)) =
-        (Transform::IDENTITY.looking_along(direction).rotation, distances(settings, view));
-    let scene = view.scene_bounds().transformed(&Affine3A::from_quat(rotation.inverse()));
+    let (camera, rotation) =
+        (view.camera().shifted(-view.origin()), Transform::IDENTITY.looking_along(direction).rotation);
+    let near = camera.camera.projection.near();
+    let (mut start, fades) = match ends {
+        [] => fitted(camera.camera.projection, &view.visible().distances, most),
+        _ => (near, ends.iter().copied().filter(|&end| end > near).take(4).map(fading_to).collect()),
+    };
+    let to_light = Affine3A::from_quat(rotation.inverse());
+    let (Bounds { min, max }, origin) = (view.scene_bounds(), view.origin().as_vec3());
+    let rounding = origin.abs() * f32::EPSILON;
+    let scene = Bounds { min: min - origin - rounding, max: max - origin + rounding }.transformed(&to_light);
     let mut maps = Vec::new();
-    for (layer, end) in (first_layer..).zip(ends) {
-        let fade = [end * (1.0 - OVERLAP), end];
-        let distances = std::mem::replace(&mut start, fade[0])..end;
-        let (center, radius) = sphere_around(view.camera(), distances.start, end);
-        let texel = 2.0 * radius / (side as f32 - 4.0 * FILTER_REACH);
-        let center = rotation.inverse() * view.camera().view_to_world.transform_point3(center);
+    for fade in fades {
+        let distances = std::mem::replace(&mut start, fade[0])..fade[1];
+        let (center, radius) = sphere_around(&camera, distances.start, distances.end);
+        let texel = 2.0 * radius / ((side - side / STEPS) as f32 - 4.0 * FILTER_REACH);
+        let (height, step) = (texel * side as f32, texel * (side / STEPS) as f32);
+        let center = to_light.transform_point3(camera.view_to_world.transform_point3(center));
         // Casters between the sun and the sphere count too.
-        let top = scene.max.z.max(center.z + radius);
-        let eye = ((center.truncate() / texel).round() * texel).extend(top);
-        let lens = Camera::new(Projection::Orthographic {
-            height: texel * side as f32,
-            near: 0.0,
-            far: top - center.z + radius,
-        });
+        let [top, bottom] =
+            [(scene.max.z.max(center.z + radius) / radius).ceil(), (center.z / radius).floor() - 1.0]
+                .map(|steps| steps * radius);
+        let eye = ((center.truncate() / step).round() * step).extend(top);
+        let lens = Camera::new(Projection::Orthographic { height, near: 0.0, far: top - bottom });
         let placement = Affine3A::from_rotation_translation(rotation, rotation * eye);
         if placement.is_finite() && texel.is_normal() {
             maps.push(Map {
-                camera: ViewCamera::new(lens.layers(view.camera().camera.layers), &placement, [side; 2])?,
-                layer,
+                camera: ViewCamera::new(lens.layers(camera.camera.layers), &placement, [side; 2])?
+                    .shifted(view.origin()),
+                layer: first_layer + maps.len() as u32,
                 corner: [0; 2],
                 fade,
-                reach: Reach::Slice { distances, margin: texel * LOOKUP_REACH },
+                coverage: Coverage::Slice { distances, margin: texel * LOOKUP_REACH },
             });
         }
     }

@@ -1,11 +1,11 @@
 //! Shares layers among point and spot lights, as squares whose sides are powers of two.
 
-use std::{cmp::Reverse, f32::consts::FRAC_PI_4, ops::Range};
+use std::{cmp::Reverse, f32::consts::FRAC_PI_4};
 
 use engine_scene::{Camera, LightKind, Transform, ViewCamera};
 use glam::Vec3;
 
-use super::{FILTER_REACH, Map, Reach};
+use super::map::{Coverage, FILTER_REACH, Map};
 use crate::{Result, ViewLight};
 
 const CUBE_FACES: [Vec3; 6] = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z];
@@ -19,10 +19,21 @@ const SMALLEST_SHARE: u32 = 16;
 /// Things nearer to a light than this share of its reach cast no shadow. GL's depth needs it to be no less.
 const NEAR_SHARE: f32 = 1.0 / 1024.0;
 
+/// How many tiles of the largest size a layer holds.
+pub(super) const LARGEST_IN_LAYER: usize = 4;
+
+pub(super) fn face_count(kind: LightKind) -> usize {
+    match kind {
+        LightKind::Directional => 0,
+        LightKind::Spot { outer_angle, .. } if outer_angle < WIDEST_CONE => 1,
+        _ => CUBE_FACES.len(),
+    }
+}
+
 /// The directions of a light's maps, and half of their field of view.
 fn faces(light: &ViewLight) -> (&[Vec3], f32) {
     match light.light.kind {
-        LightKind::Spot { outer_angle, .. } if outer_angle < WIDEST_CONE => {
+        kind @ LightKind::Spot { outer_angle, .. } if face_count(kind) == 1 => {
             (std::slice::from_ref(&light.direction), outer_angle.max(1e-3))
         }
         _ => (&CUBE_FACES, FRAC_PI_4),
@@ -53,9 +64,9 @@ pub(super) fn share(
     lights: &[ViewLight],
     view: &ViewCamera,
     layer_side: u32,
-    layers: Range<u32>,
+    layers: u32,
 ) -> Result<Vec<Vec<Map>>> {
-    let sides = tile_sides(lights, layer_side, layers.len());
+    let sides = tile_sides(lights, layer_side, layers as usize);
     let mut order: Vec<_> = (0..lights.len()).collect();
     order.sort_by_key(|&index| Reverse(sides[index]));
     let (mut maps, mut used_texels): (Vec<_>, u64) = (lights.iter().map(|_| Vec::new()).collect(), 0);
@@ -64,26 +75,26 @@ pub(super) fn share(
         let (directions, half_angle) = faces(light);
         let with_margin = (half_angle.tan() * side as f32 / (side as f32 - 4.0 * FILTER_REACH)).atan();
         // A light with no range reaches far beyond the scene, so the view says what size things are.
-        let reach = light.range.min(
-            4.0 * view.position().distance(light.position).max(view.camera.projection.near().abs() * 64.0),
-        );
+        // It goes in doublings, so that a map lasts while the camera moves.
+        let distance = view.exact_position().distance(light.exact_position) as f32;
+        let reach = light
+            .range
+            .min(4.0 * distance.max(view.camera.projection.near().abs() * 64.0).log2().round().exp2());
         let lens = Camera::perspective(2.0 * with_margin, reach * NEAR_SHARE).layers(view.camera.layers);
         for &direction in directions {
             let (layer, within) =
                 (used_texels / u64::from(layer_side).pow(2), used_texels % u64::from(layer_side).pow(2));
             let corner =
                 [0, 1].map(|axis| (0..16).map(|bit| ((within >> (2 * bit + axis) & 1) as u32) << bit).sum());
-            let camera = ViewCamera::new(
-                lens,
-                &Transform::at(light.position).looking_along(direction).to_affine(),
-                [side; 2],
-            )?;
+            let camera =
+                ViewCamera::new(lens, &Transform::IDENTITY.looking_along(direction).to_affine(), [side; 2])?
+                    .shifted(light.exact_position);
             maps[index].push(Map {
                 camera,
-                layer: layers.start + layer as u32,
+                layer: layer as u32,
                 corner,
                 fade: [0.0; 2],
-                reach: Reach::Range(light.range),
+                coverage: Coverage::Range(light.range),
             });
             used_texels += u64::from(side).pow(2);
         }

@@ -1,7 +1,9 @@
-// Shadow maps: a layer for each cascade, and tiles of further layers for point and spot lights.
+// Shadow maps with PCF: a layer for each cascade, and tiles of other layers for point and spot lights.
+
+import engine::camera::relative_distance;
 
 struct ShadowMap {
-    world_to_clip: mat4x4f,
+    relative_to_clip: mat4x4f,
     // Its corner and its side as shares of a layer, and the layer.
     tile: vec4f,
     // A texel's width in the world, where clip space's w is 1.
@@ -40,12 +42,12 @@ fn tap_row(us: vec3f, v: f32, layer: i32, depth: f32) -> vec3f {
     );
 }
 
-fn lit_share(index: u32, position: vec3f, normal: vec3f, towards: vec3f) -> f32 {
+fn lit_share(index: u32, relative: vec3f, normal: vec3f, towards: vec3f) -> f32 {
     let map = shadows.maps[index];
     // The offset is in texels, so it suits a scene of any size. Casters add a bias of their own, by their slope.
     let slant = length(cross(normal, towards));
-    let lift = map.texel * (map.world_to_clip * vec4f(position, 1.0)).w * (0.5 + 1.5 * slant);
-    let clip = map.world_to_clip * vec4f(position + normal * lift, 1.0);
+    let lift = map.texel * (map.relative_to_clip * vec4f(relative, 1.0)).w * (0.5 + 1.5 * slant);
+    let clip = map.relative_to_clip * vec4f(relative + normal * lift, 1.0);
     let place = clip.xyz / clip.w;
     let side = f32(textureDimensions(shadow_maps).x);
     let tile = map.tile.xyz * side;
@@ -61,15 +63,16 @@ fn lit_share(index: u32, position: vec3f, normal: vec3f, towards: vec3f) -> f32 
 }
 
 // Beyond the last cascade, everything is lit.
-fn sun_shadow(sun: u32, position: vec3f, normal: vec3f, towards: vec3f, camera_distance: f32) -> f32 {
+fn sun_shadow(sun: u32, relative: vec3f, normal: vec3f, towards: vec3f) -> f32 {
     let first = sun * 4u;
+    let camera_distance = relative_distance(relative);
     var lit = 0.0;
     var left = 1.0;
-    for (var index = first; index < first + shadows.maps[first].count && left > 0.0; index++) {
+    @if(sun_shadows) for (var index = first; index < first + shadows.maps[first].count && left > 0.0; index++) {
         let end = shadows.maps[index].fade_end;
         let share = left * saturate((end - camera_distance) / (end - shadows.maps[index].fade_start));
         if share > 0.0 {
-            lit += share * lit_share(index, position, normal, towards);
+            lit += share * lit_share(index, relative, normal, towards);
             left -= share;
         }
     }
@@ -77,10 +80,14 @@ fn sun_shadow(sun: u32, position: vec3f, normal: vec3f, towards: vec3f, camera_d
 }
 
 // Lights that cast shadows are the first of a view's lights.
-fn local_shadow(light: u32, position: vec3f, normal: vec3f, towards: vec3f) -> f32 {
-    if light >= MAX_LOCAL_SHADOWS {
-        return 1.0;
+fn local_shadow(light: u32, relative: vec3f, normal: vec3f, towards: vec3f) -> f32 {
+    @if(local_shadows) if light < MAX_LOCAL_SHADOWS {
+        return tile_shadow(light, relative, normal, towards);
     }
+    return 1.0;
+}
+
+fn tile_shadow(light: u32, relative: vec3f, normal: vec3f, towards: vec3f) -> f32 {
     var index = FIRST_LOCAL_MAP + light * 6u;
     let count = shadows.maps[index].count;
     if count == 0u {
@@ -92,5 +99,5 @@ fn local_shadow(light: u32, position: vec3f, normal: vec3f, towards: vec3f) -> f
         let axis = select(select(2u, 1u, size.y > size.z), 0u, size.x > max(size.y, size.z));
         index += axis * 2u + u32(towards[axis] > 0.0);
     }
-    return lit_share(index, position, normal, towards);
+    return lit_share(index, relative, normal, towards);
 }

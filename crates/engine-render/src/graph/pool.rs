@@ -1,5 +1,6 @@
 use engine_resources::{Gpu, Texture, TextureDesc};
 
+use super::Slot;
 use crate::Result;
 
 struct Pooled {
@@ -10,18 +11,27 @@ struct Pooled {
     was_used: bool,
 }
 
-struct Kept {
+struct Alternating {
     view: Option<usize>,
     /// The previous and the current.
     textures: [Texture; 2],
     was_used: bool,
 }
 
-/// The textures behind transient slots. One is free again after the last step that uses its slot.
+struct Kept {
+    view: usize,
+    texture: Texture,
+    /// What each layer was last drawn for.
+    keys: Vec<Option<u64>>,
+    was_used: bool,
+}
+
+/// The textures behind slots. That of a transient is free again after the last step that uses it.
 #[derive(Default)]
 pub(crate) struct TexturePool {
     transients: Vec<Pooled>,
-    histories: Vec<Kept>,
+    histories: Vec<Alternating>,
+    kept: Vec<Kept>,
 }
 
 impl TexturePool {
@@ -35,10 +45,43 @@ impl TexturePool {
             kept.textures.swap(0, 1);
             std::mem::take(&mut kept.was_used)
         });
+        self.kept.retain_mut(|kept| std::mem::take(&mut kept.was_used));
+    }
+
+    /// A texture with at least the layers of a description. It never shrinks, so that it is seldom made again.
+    pub(crate) fn kept(&mut self, gpu: &Gpu, view: usize, desc: &TextureDesc) -> Result<Texture> {
+        let [.., layers] = desc.size();
+        let is_alike =
+            |kept: &Kept| kept.view == view && kept.texture.desc().clone().with_layers(layers) == *desc;
+        self.kept.retain(|kept| !is_alike(kept) || kept.texture.layers() >= layers);
+        if let Some(kept) = self.kept.iter_mut().find(|kept| is_alike(kept)) {
+            kept.was_used = true;
+            return Ok(kept.texture.clone());
+        }
+        let texture = gpu.texture(desc)?;
+        self.kept.push(Kept {
+            view,
+            texture: texture.clone(),
+            keys: vec![None; layers as usize],
+            was_used: true,
+        });
+        Ok(texture)
+    }
+
+    /// Notes what a layer is to hold. Returns whether it held anything else.
+    pub(crate) fn renew(&mut self, texture: &Texture, slot: Slot, key: Option<u64>) -> bool {
+        let kept = self.kept.iter_mut().find(|kept| kept.texture == *texture);
+        let held = kept.and_then(|kept| kept.keys.get_mut(slot.part()[0] as usize));
+        held.is_none_or(|held| std::mem::replace(held, key) != key || key.is_none())
+    }
+
+    /// A frame that failed drew nothing of what it noted.
+    pub(crate) fn forget_contents(&mut self) {
+        self.kept.iter_mut().for_each(|kept| kept.keys.fill(None));
     }
 
     /// Also returns whether they are new.
-    pub(super) fn history(
+    pub(crate) fn history(
         &mut self,
         gpu: &Gpu,
         view: Option<usize>,
@@ -51,7 +94,7 @@ impl TexturePool {
             return Ok((kept.textures.clone(), false));
         }
         let textures = [gpu.texture(&desc)?, gpu.texture(&desc)?];
-        self.histories.push(Kept { view, textures: textures.clone(), was_used: true });
+        self.histories.push(Alternating { view, textures: textures.clone(), was_used: true });
         Ok((textures, true))
     }
 

@@ -1,16 +1,12 @@
 //! What a step records with. Bind groups are filled by name from what the step declared.
 
-use std::{borrow::Cow, ops::Range, rc::Rc};
+use std::{borrow::Cow, ops::Range};
 
 use engine_resources::{
-    BindGroup, ComputePass, ComputePipeline, Gpu, IndexFormat, Layout, Pipeline, PipelineDesc, RenderPass,
-    Resource,
+    BindGroup, ComputePass, ComputePipeline, Gpu, Layout, Pipeline, RenderPass, Resource,
 };
 
-use crate::{
-    DrawList, RenderError, Result,
-    cache::{Batch, Detail},
-};
+use crate::{RenderError, Result};
 
 struct Bindings<'f> {
     named: Vec<(Cow<'f, str>, Resource)>,
@@ -56,7 +52,7 @@ pub struct Draw<'d, 'p, 'f> {
     pass: &'d mut RenderPass<'p>,
     bindings: Bindings<'f>,
     pipeline: Option<Pipeline>,
-    material_flags: Vec<&'static str>,
+    pub(crate) material_flags: Vec<&'static str>,
 }
 
 impl<'d, 'p, 'f> Draw<'d, 'p, 'f> {
@@ -109,43 +105,9 @@ impl<'d, 'p, 'f> Draw<'d, 'p, 'f> {
         self.draw(0..3, 0..1)
     }
 
-    /// Draws objects with a shader that uses `engine::geometry`. Each mesh and material adds its own vertex
-    /// buffers, culling, flags and textures to `desc`.
-    pub fn scene(&mut self, list: &DrawList, desc: &PipelineDesc) -> Result<()> {
-        self.objects(list, desc, Detail::Surface)
-    }
-
-    /// As [`scene`](Self::scene), but each material also sets the blending and the depth test.
-    pub fn blended_scene(&mut self, list: &DrawList, desc: &PipelineDesc) -> Result<()> {
-        self.objects(list, desc, Detail::Blending)
-    }
-
-    /// As [`scene`](Self::scene), for a shader that needs `engine::material` only under the flag `masked`. Far
-    /// fewer pipelines are compiled.
-    pub fn shapes(&mut self, list: &DrawList, desc: &PipelineDesc) -> Result<()> {
-        self.objects(list, desc, Detail::Shape)
-    }
-
-    fn objects(&mut self, list: &DrawList, desc: &PipelineDesc, detail: Detail) -> Result<()> {
-        let flags = self.material_flags.iter().filter(|_| detail != Detail::Shape);
-        let desc = flags.fold(desc.clone(), |desc, &flag| desc.flag(flag, true));
-        list.instances.iter().try_for_each(|instances| self.pass.set_vertex_buffer(0, instances))?;
-        let mut previous: Option<&Batch> = None;
-        for (batch, instances) in list.draws.iter() {
-            if previous.is_none_or(|previous| !batch.shares_pipeline_with(previous)) {
-                self.set_pipeline(&self.gpu().pipeline(&batch.specialize(desc.clone(), detail))?)?;
-            }
-            if previous.is_none_or(|previous| !Rc::ptr_eq(&previous.look, &batch.look)) {
-                batch.look.bindings.iter().for_each(|(name, resource)| self.bindings.set(name, resource));
-            }
-            if previous.is_none_or(|previous| previous.mesh.vertex_buffer != batch.mesh.vertex_buffer) {
-                self.pass.set_vertex_buffer(1, &batch.mesh.vertex_buffer)?;
-                self.pass.set_index_buffer(&batch.mesh.index_buffer, IndexFormat::Uint32)?;
-            }
-            self.bound()?.draw_indexed(batch.mesh.indices.clone(), 0, instances.clone())?;
-            previous = Some(batch);
-        }
-        Ok(())
+    /// As [`bind`](Self::bind), for names that the step does not outlive.
+    pub(crate) fn bind_all(&mut self, bindings: &[(Cow<'static, str>, Resource)]) {
+        bindings.iter().for_each(|(name, resource)| self.bindings.set(name, resource));
     }
 }
 

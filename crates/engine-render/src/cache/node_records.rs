@@ -11,7 +11,7 @@ use crate::shader_layout::rows_of;
 
 type Places = FxHashMap<NodeId, Range<u32>>;
 
-pub(super) struct Attachments {
+pub(super) struct NodeRecords {
     poses: Places,
     appearances: Places,
     /// A pose of nothing, and then the default appearance.
@@ -39,7 +39,7 @@ fn keep_only(places: &mut Places, nodes: FxHashSet<NodeId>, heap: &mut Heap) {
     places.extract_if(|node, _| !nodes.contains(node)).for_each(|(_, place)| heap.remove(&place));
 }
 
-impl Attachments {
+impl NodeRecords {
     pub(super) fn new(heap: &mut Heap) -> Self {
         let (mut defaults, [tint, values]) = (0..0, appearance_record(&Appearance::default()));
         heap.store(&mut defaults, &[Vec4::ZERO, tint, values]);

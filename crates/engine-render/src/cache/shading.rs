@@ -12,7 +12,7 @@ use super::{
     custom_code::Code,
     textures::{Textures, sampler_desc},
 };
-use crate::Result;
+use crate::{Needs, Result};
 
 macro_rules! texture_names {
     ($($name:literal)*) => {
@@ -69,12 +69,15 @@ pub(crate) struct Class {
     code: u64,
 }
 
-/// Equal looks are one allocation.
+/// Equal shadings are one allocation.
 #[derive(Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Look {
+pub(crate) struct Shading {
     pub(crate) class: Class,
     pub(crate) draw_order: i8,
     code: Option<Code>,
+    /// Mesa's software driver gets derivatives wrong if they depend on a storage buffer, as those of texture
+    /// coordinates and mapped normals do on a material's record.
+    reads_record_as_texture: bool,
     pub(crate) bindings: Vec<(Cow<'static, str>, Resource)>,
 }
 
@@ -100,7 +103,7 @@ pub(super) fn wanted_textures(material: &Material) -> (Vec<(TextureRole, &Textur
     )
 }
 
-impl Look {
+impl Shading {
     pub(super) fn of(
         gpu: &Gpu,
         material: &Material,
@@ -140,11 +143,30 @@ impl Look {
             textures: kept.iter().map(|&(role, _)| 1 << role as u16).sum(),
             code: code.as_ref().map_or(0, Code::fingerprint),
         };
-        Ok(Self { class, draw_order: material.draw_order, code, bindings })
+        let reads_record_as_texture =
+            gpu.capabilities().is_software && (class.textures != 0 || code.is_some());
+        Ok(Self { class, draw_order: material.draw_order, code, reads_record_as_texture, bindings })
     }
 
     pub(crate) fn reads_snapshot(&self) -> bool {
         self.class.has_transmission || self.code.as_ref().is_some_and(|code| code.reads_snapshot)
+    }
+
+    pub(super) fn needs(&self) -> Needs {
+        match &self.code {
+            Some(code) if code.reads_snapshot => Needs::NOTHING.opaque_color(),
+            _ if self.class.has_transmission => Needs::NOTHING.hdr_color(),
+            _ => Needs::NOTHING,
+        }
+    }
+
+    pub(super) fn blends(&self) -> bool {
+        self.class.alpha > Alpha::Masked
+    }
+
+    /// Whether a game's own code moves its vertices, or decides what is cut out.
+    pub(crate) fn shapes_itself(&self) -> bool {
+        self.code.as_ref().is_some_and(|code| code.has_displace || self.is_masked())
     }
 
     pub(super) fn casts_shadow(&self) -> bool {
@@ -188,9 +210,7 @@ impl Look {
         ];
         let textures =
             (0..).zip(TEXTURE_NAMES).map(|(bit, [flag, ..])| (flag, class.textures >> bit & 1 == 1));
-        // Texture coordinates and mapped normals depend on the material's record, and so do their derivatives.
-        let is_plain = class.textures == 0 && self.code.is_none();
-        let desc = if is_plain { desc } else { desc.data_texture("object_data") };
+        let desc = if self.reads_record_as_texture { desc.data_texture("object_data") } else { desc };
         flags.into_iter().chain(textures).fold(desc, |desc, (flag, is_on)| desc.flag(flag, is_on))
     }
 

@@ -1,0 +1,65 @@
+//! How a step draws the scene's objects.
+
+use std::rc::Rc;
+
+use engine_resources::PipelineDesc;
+
+use crate::{
+    Draw, DrawList, Result,
+    cache::{Batch, Detail},
+};
+
+impl Draw<'_, '_, '_> {
+    /// Draws objects with a shader that uses `engine::geometry`. Each mesh and material adds its own vertex
+    /// buffers, culling, flags and textures to `desc`.
+    pub fn scene(&mut self, list: &DrawList, desc: &PipelineDesc) -> Result<()> {
+        self.objects(list, desc, Detail::Surface)
+    }
+
+    /// As [`scene`](Self::scene), for a multisampled target whose alpha is 1. A cut-out's `Surface::alpha` is the share
+    /// of the pixel that it covers, and the shader must return that as its alpha.
+    pub fn covering_scene(&mut self, list: &DrawList, desc: &PipelineDesc) -> Result<()> {
+        self.objects(list, desc, Detail::Coverage)
+    }
+
+    /// As [`scene`](Self::scene), but each material also sets the blending and the depth test.
+    pub fn blended_scene(&mut self, list: &DrawList, desc: &PipelineDesc) -> Result<()> {
+        self.objects(list, desc, Detail::Blending)
+    }
+
+    /// As [`scene`](Self::scene), for a shader that needs `engine::material` only under the flag `masked`. Far
+    /// fewer pipelines are compiled.
+    pub fn shapes(&mut self, list: &DrawList, desc: &PipelineDesc) -> Result<()> {
+        self.objects(list, desc, Detail::Shape)
+    }
+
+    /// As [`shapes`](Self::shapes), for a shader that needs only positions. Other attributes are not even fetched.
+    pub fn depths(&mut self, list: &DrawList, desc: &PipelineDesc) -> Result<()> {
+        self.objects(list, desc, Detail::Depth)
+    }
+
+    fn objects(&mut self, list: &DrawList, desc: &PipelineDesc, detail: Detail) -> Result<()> {
+        let flags = self.material_flags.iter().filter(|_| detail > Detail::Shape);
+        let desc = flags.fold(desc.clone(), |desc, &flag| desc.flag(flag, true));
+        list.instances.iter().try_for_each(|instances| self.pass().set_vertex_buffer(0, instances))?;
+        let mut previous: Option<&Batch> = None;
+        for (batch, instances) in list.draws.iter() {
+            if previous.is_none_or(|previous| !batch.shares_pipeline_with(previous)) {
+                self.set_pipeline(&self.gpu().pipeline(&batch.specialize(desc.clone(), detail))?)?;
+            }
+            if previous.is_none_or(|previous| !Rc::ptr_eq(&previous.shading, &batch.shading)) {
+                self.bind_all(&batch.shading.bindings);
+            }
+            let buffers = &batch.mesh.buffers;
+            if previous.is_none_or(|previous| !Rc::ptr_eq(&previous.mesh.buffers, buffers)) {
+                (1..)
+                    .zip(&buffers.streams)
+                    .try_for_each(|(slot, stream)| self.pass().set_vertex_buffer(slot, stream))?;
+                self.pass().set_index_buffer(&buffers.indices, buffers.index_format)?;
+            }
+            self.bound()?.draw_indexed(batch.mesh.indices.clone(), 0, instances.clone())?;
+            previous = Some(batch);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,88 @@
+//! The lighting contract. A pass provides a term as a shader module with its bindings, and every lit pipeline takes it.
+
+use engine_resources::{PipelineDesc, Shader};
+
+use crate::Input;
+
+/// A part of the lighting that a pass can provide. The manual's page on custom passes has each one's functions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Term {
+    /// How much of each light reaches a point.
+    Shadows,
+    /// How much ambient light reaches an opaque pixel, and from where.
+    Occlusion,
+    /// What lies between a point and the camera.
+    Fog,
+    /// Diffuse light from all around, in place of that of the environment, the probes and the ambient light.
+    IndirectLight,
+    /// Glossy light from all around, likewise.
+    Reflections,
+}
+
+impl Term {
+    /// The name of its module, and of the flag that says there is one.
+    fn name(self) -> &'static str {
+        match self {
+            Self::Shadows => "provided_shadows",
+            Self::Occlusion => "provided_occlusion",
+            Self::Fog => "provided_fog",
+            Self::IndirectLight => "provided_indirect_light",
+            Self::Reflections => "provided_reflections",
+        }
+    }
+}
+
+/// One term of the lighting, for [`View::provide`](crate::View::provide).
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Provider<'f> {
+    term: Term,
+    module: Shader,
+    flags: Vec<&'static str>,
+    inputs: Vec<(&'f str, Input)>,
+}
+
+impl<'f> Provider<'f> {
+    /// `module` defines the term's functions.
+    pub fn new(term: Term, module: impl Into<Shader>) -> Self {
+        Self { term, module: module.into(), flags: Vec::new(), inputs: Vec::new() }
+    }
+
+    /// Sets a flag that the module tests with `@if`.
+    pub fn flag(mut self, flag: &'static str, is_on: bool) -> Self {
+        self.flags.extend(is_on.then_some(flag));
+        self
+    }
+
+    /// Binds something to the module's variable of a name.
+    pub fn read(mut self, name: &'f str, input: impl Into<Input>) -> Self {
+        self.inputs.push((name, input.into()));
+        self
+    }
+}
+
+/// A view's lighting so far.
+#[derive(Default)]
+pub(crate) struct Lighting<'f> {
+    /// Those of the scene's own lights, environment and probes.
+    pub(crate) flags: Vec<&'static str>,
+    providers: Vec<Provider<'f>>,
+    pub(crate) inputs: Vec<(&'f str, Input)>,
+}
+
+impl<'f> Lighting<'f> {
+    pub(crate) fn provide(&mut self, provider: Provider<'f>) {
+        self.providers.retain(|earlier| earlier.term != provider.term);
+        self.providers.push(provider);
+        self.inputs = self.providers.iter().flat_map(|provider| provider.inputs.clone()).collect();
+    }
+
+    pub(crate) fn specialize(&self, desc: PipelineDesc, takes: impl Fn(Term) -> bool) -> PipelineDesc {
+        let set = |desc: PipelineDesc, flag: &&'static str| desc.flag(*flag, true);
+        let providers = self.providers.iter().filter(|provider| takes(provider.term));
+        providers.fold(self.flags.iter().fold(desc, set), |desc, Provider { term, module, flags, .. }| {
+            flags.iter().chain([&term.name()]).fold(desc.module(term.name(), module.clone()), set)
+        })
+    }
+}

@@ -1,0 +1,69 @@
+//! A shadow map, as it is planned and as shaders read it.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use engine_scene::ViewCamera;
+use glam::{DVec3, Mat4, Vec4};
+
+/// With 4 maps for each of 4 suns and 6 for each of these, the uniform fits compat's 16 KiB.
+pub(super) const MAX_LOCAL_LIGHTS: usize = 24;
+pub(super) const FIRST_LOCAL_MAP: usize = 16;
+
+/// PCF reaches this many texels, so a surface is pushed back by what it recedes over as many.
+pub(super) const FILTER_REACH: f32 = 2.5;
+
+/// One shadow map while it is planned.
+pub(super) struct Map {
+    pub(super) camera: ViewCamera,
+    pub(super) layer: u32,
+    pub(super) corner: [u32; 2],
+    /// The distances from the view's camera over which a cascade fades.
+    pub(super) fade: [f32; 2],
+    pub(super) coverage: Coverage,
+}
+
+/// Where a map's shadows matter.
+pub(super) enum Coverage {
+    /// Up to a distance from the light.
+    Range(f32),
+    /// Between distances from the view's camera, and as far around as the filter reads.
+    Slice { distances: Range<f32>, margin: f32 },
+}
+
+/// `ShadowMap` in `providers/shadow_maps.wesl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct MapRecord {
+    relative_to_clip: Mat4,
+    tile: Vec4,
+    texel: f32,
+    fade: [f32; 2],
+    count: u32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct ShadowsUniform {
+    maps: [MapRecord; FIRST_LOCAL_MAP + 6 * MAX_LOCAL_LIGHTS],
+}
+
+impl ShadowsUniform {
+    pub(super) fn set(&mut self, first: usize, maps: &[Map], layer_side: u32, eye: DVec3) {
+        for (record, Map { camera, layer, corner, fade, .. }) in self.maps[first..].iter_mut().zip(maps) {
+            let (side, count) = (camera.size[0] as f32, maps.len() as u32);
+            let tile = (Vec4::new(corner[0] as f32, corner[1] as f32, side, 0.0) / layer_side as f32)
+                .with_w(*layer as f32);
+            *record = MapRecord {
+                relative_to_clip: camera.shifted(-eye).world_to_clip(),
+                tile,
+                texel: 2.0 / camera.view_to_clip.y_axis.y / side,
+                fade: *fade,
+                count,
+            };
+        }
+    }
+}
+
+#[cfg(test)]
+crate::shader_layout::layout_test!(ShadowsUniform, "shadows": maps);

@@ -1,0 +1,123 @@
+//! Chooses how a view is drawn, from its settings and from what its passes and the scene's materials need.
+
+use std::{any::TypeId, cell::RefCell};
+
+use engine_resources::TextureFormat;
+use engine_scene::{LightKind, Scene};
+use rustc_hash::FxHashSet;
+
+use crate::{
+    Needs, Passes, Quality, RenderPath, Settings, Smoothing, Stage,
+    cache::MaterialNeeds,
+    pass_list::Lineup,
+    passes::{AmbientOcclusion, AntiAliasing, Bloom, DeferredLighting, Forward, GBuffer, Shadows, ToneMap},
+    view::{Output, Route},
+};
+
+/// Whether settings switch a type of pass on or off.
+pub(crate) fn switched(settings: &Settings, kind: TypeId) -> Option<bool> {
+    let has_filter =
+        settings.smoothing.map(|smoothing| matches!(smoothing, Smoothing::Edge | Smoothing::Msaa));
+    let switches = [
+        (TypeId::of::<Bloom>(), settings.bloom),
+        (TypeId::of::<AmbientOcclusion>(), settings.occlusion),
+        (TypeId::of::<Shadows>(), settings.shadows),
+        (TypeId::of::<AntiAliasing>(), has_filter),
+    ];
+    switches.into_iter().find(|&(known, _)| known == kind)?.1
+}
+
+/// What a renderer chooses each view's route by.
+#[derive(Clone, Copy)]
+pub(crate) struct Router<'r> {
+    pub(crate) passes: &'r Passes,
+    pub(crate) quality: Quality,
+    pub(crate) pins: Settings,
+    pub(crate) warned: &'r RefCell<FxHashSet<String>>,
+}
+
+impl<'r> Router<'r> {
+    /// A view's settings with all that follows from them, and the passes that it runs up to a stage.
+    pub(crate) fn lineup(&self, own: Settings, last: Stage) -> (Settings, Lineup<'r>) {
+        let mut settings = own.or(self.pins);
+        settings = settings.or(settings.quality.map(Settings::of).unwrap_or_default());
+        settings.quality.get_or_insert(self.quality);
+        if self.passes.is_off_by_preset::<AntiAliasing>() {
+            settings.smoothing.get_or_insert(Smoothing::MsaaIfFree);
+        }
+        (settings, self.passes.lineup(Stage::Once..=last, |kind| switched(&settings, kind)))
+    }
+
+    pub(crate) fn path(settings: &Settings, lineup: &Lineup, scene: &Scene) -> RenderPath {
+        let needs = lineup.needs(Stage::GBuffer..=Stage::Lighting);
+        let is_needed = lineup.needs(Stage::Once..=Stage::Lighting).deferred;
+        let is_deferred = if settings.quality == Some(Quality::Low) {
+            is_needed && lineup.has::<GBuffer>() && lineup.has::<DeferredLighting>()
+        } else {
+            let has_lamps = scene.lights().any(|(_, light)| light.kind != LightKind::Directional);
+            let saves = has_lamps && settings.smoothing != Some(Smoothing::Msaa);
+            is_needed
+                || needs.gbuffer
+                || saves
+                || !lineup.all::<Forward>().any(|(_, &pass)| pass == Forward::Opaque)
+        };
+        settings.path.unwrap_or(if is_deferred { RenderPath::Deferred } else { RenderPath::Forward })
+    }
+
+    /// `display` is the target's format. A view that ends in radiance has none.
+    pub(crate) fn route(
+        &self,
+        own: Settings,
+        scene: &Scene,
+        materials: MaterialNeeds,
+        display: Option<TextureFormat>,
+    ) -> (Route, Lineup<'r>) {
+        let (settings, mut lineup) =
+            self.lineup(own, if display.is_some() { Stage::Overlay } else { Stage::Forward });
+        let path = Self::path(&settings, &lineup, scene);
+        let needs = Needs::from_iter([lineup.needs(Stage::Once..=Stage::Overlay), materials.needs]);
+        if let Some(pass) = lineup.first_with(|needs| needs.deferred).filter(|_| path == RenderPath::Forward)
+        {
+            self.warn(format!(
+                "the forward path does not light the G-buffer, so what pass {pass:?} draws to it is lost"
+            ));
+        }
+        let tone_maps: Vec<_> = lineup.all::<ToneMap>().collect();
+        let tone = if let [(Stage::ToneMap, only)] = tone_maps[..] {
+            Some((only.curve, only.dithers))
+        } else {
+            None
+        };
+
+        let is_direct =
+            tone.is_some() && path == RenderPath::Forward && !needs.hdr_color && !needs.opaque_color;
+        let has_bytes = display.is_some_and(|format| format.target_component_alignment() == Some(1));
+        let can_multisample = is_direct && has_bytes && !needs.depth;
+        // Blending after the curve is only near to blending before it.
+        let output = match settings.smoothing {
+            Some(Smoothing::Msaa) if can_multisample => Output::Multisampled,
+            _ if !is_direct || materials.blends => Output::Hdr,
+            Some(Smoothing::MsaaIfFree) if can_multisample => Output::Multisampled,
+            _ => Output::Direct,
+        };
+        if output == Output::Multisampled {
+            lineup.leave_out::<AntiAliasing>();
+        } else if settings.smoothing == Some(Smoothing::Msaa) && display.is_some() {
+            let cause = match lineup.first_with(|needs| needs.hdr_color || needs.depth) {
+                Some(pass) => format!("pass {pass:?} needs HDR colour or depth"),
+                None if materials.needs != Needs::NOTHING => {
+                    "a material shows what lies behind it".to_owned()
+                }
+                None => "it needs the forward path, the built-in tone map and an 8-bit target".to_owned(),
+            };
+            self.warn(format!("edges are filtered in place of MSAA, because {cause}"));
+        }
+        (Route { settings, needs, path, output, tone }, lineup)
+    }
+
+    fn warn(&self, message: String) {
+        if self.warned.borrow_mut().insert(message.clone()) {
+            log::warn!("{message}");
+        }
+    }
+}

@@ -1,0 +1,212 @@
+//! Turns what a camera sees into instanced draws.
+
+use std::{hash::BuildHasher, ops::Range, rc::Rc};
+
+use engine_resources::BufferUsages;
+use engine_scene::{Bounds, Projection, Scene, ViewCamera};
+use glam::Vec3;
+use rustc_hash::FxBuildHasher;
+
+use crate::{
+    DrawList, Result, Visible,
+    cache::{Batch, BatchId, Batches, SceneCache},
+    cull::Frustum,
+    uploads::Uploads,
+};
+
+/// The most objects whose distances are found from their boxes. Any more keep those of their spheres.
+const MAX_LARGE: usize = 64;
+
+/// What is wanted of the objects before a camera.
+pub(crate) enum Query<'q> {
+    Seen,
+    /// Those that cast a shadow, up to a distance.
+    Casters {
+        reach: f32,
+    },
+    /// Those whose shadow can fall within `margin` of a slice of a view.
+    CastersInto {
+        view: &'q ViewCamera,
+        slice: Range<f32>,
+        margin: f32,
+    },
+}
+
+#[derive(Clone, Copy, Default)]
+struct Seen {
+    slot: u32,
+    batch: BatchId,
+    distance: f32,
+}
+
+/// Keeps its memory from frame to frame.
+#[derive(Default)]
+pub(crate) struct Sorter {
+    opaque: Vec<Seen>,
+    blended: Vec<Seen>,
+    starts: Vec<u32>,
+    slots: Vec<u32>,
+    /// The distance step of each batch's nearest object.
+    nearest: Vec<u32>,
+    /// The slots and radii of objects that are large beside the view, such as a ground.
+    large: Vec<(usize, f32)>,
+}
+
+/// The top bits of a positive float are a logarithmic scale: 8 steps for each doubling of distance.
+const DISTANCE_SHIFT: u32 = 20;
+
+const MIN_BUCKETS: usize = 4096;
+
+fn distance_step(distance: f32) -> u32 {
+    distance.to_bits().cast_signed().max(0).cast_unsigned() >> DISTANCE_SHIFT
+}
+
+/// A batch, the distance step of its nearest object, and its instances.
+type Found<'b> = (&'b Rc<Batch>, u32, Range<u32>);
+
+/// Orders draws from near to far, as far as that changes no more pipelines or textures. Cut-outs stay last.
+fn nearest_first(mut draws: Vec<Found>) -> Rc<[(Rc<Batch>, Range<u32>)]> {
+    let step = |&(_, step, _): &Found| step;
+    let mut runs: Vec<_> = draws.chunk_by_mut(|a, b| a.0.shares_pipeline_with(b.0)).collect();
+    for same_shading in
+        runs.iter_mut().flat_map(|run| run.chunk_by_mut(|a, b| Rc::ptr_eq(&a.0.shading, &b.0.shading)))
+    {
+        same_shading.sort_by_key(step);
+    }
+    runs.sort_by_cached_key(|run| (run[0].0.shading.is_masked(), run.iter().map(step).min()));
+    runs.into_iter().flatten().map(|(batch, _, instances)| (Rc::clone(batch), instances.clone())).collect()
+}
+
+impl Sorter {
+    /// The cameras are relative to the scene's origin. In a list of casters, all count as opaque.
+    pub(crate) fn cull(
+        &mut self,
+        scene: &Scene,
+        cache: &SceneCache,
+        camera: &ViewCamera,
+        query: Query,
+        culls: bool,
+        uploads: &mut Uploads,
+    ) -> Result<Visible> {
+        let (objects, batches, layers) = (&cache.objects, cache.objects.batches(), camera.camera.layers);
+        let reach = if let Query::Casters { reach } = query { reach } else { f32::INFINITY };
+        let frustum = if culls { Frustum::of(camera).within(reach) } else { Frustum::EVERYTHING };
+        let upstream = match &query {
+            Query::CastersInto { view, slice, margin } if culls => {
+                let direction = camera.view_to_world.transform_vector3(Vec3::NEG_Z);
+                // No shadow is longer than the way through the scene's box.
+                let length = ((objects.extent.half_size() + margin) * 2.0 / direction.abs()).min_element();
+                length
+                    .is_finite()
+                    .then(|| Frustum::of(view).upstream(slice.clone(), direction * length, *margin))
+            }
+            _ => None,
+        };
+        let casters_only = !matches!(query, Query::Seen);
+        // An object is large if its radius is above `least + share * distance`.
+        let (least, share) = match camera.camera.projection {
+            _ if casters_only || !culls => (f32::INFINITY, 0.0),
+            Projection::Orthographic { height, .. } => (height / 2.0, 0.0),
+            _ => (0.0, 0.5),
+        };
+        let (mut nearest, mut farthest, mut stamps) = (f32::INFINITY, f32::NEG_INFINITY, 0_u64);
+        self.opaque.clear();
+        self.blended.clear();
+        self.large.clear();
+        objects.for_each_seen(&frustum, upstream.as_ref(), layers, |slot, drawable, distance, radius| {
+            if if casters_only { !drawable.casts_shadow } else { !drawable.is_seen } {
+                return;
+            }
+            let (seen, near, far) = (
+                Seen { slot: slot as u32, batch: drawable.batch, distance },
+                distance - radius,
+                distance + radius,
+            );
+            if drawable.is_sorted && !casters_only {
+                self.blended.push(seen);
+            } else {
+                // By its far side, a floor comes after what stands on it and hides it.
+                self.opaque.push(Seen { distance: far, ..seen });
+            }
+            if casters_only {
+                stamps = FxBuildHasher.hash_one(stamps ^ ((slot as u64) << 32 | u64::from(drawable.stamp)));
+            }
+            if radius > least + share * distance && self.large.len() < MAX_LARGE {
+                self.large.push((slot, radius));
+            } else {
+                // `min` and `max` are slower, for the sake of NaNs.
+                nearest = if near < nearest { near } else { nearest };
+                farthest = if far > farthest { far } else { farthest };
+            }
+        });
+        for &(slot, radius) in &self.large {
+            let Some(bounds) = scene.bounds_of(&scene.objects()[slot]) else { continue };
+            let displacement = (radius - bounds.half_size().length()).max(0.0);
+            let within = frustum.distances_of(
+                &Bounds { min: bounds.min - displacement, max: bounds.max + displacement },
+                camera,
+            );
+            (nearest, farthest) = (nearest.min(within.start), farthest.max(within.end));
+        }
+        let distances = nearest..farthest;
+        let opaque = nearest_first(self.sort_opaque(batches, &distances));
+        let is_timeless = casters_only && opaque.iter().all(|(batch, _)| !batch.shading.shapes_itself());
+        let has_cut_outs = opaque.iter().any(|(batch, _)| batch.shading.is_masked());
+        let fingerprint = is_timeless
+            .then(|| FxBuildHasher.hash_one((stamps, has_cut_outs.then(|| cache.surface_edits()))));
+
+        let order = |seen: &Seen| batches.get(seen.batch).shading.draw_order;
+        self.blended.sort_by(|a, b| order(a).cmp(&order(b)).then(b.distance.total_cmp(&a.distance)));
+        let blended = self.blended.chunk_by(|a, b| a.batch == b.batch).map(|run| {
+            let start = self.slots.len() as u32;
+            self.slots.extend(run.iter().map(|seen| seen.slot));
+            (batches.get(run[0].batch).clone(), start..self.slots.len() as u32)
+        });
+        let blended = blended.collect();
+        let instances = (!self.slots.is_empty())
+            .then(|| uploads.buffer(BufferUsages::VERTEX, &self.slots))
+            .transpose()?;
+        let [opaque, sorted] =
+            [opaque, blended].map(|draws| DrawList { instances: instances.clone(), draws, fingerprint });
+        Ok(Visible { opaque, sorted, distances })
+    }
+
+    /// Fills `slots` by one counting sort, with some buckets of distance for each batch.
+    fn sort_opaque<'b>(&mut self, batches: &'b Batches, distances: &Range<f32>) -> Vec<Found<'b>> {
+        let (order, first_step) = (batches.in_drawing_order(), distance_step(distances.start));
+        let last_step = distance_step(distances.end).saturating_sub(first_step);
+        // There are about as many buckets as objects, so many batches get coarser ones.
+        let most = (self.opaque.len().max(MIN_BUCKETS) / order.len().max(1)).max(1);
+        let shift = (last_step as usize / most + 1).next_power_of_two().ilog2();
+        let each = (last_step >> shift) as usize + 1;
+        let bucket = |seen: &Seen| {
+            let step = distance_step(seen.distance).saturating_sub(first_step).min(last_step);
+            seen.batch.index() * each + (step >> shift) as usize
+        };
+
+        self.starts.clear();
+        self.starts.resize(order.len() * each, 0);
+        self.nearest.clear();
+        self.nearest.resize(order.len(), u32::MAX);
+        self.slots.resize(self.opaque.len(), 0);
+        let (starts, nearest, slots) = (&mut self.starts[..], &mut self.nearest[..], &mut self.slots[..]);
+        for seen in &self.opaque {
+            starts[bucket(seen)] += 1;
+            nearest[seen.batch.index()] = nearest[seen.batch.index()].min(distance_step(seen.distance));
+        }
+        let (mut found, mut end) = (Vec::new(), 0);
+        for &batch in order.iter().filter(|batch| nearest[batch.index()] != u32::MAX) {
+            let start = end;
+            for count in &mut starts[batch.index() * each..][..each] {
+                end += std::mem::replace(count, end);
+            }
+            found.push((batches.get(batch), nearest[batch.index()], start..end));
+        }
+        for seen in &self.opaque {
+            let next = &mut starts[bucket(seen)];
+            slots[*next as usize] = seen.slot;
+            *next += 1;
+        }
+        found
+    }
+}

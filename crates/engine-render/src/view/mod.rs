@@ -1,0 +1,420 @@
+//! What a pass plans with. A [`View`] only joins a setup, a graph, the lighting and culling.
+
+mod setup;
+
+use bytemuck::NoUninit;
+use engine_resources::{
+    Attachment, Buffer, BufferUsages, Encoder, Gpu, PipelineDesc, Resource, Texture, TextureDesc,
+    TextureFormat,
+};
+use engine_scene::{Background, Bounds, Layers, NodeId, Scene, TextureId, ViewCamera};
+use glam::DVec3;
+pub use setup::{Output, ViewKind};
+pub(crate) use setup::{Route, ViewSetup};
+
+use crate::{
+    ComputeStep, DrawList, History, Needs, Provider, RenderPath, RenderStep, Result, Settings, Slot, Term,
+    ViewLight, Visible,
+    camera::CameraUniform,
+    cull::Frustum,
+    graph::{self, Graph, TexturePool},
+    lighting::Lighting,
+    lights::Lights,
+    sorter::{Query, Sorter},
+    tone::needs_encoding,
+    uploads::Uploads,
+};
+
+/// What views work with, kept from frame to frame.
+pub(crate) struct Scratch {
+    pub(crate) uploads: Uploads,
+    pub(crate) pool: TexturePool,
+    sorter: Sorter,
+    lights: Lights,
+}
+
+impl Scratch {
+    pub(crate) fn new(gpu: &Gpu) -> Self {
+        Self {
+            uploads: Uploads::new(gpu.clone()),
+            pool: TexturePool::default(),
+            sorter: Sorter::default(),
+            lights: Lights::default(),
+        }
+    }
+}
+
+/// One camera's picture while it is planned. `'f` is the frame: steps can borrow anything that outlives it.
+///
+/// Every step can bind the engine's own resources, such as `camera`, without declaring them.
+pub struct View<'f> {
+    setup: ViewSetup<'f>,
+    scratch: &'f mut Scratch,
+    pub(crate) graph: Graph<'f>,
+    lighting: Lighting<'f>,
+    visible: Visible,
+    later_needs: Needs,
+    color: Slot,
+    depth: Slot,
+}
+
+impl<'f> View<'f> {
+    pub(crate) fn new(setup: ViewSetup<'f>, scratch: &'f mut Scratch) -> Result<Self> {
+        let (mut graph, [width, height]) = (Graph::new(), setup.camera.size);
+        let (format, samples) = setup.surface_format();
+        let desc = |label, format| TextureDesc::d2(label, format, width, height).samples(samples);
+        let color = graph.transient(
+            desc(if setup.route.output == Output::Hdr { "HDR colour" } else { "colour" }, format),
+            setup.clear_color(),
+        );
+        let depth = graph.transient(desc("depth", TextureFormat::Depth32Float), [0.0; 4]);
+        graph.bindings = setup.cache.bindings(setup.gpu)?;
+        let (lighting, visible) = Default::default();
+        let mut view =
+            Self { setup, scratch, graph, lighting, visible, later_needs: Needs::NOTHING, color, depth };
+        view.set_size(setup.camera.size).map(|()| view)
+    }
+
+    /// For the steps that follow.
+    pub(crate) fn set_size(&mut self, size: [u32; 2]) -> Result<()> {
+        self.setup.camera.size = size;
+        let uniform = self.camera_uniform(&{ self.setup.camera })?;
+        self.graph.bindings.push(("camera", uniform));
+        Ok(())
+    }
+
+    /// Finds the objects, lights and probes that the camera sees.
+    pub(crate) fn look(&mut self) -> Result<()> {
+        let ViewSetup { scene, cache, camera, .. } = self.setup;
+        self.visible = self.visible_in(camera.camera.layers)?;
+        let (Scratch { lights, uploads, .. }, camera) = (&mut *self.scratch, camera.shifted(-scene.origin()));
+        lights.gather(scene, &camera);
+        let map_scale = cache.environment.as_ref().map_or(0.0, |environment| environment.scale);
+        self.graph.bindings.extend(lights.upload(scene, &camera, map_scale, uploads)?);
+        self.lighting.flags.extend(lights.has_local.then_some("local_lights"));
+        self.lighting.flags.extend(self.sky().map(|_| "environment"));
+        if !cache.probes.is_empty() {
+            // A capture has the flag too, so that it shares the panes' pipelines.
+            let frustum = Some(Frustum::of(&camera)).filter(|_| !self.is_probe());
+            let probes = self.uniform(&cache.probes.uniform(frustum.as_ref(), camera.position()))?;
+            self.graph.bindings.push(("probes", probes));
+            self.lighting.flags.push("probes");
+        }
+        Ok(())
+    }
+
+    pub(crate) fn begin_pass(&mut self, needs: Needs, later_needs: Needs) {
+        (self.graph.may_merge, self.later_needs) = (needs.is_declared, later_needs);
+    }
+
+    pub(crate) fn execute(self, encoder: &mut Encoder) -> Result<()> {
+        graph::execute(self.graph, &mut self.scratch.pool, encoder)
+    }
+
+    /// The device.
+    pub fn gpu(&self) -> &'f Gpu {
+        self.setup.gpu
+    }
+
+    /// The scene.
+    pub fn scene(&self) -> &'f Scene {
+        self.setup.scene
+    }
+
+    /// The camera, and the view's size. Before [`Stage::Overlay`](crate::Stage::Overlay), that includes the render scale.
+    pub fn camera(&self) -> &ViewCamera {
+        &self.setup.camera
+    }
+
+    /// What it is drawn for, and which pane it serves.
+    pub fn kind(&self) -> ViewKind {
+        self.setup.kind
+    }
+
+    /// Its camera's node. A probe's capture has none, nor has a HUD over nothing.
+    pub fn camera_node(&self) -> Option<NodeId> {
+        self.setup.node
+    }
+
+    /// Whether it captures a face of a probe, and is not one of the frame's own views.
+    pub fn is_probe(&self) -> bool {
+        self.setup.kind == ViewKind::Probe
+    }
+
+    /// How opaque surfaces are lit.
+    pub fn path(&self) -> RenderPath {
+        self.setup.route.path
+    }
+
+    /// What its pane, the renderer's pins and its preset have chosen, over the passes' own fields.
+    pub fn settings(&self) -> &Settings {
+        &self.setup.route.settings
+    }
+
+    /// What its passes and the scene's materials need, in all.
+    pub fn needs(&self) -> Needs {
+        self.setup.route.needs
+    }
+
+    /// Whether the built-in tone map is the next pass to read HDR colour.
+    pub fn tone_map_is_next(&self) -> bool {
+        self.setup.route.tone.is_some() && !self.later_needs.hdr_color
+    }
+
+    /// What [`color`](Self::color) is before the tone map's stage.
+    pub fn output(&self) -> Output {
+        self.setup.route.output
+    }
+
+    /// Whether what nothing covers is transparent.
+    pub fn is_transparent(&self) -> bool {
+        self.scene().background == Background::Transparent && !self.is_probe()
+    }
+
+    /// A point near the first pane's camera, which moves in rare, large steps. Objects reach the GPU relative to it.
+    pub fn origin(&self) -> DVec3 {
+        self.scene().origin()
+    }
+
+    /// What the camera sees.
+    pub fn visible(&self) -> &Visible {
+        &self.visible
+    }
+
+    /// What the camera would see of some layers.
+    pub fn visible_in(&mut self, layers: Layers) -> Result<Visible> {
+        let mut camera = self.setup.camera;
+        camera.camera.layers = layers;
+        self.visible_to(&camera)
+    }
+
+    /// What another camera sees.
+    pub fn visible_to(&mut self, camera: &ViewCamera) -> Result<Visible> {
+        self.cull(camera, Query::Seen)
+    }
+
+    /// What another camera sees that casts a shadow, up to a distance.
+    pub fn casters_for(&mut self, camera: &ViewCamera, reach: f32) -> Result<DrawList> {
+        Ok(self.cull(camera, Query::Casters { reach })?.opaque)
+    }
+
+    /// What a sun's camera sees whose shadow can fall within `margin` of an object in a slice of this view.
+    pub fn casters_into(
+        &mut self,
+        sun: &ViewCamera,
+        slice: std::ops::Range<f32>,
+        margin: f32,
+    ) -> Result<DrawList> {
+        let view = self.camera().shifted(-self.origin());
+        Ok(self.cull(sun, Query::CastersInto { view: &view, slice, margin })?.opaque)
+    }
+
+    fn cull(&mut self, camera: &ViewCamera, query: Query) -> Result<Visible> {
+        let (ViewSetup { scene, cache, culls, .. }, Scratch { sorter, uploads, .. }) =
+            (self.setup, &mut *self.scratch);
+        sorter.cull(scene, cache, &camera.shifted(-scene.origin()), query, culls, uploads)
+    }
+
+    /// Whether no object has changed since the last frame.
+    pub fn is_still(&self) -> bool {
+        self.setup.cache.objects.is_still
+    }
+
+    /// A loose box around every object, in view or not.
+    pub fn scene_bounds(&self) -> Bounds {
+        self.scene().in_world(self.setup.cache.objects.bounds())
+    }
+
+    /// The directional lights, in the shaders' order.
+    pub fn suns(&self) -> &[ViewLight] {
+        &self.scratch.lights.suns
+    }
+
+    /// The point and spot lights that reach into the view, in the shaders' order: those with shadows come first,
+    /// and of them the most important.
+    pub fn local_lights(&self) -> &[ViewLight] {
+        &self.scratch.lights.local
+    }
+
+    /// The scene's environment, as a cube with mips.
+    pub fn sky(&self) -> Option<&'f Texture> {
+        self.setup.cache.environment.as_ref().map(|environment| &environment.sky)
+    }
+
+    /// The picture so far. Before tone mapping it is `rgba16float`: linear, exposed, with premultiplied alpha.
+    /// A pass that declares that it does not need that may find another [`output`](Self::output).
+    pub fn color(&self) -> Slot {
+        self.color
+    }
+
+    /// Makes a slot the picture so far. The last one reaches the view's target.
+    pub fn set_color(&mut self, slot: Slot) {
+        self.color = slot;
+    }
+
+    /// The depth of opaque surfaces. It is reversed: 1 is near, and 0 is far or nothing.
+    pub fn depth(&self) -> Slot {
+        self.depth
+    }
+
+    /// The format of the view's target, and of the picture after tone mapping.
+    pub fn display_format(&self) -> TextureFormat {
+        self.setup.display_format
+    }
+
+    /// Gives later passes a term of the lighting, in place of any that an earlier pass gave.
+    pub fn provide(&mut self, provider: Provider<'f>) {
+        self.lighting.provide(provider);
+    }
+
+    /// Sets a shader flag for every material that the view draws.
+    pub fn add_material_flag(&mut self, flag: &'static str) {
+        self.graph.material_flags.push(flag);
+    }
+
+    /// Adds the flags and modules that `engine::lighting` and `engine::fog` need. The step must [`read_lighting`](RenderStep::read_lighting).
+    pub fn with_lighting(&self, desc: PipelineDesc) -> PipelineDesc {
+        self.with_terms(desc, |_| true)
+    }
+
+    /// As [`with_lighting`](Self::with_lighting), with only some of the provided terms.
+    pub fn with_terms(&self, desc: PipelineDesc, takes: impl Fn(Term) -> bool) -> PipelineDesc {
+        self.lighting.specialize(desc, takes)
+    }
+
+    /// Adds the flags that `engine::output::to_output` needs, to draw exposed light to [`color`](Self::color).
+    pub fn with_output(&self, desc: PipelineDesc) -> PipelineDesc {
+        self.setup.tone_in_shaders().into_iter().fold(desc, |desc, (curve, dithers)| {
+            curve.specialize(desc.flag("tone_in_shader", true), dithers, self.setup.surface_format().0)
+        })
+    }
+
+    /// Adds the flag that `engine::color::for_display` needs for the display format.
+    pub fn with_display(&self, desc: PipelineDesc) -> PipelineDesc {
+        desc.flag("encode_srgb", needs_encoding(self.display_format()))
+    }
+
+    /// A value for a `var<uniform>`, for this frame.
+    pub fn uniform<T: NoUninit>(&mut self, value: &T) -> Result<Resource> {
+        Ok(self.scratch.uploads.uniform(value)?.into())
+    }
+
+    /// What to bind as `camera`, to draw from another point of view.
+    pub fn camera_uniform(&mut self, camera: &ViewCamera) -> Result<Resource> {
+        self.uniform(&CameraUniform::new(camera, self.origin(), self.scene().seconds))
+    }
+
+    /// Values for a `var<storage, read>`, for this frame. `arrayLength` may count more than were given.
+    pub fn data<T: NoUninit>(&mut self, values: &[T]) -> Result<Resource> {
+        Ok(self.scratch.uploads.buffer(BufferUsages::STORAGE, values)?.into())
+    }
+
+    /// Values for a vertex or an index buffer, for this frame.
+    pub fn buffer<T: NoUninit>(&mut self, usage: BufferUsages, values: &[T]) -> Result<Buffer> {
+        self.scratch.uploads.buffer(usage, values)
+    }
+
+    /// A new texture of the view's size. Its first step finds it cleared to zero.
+    pub fn transient(&mut self, label: &'static str, format: TextureFormat) -> Slot {
+        let [width, height] = self.camera().size;
+        self.transient_from(TextureDesc::d2(label, format, width, height))
+    }
+
+    /// A new texture of any description.
+    pub fn transient_from(&mut self, desc: TextureDesc) -> Slot {
+        self.graph.transient(desc, [0.0; 4])
+    }
+
+    /// A new texture like another.
+    pub fn transient_like(&mut self, slot: Slot) -> Result<Slot> {
+        Ok(self.transient_from(self.desc(slot)?.clone()))
+    }
+
+    /// A slot for a texture that a pass owns. Its contents are kept, and steps that write it always run.
+    pub fn import(&mut self, attachment: impl Into<Attachment>) -> Slot {
+        self.graph.import(attachment.into(), None)
+    }
+
+    /// A slot for one of the scene's textures, to read or to draw to.
+    pub fn scene_texture(&mut self, id: TextureId) -> Result<Slot> {
+        Ok(self.import(self.setup.cache.texture(id)?))
+    }
+
+    /// Textures of the view's size that last from frame to frame, for as long as every frame asks for them.
+    pub fn history(&mut self, label: &'static str, format: TextureFormat) -> Result<History> {
+        let [width, height] = self.camera().size;
+        self.history_from(TextureDesc::d2(label, format, width, height))
+    }
+
+    /// A history of any description. Each view has its own for each description, label and all.
+    pub fn history_from(&mut self, desc: TextureDesc) -> Result<History> {
+        let ([previous, current], is_new) =
+            self.scratch.pool.history(self.setup.gpu, self.kind().pane(), desc)?;
+        Ok(History { previous: self.import(&previous), current: self.import(&current), is_new })
+    }
+
+    /// A texture that keeps its layers for as long as every frame asks for it. It may have more than were asked for.
+    /// A step finds a layer cleared, so draw one only if [`renew`](Self::renew) says so.
+    pub fn kept(&mut self, desc: TextureDesc) -> Result<Slot> {
+        let (ViewKind::Shown(pane) | ViewKind::Texture(pane)) = self.kind() else {
+            return Ok(self.transient_from(desc));
+        };
+        let texture = self.scratch.pool.kept(self.setup.gpu, pane, &desc)?;
+        Ok(self.graph.import((&texture).into(), Some([0.0; 4])))
+    }
+
+    /// Whether a layer of a [`kept`](Self::kept) texture must be drawn: it was last drawn for another key, or there is none.
+    pub fn renew(&mut self, layer: Slot, key: Option<u64>) -> Result<bool> {
+        let texture = self.graph.slot(layer)?.imported.as_ref().map(Attachment::texture);
+        Ok(texture.is_none_or(|texture| self.scratch.pool.renew(texture, layer, key)))
+    }
+
+    /// What a slot holds.
+    pub fn desc(&self, slot: Slot) -> Result<&TextureDesc> {
+        Ok(&self.graph.slot(slot)?.desc)
+    }
+
+    /// Whether an earlier step has written a slot, so that it can be read.
+    pub fn is_written(&self, slot: Slot) -> bool {
+        self.graph.slot(slot).is_ok_and(|data| data.is_written)
+    }
+
+    /// Offers a slot to later passes.
+    pub fn publish(&mut self, name: &'f str, slot: Slot) {
+        self.graph.publish(name, slot);
+    }
+
+    /// The slot that was last published under a name.
+    pub fn published(&self, name: &str) -> Result<Slot> {
+        self.graph.published(name)
+    }
+
+    /// Gives a transient slot every mip. Returns whether it could.
+    pub fn add_mips(&mut self, slot: Slot) -> Result<bool> {
+        let data = self.graph.slot_mut(slot)?;
+        if data.imported.is_none() {
+            data.desc = data.desc.clone().all_mips();
+        }
+        Ok(data.imported.is_none())
+    }
+
+    /// Adds a step that fills a slot's later mips from its first.
+    pub fn generate_mips(&mut self, slot: Slot) -> Result<()> {
+        self.graph.generate_mips(slot)
+    }
+
+    /// The mean of each pixel's samples in a multisampled slot, as they are now. It takes no pass of its own.
+    pub fn resolve(&mut self, samples: Slot) -> Result<Slot> {
+        self.graph.resolve(samples)
+    }
+
+    /// Starts a step that draws. Errors name it by `label`.
+    pub fn render<'v>(&'v mut self, label: &'f str) -> RenderStep<'v, 'f> {
+        RenderStep::new(&mut self.graph, &self.lighting.inputs, label)
+    }
+
+    /// Starts a step that runs compute shaders. The fallback level has none.
+    pub fn compute<'v>(&'v mut self, label: &'f str) -> ComputeStep<'v, 'f> {
+        ComputeStep::new(&mut self.graph, label)
+    }
+}
