@@ -2,6 +2,7 @@
 
 use engine_core::{
     prelude::*,
+    render::Settings,
     scene::{Projection, Texture, TextureRole},
 };
 
@@ -36,7 +37,8 @@ fn main() -> anyhow::Result<()> {
         engine.set_panes([
             Pane::texture(portrait, feed),
             Pane::area(player, Vec2::ZERO, vec2(0.5, 1.0)),
-            Pane::area(map, vec2(0.5, 0.0), Vec2::ONE),
+            Pane::area(map, vec2(0.5, 0.0), Vec2::ONE)
+                .settings(Settings::default().quality(Quality::Low).shadows(false)),
         ]);
 
         Ok(move |engine: &mut Engine, tick: &Tick| {

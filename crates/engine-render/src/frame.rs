@@ -19,7 +19,7 @@ const SCALES: [f32; 2] = [0.1, 2.0];
 
 /// What culling left, over all panes.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Tally {
+pub(crate) struct CullCounts {
     pub(crate) objects: usize,
     pub(crate) lights: usize,
 }
@@ -33,12 +33,12 @@ pub(crate) struct FrameWork<'w> {
     pub(crate) scratch: &'w mut Scratch,
     pub(crate) scale: f32,
     pub(crate) is_warm_up: bool,
-    pub(crate) tally: Tally,
+    pub(crate) counts: CullCounts,
 }
 
 impl<'w> FrameWork<'w> {
     /// Captures the probes that all views share, then plans and executes each pane, and then the HUD.
-    pub(crate) fn draw(mut self, encoder: &mut Encoder, panes: &[ViewTarget]) -> Result<Tally> {
+    pub(crate) fn draw(mut self, encoder: &mut Encoder, panes: &[ViewTarget]) -> Result<CullCounts> {
         if let Some(node) = panes.iter().find_map(|pane| pane.camera) {
             let (cache, origin, exposure) =
                 (self.cache, self.scene.origin(), self.scene.camera(node)?.exposure);
@@ -77,7 +77,7 @@ impl<'w> FrameWork<'w> {
         {
             self.hud(encoder, setup, target)?;
         }
-        Ok(self.tally)
+        Ok(self.counts)
     }
 
     fn picture(
@@ -133,8 +133,8 @@ impl<'w> FrameWork<'w> {
         let mut view = View::new(setup, self.scratch)?;
         view.look()?;
         if !view.is_probe() {
-            self.tally.objects += view.visible().opaque.objects() + view.visible().sorted.objects();
-            self.tally.lights += view.local_lights().len();
+            self.counts.objects += view.visible().opaque.objects() + view.visible().sorted.objects();
+            self.counts.lights += view.local_lights().len();
         }
         lineup.plan(&mut view, first..=Stage::Forward).map(|()| view)
     }

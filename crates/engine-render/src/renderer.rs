@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use crate::{
     Passes, Quality, RenderPath, Result, Settings, Stage, ViewTarget,
     cache::SceneCache,
-    frame::{FrameWork, Tally},
+    frame::{CullCounts, FrameWork},
     passes::{
         AmbientOcclusion, AntiAliasing, Bloom, DebugView, DeferredLighting, Fog, Forward, GBuffer, Lines,
         Shadows, Sky, Snapshot, SpecularAntiAliasing, ToneMap,
@@ -196,7 +196,12 @@ impl Renderer {
             .filter_map(|view| view.camera)
             .take(1)
             .try_for_each(|camera| scene.keep_origin_near(camera))?;
-        let cache = SceneCache::synced(self.cache.take(), gpu, scene)?;
+        let cache = self.cache.take().filter(|cache| cache.scene == scene.id());
+        if cache.is_none() {
+            // A new cache stamps its objects afresh, so old fingerprints could recur.
+            self.scratch.pool.forget_contents();
+        }
+        let cache = SceneCache::synced(cache, gpu, scene)?;
         let (cache, scratch) = (&*self.cache.insert(cache), &mut self.scratch);
         scratch.uploads.begin_frame();
         if !is_warm_up {
@@ -219,9 +224,9 @@ impl Renderer {
             scratch,
             scale: self.scale,
             is_warm_up,
-            tally: Tally::default(),
+            counts: CullCounts::default(),
         };
-        let Tally { objects, lights } = work.draw(&mut encoder, views)?;
+        let CullCounts { objects, lights } = work.draw(&mut encoder, views)?;
 
         self.scratch.uploads.flush()?;
         let (submission, times) = encoder.submit_timed()?;

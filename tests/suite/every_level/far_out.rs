@@ -43,3 +43,16 @@ fn a_site_looks_the_same_thousands_of_kilometres_out() -> Result {
     }
     Ok(())
 }
+
+#[test]
+fn a_camera_that_travels_captures_no_probe_again() -> Result {
+    let mut studio = Studio::new()?;
+    studio.scene().add(Node::probe(Probe::new(Vec3::ONE)).at(Vec3::splat(0.3)))?;
+    let mut passes_at = |x: f32| {
+        studio.engine.scene_mut().set_translation(studio.camera, Vec3::X * x)?;
+        anyhow::Ok(studio.engine.render()?.unwrap().work.passes)
+    };
+    let [capturing, near, far] = [passes_at(0.0)?, passes_at(10.0)?, passes_at(2000.0)?];
+    assert!(near < capturing && far == near, "{capturing}, {near}, {far}");
+    Ok(())
+}

@@ -218,7 +218,9 @@ fn a_biased_cut_out_does_not_shadow_itself_and_an_unseen_node_casts() -> Result 
 
 #[test]
 fn a_map_is_kept_until_a_caster_moves_and_a_lamp_in_view_allocates_no_layer() -> Result {
+    const LAYER_BYTES: u64 = 1024 * 1024 * 4;
     let (mut studio, _) = sunlit_wall()?;
+    studio.engine.find_pass_mut::<Shadows>()?.map_size = 1024;
     let caster = studio.add_card(0.5, chalk(), vec3(-3.0, 0.0, 3.0))?;
     let lamp = studio
         .scene()
@@ -226,17 +228,29 @@ fn a_map_is_kept_until_a_caster_moves_and_a_lamp_in_view_allocates_no_layer() ->
     let mut work = || anyhow::Ok(studio.engine.render()?.unwrap().work);
     let [first, _, kept] = [work()?, work()?, work()?];
     assert!(
-        kept.triangles < first.triangles && kept.attachment_bytes + 512 * 512 * 4 <= first.attachment_bytes
+        kept.triangles < first.triangles && kept.attachment_bytes + LAYER_BYTES <= first.attachment_bytes
     );
 
     let before = studio.engine.gpu().memory().bytes;
     studio.scene().set_translation(lamp, Vec3::Z * 0.5)?;
     studio.engine.render()?;
-    assert!(studio.engine.gpu().memory().bytes < before + 512 * 512 * 4);
+    assert!(studio.engine.gpu().memory().bytes < before + LAYER_BYTES);
     studio.scene().set_translation(lamp, Vec3::X * 50.0)?;
     assert_lit(&mut studio, &[([0.0; 2], 0.0), ([0.0, 0.6], 1.0)])?;
     studio.scene().set_translation(caster, vec3(-3.0, 0.6, 3.0))?;
     assert_lit(&mut studio, &[([0.0; 2], 1.0), ([0.0, 0.6], 0.0)])?;
     studio.scene().remove(caster)?;
     assert_lit(&mut studio, &[([0.0, 0.6], 1.0)])
+}
+
+#[test]
+fn another_scene_of_the_same_shape_does_not_inherit_a_shadow() -> Result {
+    let mut studio = Studio::new()?;
+    for (side, share) in [(Sides::Front, 0), (Sides::Back, 255)] {
+        let (mut other, _) = sunlit_wall()?;
+        other.add_card(0.5, chalk().sides(side), vec3(-3.0, 0.0, 3.0))?;
+        *studio.scene() = std::mem::take(other.scene());
+        assert_eq!(studio.screenshot()?[(32, 32)][0], share);
+    }
+    Ok(())
 }

@@ -29,7 +29,7 @@ use objects::GpuObjects;
 use crate::Result;
 
 pub(crate) struct SceneCache {
-    scene: SceneId,
+    pub(crate) scene: SceneId,
     synced: Revision,
     origin: DVec3,
     material_needs: MaterialNeeds,
@@ -46,9 +46,9 @@ pub(crate) struct SceneCache {
 }
 
 impl SceneCache {
-    /// Brings a cache up to date, or makes one. A cache that fails halfway is not given back.
+    /// Brings a scene's cache up to date, or makes one. A cache that fails halfway is not given back.
     pub(crate) fn synced(cache: Option<Self>, gpu: &Gpu, scene: &mut Scene) -> Result<Self> {
-        let mut cache = match cache.filter(|cache| cache.scene == scene.id()) {
+        let mut cache = match cache {
             Some(cache) => cache,
             None => Self::new(gpu, scene.id())?,
         };

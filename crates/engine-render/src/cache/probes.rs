@@ -44,11 +44,11 @@ pub(crate) struct ProbesUniform {
     count: [u32; 4],
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 struct ProbeBox {
-    node: NodeId,
+    /// Its node, when a capture was last asked for, and its place in the world, which the origin does not change.
+    capture: (NodeId, Revision, Affine3A),
     probe: Probe,
-    asked: Revision,
     /// From a box of -1 to 1, to the scene's origin.
     to_world: Affine3A,
 }
@@ -82,9 +82,8 @@ impl Probes {
             let to_world = scene.object(node).filter(|object| object.is_visible)?.world
                 * Affine3A::from_scale(probe.size / 2.0);
             (to_world.is_finite() && to_world.matrix3.determinant().is_normal()).then_some(ProbeBox {
-                node,
+                capture: (node, asked, scene.world_transform(node).ok()?),
                 probe,
-                asked,
                 to_world,
             })
         });
@@ -97,7 +96,9 @@ impl Probes {
             (self.tables, self.placed) = (tables(gpu, placed.len())?, Vec::new());
         }
         let is_captured = |index: usize, now: &ProbeBox| {
-            self.placed.get(index).is_some_and(|(earlier, held)| earlier == now && held.get())
+            self.placed.get(index).is_some_and(|(earlier, held)| {
+                (earlier.capture, earlier.probe) == (now.capture, now.probe) && held.get()
+            })
         };
         self.placed =
             placed.iter().enumerate().map(|(index, now)| (*now, is_captured(index, now).into())).collect();

@@ -75,7 +75,7 @@ impl TexturePool {
         held.is_none_or(|held| std::mem::replace(held, key) != key || key.is_none())
     }
 
-    /// A frame that failed drew nothing of what it noted.
+    /// Has every layer drawn again, as after a frame that failed.
     pub(crate) fn forget_contents(&mut self) {
         self.kept.iter_mut().for_each(|kept| kept.keys.fill(None));
     }
