@@ -1,4 +1,4 @@
-//! A game's own occlusion and fog, in place of the engine's. Every lit surface and the sky take them.
+//! A game's own occlusion and fog, in place of the engine's. Every lit surface takes them.
 
 use engine_core::{
     prelude::*,

@@ -117,10 +117,10 @@ fn decals_paint_three_colours_on_grey_things() {
 }
 
 #[test]
-fn own_lighting_hides_the_distance_in_orange_fog() {
+fn own_lighting_has_orange_fog_far_off_and_less_sky_beside_the_ball() {
     let picture = picture_of("own_lighting");
-    assert!((0.08..0.6).contains(&share(&picture, is_orange)));
-    assert!(!is_orange(picture[(picture.width() / 2, picture.height() - 1)].0));
+    let [far, open, beside] = [(100, 178), (900, 520), (560, 390)].map(|place| picture[place].0);
+    assert!(is_orange(far) && !is_orange(open) && beside[2] + 5 < open[2], "{far:?}, {open:?}, {beside:?}");
 }
 
 #[test]

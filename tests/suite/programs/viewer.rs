@@ -194,7 +194,7 @@ fn a_sheet_has_the_same_cell_however_a_file_was_saved_and_lists_what_fails() -> 
 }
 
 #[test]
-fn a_hundred_thousand_cubes_and_the_tone_map_take_two_draws() -> Result {
+fn a_hundred_thousand_cubes_take_one_draw() -> Result {
     let results: Value = serde_json::from_str(&quietly(&mut viewer(&[
         "bench",
         "cubes",
@@ -205,7 +205,7 @@ fn a_hundred_thousand_cubes_and_the_tone_map_take_two_draws() -> Result {
         "--target=200,0,1",
         "--fov=70",
     ])))?;
-    assert_eq!((&results["draws"], &results["bind_groups_created"]), (&json!(2), &json!(0)));
+    assert_eq!((&results["draws"], &results["bind_groups_created"]), (&json!(1), &json!(0)));
     assert!((1000..30_000).contains(&results["visible_objects"].as_u64().unwrap()), "{results}");
     assert!(["median_ms", "p99_ms", "first_frame_ms"].iter().all(|key| results[key].is_f64()), "{results}");
     Ok(())

@@ -58,11 +58,18 @@ pub(super) struct MaterialFacts {
     pub(super) is_sorted: bool,
 }
 
-/// What all of a scene's materials ask of a view, in sight or not, so that turning compiles no shader.
+/// What all the materials that a scene has ever had ask of a view, so that neither turning nor removing one changes
+/// the view's output, which would compile every pipeline again.
 #[derive(Clone, Copy)]
 pub(crate) struct MaterialNeeds {
     pub(crate) needs: Needs,
     pub(crate) blends: bool,
+}
+
+impl Default for MaterialNeeds {
+    fn default() -> Self {
+        Self { needs: Needs::NOTHING, blends: false }
+    }
 }
 
 struct GpuMaterial {
@@ -74,19 +81,13 @@ struct GpuMaterial {
 pub(super) struct Materials {
     materials: SecondaryMap<MaterialId, GpuMaterial>,
     pub(super) facts: SecondaryMap<MaterialId, MaterialFacts>,
+    pub(super) needs: MaterialNeeds,
     distinct_shadings: FxHashSet<Rc<Shading>>,
 }
 
 impl Materials {
     pub(super) fn shading(&self, id: MaterialId) -> Option<&Rc<Shading>> {
         self.materials.get(id).map(|material| &material.shading)
-    }
-
-    pub(super) fn needs(&self) -> MaterialNeeds {
-        MaterialNeeds {
-            needs: self.distinct_shadings.iter().map(|shading| shading.needs()).collect(),
-            blends: self.distinct_shadings.iter().any(|shading| shading.blends()),
-        }
     }
 
     /// Returns whether objects hold anything of a material that is no longer true.
@@ -119,6 +120,10 @@ impl Materials {
                     Material::MAX_TEXTURES
                 );
             }
+            self.needs = MaterialNeeds {
+                needs: Needs::from_iter([self.needs.needs, shading.needs()]),
+                blends: self.needs.blends || shading.blends(),
+            };
             let mut place = self.materials.get(id).map_or(0..0, |earlier| earlier.place.clone());
             heap.store(&mut place, &record(material, &kept));
             let (parameters, reach) = material

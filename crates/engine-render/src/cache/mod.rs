@@ -32,7 +32,6 @@ pub(crate) struct SceneCache {
     pub(crate) scene: SceneId,
     synced: Revision,
     origin: DVec3,
-    material_needs: MaterialNeeds,
     /// How often the assets have changed, or one of the textures was handed out to be drawn to.
     surface_edits: Cell<u64>,
     meshes: meshes::Meshes,
@@ -63,7 +62,6 @@ impl SceneCache {
             cache.textures.sync(encoder.get_or_insert_with(|| gpu.encoder("scene")), scene, after)?;
             is_outdated |=
                 cache.materials.sync(gpu, scene, &cache.textures, &mut cache.object_data, after)?;
-            cache.material_needs = cache.materials.needs();
             *cache.surface_edits.get_mut() += 1;
         }
         cache.node_records.sync(scene, &mut cache.object_data, after);
@@ -93,7 +91,6 @@ impl SceneCache {
             scene,
             synced: Revision::default(),
             origin: DVec3::ZERO,
-            material_needs: materials::Materials::default().needs(),
             surface_edits: Cell::new(0),
             meshes: meshes::Meshes::default(),
             textures: textures::Textures::default(),
@@ -107,7 +104,7 @@ impl SceneCache {
     }
 
     pub(crate) fn material_needs(&self) -> MaterialNeeds {
-        self.material_needs
+        self.materials.needs
     }
 
     pub(crate) fn surface_edits(&self) -> u64 {
