@@ -9,7 +9,7 @@ use engine_core::{
 };
 
 use crate::{
-    cli::{Motion, ShowArgs, SmoothingName, Switch},
+    cli::{ShowArgs, SmoothingName, Switch},
     exhibit::{Exhibit, choose},
     files::{Files, Subject},
     framing::{self, aspect_of},
@@ -189,7 +189,9 @@ impl Show {
     }
 
     /// Swings the camera about the vertical, from where the show has it.
-    pub(crate) fn swing(&self, scene: &mut Scene, motion: Motion, angle: f32) -> Result<()> {
+    #[cfg(not(target_arch = "wasm32"))]
+    pub(crate) fn swing(&self, scene: &mut Scene, motion: crate::cli::Motion, angle: f32) -> Result<()> {
+        use crate::cli::Motion;
         let ahead = Quat::from_rotation_y(angle) * (self.target - self.eye);
         let eye = match motion {
             Motion::Still => return Ok(()),
