@@ -1,11 +1,12 @@
 use std::{
-    fs::File,
+    fs,
+    io::Write,
     net::Ipv4Addr,
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result, anyhow};
-use tiny_http::{Header, Request, Response};
+use tiny_http::Request;
 
 /// Serves a folder, to this machine only.
 pub struct Server {
@@ -36,16 +37,17 @@ impl Server {
         let path = percent_encoding::percent_decode_str(request.url().split('?').next().unwrap_or_default());
         let path = self.folder.join(path.decode_utf8_lossy().trim_start_matches('/'));
         let path = if path.is_dir() { path.join("index.html") } else { path };
-        let Ok(Some(file)) =
-            path.canonicalize().map(|path| File::open(&path).ok().filter(|_| path.starts_with(&self.folder)))
-        else {
-            return request.respond(Response::empty(404));
-        };
-        let kind =
-            Header::from_bytes("Content-Type", mime_guess::from_path(path).first_or_octet_stream().as_ref());
-        request.respond(
-            kind.into_iter()
-                .fold(Response::from_file(file).with_chunked_threshold(usize::MAX), Response::with_header),
-        )
+        let found = path.canonicalize().ok().filter(|path| path.starts_with(&self.folder));
+        let (status, body) = found
+            .and_then(|path| fs::read(path).ok())
+            .map_or(("404 Not Found", Vec::new()), |body| ("200 OK", body));
+        let (kind, length) = (mime_guess::from_path(path).first_or_octet_stream(), body.len());
+        // In a burst of connections, tiny_http leaves one waiting until another closes, and it drops this header.
+        let head = format!(
+            "HTTP/1.1 {status}\r\nContent-Type: {kind}\r\nContent-Length: {length}\r\nConnection: close\r\n\r\n"
+        );
+        let mut connection = request.into_writer();
+        connection.write_all(&[head.as_bytes(), &body].concat())?;
+        connection.flush()
     }
 }
