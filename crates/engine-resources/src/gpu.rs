@@ -9,7 +9,8 @@ use engine_device::{Capabilities, Device, Held, RawDevice};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
-    Sampler, SamplerDesc, bind_group::BindGroupCache, error::Result, memory::Tally, pipeline::PipelineCache,
+    Memory, Sampler, SamplerDesc, bind_group::BindGroupCache, error::Result, memory::Tally,
+    pipeline::PipelineCache,
 };
 
 /// Running totals of the work given to a [`Gpu`]. Subtract two to measure a frame.
@@ -57,7 +58,7 @@ pub struct Gpu(pub(crate) Rc<Shared>);
 
 pub(crate) struct Shared {
     pub(crate) profile: Rc<Profile>,
-    pub(crate) samplers: RefCell<FxHashMap<SamplerDesc, Sampler>>,
+    samplers: RefCell<FxHashMap<SamplerDesc, Sampler>>,
     pub(crate) pipelines: RefCell<PipelineCache>,
     pub(crate) bind_groups: RefCell<BindGroupCache>,
     pub(crate) textures: Tally,
@@ -103,6 +104,24 @@ impl Gpu {
         self.0.counters.get()
     }
 
+    /// What it holds now.
+    pub fn memory(&self) -> Memory {
+        let [(textures, texture_bytes), (buffers, buffer_bytes)] =
+            [&self.0.textures, &self.0.buffers].map(Tally::count_and_bytes);
+        let (bind_groups, pipelines) = (self.0.bind_groups.borrow().len(), self.0.pipelines.borrow().len());
+        Memory { textures, buffers, bind_groups, pipelines, bytes: texture_bytes + buffer_bytes }
+    }
+
+    /// The sampler for a description.
+    pub fn sampler(&self, desc: SamplerDesc) -> Result<Sampler> {
+        if let Some(sampler) = self.0.samplers.borrow().get(&desc) {
+            return Ok(sampler.clone());
+        }
+        let sampler = Sampler::new(self.held(self.raw().device.create_sampler(&desc.raw()))?);
+        self.0.samplers.borrow_mut().insert(desc, sampler.clone());
+        Ok(sampler)
+    }
+
     pub(crate) fn raw(&self) -> &RawDevice {
         self.0.device.raw()
     }
@@ -113,13 +132,16 @@ impl Gpu {
         self.0.counters.set(counters);
     }
 
-    /// Logs the breach of an advisory rule, once.
-    pub(crate) fn advise(&self, checked: Result<(), Violation>) {
-        if let Err(violation) = checked
-            && self.0.warnings.borrow_mut().insert(violation.to_string())
-        {
-            log::warn!("{violation}");
+    /// Logs a warning, unless this device has logged the same one before.
+    pub fn warn_once(&self, message: impl std::fmt::Display) {
+        if self.0.warnings.borrow_mut().insert(message.to_string()) {
+            log::warn!("{message}");
         }
+    }
+
+    /// Logs the breach of an advisory rule.
+    pub(crate) fn advise(&self, checked: Result<(), Violation>) {
+        checked.unwrap_or_else(|violation| self.warn_once(violation));
     }
 
     /// As [`checked`](Self::checked), for what is kept.

@@ -5,6 +5,7 @@
 //! as a [`Violation`]. Handles are cheap to clone, and a resource lives until its last handle is dropped.
 
 mod bind_group;
+mod binding;
 mod buffer;
 mod encoder;
 mod error;

@@ -1,7 +1,5 @@
 use std::{cell::Cell, rc::Rc};
 
-use crate::Gpu;
-
 /// What a [`Gpu`] holds now. A resource that was drawn with lives on for a few frames after its last handle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -24,6 +22,10 @@ pub(crate) struct Tally(Rc<Cell<(usize, u64)>>);
 pub(crate) struct Counted(Tally, u64);
 
 impl Tally {
+    pub(crate) fn count_and_bytes(&self) -> (usize, u64) {
+        self.0.get()
+    }
+
     pub(crate) fn add(&self, bytes: u64) -> Counted {
         self.0.update(|(count, total)| (count + 1, total + bytes));
         Counted(Self(self.0.clone()), bytes)
@@ -33,15 +35,5 @@ impl Tally {
 impl Drop for Counted {
     fn drop(&mut self) {
         self.0.0.update(|(count, total)| (count - 1, total - self.1));
-    }
-}
-
-impl Gpu {
-    /// What it holds now.
-    pub fn memory(&self) -> Memory {
-        let [(textures, texture_bytes), (buffers, buffer_bytes)] =
-            [&self.0.textures, &self.0.buffers].map(|tally| tally.0.get());
-        let (bind_groups, pipelines) = (self.0.bind_groups.borrow().len(), self.0.pipelines.borrow().len());
-        Memory { textures, buffers, bind_groups, pipelines, bytes: texture_bytes + buffer_bytes }
     }
 }

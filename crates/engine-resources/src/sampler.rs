@@ -3,11 +3,7 @@ use std::rc::Rc;
 use engine_device::Held;
 use wgpu::{AddressMode, CompareFunction, FilterMode, MipmapFilterMode};
 
-use crate::{
-    Gpu,
-    error::Result,
-    id::{Id, by_identity},
-};
+use crate::id::{Id, by_identity};
 
 /// How a texture is sampled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -47,6 +43,27 @@ impl SamplerDesc {
     pub fn compare(self, function: CompareFunction) -> Self {
         Self { compare: Some(function), ..self }
     }
+
+    pub(crate) fn raw(self) -> wgpu::SamplerDescriptor<'static> {
+        let is_trilinear =
+            [Some(self.magnify), Some(self.minify), self.mips] == [Some(FilterMode::Linear); 3];
+        wgpu::SamplerDescriptor {
+            address_mode_u: self.address[0],
+            address_mode_v: self.address[1],
+            address_mode_w: self.address[2],
+            mag_filter: self.magnify,
+            min_filter: self.minify,
+            mipmap_filter: match self.mips {
+                Some(FilterMode::Linear) => MipmapFilterMode::Linear,
+                _ => MipmapFilterMode::Nearest,
+            },
+            // A clamp of exactly 0 would make every sample a magnification.
+            lod_max_clamp: if self.mips.is_some() { 32.0 } else { 0.25 },
+            anisotropy_clamp: if is_trilinear { self.anisotropy.clamp(1, 16) } else { 1 },
+            compare: self.compare,
+            ..Default::default()
+        }
+    }
 }
 
 /// A sampler. Equal descriptions give the same one.
@@ -61,32 +78,8 @@ pub(crate) struct Inner {
 
 by_identity!(Sampler);
 
-impl Gpu {
-    /// The sampler for a description.
-    pub fn sampler(&self, desc: SamplerDesc) -> Result<Sampler> {
-        if let Some(sampler) = self.0.samplers.borrow().get(&desc) {
-            return Ok(sampler.clone());
-        }
-        let is_trilinear =
-            [Some(desc.magnify), Some(desc.minify), desc.mips] == [Some(FilterMode::Linear); 3];
-        let raw = self.held(self.raw().device.create_sampler(&wgpu::SamplerDescriptor {
-            address_mode_u: desc.address[0],
-            address_mode_v: desc.address[1],
-            address_mode_w: desc.address[2],
-            mag_filter: desc.magnify,
-            min_filter: desc.minify,
-            mipmap_filter: match desc.mips {
-                Some(FilterMode::Linear) => MipmapFilterMode::Linear,
-                _ => MipmapFilterMode::Nearest,
-            },
-            // A clamp of exactly 0 would make every sample a magnification.
-            lod_max_clamp: if desc.mips.is_some() { 32.0 } else { 0.25 },
-            anisotropy_clamp: if is_trilinear { desc.anisotropy.clamp(1, 16) } else { 1 },
-            compare: desc.compare,
-            ..Default::default()
-        }))?;
-        let sampler = Sampler(Rc::new(Inner { id: Id::new(), raw }));
-        self.0.samplers.borrow_mut().insert(desc, sampler.clone());
-        Ok(sampler)
+impl Sampler {
+    pub(crate) fn new(raw: Held<wgpu::Sampler>) -> Self {
+        Self(Rc::new(Inner { id: Id::new(), raw }))
     }
 }

@@ -19,11 +19,13 @@ mod material;
 mod mesh;
 mod model;
 mod node;
+mod posing;
 mod probe;
 mod ray;
 mod scene;
 mod shapes;
 mod transform;
+mod variant;
 mod view_camera;
 
 pub use animation::{Animator, Clip, Interpolation, Playback, Property, Track};
@@ -43,10 +45,11 @@ pub use material::{
     Wrap,
 };
 pub use mesh::{Mesh, Topology};
-pub use model::{Arrangement, Model, ModelParts, Variant};
+pub use model::{Arrangement, Model, ModelParts};
 pub use node::{Node, Renderable};
 pub use probe::Probe;
 pub use ray::{Hit, Ray};
 pub use scene::{Line, Object, Revision, Scene, SceneId};
 pub use transform::Transform;
+pub use variant::Variant;
 pub use view_camera::ViewCamera;

@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3};
 
 use crate::{
     Bounds, Label, SceneError, UvSet,
-    deform::Deformation,
+    deform::{Deformation, gather},
     error::{Result, ensure},
 };
 
@@ -132,11 +132,6 @@ impl Mesh {
         let vertices = self.positions.len();
         ensure(count == vertices, SceneError::AttributeCount { attribute, count, vertices })
     }
-}
-
-/// An attribute that is absent stays so.
-pub(crate) fn gather<T: Copy>(values: &[T], sources: &[u32]) -> Vec<T> {
-    sources.iter().filter_map(|&source| values.get(source as usize).copied()).collect()
 }
 
 #[allow(missing_docs, reason = "the names say it")]

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use crate::{Bounds, Clip, Label, MaterialId, NodeId, Scene, SceneError, error::Result};
+use crate::{Bounds, Clip, Label, NodeId, Scene, SceneError, Variant, error::Result};
 
 /// One of the arrangements that a file offers: a glTF scene.
 #[derive(Clone, Debug, Default)]
@@ -16,23 +16,6 @@ impl Arrangement {
     /// One that shows some nodes.
     pub fn new(label: Label, roots: Vec<NodeId>) -> Self {
         Self { label, roots }
-    }
-}
-
-/// A named choice of materials.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Variant {
-    /// Its name.
-    pub name: String,
-    /// The nodes that it changes.
-    pub materials: Vec<(NodeId, MaterialId)>,
-}
-
-impl Variant {
-    /// One that changes nothing yet.
-    pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), materials: Vec::new() }
     }
 }
 

@@ -4,12 +4,15 @@ use std::{borrow::Cow, collections::HashMap};
 
 use gltf::json::{Index, Root, buffer, validation::Checked};
 
-use super::{Parsed, ReadFile, extension, uri};
+use super::{Parsed, extension, uri};
 use crate::{
     Problem,
     error::{Context, malformed},
     job::Job,
 };
+
+/// Reads a file by its path from the model's folder.
+pub(super) type ReadFile<'r> = &'r (dyn Fn(&str) -> Result<Vec<u8>, Problem> + Sync);
 
 pub(super) struct Document<'d> {
     pub(super) root: &'d Root,

@@ -21,15 +21,12 @@ mod uri;
 use std::collections::{HashMap, HashSet};
 
 pub(crate) use container::Parsed;
-use document::Document;
+use document::{Document, ReadFile};
 use engine_scene::{Label, MaterialId, MeshId, Model, ModelParts, NodeId, TextureId};
 use gltf::json::{Extras, mesh::Primitive};
 use rayon::prelude::*;
 
 use crate::{Problem, error::Context, job::Job};
-
-/// Reads a file by its path from the model's folder.
-type ReadFile<'r> = &'r (dyn Fn(&str) -> Result<Vec<u8>, Problem> + Sync);
 
 /// Builds a model from decoded meshes and images. Each part is converted once, by its index.
 struct Loader<'d> {

@@ -5,6 +5,7 @@ mod loading;
 mod output;
 mod pacing;
 mod recovery;
+mod window;
 
 use std::sync::Arc;
 

@@ -5,7 +5,7 @@ use engine_core::{
     prelude::*,
 };
 
-use super::{App, Message, Wish, device_panel, drops};
+use super::{App, Message, Panels, Tab, Wish, device_panel, drops};
 use crate::cli::ShowArgs;
 
 /// On a narrower screen the panels share one window, and start closed.
@@ -15,20 +15,6 @@ const MARGIN: f32 = 8.0;
 /// A window's frame and margins, on both sides.
 const TRIM: f32 = 2.0 * (MARGIN + 8.0);
 const FINGER: f32 = 32.0;
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Panels {
-    Shown,
-    /// Only a button is left, which brings them back.
-    Tucked,
-    Hidden,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Tab {
-    Scene,
-    Device,
-}
 
 /// egui's own red is too faint on either theme.
 pub(super) fn failure_color(visuals: &egui::Visuals) -> Color32 {

@@ -15,7 +15,6 @@ use std::{
 
 use anyhow::{Result, anyhow};
 use engine_core::{Screenshot, gpu::Readback, prelude::*};
-use layout::{Panels, Tab};
 use openings::{Openings, Part};
 
 use crate::{
@@ -36,6 +35,20 @@ struct Clock {
 enum Undo {
     Flags(Box<ShowArgs>),
     Show(Box<(Scene, Show)>),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Panels {
+    Shown,
+    /// Only a button is left, which brings them back.
+    Tucked,
+    Hidden,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Tab {
+    Scene,
+    Device,
 }
 
 enum Message {

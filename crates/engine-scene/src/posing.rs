@@ -1,0 +1,116 @@
+//! How a mesh takes influences and morph targets, and what a pose does to it.
+
+use glam::{Affine3A, Vec3};
+
+use crate::{
+    Bounds, Influences, Mesh, MorphTarget, SceneError,
+    deform::Pose,
+    error::{Result, ensure},
+};
+
+impl Pose {
+    /// An index past the end means the last joint, here and in the shader.
+    fn joint(&self, index: u16) -> &Affine3A {
+        &self.joints[usize::from(index).min(self.joints.len() - 1)]
+    }
+}
+
+impl Mesh {
+    /// Adds one or two sets of influences for each vertex. A vertex's weights are scaled to sum to 1.
+    pub fn with_influences(mut self, mut sets: Vec<Vec<Influences>>) -> Result<Self> {
+        ensure(
+            matches!(sets.len(), 1 | 2),
+            SceneError::OutOfRange("a mesh has one or two sets of influences"),
+        )?;
+        sets.iter().try_for_each(|set| self.check_count("influences", set.len()))?;
+        let mut bounds = Vec::new();
+        for (vertex, &position) in self.positions.iter().enumerate() {
+            let usable = |weight: f32| if weight.is_normal() { weight.clamp(0.0, 1e9) } else { 0.0 };
+            let sum: f32 = sets.iter().flat_map(|set| set[vertex].weights).map(usable).sum();
+            for (number, set) in sets.iter_mut().enumerate() {
+                let Influences { joints, weights } = &mut set[vertex];
+                *weights = if sum > 0.0 {
+                    weights.map(|weight| usable(weight) / sum)
+                } else {
+                    [f32::from(number == 0), 0.0, 0.0, 0.0]
+                };
+                for (&joint, _) in joints.iter().zip(weights).filter(|(_, weight)| **weight > 0.0) {
+                    let joint = usize::from(joint);
+                    bounds.resize(bounds.len().max(joint + 1), Bounds::EMPTY);
+                    bounds[joint] = bounds[joint].union(Bounds { min: position, max: position });
+                }
+            }
+        }
+        self.deformation.joint_bounds =
+            (0..=u16::MAX).zip(bounds).filter(|(_, bounds)| !bounds.is_empty()).collect();
+        self.deformation.influences = sets;
+        Ok(self)
+    }
+
+    /// Adds morph targets.
+    pub fn with_morph_targets(mut self, targets: Vec<MorphTarget>) -> Result<Self> {
+        for deltas in targets.iter().flat_map(|target| [&target.positions, &target.normals, &target.tangents])
+        {
+            ensure(deltas.iter().all(|delta| delta.is_finite()), SceneError::NotFinite("a morph target"))?;
+            if !deltas.is_empty() {
+                self.check_count("morph deltas", deltas.len())?;
+            }
+        }
+        let reach =
+            |target: &MorphTarget| Bounds::around(target.positions.iter().copied().chain([Vec3::ZERO]));
+        self.deformation.target_bounds = targets.iter().map(reach).collect();
+        self.deformation.targets = targets;
+        Ok(self)
+    }
+
+    /// No sets of influences, one or two.
+    pub fn influences(&self) -> &[Vec<Influences>] {
+        &self.deformation.influences
+    }
+
+    /// The morph targets.
+    pub fn morph_targets(&self) -> &[MorphTarget] {
+        &self.deformation.targets
+    }
+
+    fn is_skinned_by(&self, pose: &Pose) -> bool {
+        !pose.joints.is_empty() && !self.deformation.influences.is_empty()
+    }
+
+    /// A skinned vertex is a mean of what its joints make of it, so it lies within their boxes.
+    pub(crate) fn posed_bounds(&self, world: &Affine3A, pose: &Pose) -> Bounds {
+        let (mut low, mut high) = (Vec3::ZERO, Vec3::ZERO);
+        for (reach, &weight) in self.deformation.target_bounds.iter().zip(&pose.weights) {
+            low += (reach.min * weight).min(reach.max * weight);
+            high += (reach.min * weight).max(reach.max * weight);
+        }
+        let morphed = |bounds: Bounds| Bounds { min: bounds.min + low, max: bounds.max + high };
+        if !self.is_skinned_by(pose) {
+            return morphed(self.bounds()).transformed(world);
+        }
+        let moved = |&(joint, bounds): &(u16, Bounds)| morphed(bounds).transformed(pose.joint(joint));
+        self.deformation.joint_bounds.iter().map(moved).fold(Bounds::EMPTY, Bounds::union)
+    }
+
+    pub(crate) fn posed_positions(&self, world: &Affine3A, pose: &Pose) -> Vec<Vec3> {
+        let mut positions = self.positions.clone();
+        for (target, &weight) in self.deformation.targets.iter().zip(&pose.weights) {
+            positions
+                .iter_mut()
+                .zip(&target.positions)
+                .for_each(|(position, delta)| *position += delta * weight);
+        }
+        for (vertex, position) in positions.iter_mut().enumerate() {
+            let pulls = self
+                .influences()
+                .iter()
+                .flat_map(|set| set[vertex].joints.into_iter().zip(set[vertex].weights));
+            *position = if self.is_skinned_by(pose) {
+                pulls.map(|(joint, weight)| pose.joint(joint).transform_point3(*position) * weight).sum()
+            } else {
+                world.transform_point3(*position)
+            };
+        }
+        positions
+    }
+}
