@@ -33,13 +33,13 @@ fn tent_taps(fraction: f32) -> mat2x3f {
     return mat2x3f(vec3f(3.0 - 2.0 * fraction, 3.0 + fraction, fraction) / weights + vec3f(-2.0, 0.0, 2.0), weights / 12.0);
 }
 
+fn tap(uv: vec2f, layer: i32, depth: f32) -> f32 {
+    return textureSampleCompareLevel(shadow_maps, shadow_sampler, uv, layer, depth);
+}
+
 // Not a loop: wgpu guards every loop with a counter, which stops drivers from unrolling it.
 fn tap_row(us: vec3f, v: f32, layer: i32, depth: f32) -> vec3f {
-    return vec3f(
-        textureSampleCompareLevel(shadow_maps, shadow_sampler, vec2f(us.x, v), layer, depth),
-        textureSampleCompareLevel(shadow_maps, shadow_sampler, vec2f(us.y, v), layer, depth),
-        textureSampleCompareLevel(shadow_maps, shadow_sampler, vec2f(us.z, v), layer, depth),
-    );
+    return vec3f(tap(vec2f(us.x, v), layer, depth), tap(vec2f(us.y, v), layer, depth), tap(vec2f(us.z, v), layer, depth));
 }
 
 fn lit_share(index: u32, relative: vec3f, normal: vec3f, towards: vec3f) -> f32 {
@@ -53,13 +53,25 @@ fn lit_share(index: u32, relative: vec3f, normal: vec3f, towards: vec3f) -> f32 
     let tile = map.tile.xyz * side;
     let center = tile.xy + clamp((vec2f(place.x, -place.y) * 0.5 + 0.5) * tile.z, vec2f(3.0), vec2f(tile.z - 3.0));
     let corner = floor(center + 0.5);
-    let across = tent_taps(center.x + 0.5 - corner.x);
-    let down = tent_taps(center.y + 0.5 - corner.y);
-    let us = (corner.x - 0.5 + across[0]) / side;
-    let vs = (corner.y - 0.5 + down[0]) / side;
+    let fraction = center + 0.5 - corner;
     let layer = i32(map.tile.w);
     let depth = saturate(place.z);
-    return dot(across[1], mat3x3f(tap_row(us, vs.x, layer, depth), tap_row(us, vs.y, layer, depth), tap_row(us, vs.z, layer, depth)) * down[1]);
+    @if(narrow_pcf) {
+        // The same for a 3x3 tent, from 2x2.
+        let weights = mat2x2f(3.0 - 2.0 * fraction, 1.0 + 2.0 * fraction);
+        let low = (corner - 1.5 + (2.0 - fraction) / weights[0]) / side;
+        let high = (corner + 0.5 + fraction / weights[1]) / side;
+        let upper = mix(tap(low, layer, depth), tap(vec2f(high.x, low.y), layer, depth), weights[1].x / 4.0);
+        let lower = mix(tap(vec2f(low.x, high.y), layer, depth), tap(high, layer, depth), weights[1].x / 4.0);
+        return mix(upper, lower, weights[1].y / 4.0);
+    }
+    @else {
+        let across = tent_taps(fraction.x);
+        let down = tent_taps(fraction.y);
+        let us = (corner.x - 0.5 + across[0]) / side;
+        let vs = (corner.y - 0.5 + down[0]) / side;
+        return dot(across[1], mat3x3f(tap_row(us, vs.x, layer, depth), tap_row(us, vs.y, layer, depth), tap_row(us, vs.z, layer, depth)) * down[1]);
+    }
 }
 
 // Beyond the last cascade, everything is lit.

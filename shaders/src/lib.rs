@@ -53,6 +53,7 @@ programs! {
     DEBUG_VIEW "passes/debug_view.wesl"
     DEFERRED_LIGHTING "passes/deferred_lighting.wesl"
     EFFECT "passes/effect.wesl"
+    ERASE_DEPTH "passes/erase_depth.wesl"
     FORWARD "passes/forward.wesl"
     GBUFFER "passes/gbuffer.wesl"
     HALF_DISTANCE "passes/half_distance.wesl"

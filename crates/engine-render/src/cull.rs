@@ -198,6 +198,11 @@ impl Spheres {
         pieces.map(|(runs, boxes)| SphereBlock { runs, boxes, changed: 0 })
     }
 
+    #[inline]
+    pub(crate) fn get(&self, slot: usize) -> Vec4 {
+        self.runs[slot / RUN][slot % RUN / 4].map(|part| part[slot % 4]).into()
+    }
+
     pub(crate) fn bounds(&self) -> Bounds {
         self.boxes.iter().copied().fold(Bounds::EMPTY, Bounds::union)
     }

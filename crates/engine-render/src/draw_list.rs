@@ -10,7 +10,6 @@ pub struct DrawList {
     /// Each instance's slot, as a vertex buffer.
     pub(crate) instances: Option<Buffer>,
     pub(crate) draws: Rc<[(Rc<Batch>, Range<u32>)]>,
-    pub(crate) fingerprint: Option<u64>,
 }
 
 impl std::fmt::Debug for DrawList {
@@ -30,16 +29,10 @@ impl DrawList {
         self.draws.iter().map(|(_, instances)| instances.len()).sum()
     }
 
-    /// For a list of casters, a number that stays the same for as long as they cast the same shadows. There is none if
-    /// a game's own code moves or cuts any of them, since that may follow the time.
-    pub fn fingerprint(&self) -> Option<u64> {
-        self.fingerprint
-    }
-
     /// Those whose materials the G-buffer cannot hold: with a clear coat, sheen or lighting of their own.
     pub fn layered(&self) -> Self {
         let draws = self.draws.iter().filter(|(batch, _)| batch.shading.is_layered()).cloned().collect();
-        Self { draws, fingerprint: None, ..self.clone() }
+        Self { draws, ..self.clone() }
     }
 
     /// Whether any of its materials reads `opaque_color`.

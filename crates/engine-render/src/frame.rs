@@ -160,7 +160,7 @@ impl<'w> FrameWork<'w> {
         display: Option<TextureFormat>,
     ) -> (ViewSetup<'w>, Lineup<'w>) {
         let Self { gpu, scene, cache, is_warm_up, .. } = *self;
-        let (route, lineup) = self.router.route(settings, scene, cache.material_needs(), display);
+        let (route, lineup) = self.router.route(gpu, settings, scene, cache.material_needs(), display);
         let display_format = display.unwrap_or(TextureFormat::Rgba16Float);
         (
             ViewSetup { gpu, scene, cache, kind, node, camera, route, display_format, culls: !is_warm_up },

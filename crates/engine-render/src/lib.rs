@@ -9,6 +9,7 @@ mod cull;
 mod draw_list;
 mod draw_objects;
 mod error;
+mod footprint;
 mod frame;
 mod gbuffer;
 mod graph;
@@ -33,6 +34,7 @@ mod view_target;
 
 pub use draw_list::{DrawList, Visible};
 pub use error::{RenderError, Result};
+pub use footprint::Footprint;
 pub use gbuffer::{GBufferChannel, GBufferLayout};
 pub use graph::{ComputeStep, Dispatch, Draw, History, Input, RenderStep, Slot};
 pub use lighting::{Provider, Term};

@@ -1,8 +1,5 @@
-use std::cell::RefCell;
-
 use engine_resources::{Counters, Gpu, PassTime, Readback, Submission};
 use engine_scene::Scene;
-use rustc_hash::FxHashSet;
 
 use crate::{
     Passes, Quality, RenderPath, Result, Settings, Stage, ViewTarget,
@@ -42,7 +39,6 @@ pub struct Renderer {
     pub is_timed: bool,
     /// Settings that no preset, and so no governor, changes.
     pub pins: Settings,
-    warned: RefCell<FxHashSet<String>>,
     quality: Quality,
     gpu: Gpu,
     passes: Passes,
@@ -82,7 +78,6 @@ impl Renderer {
             scale: 1.0,
             is_timed: false,
             pins: Settings::default(),
-            warned: RefCell::default(),
             quality: Quality::default(),
             passes,
             cache: None,
@@ -151,12 +146,7 @@ impl Renderer {
     /// deferred one if a pass [needs](crate::Needs::deferred) that and, above low quality, where a G-buffer saves
     /// work: the scene has a point or spot light, or a pass reads the G-buffer before the lighting.
     pub fn path_for(&self, scene: &Scene) -> RenderPath {
-        let router = Router {
-            passes: &self.passes,
-            quality: self.quality,
-            pins: self.all_pins(),
-            warned: &self.warned,
-        };
+        let router = Router { passes: &self.passes, quality: self.quality, pins: self.all_pins() };
         let (settings, lineup) = router.lineup(Settings::default(), Stage::Lighting);
         Router::path(&settings, &lineup, scene)
     }
@@ -198,7 +188,7 @@ impl Renderer {
             .try_for_each(|camera| scene.keep_origin_near(camera))?;
         let cache = self.cache.take().filter(|cache| cache.scene == scene.id());
         if cache.is_none() {
-            // A new cache stamps its objects afresh, so old fingerprints could recur.
+            // A new cache stamps its objects afresh, so old footprints could recur.
             self.scratch.pool.forget_contents();
         }
         let cache = SceneCache::synced(cache, gpu, scene)?;
@@ -215,7 +205,7 @@ impl Renderer {
             encoder.time_passes()?;
         }
 
-        let router = Router { passes: &self.passes, quality: self.quality, pins, warned: &self.warned };
+        let router = Router { passes: &self.passes, quality: self.quality, pins };
         let work = FrameWork {
             gpu,
             scene,

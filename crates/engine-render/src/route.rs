@@ -1,10 +1,9 @@
 //! Chooses how a view is drawn, from its settings and from what its passes and the scene's materials need.
 
-use std::{any::TypeId, cell::RefCell};
+use std::any::TypeId;
 
-use engine_resources::TextureFormat;
+use engine_resources::{Gpu, TextureFormat};
 use engine_scene::{LightKind, Scene};
-use rustc_hash::FxHashSet;
 
 use crate::{
     Needs, Passes, Quality, RenderPath, Settings, Smoothing, Stage,
@@ -33,7 +32,6 @@ pub(crate) struct Router<'r> {
     pub(crate) passes: &'r Passes,
     pub(crate) quality: Quality,
     pub(crate) pins: Settings,
-    pub(crate) warned: &'r RefCell<FxHashSet<String>>,
 }
 
 impl<'r> Router<'r> {
@@ -67,6 +65,7 @@ impl<'r> Router<'r> {
     /// `display` is the target's format. A view that ends in radiance has none.
     pub(crate) fn route(
         &self,
+        gpu: &Gpu,
         own: Settings,
         scene: &Scene,
         materials: MaterialNeeds,
@@ -78,7 +77,7 @@ impl<'r> Router<'r> {
         let needs = Needs::from_iter([lineup.needs(Stage::Once..=Stage::Overlay), materials.needs]);
         if let Some(pass) = lineup.first_with(|needs| needs.deferred).filter(|_| path == RenderPath::Forward)
         {
-            self.warn(format!(
+            gpu.warn_once(format!(
                 "the forward path does not light the G-buffer, so what pass {pass:?} draws to it is lost"
             ));
         }
@@ -110,14 +109,8 @@ impl<'r> Router<'r> {
                 }
                 None => "it needs the forward path, the built-in tone map and an 8-bit target".to_owned(),
             };
-            self.warn(format!("edges are filtered in place of MSAA, because {cause}"));
+            gpu.warn_once(format!("edges are filtered in place of MSAA, because {cause}"));
         }
         (Route { settings, needs, path, output, tone }, lineup)
-    }
-
-    fn warn(&self, message: String) {
-        if self.warned.borrow_mut().insert(message.clone()) {
-            log::warn!("{message}");
-        }
     }
 }

@@ -41,6 +41,8 @@ pub struct Settings {
     pub cascades: Option<u8>,
     /// Its `local_layers`.
     pub local_shadow_layers: Option<u8>,
+    /// Its `is_soft`.
+    pub soft_shadows: Option<bool>,
 }
 
 macro_rules! choices {
@@ -61,7 +63,7 @@ macro_rules! choices {
 
 choices! {
     quality: Quality, path: RenderPath, smoothing: Smoothing, bloom: bool, occlusion: bool, occlusion_samples: [u8; 2],
-    shadows: bool, shadow_map_size: u32, cascades: u8, local_shadow_layers: u8
+    shadows: bool, shadow_map_size: u32, cascades: u8, local_shadow_layers: u8, soft_shadows: bool
 }
 
 impl Settings {
@@ -82,5 +84,6 @@ impl Settings {
             .shadow_map_size(map_size)
             .cascades(cascades)
             .local_shadow_layers(local_layers)
+            .soft_shadows(has_effects)
     }
 }

@@ -1,11 +1,10 @@
 //! Turns what a camera sees into instanced draws.
 
-use std::{hash::BuildHasher, ops::Range, rc::Rc};
+use std::{ops::Range, rc::Rc};
 
 use engine_resources::BufferUsages;
 use engine_scene::{Bounds, Projection, Scene, ViewCamera};
 use glam::Vec3;
-use rustc_hash::FxBuildHasher;
 
 use crate::{
     DrawList, Result, Visible,
@@ -109,7 +108,7 @@ impl Sorter {
             Projection::Orthographic { height, .. } => (height / 2.0, 0.0),
             _ => (0.0, 0.5),
         };
-        let (mut nearest, mut farthest, mut stamps) = (f32::INFINITY, f32::NEG_INFINITY, 0_u64);
+        let (mut nearest, mut farthest) = (f32::INFINITY, f32::NEG_INFINITY);
         self.opaque.clear();
         self.blended.clear();
         self.large.clear();
@@ -127,9 +126,6 @@ impl Sorter {
             } else {
                 // By its far side, a floor comes after what stands on it and hides it.
                 self.opaque.push(Seen { distance: far, ..seen });
-            }
-            if casters_only {
-                stamps = FxBuildHasher.hash_one(stamps ^ ((slot as u64) << 32 | u64::from(drawable.stamp)));
             }
             if radius > least + share * distance && self.large.len() < MAX_LARGE {
                 self.large.push((slot, radius));
@@ -150,10 +146,6 @@ impl Sorter {
         }
         let distances = nearest..farthest;
         let opaque = nearest_first(self.sort_opaque(batches, &distances));
-        let is_timeless = casters_only && opaque.iter().all(|(batch, _)| !batch.shading.shapes_itself());
-        let has_cut_outs = opaque.iter().any(|(batch, _)| batch.shading.is_masked());
-        let fingerprint = is_timeless
-            .then(|| FxBuildHasher.hash_one((stamps, has_cut_outs.then(|| cache.surface_edits()))));
 
         let order = |seen: &Seen| batches.get(seen.batch).shading.draw_order;
         self.blended.sort_by(|a, b| order(a).cmp(&order(b)).then(b.distance.total_cmp(&a.distance)));
@@ -167,7 +159,7 @@ impl Sorter {
             .then(|| uploads.buffer(BufferUsages::VERTEX, &self.slots))
             .transpose()?;
         let [opaque, sorted] =
-            [opaque, blended].map(|draws| DrawList { instances: instances.clone(), draws, fingerprint });
+            [opaque, blended].map(|draws| DrawList { instances: instances.clone(), draws });
         Ok(Visible { opaque, sorted, distances })
     }
 

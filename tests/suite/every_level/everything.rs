@@ -4,12 +4,39 @@ use std::f32::consts::PI;
 
 use engine_core::{
     glam::Affine3A,
+    gpu::{Gpu, TextureFormat},
     prelude::*,
-    render::passes::{AmbientOcclusion, AntiAliasing, Bloom, Fog, SpecularAntiAliasing},
+    render::{
+        Provider, RenderError, Term,
+        passes::{AmbientOcclusion, AntiAliasing, Bloom, Fog, SpecularAntiAliasing},
+    },
     scene::{ColorSpace, Image, Influences, MorphTarget, Probe, Skin, Texture, TextureRole::*},
 };
 
 use crate::support::{Result, Studio, assert_near, chalk, logged_warnings};
+
+/// Takes the texture that is allotted to indirect light.
+struct IndirectLight;
+
+impl Pass for IndirectLight {
+    type State = (Shader, engine_core::gpu::Texture);
+
+    fn create(&self, gpu: &Gpu) -> Result<Self::State, RenderError> {
+        let code = "@group(0) @binding(20) var bounces: texture_2d<f32>;
+            fn indirect_light(at: vec3f, normal: vec3f, pixel: vec2f) -> vec3f { return textureLoad(bounces, vec2u(), 0).rgb; }";
+        let desc = engine_core::gpu::TextureDesc::d2("bounces", TextureFormat::Rgba16Float, 1, 1);
+        Ok((Shader::new("bounces", code), gpu.texture(&desc)?))
+    }
+
+    fn plan<'f>(
+        &'f self,
+        (module, texture): &'f Self::State,
+        view: &mut View<'f>,
+    ) -> Result<(), RenderError> {
+        view.provide(Provider::new(Term::IndirectLight, module.clone()).read("bounces", texture));
+        Ok(())
+    }
+}
 
 /// Three cards whose textures make them black and matt, so that each shows its green glow, dimmed by the fog.
 #[test]
@@ -56,6 +83,7 @@ fn every_feature_at_once_draws_fully_textured_skinned_materials() -> Result {
         studio.scene().set_morph_weights(node, &[0.5])?;
     }
 
+    studio.engine.add_pass(Stage::Shadows, IndirectLight)?;
     studio.switch_on::<AmbientOcclusion>()?;
     studio.switch_on::<AntiAliasing>()?;
     studio.switch_on::<SpecularAntiAliasing>()?;

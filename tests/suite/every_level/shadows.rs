@@ -166,16 +166,26 @@ fn twenty_point_and_spot_lights_cast_shadows_at_once() -> Result {
 }
 
 #[test]
-fn a_cascade_leaves_out_casters_whose_shadows_fall_out_of_view() -> Result {
+fn a_cascade_that_cannot_be_kept_leaves_out_casters_whose_shadows_fall_out_of_view() -> Result {
     let (mut studio, _) = sunlit_wall()?;
     studio.engine.find_pass_mut::<Shadows>()?.cascade_ends = vec![20.0];
     studio.add_card(0.5, chalk(), vec3(-3.0, 0.0, 3.0))?;
-    let draws = studio.render(64)?.frame.work.draws;
+    let sun = studio.scene().lights().next().unwrap().0;
+    let draws_as_the_sun_turns = |studio: &mut Studio| {
+        let mut draws = 0;
+        for turn in [1e-3, -1e-3] {
+            let rotation = Quat::from_rotation_y(turn) * studio.scene().transform(sun)?.rotation;
+            studio.scene().set_rotation(sun, rotation)?;
+            draws = studio.render(64)?.frame.work.draws;
+        }
+        anyhow::Ok(draws)
+    };
+    let draws = draws_as_the_sun_turns(&mut studio)?;
     // All lie within the cascade's square, which is about 20 wide.
     for place in [vec3(3.0, 0.0, 1.0), vec3(-3.0, 3.0, 3.0), vec3(-7.0, 0.0, 1.0)] {
         studio.add_card(0.5, chalk(), place)?;
     }
-    assert!(studio.render(64)?.frame.work.draws <= draws);
+    assert!(draws_as_the_sun_turns(&mut studio)? <= draws);
     assert_lit(&mut studio, &[([0.0; 2], 0.0), ([0.5; 2], 1.0)])
 }
 
@@ -241,6 +251,83 @@ fn a_map_is_kept_until_a_caster_moves_and_a_lamp_in_view_allocates_no_layer() ->
     assert_lit(&mut studio, &[([0.0; 2], 1.0), ([0.0, 0.6], 0.0)])?;
     studio.scene().remove(caster)?;
     assert_lit(&mut studio, &[([0.0, 0.6], 1.0)])
+}
+
+/// A wall behind a lattice of 100 balls, which a sun and a lamp shine through.
+fn lattice() -> Result<(Studio, Vec<NodeId>)> {
+    let (mut studio, _) = sunlit_wall()?;
+    studio.scene().add(Node::light(Light::point(4.0).casts_shadow(true)).at(vec3(0.3, 0.2, 1.2)))?;
+    let place = |index: u8| vec3(f32::from(index % 10) - 4.5, f32::from(index / 10) - 4.5, 1.5) * 0.2;
+    let balls = (0..100)
+        .map(|index| studio.add(Mesh::sphere(0.04, 8, 4), chalk(), place(index)))
+        .collect::<Result<_>>()?;
+    Ok((studio, balls))
+}
+
+/// The next frame's triangles. Its picture must be the one that new maps give.
+fn triangles_of_exact_frame(studio: &mut Studio) -> Result<u64> {
+    let triangles = studio.engine.render()?.unwrap().work.triangles;
+    let kept = studio.screenshot()?;
+    let (mut fresh, _) = sunlit_wall()?;
+    std::mem::swap(fresh.scene(), studio.scene());
+    let wanted = fresh.screenshot()?;
+    std::mem::swap(fresh.scene(), studio.scene());
+    assert!(kept == wanted);
+    Ok(triangles)
+}
+
+#[test]
+fn one_moving_caster_leaves_the_still_ones_in_the_map_and_no_trail() -> Result {
+    let (mut studio, balls) = lattice()?;
+    let [whole, still] = [(); 2].map(|()| studio.engine.render().unwrap().unwrap().work.triangles);
+    let pipelines = studio.engine.gpu().counters().pipelines_created;
+    for step in 1..6_u8 {
+        studio
+            .scene()
+            .set_translation(balls[33], vec3(-0.3, -0.3, 0.3) + vec3(0.13, 0.11, 0.02) * f32::from(step))?;
+        let redrawn = triangles_of_exact_frame(&mut studio)? - still;
+        assert!(redrawn > 0 && redrawn < (whole - still) / 3, "{redrawn} of {}", whole - still);
+    }
+    studio.scene().remove(balls[33])?;
+    triangles_of_exact_frame(&mut studio)?;
+    assert_eq!(studio.engine.gpu().counters().pipelines_created, pipelines);
+    Ok(())
+}
+
+#[test]
+fn a_map_of_a_turning_sun_gains_the_casters_that_it_left_out_when_the_sun_stops() -> Result {
+    let mut studio = Studio::new()?;
+    studio.engine.find_pass_mut::<Shadows>()?.cascade_ends = vec![19.0];
+    studio.add_card(12.0, chalk(), Vec3::ZERO)?;
+    // Out of view, as is its shadow, but within the cascade.
+    studio.add_card(0.5, chalk(), vec3(-0.5, 3.0, 0.5))?;
+    let sun = studio.scene().add(Node::light(Light::directional(PI)))?;
+    let mut triangles = Vec::new();
+    for turn in [0.1, 0.2, 0.3, 0.3, 0.3] {
+        studio.scene().set_rotation(sun, Quat::from_rotation_y(turn))?;
+        triangles.push(studio.engine.render()?.unwrap().work.triangles);
+    }
+    assert_eq!(triangles.iter().map(|count| count - triangles[4]).collect::<Vec<_>>(), [4, 2, 2, 4, 0]);
+    Ok(())
+}
+
+#[test]
+fn either_filter_keeps_a_shadows_size_and_the_soft_one_reaches_farther() -> Result {
+    let mut blurred = Vec::new();
+    for is_soft in [false, true] {
+        let (mut studio, _) = sunlit_wall()?;
+        let shadows = studio.engine.find_pass_mut::<Shadows>()?;
+        (shadows.is_soft, shadows.map_size) = (is_soft, 256);
+        studio.add_card(1.0, chalk(), vec3(-3.0, 0.0, 3.0))?;
+        let picture = studio.render(256)?;
+        let column: Vec<_> =
+            (-127..128_i16).map(|y| picture.showing(Vec3::Y * f32::from(y) / 128.0).x).collect();
+        let dark = column.iter().map(|light| 1.0 - light).sum::<f32>() / 128.0;
+        assert!((dark - 1.0).abs() < 0.06, "{is_soft}: the shadow is {dark} tall");
+        blurred.push(column.iter().filter(|light| (0.02..0.98).contains(*light)).count());
+    }
+    assert!(blurred[0] > 0 && blurred[0] * 5 < blurred[1] * 4, "{blurred:?}");
+    Ok(())
 }
 
 #[test]

@@ -85,7 +85,7 @@ fn choices(file: engine_shaders::File) -> Vec<Choice> {
             any_of(&["depth_biased"]),
             at_most_one_of(&["provided_occlusion", "transmission"]),
         ],
-        DEFERRED_LIGHTING => vec![any_of(&LIGHTING)],
+        DEFERRED_LIGHTING => vec![any_of(&LIGHTING), any_of(&["narrow_pcf"])],
         TONE_MAP => {
             vec![
                 display,

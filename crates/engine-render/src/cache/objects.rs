@@ -52,7 +52,7 @@ pub(crate) struct Drawable {
     pub(crate) casts_shadow: bool,
     pub(crate) is_sorted: bool,
     pub(crate) is_seen: bool,
-    /// The sync that last changed it.
+    /// What `last_change` was when it last changed.
     pub(crate) stamp: u32,
 }
 
@@ -134,10 +134,8 @@ pub(crate) struct GpuObjects {
     batches: Batches,
     /// A box around every place that an object has been in. A flat scene has a flat one, which its spheres do not.
     pub(crate) extent: Bounds,
-    /// Whether the last sync changed none.
-    pub(crate) is_still: bool,
-    syncs: u32,
-    has_warned: bool,
+    /// Counts the syncs that changed any.
+    pub(crate) last_change: u32,
 }
 
 impl GpuObjects {
@@ -149,9 +147,7 @@ impl GpuObjects {
             batch_keys: Vec::new(),
             batches: Batches::default(),
             extent: Bounds::EMPTY,
-            is_still: false,
-            syncs: 0,
-            has_warned: false,
+            last_change: 0,
         })
     }
 
@@ -166,6 +162,12 @@ impl GpuObjects {
     /// A box around every object's sphere.
     pub(crate) fn bounds(&self) -> Bounds {
         self.spheres.bounds()
+    }
+
+    /// The radius is in w.
+    #[inline]
+    pub(crate) fn sphere(&self, slot: usize) -> Vec4 {
+        self.spheres.get(slot)
     }
 
     /// Visits the slot, the distance and the radius of each object that may be seen.
@@ -208,9 +210,7 @@ impl GpuObjects {
         self.placed.resize(slots, unplaced);
         self.batch_keys.resize(slots, None);
 
-        self.syncs = self.syncs.wrapping_add(1);
         let leftovers = self.place_changed(parts, after, is_outdated);
-        self.is_still = leftovers.is_empty();
         for left in leftovers {
             self.extent = self.extent.union(left.extent);
             left.changed_records.into_iter().for_each(|range| self.records.mark(range));
@@ -222,8 +222,8 @@ impl GpuObjects {
                         self.batches.find_or_add(drawn.mesh, mesh, shading, is_mirrored);
                 }
             }
-            if left.has_overflowed && !std::mem::replace(&mut self.has_warned, true) {
-                log::warn!("a node is not drawn, because its transform and its ancestors' overflow");
+            if left.has_overflowed {
+                gpu.warn_once("a node is not drawn, because its transform and its ancestors' overflow");
             }
         }
         self.batches.sort();
@@ -233,11 +233,13 @@ impl GpuObjects {
     fn place_changed(&mut self, parts: &Parts, after: Revision, is_outdated: bool) -> Vec<Leftovers> {
         let (scene, materials, node_records, reshaped) =
             (parts.scene, &parts.materials.facts, parts.node_records, &parts.meshes.reshaped);
-        let (objects, stamp) = (scene.objects(), self.syncs);
+        let objects = scene.objects();
         let changed = scene.changed_objects(0..objects.len(), after).take(OBJECTS_FOR_THREADS).count();
         if changed == 0 && !is_outdated && reshaped.is_empty() {
             return Vec::new();
         }
+        self.last_change = self.last_change.wrapping_add(1);
+        let stamp = self.last_change;
         let is_much = (if is_outdated { objects.len() } else { changed }) >= OBJECTS_FOR_THREADS;
         let pieces = (
             self.records.values.par_chunks_mut(BLOCK),

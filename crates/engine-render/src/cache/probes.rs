@@ -57,7 +57,6 @@ pub(crate) struct Probes {
     pub(super) tables: Texture,
     /// By layer, from the second; and whether its layer holds it.
     placed: Vec<(ProbeBox, Cell<bool>)>,
-    has_warned: bool,
 }
 
 fn tables(gpu: &Gpu, probes: usize) -> Result<Texture> {
@@ -70,7 +69,7 @@ fn tables(gpu: &Gpu, probes: usize) -> Result<Texture> {
 
 impl Probes {
     pub(super) fn new(gpu: &Gpu) -> Result<Self> {
-        Ok(Self { tables: tables(gpu, 0)?, placed: Vec::new(), has_warned: false })
+        Ok(Self { tables: tables(gpu, 0)?, placed: Vec::new() })
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -88,8 +87,8 @@ impl Probes {
             })
         });
         let mut placed: Vec<_> = placed.collect();
-        if placed.len() > MAX_PROBES && !std::mem::replace(&mut self.has_warned, true) {
-            log::warn!("the scene has {} visible probes; only the first {MAX_PROBES} are used", placed.len());
+        if placed.len() > MAX_PROBES {
+            gpu.warn_once(format!("of the scene's visible probes, only the first {MAX_PROBES} are used"));
         }
         placed.truncate(MAX_PROBES);
         if placed.len() != self.placed.len() {

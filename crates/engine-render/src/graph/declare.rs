@@ -65,6 +65,12 @@ impl<'v, 'f> RenderStep<'v, 'f> {
         self
     }
 
+    /// Clears its targets and its depth to zero first, so that a tiler need not load them.
+    pub fn cleared(mut self) -> Self {
+        self.declared.clears = true;
+        self
+    }
+
     /// Keeps the step even if nothing reads its targets, because its shaders write a storage buffer.
     pub fn always_run(mut self) -> Self {
         self.declared.always_runs = true;

@@ -77,11 +77,13 @@ impl<'f> Executor<'_, 'f> {
         Ok((attachment, clear.map_or(Load::Keep, Load::Clear)))
     }
 
-    /// The last step of a pass has any resolves.
-    fn targets(&mut self, label: String, last: &Declared, pass: usize) -> Result<RenderTargets> {
+    /// The first step of a pass may clear, and the last has any resolves.
+    fn targets(&mut self, label: String, steps: &[Step], pass: usize) -> Result<RenderTargets> {
+        let (clears, last) = (steps[0].declared.clears, &steps[steps.len() - 1].declared);
         let mut targets = RenderTargets::new(label);
         for &slot in &last.written {
             let (attachment, load) = self.open(slot)?;
+            let load = if clears { Load::Clear([0.0; 4]) } else { load };
             let target = ColorTarget::new(attachment, load).store(!self.backings[slot.index].ends_with(pass));
             targets = targets.color(match last.resolves.iter().find(|pair| pair[0] == slot) {
                 Some(&[_, resolved]) => target.resolve_to(self.open(resolved)?.0),
@@ -90,7 +92,7 @@ impl<'f> Executor<'_, 'f> {
         }
         if let Some(slot) = last.depth {
             let (attachment, load) = self.open(slot)?;
-            let load = if load == Load::Keep { Load::Keep } else { Load::Clear(0.0) };
+            let load = if load == Load::Keep && !clears { Load::Keep } else { Load::Clear(0.0) };
             let store = !self.backings[slot.index].ends_with(pass);
             targets = targets.depth(DepthTarget::new(attachment, load).store(store));
         }
@@ -117,7 +119,7 @@ impl<'f> Executor<'_, 'f> {
     fn run(&mut self, steps: Vec<Step<'f>>, index: usize, encoder: &mut Encoder) -> Result<()> {
         let mut labels: Vec<_> = steps.iter().map(|step| step.declared.label).collect();
         labels.dedup();
-        let targets = self.targets(labels.join(" + "), &steps[steps.len() - 1].declared, index)?;
+        let targets = self.targets(labels.join(" + "), &steps, index)?;
         let mut draws = Vec::new();
         for Step { declared, work } in steps {
             let (label, bindings) = (declared.label, self.bindings(declared)?);

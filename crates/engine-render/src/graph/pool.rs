@@ -1,6 +1,8 @@
+use std::any::Any;
+
 use engine_resources::{Gpu, Texture, TextureDesc};
 
-use super::Slot;
+use super::{Slot, slot::SlotData};
 use crate::Result;
 
 struct Pooled {
@@ -18,11 +20,13 @@ struct Alternating {
     was_used: bool,
 }
 
+/// What a pass says that a layer holds.
+type Note = Option<Box<dyn Any>>;
+
 struct Kept {
     view: usize,
     texture: Texture,
-    /// What each layer was last drawn for.
-    keys: Vec<Option<u64>>,
+    notes: Vec<Note>,
     was_used: bool,
 }
 
@@ -62,22 +66,21 @@ impl TexturePool {
         self.kept.push(Kept {
             view,
             texture: texture.clone(),
-            keys: vec![None; layers as usize],
+            notes: (0..layers).map(|_| None).collect(),
             was_used: true,
         });
         Ok(texture)
     }
 
-    /// Notes what a layer is to hold. Returns whether it held anything else.
-    pub(crate) fn renew(&mut self, texture: &Texture, slot: Slot, key: Option<u64>) -> bool {
-        let kept = self.kept.iter_mut().find(|kept| kept.texture == *texture);
-        let held = kept.and_then(|kept| kept.keys.get_mut(slot.part()[0] as usize));
-        held.is_none_or(|held| std::mem::replace(held, key) != key || key.is_none())
+    /// Only the layers of kept textures have a place for one.
+    pub(crate) fn note(&mut self, data: &SlotData, layer: Slot) -> Option<&mut Note> {
+        let texture = data.imported.as_ref()?.texture();
+        self.kept.iter_mut().find(|kept| kept.texture == *texture)?.notes.get_mut(layer.part()[0] as usize)
     }
 
     /// Has every layer drawn again, as after a frame that failed.
     pub(crate) fn forget_contents(&mut self) {
-        self.kept.iter_mut().for_each(|kept| kept.keys.fill(None));
+        self.kept.iter_mut().for_each(|kept| kept.notes.fill_with(|| None));
     }
 
     /// Also returns whether they are new.

@@ -54,6 +54,7 @@ impl<'f> Schedule<'f> {
 fn merges(first: &Declared, second: &Declared) -> bool {
     first.may_merge
         && second.may_merge
+        && !second.clears
         && first.resolves.is_empty()
         && (&first.written, first.depth) == (&second.written, second.depth)
 }

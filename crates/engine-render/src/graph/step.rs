@@ -51,6 +51,7 @@ pub(super) struct Declared<'f> {
     /// Multisampled targets, and where each is resolved to.
     pub(super) resolves: Vec<[Slot; 2]>,
     pub(super) always_runs: bool,
+    pub(super) clears: bool,
     /// Whether it may share a render pass with its neighbours.
     pub(super) may_merge: bool,
     /// How many of the graph's bindings there were when it was added.

@@ -4,7 +4,7 @@ mod clusters;
 
 use bytemuck::{Pod, Zeroable};
 use clusters::Clusters;
-use engine_resources::{BufferUsages, Resource};
+use engine_resources::{BufferUsages, Gpu, Resource};
 use engine_scene::{Light, LightKind, Scene, ViewCamera};
 use glam::{DVec3, Quat, UVec3, Vec3, Vec4};
 
@@ -82,13 +82,11 @@ pub(crate) struct Lights {
     /// Whether the scene has any point or spot light, even out of view, so that turning compiles no shader.
     pub(crate) has_local: bool,
     clusters: Clusters,
-    has_warned_of_suns: bool,
-    has_warned_of_overflow: bool,
 }
 
 impl Lights {
     /// The camera is relative to the scene's origin.
-    pub(crate) fn gather(&mut self, scene: &Scene, camera: &ViewCamera) {
+    pub(crate) fn gather(&mut self, gpu: &Gpu, scene: &Scene, camera: &ViewCamera) {
         let frustum = Frustum::of(&camera.shifted(-camera.exact_position()));
         self.suns.clear();
         self.local.clear();
@@ -105,9 +103,7 @@ impl Lights {
                 continue;
             };
             if !object.world.is_finite() {
-                if !std::mem::replace(&mut self.has_warned_of_overflow, true) {
-                    log::warn!("a light does not shine, because its transform and its ancestors' overflow");
-                }
+                gpu.warn_once("a light does not shine, because its transform and its ancestors' overflow");
                 continue;
             }
             let (from_origin, direction) = (
@@ -138,11 +134,8 @@ impl Lights {
             }
         }
         self.suns.sort_by(|a, b| b.importance.total_cmp(&a.importance));
-        if self.suns.len() > MAX_SUNS && !std::mem::replace(&mut self.has_warned_of_suns, true) {
-            log::warn!(
-                "the scene has {} directional lights; only the brightest {MAX_SUNS} shine",
-                self.suns.len()
-            );
+        if self.suns.len() > MAX_SUNS {
+            gpu.warn_once(format!("of the scene's directional lights, only the brightest {MAX_SUNS} shine"));
         }
         self.suns.truncate(MAX_SUNS);
         let rank = |light: &ViewLight| if light.light.casts_shadow { light.importance } else { -1.0 };

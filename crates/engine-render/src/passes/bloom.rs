@@ -5,6 +5,9 @@ use crate::{Needs, Pass, Result, View};
 /// Halving stops at about this many pixels, so the glow spreads as far in a picture of any size.
 const SMALLEST_SIDE: u32 = 8;
 
+const OVER: (Option<BlendState>, ColorWrites) =
+    (Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING), ColorWrites::COLOR);
+
 /// Spreads a share of all light over its surroundings, as a lens does. It adds none.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -38,34 +41,25 @@ impl Pass for Bloom {
         let levels =
             levels.map(|[width, height]| TextureDesc::d2("bloom", TextureFormat::Rgba16Float, width, height));
         let levels: Vec<_> = levels.map(|desc| view.transient_from(desc)).collect();
-        let mut filter = |from, to, reach: f32, share: f32, is_over: bool| {
-            let (filter, blend) =
-                (view.uniform(&[reach, share])?, is_over.then_some(BlendState::PREMULTIPLIED_ALPHA_BLENDING));
-            let desc =
-                desc.clone().targets([(blend, if is_over { ColorWrites::COLOR } else { ColorWrites::ALL })]);
-            view.render("bloom").read("picture", from).read("taps", filter).target(to).fullscreen(desc)
+        let (glow, over) = (view.transient_like(levels[0])?, desc.clone().targets([OVER]));
+        let mut filter = |from, to, reach: f32, share: f32, desc: &PipelineDesc| {
+            let taps = view.uniform(&[reach, share])?;
+            view.render("bloom").read("picture", from).read("taps", taps).target(to).fullscreen(desc.clone())
         };
-        filter(picture, levels[0], 1.0, 1.0, false)?;
-        levels.windows(2).try_for_each(|pair| filter(pair[0], pair[1], 1.0, 1.0, false))?;
+        filter(picture, levels[0], 1.0, 1.0, desc)?;
+        levels.windows(2).try_for_each(|pair| filter(pair[0], pair[1], 1.0, 1.0, desc))?;
         for (smaller_levels, pair) in (1_u8..).map(f32::from).zip(levels.windows(2).rev()) {
             // Every level gets an equal part of the glow.
-            filter(pair[1], pair[0], 0.5, smaller_levels / (smaller_levels + 1.0), true)?;
+            filter(pair[1], pair[0], 0.5, smaller_levels / (smaller_levels + 1.0), &over)?;
         }
-        let (glow, taps) =
-            (view.transient_like(levels[0])?, view.uniform(&[0.5, self.strength.clamp(0.0, 1.0)])?);
-        view.render("bloom")
-            .read("picture", levels[0])
-            .read("taps", taps)
-            .target(glow)
-            .fullscreen(desc.clone())?;
+        filter(levels[0], glow, 0.5, self.strength.clamp(0.0, 1.0), desc)?;
         if view.tone_map_is_next() {
             view.publish("glow", glow);
             return Ok(());
         }
-        let over = [(Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING), ColorWrites::COLOR)];
         view.render("bloom")
             .read("picture", glow)
             .target(picture)
-            .fullscreen(PipelineDesc::new(engine_shaders::PRESENT).targets(over))
+            .fullscreen(PipelineDesc::new(engine_shaders::PRESENT).targets([OVER]))
     }
 }

@@ -28,8 +28,9 @@ impl Pass for Snapshot {
         if !view.needs().opaque_color && !view.visible().sorted.reads_snapshot() {
             return Ok(());
         }
-        let next = view.transient_like(color)?;
+        let plain = view.desc(color)?.clone();
         if !view.needs().opaque_color && !view.is_transparent() && view.add_mips(color)? {
+            let next = view.transient_from(plain);
             view.publish("opaque_color", color);
             view.generate_mips(color)?;
             view.set_color(next);
@@ -37,7 +38,7 @@ impl Pass for Snapshot {
             let step = view.render("snapshot").read("picture", color).target(next).depth(depth);
             return step.fullscreen(PipelineDesc::new(engine_shaders::PRESENT));
         }
-        let snapshot = view.transient_from(view.desc(color)?.clone().label("opaque colour").all_mips());
+        let snapshot = view.transient_from(plain.label("opaque colour").all_mips());
         let desc = desc.clone().flag("environment", view.sky().is_some());
         view.publish("opaque_color", snapshot);
         view.render("snapshot")

@@ -13,8 +13,8 @@ pub use setup::{Output, ViewKind};
 pub(crate) use setup::{Route, ViewSetup};
 
 use crate::{
-    ComputeStep, DrawList, History, Needs, Provider, RenderPath, RenderStep, Result, Settings, Slot, Term,
-    ViewLight, Visible,
+    ComputeStep, DrawList, Footprint, History, Needs, Provider, RenderPath, RenderStep, Result, Settings,
+    Slot, Term, ViewLight, Visible,
     camera::CameraUniform,
     cull::Frustum,
     graph::{self, Graph, TexturePool},
@@ -85,10 +85,10 @@ impl<'f> View<'f> {
 
     /// Finds the objects, lights and probes that the camera sees.
     pub(crate) fn look(&mut self) -> Result<()> {
-        let ViewSetup { scene, cache, camera, .. } = self.setup;
+        let ViewSetup { gpu, scene, cache, camera, .. } = self.setup;
         self.visible = self.visible_in(camera.camera.layers)?;
         let (Scratch { lights, uploads, .. }, camera) = (&mut *self.scratch, camera.shifted(-scene.origin()));
-        lights.gather(scene, &camera);
+        lights.gather(gpu, scene, &camera);
         let map_scale = cache.environment.as_ref().map_or(0.0, |environment| environment.scale);
         self.graph.bindings.extend(lights.upload(scene, &camera, map_scale, uploads)?);
         self.lighting.flags.extend(lights.has_local.then_some("local_lights"));
@@ -215,9 +215,10 @@ impl<'f> View<'f> {
         sorter.cull(scene, cache, &camera.shifted(-scene.origin()), query, culls, uploads)
     }
 
-    /// Whether no object has changed since the last frame.
-    pub fn is_still(&self) -> bool {
-        self.setup.cache.objects.is_still
+    /// Where the objects of [`casters_for`](Self::casters_for) lie in the camera's picture, to learn later what part of
+    /// it has changed. The `earlier` one saves the work if nothing has.
+    pub fn footprint(&self, camera: &ViewCamera, reach: f32, earlier: Option<&Footprint>) -> Footprint {
+        Footprint::new(self.setup.cache, &camera.shifted(-self.origin()), reach, earlier)
     }
 
     /// A loose box around every object, in view or not.
@@ -354,19 +355,26 @@ impl<'f> View<'f> {
     }
 
     /// A texture that keeps its layers for as long as every frame asks for it. It may have more than were asked for.
-    /// A step finds a layer cleared, so draw one only if [`renew`](Self::renew) says so.
     pub fn kept(&mut self, desc: TextureDesc) -> Result<Slot> {
         let (ViewKind::Shown(pane) | ViewKind::Texture(pane)) = self.kind() else {
             return Ok(self.transient_from(desc));
         };
         let texture = self.scratch.pool.kept(self.setup.gpu, pane, &desc)?;
-        Ok(self.graph.import((&texture).into(), Some([0.0; 4])))
+        Ok(self.import(&texture))
     }
 
-    /// Whether a layer of a [`kept`](Self::kept) texture must be drawn: it was last drawn for another key, or there is none.
-    pub fn renew(&mut self, layer: Slot, key: Option<u64>) -> Result<bool> {
-        let texture = self.graph.slot(layer)?.imported.as_ref().map(Attachment::texture);
-        Ok(texture.is_none_or(|texture| self.scratch.pool.renew(texture, layer, key)))
+    /// Notes what a layer of a [`kept`](Self::kept) texture holds, for a later frame.
+    pub fn leave_note<T: 'static>(&mut self, layer: Slot, note: T) -> Result<()> {
+        if let Some(place) = self.scratch.pool.note(self.graph.slot(layer)?, layer) {
+            *place = Some(Box::new(note));
+        }
+        Ok(())
+    }
+
+    /// The note that was left on a layer. With none, what the layer holds is unknown.
+    pub fn take_note<T: 'static>(&mut self, layer: Slot) -> Result<Option<T>> {
+        let note = self.scratch.pool.note(self.graph.slot(layer)?, layer).and_then(Option::take);
+        Ok(note.and_then(|note| note.downcast().ok()).map(|note| *note))
     }
 
     /// What a slot holds.

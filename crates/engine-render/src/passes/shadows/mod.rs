@@ -2,22 +2,19 @@
 
 mod cascades;
 mod map;
+mod redraw;
 mod tiles;
 
-use std::{cell::Cell, hash::BuildHasher};
-
 use bytemuck::Zeroable;
-use engine_resources::{
-    CompareFunction, DepthState, Gpu, PipelineDesc, SamplerDesc, Shader, TextureDesc, TextureFormat,
-};
+use engine_resources::{CompareFunction, Gpu, SamplerDesc, Shader, TextureDesc, TextureFormat};
 use engine_scene::LightKind;
-use map::{Coverage, FILTER_REACH, FIRST_LOCAL_MAP, MAX_LOCAL_LIGHTS, Map, ShadowsUniform};
-use rustc_hash::FxBuildHasher;
+use map::{FIRST_LOCAL_MAP, MAX_LOCAL_LIGHTS, ShadowsUniform};
+use redraw::draw_layer;
 
-use crate::{Needs, Pass, Provider, Result, Settings, Slot, Term, View};
+use crate::{Needs, Pass, Provider, Result, Settings, Term, View};
 
 /// Draws the shadow maps of the lights that cast shadows, and provides them to the lighting. A map is kept for as
-/// long as neither it nor its casters move.
+/// long as it does not move, and is drawn again only where casters do.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Shadows {
@@ -30,11 +27,13 @@ pub struct Shadows {
     pub cascade_ends: Vec<f32>,
     /// The layers that point and spot lights share. When they are full, the least important lights get smaller tiles.
     pub local_layers: u8,
+    /// Whether PCF spans 5x5 texels with 9 taps, or 3x3 with 4.
+    pub is_soft: bool,
 }
 
 impl Default for Shadows {
     fn default() -> Self {
-        Self { map_size: 2048, cascades: 4, cascade_ends: Vec::new(), local_layers: 2 }
+        Self { map_size: 2048, cascades: 4, cascade_ends: Vec::new(), local_layers: 2, is_soft: true }
     }
 }
 
@@ -44,29 +43,24 @@ impl Shadows {
             map_size: settings.shadow_map_size.unwrap_or(self.map_size),
             cascades: settings.cascades.unwrap_or(self.cascades),
             local_layers: settings.local_shadow_layers.unwrap_or(self.local_layers),
+            is_soft: settings.soft_shadows.unwrap_or(self.is_soft),
             cascade_ends: self.cascade_ends.clone(),
         }
     }
 }
 
 impl Pass for Shadows {
-    /// And whether it has warned of too many lights.
-    type State = (PipelineDesc, Shader, Cell<bool>);
+    type State = Shader;
 
-    fn create(&self, _gpu: &Gpu) -> Result<Self::State> {
-        Ok((
-            PipelineDesc::new(engine_shaders::SHADOWS)
-                .depth(DepthState::test_and_write(CompareFunction::Greater).bias(-2, -FILTER_REACH)),
-            engine_shaders::SHADOW_MAPS.into(),
-            Cell::new(false),
-        ))
+    fn create(&self, _gpu: &Gpu) -> Result<Shader> {
+        Ok(engine_shaders::SHADOW_MAPS.into())
     }
 
     fn needs(&self, _: &Self::State) -> Needs {
         Needs::NOTHING
     }
 
-    fn plan<'f>(&'f self, (desc, module, has_warned): &'f Self::State, view: &mut View<'f>) -> Result<()> {
+    fn plan<'f>(&'f self, module: &'f Shader, view: &mut View<'f>) -> Result<()> {
         super::expect_finite("the cascades' ends", &self.cascade_ends)?;
         // The flags follow the scene and not what is in view, so that turning compiles no shader.
         let casting =
@@ -81,10 +75,8 @@ impl Pass for Shadows {
         let side = if view.is_probe() { side.min(512) } else { side };
 
         let casters = view.local_lights().iter().take_while(|placed| placed.light.casts_shadow).count();
-        if casters > MAX_LOCAL_LIGHTS && !has_warned.replace(true) {
-            log::warn!(
-                "{casters} point and spot lights in view cast shadows; only the {MAX_LOCAL_LIGHTS} most important have them"
-            );
+        if casters > MAX_LOCAL_LIGHTS {
+            view.gpu().warn_once(format!("of the point and spot lights in view that cast shadows, only the {MAX_LOCAL_LIGHTS} most important have them"));
         }
         // The layers follow the scene too, so that a lamp that comes into view allocates nothing.
         let mut layers =
@@ -112,12 +104,13 @@ impl Pass for Shadows {
         ))?;
         maps.sort_by_key(|map| map.layer);
         maps.chunk_by(|a, b| a.layer == b.layer)
-            .try_for_each(|maps| draw_layer(view, array.layer(maps[0].layer), maps, desc))?;
+            .try_for_each(|maps| draw_layer(view, array.layer(maps[0].layer), maps))?;
         if !view.is_written(array) {
-            draw_layer(view, array.layer(0), &[], desc)?;
+            draw_layer(view, array.layer(0), &[])?;
         }
         let sampler = view.gpu().sampler(SamplerDesc::LINEAR.compare(CompareFunction::GreaterEqual))?;
         let provider = Provider::new(Term::Shadows, module.clone())
+            .flag("narrow_pcf", !settings.is_soft)
             .flag("sun_shadows", has_suns)
             .flag("local_shadows", local_faces > 0);
         let provider = provider
@@ -127,34 +120,4 @@ impl Pass for Shadows {
         view.provide(provider);
         Ok(())
     }
-}
-
-/// Draws the maps of one layer, unless it holds them already.
-fn draw_layer<'f>(view: &mut View<'f>, layer: Slot, maps: &[Map], desc: &'f PipelineDesc) -> Result<()> {
-    let (mut tiles, mut key) = (Vec::new(), Some(0));
-    for Map { camera, corner, coverage, .. } in maps {
-        let casters = match coverage {
-            Coverage::Range(range) => view.casters_for(camera, *range)?,
-            // With all of its casters, a map stays right as the camera turns.
-            Coverage::Slice { .. } if view.is_still() => view.casters_for(camera, f32::INFINITY)?,
-            Coverage::Slice { distances, margin } => view.casters_into(camera, distances.clone(), *margin)?,
-        };
-        let rect = [corner[0], corner[1], camera.size[0], camera.size[1]];
-        let lens = camera.shifted(-view.origin()).world_to_clip().to_cols_array().map(f32::to_bits);
-        key = key.zip(casters.fingerprint()).map(|so_far| FxBuildHasher.hash_one((so_far, rect, lens)));
-        tiles.push((rect, camera, casters));
-    }
-    if !view.renew(layer, key)? {
-        return Ok(());
-    }
-    let tiles =
-        tiles.into_iter().map(|(rect, camera, casters)| Ok((rect, view.camera_uniform(camera)?, casters)));
-    let tiles = tiles.collect::<Result<Vec<_>>>()?;
-    view.render("shadows").depth(layer).record(move |draw| {
-        tiles.into_iter().try_for_each(|(rect, camera, casters)| {
-            draw.pass().set_viewport(rect)?;
-            draw.bind("camera", camera);
-            draw.depths(&casters, desc)
-        })
-    })
 }

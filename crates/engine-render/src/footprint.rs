@@ -1,0 +1,124 @@
+//! Finds the part of a shadow map that its casters have changed, with no list of them kept.
+//!
+//! Each caster adds a hash of itself to the first and the last column and row of cells that it covers. Between two
+//! frames, those of still casters cancel.
+
+use std::hash::BuildHasher;
+
+use engine_scene::ViewCamera;
+use glam::{Mat4, UVec4, Vec2, Vec4, Vec4Swizzles};
+use rustc_hash::FxBuildHasher;
+
+use crate::{cache::SceneCache, cull::Frustum};
+
+/// Along each side of a map.
+const CELLS: usize = 32;
+
+/// Where a light's casters lie in its map, and what state they are in. See [`View::footprint`](crate::View::footprint).
+#[derive(Clone, Debug)]
+pub struct Footprint {
+    /// A hash of the camera and its reach.
+    lens: u64,
+    size: [u32; 2],
+    /// The cache's state. There is none if a game's own code moves or cuts a caster, since that may follow the time.
+    revision: Option<[u64; 2]>,
+    /// For the left, top, right and bottom edges.
+    edges: [[u64; CELLS]; 4],
+}
+
+/// The cells of the left, top, right and bottom edges of a sphere's image.
+fn cells_of(sphere: Vec4, to_clip: &Mat4, stretch: Vec4) -> UVec4 {
+    let (center, radius) = (*to_clip * sphere.with_w(1.0), stretch * sphere.w);
+    let [nearest, farthest] = [center.w - radius.w, center.w + radius.w];
+    if nearest <= 0.0 {
+        return UVec4::new(0, 0, CELLS as u32 - 1, CELLS as u32 - 1);
+    }
+    let middle = center.xy() * Vec2::new(1.0, -1.0);
+    let [low, high] = [middle - radius.xy(), middle + radius.xy()];
+    let image = Vec4::from(((low / nearest).min(low / farthest), (high / nearest).max(high / farthest)));
+    ((image + 1.0) * (CELLS as f32 / 2.0)).as_uvec4().min(UVec4::splat(CELLS as u32 - 1))
+}
+
+impl Footprint {
+    /// The camera is relative to the scene's origin.
+    pub(crate) fn new(cache: &SceneCache, camera: &ViewCamera, reach: f32, earlier: Option<&Self>) -> Self {
+        let (to_clip, layers, objects) = (camera.world_to_clip(), camera.camera.layers, &cache.objects);
+        let numbers = to_clip.to_cols_array().map(f32::to_bits);
+        let lens = FxBuildHasher.hash_one((numbers, layers.0, reach.to_bits(), camera.size));
+        let mut revision = Some([objects.last_change.into(), cache.surface_edits()]);
+        if let Some(same) = earlier.filter(|earlier| (earlier.lens, earlier.revision) == (lens, revision)) {
+            return same.clone();
+        }
+        let stretch = Vec4::from([0, 1, 2, 3].map(|row| to_clip.row(row).truncate().length()));
+        let mut edges = [[0_u64; CELLS]; 4];
+        objects.for_each_seen(&Frustum::of(camera).within(reach), None, layers, |slot, drawable, _, _| {
+            if !drawable.casts_shadow {
+                return;
+            }
+            let shading = &objects.batches().get(drawable.batch).shading;
+            revision = revision.filter(|_| !shading.shapes_itself());
+            let cut = if shading.is_masked() { cache.surface_edits() } else { 0 };
+            let hash = scrambled(FxBuildHasher.hash_one((slot, drawable.stamp, cut)));
+            for (sums, cell) in
+                edges.iter_mut().zip(cells_of(objects.sphere(slot), &to_clip, stretch).to_array())
+            {
+                sums[cell as usize] = sums[cell as usize].wrapping_add(hash);
+            }
+        });
+        Self { lens, size: camera.size, revision, edges }
+    }
+
+    /// The x, y, width and height of the texels that may differ from an earlier footprint's, if any do.
+    pub fn changed_since(&self, earlier: &Self) -> Option<[u32; 4]> {
+        let [width, height] = self.size;
+        if self.lens != earlier.lens || self.revision.and(earlier.revision).is_none() {
+            return Some([0, 0, width, height]);
+        }
+        let changed = |edge: usize| {
+            (0..CELLS as u32)
+                .filter(move |&cell| self.edges[edge][cell as usize] != earlier.edges[edge][cell as usize])
+        };
+        // Points and lines reach a texel beyond their bounds.
+        let start =
+            |edge, length: u32| Some((changed(edge).next()? * length / CELLS as u32).saturating_sub(1));
+        let end = |edge, length: u32| {
+            Some((((changed(edge).next_back()? + 1) * length).div_ceil(CELLS as u32) + 1).min(length))
+        };
+        let [left, top] = [start(0, width)?, start(1, height)?];
+        Some([left, top, end(2, width)?.saturating_sub(left), end(3, height)?.saturating_sub(top)])
+    }
+}
+
+/// FxHash is nearly linear, so sums of it could cancel.
+fn scrambled(hash: u64) -> u64 {
+    (hash ^ hash >> 31).wrapping_mul(hash | 1)
+}
+
+#[cfg(test)]
+mod tests {
+    use engine_scene::Camera;
+    use glam::{Affine3A, Vec3};
+
+    use super::*;
+
+    #[test]
+    fn the_cells_of_a_sphere_hold_every_point_of_it() {
+        let camera = ViewCamera::new(Camera::perspective(1.6, 0.01), &Affine3A::IDENTITY, [64; 2]).unwrap();
+        let to_clip = camera.world_to_clip();
+        let stretch = Vec4::from([0, 1, 2, 3].map(|row| to_clip.row(row).truncate().length()));
+        let offsets =
+            (0..27).map(|index| glam::IVec3::new(index % 3, index / 3 % 3, index / 9).as_vec3() - 1.0);
+        for center in offsets.clone().map(|offset| offset * 1.5 - Vec3::Z * 3.0) {
+            let cells = cells_of(center.extend(0.4), &to_clip, stretch);
+            assert!(cells.z - cells.x < CELLS as u32 / 2, "{center}: {cells}");
+            for point in offsets.clone().map(|offset| center + offset.normalize_or_zero() * 0.4) {
+                let image = to_clip.project_point3(point).truncate() * Vec2::new(0.5, -0.5) + 0.5;
+                let cell = (image * CELLS as f32).as_uvec2().min(glam::UVec2::splat(CELLS as u32 - 1));
+                assert!(
+                    cell.cmpge(cells.xy()).all() && cell.cmple(cells.zw()).all(),
+                    "{point}: {cell}, {cells}"
+                );
+            }
+        }
+    }
+}
