@@ -1,4 +1,4 @@
-// A material's textures, in the order of `TextureRole`. It decides the flags `has_…_texture`.
+// A material's textures, in the order of `TextureRole`. It decides the flags `has_…_texture` and `packed_occlusion`.
 
 import super::geometry::Fragment;
 import super::object_data::object_floats;
@@ -77,6 +77,7 @@ fn sample_material(in: Fragment, first_texel: u32) -> MaterialTexels {
     @if(has_lightmap_texture) out.lightmap = textureSample(lightmap_texture, lightmap_sampler, next_uv(in, &texel));
     @if(has_transmission_texture) out.transmission = textureSample(transmission_texture, transmission_sampler, next_uv(in, &texel));
     @if(has_occlusion_texture) out.occlusion = textureSample(occlusion_texture, occlusion_sampler, next_uv(in, &texel));
+    @if(packed_occlusion) out.occlusion = out.metallic_roughness;
     @if(has_clearcoat_texture) out.clearcoat = textureSample(clearcoat_texture, clearcoat_sampler, next_uv(in, &texel));
     @if(has_sheen_color_texture) out.sheen_color = textureSample(sheen_color_texture, sheen_color_sampler, next_uv(in, &texel));
     @if(has_specular_color_texture) out.specular_color = textureSample(specular_color_texture, specular_color_sampler, next_uv(in, &texel));

@@ -14,7 +14,8 @@ struct Prefilter {
     finest_source_mip: f32,
     // The solid angle of a texel of the sky's first mip.
     texel_angle: f32,
-    @size(16) target_side: f32,
+    target_side: f32,
+    @size(12) is_octahedral: f32,
 }
 
 @group(0) @binding(0) var source: texture_cube<f32>;
@@ -45,8 +46,8 @@ fn cosine_mean(normal: vec3f) -> vec4f {
 
 @fragment
 fn fragment(in: FullscreenLayer) -> @location(0) vec4f {
-    @if(octahedral) let normal = flip_for_cube(from_octahedron(floor(in.position.xy) / (prefilter.target_side - 1.0) * 2.0 - 1.0));
-    @else let normal = normalize(cube_direction(in.layer, in.uv));
+    let unfolded = flip_for_cube(from_octahedron(floor(in.position.xy) / (prefilter.target_side - 1.0) * 2.0 - 1.0));
+    let normal = select(normalize(cube_direction(in.layer, in.uv)), unfolded, prefilter.is_octahedral > 0.0);
     if prefilter.mip == 0.0 {
         return textureSampleLevel(source, source_sampler, normal, prefilter.finest_source_mip);
     }

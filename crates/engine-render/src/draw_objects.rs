@@ -16,6 +16,11 @@ impl Draw<'_, '_, '_> {
         self.objects(list, desc, Detail::Surface)
     }
 
+    /// As [`scene`](Self::scene), for a shader that needs no clear coat or sheen. Fewer pipelines are compiled.
+    pub fn base_layers(&mut self, list: &DrawList, desc: &PipelineDesc) -> Result<()> {
+        self.objects(list, desc, Detail::Base)
+    }
+
     /// As [`scene`](Self::scene), for a multisampled target whose alpha is 1. A cut-out's `Surface::alpha` is the share
     /// of the pixel that it covers, and the shader must return that as its alpha.
     pub fn covering_scene(&mut self, list: &DrawList, desc: &PipelineDesc) -> Result<()> {

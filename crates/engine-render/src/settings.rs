@@ -41,7 +41,7 @@ pub struct Settings {
     pub cascades: Option<u8>,
     /// Its `local_layers`.
     pub local_shadow_layers: Option<u8>,
-    /// Its `is_soft`.
+    /// Whether its PCF spans 5x5 texels with 9 taps, as it does above Low, or 3x3 with 4.
     pub soft_shadows: Option<bool>,
 }
 

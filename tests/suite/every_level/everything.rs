@@ -58,7 +58,7 @@ fn every_feature_at_once_draws_fully_textured_skinned_materials() -> Result {
         (Normal, up),
         (MetallicRoughness, green),
         (Emissive, green),
-        (Occlusion, green),
+        (Occlusion, black),
         (Specular, black),
     ];
     let textured =

@@ -127,10 +127,13 @@ fn the_ninth_texture_is_left_out_with_one_warning() -> Result {
             .scene()
             .add_texture(Texture::new(Image::rgba8(1, 1, |_, _| texel).unwrap(), ColorSpace::Linear))
     };
-    let (white, up, black) = (flat([255; 4]), flat([128, 128, 255, 255]), flat([0; 4]));
-    let mut material = Material::dielectric(Vec3::ZERO, 0.0).texture(Normal, up).texture(Specular, black);
+    let [white, open, up, black] = [[255; 4], [255; 4], [128, 128, 255, 255], [0; 4]].map(&mut flat);
+    let mut material = Material::dielectric(Vec3::ZERO, 0.0)
+        .texture(Normal, up)
+        .texture(Specular, black)
+        .texture(Occlusion, open);
     (material.clearcoat, material.sheen_color) = (1e-6, Vec3::splat(1e-6));
-    let roles = [BaseColor, MetallicRoughness, Emissive, Occlusion, Clearcoat, SheenColor, SpecularColor];
+    let roles = [BaseColor, MetallicRoughness, Emissive, Clearcoat, SheenColor, SpecularColor];
     studio.add_card(
         2.0,
         roles.into_iter().fold(material, |material, role| material.texture(role, white)),

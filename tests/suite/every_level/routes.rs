@@ -113,7 +113,7 @@ fn a_view_that_needs_hdr_filters_edges_and_says_so_once() -> Result {
     assert_eq!(
         logged_warnings(),
         [
-            r#"engine_render::route: edges are filtered in place of MSAA, because pass "Bloom" needs HDR colour or depth"#
+            r#"engine_resources::gpu: edges are filtered in place of MSAA, because pass "Bloom" needs HDR colour or depth"#
         ]
     );
     studio.engine.renderer_mut().pins.smoothing = Some(Smoothing::Edge);
@@ -136,6 +136,24 @@ fn a_pin_outlasts_presets_and_a_pane_has_its_own() -> Result {
     assert!(!glows(open.bloom(false), open, Quality::High)? && glows(open.bloom(true), open, Quality::Low)?);
     assert!(!glows(open, open.quality(Quality::Low), Quality::High)?);
     assert!(glows(open.bloom(false), open.bloom(true), Quality::Low)?);
+    Ok(())
+}
+
+#[test]
+fn a_minimap_with_settings_of_its_own_costs_a_few_small_passes() -> Result {
+    let mut engine = crate::support::engine(Config::default().size(720, 360));
+    let scene = engine.scene_mut();
+    let camera = scene.add(Node::camera(Camera::perspective(1.0, 0.1)).at(Vec3::Z * 5.0))?;
+    let cube = Node::mesh(scene.add_mesh(Mesh::cuboid(Vec3::ONE)), scene.add_material(chalk())?);
+    scene.add(cube).and(scene.add(Node::sun(Vec3::NEG_ONE, 3.0)))?;
+    let plain = Settings::default().quality(Quality::Low).shadows(false);
+    let panes = [Pane::new(camera), Pane::area(camera, Vec2::ZERO, vec2(0.1, 0.2)).settings(plain)];
+    let [alone, both] = [1, 2].map(|count| {
+        engine.set_panes(panes[..count].iter().copied());
+        let frame = (0..3).map(|_| engine.render().unwrap().unwrap()).last().unwrap();
+        (frame.work.passes, engine.gpu().memory().bytes)
+    });
+    assert!(both.0 <= alone.0 + 3 && both.1 < alone.1 + (1 << 19), "{alone:?}, {both:?}");
     Ok(())
 }
 

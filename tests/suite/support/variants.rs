@@ -69,7 +69,7 @@ fn choices(file: engine_shaders::File) -> Vec<Choice> {
     ];
     let surface = [
         shape.concat(),
-        any_of(&["masked", "unlit", "clearcoat", "sheen", "specular_anti_aliasing"]),
+        any_of(&["masked", "unlit", "clearcoat", "sheen", "specular_anti_aliasing", "packed_occlusion"]),
         // Eight textures at most: seven choices of two, and one alone.
         TEXTURES.chunks(2).flat_map(at_most_one_of).collect(),
     ];
@@ -118,7 +118,6 @@ fn choices(file: engine_shaders::File) -> Vec<Choice> {
         OCCLUSION_BLUR => vec![any_of(&["wide"])],
         LINES => vec![any_of(&["tone_in_shader"])],
         SNAPSHOT => vec![any_of(&["environment"])],
-        PREFILTER => vec![any_of(&["octahedral"])],
         WIDEN => vec![at_most_one_of(&["unsigned", "signed"])],
         MIP => vec![source],
         READBACK => vec![source, any_of(&["depth"])],

@@ -65,6 +65,7 @@ impl Batch {
         match detail {
             // Moved towards a light, a surface would shadow itself.
             Detail::Depth | Detail::Shape => desc.flag("depth_biased", false),
+            Detail::Base => shading.without_layers(desc),
             Detail::Coverage if is_masked => {
                 desc.alpha_to_coverage(true).flag("coverage", true).targets([(None, ColorWrites::COLOR)])
             }
@@ -79,6 +80,7 @@ impl Batch {
 pub(crate) enum Detail {
     Depth,
     Shape,
+    Base,
     Surface,
     Coverage,
     Blending,

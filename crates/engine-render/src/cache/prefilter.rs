@@ -22,13 +22,14 @@ pub(super) fn fill(
     layers: Range<u32>,
 ) -> Result<()> {
     let (gpu, is_octahedral) = (encoder.gpu().clone(), target.dimension() != TextureViewDimension::Cube);
-    let desc = PipelineDesc::new(engine_shaders::PREFILTER).flag("octahedral", is_octahedral);
+    let desc = PipelineDesc::new(engine_shaders::PREFILTER);
     let texel_angle = 4.0 * PI / (6.0 * (source.width() as f32).powi(2));
     for (mip, samples) in (0..).zip(SAMPLES) {
         let side = (target.width() >> mip) as f32;
         let face_side = if is_octahedral { side / 2.0 } else { side };
         let finest_source_mip = (source.width() as f32 / face_side).log2().max(0.0);
-        let numbers = [mip as f32, samples, finest_source_mip, texel_angle, side, 0.0, 0.0, 0.0];
+        let numbers =
+            [mip as f32, samples, finest_source_mip, texel_angle, side, is_octahedral.into(), 0.0, 0.0];
         let bindings = [
             ("source", source.into()),
             ("source_sampler", gpu.sampler(SamplerDesc::LINEAR)?.into()),

@@ -63,6 +63,7 @@ pub(crate) struct Class {
     tests_depth: bool,
     writes_depth: bool,
     is_biased: bool,
+    has_packed_occlusion: bool,
     /// A bit for each role.
     textures: u16,
     /// The hash of its custom code, or 0.
@@ -81,15 +82,23 @@ pub(crate) struct Shading {
     pub(crate) bindings: Vec<(Cow<'static, str>, Resource)>,
 }
 
+/// Exporters pack occlusion with roughness and metalness, so that one sample gives all three.
+fn has_packed_occlusion(material: &Material) -> bool {
+    let [occlusion, packed] =
+        [TextureRole::Occlusion, TextureRole::MetallicRoughness].map(|role| material.textures.get(&role));
+    !material.unlit && occlusion.is_some() && occlusion == packed
+}
+
 /// The textures that change a material's picture, most important first, and how many of them it has room for.
 pub(super) fn wanted_textures(material: &Material) -> (Vec<(TextureRole, &TextureSlot)>, usize) {
     use TextureRole::{
-        BaseColor, Clearcoat, ClearcoatNormal, ClearcoatRoughness, Emissive, SheenColor, SheenRoughness,
-        Thickness, Transmission,
+        BaseColor, Clearcoat, ClearcoatNormal, ClearcoatRoughness, Emissive, Occlusion, SheenColor,
+        SheenRoughness, Thickness, Transmission,
     };
     let matters = |role| match role {
         BaseColor | Emissive => true,
         _ if material.unlit => false,
+        Occlusion => !has_packed_occlusion(material),
         Clearcoat | ClearcoatRoughness | ClearcoatNormal => material.clearcoat > 0.0,
         SheenColor | SheenRoughness => material.sheen_color.max_element() > 0.0,
         Transmission | Thickness => material.transmission > 0.0,
@@ -139,6 +148,7 @@ impl Shading {
             has_transmission: !material.unlit && material.transmission > 0.0,
             tests_depth: material.depth_test,
             writes_depth: material.depth_write.unwrap_or(alpha <= Alpha::Masked),
+            has_packed_occlusion: has_packed_occlusion(material),
             is_biased: material.depth_bias != 0.0,
             textures: kept.iter().map(|&(role, _)| 1 << role as u16).sum(),
             code: code.as_ref().map_or(0, Code::fingerprint),
@@ -207,11 +217,17 @@ impl Shading {
             ("sheen", class.has_sheen),
             ("transmission", class.has_transmission),
             ("depth_biased", class.is_biased),
+            ("packed_occlusion", class.has_packed_occlusion),
         ];
         let textures =
             (0..).zip(TEXTURE_NAMES).map(|(bit, [flag, ..])| (flag, class.textures >> bit & 1 == 1));
         let desc = if self.reads_record_as_texture { desc.data_texture("object_data") } else { desc };
         flags.into_iter().chain(textures).fold(desc, |desc, (flag, is_on)| desc.flag(flag, is_on))
+    }
+
+    /// Takes its layers off again, unless a game's code may read them.
+    pub(super) fn without_layers(&self, desc: PipelineDesc) -> PipelineDesc {
+        if self.code.is_some() { desc } else { desc.flag("clearcoat", false).flag("sheen", false) }
     }
 
     /// Adds its own blending and depth test.

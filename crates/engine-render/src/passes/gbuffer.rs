@@ -49,6 +49,6 @@ impl Pass for GBuffer {
         view.publish("gbuffer_depth", depth);
         let objects = view.visible().opaque.clone();
         let step = channels.into_iter().fold(view.render("G-buffer"), |step, slot| step.target(slot));
-        step.depth(depth).record(move |draw| draw.scene(&objects, &desc))
+        step.depth(depth).record(move |draw| draw.base_layers(&objects, &desc))
     }
 }

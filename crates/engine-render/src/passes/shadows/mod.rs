@@ -11,7 +11,7 @@ use engine_scene::LightKind;
 use map::{FIRST_LOCAL_MAP, MAX_LOCAL_LIGHTS, ShadowsUniform};
 use redraw::draw_layer;
 
-use crate::{Needs, Pass, Provider, Result, Settings, Term, View};
+use crate::{Needs, Pass, Provider, Quality, Result, Settings, Term, View};
 
 /// Draws the shadow maps of the lights that cast shadows, and provides them to the lighting. A map is kept for as
 /// long as it does not move, and is drawn again only where casters do.
@@ -27,13 +27,11 @@ pub struct Shadows {
     pub cascade_ends: Vec<f32>,
     /// The layers that point and spot lights share. When they are full, the least important lights get smaller tiles.
     pub local_layers: u8,
-    /// Whether PCF spans 5x5 texels with 9 taps, or 3x3 with 4.
-    pub is_soft: bool,
 }
 
 impl Default for Shadows {
     fn default() -> Self {
-        Self { map_size: 2048, cascades: 4, cascade_ends: Vec::new(), local_layers: 2, is_soft: true }
+        Self { map_size: 2048, cascades: 4, cascade_ends: Vec::new(), local_layers: 2 }
     }
 }
 
@@ -43,7 +41,6 @@ impl Shadows {
             map_size: settings.shadow_map_size.unwrap_or(self.map_size),
             cascades: settings.cascades.unwrap_or(self.cascades),
             local_layers: settings.local_shadow_layers.unwrap_or(self.local_layers),
-            is_soft: settings.soft_shadows.unwrap_or(self.is_soft),
             cascade_ends: self.cascade_ends.clone(),
         }
     }
@@ -109,8 +106,9 @@ impl Pass for Shadows {
             draw_layer(view, array.layer(0), &[])?;
         }
         let sampler = view.gpu().sampler(SamplerDesc::LINEAR.compare(CompareFunction::GreaterEqual))?;
+        let is_soft = view.settings().soft_shadows.unwrap_or(view.settings().quality > Some(Quality::Low));
         let provider = Provider::new(Term::Shadows, module.clone())
-            .flag("narrow_pcf", !settings.is_soft)
+            .flag("narrow_pcf", !is_soft)
             .flag("sun_shadows", has_suns)
             .flag("local_shadows", local_faces > 0);
         let provider = provider
