@@ -35,7 +35,7 @@ fn main() -> anyhow::Result<()> {
     run(examples::config("game"), async |engine| {
         let robot = engine.load(examples::ROBOT).await?;
         let mut world = World::new(engine.scene_mut(), &robot)?;
-        engine.set_governor(Some(Governor::new(Duration::from_secs(1) / 60)));
+        engine.set_governor(Some(Governor::new(Duration::from_secs(1) / 60).starting_low()));
         engine.prepare()?;
 
         Ok(move |engine: &mut Engine, tick: &Tick| {

@@ -1,6 +1,8 @@
 // Skinning and morphing. A pose in `object_data` is:
 //
-//   | joint count, weight count | 3 matrix rows for each joint | morph weights, 4 a texel |
+//   | joint count, weight count, the skin's texel | morph weights, 4 a texel |
+//
+// A skin, which poses may share, is 3 matrix rows for each joint.
 
 import super::object_data::{object_data, object_floats};
 
@@ -17,7 +19,7 @@ fn morph_deltas(pose: u32, texels: vec2u) -> mat3x3f {
         if first.w >= counts.y {
             break;
         }
-        let weight = object_floats(pose + 1u + counts.x * 3u + first.w / 4u)[first.w % 4u];
+        let weight = object_floats(pose + 1u + first.w / 4u)[first.w % 4u];
         if weight != 0.0 {
             let second = object_data[texel + 1u];
             let tangent = (vec3f((vec3u(second.w) >> vec3u(0u, 10u, 20u)) & vec3u(1023u)) - 512.0) / 255.0;
@@ -34,7 +36,7 @@ fn weighted_joint(texel: u32, weight: f32) -> mat3x4f {
     return mat3x4f();
 }
 
-fn weighted_joints(pose: u32, joint_count: u32, joints: vec4u, weights: vec4f) -> mat3x4f {
-    let texels = pose + 1u + min(joints, vec4u(joint_count - 1u)) * 3u;
+fn weighted_joints(skin: u32, joint_count: u32, joints: vec4u, weights: vec4f) -> mat3x4f {
+    let texels = skin + min(joints, vec4u(joint_count - 1u)) * 3u;
     return weighted_joint(texels.x, weights.x) + weighted_joint(texels.y, weights.y) + weighted_joint(texels.z, weights.z) + weighted_joint(texels.w, weights.w);
 }

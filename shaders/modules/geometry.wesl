@@ -72,10 +72,10 @@ fn transform_vertex(in: Vertex) -> Fragment {
     let instance = instances[in.instance];
     var rows = instance.rows;
     @if(skinned) {
-        let joint_count = object_data[instance.pose].x;
-        if joint_count > 0u {
-            rows = weighted_joints(instance.pose, joint_count, in.joints, in.weights);
-            @if(eight_joints) rows += weighted_joints(instance.pose, joint_count, in.more_joints, in.more_weights);
+        let pose = object_data[instance.pose];
+        if pose.x > 0u {
+            rows = weighted_joints(pose.z, pose.x, in.joints, in.weights);
+            @if(eight_joints) rows += weighted_joints(pose.z, pose.x, in.more_joints, in.more_weights);
         }
     }
     var deltas = mat3x3f();

@@ -12,6 +12,9 @@ struct Fog {
 @group(0) @binding(10) var<uniform> fog: Fog;
 
 fn fog_along(start: vec3f, direction: vec3f, distance: f32) -> vec4f {
+    if fog.density == 0.0 {
+        return vec4f(0.0, 0.0, 0.0, 1.0);
+    }
     let at_start = clamp((fog.height - start.y) * fog.falloff, -40.0, 40.0);
     let fall = max(direction.y * distance * fog.falloff, -40.0);
     let mean = select((1.0 - exp(-fall)) / fall, 1.0, abs(fall) < 1e-3);

@@ -3,11 +3,12 @@
 use engine_core::{
     glam::Affine3A,
     prelude::*,
+    render::Needs,
     scene::{ColorSpace, Image, Influences, Renderable, Skin, Texture, TextureRole},
 };
 use fastrand::Rng;
 
-use crate::support::{Result, Studio, assert_same_picture};
+use crate::support::{Result, Studio, assert_same_picture, logged_warnings};
 
 const PLACES: usize = 12;
 
@@ -140,15 +141,66 @@ impl World {
     }
 }
 
+/// Fails every view while it is switched on, after the scene's changes were uploaded.
+struct Failing;
+
+impl Pass for Failing {
+    type State = ();
+
+    fn create(&self, _gpu: &Gpu) -> Result<(), RenderError> {
+        Ok(())
+    }
+
+    fn needs(&self, (): &()) -> Needs {
+        Needs::NOTHING
+    }
+
+    fn plan<'f>(&'f self, (): &'f (), _view: &mut View<'f>) -> Result<(), RenderError> {
+        Err(RenderError::NoPipeline)
+    }
+}
+
+fn fail_a_frame(engine: &mut Engine) -> Result {
+    let id = engine.add_pass(Stage::Once, Failing)?;
+    let has_failed = !matches!(engine.render(), Ok(Some(_))) || !engine.renderer().progress().is_done();
+    assert!(has_failed);
+    Ok(engine.renderer_mut().passes_mut().remove(id)?)
+}
+
 #[test]
-fn any_edits_draw_the_same_as_the_final_scene_built_directly() -> Result {
+fn failing_frames_pile_up_nothing() -> Result {
+    let mut world = World::new(Quality::Low)?;
+    let scene = world.studio.scene();
+    let card = Node::mesh(scene.add_mesh(Mesh::quad(0.01)), scene.add_material(Material::default())?);
+    let nodes = (0..20_000).map(|_| scene.add(card.clone())).collect::<Result<Vec<_>, _>>()?;
+    let mut held = Vec::new();
+    for frame in 0..40_u8 {
+        world.studio.scene().set_transforms(&nodes, |_| Transform::at(Vec3::X * f32::from(frame)))?;
+        fail_a_frame(&mut world.studio.engine)?;
+        let report = world.studio.engine.gpu().device().unchecked_wgpu().device.generate_allocator_report();
+        held.push(
+            report.map_or(world.studio.engine.gpu().memory().bytes, |report| report.total_allocated_bytes),
+        );
+    }
+    // Each frame writes 1.3 MB.
+    assert!(held[39] < held[5] + (1 << 20), "{held:?}");
+    Ok(())
+}
+
+#[test]
+fn any_edits_failures_and_losses_draw_the_same_as_the_final_scene_built_directly() -> Result {
     let (mut edited, mut direct) = (World::new(Quality::Medium)?, World::new(Quality::Medium)?);
-    let mut random = Rng::with_seed(6);
+    let (mut random, mut held) = (Rng::with_seed(6), Vec::new());
     for round in 0..60 {
+        let slow = Streaming::default().upload_bytes(random.u64(..64 << 10));
+        edited.studio.engine.renderer_mut().streaming = random.bool().then_some(slow);
         for _ in 0..30 {
             edited.edit(&mut random)?;
-            if random.u8(..4) == 0 {
-                edited.studio.engine.render()?;
+            match random.u16(..400) {
+                0 => edited.studio.engine.gpu().device().destroy(),
+                1..16 => fail_a_frame(&mut edited.studio.engine)?,
+                16..120 => _ = edited.studio.engine.render()?,
+                _ => {}
             }
         }
         let group = World::reset(&mut direct.studio)?;
@@ -165,7 +217,18 @@ fn any_edits_draw_the_same_as_the_final_scene_built_directly() -> Result {
             .zip(b.pixels())
             .filter(|(a, b)| (0..3).any(|channel| a[channel].abs_diff(b[channel]) > 1));
         assert!(differing.count() == 0 && a.pixels().any(|pixel| pixel[1] > 30), "round {round}");
+        // What was dropped lives on for a few frames.
+        (0..10).try_for_each(|_| edited.studio.engine.render().map(drop))?;
+        held.push(edited.studio.engine.gpu().memory().bytes);
     }
+    let (early, late) = held.split_at_mut(30);
+    let [early, late] = [early, late].map(|half| *half.select_nth_unstable(15).1);
+    assert!(late < early + early / 100, "{held:?}");
+    let warnings = logged_warnings();
+    assert!(
+        !warnings.is_empty() && warnings.iter().all(|warning| warning.contains("the device was lost")),
+        "{warnings:?}"
+    );
     Ok(())
 }
 

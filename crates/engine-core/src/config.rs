@@ -1,4 +1,5 @@
 use engine_device::Requirements;
+use engine_render::Streaming;
 
 /// How an [`Engine`](crate::Engine) starts.
 #[derive(Clone, Debug)]
@@ -12,6 +13,8 @@ pub struct Config {
     pub title: String,
     /// In a browser, the CSS selector of the canvas that the runner draws to.
     pub canvas: String,
+    /// What [`Renderer::streaming`](engine_render::Renderer::streaming) starts as.
+    pub streaming: Option<Streaming>,
     #[cfg(all(feature = "runner", target_os = "android"))]
     pub(crate) android: Option<crate::AndroidApp>,
 }
@@ -23,6 +26,7 @@ impl Default for Config {
             size: [1280, 720],
             title: "engine".to_owned(),
             canvas: "canvas".to_owned(),
+            streaming: None,
             #[cfg(all(feature = "runner", target_os = "android"))]
             android: None,
         }
@@ -43,6 +47,11 @@ impl Config {
     /// Chooses a page's canvas by a CSS selector. By default it is the first.
     pub fn canvas(self, selector: impl Into<String>) -> Self {
         Self { canvas: selector.into(), ..self }
+    }
+
+    /// Has frames wait for no compilation and no large upload.
+    pub fn streaming(self, streaming: Streaming) -> Self {
+        Self { streaming: Some(streaming), ..self }
     }
 
     /// Sets the window's title.

@@ -23,6 +23,8 @@ pub enum Error {
     Scene(#[from] SceneError),
     #[error("the scene has no camera; add a `Node::camera`")]
     NoCamera,
+    #[error("the device was lost, and the browser has not granted another yet")]
+    NoDevice,
     #[error("cannot write {path:?}: {reason}")]
     #[non_exhaustive]
     Save { path: PathBuf, reason: String },

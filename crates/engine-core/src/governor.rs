@@ -30,6 +30,11 @@ const PROVEN_AFTER: f32 = 20.0;
 /// A larger step between two rungs is taken for a change in the scene.
 const MAX_SLOWDOWN: f32 = 2.0;
 
+/// With a share of the pixels as small as this, frames that the GPU holds up are faster even under vsync.
+const TELLING_SHARE: f32 = 0.4;
+/// Roughly what a preset costs beside the next better one.
+const PRESET_SHARE: f32 = 0.6;
+
 #[derive(Clone, Copy, Debug)]
 struct Rung {
     quality: Quality,
@@ -39,7 +44,13 @@ struct Rung {
     slowdown: f32,
 }
 
-/// Holds a frame time, by changing the render scale and the preset. Give it to
+impl Rung {
+    fn work(&self) -> f32 {
+        self.scale.powi(2) * PRESET_SHARE.powi(Quality::High as i32 - self.quality as i32)
+    }
+}
+
+/// Holds a frame time, by changing the render scale and the preset while the GPU is the limit. Give it to
 /// [`Engine::set_governor`](crate::Engine::set_governor).
 #[derive(Clone, Debug)]
 pub struct Governor {
@@ -47,9 +58,15 @@ pub struct Governor {
     rungs: Vec<Rung>,
     current: usize,
     frames: Vec<f32>,
+    /// How many of them had to wait for the GPU.
+    frames_behind: usize,
     seconds_on_time: f32,
     /// The median that made it step down, until it has seen the new rung.
     too_slow: Option<f32>,
+    /// The rung at which frames last got faster while it stepped down, and their median there.
+    last_gain: Option<(usize, f32)>,
+    /// A frame time that no lower rung has bettered, so that something else causes it.
+    floor: f32,
 }
 
 impl Governor {
@@ -75,6 +92,9 @@ impl Governor {
             frames: Vec::new(),
             seconds_on_time: 0.0,
             too_slow: None,
+            frames_behind: 0,
+            last_gain: None,
+            floor: 0.0,
         }
     }
 
@@ -88,35 +108,57 @@ impl Governor {
         self.rungs[self.current].scale
     }
 
-    pub(crate) fn start_low(&mut self) {
+    /// Starts at the lowest preset, at its full scale, and climbs. A weak device then never holds a better one's textures.
+    pub fn starting_low(self) -> Self {
+        let worst = self.rungs[self.rungs.len() - 1].quality;
+        Self { current: self.rungs.iter().position(|rung| rung.quality == worst).unwrap_or(0), ..self }
+    }
+
+    pub(crate) fn start_lowest(&mut self) {
         self.current = self.rungs.iter().position(|rung| rung.scale <= 0.5).unwrap_or(0);
     }
 
-    /// Takes the seconds from one frame to the next. An engine does this for its own governor.
+    pub(crate) fn presets(&self) -> Vec<Quality> {
+        self.rungs.chunk_by(|a, b| a.quality == b.quality).map(|same| same[0].quality).collect()
+    }
+
+    /// Takes the seconds from one frame to the next, and whether it had to wait for the GPU. An engine does this for
+    /// its own governor.
     #[doc(hidden)]
-    pub fn observe(&mut self, seconds: f32) {
-        self.frames.extend((seconds > 0.0 && seconds.is_finite()).then_some(seconds));
+    pub fn observe(&mut self, seconds: f32, is_gpu_behind: bool) {
+        if seconds > 0.0 && seconds.is_finite() {
+            self.frames.push(seconds);
+            self.frames_behind += usize::from(is_gpu_behind);
+        }
         let elapsed: f32 = self.frames.iter().sum();
         if self.frames.len() < WINDOW.0 || elapsed < WINDOW.1 {
             return;
         }
         self.frames.sort_by(f32::total_cmp);
         let median = self.frames[self.frames.len() / 2];
+        let is_gpu_limited = std::mem::take(&mut self.frames_behind) > self.frames.len() / 2;
         self.frames.clear();
         if let Some(before) = self.too_slow.take() {
             self.rungs[self.current - 1].slowdown = (before / median).clamp(1.0, MAX_SLOWDOWN);
         }
-        if median > self.target * (1.0 + MARGIN) {
+        self.floor = if median < self.floor * (1.0 - MARGIN) { 0.0 } else { self.floor };
+        if is_gpu_limited && median > self.target.max(self.floor) * (1.0 + MARGIN) {
             self.step_down(median);
         } else {
-            self.seconds_on_time += elapsed;
+            (self.seconds_on_time, self.last_gain) = (self.seconds_on_time + elapsed, None);
             self.consider_stepping_up(median);
         }
     }
 
     fn step_down(&mut self, median: f32) {
         let has_held = std::mem::take(&mut self.seconds_on_time) > PROVEN_AFTER;
-        if self.current + 1 < self.rungs.len() {
+        self.last_gain.take_if(|&mut (_, then)| (median / then - 1.0).abs() > MARGIN);
+        let (start, _) = *self.last_gain.get_or_insert((self.current, median));
+        // A driver may look busy while it waits for the display, so what drawing less has gained has the last word.
+        if self.rungs[self.current].work() < self.rungs[start].work() * TELLING_SHARE {
+            self.rungs[start..].iter_mut().for_each(|rung| rung.wait = FIRST_WAIT);
+            (self.current, self.floor, self.last_gain) = (start, median, None);
+        } else if self.current + 1 < self.rungs.len() {
             let wait = &mut self.rungs[self.current].wait;
             *wait = if has_held { FIRST_WAIT } else { *wait } * BACKOFF;
             (self.current, self.too_slow) = (self.current + 1, Some(median));

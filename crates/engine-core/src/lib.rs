@@ -41,7 +41,7 @@ pub use screenshot::Screenshot;
 /// What most games need.
 pub mod prelude {
     pub use engine_device::Requirements;
-    pub use engine_render::{Pass, Quality, RenderError, Stage, View, passes::Effect};
+    pub use engine_render::{Content, Pass, Quality, RenderError, Stage, Streaming, View, passes::Effect};
     pub use engine_resources::{Feature, Gpu, Level, Limit, Pipeline, PipelineDesc, Shader, shader};
     pub use engine_scene::{
         Appearance, Background, Camera, Environment, Layers, Light, Material, Mesh, Node, NodeId, Scene,

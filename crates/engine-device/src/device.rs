@@ -2,7 +2,7 @@ use engine_compat::{Feature, LanguageFeature, Level, Limit, Profile};
 use wgpu::WgslLanguageFeatures;
 
 use crate::{
-    AdapterSummary, Backend, Capabilities, Fault, Held, Offer, Report, Requirements, Shortfall,
+    AdapterSummary, Backend, Capabilities, Fault, Held, Offer, Report, Requirements, Shortfall, Task,
     faults::Faults, grant, offer::limits_of, platform,
 };
 
@@ -37,6 +37,7 @@ pub(crate) struct Candidate {
 /// An open device, with what it was granted.
 #[derive(Debug)]
 pub struct Device {
+    workers: platform::Workers,
     raw: Held<RawDevice>,
     capabilities: Capabilities,
     pub(crate) report: Report,
@@ -85,6 +86,7 @@ impl Device {
         }
 
         Ok(Self {
+            workers: platform::Workers::default(),
             report: Report::new(requirements, offer, &profile),
             capabilities: Capabilities {
                 profile,
@@ -109,7 +111,14 @@ impl Device {
         let faults = Faults::watch(&raw.device);
         faults.lose("no other has opened yet".to_owned());
         let (capabilities, report) = (self.capabilities.clone(), self.report.clone());
-        Some(Self { raw: Held::new(raw, &context), capabilities, report, faults, context })
+        Some(Self {
+            workers: platform::Workers::default(),
+            raw: Held::new(raw, &context),
+            capabilities,
+            report,
+            faults,
+            context,
+        })
     }
 
     /// Wraps an object of this device that outlives a call.
@@ -213,6 +222,34 @@ impl Device {
             return crate::gl_slots::link_and_assign(&self.raw.device, layout, create);
         }
         create()
+    }
+
+    fn for_workers(&self) -> Option<wgpu::Device> {
+        (self.capabilities.adapter.backend != Backend::Gl).then(|| self.raw.device.clone())
+    }
+
+    /// Starts work on another thread, if there are any. It gets the device where that may be used from there.
+    #[doc(hidden)]
+    pub fn begin<T: wgpu::WasmNotSendSync + 'static>(
+        &self,
+        work: impl FnOnce(Option<&wgpu::Device>) -> Option<T> + wgpu::WasmNotSend + 'static,
+    ) -> Option<Task<T>> {
+        self.workers.begin(self.for_workers(), work)
+    }
+
+    /// Starts to compile a pipeline in the background, where that can be done.
+    #[doc(hidden)]
+    pub fn begin_pipeline(
+        &self,
+        create: impl Fn(&wgpu::Device) -> wgpu::RenderPipeline + wgpu::WasmNotSend + 'static,
+    ) -> Option<Task<wgpu::RenderPipeline>> {
+        self.workers.begin_pipeline(self.for_workers(), create)
+    }
+
+    /// Waits for all that was begun, except in a browser.
+    #[doc(hidden)]
+    pub fn wait_for_tasks(&self) {
+        self.workers.wait();
     }
 
     /// To be called before a submission that holds an indirect draw.

@@ -20,6 +20,7 @@ mod report;
 mod requirements;
 mod restrictions;
 mod surface;
+mod task;
 
 pub use capabilities::{AdapterSummary, Capabilities, Compression};
 pub use device::{Device, LayoutEntry, RawDevice};
@@ -33,5 +34,6 @@ pub use report::{FeatureOutcome, Report};
 pub use requirements::{Backend, LevelRequest, Requirements};
 pub use restrictions::{Restrictions, RestrictionsError};
 pub use surface::{Surface, SurfaceFrame};
+pub use task::Task;
 #[cfg(feature = "unchecked-wgpu")]
 pub use wgpu;

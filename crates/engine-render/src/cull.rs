@@ -19,9 +19,6 @@ pub(crate) struct Frustum {
 }
 
 impl Frustum {
-    pub(crate) const EVERYTHING: Self =
-        Self { sides: Mat4::ZERO, ahead: Vec4::ZERO, near: 0.0, far: f32::INFINITY };
-
     pub(crate) fn of(camera: &ViewCamera) -> Self {
         let rows = camera.world_to_clip().transpose();
         let [x, y, w] = [rows.x_axis, rows.y_axis, rows.w_axis];

@@ -50,7 +50,14 @@ impl Draw<'_, '_, '_> {
         let mut previous: Option<&Batch> = None;
         for (batch, instances) in list.draws.iter() {
             if previous.is_none_or(|previous| !batch.shares_pipeline_with(previous)) {
-                self.set_pipeline(&self.gpu().pipeline(&batch.specialize(desc.clone(), detail))?)?;
+                let pipeline = self.gpu().pipeline(&batch.specialize(desc.clone(), detail));
+                match pipeline.map_err(Into::into).and_then(|pipeline| self.set_pipeline(&pipeline)) {
+                    Err(error) if error.is_compiling() => {
+                        batch.is_blocked.set(true);
+                        continue;
+                    }
+                    other => other?,
+                }
             }
             if previous.is_none_or(|previous| !Rc::ptr_eq(&previous.shading, &batch.shading)) {
                 self.bind_all(&batch.shading.bindings);

@@ -46,6 +46,13 @@ impl RenderError {
         }
     }
 
+    pub(crate) fn is_compiling(&self) -> bool {
+        match self {
+            Self::InPass { error, .. } => error.is_compiling(),
+            other => matches!(other, Self::Gpu(GpuError::Compiling)),
+        }
+    }
+
     /// Says in which pass or shader it arose. The innermost name is the most exact, so it stays.
     pub fn in_pass(self, pass: &str) -> Self {
         match self {
@@ -58,5 +65,21 @@ impl RenderError {
 impl From<Violation> for RenderError {
     fn from(violation: Violation) -> Self {
         Self::Gpu(violation.into())
+    }
+}
+
+/// Lets a warm-up go on past what is still compiling, so that it asks for all of its pipelines at once.
+#[derive(Default)]
+pub(crate) struct PutOff(bool);
+
+impl PutOff {
+    pub(crate) fn pass_over(&mut self, outcome: Result<()>) -> Result<()> {
+        let is_compiling = outcome.as_ref().is_err_and(RenderError::is_compiling);
+        self.0 |= is_compiling;
+        if is_compiling { Ok(()) } else { outcome }
+    }
+
+    pub(crate) fn outcome(self) -> Result<()> {
+        if self.0 { Err(GpuError::Compiling.into()) } else { Ok(()) }
     }
 }

@@ -52,7 +52,7 @@ impl Footprint {
         let stretch = Vec4::from([0, 1, 2, 3].map(|row| to_clip.row(row).truncate().length()));
         let mut edges = [[0_u64; CELLS]; 4];
         objects.for_each_seen(&Frustum::of(camera).within(reach), None, layers, |slot, drawable, _, _| {
-            if !drawable.casts_shadow {
+            if !drawable.casts_shadow() {
                 return;
             }
             let shading = &objects.batches().get(drawable.batch).shading;

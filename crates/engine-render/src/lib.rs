@@ -5,6 +5,7 @@
 
 mod cache;
 mod camera;
+mod content;
 mod cull;
 mod draw_list;
 mod draw_objects;
@@ -22,16 +23,19 @@ pub mod passes;
 mod path;
 mod present;
 mod quality;
+mod recipe;
 mod renderer;
 mod route;
 mod settings;
 mod shader_layout;
 mod sorter;
+mod streaming;
 mod tone;
 mod uploads;
 mod view;
 mod view_target;
 
+pub use content::Content;
 pub use draw_list::{DrawList, Visible};
 pub use error::{RenderError, Result};
 pub use footprint::Footprint;
@@ -46,5 +50,6 @@ pub use path::RenderPath;
 pub use quality::Quality;
 pub use renderer::{Frame, Renderer};
 pub use settings::{Settings, Smoothing};
+pub use streaming::{Progress, Streaming};
 pub use view::{Output, View, ViewKind};
 pub use view_target::ViewTarget;

@@ -78,6 +78,10 @@ impl<'f> Lighting<'f> {
         self.inputs = self.providers.iter().flat_map(|provider| provider.inputs.clone()).collect();
     }
 
+    pub(crate) fn has(&self, term: Term) -> bool {
+        self.providers.iter().any(|provider| provider.term == term)
+    }
+
     pub(crate) fn specialize(&self, desc: PipelineDesc, takes: impl Fn(Term) -> bool) -> PipelineDesc {
         let set = |desc: PipelineDesc, flag: &&'static str| desc.flag(*flag, true);
         let providers = self.providers.iter().filter(|provider| takes(provider.term));

@@ -5,6 +5,7 @@ use std::{
     fmt,
     marker::PhantomData,
     ops::RangeInclusive,
+    sync::atomic::{AtomicU64, Ordering},
 };
 
 use engine_resources::Gpu;
@@ -67,6 +68,10 @@ struct Entry {
 }
 
 impl Entry {
+    fn is_warmed_up(&self) -> bool {
+        !matches!(self.stage, Stage::Once | Stage::Hud)
+    }
+
     fn switch(&mut self, is_enabled: bool, follows_preset: bool) {
         (self.is_enabled, self.follows_preset) = (is_enabled, follows_preset);
     }
@@ -76,7 +81,14 @@ impl Entry {
 pub struct Passes {
     gpu: Gpu,
     entries: Vec<Entry>,
-    next_id: u64,
+}
+
+/// Which passes were switched on, at one moment.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Switches {
+    enabled: Vec<u64>,
+    /// Whether a preset, and not the game, had switched the edge filter off.
+    pub(crate) is_unfiltered_by_preset: bool,
 }
 
 impl fmt::Debug for Passes {
@@ -87,7 +99,7 @@ impl fmt::Debug for Passes {
 
 impl Passes {
     pub(crate) fn new(gpu: Gpu) -> Self {
-        Self { gpu, entries: Vec::new(), next_id: 0 }
+        Self { gpu, entries: Vec::new() }
     }
 
     /// Adds a pass at the end of a stage.
@@ -108,20 +120,26 @@ impl Passes {
     }
 
     fn insert<P: Pass>(&mut self, index: usize, stage: Stage, pass: P) -> Result<PassId<P>> {
-        let state = pass.create(&self.gpu).map_err(|error| error.in_pass(short_name::<P>()))?;
-        self.next_id += 1;
+        // So that no other renderer's handle names it.
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
+        let state = match pass.create(&self.gpu) {
+            // It is created on the next device, with all the others.
+            Err(_) if self.gpu.device().is_lost() => None,
+            created => Some(created.map_err(|error| error.in_pass(short_name::<P>()))?),
+        };
         self.entries.insert(
             index,
             Entry {
-                id: self.next_id,
+                id,
                 kind: TypeId::of::<P>(),
                 stage,
                 is_enabled: true,
                 follows_preset: false,
-                pass: Box::new(Created { pass, state: Some(state) }),
+                pass: Box::new(Created { pass, state }),
             },
         );
-        Ok(PassId(self.next_id, PhantomData))
+        Ok(PassId(id, PhantomData))
     }
 
     /// The first pass of a type. This is how to reach a built-in one.
@@ -160,10 +178,22 @@ impl Passes {
         }
     }
 
-    pub(crate) fn is_off_by_preset<P: Pass>(&self) -> bool {
-        self.entries
+    /// `filter` is the type of the edge filter.
+    pub(crate) fn switches(&self, filter: TypeId) -> Switches {
+        let enabled = self
+            .entries
             .iter()
-            .any(|entry| entry.kind == TypeId::of::<P>() && !entry.is_enabled && entry.follows_preset)
+            .filter(|entry| entry.is_enabled && entry.is_warmed_up())
+            .map(|entry| entry.id);
+        let is_unfiltered_by_preset = self
+            .entries
+            .iter()
+            .any(|entry| entry.kind == filter && !entry.is_enabled && entry.follows_preset);
+        Switches { enabled: enabled.collect(), is_unfiltered_by_preset }
+    }
+
+    pub(crate) fn has_all_of(&self, switches: &Switches) -> bool {
+        switches.enabled.iter().all(|&id| self.entries.iter().any(|entry| entry.id == id))
     }
 
     /// Whether any pass of a stage is switched on.
@@ -196,14 +226,17 @@ impl Passes {
         outcomes.into_iter().collect()
     }
 
-    /// Those of some stages that are switched on, unless `is_enabled` says otherwise for their type.
+    /// Those of some stages that were switched on, unless `is_enabled` says otherwise for their type.
     pub(crate) fn lineup(
         &self,
         stages: RangeInclusive<Stage>,
+        switches: &Switches,
         is_enabled: impl Fn(TypeId) -> Option<bool>,
     ) -> Lineup<'_> {
         let runs = |entry: &&Entry| {
-            stages.contains(&entry.stage) && is_enabled(entry.kind).unwrap_or(entry.is_enabled)
+            let was_on =
+                if entry.is_warmed_up() { switches.enabled.contains(&entry.id) } else { entry.is_enabled };
+            stages.contains(&entry.stage) && is_enabled(entry.kind).unwrap_or(was_on)
         };
         let with_needs = |entry| (entry, needs_at(entry));
         Lineup(self.entries.iter().filter(runs).map(with_needs).collect())

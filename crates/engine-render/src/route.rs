@@ -3,13 +3,12 @@
 use std::any::TypeId;
 
 use engine_resources::{Gpu, TextureFormat};
-use engine_scene::{LightKind, Scene};
 
 use crate::{
-    Needs, Passes, Quality, RenderPath, Settings, Smoothing, Stage,
-    cache::MaterialNeeds,
+    Content, Needs, Passes, Quality, RenderPath, Settings, Smoothing, Stage,
     pass_list::Lineup,
     passes::{AmbientOcclusion, AntiAliasing, Bloom, DeferredLighting, Forward, GBuffer, Shadows, ToneMap},
+    recipe::Recipe,
     view::{Output, Route},
 };
 
@@ -30,30 +29,32 @@ pub(crate) fn switched(settings: &Settings, kind: TypeId) -> Option<bool> {
 #[derive(Clone, Copy)]
 pub(crate) struct Router<'r> {
     pub(crate) passes: &'r Passes,
-    pub(crate) quality: Quality,
-    pub(crate) pins: Settings,
+    pub(crate) recipe: &'r Recipe,
 }
 
 impl<'r> Router<'r> {
     /// A view's settings with all that follows from them, and the passes that it runs up to a stage.
     pub(crate) fn lineup(&self, own: Settings, last: Stage) -> (Settings, Lineup<'r>) {
-        let mut settings = own.or(self.pins);
+        let mut settings = own.or(self.recipe.pins);
         settings = settings.or(settings.quality.map(Settings::of).unwrap_or_default());
-        settings.quality.get_or_insert(self.quality);
-        if self.passes.is_off_by_preset::<AntiAliasing>() {
+        settings.quality.get_or_insert(self.recipe.quality);
+        if self.recipe.switches.is_unfiltered_by_preset {
             settings.smoothing.get_or_insert(Smoothing::MsaaIfFree);
         }
-        (settings, self.passes.lineup(Stage::Once..=last, |kind| switched(&settings, kind)))
+        (
+            settings,
+            self.passes.lineup(Stage::Once..=last, &self.recipe.switches, |kind| switched(&settings, kind)),
+        )
     }
 
-    pub(crate) fn path(settings: &Settings, lineup: &Lineup, scene: &Scene) -> RenderPath {
+    pub(crate) fn path(&self, settings: &Settings, lineup: &Lineup) -> RenderPath {
         let needs = lineup.needs(Stage::GBuffer..=Stage::Lighting);
         let is_needed = lineup.needs(Stage::Once..=Stage::Lighting).deferred;
         let is_deferred = if settings.quality == Some(Quality::Low) {
             is_needed && lineup.has::<GBuffer>() && lineup.has::<DeferredLighting>()
         } else {
-            let has_lamps = scene.lights().any(|(_, light)| light.kind != LightKind::Directional);
-            let saves = has_lamps && settings.smoothing != Some(Smoothing::Msaa);
+            let saves =
+                self.recipe.contents.has(Content::Lamps) && settings.smoothing != Some(Smoothing::Msaa);
             is_needed
                 || needs.gbuffer
                 || saves
@@ -67,13 +68,11 @@ impl<'r> Router<'r> {
         &self,
         gpu: &Gpu,
         own: Settings,
-        scene: &Scene,
-        materials: MaterialNeeds,
         display: Option<TextureFormat>,
     ) -> (Route, Lineup<'r>) {
         let (settings, mut lineup) =
             self.lineup(own, if display.is_some() { Stage::Overlay } else { Stage::Forward });
-        let path = Self::path(&settings, &lineup, scene);
+        let (path, materials) = (self.path(&settings, &lineup), self.recipe.material_needs());
         let needs = Needs::from_iter([lineup.needs(Stage::Once..=Stage::Overlay), materials.needs]);
         if let Some(pass) = lineup.first_with(|needs| needs.deferred).filter(|_| path == RenderPath::Forward)
         {

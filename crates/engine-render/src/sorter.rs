@@ -3,7 +3,7 @@
 use std::{ops::Range, rc::Rc};
 
 use engine_resources::BufferUsages;
-use engine_scene::{Bounds, Projection, Scene, ViewCamera};
+use engine_scene::{Bounds, Layers, Projection, Scene, ViewCamera};
 use glam::Vec3;
 
 use crate::{
@@ -76,6 +76,28 @@ fn nearest_first(mut draws: Vec<Found>) -> Rc<[(Rc<Batch>, Range<u32>)]> {
     runs.into_iter().flatten().map(|(batch, _, instances)| (Rc::clone(batch), instances.clone())).collect()
 }
 
+/// For a warm-up: one object of no size for each kind of batch, hidden or not.
+pub(crate) fn specimens(
+    cache: &SceneCache,
+    layers: Layers,
+    query: &Query,
+    uploads: &mut Uploads,
+) -> Result<Visible> {
+    let (mut opaque, mut sorted) = (Vec::new(), Vec::new());
+    for batch in cache.objects.batches().one_of_each_kind(layers) {
+        match query {
+            Query::Seen if batch.shading.is_sorted() => sorted.push((batch.clone(), 0..1)),
+            Query::Casters { .. } | Query::CastersInto { .. } if !batch.shading.casts_shadow() => {}
+            _ => opaque.push((batch.clone(), 0..1)),
+        }
+    }
+    // No node has slot 0, so its record is all zeros.
+    let instances = Some(uploads.buffer(BufferUsages::VERTEX, &[0_u32])?);
+    let [opaque, sorted] =
+        [opaque, sorted].map(|draws| DrawList { instances: instances.clone(), draws: draws.into() });
+    Ok(Visible { opaque, sorted, distances: 1.0..2.0 })
+}
+
 impl Sorter {
     /// The cameras are relative to the scene's origin. In a list of casters, all count as opaque.
     pub(crate) fn cull(
@@ -84,14 +106,13 @@ impl Sorter {
         cache: &SceneCache,
         camera: &ViewCamera,
         query: Query,
-        culls: bool,
         uploads: &mut Uploads,
     ) -> Result<Visible> {
         let (objects, batches, layers) = (&cache.objects, cache.objects.batches(), camera.camera.layers);
         let reach = if let Query::Casters { reach } = query { reach } else { f32::INFINITY };
-        let frustum = if culls { Frustum::of(camera).within(reach) } else { Frustum::EVERYTHING };
+        let frustum = Frustum::of(camera).within(reach);
         let upstream = match &query {
-            Query::CastersInto { view, slice, margin } if culls => {
+            Query::CastersInto { view, slice, margin } => {
                 let direction = camera.view_to_world.transform_vector3(Vec3::NEG_Z);
                 // No shadow is longer than the way through the scene's box.
                 let length = ((objects.extent.half_size() + margin) * 2.0 / direction.abs()).min_element();
@@ -104,7 +125,7 @@ impl Sorter {
         let casters_only = !matches!(query, Query::Seen);
         // An object is large if its radius is above `least + share * distance`.
         let (least, share) = match camera.camera.projection {
-            _ if casters_only || !culls => (f32::INFINITY, 0.0),
+            _ if casters_only => (f32::INFINITY, 0.0),
             Projection::Orthographic { height, .. } => (height / 2.0, 0.0),
             _ => (0.0, 0.5),
         };
@@ -113,7 +134,7 @@ impl Sorter {
         self.blended.clear();
         self.large.clear();
         objects.for_each_seen(&frustum, upstream.as_ref(), layers, |slot, drawable, distance, radius| {
-            if if casters_only { !drawable.casts_shadow } else { !drawable.is_seen } {
+            if if casters_only { !drawable.casts_shadow() } else { !drawable.is_seen } {
                 return;
             }
             let (seen, near, far) = (
@@ -168,7 +189,7 @@ impl Sorter {
         let (order, first_step) = (batches.in_drawing_order(), distance_step(distances.start));
         let last_step = distance_step(distances.end).saturating_sub(first_step);
         // There are about as many buckets as objects, so many batches get coarser ones.
-        let most = (self.opaque.len().max(MIN_BUCKETS) / order.len().max(1)).max(1);
+        let most = (self.opaque.len().max(MIN_BUCKETS) / batches.room().max(1)).max(1);
         let shift = (last_step as usize / most + 1).next_power_of_two().ilog2();
         let each = (last_step >> shift) as usize + 1;
         let bucket = |seen: &Seen| {
@@ -177,9 +198,9 @@ impl Sorter {
         };
 
         self.starts.clear();
-        self.starts.resize(order.len() * each, 0);
+        self.starts.resize(batches.room() * each, 0);
         self.nearest.clear();
-        self.nearest.resize(order.len(), u32::MAX);
+        self.nearest.resize(batches.room(), u32::MAX);
         self.slots.resize(self.opaque.len(), 0);
         let (starts, nearest, slots) = (&mut self.starts[..], &mut self.nearest[..], &mut self.slots[..]);
         for seen in &self.opaque {

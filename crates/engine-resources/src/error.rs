@@ -22,6 +22,9 @@ pub enum GpuError {
         /// What is wrong with it.
         problem: String,
     },
+    /// Only a warm-up's steps meet this, and they are run again later.
+    #[error("a pipeline is still being compiled")]
+    Compiling,
     /// wgpu or the driver refused it.
     #[error(transparent)]
     Fault(#[from] Fault),

@@ -9,8 +9,11 @@ use engine_device::{Capabilities, Device, Held, RawDevice};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
-    Memory, Sampler, SamplerDesc, bind_group::BindGroupCache, error::Result, memory::Tally,
-    pipeline::PipelineCache,
+    Memory, Sampler, SamplerDesc,
+    bind_group::BindGroupCache,
+    error::Result,
+    memory::Tally,
+    pipeline::{Patience, PipelineCache},
 };
 
 /// Running totals of the work given to a [`Gpu`]. Subtract two to measure a frame.
@@ -31,6 +34,8 @@ pub struct Counters {
     pub buffers_created: u64,
     pub bind_groups_created: u64,
     pub pipelines_created: u64,
+    /// The shaders and the pipelines whose compilation held up the calling thread.
+    pub compilations_waited_for: u64,
 }
 
 impl Sub for Counters {
@@ -48,6 +53,9 @@ impl Sub for Counters {
             buffers_created: self.buffers_created.saturating_sub(earlier.buffers_created),
             bind_groups_created: self.bind_groups_created.saturating_sub(earlier.bind_groups_created),
             pipelines_created: self.pipelines_created.saturating_sub(earlier.pipelines_created),
+            compilations_waited_for: self
+                .compilations_waited_for
+                .saturating_sub(earlier.compilations_waited_for),
         }
     }
 }
@@ -60,6 +68,7 @@ pub(crate) struct Shared {
     pub(crate) profile: Rc<Profile>,
     samplers: RefCell<FxHashMap<SamplerDesc, Sampler>>,
     pub(crate) pipelines: RefCell<PipelineCache>,
+    pub(crate) patience: Patience,
     pub(crate) bind_groups: RefCell<BindGroupCache>,
     pub(crate) textures: Tally,
     pub(crate) buffers: Tally,
@@ -75,6 +84,7 @@ impl Gpu {
             profile: Rc::new(device.capabilities().profile.clone()),
             samplers: RefCell::default(),
             pipelines: RefCell::default(),
+            patience: Patience::default(),
             bind_groups: RefCell::default(),
             textures: Tally::default(),
             buffers: Tally::default(),
@@ -101,7 +111,7 @@ impl Gpu {
 
     /// The work so far.
     pub fn counters(&self) -> Counters {
-        self.0.counters.get()
+        Counters { compilations_waited_for: self.0.patience.waits.get(), ..self.0.counters.get() }
     }
 
     /// What it holds now.
@@ -120,6 +130,23 @@ impl Gpu {
         let sampler = Sampler::new(self.held(self.raw().device.create_sampler(&desc.raw()))?);
         self.0.samplers.borrow_mut().insert(desc, sampler.clone());
         Ok(sampler)
+    }
+
+    /// Lets [`without_waiting`](Self::without_waiting) put calls off, once it has done so many compilations that cannot
+    /// go elsewhere. With `None`, every call waits. Returns how many calls were put off since it was last called.
+    #[doc(hidden)]
+    pub fn limit_compilations(&self, most: Option<u32>) -> usize {
+        self.0.patience.turns.set(most);
+        self.0.patience.put_off.take()
+    }
+
+    /// Within `work`, a call that needs a pipeline may start it and give [`GpuError::Compiling`](crate::GpuError).
+    #[doc(hidden)]
+    pub fn without_waiting<T>(&self, work: impl FnOnce() -> T) -> T {
+        let before = self.0.patience.may_put_off.replace(true);
+        let outcome = work();
+        self.0.patience.may_put_off.set(before);
+        outcome
     }
 
     pub(crate) fn raw(&self) -> &RawDevice {

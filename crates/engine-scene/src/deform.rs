@@ -63,14 +63,16 @@ impl Skin {
 }
 
 /// A skin and morph weights at one moment.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 #[doc(hidden)]
-pub struct Pose {
-    /// For each joint, from the mesh's space to the world's.
-    pub joints: Vec<Affine3A>,
+pub struct Pose<'s> {
+    /// Where its skin is among the scene's distinct ones.
+    pub skin_slot: Option<usize>,
+    /// For each joint, from the mesh's space to the origin's.
+    pub joints: &'s [Affine3A],
     /// For each morph target.
-    pub weights: Vec<f32>,
+    pub weights: &'s [f32],
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

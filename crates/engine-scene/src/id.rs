@@ -11,6 +11,21 @@ slotmap::new_key_type! {
     pub struct TextureId;
 }
 
+macro_rules! slots {
+    ($($handle:ty),*) => {$(
+        impl $handle {
+            /// Its place in dense arrays.
+            #[inline]
+            #[doc(hidden)]
+            pub fn slot(self) -> usize {
+                slot_of(self)
+            }
+        }
+    )*};
+}
+
+slots!(NodeId, MeshId, MaterialId, TextureId);
+
 /// What a handle stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

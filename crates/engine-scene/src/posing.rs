@@ -8,7 +8,7 @@ use crate::{
     error::{Result, ensure},
 };
 
-impl Pose {
+impl Pose<'_> {
     /// An index past the end means the last joint, here and in the shader.
     fn joint(&self, index: u16) -> &Affine3A {
         &self.joints[usize::from(index).min(self.joints.len() - 1)]
@@ -80,7 +80,7 @@ impl Mesh {
     /// A skinned vertex is a mean of what its joints make of it, so it lies within their boxes.
     pub(crate) fn posed_bounds(&self, world: &Affine3A, pose: &Pose) -> Bounds {
         let (mut low, mut high) = (Vec3::ZERO, Vec3::ZERO);
-        for (reach, &weight) in self.deformation.target_bounds.iter().zip(&pose.weights) {
+        for (reach, &weight) in self.deformation.target_bounds.iter().zip(pose.weights) {
             low += (reach.min * weight).min(reach.max * weight);
             high += (reach.min * weight).max(reach.max * weight);
         }
@@ -94,7 +94,7 @@ impl Mesh {
 
     pub(crate) fn posed_positions(&self, world: &Affine3A, pose: &Pose) -> Vec<Vec3> {
         let mut positions = self.positions.clone();
-        for (target, &weight) in self.deformation.targets.iter().zip(&pose.weights) {
+        for (target, &weight) in self.deformation.targets.iter().zip(pose.weights) {
             positions
                 .iter_mut()
                 .zip(&target.positions)

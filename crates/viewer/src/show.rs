@@ -253,6 +253,7 @@ impl Show {
         }
         switch::<Shadows>(engine, Some(Switch::On));
         switch::<SpecularAntiAliasing>(engine, Some(Switch::On));
+        engine.renderer_mut().expect([]);
         engine.renderer_mut().set_quality(args.quality.into());
         (self.staging.configure)(engine)?;
 

@@ -9,11 +9,14 @@ use crate::process::{self, cargo, target_folder};
 
 const SCENES: [&str; 7] = ["one-cube", "cubes", "cubes-moving", "lights", "shadows", "many-meshes", "crowd"];
 
+/// It is chosen as a scene is, and has no peer.
+const GROWTH: &str = "growth";
+
 /// Every run compiles its shaders afresh, as on a player's first start.
 const NO_DRIVER_CACHE: [(&str, &str); 2] =
     [("__GL_SHADER_DISK_CACHE", "0"), ("MESA_SHADER_CACHE_DISABLE", "true")];
 
-const USAGE: &str = "usage: cargo xtask bench [SCENE...] [--peer PROGRAM [--peer-flags JSON]] [--rounds N] [--frames N] \
+const USAGE: &str = "usage: cargo xtask bench [SCENE...] [growth] [--peer PROGRAM [--peer-flags JSON]] [--rounds N] [--frames N] \
                      [--size WxH] [--viewer PROGRAM] [--json FILE]";
 
 /// What both programs print, as one line of JSON.
@@ -119,7 +122,7 @@ impl Options {
                 "--frames" => options.frames = Some(value()?),
                 "--size" => options.size = Some(value()?),
                 "--json" => options.json = Some(value()?.into()),
-                scene if SCENES.contains(&scene) => options.scenes.push(arg),
+                scene if SCENES.contains(&scene) || scene == GROWTH => options.scenes.push(arg),
                 _ => bail!("{USAGE}\nThe scenes are {}", SCENES.join(", ")),
             }
         }
@@ -150,10 +153,9 @@ pub(crate) fn run(args: &[String]) -> Result<()> {
 
     println!("{}", row(["scene", "measure", "ours", "peer", "peer / ours"]));
     let (mut contests, stock) = (Vec::new(), vec![String::new()]);
-    for scene in SCENES
-        .into_iter()
-        .filter(|&scene| options.scenes.is_empty() || options.scenes.iter().any(|chosen| chosen == scene))
-    {
+    let is_chosen =
+        |name: &&str| options.scenes.is_empty() || options.scenes.iter().any(|chosen| chosen == name);
+    for scene in SCENES.into_iter().filter(is_chosen) {
         let flag_sets = options.peer_flags.get(scene).unwrap_or(&stock);
         let peers = options.peer.iter().flat_map(|peer| {
             flag_sets.iter().map(|flags| {
@@ -173,6 +175,10 @@ pub(crate) fn run(args: &[String]) -> Result<()> {
         }
         contest.rows().for_each(|row| println!("{row}"));
         contests.push(contest);
+    }
+    // A given viewer is for a machine that builds nothing.
+    if is_chosen(&GROWTH) && options.viewer.is_none() {
+        process::run(cargo().args(["bench", "--package", "viewer", "--bench", GROWTH]))?;
     }
     let json = options.json.map_or_else(|| target_folder().map(|folder| folder.join("bench.json")), Ok)?;
     fs::write(&json, serde_json::to_string_pretty(&contests)?)

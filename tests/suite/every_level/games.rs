@@ -112,12 +112,17 @@ fn the_scene_is_scaled_for_density_and_by_the_governor_and_overlays_are_not() ->
     studio.engine.set_governor(Some(Governor::new(Duration::from_millis(16))));
     let starts_low = studio.engine.renderer().quality() == Quality::Low;
     assert_eq!(starts_low, studio.engine.gpu().capabilities().is_software);
-    for _ in 0..50 {
+    studio.engine.render()?;
+    // Low allows a pixel ratio of 1, and a software adapter starts at a scale of 0.5.
+    assert_eq!([scene.get(), overlay.get()], [[if starts_low { 8 } else { 32 }; 2], [64; 2]]);
+
+    // Frames are late, but the GPU is idle before each.
+    for _ in 0..400 {
         studio.engine.advance(0.1);
         studio.engine.render()?;
+        studio.engine.gpu().device().finish();
     }
-    // Low allows a pixel ratio of 1, and the lowest scale is 0.35.
-    assert_eq!([scene.get(), overlay.get()], [[6; 2], [64; 2]]);
+    assert_eq!((studio.engine.renderer().quality(), scene.get()), (Quality::High, [32; 2]));
     Ok(())
 }
 

@@ -1,5 +1,6 @@
 //! Tests that run on every target.
 
+mod costs;
 mod custom_materials;
 mod deform;
 mod effects;
@@ -19,5 +20,6 @@ mod routes;
 mod shadows;
 mod sky;
 mod staying_alive;
+mod streaming;
 mod textures;
 mod transfers;

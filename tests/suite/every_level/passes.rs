@@ -173,7 +173,7 @@ fn a_gbuffer_that_does_not_fit_is_refused_and_the_forward_path_still_draws() -> 
 #[test]
 fn a_step_reads_a_texture_of_the_scene_and_runs_unread_if_it_must() -> Result {
     fn first_texture<'f>(pipeline: &'f Pipeline, view: &mut View<'f>) -> Planning {
-        let (id, ..) = view.scene().textures_with_revisions().next().unwrap();
+        let (id, ..) = view.scene().texture_table().iter().next().unwrap();
         let (source, tint) = (view.scene_texture(id)?, view.uniform(&Vec4::ONE)?);
         for (target, must) in
             [(view.color(), false), (view.transient("unread", TextureFormat::R8Unorm), true)]

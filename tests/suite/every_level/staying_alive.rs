@@ -50,6 +50,37 @@ fn after_a_device_loss_the_next_frames_match_the_earlier_picture() -> Result {
     Ok(())
 }
 
+#[test]
+fn every_call_works_straight_after_a_loss() -> Result {
+    use engine_core::render::passes::Effect;
+    let calls: [fn(&mut Engine) -> Result; 4] = [
+        |engine| Ok(engine.prepare()?),
+        |engine| Ok(engine.prepare_model(&Scene::default().into())?),
+        |engine| Ok(pollster::block_on(engine.begin_screenshot()?.finish()).map(drop)?),
+        |engine| {
+            let swap = "fn effect(color: vec4f, uv: vec2f) -> vec4f { return color.bgra; }";
+            Ok(engine.add_pass(Stage::HdrPost, Effect::new(Shader::new("swap", swap), 0_u32)).map(drop)?)
+        },
+    ];
+    let mut studio = Studio::new()?;
+    studio.add_card(2.0, Material::unlit(Vec3::X), Vec3::ZERO)?;
+    for call in calls {
+        studio.engine.gpu().device().destroy();
+        call(&mut studio.engine)?;
+    }
+    assert_eq!((studio.screenshot()?[(32, 32)].0, logged_warnings().len()), ([0, 0, 255, 255], 4));
+    Ok(())
+}
+
+#[test]
+fn a_pass_of_another_engine_is_an_error() -> Result {
+    let [mut one, mut other] = [Studio::new()?, Studio::new()?];
+    let id = one.engine.add_pass(Stage::Once, CountsRebuilds(Rc::default()))?;
+    other.engine.add_pass(Stage::Once, CountsRebuilds(Rc::default()))?;
+    assert!(one.engine.pass_mut(id).is_ok() && other.engine.pass_mut(id).is_err());
+    Ok(())
+}
+
 /// Direct3D 12 opens no other while it lives.
 #[test]
 fn a_lost_device_is_freed_before_another_is_asked_for() -> Result {

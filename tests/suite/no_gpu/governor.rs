@@ -16,7 +16,7 @@ fn play(governor: &mut Governor, load: f32, has_vsync: bool, seconds: f32) -> Ve
             * (0.9 + 0.2 * random.f32());
         let stall = if random.u8(..) == 0 { 0.3 } else { 0.0 };
         let frame = TARGET * if has_vsync { work.ceil() } else { work } + stall;
-        governor.observe(frame);
+        governor.observe(frame, work > 1.0 || !has_vsync);
         now += frame;
         changes.extend((before != (governor.quality(), governor.scale())).then_some(now));
     }
@@ -43,4 +43,35 @@ fn it_keeps_to_the_presets_that_it_is_given() {
     let mut governor = Governor::within(Duration::from_secs_f32(TARGET), Quality::Medium..=Quality::Medium);
     play(&mut governor, 100.0, false, 60.0);
     assert_eq!((governor.quality(), governor.scale()), (Quality::Medium, 0.35));
+}
+
+/// The rungs that it takes in two minutes of frames that last 1/30 s whatever it does.
+fn rungs_at_thirty(mut governor: Governor, is_gpu_behind: bool) -> Vec<(Quality, f32)> {
+    let step = |_| {
+        governor.observe(2.0 * TARGET, is_gpu_behind);
+        (governor.quality(), governor.scale())
+    };
+    (0..3600).map(step).collect()
+}
+
+#[test]
+fn it_lowers_nothing_for_a_slow_game_or_a_slow_display() {
+    let governor = Governor::new(Duration::from_secs_f32(TARGET));
+    assert!(rungs_at_thirty(governor.clone(), false).iter().all(|&rung| rung == (Quality::High, 1.0)));
+    // A driver that seems busy misleads it for a moment, once.
+    let misled = rungs_at_thirty(governor.clone(), true);
+    assert!(misled[60..].iter().all(|&rung| rung == (Quality::High, 1.0)));
+    assert!(misled.iter().all(|&(quality, _)| quality >= Quality::Medium));
+    let climbing = rungs_at_thirty(governor.starting_low(), false);
+    assert_eq!([climbing[0], climbing[3599]], [(Quality::Low, 1.0), (Quality::High, 1.0)]);
+}
+
+#[test]
+fn starting_low_a_weak_device_never_tries_high() {
+    let mut governor = Governor::new(Duration::from_secs_f32(TARGET)).starting_low();
+    for _ in 0..300 {
+        // Medium takes 0.88 times the target at a scale of 0.7, and 1.3 at 0.85.
+        play(&mut governor, 3.0, true, 1.0);
+        assert!(governor.quality() < Quality::High);
+    }
 }

@@ -17,7 +17,7 @@ fn load_bytes(bytes: &[u8]) -> Result<Model> {
 }
 
 fn only_mesh(model: &Model) -> Mesh {
-    model.scene().meshes_with_revisions().next().unwrap().1.clone()
+    Mesh::clone(model.scene().mesh_table().iter().next().unwrap().1)
 }
 
 #[test]
@@ -321,7 +321,7 @@ fn a_volume_has_one_side() -> Result {
         "KHR_materials_transmission": { "transmissionFactor": 1 }, "KHR_materials_volume": { "thicknessFactor": 1 }
     } });
     let model = file.load()?;
-    let mut materials = model.scene().materials_with_revisions().map(|(_, material, _)| material);
+    let mut materials = model.scene().material_table().iter().map(|(_, material)| material);
     assert_eq!(
         materials.find(|material| material.thickness > 0.0).unwrap().sides,
         engine_core::scene::Sides::Front

@@ -66,7 +66,7 @@ fn spawns_of_one_model_share_its_meshes_and_materials() -> Result {
         [scene.spawn(&model)?, scene.spawn(&model)?].map(|root| scene.find(root, "part").unwrap());
     assert_ne!(first, second);
     assert_eq!(scene.renderable(first)?, scene.renderable(second)?);
-    assert_eq!((scene.meshes_with_revisions().count(), scene.materials_with_revisions().count()), (1, 1));
+    assert_eq!((scene.mesh_table().iter().count(), scene.material_table().iter().count()), (1, 1));
     Ok(())
 }
 
@@ -115,6 +115,58 @@ fn many_nodes_move_at_once_in_any_order_and_a_bad_one_holds_up_no_other() -> Res
         );
         assert_eq!(scene.transform(successor)?, Transform::IDENTITY);
         assert_eq!(scene.transform(nodes[1])?, Transform::at(Vec3::Z));
+    }
+    Ok(())
+}
+
+#[test]
+fn a_handle_of_another_scene_is_an_error_and_changes_nothing() -> Result {
+    use engine_core::scene::{Clip, Interpolation, Property, Renderable, Track};
+    let filled = || {
+        let mut scene = Scene::default();
+        let drawn = Renderable {
+            mesh: scene.add_mesh(Mesh::quad(1.0)),
+            material: scene.add_material(Material::default())?,
+        };
+        let node = scene.add(Node::mesh(drawn.mesh, drawn.material))?;
+        anyhow::Ok((scene, node, drawn))
+    };
+    let [(mut scene, own, _), (_, node, drawn)] = [filled()?, filled()?];
+    let track = Track::new(node, Property::Translation, Interpolation::Linear, [0.0], [1.0; 3])?;
+    let outcomes = [
+        scene.remove(node),
+        scene.set_parent(own, Some(node)),
+        scene.set_transforms(&[node], |_| Transform::at(Vec3::X)),
+        scene.set_mesh(drawn.mesh, Mesh::quad(2.0)),
+        scene.remove_material(drawn.material),
+        scene.set_renderable(own, Some(drawn)),
+        scene.set_clips(own, vec![Clip::new("foreign", vec![track])]),
+    ];
+    assert!(outcomes.iter().all(|outcome| matches!(outcome, Err(SceneError::Stale(_)))), "{outcomes:?}");
+    assert_eq!(scene.transform(own)?, Transform::IDENTITY);
+    Ok(())
+}
+
+#[test]
+fn children_keep_their_order_through_any_removals_and_moves() -> Result {
+    let (mut scene, mut random) = (Scene::default(), fastrand::Rng::with_seed(3));
+    let parents = [scene.add(Node::default())?, scene.add(Node::default())?];
+    let mut expected = [Vec::new(), Vec::new()];
+    for _ in 0..5000 {
+        let (from, to) = (random.usize(..2), random.usize(..2));
+        let taken = random
+            .choice(0..expected[from].len())
+            .filter(|_| random.u8(..5) < 3)
+            .map(|index| expected[from].remove(index));
+        match taken {
+            Some(child) if random.u8(..5) < 3 => scene.remove(child)?,
+            Some(child) => scene.set_parent(child, Some(parents[to])).map(|()| expected[to].push(child))?,
+            None => expected[to].push(scene.add(Node::default().child_of(parents[to]))?),
+        }
+        if random.u8(..4) == 0 {
+            assert_eq!(scene.children(parents[from])?, expected[from]);
+            assert_eq!(Vec::from_iter(scene.descendants(parents[from]).skip(1)), expected[from]);
+        }
     }
     Ok(())
 }

@@ -139,3 +139,15 @@ pub(crate) fn chalk() -> Material {
     chalk.specular = 0.0;
     chalk
 }
+
+/// Draws until a frame lacks nothing. Other threads finish between frames, so their speed changes no count.
+pub(crate) fn frames_until_done(engine: &mut Engine) -> Result<Vec<Frame>> {
+    let mut frames = Vec::new();
+    while frames.is_empty() || !engine.renderer().progress().is_done() {
+        anyhow::ensure!(frames.len() < 500, "the scene never arrived");
+        frames.extend(engine.render()?);
+        engine.gpu().device().wait_for_tasks();
+        engine.gpu().device().finish();
+    }
+    Ok(frames)
+}

@@ -8,7 +8,7 @@ use glam::Vec2;
 use super::Engine;
 use crate::{Error, Governor, Pane, Result, Screenshot};
 
-/// The least at which every built-in pass takes all of its steps, at any render scale.
+/// Large enough that a small pane still covers a pixel of it.
 const WARM_UP_SIDE: u32 = 160;
 
 impl Engine {
@@ -103,6 +103,7 @@ impl Engine {
         #[cfg(feature = "hot-reload")]
         self.reload_shaders(&picture)?;
         // Vulkan would never get back the image of a frame that failed.
+        let was_behind = self.is_gpu_busy();
         let frame = match self.draw(&picture) {
             Err(error) if image.is_some() => {
                 drop((picture, image));
@@ -111,11 +112,21 @@ impl Engine {
             }
             drawn => drawn?,
         };
+        self.gpu_work = self.governor.is_some().then(|| Box::new(self.gpu().watch_work()) as _);
+        self.is_gpu_behind = was_behind;
         if let Some(image) = image {
+            let was_busy = self.is_gpu_busy();
             self.output.has_vsync.then(notify);
             image.present(self.gpu().device());
+            // Some drivers show a frame only when it is drawn, so that none is ever behind.
+            self.is_gpu_behind |= was_busy && !self.is_gpu_busy();
         }
         Ok(Some(frame))
+    }
+
+    /// Whether it still works on the last frame. Only a governor asks.
+    fn is_gpu_busy(&self) -> bool {
+        self.gpu_work.as_ref().is_some_and(|has_ended| !has_ended(self.gpu()))
     }
 
     /// What the last call of [`render`](Self::render) drew.
@@ -140,7 +151,7 @@ impl Engine {
     /// Draws a frame to a texture, and reads it back.
     pub async fn screenshot(&mut self) -> Result<Screenshot> {
         match self.read_picture().await {
-            Err(_) if self.has_lost_device() => self.read_picture().await,
+            Err(_) if self.negotiation.is_some() || self.has_lost_device() => self.read_picture().await,
             read => read,
         }
     }
@@ -151,29 +162,45 @@ impl Engine {
     }
 
     /// As [`screenshot`](Self::screenshot), for a loop that must not wait: `take` the result in a later frame.
-    /// It is a frame of its own, so every pass runs for it.
+    /// It is a frame of its own, so every pass runs for it, and it waits for all of the scene.
     pub fn begin_screenshot(&mut self) -> Result<Readback<Screenshot>> {
-        let (picture, lines) = (self.output.texture(self.renderer.gpu())?, self.scene.lines.clone());
-        self.draw(&picture)?;
-        // The window's own frame is still to come.
-        self.scene.lines = lines;
-        Ok(self.gpu().read_texture(&picture.region())?.map(|read| Screenshot {
+        let (lines, streaming) = (self.scene.lines.clone(), self.renderer.streaming.take());
+        let read = self.on_live_device(|engine| {
+            let picture = engine.output.texture(engine.renderer.gpu())?;
+            let drawn = engine.draw(&picture);
+            // The window's own frame is still to come.
+            engine.scene.lines.clone_from(&lines);
+            drawn.and_then(|_| Ok(engine.gpu().read_texture(&picture.region())?))
+        });
+        self.renderer.streaming = streaming;
+        Ok(read?.ok_or(Error::NoDevice)?.map(|read| Screenshot {
             width: read.width,
             height: read.height,
             pixels: read.bytes.as_chunks().0.to_vec(),
         }))
     }
 
-    /// Uploads the scene and compiles every pipeline that it needs, in view or not, so that play does not stall.
-    /// Hidden nodes are left out. Other kinds of light, or another preset, need other pipelines.
+    /// Uploads the scene and compiles every pipeline that it needs, so that play does not stall: for what is out of view,
+    /// hidden or [expected](engine_render::Renderer::expect) too, and for each preset that the governor may choose.
     pub fn prepare(&mut self) -> Result<()> {
-        let side = WARM_UP_SIDE.min(self.gpu().profile().max_texture_size());
-        let views = self.views(&self.gpu().texture(&TextureDesc::d2(
+        self.on_live_device(Self::prepare_presets).map(drop)
+    }
+
+    fn prepare_presets(&mut self) -> Result<()> {
+        let picture = self.gpu().texture(&TextureDesc::d2(
             "warm-up",
             self.output.format(),
-            side,
-            side,
-        ))?)?;
+            WARM_UP_SIDE,
+            WARM_UP_SIDE,
+        ))?;
+        let (views, pins) = (self.views(&picture)?, self.renderer.pins);
+        let scaled: Vec<_> = views.iter().map(|view| view.clone().scale(0.5)).collect();
+        for quality in self.governor().map(Governor::presets).unwrap_or_default() {
+            self.renderer.pins.quality = pins.quality.or(Some(quality));
+            let prepared = self.renderer.prepare(&mut self.scene, &scaled);
+            self.renderer.pins = pins;
+            prepared?;
+        }
         Ok(self.renderer.prepare(&mut self.scene, &views).map(drop)?)
     }
 

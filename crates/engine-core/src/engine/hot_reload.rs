@@ -104,9 +104,8 @@ impl Engine {
     }
 
     fn recompile(&mut self) -> Result<()> {
-        let custom =
-            self.scene.materials_with_revisions().filter(|(_, material, _)| material.custom.is_some());
-        let custom: Vec<_> = custom.map(|(id, material, _)| (id, material.clone())).collect();
+        let custom = self.scene.material_table().iter().filter(|(_, material)| material.custom.is_some());
+        let custom: Vec<_> = custom.map(|(id, material)| (id, material.clone())).collect();
         custom.into_iter().try_for_each(|(id, material)| self.scene.set_material(id, material))?;
         Ok(self.renderer.rebuild_passes()?)
     }

@@ -17,6 +17,9 @@ use output::Output;
 
 use crate::{Config, Governor, Pane, Result};
 
+/// Tells whether the GPU has finished some work.
+type HasEnded = Box<dyn Fn(&Gpu) -> bool>;
+
 /// A device, a scene, and a renderer that draws the scene to a window or to a texture.
 pub struct Engine {
     output: Output,
@@ -25,6 +28,9 @@ pub struct Engine {
     panes: Vec<Pane>,
     last_frame: Option<Frame>,
     governor: Option<Governor>,
+    gpu_work: Option<HasEnded>,
+    /// Whether the last frame had to wait for the GPU.
+    is_gpu_behind: bool,
     requirements: Requirements,
     negotiation: Option<recovery::Negotiation>,
     #[cfg(not(target_arch = "wasm32"))]
@@ -62,13 +68,17 @@ impl Engine {
     }
 
     fn with_device(config: &Config, device: Device, output: Output) -> Result<Self> {
+        let mut renderer = Renderer::new(Gpu::new(device))?;
+        renderer.streaming = config.streaming;
         Ok(Self {
             output,
             scene: Scene::default(),
-            renderer: Renderer::new(Gpu::new(device))?,
+            renderer,
             panes: Vec::new(),
             last_frame: None,
             governor: None,
+            gpu_work: None,
+            is_gpu_behind: false,
             requirements: config.requirements.clone(),
             negotiation: None,
             #[cfg(not(target_arch = "wasm32"))]

@@ -12,8 +12,10 @@ impl Engine {
         self.scene.advance(seconds);
         #[cfg(feature = "hud")]
         self.clear_hud();
-        if let Some(governor) = self.governor.as_mut().filter(|_| self.last_frame.is_some()) {
-            governor.observe(seconds);
+        if let Some(governor) =
+            self.governor.as_mut().filter(|_| self.last_frame.is_some() && !self.renderer.is_changing())
+        {
+            governor.observe(seconds, self.is_gpu_behind);
         }
         self.follow_governor();
     }
@@ -23,7 +25,7 @@ impl Engine {
     pub fn set_governor(&mut self, governor: Option<Governor>) {
         self.governor = governor;
         if self.gpu().capabilities().is_software {
-            self.governor.iter_mut().for_each(Governor::start_low);
+            self.governor.iter_mut().for_each(Governor::start_lowest);
         }
         self.follow_governor();
     }
@@ -43,8 +45,10 @@ impl Engine {
 
     /// How soon it needs another frame even if the game changes nothing, for a loop that redraws on demand.
     pub fn next_frame_in(&self) -> Option<Duration> {
+        let is_streaming = self.renderer.streaming.is_some() && !self.renderer.progress().is_done();
         let needs = [
-            (self.scene.is_animating() || self.negotiation.is_some()).then_some(Duration::ZERO),
+            (self.scene.is_animating() || self.negotiation.is_some() || is_streaming)
+                .then_some(Duration::ZERO),
             #[cfg(feature = "hot-reload")]
             self.watcher.interval(),
             #[cfg(feature = "hud")]

@@ -2,7 +2,7 @@
 
 use std::{
     pin::Pin,
-    task::{Context, Poll, ready},
+    task::{Context, Poll, Waker, ready},
 };
 
 use engine_device::{Device, DeviceError, Requirements, Surface, negotiate, negotiate_for_window};
@@ -52,11 +52,21 @@ impl Engine {
         let device;
         (device, self.output.surface, self.requirements) = outcome?;
         let gpu = Gpu::new(device);
+        self.gpu_work = None;
         #[cfg(feature = "hot-reload")]
         self.watcher.apply_good(&gpu);
         #[cfg(feature = "hud")]
         self.hud.lay_out_again();
         Poll::Ready(Ok(self.renderer.set_gpu(gpu)?))
+    }
+
+    /// Does some work, on another device if this one turns out to be lost. It gives `None` while a browser looks for one.
+    pub(super) fn on_live_device<T>(&mut self, work: impl Fn(&mut Self) -> Result<T>) -> Result<Option<T>> {
+        let attempt = |engine: &mut Self| match engine.poll_device(&mut Context::from_waker(Waker::noop()))? {
+            Poll::Ready(()) => work(engine).map(Some),
+            Poll::Pending => Ok(None),
+        };
+        attempt(self).or_else(|error| if self.has_lost_device() { attempt(self) } else { Err(error) })
     }
 
     /// Whether a loss is why a frame failed.

@@ -62,9 +62,11 @@ impl Pass for Painter {
         }
         let (vertices, indices) =
             (view.buffer(BufferUsages::VERTEX, &vertices)?, view.buffer(BufferUsages::INDEX, &indices)?);
-        let (pipeline, color) = (view.gpu().pipeline(&view.with_display(desc.clone()))?, view.color());
+        let (desc, color) = (view.with_display(desc.clone()), view.color());
         view.render("HUD").target(color).record(move |draw| {
-            draw.set_pipeline(&pipeline)?;
+            if !draw.try_pipeline(&desc)? {
+                return Ok(());
+            }
             draw.pass().set_vertex_buffer(0, &vertices)?;
             draw.pass().set_index_buffer(&indices, IndexFormat::Uint32)?;
             draws.into_iter().try_for_each(|((texture, sampler, _), scissor, indices)| {

@@ -5,6 +5,34 @@ use web_time::Instant;
 /// A hidden tab, a hidden Wayland window and a sleeping laptop hold back the next frame, and need not say so.
 const LONGEST_WAIT: Duration = Duration::from_millis(250);
 
+/// A timer, and the display after it, make a frame late. One that may begin this early meets the same refresh each time.
+const HEAD_START: Duration = Duration::from_millis(4);
+
+/// Caps the frame rate.
+#[derive(Default)]
+pub(super) struct Pace {
+    pub(super) frame_time: Duration,
+    due: Option<Instant>,
+}
+
+impl Pace {
+    /// Until when the next frame must wait. With `None` it begins now.
+    pub(super) fn wait(&mut self, now: Instant) -> Option<Instant> {
+        let earliest =
+            self.due.and_then(|due| due.checked_sub(HEAD_START)).filter(|&earliest| now < earliest);
+        if earliest.is_none() || self.frame_time.is_zero() {
+            // A frame that is a little late does not shift the later ones.
+            let due = self
+                .due
+                .filter(|&due| now.saturating_duration_since(due) < self.frame_time / 2)
+                .unwrap_or(now);
+            self.due = due.checked_add(self.frame_time);
+            return None;
+        }
+        earliest
+    }
+}
+
 /// A game's time, which stands still while it gets no frames.
 #[derive(Default)]
 pub(super) struct Clock {
@@ -31,6 +59,19 @@ impl Clock {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_cap_of_thirty_takes_every_other_refresh_and_holds_without_a_display() {
+        for (step, first_frames) in [(16_667, [0, 2, 4, 6]), (1000, [0, 30, 63, 96])] {
+            let (mut pace, start) =
+                (Pace { frame_time: Duration::from_secs(1) / 30, due: None }, Instant::now());
+            let chances = 0..10_000_000 / step;
+            let frames: Vec<_> = chances
+                .filter(|chance| pace.wait(start + Duration::from_micros(chance * step)).is_none())
+                .collect();
+            assert!(frames[..4] == first_frames && frames.len().abs_diff(300) <= 1, "{frames:?}");
+        }
+    }
 
     #[test]
     fn a_slow_frame_counts_in_full_and_a_long_wait_does_not() {

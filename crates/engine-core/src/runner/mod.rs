@@ -74,6 +74,8 @@ where
 {
     let mut engine = Engine::new(&config).await?;
     let update = setup(&mut engine).await?;
+    // Its picture must not depend on how soon a pipeline is ready.
+    engine.renderer_mut().streaming = None;
     let mut game = Game::new(engine, update);
     let mut requests = game.step(0.0)?;
     for _ in 0..HEADLESS_FRAMES {

@@ -1,4 +1,4 @@
-use std::{cell::RefCell, path::PathBuf, task::Waker};
+use std::{cell::RefCell, path::PathBuf, task::Waker, time::Duration};
 
 use super::Input;
 use crate::Error;
@@ -9,6 +9,7 @@ pub(super) struct Requests {
     pub(super) exits: bool,
     pub(super) sleeps: bool,
     pub(super) may_fail: bool,
+    pub(super) frame_time: Option<Duration>,
     pub(super) fullscreen: Option<bool>,
     pub(super) pointer_lock: Option<bool>,
     pub(super) title: Option<String>,
@@ -46,6 +47,12 @@ impl Tick {
     /// [needs one](crate::Engine::next_frame_in).
     pub fn sleep(&self) {
         self.requests.borrow_mut().sleeps = true;
+    }
+
+    /// Caps the frame rate from now on, to spare a battery: frames are this far apart on average, whatever input comes.
+    /// Zero lifts the cap.
+    pub fn set_least_frame_time(&self, frame_time: Duration) {
+        self.requests.borrow_mut().frame_time = Some(frame_time);
     }
 
     /// Ends a [`sleep`](Self::sleep), from another thread or from a page's event handler.

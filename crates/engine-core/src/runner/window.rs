@@ -14,7 +14,11 @@ use winit::{
     window::{Fullscreen, Window},
 };
 
-use super::{Game, Host, Tick, clock::Clock, tick::Requests};
+use super::{
+    Game, Host, Tick,
+    clock::{Clock, Pace},
+    tick::Requests,
+};
 use crate::{Engine, Error};
 
 /// With nothing to present, nothing waits for the display, so the loop waits this long.
@@ -40,6 +44,7 @@ pub(super) struct Running<Update> {
     host: Host,
     has_drawn: bool,
     clock: Clock,
+    pace: Pace,
     is_suspended: bool,
     is_hidden: bool,
     locks_pointer: bool,
@@ -58,6 +63,7 @@ impl<Update> Running<Update> {
             host,
             has_drawn: false,
             clock: Clock::default(),
+            pace: Pace::default(),
             is_suspended: false,
             is_hidden: false,
             locks_pointer: false,
@@ -123,6 +129,7 @@ impl<Update> Running<Update> {
     }
 
     fn carry_out(&mut self, requests: &Requests) {
+        self.pace.frame_time = requests.frame_time.unwrap_or(self.pace.frame_time);
         requests.title.iter().for_each(|title| self.host.set_title(&self.window, title));
         match requests.fullscreen.filter(|&is_on| is_on != self.game.tick.is_fullscreen) {
             Some(_) if !self.host.has_fullscreen() => log::warn!("this browser has no fullscreen"),
@@ -139,6 +146,10 @@ impl<Update> Running<Update> {
         Update: FnMut(&mut Engine, &Tick) -> Result<(), E>,
     {
         if self.is_suspended {
+            return Ok(());
+        }
+        if let Some(until) = self.pace.wait(Instant::now()) {
+            event_loop.set_control_flow(ControlFlow::WaitUntil(until));
             return Ok(());
         }
         let (engine, size) = (&mut self.game.engine, self.window.inner_size());
@@ -162,7 +173,8 @@ impl<Update> Running<Update> {
             drawn => (drawn?, None),
         };
         self.clock.end_frame(Instant::now());
-        if frame.is_some() && !std::mem::replace(&mut self.has_drawn, true) {
+        let is_whole = frame.is_some() && self.game.engine.renderer().progress().is_done();
+        if is_whole && !std::mem::replace(&mut self.has_drawn, true) {
             self.host.announce_first_frame();
         }
         let pause = match frame {

@@ -2,6 +2,22 @@
 // What wgpu's browser backends cannot say. `browser.rs` declares these.
 
 /**
+ * Stands in for a method, until the returned function is called.
+ * @param {any} target
+ * @param {string} method
+ * @param {(descriptor: any, self: any, original: Function) => any} call
+ * @returns {() => void}
+ */
+function replace(target, method, call) {
+  const original = target[method];
+  const wasOwn = Object.hasOwn(target, method);
+  target[method] = function (/** @type {any} */ descriptor) {
+    return call(descriptor, this, original);
+  };
+  return () => void (wasOwn ? (target[method] = original) : delete target[method]);
+}
+
+/**
  * Changes the descriptor that a method is given, until the returned function is called.
  * @param {any} target
  * @param {string} method
@@ -9,12 +25,30 @@
  * @returns {() => void}
  */
 function shadow(target, method, change) {
-  const original = target[method];
-  const wasOwn = Object.hasOwn(target, method);
-  target[method] = function (/** @type {any} */ descriptor) {
-    return original.call(this, change(descriptor, this));
-  };
-  return () => void (wasOwn ? (target[method] = original) : delete target[method]);
+  return replace(target, method, (descriptor, self, original) => original.call(self, change(descriptor, self)));
+}
+
+/**
+ * Makes wgpu's call start a pipeline that the browser compiles in the background, and adds its promise to `started`.
+ * @param {object} device
+ * @param {Promise<object>[]} started
+ * @returns {() => void}
+ */
+export function startPipelines(device, started) {
+  return replace(device, "createRenderPipeline", (descriptor, self) => {
+    started.push(self.createRenderPipelineAsync(descriptor));
+    return {};
+  });
+}
+
+/**
+ * Makes wgpu's call return a pipeline that is compiled already.
+ * @param {object} device
+ * @param {object} pipeline
+ * @returns {() => void}
+ */
+export function returnPipeline(device, pipeline) {
+  return replace(device, "createRenderPipeline", () => pipeline);
 }
 
 /** @returns {() => void} */

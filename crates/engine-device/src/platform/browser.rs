@@ -3,13 +3,13 @@
 
 use std::{fmt::Debug, sync::Arc};
 
-use js_sys::{Function, Promise};
+use js_sys::{Array, Function, Promise};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::HtmlCanvasElement;
 use wgpu::{SurfaceTarget, TextureViewDimension};
 
-use crate::Backend;
+use crate::{Backend, Task};
 
 #[wasm_bindgen(module = "/src/platform/browser.js")]
 extern "C" {
@@ -24,6 +24,10 @@ extern "C" {
     ) -> Function;
     #[wasm_bindgen(js_name = bindTexturesAs)]
     fn bind_textures_as(device: &JsValue, dimension: &str) -> Function;
+    #[wasm_bindgen(js_name = startPipelines)]
+    fn start_pipelines(device: &JsValue, started: &Array) -> Function;
+    #[wasm_bindgen(js_name = returnPipeline)]
+    fn return_pipeline(device: &JsValue, pipeline: &JsValue) -> Function;
     #[wasm_bindgen(js_name = webGlCanvas)]
     fn webgl_canvas(given: Option<HtmlCanvasElement>) -> Promise;
     #[wasm_bindgen(js_name = queryItem)]
@@ -77,6 +81,39 @@ impl Context {
     pub(crate) fn prepare_to_present(&self) {
         self.0.iter().for_each(WebGl::prepare_to_present);
     }
+}
+
+/// A page has no threads, but WebGPU compiles pipelines in the background.
+#[derive(Debug, Default)]
+pub(crate) struct Workers {}
+
+impl Workers {
+    pub(crate) fn begin<T>(
+        &self,
+        _device: Option<wgpu::Device>,
+        _work: impl FnOnce(Option<&wgpu::Device>) -> Option<T>,
+    ) -> Option<Task<T>> {
+        None
+    }
+
+    /// `create` is called twice: for its descriptor, and then to wrap what the browser made of that.
+    pub(crate) fn begin_pipeline(
+        &self,
+        device: Option<wgpu::Device>,
+        create: impl Fn(&wgpu::Device) -> wgpu::RenderPipeline + 'static,
+    ) -> Option<Task<wgpu::RenderPipeline>> {
+        let (device, started, task) = (device?, Array::new(), Task(Arc::default()));
+        let (raw, outcome) = (JsValue::clone(device.as_webgpu()?), task.0.clone());
+        shadowed(start_pipelines(&raw, &started), || create(&device));
+        wasm_bindgen_futures::spawn_local(async move {
+            let compiled = JsFuture::from(started.pop().unchecked_into::<Promise>()).await.ok();
+            _ = outcome
+                .set(compiled.map(|compiled| shadowed(return_pipeline(&raw, &compiled), || create(&device))));
+        });
+        Some(task)
+    }
+
+    pub(crate) fn wait(&self) {}
 }
 
 /// WebGL2 is at the fallback level, which never has it.

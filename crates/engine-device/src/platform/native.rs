@@ -1,5 +1,8 @@
 //! What differs in a browser, as it is everywhere else. `browser.rs` has the same items.
 
+#[path = "threads.rs"]
+mod threads;
+
 use std::{
     fmt::Debug,
     sync::{
@@ -9,6 +12,7 @@ use std::{
 };
 
 use futures_util::FutureExt;
+pub(crate) use threads::Workers;
 use wgpu::{
     DeviceType, PowerPreference,
     rwh::{HasDisplayHandle, HasWindowHandle},

@@ -1,13 +1,14 @@
 //! Objects that can share one instanced draw.
 
-use std::rc::Rc;
+use std::{cell::Cell, rc::Rc};
 
 use engine_resources::{ColorWrites, Face, FrontFace, PipelineDesc, PrimitiveTopology};
-use engine_scene::{MeshId, Sides, Topology};
+use engine_scene::{Layers, Sides, Topology};
 use rustc_hash::FxHashMap;
 
 use super::{
-    meshes::GpuMesh,
+    backlog::at,
+    pages::GpuMesh,
     shading::{Class, Shading},
     vertices::Attributes,
 };
@@ -22,15 +23,26 @@ impl BatchId {
 }
 
 pub(crate) struct Batch {
-    pub(crate) mesh: GpuMesh,
+    pub(crate) mesh: Rc<GpuMesh>,
     pub(crate) shading: Rc<Shading>,
     is_mirrored: bool,
+    /// Whether the last warm-up found one of its pipelines still compiling.
+    pub(crate) is_blocked: Cell<bool>,
 }
 
 impl Batch {
     /// Batches with equal keys share a pipeline.
     fn pipeline_key(&self) -> (Class, Attributes, Topology, bool) {
         (self.shading.class, self.mesh.attributes, self.mesh.topology, self.is_mirrored)
+    }
+
+    /// Batches of one kind are drawn by the same passes, with the same pipelines.
+    fn kind(&self) -> impl Ord + use<> {
+        (self.pipeline_key(), self.shading.is_sorted())
+    }
+
+    fn identity(&self) -> Identity {
+        (Rc::as_ptr(&self.mesh), Rc::as_ptr(&self.shading), self.is_mirrored)
     }
 
     pub(crate) fn shares_pipeline_with(&self, other: &Self) -> bool {
@@ -86,40 +98,151 @@ pub(crate) enum Detail {
     Blending,
 }
 
+type Identity = (*const GpuMesh, *const Shading, bool);
+
+struct Entry {
+    batch: Rc<Batch>,
+    users: usize,
+    /// Orders batches alike in every run, so that coplanar surfaces are drawn alike.
+    serial: u64,
+    /// Those that any of its objects has been in.
+    layers: Layers,
+    /// Whether its objects may be drawn.
+    is_ready: bool,
+}
+
+/// A batch lasts for as long as an object holds it.
 #[derive(Default)]
 pub(crate) struct Batches {
-    batches: Vec<Rc<Batch>>,
-    ids: FxHashMap<(MeshId, *const Shading, bool), BatchId>,
+    entries: Vec<Option<Entry>>,
+    ids: FxHashMap<Identity, BatchId>,
     order: Vec<BatchId>,
+    /// Those that have lost their last user since the last sort, and those that it has freed.
+    unused: Vec<BatchId>,
+    free: Vec<BatchId>,
+    serials: u64,
+    has_new: bool,
+    unready: usize,
 }
 
 impl Batches {
-    pub(super) fn find_or_add(
-        &mut self,
-        id: MeshId,
-        mesh: &GpuMesh,
-        shading: &Rc<Shading>,
-        is_mirrored: bool,
-    ) -> BatchId {
-        *self.ids.entry((id, Rc::as_ptr(shading), is_mirrored)).or_insert_with(|| {
-            self.batches.push(Rc::new(Batch { mesh: mesh.clone(), shading: shading.clone(), is_mirrored }));
-            BatchId(self.batches.len() as u32 - 1)
-        })
+    fn entry(&self, id: BatchId) -> &Entry {
+        self.entries[id.index()].as_ref().expect("an object holds it")
     }
 
-    /// Orders the batches so that pipelines, and then textures, change least.
-    pub(super) fn sort(&mut self) {
-        if self.order.len() == self.batches.len() {
-            return;
-        }
-        // Shadings are ranked by first use, not by address, so that coplanar surfaces draw alike in every run.
-        let mut ranks = FxHashMap::default();
-        let keys = self.batches.iter().zip(0..).map(|(batch, index)| {
-            (batch.pipeline_key(), *ranks.entry(Rc::as_ptr(&batch.shading)).or_insert(index), index)
+    fn entry_mut(&mut self, id: BatchId) -> &mut Entry {
+        self.entries[id.index()].as_mut().expect("an object holds it")
+    }
+
+    pub(super) fn hold(
+        &mut self,
+        mesh: &Rc<GpuMesh>,
+        shading: &Rc<Shading>,
+        is_mirrored: bool,
+        layers: Layers,
+    ) -> BatchId {
+        let id = *self.ids.entry((Rc::as_ptr(mesh), Rc::as_ptr(shading), is_mirrored)).or_insert_with(|| {
+            let id = self.free.pop().unwrap_or(BatchId(self.entries.len() as u32));
+            let batch =
+                Batch { mesh: mesh.clone(), shading: shading.clone(), is_mirrored, is_blocked: false.into() };
+            (self.serials, self.has_new) = (self.serials + 1, true);
+            *at(&mut self.entries, id.index()) =
+                Some(Entry { batch: batch.into(), users: 0, serial: self.serials, layers, is_ready: false });
+            self.order.push(id);
+            id
         });
-        let mut keys: Vec<_> = keys.collect();
-        keys.sort_unstable();
-        self.order = keys.into_iter().map(|(.., index)| BatchId(index)).collect();
+        let entry = self.entry_mut(id);
+        (entry.users, entry.layers) = (entry.users + 1, Layers(entry.layers.0 | layers.0));
+        id
+    }
+
+    pub(super) fn let_go(&mut self, id: BatchId) {
+        self.entry_mut(id).users -= 1;
+        if self.entry(id).users == 0 {
+            self.unused.push(id);
+        }
+    }
+
+    /// Frees the unused batches, and orders the rest so that pipelines, and then textures, change least.
+    pub(super) fn tidy(&mut self) {
+        let freed_before = self.free.len();
+        if std::mem::take(&mut self.has_new) {
+            let mut ranks = FxHashMap::default();
+            let mut keys = Vec::from_iter(self.order.iter().map(|&id| {
+                let Entry { batch, serial, .. } = self.entry(id);
+                (batch.kind(), *ranks.entry(Rc::as_ptr(&batch.shading)).or_insert(*serial), *serial, id.0)
+            }));
+            // They are in order but for the newest, which a stable sort is quick to find.
+            keys.sort();
+            self.order = keys.into_iter().map(|(.., index)| BatchId(index)).collect();
+            self.mark_ready(|kind| kind.iter().any(|entry| entry.is_ready));
+        }
+        for id in self.unused.drain(..) {
+            if let Some(entry) = self.entries[id.index()].take_if(|entry| entry.users == 0) {
+                self.ids.remove(&entry.batch.identity());
+                self.unready -= usize::from(!entry.is_ready);
+                self.free.push(id);
+            }
+        }
+        if self.free.len() > freed_before {
+            self.order.retain(|id| self.entries[id.index()].is_some());
+        }
+    }
+
+    fn kinds(&self) -> impl Iterator<Item = Vec<&Entry>> {
+        let runs = self.order.chunk_by(|&a, &b| self.get(a).kind() == self.get(b).kind());
+        runs.map(|run| run.iter().map(|&id| self.entry(id)).collect())
+    }
+
+    fn mark_ready(&mut self, is_ready: impl Fn(&[&Entry]) -> bool) {
+        let verdicts: Vec<_> =
+            self.kinds().flat_map(|kind| std::iter::repeat_n(is_ready(&kind), kind.len())).collect();
+        self.unready = 0;
+        for (index, is_ready) in verdicts.into_iter().enumerate() {
+            let entry = self.entry_mut(self.order[index]);
+            entry.is_ready |= is_ready;
+            self.unready += usize::from(!entry.is_ready);
+        }
+    }
+
+    /// One batch of each kind that has objects in some layers.
+    pub(crate) fn one_of_each_kind(&self, layers: Layers) -> impl Iterator<Item = &Rc<Batch>> {
+        self.kinds()
+            .filter(move |kind| kind.iter().any(|entry| entry.layers.overlaps(layers)))
+            .map(|kind| &kind[0].batch)
+    }
+
+    pub(crate) fn begin_warm_up(&self) {
+        self.entries.iter().flatten().for_each(|entry| entry.batch.is_blocked.set(false));
+    }
+
+    /// Whether the last warm-up found a pipeline missing for objects that are drawn already.
+    pub(crate) fn is_any_ready_blocked(&self) -> bool {
+        self.entries.iter().flatten().any(|entry| entry.is_ready && entry.batch.is_blocked.get())
+    }
+
+    pub(crate) fn ready_unless_blocked(&mut self) {
+        self.mark_ready(|kind| !kind[0].batch.is_blocked.get());
+    }
+
+    pub(crate) fn ready_all(&mut self) {
+        if self.unready > 0 {
+            self.mark_ready(|_| true);
+        }
+    }
+
+    /// How many are not ready, and how many there are.
+    pub(crate) fn unready_of_all(&self) -> [usize; 2] {
+        [self.unready, self.order.len()]
+    }
+
+    pub(super) fn is_ready(&self, id: BatchId) -> bool {
+        self.entry(id).is_ready
+    }
+
+    /// One more than the highest index.
+    pub(crate) fn room(&self) -> usize {
+        self.entries.len()
     }
 
     pub(crate) fn in_drawing_order(&self) -> &[BatchId] {
@@ -127,6 +250,6 @@ impl Batches {
     }
 
     pub(crate) fn get(&self, id: BatchId) -> &Rc<Batch> {
-        &self.batches[id.index()]
+        &self.entry(id).batch
     }
 }

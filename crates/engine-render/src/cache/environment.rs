@@ -1,12 +1,12 @@
 //! An environment as two cubes: the sky with plain mips, and its reflections with a mip for each roughness.
 
 use engine_resources::{
-    AddressMode, Encoder, PipelineDesc, SamplerDesc, Texture, TextureDesc, TextureFormat,
+    AddressMode, Encoder, Gpu, GpuError, PipelineDesc, SamplerDesc, Texture, TextureDesc, TextureFormat,
 };
 use engine_scene::{ColorSpace, EnvironmentMap, Image, Texels};
 
 use super::prefilter::{self, draw_layers};
-use super::textures::{UNKNOWN_KIND, fill_mips, format_of, with_mips_for, write_image};
+use super::texels::{UNKNOWN_KIND, desc_within, size_of_mip, write_rows};
 use crate::Result;
 
 /// 48 MiB of half floats, and about a texel for each pixel of a 1080p view.
@@ -19,7 +19,6 @@ const REFLECTION_SIDES: [u32; 2] = [256, 512];
 const BRIGHTEST_TEXEL: f32 = 60_000.0;
 
 pub(crate) struct GpuEnvironment {
-    pub(super) map: EnvironmentMap,
     pub(crate) sky: Texture,
     pub(super) reflections: Texture,
     /// What a texel is multiplied by to give the map's radiance.
@@ -33,8 +32,29 @@ impl GpuEnvironment {
             EnvironmentMap::Cube(faces) => from_faces(encoder, faces)?,
             _ => return Err(UNKNOWN_KIND.into()),
         };
-        fill_mips(encoder, &sky)?;
-        Ok(Self { map: map.clone(), reflections: reflections(encoder, &sky)?, sky, scale })
+        if !sky.format().is_compressed() {
+            encoder.generate_mips(&sky)?;
+        }
+        Ok(Self { reflections: reflections(encoder, &sky)?, sky, scale })
+    }
+
+    /// For shaders that are compiled for an environment, while the scene has none.
+    pub(super) fn black(gpu: &Gpu) -> Result<Self> {
+        let cube = gpu.texture(&TextureDesc::cube("no environment", TextureFormat::Rgba16Float, 1))?;
+        gpu.write_texture(&cube.region(), &[0_u64; 6])?;
+        Ok(Self { sky: cube.clone(), reflections: cube, scale: 0.0 })
+    }
+
+    /// Compiles what a map needs or, with none, what a panorama would.
+    pub(crate) fn prepare(gpu: &Gpu, map: Option<&EnvironmentMap>) -> Result<(), GpuError> {
+        let own = match map {
+            Some(EnvironmentMap::Cube(faces)) if matches!(faces[0].texels(), Texels::Rgba8(_)) => {
+                gpu.prepare_mips(engine_resources::TextureViewDimension::Cube, TextureFormat::Rgba8UnormSrgb)
+            }
+            Some(EnvironmentMap::Cube(_)) => Ok(()),
+            _ => prefilter::prepare_pass(gpu, engine_shaders::EQUIRECT_TO_CUBE),
+        };
+        own.and(prefilter::prepare(gpu))
     }
 }
 
@@ -45,25 +65,32 @@ fn scale_of(images: &[Image]) -> f32 {
     floats.copied().filter(|value| value.is_finite()).fold(BRIGHTEST_TEXEL, f32::max) / BRIGHTEST_TEXEL
 }
 
+/// Writes the mips that an image came with.
+fn write_layer(gpu: &Gpu, texture: &Texture, layer: u32, image: &Image, scale: f32) -> Result<()> {
+    (0..if texture.format().is_compressed() { texture.mips() } else { 1 }).try_for_each(|mip| {
+        let rows = 0..size_of_mip(texture.desc(), mip)[1];
+        write_rows(gpu, (texture.region().layer(layer), texture.desc()), image, mip, rows, 1.0 / scale)
+    })
+}
+
 fn from_faces(encoder: &Encoder, faces: &[Image; 6]) -> Result<(Texture, f32)> {
     let (gpu, scale) = (encoder.gpu(), scale_of(faces));
-    let desc = TextureDesc::cube("sky", format_of(&faces[0], ColorSpace::Srgb)?, faces[0].size()[0]);
-    let sky = gpu.texture(&with_mips_for(desc, &faces[0]))?;
-    (0..)
-        .zip(faces)
-        .try_for_each(|(layer, face)| write_image(gpu, &sky.region().layer(layer), face, 1.0 / scale))?;
+    let face = desc_within(&faces[0], ColorSpace::Srgb, gpu.profile().max_texture_size())?;
+    let sky = gpu.texture(&TextureDesc::cube("sky", face.format(), face.size()[0]).mips(face.mip_count()))?;
+    (0..).zip(faces).try_for_each(|(layer, face)| write_layer(gpu, &sky, layer, face, scale))?;
     Ok((sky, scale))
 }
 
 fn from_panorama(encoder: &mut Encoder, image: &Image) -> Result<(Texture, f32)> {
-    let (gpu, [width, height]) = (encoder.gpu().clone(), image.size());
-    let scale = scale_of(std::slice::from_ref(image));
-    let desc = TextureDesc::d2("panorama", format_of(image, ColorSpace::Srgb)?, width, height);
-    let is_compressed = desc.format().is_compressed();
-    let panorama = gpu.texture(&if is_compressed { with_mips_for(desc, image) } else { desc })?;
-    write_image(&gpu, &panorama.region(), image, 1.0 / scale)?;
+    let (gpu, scale) = (encoder.gpu().clone(), scale_of(std::slice::from_ref(image)));
+    let desc = desc_within(image, ColorSpace::Srgb, gpu.profile().max_texture_size())?.label("panorama");
+    let panorama = gpu.texture(&if desc.format().is_compressed() { desc } else { desc.mips(1) })?;
+    write_layer(&gpu, &panorama, 0, image, scale)?;
 
-    let side = (width / 3).next_power_of_two().clamp(16, MAX_SKY_SIDE).min(gpu.profile().max_texture_size());
+    let side = (panorama.width() / 3)
+        .next_power_of_two()
+        .clamp(16, MAX_SKY_SIDE)
+        .min(gpu.profile().max_texture_size());
     let sky = gpu.texture(&TextureDesc::cube("sky", TextureFormat::Rgba16Float, side).all_mips())?;
     let mut sampler = SamplerDesc::LINEAR;
     sampler.address[0] = AddressMode::Repeat;

@@ -4,21 +4,20 @@ use std::ops::Range;
 
 use bytemuck::NoUninit;
 use engine_resources::{Buffer, Gpu};
-use range_alloc::RangeAllocator;
 
-use super::records::Records;
+use super::{free_ranges::FreeRanges, records::Records};
 use crate::Result;
 
 type Texel = [u32; 4];
 
 pub(super) struct Heap {
     records: Records<Texel>,
-    free: RangeAllocator<u32>,
+    free: FreeRanges,
 }
 
 impl Heap {
     pub(super) fn new(gpu: &Gpu, label: &'static str) -> Result<Self> {
-        Ok(Self { records: Records::new(gpu, label)?, free: RangeAllocator::new(0..u32::MAX) })
+        Ok(Self { records: Records::new(gpu, label)?, free: FreeRanges::new(u32::MAX) })
     }
 
     pub(super) fn buffer(&self) -> &Buffer {
@@ -31,22 +30,19 @@ impl Heap {
         if place.len() != record.len() {
             self.remove(place);
             // The device's own limit is far lower, and the upload reports it.
-            *place = if record.is_empty() {
-                0..0
-            } else {
-                self.free.allocate_range(record.len() as u32).unwrap_or(0..0)
-            };
+            *place =
+                if record.is_empty() { 0..0 } else { self.free.take(record.len() as u32).unwrap_or(0..0) };
         }
         let texels = place.start as usize..place.end as usize;
         self.records.values.resize(self.records.values.len().max(texels.end), Texel::default());
         self.records.values[texels.clone()].copy_from_slice(&record[..texels.len()]);
-        self.records.mark(texels);
+        if !texels.is_empty() {
+            self.records.mark(texels);
+        }
     }
 
     pub(super) fn remove(&mut self, place: &Range<u32>) {
-        if !place.is_empty() {
-            self.free.free_range(place.clone());
-        }
+        self.free.give_back(place.clone());
     }
 
     pub(super) fn upload(&mut self, gpu: &Gpu) -> Result<()> {

@@ -1,26 +1,34 @@
 //! The scene on the GPU. Only what has changed since the last frame is uploaded.
 
+mod admission;
 mod albedo_table;
+mod backlog;
 mod batches;
 mod custom_code;
 mod environment;
+mod free_ranges;
 mod heap;
 mod materials;
 mod meshes;
 mod node_records;
 mod objects;
-mod prefilter;
+mod pages;
+pub(crate) mod prefilter;
 mod probes;
 mod records;
 mod shading;
+mod texels;
+mod texture_budget;
+mod texture_upload;
 mod textures;
 mod vertices;
 
-pub(crate) use batches::{Batch, BatchId, Batches, Detail};
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 
+pub(crate) use backlog::Allowance;
+pub(crate) use batches::{Batch, BatchId, Batches, Detail};
 use engine_resources::{Encoder, Gpu, Resource, SamplerDesc, Texture};
-use engine_scene::{HandleKind, Revision, Scene, SceneError, SceneId, TextureId};
+use engine_scene::{EnvironmentMap, Revision, Scene, SceneId, TextureId};
 pub(crate) use environment::GpuEnvironment;
 use glam::DVec3;
 pub(crate) use materials::MaterialNeeds;
@@ -30,9 +38,11 @@ use crate::Result;
 
 pub(crate) struct SceneCache {
     pub(crate) scene: SceneId,
+    /// After a sync that failed halfway, it is of no use.
+    pub(crate) is_whole: bool,
     synced: Revision,
     origin: DVec3,
-    /// How often the assets have changed, or one of the textures was handed out to be drawn to.
+    /// How often materials or textures have changed, or one of the textures was handed out to be drawn to.
     surface_edits: Cell<u64>,
     meshes: meshes::Meshes,
     textures: textures::Textures,
@@ -41,54 +51,18 @@ pub(crate) struct SceneCache {
     object_data: heap::Heap,
     pub(crate) probes: probes::Probes,
     pub(crate) objects: GpuObjects,
+    /// What `environment` was made for. There is none for a map that the device cannot hold.
+    map: Option<EnvironmentMap>,
     pub(crate) environment: Option<GpuEnvironment>,
+    black: OnceCell<GpuEnvironment>,
 }
 
 impl SceneCache {
-    /// Brings a scene's cache up to date, or makes one. A cache that fails halfway is not given back.
-    pub(crate) fn synced(cache: Option<Self>, gpu: &Gpu, scene: &mut Scene) -> Result<Self> {
-        let mut cache = match cache {
-            Some(cache) => cache,
-            None => Self::new(gpu, scene.id())?,
-        };
-        let now = scene.settle();
-        // Mips and filtered environments are submitted here, since the frame itself may yet fail.
-        let mut encoder = None::<Encoder>;
-        let (after, mut is_outdated) =
-            (cache.synced, std::mem::replace(&mut cache.origin, scene.origin()) != scene.origin());
-        cache.meshes.reshaped.clear();
-        if scene.assets_changed() > after {
-            is_outdated |= cache.meshes.sync(gpu, scene, &mut cache.object_data, after)?;
-            cache.textures.sync(encoder.get_or_insert_with(|| gpu.encoder("scene")), scene, after)?;
-            is_outdated |=
-                cache.materials.sync(gpu, scene, &cache.textures, &mut cache.object_data, after)?;
-            *cache.surface_edits.get_mut() += 1;
-        }
-        cache.node_records.sync(scene, &mut cache.object_data, after);
-        cache.object_data.upload(gpu)?;
-        let parts = objects::Parts {
-            scene,
-            meshes: &cache.meshes,
-            materials: &cache.materials,
-            node_records: &cache.node_records,
-        };
-        cache.objects.sync(gpu, &parts, after, is_outdated)?;
-        cache.probes.sync(gpu, scene)?;
-
-        let map = scene.environment.as_ref().map(|environment| environment.map());
-        if map != cache.environment.as_ref().map(|environment| &environment.map) {
-            let encoder = encoder.get_or_insert_with(|| gpu.encoder("scene"));
-            cache.environment = map.map(|map| GpuEnvironment::new(encoder, map)).transpose()?;
-        }
-        encoder.map(Encoder::submit).transpose()?;
-        cache.synced = now;
-        Ok(cache)
-    }
-
-    fn new(gpu: &Gpu, scene: SceneId) -> Result<Self> {
+    pub(crate) fn new(gpu: &Gpu, scene: SceneId) -> Result<Self> {
         let mut object_data = heap::Heap::new(gpu, "object data")?;
         Ok(Self {
             scene,
+            is_whole: true,
             synced: Revision::default(),
             origin: DVec3::ZERO,
             surface_edits: Cell::new(0),
@@ -99,8 +73,88 @@ impl SceneCache {
             object_data,
             probes: probes::Probes::new(gpu)?,
             objects: GpuObjects::new(gpu)?,
+            map: None,
             environment: None,
+            black: OnceCell::new(),
         })
+    }
+
+    /// Follows a scene, as far as an allowance goes, with textures that fit `memory`.
+    pub(crate) fn sync(
+        &mut self,
+        gpu: &Gpu,
+        scene: &mut Scene,
+        mut allowance: Allowance,
+        memory: Option<u64>,
+    ) -> Result<()> {
+        self.is_whole = false;
+        let after = std::mem::replace(&mut self.synced, scene.settle());
+        // Mips and filtered environments are submitted here, since the frame itself may yet fail.
+        let (mut encoder, heap) = (None::<Encoder>, &mut self.object_data);
+        // Materials are cheap, and tell which pipelines are needed, so they are not kept waiting by what else is new.
+        let mut for_materials = Allowance(allowance.0 / 2 + 1);
+        self.meshes.sync(gpu, scene, heap, after, &mut allowance)?;
+        self.textures.sync((gpu, &mut encoder), scene, after, (&mut allowance, memory))?;
+        self.materials.sync(gpu, scene, (&self.textures, heap), after, &mut for_materials)?;
+        let mut edits = scene.material_table().changed(after).chain(scene.texture_table().changed(after));
+        *self.surface_edits.get_mut() +=
+            u64::from(edits.next().is_some() || !self.textures.arrived.is_empty());
+        self.node_records.sync(scene, heap, after);
+        heap.upload(gpu)?;
+        let parts = objects::Parts {
+            scene,
+            meshes: &self.meshes,
+            materials: &self.materials,
+            node_records: &self.node_records,
+        };
+        let has_shifted = std::mem::replace(&mut self.origin, scene.origin()) != scene.origin();
+        self.objects.sync(gpu, &parts, after, has_shifted)?;
+        self.probes.sync(gpu, scene)?;
+        self.sync_environment(
+            gpu,
+            &mut encoder,
+            scene.environment.as_ref().map(|environment| environment.map()),
+        )?;
+        encoder.map(Encoder::submit).transpose()?;
+        self.is_whole = true;
+        Ok(())
+    }
+
+    fn sync_environment(
+        &mut self,
+        gpu: &Gpu,
+        encoder: &mut Option<Encoder>,
+        map: Option<&EnvironmentMap>,
+    ) -> Result<()> {
+        if map == self.map.as_ref()
+            || (map.is_some()
+                && !texture_upload::is_done(gpu.without_waiting(|| GpuEnvironment::prepare(gpu, map)))?)
+        {
+            return Ok(());
+        }
+        let made =
+            map.map(|map| GpuEnvironment::new(encoder.get_or_insert_with(|| gpu.encoder("scene")), map));
+        self.environment = made.transpose().or_else(|error| {
+            if gpu.device().is_lost() {
+                return Err(error);
+            }
+            gpu.warn_once(format!("the environment is left out: {error}"));
+            Ok(None)
+        })?;
+        self.map = map.cloned();
+        Ok(())
+    }
+
+    pub(crate) fn environment_or_black(&self, gpu: &Gpu) -> Result<&GpuEnvironment> {
+        match self.environment.as_ref().or(self.black.get()) {
+            Some(environment) => Ok(environment),
+            None => GpuEnvironment::black(gpu).map(|black| self.black.get_or_init(|| black)),
+        }
+    }
+
+    /// How many meshes, textures and materials are still to be uploaded.
+    pub(crate) fn assets_left(&self) -> usize {
+        self.meshes.left() + self.textures.left() + self.materials.left()
     }
 
     pub(crate) fn material_needs(&self) -> MaterialNeeds {
@@ -111,22 +165,25 @@ impl SceneCache {
         self.surface_edits.get()
     }
 
-    pub(crate) fn texture(&self, id: TextureId) -> Result<&Texture> {
+    pub(crate) fn texture(&self, gpu: &Gpu, scene: &Scene, id: TextureId) -> Result<&Texture> {
+        scene.texture(id)?;
         self.surface_edits.update(|edits| edits + 1);
-        Ok(self.textures.get(id).ok_or(SceneError::Stale(HandleKind::Texture))?)
+        self.textures.or_white(gpu, id)
     }
 
     /// What every step can bind by name.
-    pub(crate) fn bindings(&self, gpu: &Gpu) -> Result<Vec<(&'static str, Resource)>> {
+    pub(crate) fn bindings(
+        &self,
+        gpu: &Gpu,
+        environment: Option<&GpuEnvironment>,
+    ) -> Result<Vec<(&'static str, Resource)>> {
         let mut bindings = vec![
             ("instances", self.objects.buffer().into()),
             ("object_data", self.object_data.buffer().into()),
             ("tables", (&self.probes.tables).into()),
             ("linear_sampler", gpu.sampler(SamplerDesc::LINEAR)?.into()),
         ];
-        bindings.extend(
-            self.environment.iter().map(|environment| ("reflections", (&environment.reflections).into())),
-        );
+        bindings.extend(environment.map(|environment| ("reflections", (&environment.reflections).into())));
         Ok(bindings)
     }
 }

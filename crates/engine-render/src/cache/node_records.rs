@@ -1,75 +1,85 @@
-//! What nodes add to `object_data`: poses, and tints with their values.
+//! What nodes add to `object_data`: poses, skins, and tints with their values.
 
 use std::ops::Range;
 
-use engine_scene::{Appearance, NodeId, Pose, Revision, Scene};
+use engine_scene::{Appearance, NodeId, Revision, Scene};
 use glam::Vec4;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::heap::Heap;
 use crate::shader_layout::rows_of;
 
-type Places = FxHashMap<NodeId, Range<u32>>;
+/// By slot.
+#[derive(Default)]
+struct Places(FxHashMap<usize, Range<u32>>);
+
+impl Places {
+    /// An empty record removes it.
+    fn store(&mut self, slot: usize, record: &[Vec4], heap: &mut Heap) {
+        heap.store(self.0.entry(slot).or_default(), record);
+        if record.is_empty() {
+            self.0.remove(&slot);
+        }
+    }
+
+    #[inline]
+    fn start(&self, slot: Option<usize>) -> Option<u32> {
+        self.0.get(&slot?).map(|place| place.start)
+    }
+}
 
 pub(super) struct NodeRecords {
     poses: Places,
+    skins: Places,
     appearances: Places,
     /// A pose of nothing, and then the default appearance.
     defaults: Range<u32>,
-    scratch: Vec<Vec4>,
 }
 
 fn appearance_record(appearance: &Appearance) -> [Vec4; 2] {
     [appearance.tint, appearance.values]
 }
 
-/// `modules/deform.wesl` has the layout.
-fn write_pose(pose: &Pose, record: &mut Vec<Vec4>) {
-    record.clear();
-    record.push(bytemuck::cast([pose.joints.len() as u32, pose.weights.len() as u32, 0, 0]));
-    record.extend(pose.joints.iter().copied().flat_map(rows_of));
-    record.extend(
-        pose.weights
-            .chunks(4)
-            .map(|four| Vec4::from_array([0, 1, 2, 3].map(|index| four.get(index).copied().unwrap_or(0.0)))),
-    );
-}
-
-fn keep_only(places: &mut Places, nodes: FxHashSet<NodeId>, heap: &mut Heap) {
-    places.extract_if(|node, _| !nodes.contains(node)).for_each(|(_, place)| heap.remove(&place));
-}
-
 impl NodeRecords {
     pub(super) fn new(heap: &mut Heap) -> Self {
         let (mut defaults, [tint, values]) = (0..0, appearance_record(&Appearance::default()));
         heap.store(&mut defaults, &[Vec4::ZERO, tint, values]);
-        Self { poses: Places::default(), appearances: Places::default(), defaults, scratch: Vec::new() }
+        Self { poses: Places::default(), skins: Places::default(), appearances: Places::default(), defaults }
     }
 
     #[inline]
     pub(super) fn pose_texel(&self, owner: Option<NodeId>) -> u32 {
-        owner.and_then(|owner| self.poses.get(&owner)).map_or(self.defaults.start, |place| place.start)
+        self.poses.start(owner.map(NodeId::slot)).unwrap_or(self.defaults.start)
     }
 
     #[inline]
     pub(super) fn appearance_texel(&self, owner: Option<NodeId>) -> u32 {
-        owner
-            .and_then(|owner| self.appearances.get(&owner))
-            .map_or(self.defaults.start + 1, |place| place.start)
+        self.appearances.start(owner.map(NodeId::slot)).unwrap_or(self.defaults.start + 1)
     }
 
-    /// A record moves only when it changes, and the scene then stamps its objects too.
+    /// A record moves only when its length changes, and the scene then stamps what refers to it too.
+    /// `modules/deform.wesl` has the layouts.
     pub(super) fn sync(&mut self, scene: &Scene, heap: &mut Heap, after: Revision) {
-        if scene.attachments_changed() > after {
-            keep_only(&mut self.poses, scene.poses().map(|(node, ..)| node).collect(), heap);
-            keep_only(&mut self.appearances, scene.appearances().map(|(node, ..)| node).collect(), heap);
-            for (node, appearance, _) in scene.appearances().filter(|&(.., changed)| changed > after) {
-                heap.store(self.appearances.entry(node).or_default(), &appearance_record(appearance));
-            }
+        for (slot, appearance) in scene.changed_appearances(after) {
+            self.appearances.store(slot, appearance.map(appearance_record).as_slice().as_flattened(), heap);
         }
-        for (node, pose, _) in scene.poses().filter(|&(.., changed)| changed > after) {
-            write_pose(pose, &mut self.scratch);
-            heap.store(self.poses.entry(node).or_default(), &self.scratch);
+        let mut record = Vec::new();
+        for (slot, joints) in scene.changed_skins(after) {
+            record.clear();
+            record.extend(joints.iter().copied().flat_map(rows_of));
+            self.skins.store(slot, &record, heap);
+        }
+        for (slot, pose) in scene.changed_poses(after) {
+            record.clear();
+            if let Some(pose) = pose {
+                let skin = self.skins.start(pose.skin_slot).unwrap_or(0);
+                let padded = |four: &[f32]| {
+                    Vec4::from([0, 1, 2, 3].map(|index| four.get(index).copied().unwrap_or(0.0)))
+                };
+                record.push(bytemuck::cast([pose.joints.len() as u32, pose.weights.len() as u32, skin, 0]));
+                record.extend(pose.weights.chunks(4).map(padded));
+            }
+            self.poses.store(slot, &record, heap);
         }
     }
 }

@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 use engine_resources::{Buffer, Gpu};
-use engine_scene::{Bounds, Layers, MaterialId, Object, Renderable, Revision, Scene};
+use engine_scene::{Bounds, Layers, NodeId, Object, Renderable, Revision, Scene};
 use glam::Vec4;
 use rayon::prelude::*;
-use slotmap::SecondaryMap;
 
 use super::{
     BatchId,
+    admission::{Admission, Request},
     batches::Batches,
     materials::{MaterialFacts, Materials},
     meshes::Meshes,
@@ -49,15 +49,23 @@ struct InstanceRecord {
 pub(crate) struct Drawable {
     pub(crate) batch: BatchId,
     layers: Layers,
-    pub(crate) casts_shadow: bool,
+    /// Whether it has a batch, and what that batch's shading says.
+    is_admitted: bool,
     pub(crate) is_sorted: bool,
+    is_solid: bool,
+    /// What its appearance says.
+    may_cast_shadow: bool,
     pub(crate) is_seen: bool,
     /// What `last_change` was when it last changed.
     pub(crate) stamp: u32,
 }
 
-/// What a slot's batch was found for, and whether it was mirrored. Moving an object seldom changes it.
-type BatchKey = (Renderable, bool);
+impl Drawable {
+    #[inline]
+    pub(crate) fn casts_shadow(self) -> bool {
+        self.may_cast_shadow && self.is_solid
+    }
+}
 
 /// What objects refer to.
 pub(super) struct Parts<'p> {
@@ -70,12 +78,12 @@ pub(super) struct Parts<'p> {
 /// Consecutive slots, while one thread brings them up to date.
 struct Block<'b> {
     scene: &'b Scene,
-    materials: &'b SecondaryMap<MaterialId, MaterialFacts>,
+    materials: &'b [Option<MaterialFacts>],
     node_records: &'b NodeRecords,
     records: &'b mut [InstanceRecord],
     spheres: SphereBlock<'b>,
     placed: &'b mut [Drawable],
-    batch_keys: &'b mut [Option<BatchKey>],
+    requests: &'b mut [Option<Request>],
     stamp: u32,
     left: Leftovers,
 }
@@ -84,7 +92,7 @@ struct Block<'b> {
 struct Leftovers {
     extent: Bounds,
     changed_records: Vec<Range<usize>>,
-    unbatched: Vec<(usize, BatchKey)>,
+    unbatched: Vec<usize>,
     has_overflowed: bool,
 }
 
@@ -100,16 +108,20 @@ impl Block<'_> {
     /// Returns its sphere, if it is drawn.
     #[inline]
     fn record(&mut self, slot: usize, object: &Object) -> Option<Vec4> {
-        let (drawn, index) = (object.renderable?, slot % BLOCK);
-        let (material, appearance) = (self.materials.get(drawn.material)?, self.scene.appearance_of(object));
-        let key = (drawn, object.world.matrix3.determinant() < 0.0);
-        if self.batch_keys[index] != Some(key) {
-            self.batch_keys[index] = Some(key);
-            self.left.unbatched.push((slot, key));
+        let (appearance, index) = (self.scene.appearance_of(object), slot % BLOCK);
+        let request = object.renderable.map(|drawn| Request {
+            drawn,
+            is_mirrored: object.world.matrix3.determinant() < 0.0,
+            layers: appearance.layers,
+            model: object.model,
+        });
+        if self.requests[index] != request {
+            self.requests[index] = request;
+            self.left.unbatched.push(slot);
         }
-        let placed = &mut self.placed[index];
-        (placed.layers, placed.casts_shadow, placed.is_sorted) =
-            (appearance.layers, appearance.casts_shadow && material.casts_shadow, material.is_sorted);
+        let (material, placed) =
+            ((*self.materials.get(object.drawn()?.material.slot())?)?, &mut self.placed[index]);
+        (placed.layers, placed.may_cast_shadow) = (appearance.layers, appearance.casts_shadow);
         (placed.is_seen, placed.stamp) = (!appearance.is_shadow_only, self.stamp);
         self.records[index] = InstanceRecord {
             rows: rows_of(object.world),
@@ -130,8 +142,8 @@ pub(crate) struct GpuObjects {
     records: Records<InstanceRecord>,
     spheres: Spheres,
     placed: Vec<Drawable>,
-    batch_keys: Vec<Option<BatchKey>>,
-    batches: Batches,
+    requests: Vec<Option<Request>>,
+    admission: Admission,
     /// A box around every place that an object has been in. A flat scene has a flat one, which its spheres do not.
     pub(crate) extent: Bounds,
     /// Counts the syncs that changed any.
@@ -144,8 +156,8 @@ impl GpuObjects {
             records: Records::new(gpu, "instances")?,
             spheres: Spheres::default(),
             placed: Vec::new(),
-            batch_keys: Vec::new(),
-            batches: Batches::default(),
+            requests: Vec::new(),
+            admission: Admission::default(),
             extent: Bounds::EMPTY,
             last_change: 0,
         })
@@ -156,7 +168,29 @@ impl GpuObjects {
     }
 
     pub(crate) fn batches(&self) -> &Batches {
-        &self.batches
+        &self.admission.batches
+    }
+
+    pub(crate) fn batches_mut(&mut self) -> &mut Batches {
+        &mut self.admission.batches
+    }
+
+    /// Whether a node is drawn as it asks to be, or would be if it were visible.
+    pub(crate) fn has_arrived(&self, node: NodeId, drawn: Renderable) -> bool {
+        let request = self.requests.get(node.slot()).copied().flatten();
+        request.is_some_and(|request| request.drawn == drawn) && !self.admission.is_waiting(node.slot())
+    }
+
+    /// Shows the objects that wait, as far as their batches are ready.
+    pub(crate) fn admit(&mut self) {
+        let stamp = self.last_change.wrapping_add(1);
+        self.admission.admit(|slot, batch, batches| {
+            let (is_sorted, is_solid) =
+                (batches.get(batch).shading.is_sorted(), batches.get(batch).shading.casts_shadow());
+            self.placed[slot] =
+                Drawable { batch, is_admitted: true, is_sorted, is_solid, stamp, ..self.placed[slot] };
+            self.last_change = stamp;
+        });
     }
 
     /// A box around every object's sphere.
@@ -180,75 +214,80 @@ impl GpuObjects {
         mut visit: impl FnMut(usize, Drawable, f32, f32),
     ) {
         self.spheres.for_each_seen(frustum, also, |slot, distance, radius| {
-            if self.placed[slot].layers.overlaps(layers) {
+            if self.placed[slot].is_admitted && self.placed[slot].layers.overlaps(layers) {
                 visit(slot, self.placed[slot], distance, radius);
             }
         });
     }
 
+    /// `has_shifted` says that the origin has moved.
     pub(super) fn sync(
         &mut self,
         gpu: &Gpu,
         parts: &Parts,
         after: Revision,
-        is_outdated: bool,
+        has_shifted: bool,
     ) -> Result<()> {
-        let slots = parts.scene.objects().len();
-        if is_outdated {
-            (self.batches, self.batch_keys, self.extent) = (Batches::default(), Vec::new(), Bounds::EMPTY);
-        }
+        let Parts { scene, meshes, materials, .. } = *parts;
+        let slots = scene.objects().len();
+        self.extent = if has_shifted { Bounds::EMPTY } else { self.extent };
         let unplaced = Drawable {
             batch: BatchId::default(),
             layers: Layers(0),
-            casts_shadow: false,
+            is_admitted: false,
             is_sorted: false,
+            is_solid: false,
+            may_cast_shadow: false,
             is_seen: false,
             stamp: 0,
         };
         self.records.values.resize(slots, InstanceRecord::zeroed());
         self.spheres.resize(slots);
         self.placed.resize(slots, unplaced);
-        self.batch_keys.resize(slots, None);
+        self.requests.resize(slots, None);
 
-        let leftovers = self.place_changed(parts, after, is_outdated);
-        for left in leftovers {
+        // An object that is new or has changed is placed anyway, but one whose assets have must be found.
+        let of_meshes = meshes.arrived.iter().flat_map(|&mesh| scene.mesh_table().users(mesh));
+        let of_materials =
+            materials.arrived.iter().flat_map(|&material| scene.material_table().users(material));
+        let mut users: Vec<_> =
+            of_meshes.chain(of_materials).filter(|&slot| self.requests[slot].is_some()).collect();
+        users.sort_unstable();
+        users.dedup();
+        let mut unbatched = users.clone();
+        for left in self.place_changed(parts, after, &users) {
             self.extent = self.extent.union(left.extent);
             left.changed_records.into_iter().for_each(|range| self.records.mark(range));
-            for (slot, (drawn, is_mirrored)) in left.unbatched {
-                if let Some((mesh, shading)) =
-                    parts.meshes.get(drawn.mesh).zip(parts.materials.shading(drawn.material))
-                {
-                    self.placed[slot].batch =
-                        self.batches.find_or_add(drawn.mesh, mesh, shading, is_mirrored);
-                }
-            }
+            unbatched.extend(left.unbatched);
             if left.has_overflowed {
                 gpu.warn_once("a node is not drawn, because its transform and its ancestors' overflow");
             }
         }
-        self.batches.sort();
+        for slot in unbatched {
+            self.placed[slot].is_admitted = self.admission.ask(slot, self.requests[slot], meshes, materials);
+        }
+        self.admission.batches.tidy();
         self.records.upload(gpu)
     }
 
-    fn place_changed(&mut self, parts: &Parts, after: Revision, is_outdated: bool) -> Vec<Leftovers> {
-        let (scene, materials, node_records, reshaped) =
-            (parts.scene, &parts.materials.facts, parts.node_records, &parts.meshes.reshaped);
-        let objects = scene.objects();
-        let changed = scene.changed_objects(0..objects.len(), after).take(OBJECTS_FOR_THREADS).count();
-        if changed == 0 && !is_outdated && reshaped.is_empty() {
+    /// Places the objects that the scene has changed, and those of the sorted slots `also`.
+    fn place_changed(&mut self, parts: &Parts, after: Revision, also: &[usize]) -> Vec<Leftovers> {
+        let (scene, materials, node_records) = (parts.scene, &parts.materials.facts[..], parts.node_records);
+        let changed = also.len()
+            + scene.changed_objects(0..scene.objects().len(), after).take(OBJECTS_FOR_THREADS).count();
+        if changed == 0 {
             return Vec::new();
         }
         self.last_change = self.last_change.wrapping_add(1);
-        let stamp = self.last_change;
-        let is_much = (if is_outdated { objects.len() } else { changed }) >= OBJECTS_FOR_THREADS;
+        let (stamp, is_much) = (self.last_change, changed >= OBJECTS_FOR_THREADS);
         let pieces = (
             self.records.values.par_chunks_mut(BLOCK),
             self.spheres.par_blocks(BLOCK),
             self.placed.par_chunks_mut(BLOCK),
-            self.batch_keys.par_chunks_mut(BLOCK),
+            self.requests.par_chunks_mut(BLOCK),
         );
         let pieces = pieces.into_par_iter().enumerate().with_min_len(if is_much { 1 } else { usize::MAX });
-        let leftovers = pieces.map(|(index, (records, spheres, placed, batch_keys))| {
+        let leftovers = pieces.map(|(index, (records, spheres, placed, requests))| {
             let slots = index * BLOCK..index * BLOCK + records.len();
             let mut block = Block {
                 scene,
@@ -257,7 +296,7 @@ impl GpuObjects {
                 records,
                 spheres,
                 placed,
-                batch_keys,
+                requests,
                 stamp,
                 left: Leftovers {
                     extent: Bounds::EMPTY,
@@ -266,15 +305,12 @@ impl GpuObjects {
                     has_overflowed: false,
                 },
             };
-            if is_outdated {
-                slots.for_each(|slot| block.place(slot));
-            } else {
-                let is_reshaped = |&slot: &usize| {
-                    objects[slot].renderable.is_some_and(|drawn| reshaped.contains(&drawn.mesh))
-                };
-                let of_reshaped = slots.clone().take_while(|_| !reshaped.is_empty()).filter(is_reshaped);
-                of_reshaped.chain(scene.changed_objects(slots, after)).for_each(|slot| block.place(slot));
-            }
+            let [start, end] = [slots.start, slots.end].map(|edge| also.partition_point(|&slot| slot < edge));
+            also[start..end]
+                .iter()
+                .copied()
+                .chain(scene.changed_objects(slots, after))
+                .for_each(|slot| block.place(slot));
             block.spheres.refit();
             block.left
         });

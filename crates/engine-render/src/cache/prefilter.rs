@@ -3,8 +3,8 @@
 use std::{f32::consts::PI, ops::Range};
 
 use engine_resources::{
-    BufferUsages, ColorTarget, Encoder, PipelineDesc, RenderTargets, Resource, SamplerDesc, Texture,
-    TextureViewDimension,
+    BufferUsages, ColorTarget, Encoder, Gpu, GpuError, PipelineDesc, RenderTargets, Resource, SamplerDesc,
+    TargetFormats, Texture, TextureFormat, TextureViewDimension,
 };
 
 use crate::Result;
@@ -13,6 +13,17 @@ use crate::Result;
 /// has fewer texels to pay for. The first mip is a copy, and the last a full sum.
 const SAMPLES: [f32; 6] = [0.0, 32.0, 96.0, 256.0, 1024.0, 0.0];
 pub(super) const MIPS: u32 = SAMPLES.len() as u32;
+
+pub(super) fn prepare_pass(gpu: &Gpu, shader: engine_shaders::File) -> Result<(), GpuError> {
+    gpu.pipeline(&PipelineDesc::new(shader))?
+        .prepare(gpu, &TargetFormats::new([TextureFormat::Rgba16Float], None))
+}
+
+/// Compiles what it takes to give a cube mips, and to blur it.
+pub(crate) fn prepare(gpu: &Gpu) -> Result<(), GpuError> {
+    prepare_pass(gpu, engine_shaders::PREFILTER)
+        .and(gpu.prepare_mips(TextureViewDimension::Cube, TextureFormat::Rgba16Float))
+}
 
 /// Fills a cube's faces, or an array's layer as an octahedral map. `source` has all of its mips.
 pub(super) fn fill(

@@ -53,10 +53,22 @@ struct ProbeBox {
     to_world: Affine3A,
 }
 
+/// What a probe's layer holds.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Capture {
+    Nothing,
+    /// The view from where it was before.
+    Outdated,
+    /// A scene of which some was still on its way.
+    Partial,
+    Whole,
+}
+
 pub(crate) struct Probes {
     pub(super) tables: Texture,
-    /// By layer, from the second; and whether its layer holds it.
-    placed: Vec<(ProbeBox, Cell<bool>)>,
+    /// By layer, from the second.
+    placed: Vec<(ProbeBox, Cell<Capture>)>,
+    turns: Cell<usize>,
 }
 
 fn tables(gpu: &Gpu, probes: usize) -> Result<Texture> {
@@ -69,7 +81,7 @@ fn tables(gpu: &Gpu, probes: usize) -> Result<Texture> {
 
 impl Probes {
     pub(super) fn new(gpu: &Gpu) -> Result<Self> {
-        Ok(Self { tables: tables(gpu, 0)?, placed: Vec::new() })
+        Ok(Self { tables: tables(gpu, 0)?, placed: Vec::new(), turns: Cell::new(0) })
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -94,31 +106,43 @@ impl Probes {
         if placed.len() != self.placed.len() {
             (self.tables, self.placed) = (tables(gpu, placed.len())?, Vec::new());
         }
-        let is_captured = |index: usize, now: &ProbeBox| {
-            self.placed.get(index).is_some_and(|(earlier, held)| {
-                (earlier.capture, earlier.probe) == (now.capture, now.probe) && held.get()
-            })
+        let held = |index: usize, now: &ProbeBox| match self.placed.get(index) {
+            Some((earlier, held)) if (earlier.capture, earlier.probe) == (now.capture, now.probe) => {
+                held.get()
+            }
+            Some((earlier, held)) if earlier.capture.0 == now.capture.0 && held.get() != Capture::Nothing => {
+                Capture::Outdated
+            }
+            _ => Capture::Nothing,
         };
-        self.placed =
-            placed.iter().enumerate().map(|(index, now)| (*now, is_captured(index, now).into())).collect();
+        self.placed = placed.iter().enumerate().map(|(index, now)| (*now, held(index, now).into())).collect();
         Ok(())
     }
 
-    /// Captures each probe that is new or has changed. `draw` puts a camera's radiance into a face.
+    /// How many still need a capture.
+    pub(crate) fn left(&self) -> usize {
+        self.placed.iter().filter(|(_, held)| held.get() != Capture::Whole).count()
+    }
+
+    /// Captures up to `most` probes that are new or have changed. `draw` puts a camera's radiance into a face.
     pub(crate) fn capture(
         &self,
         encoder: &mut Encoder,
-        exposure: f32,
+        (exposure, most, is_scene_whole): (f32, usize, bool),
         mut draw: impl FnMut(&mut Encoder, ViewCamera, Attachment) -> Result<()>,
     ) -> Result<()> {
-        let mut stale = (1..).zip(&self.placed).filter(|(_, (_, is_held))| !is_held.get()).peekable();
-        if stale.peek().is_none() {
+        let best = if is_scene_whole { Capture::Whole } else { Capture::Partial };
+        let mut stale: Vec<_> = (1..).zip(&self.placed).filter(|(_, (_, held))| held.get() < best).collect();
+        if stale.is_empty() {
             return Ok(());
         }
+        // One that moves all the time must not keep the others waiting.
+        let first = self.turns.replace(self.turns.get().wrapping_add(1)) % stale.len();
+        stale.rotate_left(first);
         let cube = encoder
             .gpu()
             .texture(&TextureDesc::cube("probe capture", TextureFormat::Rgba16Float, SIDE / 2).all_mips())?;
-        for (layer, (ProbeBox { to_world, .. }, _)) in stale {
+        for (layer, (ProbeBox { to_world, .. }, held)) in stale.into_iter().take(most) {
             let near = to_world.matrix3.determinant().abs().cbrt() / 100.0;
             let lens = Camera::perspective(std::f32::consts::FRAC_PI_2, near).exposure(exposure);
             for (face, [ahead, up]) in (0..).zip(FACES) {
@@ -135,13 +159,14 @@ impl Probes {
             }
             encoder.generate_mips(&cube)?;
             prefilter::fill(encoder, &cube, &self.tables, layer..layer + 1)?;
+            held.set(best);
         }
         Ok(())
     }
 
-    /// Notes that the captures were submitted.
-    pub(crate) fn keep_captures(&self) {
-        self.placed.iter().for_each(|(_, is_held)| is_held.set(true));
+    /// Has every probe captured again, as after a frame that failed.
+    pub(crate) fn forget_captures(&self) {
+        self.placed.iter().for_each(|(_, held)| held.set(Capture::Nothing));
     }
 
     /// The probes within a frustum, or none, relative to the eye.
@@ -156,8 +181,9 @@ impl Probes {
             })
         };
         let mut seen: Vec<_> = (1..)
-            .zip(self.placed.iter().map(|(placed, _)| placed))
-            .filter(|(_, placed)| is_seen(placed))
+            .zip(&self.placed)
+            .filter(|(_, (placed, held))| held.get() != Capture::Nothing && is_seen(placed))
+            .map(|(layer, (placed, _))| (layer, placed))
             .collect();
         let volume = |placed: &ProbeBox| placed.to_world.matrix3.determinant().abs();
         seen.sort_by(|a, b| volume(a.1).total_cmp(&volume(b.1)));

@@ -7,8 +7,10 @@ use engine_resources::{Buffer, BufferUsages, Gpu, Limit};
 
 use crate::Result;
 
-/// Each write has a fixed cost. With more changed ranges than this, the smallest gaps are uploaded too.
+/// Each write has a fixed cost. With more changed ranges than this, the smallest gaps are uploaded too, unless
+/// that would take longer than a write.
 const MAX_WRITES: usize = 16;
+const WIDEST_GAP_BYTES: usize = 32 << 10;
 
 pub(super) struct Records<T> {
     label: &'static str,
@@ -50,7 +52,7 @@ impl<T: Pod> Records<T> {
             self.mark(0..self.values.len());
         }
         self.changed.sort_unstable_by_key(|range| range.start);
-        join_nearest(&mut self.changed);
+        join_nearest(&mut self.changed, WIDEST_GAP_BYTES / size_of::<T>());
         for range in self.changed.drain(..) {
             gpu.write_buffer(&self.buffer, (range.start * size_of::<T>()) as u64, &self.values[range])?;
         }
@@ -58,10 +60,13 @@ impl<T: Pod> Records<T> {
     }
 }
 
-fn join_nearest(ranges: &mut Vec<Range<usize>>) {
+fn join_nearest(ranges: &mut Vec<Range<usize>>, widest_gap: usize) {
     let mut gaps: Vec<_> = ranges.windows(2).map(|pair| pair[1].start.saturating_sub(pair[0].end)).collect();
-    let widest_joined =
-        gaps.len().checked_sub(MAX_WRITES).map_or(0, |index| *gaps.select_nth_unstable(index).1);
+    let widest_joined = gaps
+        .len()
+        .checked_sub(MAX_WRITES)
+        .map_or(0, |index| *gaps.select_nth_unstable(index).1)
+        .min(widest_gap);
     ranges.dedup_by(|next, kept| {
         let joins = next.start <= kept.end + widest_joined;
         kept.end = if joins { next.end.max(kept.end) } else { kept.end };

@@ -3,15 +3,12 @@
 use std::borrow::Cow;
 
 use engine_resources::{
-    BlendComponent, BlendFactor, BlendOperation, BlendState, CompareFunction, DepthState, Gpu, PipelineDesc,
-    Resource,
+    AddressMode, BlendComponent, BlendFactor, BlendOperation, BlendState, CompareFunction, DepthState,
+    FilterMode, Gpu, PipelineDesc, Resource, SamplerDesc,
 };
-use engine_scene::{AlphaMode, Material, Sides, TextureRole, TextureSlot};
+use engine_scene::{AlphaMode, Filter, Material, Sampling, Sides, TextureRole, TextureSlot, Wrap};
 
-use super::{
-    custom_code::Code,
-    textures::{Textures, sampler_desc},
-};
+use super::{custom_code::Code, textures::Textures};
 use crate::{Needs, Result};
 
 macro_rules! texture_names {
@@ -127,7 +124,7 @@ impl Shading {
         for ([texture_name, sampler_name], slot) in standard.chain(
             custom.map(|(name, slot)| ([name.clone(), format!("{name}_sampler")].map(Cow::from), slot)),
         ) {
-            bindings.extend(textures.get(slot.texture).map(|texture| (texture_name, texture.into())));
+            bindings.push((texture_name, textures.or_white(gpu, slot.texture)?.into()));
             bindings.push((sampler_name, gpu.sampler(sampler_desc(slot.sampling))?.into()));
         }
         let alpha = match material.alpha_mode {
@@ -179,12 +176,12 @@ impl Shading {
         self.code.as_ref().is_some_and(|code| code.has_displace || self.is_masked())
     }
 
-    pub(super) fn casts_shadow(&self) -> bool {
+    pub(crate) fn casts_shadow(&self) -> bool {
         self.class.alpha <= Alpha::Masked && !self.reads_snapshot()
     }
 
     /// Whether it is drawn from far to near, after the opaque surfaces.
-    pub(super) fn is_sorted(&self) -> bool {
+    pub(crate) fn is_sorted(&self) -> bool {
         !self.casts_shadow() || self.draw_order != 0 || !self.class.tests_depth || !self.class.writes_depth
     }
 
@@ -244,4 +241,21 @@ impl Shading {
             BlendState::PREMULTIPLIED_ALPHA_BLENDING
         })
     }
+}
+
+/// Enough to keep a floor sharp into the distance, at half the most that hardware offers.
+const ANISOTROPY: u16 = 8;
+
+fn sampler_desc(sampling: Sampling) -> SamplerDesc {
+    let filter = |filter| if filter == Filter::Nearest { FilterMode::Nearest } else { FilterMode::Linear };
+    let [u, v] = sampling.wrap.map(|wrap| match wrap {
+        Wrap::Repeat => AddressMode::Repeat,
+        Wrap::Mirror => AddressMode::MirrorRepeat,
+        Wrap::Clamp => AddressMode::ClampToEdge,
+    });
+    let mut desc = SamplerDesc::LINEAR;
+    (desc.address, desc.anisotropy) = ([u, v, v], ANISOTROPY);
+    (desc.magnify, desc.minify, desc.mips) =
+        (filter(sampling.magnify), filter(sampling.minify), sampling.mips.map(filter));
+    desc
 }

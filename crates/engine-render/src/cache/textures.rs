@@ -1,128 +1,172 @@
-use engine_resources::{
-    AddressMode, AstcBlock, AstcChannel, Encoder, FilterMode, Gpu, Region, SamplerDesc, Texture, TextureDesc,
-    TextureFormat,
-};
-use engine_scene::{
-    BlockFormat, ColorSpace, Filter, Image, Revision, Sampling, Scene, SceneError, Texels, TextureId, Wrap,
-};
-use half::f16;
-use slotmap::SecondaryMap;
+//! The scene's textures on the GPU, reduced to fit the device and any budget.
 
+use std::cell::OnceCell;
+
+use engine_resources::{Encoder, Gpu, Texture, TextureDesc, TextureFormat};
+use engine_scene::{Revision, Scene, Texels, TextureId};
+
+use super::{
+    backlog::{Allowance, Backlog, at},
+    texture_budget::TextureBudget,
+    texture_upload::TextureUpload,
+};
 use crate::Result;
 
-/// Enough to keep a floor sharp into the distance, at half the most that hardware offers.
-const ANISOTROPY: u16 = 8;
+/// Passes hold much memory until they end, so a large upload waits for the GPU after so many of them.
+const PASSES_IN_FLIGHT: u64 = 1024;
 
-pub(super) const UNKNOWN_KIND: SceneError =
-    SceneError::OutOfRange("this renderer does not know that kind of image");
+struct Resident {
+    id: TextureId,
+    /// None, if the device cannot hold it.
+    texture: Option<Texture>,
+}
 
 #[derive(Default)]
 pub(super) struct Textures {
-    textures: SecondaryMap<TextureId, Texture>,
-    /// Whether the last sync gave a handle another texture.
-    pub(super) any_replaced: bool,
+    resident: Vec<Option<Resident>>,
+    backlog: Backlog,
+    begun: Option<(usize, TextureUpload)>,
+    budget: TextureBudget,
+    white: OnceCell<Texture>,
+    /// The slots to which the last sync gave a texture, or another one.
+    pub(super) arrived: Vec<usize>,
 }
 
 impl Textures {
-    pub(super) fn get(&self, id: TextureId) -> Option<&Texture> {
-        self.textures.get(id)
+    fn resident(&self, id: TextureId) -> Option<&Resident> {
+        self.resident.get(id.slot())?.as_ref().filter(|resident| resident.id == id)
     }
 
-    pub(super) fn sync(&mut self, encoder: &mut Encoder, scene: &Scene, after: Revision) -> Result<()> {
-        self.any_replaced = false;
-        self.textures.retain(|id, _| scene.texture(id).is_ok());
-        for (id, source, _) in scene.textures_with_revisions().filter(|&(.., changed)| changed > after) {
-            let [width, height] = source.image.size();
-            let desc = TextureDesc::d2(
-                "scene texture",
-                format_of(&source.image, source.color_space)?,
-                width,
-                height,
-            );
-            let desc = with_mips_for(desc, &source.image);
-            let texture = match self.textures.get(id).filter(|texture| *texture.desc() == desc) {
-                Some(same_shape) => same_shape.clone(),
-                None => encoder.gpu().texture(&desc)?,
+    pub(super) fn is_on_its_way(&self, id: TextureId) -> bool {
+        self.resident(id).is_none()
+    }
+
+    pub(super) fn get(&self, id: TextureId) -> Option<&Texture> {
+        self.resident(id)?.texture.as_ref()
+    }
+
+    /// White stands in for one that is on its way, or was left out.
+    pub(super) fn or_white(&self, gpu: &Gpu, id: TextureId) -> Result<&Texture> {
+        if let Some(texture) = self.get(id).or(self.white.get()) {
+            return Ok(texture);
+        }
+        let white = gpu.texture(&TextureDesc::d2("white", TextureFormat::Rgba8Unorm, 1, 1))?;
+        gpu.write_texture(&white.region(), &[u8::MAX; 4])?;
+        Ok(self.white.get_or_init(|| white))
+    }
+
+    pub(super) fn left(&self) -> usize {
+        self.backlog.len() + usize::from(self.begun.is_some())
+    }
+
+    /// A texture that is replaced, or drawn to, is needed in this frame. New ones wait for the allowance.
+    pub(super) fn sync(
+        &mut self,
+        (gpu, encoder): (&Gpu, &mut Option<Encoder>),
+        scene: &Scene,
+        after: Revision,
+        (allowance, memory): (&mut Allowance, Option<u64>),
+    ) -> Result<()> {
+        let (table, mut passes) = (scene.texture_table(), gpu.counters().passes);
+        self.arrived.clear();
+        if self.budget.fit(gpu, scene, memory, table.changed(after).next().is_some()) {
+            self.begun.take().into_iter().for_each(|(slot, _)| self.backlog.push(slot));
+            for (id, source) in table.iter() {
+                let wanted = self.budget.desc_for(gpu, source)?;
+                if self.get(id).is_some_and(|texture| *texture.desc() != wanted) {
+                    self.backlog.push(id.slot());
+                }
+            }
+        }
+        for slot in table.changed(after) {
+            self.begun.take_if(|(begun, _)| *begun == slot);
+            match table.at(slot) {
+                Some((id, source))
+                    if self.resident(id).is_some() || *source.image.texels() == Texels::Drawn =>
+                {
+                    let Some(mut upload) = self.begin(gpu, scene, slot, true)? else { continue };
+                    if upload.advance(gpu, encoder, &mut { Allowance::UNLIMITED })? {
+                        self.settle(id, Some(upload.texture));
+                    } else {
+                        self.backlog.push(slot);
+                    }
+                }
+                other => {
+                    self.replace(slot, None);
+                    other.into_iter().for_each(|_| self.backlog.push(slot));
+                }
+            }
+        }
+        while !allowance.is_spent() {
+            let Some((slot, upload)) = &mut self.begun else {
+                let Some(slot) = self.backlog.pop() else { break };
+                self.begun = self.begin(gpu, scene, slot, false)?.map(|upload| (slot, upload));
+                continue;
             };
-            write_image(encoder.gpu(), &texture.region(), &source.image, 1.0)?;
-            fill_mips(encoder, &texture)?;
-            self.any_replaced |=
-                self.textures.insert(id, texture.clone()).is_some_and(|earlier| earlier != texture);
+            if !upload.advance(gpu, encoder, allowance)? {
+                break;
+            }
+            if let Some(((id, _), (_, upload))) = table.at(*slot).zip(self.begun.take()) {
+                self.settle(id, Some(upload.texture));
+            }
+            if let Some(full) = encoder.take_if(|_| gpu.counters().passes >= passes + PASSES_IN_FLIGHT) {
+                gpu.wait(&full.submit()?)?;
+                passes = gpu.counters().passes;
+            }
         }
         Ok(())
     }
-}
 
-pub(super) fn format_of(image: &Image, color_space: ColorSpace) -> Result<TextureFormat> {
-    Ok(match (image.texels(), color_space) {
-        (Texels::Rgba8(_), ColorSpace::Srgb) => TextureFormat::Rgba8UnormSrgb,
-        (Texels::Rgba8(_), ColorSpace::Linear) => TextureFormat::Rgba8Unorm,
-        (Texels::RgbF32(_) | Texels::Drawn, _) => TextureFormat::Rgba16Float,
-        (Texels::Blocks { format, .. }, ColorSpace::Srgb) => block_format(*format)?.add_srgb_suffix(),
-        (Texels::Blocks { format, .. }, ColorSpace::Linear) => block_format(*format)?,
-        _ => return Err(UNKNOWN_KIND.into()),
-    })
-}
-
-fn block_format(format: BlockFormat) -> Result<TextureFormat> {
-    Ok(match format {
-        BlockFormat::Bc1 => TextureFormat::Bc1RgbaUnorm,
-        BlockFormat::Bc3 => TextureFormat::Bc3RgbaUnorm,
-        BlockFormat::Bc4 => TextureFormat::Bc4RUnorm,
-        BlockFormat::Bc6h => TextureFormat::Bc6hRgbUfloat,
-        BlockFormat::Bc7 => TextureFormat::Bc7RgbaUnorm,
-        BlockFormat::Etc2Rgb => TextureFormat::Etc2Rgb8Unorm,
-        BlockFormat::Etc2Rgba => TextureFormat::Etc2Rgba8Unorm,
-        BlockFormat::Astc4x4 => TextureFormat::Astc { block: AstcBlock::B4x4, channel: AstcChannel::Unorm },
-        BlockFormat::Astc6x6 => TextureFormat::Astc { block: AstcBlock::B6x6, channel: AstcChannel::Unorm },
-        BlockFormat::Astc8x8 => TextureFormat::Astc { block: AstcBlock::B8x8, channel: AstcChannel::Unorm },
-        _ => return Err(UNKNOWN_KIND.into()),
-    })
-}
-
-/// A compressed image has only the mips that it came with, and one that is drawn has none.
-pub(super) fn with_mips_for(desc: TextureDesc, image: &Image) -> TextureDesc {
-    match image.texels() {
-        Texels::Blocks { mips, .. } => desc.mips(mips.len() as u32),
-        Texels::Drawn => desc,
-        _ => desc.all_mips(),
-    }
-}
-
-pub(super) fn fill_mips(encoder: &mut Encoder, texture: &Texture) -> Result<()> {
-    if texture.format().is_compressed() { Ok(()) } else { Ok(encoder.generate_mips(texture)?) }
-}
-
-/// Floats are multiplied by `scale`, and kept finite and not negative.
-pub(super) fn write_image(gpu: &Gpu, region: &Region, image: &Image, scale: f32) -> Result<()> {
-    match image.texels() {
-        Texels::Drawn => Ok(()),
-        Texels::Rgba8(texels) => Ok(gpu.write_texture(region, texels)?),
-        Texels::Blocks { mips, .. } => Ok((0..)
-            .zip(mips)
-            .try_for_each(|(mip, blocks)| gpu.write_texture(&region.clone().mip(mip), blocks))?),
-        Texels::RgbF32(texels) => {
-            let half = |value: f32| {
-                f16::from_f32(if value > 0.0 { (value * scale).min(f16::MAX.into()) } else { 0.0 })
-            };
-            let halves: Vec<_> =
-                texels.iter().map(|&[r, g, b]| [half(r), half(g), half(b), f16::ONE]).collect();
-            Ok(gpu.write_texture(region, &halves)?)
+    /// There is none for a slot that is empty, or whose image the device cannot hold.
+    fn begin(
+        &mut self,
+        gpu: &Gpu,
+        scene: &Scene,
+        slot: usize,
+        may_reuse: bool,
+    ) -> Result<Option<TextureUpload>> {
+        let Some((id, source)) = scene.texture_table().at(slot) else { return Ok(None) };
+        let desc = self.budget.desc_for(gpu, source)?;
+        let same_shape = self.get(id).filter(|texture| may_reuse && *texture.desc() == desc).cloned();
+        let [width, height] = source.image.size();
+        let name = || {
+            let user = scene
+                .texture_table()
+                .users(slot)
+                .find_map(|user| scene.material_table().at(user)?.1.label.name.clone());
+            format!(
+                "texture {slot} ({width}x{height}{})",
+                user.map(|name| format!(", of material {name:?}")).unwrap_or_default()
+            )
+        };
+        match same_shape.map_or_else(|| gpu.texture(&desc), Ok) {
+            Ok(texture) => {
+                let limit = gpu.profile().max_texture_size();
+                if width.max(height) > limit {
+                    gpu.warn_once(format!("{} is reduced, because this device allows {limit}", name()));
+                }
+                Ok(Some(TextureUpload::new(texture, source.image.clone())))
+            }
+            Err(error) if gpu.device().is_lost() => Err(error.into()),
+            Err(error) => {
+                gpu.warn_once(format!("{} is left out: {error}", name()));
+                self.settle(id, None);
+                Ok(None)
+            }
         }
-        _ => Err(UNKNOWN_KIND.into()),
     }
-}
 
-pub(super) fn sampler_desc(sampling: Sampling) -> SamplerDesc {
-    let filter = |filter| if filter == Filter::Nearest { FilterMode::Nearest } else { FilterMode::Linear };
-    let [u, v] = sampling.wrap.map(|wrap| match wrap {
-        Wrap::Repeat => AddressMode::Repeat,
-        Wrap::Mirror => AddressMode::MirrorRepeat,
-        Wrap::Clamp => AddressMode::ClampToEdge,
-    });
-    let mut desc = SamplerDesc::LINEAR;
-    (desc.address, desc.anisotropy) = ([u, v, v], ANISOTROPY);
-    (desc.magnify, desc.minify, desc.mips) =
-        (filter(sampling.magnify), filter(sampling.minify), sampling.mips.map(filter));
-    desc
+    fn settle(&mut self, id: TextureId, texture: Option<Texture>) {
+        if self.resident(id).is_none_or(|earlier| earlier.texture != texture) {
+            self.arrived.push(id.slot());
+            self.replace(id.slot(), Some(Resident { id, texture }));
+        }
+    }
+
+    fn replace(&mut self, slot: usize, now: Option<Resident>) {
+        let texture = |resident: &Option<Resident>| resident.as_ref()?.texture.clone();
+        let place = at(&mut self.resident, slot);
+        self.budget.exchange(texture(place).as_ref(), texture(&now).as_ref());
+        *place = now;
+    }
 }

@@ -1,8 +1,8 @@
 //! A mesh in the form that `modules/geometry.wesl` and `modules/deform.wesl` read.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, ops::Range};
 
-use bytemuck::{Pod, cast_slice};
+use bytemuck::cast_slice;
 use engine_resources::{PipelineDesc, VertexFormat, VertexLayout};
 use engine_scene::{Mesh, UvSet};
 use glam::{Vec2, Vec3};
@@ -26,7 +26,7 @@ const ATTRIBUTES: [(u32, &str, VertexFormat); 13] = [
 
 /// The attributes before this place a vertex. They have a stream of their own, which is all that a depth pass reads.
 const NORMALS: usize = 6;
-const STREAMS: [std::ops::Range<usize>; 2] = [0..NORMALS, NORMALS..ATTRIBUTES.len()];
+const STREAMS: [Range<usize>; 2] = [0..NORMALS, NORMALS..ATTRIBUTES.len()];
 
 /// Which attributes a mesh has, as a bit for each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -86,15 +86,11 @@ pub(super) fn morph_texels(mesh: &Mesh) -> (Vec<[u32; 4]>, Vec<u32>) {
     (texels, starts)
 }
 
-/// One attribute of every vertex.
-type Column<'m> = Option<Cow<'m, [u32]>>;
+/// One attribute of some vertices.
+type Column<'m> = Cow<'m, [u32]>;
 
-fn plain<T: Pod>(values: Option<&[T]>) -> Column<'_> {
-    values.map(|values| cast_slice(values).into())
-}
-
-fn packed<T: Copy, const N: usize>(values: Option<&[T]>, pack: impl Fn(T) -> [u32; N]) -> Column<'static> {
-    values.map(|values| values.iter().flat_map(|&value| pack(value)).collect())
+fn packed<T: Copy, const N: usize>(values: &[T], pack: impl Fn(T) -> [u32; N]) -> Column<'static> {
+    values.iter().flat_map(|&value| pack(value)).collect()
 }
 
 fn direction(vector: Vec3, w: f32) -> [u32; 2] {
@@ -106,55 +102,78 @@ fn direction(vector: Vec3, w: f32) -> [u32; 2] {
     )
 }
 
-/// In 16 bits if all lie within the texture, and otherwise as they are.
-fn uvs(values: Option<&[Vec2]>) -> [Column<'_>; 2] {
-    let fits = values.is_some_and(|all| all.iter().all(|&uv| uv == uv.clamp(Vec2::ZERO, Vec2::ONE)));
-    let pack = |uv: Vec2| {
-        bytemuck::cast::<_, [u32; 1]>((uv * f32::from(u16::MAX)).round().to_array().map(|part| part as u16))
-    };
-    [packed(values.filter(|_| fits), pack), plain(values.filter(|_| !fits))]
+fn short_uv(uv: Vec2) -> [u32; 1] {
+    bytemuck::cast((uv * f32::from(u16::MAX)).round().to_array().map(|part| part as u16))
 }
 
-/// Each stream's words. `morph_starts` is from [`morph_texels`], whose texels lie from `first_morph_texel`.
-pub(super) fn interleave(
-    mesh: &Mesh,
-    morph_starts: &[u32],
-    first_morph_texel: u32,
-) -> (Attributes, [Vec<u32>; 2]) {
-    let influences = |set: usize| mesh.influences().get(set).map(|all| &all[..]);
-    let joints = |set| packed(influences(set), |one| bytemuck::cast::<_, [u32; 2]>(one.joints));
-    let weights = |set| packed(influences(set), |one| one.weights.map(f32::to_bits));
-    let [[short_uv0, uv0], [short_uv1, uv1]] = [UvSet::First, UvSet::Second].map(|set| uvs(mesh.uvs(set)));
-    let columns: [Column; ATTRIBUTES.len()] = [
-        plain(Some(mesh.positions())),
-        joints(0),
-        weights(0),
-        joints(1),
-        weights(1),
-        (morph_starts.len() > 1)
-            .then(|| morph_starts.windows(2).flatten().map(|start| start + first_morph_texel).collect()),
-        packed(mesh.normals(), |normal| direction(normal, 0.0)),
-        short_uv0,
-        uv0,
-        short_uv1,
-        uv1,
-        packed(mesh.tangents(), |[x, y, z, w]| direction(Vec3::new(x, y, z), w)),
-        plain(mesh.colors()),
-    ];
-    let count = mesh.positions().len();
-    let streams = STREAMS.map(|stream| {
-        let columns: Vec<_> =
-            columns[stream].iter().flatten().map(|words| (words, words.len() / count)).collect();
-        let mut interleaved = Vec::with_capacity(columns.iter().map(|(words, _)| words.len()).sum());
-        for vertex in 0..count {
-            columns
-                .iter()
-                .for_each(|&(words, width)| interleaved.extend_from_slice(&words[vertex * width..][..width]));
+/// Where each vertex's morph texels start in `object_data`, and where the last one's end.
+pub(super) type MorphStarts = [u32];
+
+impl Attributes {
+    /// UVs take 16 bits if all lie within the texture.
+    pub(super) fn of(mesh: &Mesh) -> Self {
+        let is_short = |uvs: &[Vec2]| uvs.iter().all(|&uv| uv == uv.clamp(Vec2::ZERO, Vec2::ONE));
+        let ([uv0, uv1], sets) =
+            ([UvSet::First, UvSet::Second].map(|set| mesh.uvs(set).map(is_short)), mesh.influences().len());
+        let present: [bool; ATTRIBUTES.len()] = [
+            true,
+            sets > 0,
+            sets > 0,
+            sets > 1,
+            sets > 1,
+            !mesh.morph_targets().is_empty(),
+            mesh.normals().is_some(),
+            uv0 == Some(true),
+            uv0 == Some(false),
+            uv1 == Some(true),
+            uv1 == Some(false),
+            mesh.tangents().is_some(),
+            mesh.colors().is_some(),
+        ];
+        Self((0..).zip(present).map(|(index, is_present)| u16::from(is_present) << index).sum())
+    }
+
+    /// Each stream's words for some of a mesh's vertices.
+    pub(super) fn interleave(
+        self,
+        mesh: &Mesh,
+        morphs: &MorphStarts,
+        vertices: Range<usize>,
+    ) -> [Vec<u32>; 2] {
+        fn part<'m, T>(all: Option<&'m [T]>, vertices: &Range<usize>) -> &'m [T] {
+            all.map_or(&[], |all| &all[vertices.clone()])
         }
-        interleaved
-    });
-    (
-        Attributes((0..).zip(&columns).map(|(index, column)| u16::from(column.is_some()) << index).sum()),
-        streams,
-    )
+        let influences = |set: usize| &mesh.influences()[set][vertices.clone()];
+        let uvs = |index: usize| {
+            part(mesh.uvs(if ATTRIBUTES[index].1 == "uv0" { UvSet::First } else { UvSet::Second }), &vertices)
+        };
+        let column = |index: usize| -> Column {
+            match index {
+                0 => cast_slice(&mesh.positions()[vertices.clone()]).into(),
+                1 | 3 => packed(influences(index / 2), |one| bytemuck::cast::<_, [u32; 2]>(one.joints)),
+                2 | 4 => packed(influences(index / 2 - 1), |one| one.weights.map(f32::to_bits)),
+                5 => morphs[vertices.start..=vertices.end].windows(2).flatten().copied().collect(),
+                NORMALS => packed(part(mesh.normals(), &vertices), |normal| direction(normal, 0.0)),
+                7 | 9 => packed(uvs(index), short_uv),
+                8 | 10 => cast_slice(uvs(index)).into(),
+                11 => {
+                    packed(part(mesh.tangents(), &vertices), |[x, y, z, w]| direction(Vec3::new(x, y, z), w))
+                }
+                _ => cast_slice(part(mesh.colors(), &vertices)).into(),
+            }
+        };
+        STREAMS.map(|stream| {
+            let columns: Vec<_> = stream
+                .filter(|&index| self.has(index))
+                .map(|index| (column(index), ATTRIBUTES[index].2.size() as usize / 4))
+                .collect();
+            let mut interleaved = Vec::with_capacity(columns.iter().map(|(words, _)| words.len()).sum());
+            for vertex in 0..vertices.len() {
+                columns.iter().for_each(|(words, width)| {
+                    interleaved.extend_from_slice(&words[vertex * width..][..*width])
+                });
+            }
+            interleaved
+        })
+    }
 }

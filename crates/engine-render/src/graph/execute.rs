@@ -10,7 +10,7 @@ use super::{
     slot::SlotData,
     step::{Declared, Step, Work},
 };
-use crate::Result;
+use crate::{Result, error::PutOff};
 
 /// A slot while steps run.
 struct Backing {
@@ -40,15 +40,16 @@ pub(crate) fn execute(graph: Graph, pool: &mut TexturePool, encoder: &mut Encode
     };
     let backings = slots.into_iter().zip(lives).map(backing).collect();
     let mut executor = Executor { gpu: encoder.gpu().clone(), pool, backings, bindings, material_flags };
+    let mut put_off = PutOff::default();
     for (index, steps) in passes.into_iter().enumerate() {
         let label = steps[0].declared.label;
-        executor.run(steps, index, encoder).map_err(|error| error.in_pass(label))?;
+        put_off.pass_over(executor.run(steps, index, encoder).map_err(|error| error.in_pass(label)))?;
         let finished = executor.backings.iter().filter(|backing| backing.ends_with(index));
         finished
             .flat_map(|backing| &backing.attachment)
             .for_each(|used| executor.pool.give_back(used.texture()));
     }
-    Ok(())
+    put_off.outcome()
 }
 
 impl Backing {
@@ -138,11 +139,13 @@ impl<'f> Executor<'_, 'f> {
             }
         }
         encoder.render(&targets, |pass| {
-            draws.into_iter().try_for_each(|(label, bindings, record)| {
+            let mut put_off = PutOff::default();
+            for (label, bindings, record) in draws {
                 pass.reset_viewport_and_scissor();
-                record(&mut Draw::new(pass, bindings, self.material_flags.clone()))
-                    .map_err(|error| error.in_pass(label))
-            })
+                let recorded = record(&mut Draw::new(pass, bindings, self.material_flags.clone()));
+                put_off.pass_over(recorded.map_err(|error| error.in_pass(label)))?;
+            }
+            put_off.outcome()
         })
     }
 }

@@ -3,7 +3,7 @@
 use std::{borrow::Cow, ops::Range};
 
 use engine_resources::{
-    BindGroup, ComputePass, ComputePipeline, Gpu, Layout, Pipeline, RenderPass, Resource,
+    BindGroup, ComputePass, ComputePipeline, Gpu, Layout, Pipeline, PipelineDesc, RenderPass, Resource,
 };
 
 use crate::{RenderError, Result};
@@ -79,6 +79,16 @@ impl<'d, 'p, 'f> Draw<'d, 'p, 'f> {
         self.pass.set_pipeline(pipeline)?;
         (self.pipeline, self.bindings.has_new_pipeline) = (Some(pipeline.clone()), true);
         Ok(())
+    }
+
+    /// As [`set_pipeline`](Self::set_pipeline), for what can be left out of a few frames. While the renderer
+    /// [streams](crate::Renderer::streaming), it gives `false` until the pipeline has been compiled in the background.
+    pub fn try_pipeline(&mut self, desc: &PipelineDesc) -> Result<bool> {
+        let gpu = self.gpu().clone();
+        match gpu.without_waiting(|| self.set_pipeline(&gpu.pipeline(desc)?)) {
+            Err(error) if error.is_compiling() => Ok(false),
+            other => other.map(|()| true),
+        }
     }
 
     /// Binds something to a shader variable, for the draws that follow.

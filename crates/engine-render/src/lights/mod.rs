@@ -79,7 +79,7 @@ pub(crate) struct Lights {
     pub(crate) suns: Vec<ViewLight>,
     /// Those that cast shadows come first, and of them the most important.
     pub(crate) local: Vec<ViewLight>,
-    /// Whether the scene has any point or spot light, even out of view, so that turning compiles no shader.
+    /// Whether the shaders handle point and spot lights.
     pub(crate) has_local: bool,
     clusters: Clusters,
 }
@@ -90,9 +90,9 @@ impl Lights {
         let frustum = Frustum::of(&camera.shifted(-camera.exact_position()));
         self.suns.clear();
         self.local.clear();
-        self.has_local = false;
-        for (id, &light) in scene.lights() {
-            self.has_local |= light.kind != LightKind::Directional;
+        for (id, &light) in
+            scene.lights().filter(|(_, light)| self.has_local || light.kind == LightKind::Directional)
+        {
             let power = (light.color * light.intensity * camera.camera.exposure).min(BRIGHTEST);
             let shines = |object: &&engine_scene::Object| object.is_visible && power.max_element() > 0.0;
             let Some(object) = scene

@@ -2,7 +2,7 @@ use bytemuck::{Pod, Zeroable};
 use engine_resources::{Gpu, Shader};
 use glam::Vec3;
 
-use crate::{Needs, Pass, Provider, Result, Term, View};
+use crate::{Content, Needs, Pass, Provider, Result, Term, View};
 
 /// Fog over every surface and the sky. It does not cover a background of one colour.
 #[derive(Clone, Copy, Debug, Default)]
@@ -42,7 +42,8 @@ impl Pass for Fog {
     fn plan<'f>(&'f self, module: &'f Shader, view: &mut View<'f>) -> Result<()> {
         let Self { color, density, height, falloff } = *self;
         super::expect_finite("the fog", &[color.element_sum(), density, height, falloff])?;
-        if density > 0.0 {
+        let (is_present, density) = (density > 0.0, density.max(0.0));
+        if view.is_compiled_for(Content::Fog, is_present) && (is_present || !view.is_provided(Term::Fog)) {
             let color =
                 (color * view.camera().camera.exposure).clamp(Vec3::ZERO, Vec3::splat(half::f16::MAX.into()));
             let height = (f64::from(height) - view.camera().exact_position().y) as f32;

@@ -33,8 +33,7 @@ impl Pass for Lines {
         let (data, color, depth) = (view.data(&ends)?, view.color(), view.depth());
         let desc = view.with_output(desc.clone());
         view.render("lines").read("ends", data).target(color).depth(depth).record(move |draw| {
-            draw.set_pipeline(&draw.gpu().pipeline(&desc)?)?;
-            draw.draw(0..ends.len() as u32, 0..1)
+            if draw.try_pipeline(&desc)? { draw.draw(0..ends.len() as u32, 0..1) } else { Ok(()) }
         })
     }
 }

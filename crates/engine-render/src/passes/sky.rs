@@ -20,7 +20,9 @@ impl Pass for Sky {
     }
 
     fn plan<'f>(&'f self, desc: &'f PipelineDesc, view: &mut View<'f>) -> Result<()> {
-        let Some(sky) = view.sky().filter(|_| view.scene().background == Background::Sky || view.is_probe())
+        let Some(sky) = view
+            .sky()
+            .filter(|_| view.scene().background == Background::Sky || view.is_probe() || view.is_warm_up())
         else {
             return Ok(());
         };

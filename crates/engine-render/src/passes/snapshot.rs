@@ -1,6 +1,6 @@
 use engine_resources::{Gpu, PipelineDesc};
 
-use crate::{Needs, Pass, Result, View};
+use crate::{Content, Needs, Pass, Result, View};
 
 /// Publishes the opaque picture and its distances as `opaque_color`, for `engine::snapshot`. It runs only if a step
 /// reads that. Glass needs no distances, so for glass alone the picture itself is published, and drawing goes on in another.
@@ -39,7 +39,7 @@ impl Pass for Snapshot {
             return step.fullscreen(PipelineDesc::new(engine_shaders::PRESENT));
         }
         let snapshot = view.transient_from(plain.label("opaque colour").all_mips());
-        let desc = desc.clone().flag("environment", view.sky().is_some());
+        let desc = desc.clone().flag("environment", view.is_compiled_for(Content::Environment, false));
         view.publish("opaque_color", snapshot);
         view.render("snapshot")
             .read("picture", color)

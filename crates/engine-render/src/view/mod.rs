@@ -1,5 +1,6 @@
 //! What a pass plans with. A [`View`] only joins a setup, a graph, the lighting and culling.
 
+mod scratch;
 mod setup;
 
 use bytemuck::NoUninit;
@@ -9,40 +10,20 @@ use engine_resources::{
 };
 use engine_scene::{Background, Bounds, Layers, NodeId, Scene, TextureId, ViewCamera};
 use glam::DVec3;
+pub(crate) use scratch::Scratch;
 pub use setup::{Output, ViewKind};
 pub(crate) use setup::{Route, ViewSetup};
 
 use crate::{
-    ComputeStep, DrawList, Footprint, History, Needs, Provider, RenderPath, RenderStep, Result, Settings,
-    Slot, Term, ViewLight, Visible,
+    ComputeStep, Content, DrawList, Footprint, History, Needs, Provider, RenderPath, RenderStep, Result,
+    Settings, Slot, Term, ViewLight, Visible,
     camera::CameraUniform,
     cull::Frustum,
-    graph::{self, Graph, TexturePool},
+    graph::{self, Graph},
     lighting::Lighting,
-    lights::Lights,
-    sorter::{Query, Sorter},
+    sorter::{Query, specimens},
     tone::needs_encoding,
-    uploads::Uploads,
 };
-
-/// What views work with, kept from frame to frame.
-pub(crate) struct Scratch {
-    pub(crate) uploads: Uploads,
-    pub(crate) pool: TexturePool,
-    sorter: Sorter,
-    lights: Lights,
-}
-
-impl Scratch {
-    pub(crate) fn new(gpu: &Gpu) -> Self {
-        Self {
-            uploads: Uploads::new(gpu.clone()),
-            pool: TexturePool::default(),
-            sorter: Sorter::default(),
-            lights: Lights::default(),
-        }
-    }
-}
 
 /// One camera's picture while it is planned. `'f` is the frame: steps can borrow anything that outlives it.
 ///
@@ -68,7 +49,7 @@ impl<'f> View<'f> {
             setup.clear_color(),
         );
         let depth = graph.transient(desc("depth", TextureFormat::Depth32Float), [0.0; 4]);
-        graph.bindings = setup.cache.bindings(setup.gpu)?;
+        graph.bindings = setup.cache.bindings(setup.gpu, setup.environment()?)?;
         let (lighting, visible) = Default::default();
         let mut view =
             Self { setup, scratch, graph, lighting, visible, later_needs: Needs::NOTHING, color, depth };
@@ -87,13 +68,17 @@ impl<'f> View<'f> {
     pub(crate) fn look(&mut self) -> Result<()> {
         let ViewSetup { gpu, scene, cache, camera, .. } = self.setup;
         self.visible = self.visible_in(camera.camera.layers)?;
+        let [has_lamps, has_environment, has_probes] =
+            [Content::Lamps, Content::Environment, Content::Probes]
+                .map(|content| self.is_compiled_for(content, false));
         let (Scratch { lights, uploads, .. }, camera) = (&mut *self.scratch, camera.shifted(-scene.origin()));
+        lights.has_local = has_lamps;
         lights.gather(gpu, scene, &camera);
         let map_scale = cache.environment.as_ref().map_or(0.0, |environment| environment.scale);
         self.graph.bindings.extend(lights.upload(scene, &camera, map_scale, uploads)?);
-        self.lighting.flags.extend(lights.has_local.then_some("local_lights"));
-        self.lighting.flags.extend(self.sky().map(|_| "environment"));
-        if !cache.probes.is_empty() {
+        self.lighting.flags.extend(has_lamps.then_some("local_lights"));
+        self.lighting.flags.extend(has_environment.then_some("environment"));
+        if has_probes {
             // A capture has the flag too, so that it shares the panes' pipelines.
             let frustum = Some(Frustum::of(&camera)).filter(|_| !self.is_probe());
             let probes = self.uniform(&cache.probes.uniform(frustum.as_ref(), camera.position()))?;
@@ -139,6 +124,17 @@ impl<'f> View<'f> {
     /// Whether it captures a face of a probe, and is not one of the frame's own views.
     pub fn is_probe(&self) -> bool {
         self.setup.kind == ViewKind::Probe
+    }
+
+    /// Whether it is drawn only to compile pipelines, for a pane or for probes. It is small, and never shown.
+    pub fn is_warm_up(&self) -> bool {
+        self.setup.is_warm_up
+    }
+
+    /// Whether its shaders are to handle some content: that is [expected](crate::Renderer::expect) or present, and
+    /// does not have to wait for them.
+    pub fn is_compiled_for(&self, content: Content, is_present: bool) -> bool {
+        (is_present || self.setup.contents.has(content)) && !self.setup.withheld.has(content)
     }
 
     /// How opaque surfaces are lit.
@@ -210,9 +206,12 @@ impl<'f> View<'f> {
     }
 
     fn cull(&mut self, camera: &ViewCamera, query: Query) -> Result<Visible> {
-        let (ViewSetup { scene, cache, culls, .. }, Scratch { sorter, uploads, .. }) =
+        let (ViewSetup { scene, cache, .. }, Scratch { sorter, uploads, .. }) =
             (self.setup, &mut *self.scratch);
-        sorter.cull(scene, cache, &camera.shifted(-scene.origin()), query, culls, uploads)
+        if self.setup.is_warm_up {
+            return specimens(cache, camera.camera.layers, &query, uploads);
+        }
+        sorter.cull(scene, cache, &camera.shifted(-scene.origin()), query, uploads)
     }
 
     /// Where the objects of [`casters_for`](Self::casters_for) lie in the camera's picture, to learn later what part of
@@ -239,7 +238,9 @@ impl<'f> View<'f> {
 
     /// The scene's environment, as a cube with mips.
     pub fn sky(&self) -> Option<&'f Texture> {
-        self.setup.cache.environment.as_ref().map(|environment| &environment.sky)
+        let is_shown = self.is_compiled_for(Content::Environment, false)
+            && (self.setup.cache.environment.is_some() || self.is_warm_up());
+        Some(&self.setup.environment().ok().flatten().filter(|_| is_shown)?.sky)
     }
 
     /// The picture so far. Before tone mapping it is `rgba16float`: linear, exposed, with premultiplied alpha.
@@ -266,6 +267,11 @@ impl<'f> View<'f> {
     /// Gives later passes a term of the lighting, in place of any that an earlier pass gave.
     pub fn provide(&mut self, provider: Provider<'f>) {
         self.lighting.provide(provider);
+    }
+
+    /// Whether an earlier pass has given a term.
+    pub fn is_provided(&self, term: Term) -> bool {
+        self.lighting.has(term)
     }
 
     /// Sets a shader flag for every material that the view draws.
@@ -336,9 +342,9 @@ impl<'f> View<'f> {
         self.graph.import(attachment.into(), None)
     }
 
-    /// A slot for one of the scene's textures, to read or to draw to.
+    /// A slot for one of the scene's textures, to read or to draw to. One that is still on its way is white.
     pub fn scene_texture(&mut self, id: TextureId) -> Result<Slot> {
-        Ok(self.import(self.setup.cache.texture(id)?))
+        Ok(self.import(self.setup.cache.texture(self.gpu(), self.scene(), id)?))
     }
 
     /// Textures of the view's size that last from frame to frame, for as long as every frame asks for them.

@@ -4,7 +4,12 @@ use engine_resources::{Gpu, TextureFormat};
 use engine_scene::{Background, NodeId, Scene, ViewCamera};
 use glam::Vec3;
 
-use crate::{Needs, RenderPath, Settings, cache::SceneCache, tone::ToneCurve};
+use crate::{
+    Content, Needs, RenderPath, Result, Settings,
+    cache::{GpuEnvironment, SceneCache},
+    content::Contents,
+    tone::ToneCurve,
+};
 
 /// What a view is drawn for. A pane is known by its place in the frame's list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,7 +21,7 @@ pub enum ViewKind {
     Texture(usize),
     /// A face of a probe. It sees no probes.
     Probe,
-    /// A pane's warm-up. It draws even what it cannot see, which compiles every pipeline.
+    /// A pane's warm-up. It sees one object of each kind, which compiles every pipeline. It may be planned several times.
     WarmUp(usize),
 }
 
@@ -61,11 +66,20 @@ pub(crate) struct ViewSetup<'f> {
     pub(crate) camera: ViewCamera,
     pub(crate) route: Route,
     pub(crate) display_format: TextureFormat,
-    /// A warm-up, and a probe that is captured in one, cull nothing.
-    pub(crate) culls: bool,
+    /// A probe's view may be one too.
+    pub(crate) is_warm_up: bool,
+    /// What its shaders are compiled for, and what must be left out until they are.
+    pub(crate) contents: Contents,
+    pub(crate) withheld: Contents,
 }
 
-impl ViewSetup<'_> {
+impl<'f> ViewSetup<'f> {
+    /// The scene's or, for shaders that need one, a black one.
+    pub(super) fn environment(&self) -> Result<Option<&'f GpuEnvironment>> {
+        let is_needed = self.cache.environment.is_some() || self.contents.has(Content::Environment);
+        is_needed.then(|| self.cache.environment_or_black(self.gpu)).transpose()
+    }
+
     /// The format and the samples of what surfaces are drawn to.
     pub(super) fn surface_format(&self) -> (TextureFormat, u32) {
         match self.route.output {

@@ -10,8 +10,11 @@ use crate::{BufferSlice, Gpu, Texture, TextureDesc, error::Result};
 
 const TEXEL_BYTES: u64 = 16;
 
-/// Each copy has a fixed cost, so with more stale ranges than this, what lies between them is copied too.
-const MAX_RANGES: usize = 32;
+/// Each copy has a fixed cost, so a gap of up to this many texels between two stale ranges is copied too.
+const WIDEST_GAP: u64 = 256;
+
+/// A texture that nothing reads is never refreshed, so past this many ranges, they become one.
+const MAX_RANGES: usize = 1 << 14;
 
 /// A copy of a buffer slice. The buffer is the truth: changed texels are copied before a pass reads them.
 #[derive(Debug)]
@@ -80,10 +83,12 @@ impl DataTexture {
         if start < end {
             let (first, last) = ((start - own.start) / TEXEL_BYTES, (end - own.start).div_ceil(TEXEL_BYTES));
             let mut stale = self.stale_texels.borrow_mut();
-            let is_full = stale.len() == MAX_RANGES;
-            let joined = stale.extract_if(.., |old| is_full || (old.start <= last && first <= old.end));
-            let whole = joined.fold(first..last, |all, old| all.start.min(old.start)..all.end.max(old.end));
-            stale.push(whole);
+            let joined = if stale.len() == MAX_RANGES { std::mem::take(&mut *stale) } else { Vec::new() };
+            stale.push(
+                joined
+                    .into_iter()
+                    .fold(first..last, |all, old| all.start.min(old.start)..all.end.max(old.end)),
+            );
         }
     }
 
@@ -97,7 +102,14 @@ impl DataTexture {
 
     /// Records copies of the stale texels.
     pub(crate) fn refresh(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder) {
-        for texels in self.stale_texels.take() {
+        let mut stale = self.stale_texels.take();
+        stale.sort_unstable_by_key(|texels| texels.start);
+        stale.dedup_by(|next, kept| {
+            let joins = next.start <= kept.end + WIDEST_GAP;
+            kept.end = if joins { next.end.max(kept.end) } else { kept.end };
+            joins
+        });
+        for texels in stale {
             gpu.count(|counters| counters.bytes_uploaded += (texels.end - texels.start) * TEXEL_BYTES);
             self.copy(texels, encoder);
         }

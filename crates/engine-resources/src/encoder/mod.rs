@@ -5,7 +5,13 @@ mod render_pass;
 mod targets;
 mod timing;
 
-use std::rc::Rc;
+use std::{
+    rc::Rc,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+};
 
 pub use compute_pass::ComputePass;
 pub use render_pass::RenderPass;
@@ -22,6 +28,7 @@ pub struct Encoder {
     refreshed: Refreshed,
     timer: Option<timing::Timer>,
     has_indirect_draws: bool,
+    is_dry: bool,
 }
 
 /// The data textures that recorded passes read. If the encoder is dropped, their refreshes never run.
@@ -49,7 +56,23 @@ impl Gpu {
             refreshed: Refreshed::default(),
             timer: None,
             has_indirect_draws: false,
+            is_dry: false,
         }
+    }
+
+    /// One that is never submitted. Its render passes are checked and ask for their pipelines, and no more.
+    #[doc(hidden)]
+    pub fn dry_encoder(&self) -> Encoder {
+        Encoder { is_dry: true, ..self.encoder("warm-up") }
+    }
+
+    /// A function that tells whether the GPU has finished all that was submitted until now.
+    #[doc(hidden)]
+    pub fn watch_work(&self) -> impl Fn(&Self) -> bool + use<> {
+        let has_ended = Arc::new(AtomicBool::new(false));
+        let told = has_ended.clone();
+        self.raw().queue.on_submitted_work_done(move || told.store(true, Ordering::Relaxed));
+        move |gpu| gpu.device().poll(wgpu::PollType::Poll).is_err() || has_ended.load(Ordering::Relaxed)
     }
 
     /// Blocks until the GPU has finished a submission. In a browser it returns at once.

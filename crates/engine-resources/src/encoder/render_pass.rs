@@ -53,6 +53,9 @@ impl Encoder {
         let mut pass =
             RenderPass { gpu: &gpu, targets, subject, formats, size, pipeline: None, groups, commands };
         record(&mut pass)?;
+        if self.is_dry {
+            return Ok(());
+        }
         // GL resolves samples under the last scissor.
         if pass.formats.samples > 1 {
             pass.reset_viewport_and_scissor();

@@ -37,6 +37,7 @@ impl Gpu {
             return Ok(pipeline.clone());
         }
         let program = Program::get(self, &key.0, key.1.clone())?;
+        self.0.patience.take_turn()?;
         let constants: Vec<_> = key.1.constants().collect();
         let raw = self.held(self.raw().device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: Some(key.0.name()),

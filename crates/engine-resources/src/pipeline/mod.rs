@@ -1,8 +1,10 @@
 mod blend;
+mod blueprint;
 mod compute;
 mod desc;
 mod edits;
 mod layout;
+mod patience;
 mod program;
 mod render;
 
@@ -11,8 +13,10 @@ use std::rc::Rc;
 pub use blend::{BlendComponent, BlendState};
 pub use compute::ComputePipeline;
 pub use desc::{DepthState, PipelineDesc, VertexLayout};
+use engine_device::Task;
 use engine_shader::{Shader, VariantOptions};
 pub use layout::Layout;
+pub(crate) use patience::Patience;
 pub use render::{Pipeline, TargetFormats};
 use rustc_hash::FxHashMap;
 
@@ -20,6 +24,7 @@ use rustc_hash::FxHashMap;
 #[derive(Default)]
 pub(crate) struct PipelineCache {
     programs: FxHashMap<(Shader, VariantOptions), Rc<program::Program>>,
+    unfinished: FxHashMap<(Shader, VariantOptions), Task<program::Generated>>,
     group_layouts: FxHashMap<Vec<wgpu::BindGroupLayoutEntry>, layout::GroupLayout>,
     render: FxHashMap<PipelineDesc, Pipeline>,
     compute: FxHashMap<(Shader, VariantOptions), ComputePipeline>,

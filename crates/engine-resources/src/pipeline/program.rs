@@ -1,6 +1,6 @@
-use std::rc::Rc;
+use std::{rc::Rc, sync::Arc};
 
-use engine_shader::{EntryPoint, Shader, ShaderStage, VariantOptions};
+use engine_shader::{EntryPoint, Shader, ShaderStage, Variant, VariantOptions};
 
 use super::Layout;
 use crate::{Gpu, error::Result};
@@ -13,6 +13,14 @@ pub(super) struct Program {
     entry_points: Vec<EntryPoint>,
 }
 
+/// What another thread makes of a shader. Only some backends let it create the module.
+pub(super) type Generated = (Arc<Variant>, Option<wgpu::ShaderModule>);
+
+fn module_of(device: &wgpu::Device, shader: &Shader, variant: &Variant) -> wgpu::ShaderModule {
+    let source = wgpu::ShaderSource::Wgsl(variant.wgsl.as_str().into());
+    device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(shader.name()), source })
+}
+
 impl Program {
     pub(super) fn get(gpu: &Gpu, shader: &Shader, options: VariantOptions) -> Result<Rc<Self>> {
         let shader = &gpu.edited(shader);
@@ -20,21 +28,36 @@ impl Program {
         if let Some(program) = gpu.0.pipelines.borrow().programs.get(&key) {
             return Ok(program.clone());
         }
-        let variant = engine_shader::generate(shader, gpu.profile(), &key.1)?;
-        if let Some(violation) = variant.violations.into_iter().next() {
-            return Err(violation.into());
+        let begin = || {
+            let ((shader, options), profile) = (key.clone(), gpu.profile().clone());
+            gpu.device().begin(move |device| {
+                let variant = engine_shader::generate(&shader, &profile, &options).ok()?;
+                let module = device.map(|device| module_of(device, &shader, &variant));
+                Some((Arc::new(variant), module))
+            })
+        };
+        let mut task = gpu.0.pipelines.borrow_mut().unfinished.remove(&key);
+        let generated = gpu.0.patience.outcome(&mut task, begin);
+        gpu.0.pipelines.borrow_mut().unfinished.extend(task.map(|task| (key.clone(), task)));
+        let (variant, module) = generated?.map_or((None, None), |(variant, module)| (Some(variant), module));
+        if module.is_none() {
+            gpu.0.patience.take_turn()?;
         }
-        variant.warnings.into_iter().for_each(|warning| gpu.advise(Err(warning)));
-        let source = wgpu::ShaderSource::Wgsl(variant.wgsl.into());
-        let module = gpu
-            .raw()
-            .device
-            .create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(shader.name()), source });
+        let variant = match variant {
+            Some(variant) => variant,
+            None => Arc::new(engine_shader::generate(shader, gpu.profile(), &key.1)?),
+        };
+        if let Some(violation) = variant.violations.first() {
+            return Err(violation.clone().into());
+        }
+        variant.warnings.iter().for_each(|warning| gpu.warn_once(warning));
+        let module = module.unwrap_or_else(|| module_of(&gpu.raw().device, shader, &variant));
         let program = Rc::new(Self {
             module: gpu.checked(module)?,
-            layout: Layout::new(gpu, shader.name(), variant.bindings)?,
-            entry_points: variant.entry_points,
+            layout: Layout::new(gpu, shader.name(), variant.bindings.clone())?,
+            entry_points: variant.entry_points.clone(),
         });
+        gpu.0.pipelines.borrow_mut().unfinished.remove(&key);
         gpu.0.pipelines.borrow_mut().programs.insert(key, program.clone());
         Ok(program)
     }

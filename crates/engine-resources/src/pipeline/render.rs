@@ -1,11 +1,11 @@
 use std::{cell::RefCell, rc::Rc};
 
 use engine_compat::{AttachmentCost, Feature, Limit, Profile, Rule, format_name};
-use engine_device::Held;
+use engine_device::{Held, Task};
 use engine_shader::ShaderStage;
 use wgpu::{ColorWrites, TextureFormat};
 
-use super::{Layout, PipelineDesc, program::Program};
+use super::{Layout, PipelineDesc, blueprint::Blueprint, program::Program};
 use crate::{
     Gpu,
     error::Result,
@@ -42,6 +42,7 @@ struct Inner {
     desc: PipelineDesc,
     program: Rc<Program>,
     compiled: RefCell<Vec<(TargetFormats, Held<wgpu::RenderPipeline>)>>,
+    unfinished: RefCell<Vec<(TargetFormats, Task<wgpu::RenderPipeline>)>>,
 }
 
 by_identity!(Pipeline);
@@ -60,6 +61,7 @@ impl Gpu {
             desc: desc.clone(),
             program,
             compiled: RefCell::default(),
+            unfinished: RefCell::default(),
         }));
         self.0.pipelines.borrow_mut().render.insert(desc.clone(), pipeline.clone());
         Ok(pipeline)
@@ -164,50 +166,32 @@ impl Pipeline {
     }
 
     fn compile(&self, gpu: &Gpu, formats: &TargetFormats) -> Result<wgpu::RenderPipeline> {
-        let Inner { desc, program, .. } = &*self.0;
-        let targets = self.color_targets(gpu.profile(), &formats.colors)?;
-        let buffers = desc.vertex_buffers.iter().map(|buffer| {
-            Some(wgpu::VertexBufferLayout {
-                array_stride: buffer.stride,
-                step_mode: buffer.step,
-                attributes: &buffer.attributes,
+        let Inner { desc, program, unfinished, .. } = &*self.0;
+        let blueprint = Blueprint::new(
+            desc,
+            program,
+            self.color_targets(gpu.profile(), &formats.colors)?,
+            formats.depth,
+            formats.samples,
+        );
+        let begin = || {
+            let blueprint = blueprint.clone();
+            gpu.device().begin_pipeline(move |device| {
+                blueprint.with_descriptor(|desc| device.create_render_pipeline(desc))
             })
-        });
-        let constants: Vec<_> = desc.options.constants().collect();
-        let compilation_options =
-            wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
-        let buffers: Vec<_> = buffers.collect();
-        let descriptor = wgpu::RenderPipelineDescriptor {
-            label: Some(program.layout.label()),
-            layout: Some(&program.layout.raw),
-            vertex: wgpu::VertexState {
-                module: &program.module,
-                entry_point: program.entry_name(ShaderStage::Vertex),
-                compilation_options: compilation_options.clone(),
-                buffers: &buffers,
-            },
-            fragment: program.entry_name(ShaderStage::Fragment).map(|name| wgpu::FragmentState {
-                module: &program.module,
-                entry_point: Some(name),
-                compilation_options,
-                targets: &targets,
-            }),
-            primitive: desc.primitive,
-            depth_stencil: formats.depth.map(|format| wgpu::DepthStencilState {
-                format,
-                depth_write_enabled: Some(desc.depth.write),
-                depth_compare: Some(desc.depth.compare),
-                stencil: wgpu::StencilState::default(),
-                bias: desc.depth.bias,
-            }),
-            multisample: wgpu::MultisampleState {
-                count: formats.samples,
-                mask: !0,
-                alpha_to_coverage_enabled: desc.alpha_to_coverage && formats.samples > 1,
-            },
-            multiview_mask: None,
-            cache: None,
         };
-        gpu.checked(gpu.device().render_pipeline(&descriptor, &program.layout.entries()))
+        let unfinished = &mut *unfinished.borrow_mut();
+        let mut task =
+            unfinished.extract_if(.., |(begun_for, _)| begun_for == formats).next().map(|(_, task)| task);
+        let outcome = gpu.0.patience.outcome(&mut task, begin);
+        let compiled = outcome.transpose().unwrap_or_else(|| {
+            gpu.0.patience.take_turn()?;
+            gpu.checked(
+                blueprint
+                    .with_descriptor(|desc| gpu.device().render_pipeline(desc, &program.layout.entries())),
+            )
+        });
+        unfinished.extend(task.filter(|_| compiled.is_err()).map(|task| (formats.clone(), task)));
+        compiled
     }
 }

@@ -130,6 +130,23 @@ impl TextureDesc {
         self.size
     }
 
+    /// How many mips it has.
+    pub fn mip_count(&self) -> u32 {
+        self.mips
+    }
+
+    /// Its memory, without the driver's padding.
+    pub fn bytes(&self) -> u64 {
+        let of_mip = |mip| {
+            let [width, height, depth_or_array_layers] = self.mip_size(mip);
+            self.format.theoretical_memory_footprint(wgpu::Extent3d { width, height, depth_or_array_layers })
+        };
+        (0..self.mips.min(self.max_mips()))
+            .map(of_mip)
+            .fold(0, u64::saturating_add)
+            .saturating_mul(self.samples.into())
+    }
+
     pub(crate) fn is_3d(&self) -> bool {
         self.dimension == TextureViewDimension::D3
     }

@@ -3,9 +3,44 @@ use wgpu::{TextureFormat, TextureSampleType, TextureViewDimension};
 
 use super::{Texture, TextureDesc, dimension_name};
 use crate::{
-    Attachment, ColorTarget, Encoder, PipelineDesc, RenderTargets, SamplerDesc, TextureView,
+    Attachment, ColorTarget, Encoder, Gpu, PipelineDesc, RenderTargets, SamplerDesc, TargetFormats,
+    TextureView,
     error::{Result, ensure},
 };
+
+fn texel_reader(
+    shader: engine_shaders::File,
+    dimension: TextureViewDimension,
+    format: TextureFormat,
+) -> PipelineDesc {
+    PipelineDesc::new(shader)
+        .flag("cube", dimension == TextureViewDimension::Cube)
+        .flag("layered", dimension == TextureViewDimension::D2Array)
+        .flag("volume", dimension == TextureViewDimension::D3)
+        .flag("depth", format.has_depth_aspect())
+        .unfiltered("source")
+}
+
+impl Gpu {
+    /// Compiles what [`Encoder::generate_mips`] needs for a kind of texture.
+    #[doc(hidden)]
+    pub fn prepare_mips(&self, dimension: TextureViewDimension, format: TextureFormat) -> Result<()> {
+        let prepare = |shader, target| {
+            self.pipeline(&texel_reader(shader, dimension, format))?
+                .prepare(self, &TargetFormats::new([target], None))
+        };
+        let widened = if self.loses_mips(dimension) {
+            prepare(engine_shaders::READBACK, TextureFormat::Rgba8Unorm)
+        } else {
+            Ok(())
+        };
+        prepare(engine_shaders::MIP, format).and(widened)
+    }
+
+    fn loses_mips(&self, dimension: TextureViewDimension) -> bool {
+        dimension == TextureViewDimension::Cube && self.profile().level == Level::Fallback
+    }
+}
 
 impl Encoder {
     /// Fills every mip after the first, for a 2d, 2d-array or cube texture that can be drawn to.
@@ -44,8 +79,7 @@ impl Encoder {
     /// GL 3.3 keeps the mip range of a texture's last binding, and NVIDIA's loses the texels of a cube that is
     /// then drawn to below that range. Binding all of it once more resets the range.
     pub(super) fn widen_to_all_mips(&mut self, texture: &Texture) -> Result<()> {
-        let is_at_risk = texture.dimension() == TextureViewDimension::Cube && texture.mips() > 1;
-        if !is_at_risk || self.gpu().profile().level > Level::Fallback {
+        if texture.mips() == 1 || !self.gpu().loses_mips(texture.dimension()) {
             return Ok(());
         }
         let unused = self.gpu().texture(&TextureDesc::d2("unused", TextureFormat::Rgba8Unorm, 1, 1))?;
@@ -71,13 +105,7 @@ impl Encoder {
             "is {}, which cannot be drawn into another texture",
             dimension_name(dimension)
         );
-        let desc = PipelineDesc::new(shader)
-            .flag("cube", dimension == Cube)
-            .flag("layered", dimension == D2Array)
-            .flag("volume", dimension == D3)
-            .flag("depth", texture.format().has_depth_aspect())
-            .unfiltered("source");
-        let pipeline = gpu.pipeline(&desc)?;
+        let pipeline = gpu.pipeline(&texel_reader(shader, dimension, texture.format()))?;
         let bindings = [("source", source.into()), ("nearest", gpu.sampler(SamplerDesc::NEAREST)?.into())];
         let group = gpu.bind_group(pipeline.layout(), 0, &bindings)?;
         self.render(&RenderTargets::new(label).color(ColorTarget::clear(target, [0.0; 4])), |pass| {

@@ -137,9 +137,7 @@ impl Gpu {
     }
 
     fn wrap_texture(&self, desc: TextureDesc, raw: wgpu::Texture) -> Texture {
-        let mip_bytes =
-            |mip| desc.format.theoretical_memory_footprint(raw.size().mip_level_size(mip, raw.dimension()));
-        let bytes = (0..raw.mip_level_count()).map(mip_bytes).sum::<u64>() * u64::from(desc.samples);
+        let bytes = desc.clone().mips(raw.mip_level_count()).bytes();
         Texture(Rc::new(Inner {
             id: Id::new(),
             _counted: self.0.textures.add(bytes),

@@ -86,27 +86,22 @@ impl Scene {
     /// A node's own appearance, or that of its nearest ancestor that has one.
     pub fn appearance(&self, id: NodeId) -> Result<Appearance> {
         self.node(id)?;
-        Ok(self.ancestors(id).find_map(|id| self.appearances.get(id)).map(|own| own.0).unwrap_or_default())
+        Ok(self.ancestors(id).find_map(|id| self.appearances.get(id)).copied().unwrap_or_default())
     }
 
     /// Says how a node and its descendants are drawn.
     pub fn set_appearance(&mut self, id: NodeId, appearance: Appearance) -> Result<()> {
         appearance.check()?;
         self.change(id, |node| node.has_appearance = true)?;
-        self.appearances.insert(id, (appearance, self.now));
-        self.attachments_changed = self.now;
+        self.appearances.insert(id, appearance);
+        self.appearance_changes.mark(id.slot(), self.now);
         Ok(())
     }
 
-    /// Every node that has an appearance of its own, and when that last changed.
+    /// The nodes' slots whose own appearance was set or removed after a revision.
     #[doc(hidden)]
-    pub fn appearances(&self) -> impl Iterator<Item = (NodeId, &Appearance, Revision)> {
-        self.appearances.iter().map(|(id, (appearance, changed))| (id, appearance, *changed))
-    }
-
-    /// When an appearance was last set, or a node that had an appearance or a pose was removed.
-    #[doc(hidden)]
-    pub fn attachments_changed(&self) -> Revision {
-        self.attachments_changed
+    pub fn changed_appearances(&self, after: Revision) -> impl Iterator<Item = (usize, Option<&Appearance>)> {
+        let own = |slot| self.appearances.get(self.nodes.at(slot)?.0);
+        self.appearance_changes.since(after).map(move |slot| (slot, own(slot)))
     }
 }

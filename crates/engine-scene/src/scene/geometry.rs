@@ -3,16 +3,16 @@
 use glam::Vec3;
 
 use super::{NodeId, Object, Scene};
-use crate::{Appearance, Bounds, Hit, Layers, Pose, Ray, Topology, error::Result};
+use crate::{Appearance, Bounds, Hit, Layers, Ray, Topology, error::Result};
 
 impl Scene {
     /// The box around what an object draws, relative to the origin and without any displacement by its material.
     #[inline]
     #[doc(hidden)]
     pub fn bounds_of(&self, object: &Object) -> Option<Bounds> {
-        let mesh = self.mesh(object.renderable?.mesh).ok()?;
-        Some(match object.pose.and_then(|owner| self.poses.get(&owner)) {
-            Some(posed) => mesh.posed_bounds(&object.world, &posed.pose),
+        let mesh = self.mesh(object.drawn()?.mesh).ok()?;
+        Some(match object.pose.and_then(|owner| self.pose(owner)) {
+            Some(pose) => mesh.posed_bounds(&object.world, &pose),
             None => mesh.bounds().transformed(&object.world),
         })
     }
@@ -32,14 +32,16 @@ impl Scene {
     pub fn triangles(&mut self, root: NodeId) -> Result<Vec<[Vec3; 3]>> {
         self.node(root)?;
         self.settle();
+        let skin_of = |id| self.poses.get(self.object(id)?.pose?)?.skin;
+        let skins: Vec<_> = self.descendants(root).filter_map(skin_of).collect();
+        skins.into_iter().for_each(|skin| self.refresh_skin(skin));
         let relative = self.descendants(root).flat_map(|id| self.own_triangles(id)).flatten();
         Ok(relative.map(|triangle| triangle.map(|corner| corner + self.origin)).collect())
     }
 
     fn own_triangles(&self, id: NodeId) -> Option<impl Iterator<Item = [Vec3; 3]>> {
-        let (mesh, object, unposed) =
-            (self.mesh(self.nodes[id].renderable?.mesh).ok()?, self.object(id)?, Pose::default());
-        let pose = object.pose.and_then(|owner| self.poses.get(&owner)).map_or(&unposed, |posed| &posed.pose);
+        let (mesh, object) = (self.mesh(self.nodes[id].renderable?.mesh).ok()?, self.object(id)?);
+        let pose = &object.pose.and_then(|owner| self.pose(owner)).unwrap_or_default();
         let positions =
             (mesh.topology() == Topology::Triangles).then(|| mesh.posed_positions(&object.world, pose))?;
         Some(
@@ -57,7 +59,7 @@ impl Scene {
         let ray = Ray { origin: ray.origin - self.origin, ..ray };
         let is_pickable =
             |appearance: Appearance| appearance.layers.overlaps(layers) && !appearance.is_shadow_only;
-        let entered = self.nodes.keys().filter_map(|id| {
+        let entered = self.nodes.iter().filter_map(|(id, _)| {
             let object = self.object(id).filter(|object| is_pickable(self.appearance_of(object)))?;
             Some((ray.enters(&self.bounds_of(object)?)?, id))
         });

@@ -1,25 +1,35 @@
 mod animating;
+mod arena;
 mod assets;
 mod attachments;
+mod changes;
+mod children;
 mod geometry;
 mod moving;
 mod nodes;
 mod objects;
 mod origin;
 mod poses;
+mod skins;
 mod spawn;
+mod table;
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::BTreeMap,
     sync::{
         Arc,
         atomic::{AtomicU64, Ordering},
     },
 };
 
+use arena::Arena;
+use changes::Changes;
+pub use changes::Revision;
 use glam::Vec3;
 pub use objects::Object;
-use slotmap::{SecondaryMap, SlotMap};
+use rustc_hash::FxHashMap;
+use slotmap::SecondaryMap;
+pub use table::Table;
 
 use crate::{
     Animator, Appearance, Background, Camera, Environment, Label, Light, Material, MaterialId, Mesh, MeshId,
@@ -30,11 +40,6 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[doc(hidden)]
 pub struct SceneId(u64);
-
-/// A moment in a scene's history. The default is before any change.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-#[doc(hidden)]
-pub struct Revision(u64);
 
 /// A line in the world, one pixel wide, for debugging.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,7 +53,7 @@ pub struct Line {
 
 /// Everything that is drawn. It is retained: build it once, and change only what changes.
 ///
-/// A handle to something that was removed is an error, and never names what came after it.
+/// A handle to something that was removed is an error, and never names what came after it. So is one of another scene.
 #[derive(Debug)]
 pub struct Scene {
     /// Light from far away.
@@ -67,7 +72,7 @@ pub struct Scene {
     now: Revision,
     /// What objects and poses are relative to.
     origin: Vec3,
-    nodes: SlotMap<NodeId, nodes::NodeData>,
+    nodes: Arena<NodeId, nodes::NodeData>,
     /// By slot.
     transforms: Vec<Transform>,
     moving_order: Vec<u32>,
@@ -78,18 +83,18 @@ pub struct Scene {
     cameras: BTreeMap<NodeId, Camera>,
     probes: BTreeMap<NodeId, (Probe, Revision)>,
     labels: SecondaryMap<NodeId, Label>,
-    appearances: SecondaryMap<NodeId, (Appearance, Revision)>,
-    poses: BTreeMap<NodeId, poses::Posed>,
-    /// When an appearance or a pose was last given or removed, or an appearance changed.
-    attachments_changed: Revision,
+    appearances: SecondaryMap<NodeId, Appearance>,
+    appearance_changes: Changes,
+    poses: SecondaryMap<NodeId, poses::Posed>,
+    pose_changes: Changes,
+    skins: skins::Skins,
     animators: BTreeMap<NodeId, Animator>,
     /// For each spawned root. The first has the materials that the model came with.
-    variants: BTreeMap<NodeId, Vec<Variant>>,
-    meshes: SlotMap<MeshId, (Arc<Mesh>, Revision)>,
-    materials: SlotMap<MaterialId, (Material, Revision)>,
-    textures: SlotMap<TextureId, (Texture, Revision)>,
-    assets_changed: Revision,
-    spawned: HashMap<SceneId, spawn::Copies>,
+    variants: FxHashMap<NodeId, Vec<Variant>>,
+    meshes: Table<MeshId, Arc<Mesh>>,
+    materials: Table<MaterialId, Material>,
+    textures: Table<TextureId, Texture>,
+    spawned: FxHashMap<SceneId, spawn::Copies>,
 }
 
 impl Default for Scene {
@@ -102,7 +107,7 @@ impl Default for Scene {
             id: SceneId(NEXT_ID.fetch_add(1, Ordering::Relaxed)),
             now: Revision(1),
             origin: Vec3::ZERO,
-            nodes: SlotMap::default(),
+            nodes: Arena::default(),
             transforms: Vec::new(),
             moving_order: Vec::new(),
             unsettled: Vec::new(),
@@ -114,15 +119,16 @@ impl Default for Scene {
             probes: BTreeMap::new(),
             labels: SecondaryMap::new(),
             appearances: SecondaryMap::new(),
-            poses: BTreeMap::new(),
-            attachments_changed: Revision::default(),
+            appearance_changes: Changes::default(),
+            poses: SecondaryMap::new(),
+            pose_changes: Changes::default(),
+            skins: skins::Skins::default(),
             animators: BTreeMap::new(),
-            variants: BTreeMap::new(),
-            meshes: SlotMap::default(),
-            materials: SlotMap::default(),
-            textures: SlotMap::default(),
-            assets_changed: Revision::default(),
-            spawned: HashMap::new(),
+            variants: FxHashMap::default(),
+            meshes: Table::default(),
+            materials: Table::default(),
+            textures: Table::default(),
+            spawned: FxHashMap::default(),
         }
     }
 }

@@ -1,6 +1,10 @@
 //! The node hierarchy.
 
-use super::{NodeId, Scene, slot_of};
+use super::{
+    NodeId, Revision, Scene,
+    children::{Children, Ticket},
+    slot_of,
+};
 use crate::{
     Appearance, Camera, HandleKind, Label, Light, Node, Probe, Renderable, SceneError, Transform,
     error::{Result, ensure},
@@ -8,13 +12,19 @@ use crate::{
 
 pub(super) const STALE: SceneError = SceneError::Stale(HandleKind::Node);
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct NodeData {
     pub(super) renderable: Option<Renderable>,
     pub(super) parent: Option<NodeId>,
-    pub(super) children: Vec<NodeId>,
+    /// Its place among its parent's children.
+    ticket: Ticket,
+    children: Option<Box<Children>>,
+    /// The last settling that looked at its ancestors.
+    pub(super) climbed: Revision,
     pub(super) has_appearance: bool,
     pub(super) has_pose: bool,
+    pub(super) is_joint: bool,
+    pub(super) is_spawned_root: bool,
     pub(super) is_visible: bool,
     pub(super) is_unsettled: bool,
 }
@@ -23,7 +33,12 @@ impl NodeData {
     /// Whether moving it moves nothing else, and needs nothing else.
     #[inline]
     pub(super) fn is_alone(&self) -> bool {
-        self.parent.is_none() && self.children.is_empty()
+        self.parent.is_none() && self.children.is_none() && !self.is_joint
+    }
+
+    #[inline]
+    pub(super) fn children(&self) -> impl Iterator<Item = NodeId> {
+        self.children.iter().flat_map(|children| children.iter())
     }
 }
 
@@ -50,8 +65,15 @@ impl Scene {
         renderable.map_or(Ok(()), |drawn| self.mesh(drawn.mesh).and(self.material(drawn.material)).map(drop))
     }
 
-    pub(super) fn renderables(&self) -> impl Iterator<Item = Renderable> {
-        self.nodes.values().filter_map(|node| node.renderable)
+    /// Gives a node what it draws, and tells the meshes and materials.
+    fn assign(&mut self, id: NodeId, renderable: Option<Renderable>) {
+        let earlier = std::mem::replace(&mut self.nodes[id].renderable, renderable);
+        for (drawn, is_user) in [(earlier, false), (renderable, true)] {
+            if let Some(Renderable { mesh, material }) = drawn {
+                self.meshes.set_user(mesh, id.slot(), is_user);
+                self.materials.set_user(material, id.slot(), is_user);
+            }
+        }
     }
 
     /// Adds a node.
@@ -65,21 +87,11 @@ impl Scene {
         appearance.iter().try_for_each(Appearance::check)?;
         probe.iter().try_for_each(Probe::check)?;
 
-        let children = Vec::new();
-        let id = self.nodes.insert(NodeData {
-            renderable,
-            parent,
-            children,
-            has_appearance: false,
-            has_pose: false,
-            is_visible: true,
-            is_unsettled: false,
-        });
+        let id = self.nodes.insert(NodeData { is_visible: true, ..NodeData::default() });
+        self.assign(id, renderable);
+        self.attach(id, parent);
         self.transforms.resize(self.transforms.len().max(slot_of(id) + 1), Transform::IDENTITY);
         self.transforms[slot_of(id)] = transform;
-        if let Some(parent) = parent {
-            self.nodes[parent].children.push(id);
-        }
         self.lights.extend(light.map(|light| (id, light)));
         self.cameras.extend(camera.map(|camera| (id, camera)));
         self.probes.extend(probe.map(|probe| (id, (probe, self.now))));
@@ -91,8 +103,12 @@ impl Scene {
 
     /// Removes a node and its descendants. Their meshes and materials stay, until [`remove_unused`](Self::remove_unused).
     pub fn remove(&mut self, id: NodeId) -> Result<()> {
-        self.detach(id)?;
+        self.node(id)?;
+        self.attach(id, None);
         for id in self.descendants(id).collect::<Vec<_>>() {
+            self.assign(id, None);
+            self.remove_pose(id);
+            self.skins.forget_joint(id);
             self.nodes.remove(id);
             self.lights.remove(&id);
             self.cameras.remove(&id);
@@ -100,45 +116,56 @@ impl Scene {
             self.labels.remove(id);
             self.animators.remove(&id);
             self.variants.remove(&id);
-            if self.appearances.remove(id).is_some() | self.poses.remove(&id).is_some() {
-                self.attachments_changed = self.now;
+            if self.appearances.remove(id).is_some() {
+                self.appearance_changes.mark(id.slot(), self.now);
             }
             self.objects.clear(id, self.now);
         }
         Ok(())
     }
 
-    fn detach(&mut self, id: NodeId) -> Result<()> {
-        if let Some(parent) = self.node(id)?.parent {
-            self.nodes[parent].children.retain(|&child| child != id);
+    fn attach(&mut self, id: NodeId, parent: Option<NodeId>) {
+        if let Some(earlier) = std::mem::replace(&mut self.nodes[id].parent, parent) {
+            let ticket = self.nodes[id].ticket;
+            self.nodes[earlier].children.take_if(|children| {
+                children.remove(ticket);
+                children.is_empty()
+            });
         }
-        Ok(())
+        if let Some(parent) = parent {
+            self.nodes[id].ticket = self.nodes[parent].children.get_or_insert_default().push(id);
+        }
     }
 
     /// Makes a node follow another, or none. Its own transform stays as it is.
     pub fn set_parent(&mut self, id: NodeId, parent: Option<NodeId>) -> Result<()> {
+        self.node(id)?;
         if let Some(parent) = parent {
             self.node(parent)?;
-            ensure(self.ancestors(parent).all(|ancestor| ancestor != id), SceneError::Cycle)?;
+            // The way up from one of its descendants is no longer than they are many, so the shorter walk decides.
+            let mut climb = self.ancestors(parent).zip(self.descendants(id));
+            ensure(climb.all(|(ancestor, _)| ancestor != id), SceneError::Cycle)?;
         }
-        self.detach(id)?;
-        if let Some(parent) = parent {
-            self.nodes[parent].children.push(id);
-        }
-        self.change(id, |node| node.parent = parent)
+        self.attach(id, parent);
+        self.touch(id);
+        Ok(())
     }
 
     /// A node, its parent, and so on up to its root.
     pub fn ancestors(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
-        std::iter::successors(self.nodes.contains_key(id).then_some(id), |&id| self.nodes[id].parent)
+        std::iter::successors(self.nodes.contains(id).then_some(id), |&id| self.nodes[id].parent)
     }
 
     /// A node and everything below it, parents before their children.
     pub fn descendants(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
-        let mut pending = vec![id];
+        let (mut next, mut open) = (Some(id), Vec::new());
         std::iter::from_fn(move || {
-            let id = pending.pop()?;
-            pending.extend(self.nodes.get(id)?.children.iter().rev());
+            while next.is_none() {
+                next = Iterator::next(open.last_mut()?);
+                open.truncate(open.len() - usize::from(next.is_none()));
+            }
+            let id = next.take()?;
+            open.push(self.nodes.get(id)?.children());
             Some(id)
         })
     }
@@ -158,9 +185,9 @@ impl Scene {
         self.nodes.iter().filter(|(_, node)| node.parent.is_none()).map(|(id, _)| id)
     }
 
-    /// The nodes that follow a node directly.
+    /// The nodes that follow a node directly, in the order in which they came.
     pub fn children(&self, id: NodeId) -> Result<&[NodeId]> {
-        Ok(&self.node(id)?.children)
+        Ok(self.node(id)?.children.as_deref().map_or(&[], Children::as_slice))
     }
 
     /// The first node at or below `root` with a name.
@@ -180,7 +207,9 @@ impl Scene {
 
     /// Changes what a node draws.
     pub fn set_renderable(&mut self, id: NodeId, renderable: Option<Renderable>) -> Result<()> {
-        self.check_renderable(renderable)?;
-        self.change(id, |node| node.renderable = renderable)
+        self.check_renderable(renderable).and(self.node(id))?;
+        self.assign(id, renderable);
+        self.touch(id);
+        Ok(())
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{Affine3A, Vec3};
 use rayon::prelude::*;
 
-use super::{NodeId, Revision, Scene, origin::from_origin, slot_of};
+use super::{NodeId, Revision, Scene, arena::Arena, nodes::NodeData, origin::from_origin, slot_of};
 use crate::{Appearance, Renderable};
 
 /// Objects share a stamp in runs of this many, so that finding the changed ones skips still runs.
@@ -18,7 +18,7 @@ pub(super) const RUN: usize = 256;
 pub struct Object {
     /// From the node's space to the world's, less the scene's origin.
     pub world: Affine3A,
-    /// What it draws, if it is visible.
+    /// What it draws, or would if it were visible.
     pub renderable: Option<Renderable>,
     /// Whether it and all of its ancestors are visible.
     pub is_visible: bool,
@@ -26,6 +26,16 @@ pub struct Object {
     pub pose: Option<NodeId>,
     /// The node whose appearance it takes.
     pub appearance: Option<NodeId>,
+    /// The root of the spawned model that it is part of.
+    pub model: Option<NodeId>,
+}
+
+impl Object {
+    /// What it draws.
+    #[inline]
+    pub fn drawn(&self) -> Option<Renderable> {
+        self.renderable.filter(|_| self.is_visible)
+    }
 }
 
 #[derive(Debug, Default)]
@@ -46,7 +56,7 @@ impl Block<'_> {
     #[inline]
     pub(super) fn move_to(&mut self, index: usize, world: Affine3A, now: Revision) {
         self.objects[index].world = world;
-        if self.objects[index].renderable.is_some() {
+        if self.objects[index].drawn().is_some() {
             (self.changed[index], self.run_changed[index / RUN]) = (now, now);
         }
     }
@@ -72,21 +82,27 @@ impl Objects {
     }
 
     #[inline]
-    fn set(&mut self, id: NodeId, object: Object, now: Revision) {
-        let slot = slot_of(id);
+    fn set(&mut self, slot: usize, object: Object, now: Revision) {
         self.make_room_for(slot);
         let previous = std::mem::replace(&mut self.objects[slot], object);
-        if previous.renderable.is_some() || object.renderable.is_some() {
+        if previous.drawn().or(object.drawn()).is_some() || previous.renderable != object.renderable {
             (self.changed[slot], self.run_changed[slot / RUN]) = (now, now);
         }
     }
 
-    pub(super) fn stamp_if_drawn(&mut self, id: NodeId, now: Revision) {
-        self.set(id, self.objects[slot_of(id)], now);
+    /// Stamps what a pose moves.
+    pub(super) fn stamp_with_children(
+        &mut self,
+        nodes: &Arena<NodeId, NodeData>,
+        owner: usize,
+        now: Revision,
+    ) {
+        let children = nodes.at(owner).into_iter().flat_map(|(_, node)| node.children());
+        children.map(slot_of).chain([owner]).for_each(|slot| self.set(slot, self.objects[slot], now));
     }
 
     pub(super) fn clear(&mut self, id: NodeId, now: Revision) {
-        self.set(id, Object::default(), now);
+        self.set(slot_of(id), Object::default(), now);
     }
 }
 
@@ -112,14 +128,32 @@ impl Scene {
         let (mut world, mut is_visible) =
             (from_origin(&self.transforms[slot_of(id)], origin), node.is_visible);
         let (mut pose, mut appearance) = (node.has_pose.then_some(id), node.has_appearance.then_some(id));
+        let mut model = node.is_spawned_root.then_some(id);
         if let Some(parent) = node.parent {
             let above = &self.objects.objects[slot_of(parent)];
             (world, is_visible) = (above.world * world, is_visible && above.is_visible);
-            (pose, appearance) =
-                (pose.or(above.pose.filter(|&owner| owner == parent)), appearance.or(above.appearance));
+            pose = pose.or(above.pose.filter(|&owner| owner == parent));
+            (appearance, model) = (appearance.or(above.appearance), model.or(above.model));
         }
-        let renderable = node.renderable.filter(|_| is_visible);
-        self.objects.set(id, Object { world, renderable, is_visible, pose, appearance }, self.now);
+        if node.is_joint {
+            self.skins.note_move(id);
+        }
+        if node.has_pose && is_visible {
+            self.poses[id].skin.into_iter().for_each(|skin| self.skins.wake(skin));
+        }
+        let object = Object { world, renderable: node.renderable, is_visible, pose, appearance, model };
+        self.objects.set(slot_of(id), object, self.now);
+    }
+
+    /// The highest of a node and its ancestors that is unsettled. Above one that was climbed before, none is.
+    fn highest_unsettled(&mut self, id: NodeId) -> Option<NodeId> {
+        let (mut next, mut highest) = (Some(id), None);
+        while let Some(id) = next {
+            let node = &mut self.nodes[id];
+            highest = node.is_unsettled.then_some(id).or(highest);
+            next = node.parent.filter(|_| std::mem::replace(&mut node.climbed, self.now) != self.now);
+        }
+        highest
     }
 
     /// Brings every [`Object`] up to date. Later changes are newer than the revision that this returns.
@@ -128,12 +162,11 @@ impl Scene {
         let mut pending = Vec::new();
         for id in std::mem::take(&mut self.unsettled) {
             if self.nodes.get(id).is_some_and(|node| node.is_unsettled) {
-                pending
-                    .extend(self.ancestors(id).filter(|&ancestor| self.nodes[ancestor].is_unsettled).last());
+                pending.extend(self.highest_unsettled(id));
             }
             while let Some(id) = pending.pop() {
                 self.update_object(id);
-                pending.extend(&self.nodes[id].children);
+                self.nodes[id].children().for_each(|child| pending.push(child));
             }
         }
         self.settle_poses();
@@ -152,10 +185,11 @@ impl Scene {
     /// A node's object as of the last [`settle`](Self::settle).
     #[doc(hidden)]
     pub fn object(&self, id: NodeId) -> Option<&Object> {
-        self.objects.objects.get(slot_of(id)).filter(|_| self.nodes.contains_key(id))
+        self.objects.objects.get(slot_of(id)).filter(|_| self.nodes.contains(id))
     }
 
-    /// In rising order, those of some slots whose objects draw or drew something, and have changed after a revision.
+    /// In rising order, those of some slots whose objects draw or drew something, or are hidden and would draw something else,
+    /// and have changed after a revision.
     #[inline]
     #[doc(hidden)]
     pub fn changed_objects(&self, slots: Range<usize>, after: Revision) -> impl Iterator<Item = usize> {
@@ -170,6 +204,6 @@ impl Scene {
     #[inline]
     #[doc(hidden)]
     pub fn appearance_of(&self, object: &Object) -> Appearance {
-        object.appearance.and_then(|owner| self.appearances.get(owner)).map(|own| own.0).unwrap_or_default()
+        object.appearance.and_then(|owner| self.appearances.get(owner)).copied().unwrap_or_default()
     }
 }

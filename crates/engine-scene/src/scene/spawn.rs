@@ -3,7 +3,10 @@
 use slotmap::SecondaryMap;
 
 use super::{MaterialId, MeshId, NodeId, Scene, TextureId};
-use crate::{Model, Node, Renderable, SceneError, Skin, Variant, error::Result};
+use crate::{
+    HandleKind, Model, Node, Renderable, SceneError, Skin, Variant,
+    error::{Result, ensure},
+};
 
 /// From a model's handles to their copies, which all of its spawns share.
 #[derive(Debug, Default)]
@@ -25,11 +28,26 @@ impl Scene {
         self.copy_assets(source, &mut copies)?;
 
         let root = self.add(Node::default().labelled(model.arrangement().label.clone()))?;
+        self.change(root, |node| node.is_spawned_root = true)?;
         let nodes = self.copy_nodes(model, root, &copies)?;
         self.copy_motion(model, root, &nodes)?;
         self.copy_variants(model, root, &nodes, &copies);
         self.spawned.insert(source.id, copies);
         Ok(root)
+    }
+
+    /// Frees the meshes, materials and textures that spawning a model has added, and nothing else. It is an error while
+    /// a node draws one of those meshes. A material or a texture that the game has put to another use stays.
+    pub fn unload(&mut self, model: &Model) -> Result<()> {
+        let id = model.scene().id;
+        let Some(copies) = self.spawned.get(&id) else { return Ok(()) };
+        let meshes: Vec<_> = copies.meshes.values().copied().collect();
+        ensure(meshes.iter().all(|&mesh| !self.meshes.is_used(mesh)), SceneError::InUse(HandleKind::Mesh))?;
+        let (materials, textures) =
+            (copies.materials.values().copied().collect(), copies.textures.values().copied().collect());
+        self.remove_if_unused(meshes, materials, textures);
+        self.spawned.remove(&id);
+        Ok(())
     }
 
     /// Gives a spawned model the materials of one of its variants or, with none, those that it came with.
@@ -67,7 +85,7 @@ impl Scene {
                     mesh: copies.meshes[drawn.mesh],
                     material: copies.materials[drawn.material],
                 }),
-                appearance: source.appearances.get(id).map(|own| own.0),
+                appearance: source.appearances.get(id).copied(),
                 light: source.lights.get(&id).copied(),
                 camera: source.cameras.get(&id).copied(),
                 probe: source.probes.get(&id).map(|own| own.0),
@@ -80,11 +98,11 @@ impl Scene {
 
     fn copy_motion(&mut self, model: &Model, root: NodeId, nodes: &Nodes) -> Result<()> {
         let mut stand_ins = Nodes::new();
-        for (&copy, posed) in
-            model.scene().poses.iter().filter_map(|(&id, posed)| Some((nodes.get(id)?, posed)))
+        for (id, posed, &copy) in
+            model.scene().poses.iter().filter_map(|(id, posed)| Some((id, posed, nodes.get(id)?)))
         {
-            self.set_morph_weights(copy, &posed.pose.weights)?;
-            let Some(skin) = &posed.skin else { continue };
+            self.set_morph_weights(copy, &posed.weights)?;
+            let Some(skin) = model.scene().skin(id)? else { continue };
             let mut joints = Vec::new();
             for &joint in &skin.joints {
                 if !nodes.contains_key(joint) && !stand_ins.contains_key(joint) {
@@ -124,17 +142,17 @@ impl Scene {
 
     /// Copies what has no copy yet, or whose copy was removed.
     fn copy_assets(&mut self, source: &Scene, copies: &mut Copies) -> Result<()> {
-        for (id, (mesh, _)) in &source.meshes {
+        for (id, mesh) in source.meshes.iter() {
             if copies.meshes.get(id).is_none_or(|&copy| self.mesh(copy).is_err()) {
                 copies.meshes.insert(id, self.add_mesh(mesh.clone()));
             }
         }
-        for (id, texture, _) in source.textures_with_revisions() {
+        for (id, texture) in source.textures.iter() {
             if copies.textures.get(id).is_none_or(|&copy| self.texture(copy).is_err()) {
                 copies.textures.insert(id, self.add_texture(texture.clone()));
             }
         }
-        for (id, material, _) in source.materials_with_revisions() {
+        for (id, material) in source.materials.iter() {
             if copies.materials.get(id).is_none_or(|&copy| self.material(copy).is_err()) {
                 let mut material = material.clone();
                 material.slots_mut().for_each(|slot| slot.texture = copies.textures[slot.texture]);

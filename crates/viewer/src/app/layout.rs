@@ -3,6 +3,7 @@
 use engine_core::{
     egui::{self, Align2, Color32, Context, ScrollArea, Ui, Window},
     prelude::*,
+    render::Progress,
 };
 
 use super::{App, Message, Panels, Tab, Wish, device_panel, drops};
@@ -15,6 +16,8 @@ const MARGIN: f32 = 8.0;
 /// A window's frame and margins, on both sides.
 const TRIM: f32 = 2.0 * (MARGIN + 8.0);
 const FINGER: f32 = 32.0;
+/// A shorter wait gets no bar, which would only flash.
+const UNNOTICED_FRAMES: u32 = 15;
 
 /// egui's own red is too faint on either theme.
 pub(super) fn failure_color(visuals: &egui::Visuals) -> Color32 {
@@ -36,7 +39,7 @@ impl App {
         let is_roomy = screen.x >= ROOMY_WIDTH;
         let least_height = if is_roomy { egui::Spacing::default().interact_size.y } else { FINGER };
         context.all_styles_mut(|style| style.spacing.interact_size.y = least_height);
-        self.status(context, screen);
+        self.status(context, screen, engine.renderer().progress());
         match self.panels {
             Panels::Hidden => {}
             Panels::Tucked => {
@@ -99,8 +102,9 @@ impl App {
         }
     }
 
-    fn status(&mut self, context: &Context, screen: egui::Vec2) {
-        if self.openings.progress().next().is_none() && self.message.is_none() {
+    fn status(&mut self, context: &Context, screen: egui::Vec2, preparing: Progress) {
+        let is_preparing = preparing.frames() > UNNOTICED_FRAMES && self.panels != Panels::Hidden;
+        if self.openings.progress().next().is_none() && self.message.is_none() && !is_preparing {
             return;
         }
         sheet("Status", screen).anchor(Align2::LEFT_BOTTOM, [MARGIN, -MARGIN]).show(context, |ui| {
@@ -114,6 +118,10 @@ impl App {
                     .max_height(screen.y / 3.0)
                     .show(ui, |ui| ui.colored_label(color, text));
                 self.message.take_if(|_| ui.button("OK").clicked());
+            }
+            if is_preparing {
+                ui.label("Preparing");
+                ui.add(egui::ProgressBar::new(preparing.share()).desired_height(8.0));
             }
             for (part, path, progress) in self.openings.progress() {
                 let name = drops::bare(path).file_name().unwrap_or(path.as_os_str()).display();

@@ -25,6 +25,9 @@ use crate::{
 
 const GRAPHED_FRAMES: usize = 120;
 
+/// Nothing is played while a file arrives, so a frame may take longer than a game's.
+const UPLOAD_BYTES: u64 = 16 << 20;
+
 struct Clock {
     seconds: f32,
     speed: f32,
@@ -98,7 +101,7 @@ pub(crate) fn open(window: &WindowArgs, notes: Vec<String>) -> Result<()> {
     let (args, panels) =
         (window.show.clone(), if window.panels.into() { Panels::Shown } else { Panels::Hidden });
     let clock = Clock { seconds: args.time, speed: 1.0, is_running: !window.paused };
-    run(args.config(), async move |engine| {
+    run(args.config().streaming(Streaming::default().upload_bytes(UPLOAD_BYTES)), async move |engine| {
         let mut app = App {
             show: Show::load(engine, &args).await?,
             clock,
@@ -120,10 +123,11 @@ pub(crate) fn open(window: &WindowArgs, notes: Vec<String>) -> Result<()> {
 
 impl App {
     fn update(&mut self, engine: &mut Engine, tick: &Tick) -> Result<()> {
+        let is_whole = engine.renderer().progress().is_done();
         if let Some(failure) = &tick.failure {
             self.fail(engine, &anyhow!("{failure}"))?;
             tick.set_title(self.show.args.config().title);
-        } else if engine.last_frame().is_some() {
+        } else if engine.last_frame().is_some() && is_whole {
             self.undo = None;
         }
         self.read_keys(tick);
@@ -155,6 +159,7 @@ impl App {
         if self.undo.is_some() {
             tick.allow_failure();
         } else if !is_moving
+            && is_whole
             && self.openings.is_empty()
             && self.screenshot.is_none()
             && self.wishes.is_empty()

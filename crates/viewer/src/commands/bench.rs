@@ -51,6 +51,9 @@ struct Results {
     bind_groups_created: u64,
     visible_objects: usize,
     visible_lights: usize,
+    compilations_waited_for: u64,
+    /// The most frames in a row that lacked something of a scene that streams.
+    longest_wait_frames: u32,
 }
 
 struct Bench {
@@ -118,6 +121,8 @@ pub(crate) async fn bench(args: &BenchArgs, started: Instant) -> Result<()> {
 
     let mut bench =
         Bench { engine, show, motion: args.motion, in_flight: VecDeque::new(), waited: Duration::ZERO };
+    bench.seek(0)?;
+    bench.engine.prepare()?;
     bench.frame(0)?;
     bench.wait_until(0)?;
     results.first_frame_ms = started.elapsed().as_secs_f64() * 1e3;
@@ -132,6 +137,8 @@ pub(crate) async fn bench(args: &BenchArgs, started: Instant) -> Result<()> {
         let now = Instant::now();
         intervals.push((now - std::mem::replace(&mut last, now)).as_secs_f64() * 1e3);
         results.count(&frame);
+        results.longest_wait_frames =
+            results.longest_wait_frames.max(bench.engine.renderer().progress().frames());
     }
     let after = usage();
     results.cpu_ms =
@@ -164,6 +171,7 @@ impl Results {
             self.attachment_bytes_per_pixel.max(frame.work.attachment_bytes / pixels);
         self.passes = self.passes.max(frame.work.passes);
         self.triangles = self.triangles.max(frame.work.triangles);
+        self.compilations_waited_for = self.compilations_waited_for.max(frame.work.compilations_waited_for);
         self.draws = self.draws.max(frame.work.draws);
         self.buffer_writes = self.buffer_writes.max(frame.work.buffer_writes);
         self.bytes_uploaded = self.bytes_uploaded.max(frame.work.bytes_uploaded);

@@ -6,6 +6,7 @@ mod game_shaped;
 mod gbuffer;
 mod showcase;
 mod sky;
+mod streaming;
 mod tendril;
 mod tiles;
 
@@ -37,6 +38,8 @@ pub enum BuiltIn {
     ManyMeshes,
     /// 300 characters of 50 joints, each at its own point in a clip.
     Crowd,
+    /// Districts that are spawned and unloaded as the camera travels.
+    Streaming,
 }
 
 /// Moves a scene to a moment, given in seconds.
@@ -70,7 +73,7 @@ impl Staging {
 
 impl BuiltIn {
     /// Every scene.
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::Showcase,
         Self::Cubemap,
         Self::GBuffer,
@@ -81,6 +84,7 @@ impl BuiltIn {
         Self::Shadows,
         Self::ManyMeshes,
         Self::Crowd,
+        Self::Streaming,
     ];
 
     /// Its name on the command line.
@@ -96,13 +100,14 @@ impl BuiltIn {
             Self::Shadows => "shadows",
             Self::ManyMeshes => "many-meshes",
             Self::Crowd => "crowd",
+            Self::Streaming => "streaming",
         }
     }
 
     /// How many objects or lights a benchmark scene has, if that can be changed.
     pub fn count(self) -> Option<u32> {
         match self {
-            Self::Showcase | Self::Cubemap | Self::GBuffer | Self::OneCube => None,
+            Self::Showcase | Self::Cubemap | Self::GBuffer | Self::OneCube | Self::Streaming => None,
             Self::Cubes | Self::CubesMoving => Some(100_000),
             Self::Lights => Some(1024),
             Self::Shadows => Some(10_000),
@@ -125,6 +130,7 @@ impl BuiltIn {
             Self::Shadows => benchmark::shadows(scene, count),
             Self::ManyMeshes => game_shaped::many_meshes(scene, count),
             Self::Crowd => game_shaped::crowd(scene, count),
+            Self::Streaming => streaming::build(scene),
         }
     }
 }

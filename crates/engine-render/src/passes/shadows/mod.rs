@@ -7,11 +7,10 @@ mod tiles;
 
 use bytemuck::Zeroable;
 use engine_resources::{CompareFunction, Gpu, SamplerDesc, Shader, TextureDesc, TextureFormat};
-use engine_scene::LightKind;
 use map::{FIRST_LOCAL_MAP, MAX_LOCAL_LIGHTS, ShadowsUniform};
-use redraw::draw_layer;
+use redraw::{draw_layer, warm_up};
 
-use crate::{Needs, Pass, Provider, Quality, Result, Settings, Term, View};
+use crate::{Content, Needs, Pass, Provider, Quality, Result, Settings, Term, View};
 
 /// Draws the shadow maps of the lights that cast shadows, and provides them to the lighting. A map is kept for as
 /// long as it does not move, and is drawn again only where casters do.
@@ -59,19 +58,20 @@ impl Pass for Shadows {
 
     fn plan<'f>(&'f self, module: &'f Shader, view: &mut View<'f>) -> Result<()> {
         super::expect_finite("the cascades' ends", &self.cascade_ends)?;
-        // The flags follow the scene and not what is in view, so that turning compiles no shader.
         let casting =
             || view.scene().lights().filter(|(_, light)| light.casts_shadow).map(|(_, light)| light.kind);
-        let has_suns = casting().any(|kind| kind == LightKind::Directional);
-        let local_faces: usize = casting().map(tiles::face_count).sum();
-        if !has_suns && local_faces == 0 {
+        let has_suns = view.is_compiled_for(Content::SunShadows, false);
+        let has_lamps = view.is_compiled_for(Content::LampShadows, false);
+        if !has_suns && !has_lamps {
             return Ok(());
         }
+        let local_faces: usize = casting().filter(|_| has_lamps).map(tiles::face_count).sum();
         let (settings, eye) = (self.with(view.settings()), view.camera().exact_position());
         let side = 1 << settings.map_size.min(view.gpu().profile().max_texture_size()).max(256).ilog2();
-        let side = if view.is_probe() { side.min(512) } else { side };
+        let side = if view.is_probe() || view.is_warm_up() { side.min(512) } else { side };
 
-        let casters = view.local_lights().iter().take_while(|placed| placed.light.casts_shadow).count();
+        let casters =
+            view.local_lights().iter().take_while(|placed| has_lamps && placed.light.casts_shadow).count();
         if casters > MAX_LOCAL_LIGHTS {
             view.gpu().warn_once(format!("of the point and spot lights in view that cast shadows, only the {MAX_LOCAL_LIGHTS} most important have them"));
         }
@@ -84,7 +84,9 @@ impl Pass for Shadows {
             uniform.set(FIRST_LOCAL_MAP + index * 6, &faces, side, eye);
             maps.extend(faces);
         }
-        for (index, sun) in view.suns().iter().enumerate().filter(|(_, sun)| sun.light.casts_shadow) {
+        for (index, sun) in
+            view.suns().iter().enumerate().filter(|(_, sun)| has_suns && sun.light.casts_shadow)
+        {
             let cascades =
                 cascades::fit(view, (settings.cascades, &self.cascade_ends), sun.direction, side, layers)?;
             uniform.set(index * 4, &cascades, side, eye);
@@ -97,11 +99,15 @@ impl Pass for Shadows {
             TextureFormat::Depth32Float,
             side,
             side,
-            layers.max(1),
+            if view.is_warm_up() { 1 } else { layers.max(1) },
         ))?;
         maps.sort_by_key(|map| map.layer);
-        maps.chunk_by(|a, b| a.layer == b.layer)
-            .try_for_each(|maps| draw_layer(view, array.layer(maps[0].layer), maps))?;
+        if view.is_warm_up() {
+            warm_up(view, array.layer(0))?;
+        } else {
+            maps.chunk_by(|a, b| a.layer == b.layer)
+                .try_for_each(|maps| draw_layer(view, array.layer(maps[0].layer), maps))?;
+        }
         if !view.is_written(array) {
             draw_layer(view, array.layer(0), &[])?;
         }
@@ -110,7 +116,7 @@ impl Pass for Shadows {
         let provider = Provider::new(Term::Shadows, module.clone())
             .flag("narrow_pcf", !is_soft)
             .flag("sun_shadows", has_suns)
-            .flag("local_shadows", local_faces > 0);
+            .flag("local_shadows", has_lamps);
         let provider = provider
             .read("shadows", view.uniform(&uniform)?)
             .read("shadow_maps", array)

@@ -24,6 +24,22 @@ struct Patch {
     casters: DrawList,
 }
 
+fn casting() -> PipelineDesc {
+    PipelineDesc::new(engine_shaders::SHADOWS)
+        .depth(DepthState::test_and_write(CompareFunction::Greater).bias(-2, -FILTER_REACH))
+}
+
+fn erasing() -> PipelineDesc {
+    PipelineDesc::new(engine_shaders::ERASE_DEPTH).depth(DepthState::test_and_write(CompareFunction::Always))
+}
+
+/// Uses every pipeline that any map could need.
+pub(super) fn warm_up(view: &mut View, layer: Slot) -> Result<()> {
+    let casters = view.casters_for(&{ *view.camera() }, f32::INFINITY)?;
+    view.render("shadows").depth(layer).fullscreen(erasing())?;
+    view.render("shadows").depth(layer).record(move |draw| draw.depths(&casters, &casting()))
+}
+
 /// The camera that sees only a rectangle of another's picture.
 fn cropped(camera: &ViewCamera, [x, y, width, height]: [u32; 4]) -> ViewCamera {
     let (whole, size) = (UVec2::from(camera.size).as_vec2(), UVec2::new(width, height).as_vec2());
@@ -72,11 +88,7 @@ pub(super) fn draw_layer(view: &mut View, layer: Slot, maps: &[Map]) -> Result<(
     }
     let step = view.render("shadows").depth(layer);
     (if keeps_any { step } else { step.cleared() }).record(move |draw| {
-        let nearest = DepthState::test_and_write(CompareFunction::Greater).bias(-2, -FILTER_REACH);
-        let desc = PipelineDesc::new(engine_shaders::SHADOWS).depth(nearest);
-        let eraser = PipelineDesc::new(engine_shaders::ERASE_DEPTH)
-            .depth(DepthState::test_and_write(CompareFunction::Always));
-        let eraser = draw.gpu().pipeline(&eraser)?;
+        let (desc, eraser) = (casting(), draw.gpu().pipeline(&erasing())?);
         // Setting it compiles it now, and not when something first moves.
         draw.set_pipeline(&eraser)?;
         patches.into_iter().flatten().try_for_each(|Patch { viewport, scissor, camera, casters }| {

@@ -1,17 +1,21 @@
+mod drawing;
+
+use std::any::TypeId;
+
 use engine_resources::{Counters, Gpu, PassTime, Readback, Submission};
-use engine_scene::Scene;
+use engine_scene::{NodeId, Scene};
 
 use crate::{
-    Passes, Quality, RenderPath, Result, Settings, Stage, ViewTarget,
+    Content, Passes, Progress, Quality, RenderPath, Result, Settings, Stage, Streaming,
     cache::SceneCache,
-    frame::{CullCounts, FrameWork},
+    content::Contents,
     passes::{
         AmbientOcclusion, AntiAliasing, Bloom, DebugView, DeferredLighting, Fog, Forward, GBuffer, Lines,
         Shadows, Sky, Snapshot, SpecularAntiAliasing, ToneMap,
     },
+    recipe::Recipe,
     route::{Router, switched},
     view::Scratch,
-    view_target::Target,
 };
 
 /// A frame that was handed to the GPU.
@@ -39,6 +43,16 @@ pub struct Renderer {
     pub is_timed: bool,
     /// Settings that no preset, and so no governor, changes.
     pub pins: Settings,
+    /// With this, a frame shows what is ready, and waits for nothing else. New assets are uploaded a little at a time,
+    /// and pipelines are compiled in the background or, on GL, one a frame. A spawned model appears whole. A new preset,
+    /// pass or kind of [`Content`] takes effect once its pipelines are there.
+    pub streaming: Option<Streaming>,
+    /// The bytes that [`Gpu::memory`] should stay within. The scene's largest textures are halved until it does.
+    pub memory_budget: Option<u64>,
+    expected: Contents,
+    /// What the last frame was drawn by, and whether a warm-up has found all of its pipelines.
+    recipe: Option<(Recipe, bool)>,
+    progress: Progress,
     quality: Quality,
     gpu: Gpu,
     passes: Passes,
@@ -78,6 +92,11 @@ impl Renderer {
             scale: 1.0,
             is_timed: false,
             pins: Settings::default(),
+            streaming: None,
+            memory_budget: None,
+            expected: Contents::default(),
+            recipe: None,
+            progress: Progress::default(),
             quality: Quality::default(),
             passes,
             cache: None,
@@ -104,6 +123,7 @@ impl Renderer {
     #[doc(hidden)]
     pub fn release(&mut self, gpu: Gpu) {
         self.passes.release(&gpu);
+        (self.recipe, self.progress) = Default::default();
         (self.cache, self.next_times, self.scratch, self.gpu) = (None, None, Scratch::new(&gpu), gpu);
     }
 
@@ -142,17 +162,56 @@ impl Renderer {
         self.quality
     }
 
+    /// Whether frames are still drawn at an earlier preset, while the pipelines of this one are compiled.
+    pub fn is_changing(&self) -> bool {
+        self.streaming.is_some()
+            && self.recipe.as_ref().is_none_or(|(recipe, _)| recipe.quality != self.quality)
+    }
+
     /// The path that a scene is drawn on, unless [`path`](Self::path) or a view's settings say otherwise. It is the
     /// deferred one if a pass [needs](crate::Needs::deferred) that and, above low quality, where a G-buffer saves
     /// work: the scene has a point or spot light, or a pass reads the G-buffer before the lighting.
     pub fn path_for(&self, scene: &Scene) -> RenderPath {
-        let router = Router { passes: &self.passes, quality: self.quality, pins: self.all_pins() };
+        let router = Router { passes: &self.passes, recipe: &self.recipe_for(scene, None) };
         let (settings, lineup) = router.lineup(Settings::default(), Stage::Lighting);
-        Router::path(&settings, &lineup, scene)
+        router.path(&settings, &lineup)
     }
 
-    fn all_pins(&self) -> Settings {
-        Settings { path: self.path.or(self.pins.path), ..self.pins }
+    /// Says what may appear, in place of what was said before. Shaders are then compiled for it, there or not, and
+    /// skip it by a branch. A frame takes the path and the formats that it would with it.
+    pub fn expect(&mut self, contents: impl IntoIterator<Item = Content>) {
+        self.expected =
+            contents.into_iter().fold(Contents::default(), |all, content| all.with(content, true));
+    }
+
+    /// How far the last frame had caught up with the scene. Without [`streaming`](Self::streaming), every frame has.
+    pub fn progress(&self) -> Progress {
+        self.progress
+    }
+
+    /// Whether the last frame had all that a node and its descendants draw. Hidden ones then show as soon as they are asked to.
+    pub fn has_arrived(&self, scene: &Scene, root: NodeId) -> bool {
+        let Some(cache) = self.cache.as_ref().filter(|cache| cache.scene == scene.id()) else { return false };
+        scene.descendants(root).all(|node| {
+            scene.renderable(node).ok().flatten().is_none_or(|drawn| cache.objects.has_arrived(node, drawn))
+        })
+    }
+
+    fn recipe_for(&self, scene: &Scene, cache: Option<&SceneCache>) -> Recipe {
+        let switches = self.passes.switches(TypeId::of::<AntiAliasing>());
+        let has_fog = self
+            .passes
+            .lineup(Stage::Once..=Stage::Forward, &switches, |_| None)
+            .all::<Fog>()
+            .any(|(_, fog)| fog.density > 0.0);
+        let contents = self.expected.with_those_of(scene).with(Content::Fog, has_fog);
+        Recipe {
+            quality: self.quality,
+            pins: Settings { path: self.path.or(self.pins.path), ..self.pins },
+            switches,
+            contents: contents.with(Content::Probes, cache.is_some_and(|cache| !cache.probes.is_empty())),
+            materials: cache.map(SceneCache::material_needs).unwrap_or_default(),
+        }
     }
 
     /// The GPU time of each pass of a recent frame, in order. Steps that share one have their labels joined by " + ".
@@ -160,76 +219,5 @@ impl Renderer {
     /// on for a few frames, and on a device without timestamps.
     pub fn pass_times(&self) -> &[PassTime] {
         &self.pass_times
-    }
-
-    /// Draws views of a scene, in order, and clears its debug lines. If any view fails, none is drawn.
-    pub fn render(&mut self, scene: &mut Scene, views: &[ViewTarget]) -> Result<Frame> {
-        let frame = self.frame(scene, views, false);
-        if frame.is_err() {
-            self.scratch.pool.forget_contents();
-        }
-        scene.lines.clear();
-        frame
-    }
-
-    /// Draws as [`render`](Self::render) does, but culls nothing and skips [`Stage::Once`] and [`Stage::Hud`]. On a
-    /// small target of the real one's format, that compiles every pipeline that the scene needs.
-    pub fn prepare(&mut self, scene: &mut Scene, views: &[ViewTarget]) -> Result<Frame> {
-        self.frame(scene, views, true)
-    }
-
-    /// Syncs the caches, has [`FrameWork::draw`] record the views, and submits them.
-    fn frame(&mut self, scene: &mut Scene, views: &[ViewTarget], is_warm_up: bool) -> Result<Frame> {
-        let (gpu, before, pins) = (&self.gpu, self.gpu.counters(), self.all_pins());
-        let shown_first = views.iter().filter(|view| matches!(view.target, Target::Display(_))).chain(views);
-        shown_first
-            .filter_map(|view| view.camera)
-            .take(1)
-            .try_for_each(|camera| scene.keep_origin_near(camera))?;
-        let cache = self.cache.take().filter(|cache| cache.scene == scene.id());
-        if cache.is_none() {
-            // A new cache stamps its objects afresh, so old footprints could recur.
-            self.scratch.pool.forget_contents();
-        }
-        let cache = SceneCache::synced(cache, gpu, scene)?;
-        let (cache, scratch) = (&*self.cache.insert(cache), &mut self.scratch);
-        scratch.uploads.begin_frame();
-        if !is_warm_up {
-            scratch.pool.begin_frame();
-        }
-        if let Some(times) = self.next_times.as_mut().and_then(Readback::take).transpose()? {
-            (self.pass_times, self.next_times) = (times, None);
-        }
-        let mut encoder = gpu.encoder("frame");
-        if !is_warm_up && self.is_timed && self.next_times.is_none() {
-            encoder.time_passes()?;
-        }
-
-        let router = Router { passes: &self.passes, quality: self.quality, pins };
-        let work = FrameWork {
-            gpu,
-            scene,
-            cache,
-            router,
-            scratch,
-            scale: self.scale,
-            is_warm_up,
-            counts: CullCounts::default(),
-        };
-        let CullCounts { objects, lights } = work.draw(&mut encoder, views)?;
-
-        self.scratch.uploads.flush()?;
-        let (submission, times) = encoder.submit_timed()?;
-        self.next_times = self.next_times.take().or(times);
-        // A warm-up may see a scene that is half built.
-        if !is_warm_up && views.iter().any(|view| view.camera.is_some()) {
-            cache.probes.keep_captures();
-        }
-        Ok(Frame {
-            submission,
-            work: gpu.counters() - before,
-            visible_objects: objects,
-            visible_lights: lights,
-        })
     }
 }

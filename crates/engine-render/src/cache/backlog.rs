@@ -1,0 +1,54 @@
+//! What is still to be uploaded, and how much of it one frame may do.
+
+use std::collections::VecDeque;
+
+/// Slots, each once, in the order in which they came.
+#[derive(Default)]
+pub(super) struct Backlog {
+    order: VecDeque<usize>,
+    is_queued: Vec<bool>,
+}
+
+impl Backlog {
+    pub(super) fn push(&mut self, slot: usize) {
+        if !std::mem::replace(at(&mut self.is_queued, slot), true) {
+            self.order.push_back(slot);
+        }
+    }
+
+    pub(super) fn pop(&mut self) -> Option<usize> {
+        self.order.pop_front().inspect(|&slot| self.is_queued[slot] = false)
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.order.len()
+    }
+}
+
+/// A slot's place in an array that grows as it is needed.
+pub(super) fn at<T: Default>(values: &mut Vec<T>, slot: usize) -> &mut T {
+    values.resize_with(values.len().max(slot + 1), T::default);
+    &mut values[slot]
+}
+
+/// The bytes that may still be uploaded. Other work counts as the bytes that would take as long.
+pub(crate) struct Allowance(pub(crate) u64);
+
+impl Allowance {
+    pub(crate) const UNLIMITED: Self = Self(u64::MAX);
+
+    pub(super) fn is_spent(&self) -> bool {
+        self.0 == 0
+    }
+
+    pub(super) fn spend(&mut self, bytes: u64) {
+        self.0 = self.0.saturating_sub(bytes);
+    }
+
+    /// Pays for as many of some items as it can, and for at least one, so that any allowance gets on.
+    pub(super) fn take(&mut self, wanted: usize, bytes_each: u64) -> usize {
+        let count = (self.0 / bytes_each.max(1)).max(1).min(wanted as u64);
+        self.spend(count * bytes_each);
+        count as usize
+    }
+}

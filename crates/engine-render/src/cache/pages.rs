@@ -1,0 +1,189 @@
+//! Meshes share a few large buffers. Indices are rebased on upload, since a base vertex is not portable.
+
+use std::{ops::Range, rc::Rc};
+
+use bytemuck::cast_slice;
+use engine_resources::{Buffer, BufferUsages, Gpu, IndexFormat, Limit};
+use engine_scene::{Mesh, Topology};
+
+use super::{free_ranges::FreeRanges, vertices::Attributes};
+use crate::Result;
+
+/// The vertices of one format's first pages, unless one mesh needs more. The early ones take 16-bit indices. The
+/// later ones are large, since a draw from another page costs more than wide indices do.
+const PAGE_VERTICES: [u64; 6] = [1 << 13, 1 << 15, u16::MAX as u64, 1 << 18, 1 << 19, 1 << 20];
+
+/// A closed mesh has about this many.
+const INDICES_PER_VERTEX: u64 = 6;
+
+#[derive(PartialEq)]
+pub(crate) struct PageBuffers {
+    pub(crate) streams: Vec<Buffer>,
+    pub(crate) indices: Buffer,
+    pub(crate) index_format: IndexFormat,
+}
+
+#[derive(Clone, PartialEq)]
+pub(crate) struct GpuMesh {
+    pub(crate) attributes: Attributes,
+    pub(crate) buffers: Rc<PageBuffers>,
+    pub(crate) indices: Range<u32>,
+    vertices: Range<u32>,
+    pub(super) topology: Topology,
+}
+
+impl GpuMesh {
+    /// An even count, since a write is of whole words.
+    fn index_room(&self) -> Range<u32> {
+        self.indices.start..self.indices.end.next_multiple_of(2)
+    }
+
+    pub(super) fn write_vertices(
+        &self,
+        writes: &mut Writes,
+        first: usize,
+        streams: &[Vec<u32>],
+    ) -> Result<()> {
+        let first = u64::from(self.vertices.start) + first as u64;
+        let mut streams = self.buffers.streams.iter().zip(self.attributes.layouts()).zip(streams).enumerate();
+        streams.try_for_each(|(lane, ((buffer, layout), words))| {
+            writes.add(lane + 1, buffer, first * layout.stride(), cast_slice(words))
+        })
+    }
+
+    /// `first` is even, and so is their count, unless they are the last.
+    pub(super) fn write_indices(&self, writes: &mut Writes, first: usize, indices: &[u32]) -> Result<()> {
+        let PageBuffers { indices: buffer, index_format, .. } = &*self.buffers;
+        let rebased = indices
+            .iter()
+            .map(|index| index + self.vertices.start)
+            .chain([0])
+            .take(indices.len().next_multiple_of(2));
+        let offset = (u64::from(self.indices.start) + first as u64) * u64::from(index_format.byte_size());
+        match index_format {
+            IndexFormat::Uint16 => {
+                writes.add(0, buffer, offset, cast_slice(&Vec::from_iter(rebased.map(|index| index as u16))))
+            }
+            IndexFormat::Uint32 => writes.add(0, buffer, offset, cast_slice(&Vec::from_iter(rebased))),
+        }
+    }
+}
+
+/// Joins the writes of meshes that lie side by side, since each write has a fixed cost.
+pub(super) struct Writes<'g> {
+    gpu: &'g Gpu,
+    /// For the indices and for each stream: a buffer, an offset, and what is to be written there.
+    lanes: [Option<(Buffer, u64, Vec<u8>)>; 3],
+}
+
+impl<'g> Writes<'g> {
+    pub(super) fn new(gpu: &'g Gpu) -> Self {
+        Self { gpu, lanes: Default::default() }
+    }
+
+    fn add(&mut self, lane: usize, buffer: &Buffer, offset: u64, bytes: &[u8]) -> Result<()> {
+        match &mut self.lanes[lane] {
+            Some((same, start, held)) if same == buffer && *start + held.len() as u64 == offset => {
+                held.extend_from_slice(bytes)
+            }
+            other => {
+                if let Some((buffer, offset, bytes)) = other.replace((buffer.clone(), offset, bytes.to_vec()))
+                {
+                    self.gpu.write_buffer(&buffer, offset, &bytes)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn finish(self) -> Result<()> {
+        Ok(self
+            .lanes
+            .into_iter()
+            .flatten()
+            .try_for_each(|(buffer, offset, bytes)| self.gpu.write_buffer(&buffer, offset, &bytes))?)
+    }
+}
+
+struct Page {
+    attributes: Attributes,
+    buffers: Rc<PageBuffers>,
+    vertices: FreeRanges,
+    indices: FreeRanges,
+}
+
+impl Page {
+    fn new(gpu: &Gpu, attributes: Attributes, earlier_pages: usize, mesh: &Mesh) -> Result<Self> {
+        let widest =
+            attributes.layouts().map(|layout| layout.stride()).fold(INDICES_PER_VERTEX * 4, u64::max);
+        let usual = PAGE_VERTICES[earlier_pages.min(PAGE_VERTICES.len() - 1)]
+            .min(gpu.profile().limit(Limit::BufferSize) / widest);
+        let vertices = usual.max(mesh.positions().len() as u64);
+        let indices = (usual * INDICES_PER_VERTEX).max(mesh.indices().len() as u64).next_multiple_of(2);
+        // WebGL2 takes the highest index for the end of a strip.
+        let index_format =
+            if vertices <= u16::MAX.into() { IndexFormat::Uint16 } else { IndexFormat::Uint32 };
+        let streams = attributes
+            .layouts()
+            .map(|layout| gpu.buffer("mesh vertices", BufferUsages::VERTEX, vertices * layout.stride()));
+        let buffers = PageBuffers {
+            streams: streams.collect::<Result<_, _>>()?,
+            indices: gpu.buffer(
+                "mesh indices",
+                BufferUsages::INDEX,
+                indices * u64::from(index_format.byte_size()),
+            )?,
+            index_format,
+        };
+        Ok(Self {
+            attributes,
+            buffers: buffers.into(),
+            vertices: FreeRanges::new(vertices as u32),
+            indices: FreeRanges::new(indices as u32),
+        })
+    }
+
+    fn allocate(&mut self, mesh: &Mesh) -> Option<GpuMesh> {
+        let (vertices, count) =
+            (self.vertices.take(mesh.positions().len() as u32)?, mesh.indices().len() as u32);
+        let Some(room) = self.indices.take(count.next_multiple_of(2)) else {
+            self.vertices.give_back(vertices);
+            return None;
+        };
+        let (attributes, buffers, indices) =
+            (self.attributes, self.buffers.clone(), room.start..room.start + count);
+        Some(GpuMesh { attributes, buffers, indices, vertices, topology: mesh.topology() })
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Pages(Vec<Page>);
+
+impl Pages {
+    pub(super) fn place(&mut self, gpu: &Gpu, mesh: &Mesh) -> Result<GpuMesh> {
+        let attributes = Attributes::of(mesh);
+        loop {
+            if let Some(placed) = self
+                .0
+                .iter_mut()
+                .filter(|page| page.attributes == attributes)
+                .find_map(|page| page.allocate(mesh))
+            {
+                return Ok(placed);
+            }
+            let earlier_pages = self.0.iter().filter(|page| page.attributes == attributes).count();
+            self.0.push(Page::new(gpu, attributes, earlier_pages, mesh)?);
+        }
+    }
+
+    pub(super) fn free(&mut self, mesh: &GpuMesh) {
+        if let Some(page) = self.0.iter_mut().find(|page| page.buffers == mesh.buffers) {
+            page.vertices.give_back(mesh.vertices.clone());
+            page.indices.give_back(mesh.index_room());
+        }
+    }
+
+    pub(super) fn drop_empty(&mut self) {
+        self.0.retain(|page| !page.vertices.is_all_free());
+    }
+}

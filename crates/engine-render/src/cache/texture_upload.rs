@@ -1,0 +1,85 @@
+//! Fills one texture, over as many frames as its allowance needs.
+
+use engine_resources::{Encoder, Gpu, GpuError, Texture};
+use engine_scene::{Image, Texels};
+
+use super::{
+    backlog::Allowance,
+    texels::{size_of_mip, write_rows},
+};
+use crate::Result;
+
+/// Up to this many texels, averaging mips here costs less than a render pass for each.
+const TEXELS_FOR_PASSES: u32 = 64 * 64;
+
+/// What a write or a pass costs, and averaging one texel, as bytes of an allowance.
+const CALL_BYTES: u64 = 16 << 10;
+const MEAN_BYTES: u64 = 32;
+
+pub(super) struct TextureUpload {
+    pub(super) texture: Texture,
+    image: Image,
+    mip: u32,
+    row: u32,
+}
+
+impl TextureUpload {
+    pub(super) fn new(texture: Texture, image: Image) -> Self {
+        Self { texture, image, mip: 0, row: 0 }
+    }
+
+    fn written_mips(&self) -> u32 {
+        let is_small = self.image.size().iter().map(|&length| u64::from(length)).product::<u64>()
+            <= TEXELS_FOR_PASSES.into();
+        match self.image.texels() {
+            Texels::Drawn => 0,
+            Texels::Blocks { .. } => self.texture.mips(),
+            _ if is_small => self.texture.mips(),
+            _ => 1,
+        }
+    }
+
+    /// Returns whether it is done. `encoder` is made if a pass is needed.
+    pub(super) fn advance(
+        &mut self,
+        gpu: &Gpu,
+        encoder: &mut Option<Encoder>,
+        allowance: &mut Allowance,
+    ) -> Result<bool> {
+        let (texture, format) = (&self.texture, self.texture.format());
+        let needs_passes = (1..texture.mips()).contains(&self.written_mips());
+        let is_compiled =
+            !needs_passes || is_done(gpu.without_waiting(|| gpu.prepare_mips(texture.dimension(), format)))?;
+        while self.mip < self.written_mips() {
+            if allowance.is_spent() {
+                return Ok(false);
+            }
+            let (size @ [width, height], (side, _)) =
+                (size_of_mip(texture.desc(), self.mip), format.block_dimensions());
+            let [source_width, source_height] = self.image.size().map(u64::from);
+            let row_bytes = match self.image.texels() {
+                Texels::Blocks { .. } => u64::from(width * side),
+                Texels::Rgba8(_) if size == self.image.size() => u64::from(width) * 4,
+                _ => source_width * source_height / u64::from(height) * MEAN_BYTES,
+            };
+            let count = allowance.take((height - self.row).div_ceil(side) as usize, row_bytes) as u32;
+            let end = height.min(self.row + count * side);
+            write_rows(gpu, (texture.region(), texture.desc()), &self.image, self.mip, self.row..end, 1.0)?;
+            allowance.spend(CALL_BYTES);
+            (self.mip, self.row) = if end == height { (self.mip + 1, 0) } else { (self.mip, end) };
+        }
+        if needs_passes && is_compiled {
+            encoder.get_or_insert_with(|| gpu.encoder("scene")).generate_mips(texture)?;
+            allowance.spend(CALL_BYTES * u64::from(texture.mips()));
+        }
+        Ok(is_compiled)
+    }
+}
+
+/// Whether pipelines that were asked for are there.
+pub(super) fn is_done(asked: Result<(), GpuError>) -> Result<bool> {
+    match asked {
+        Err(GpuError::Compiling) => Ok(false),
+        other => Ok(other.map(|()| true)?),
+    }
+}

@@ -1,0 +1,52 @@
+use engine_scene::{LightKind, Scene};
+
+/// What shaders differ for. [`Renderer::expect`](crate::Renderer::expect) lets it come and go with no compilation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Content {
+    /// Point and spot lights.
+    Lamps,
+    /// Those, with shadows.
+    LampShadows,
+    /// Directional lights with shadows.
+    SunShadows,
+    /// [`Fog`](crate::passes::Fog) of a density above 0.
+    Fog,
+    /// Reflection probes.
+    Probes,
+    /// An environment.
+    Environment,
+    /// Materials that blend. The first makes a view keep HDR colour, which changes every other shader.
+    Blending,
+    /// Materials that let light through, likewise.
+    Glass,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Contents(u8);
+
+impl Contents {
+    pub(crate) fn with(self, content: Content, is_in: bool) -> Self {
+        let lamps = u8::from(content == Content::LampShadows) << Content::Lamps as u8;
+        Self(self.0 | if is_in { 1 << content as u8 | lamps } else { 0 })
+    }
+
+    pub(crate) fn has(self, content: Content) -> bool {
+        self.0 >> content as u8 & 1 == 1
+    }
+
+    pub(crate) fn without(self, others: Self) -> Self {
+        Self(self.0 & !others.0)
+    }
+
+    /// Adds a scene's lights and environment, in view or not, so that turning compiles no shader.
+    pub(crate) fn with_those_of(self, scene: &Scene) -> Self {
+        scene.lights().fold(
+            self.with(Content::Environment, scene.environment.is_some()),
+            |all, (_, light)| match light.kind {
+                LightKind::Directional => all.with(Content::SunShadows, light.casts_shadow),
+                _ => all.with(Content::Lamps, true).with(Content::LampShadows, light.casts_shadow),
+            },
+        )
+    }
+}

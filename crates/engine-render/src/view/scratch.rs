@@ -1,0 +1,31 @@
+use engine_resources::{Attachment, Gpu, TextureDesc, TextureFormat};
+
+use crate::{Result, graph::TexturePool, lights::Lights, sorter::Sorter, uploads::Uploads};
+
+/// The least at which every built-in pass takes all of its steps, at any render scale.
+const WARM_UP_SIDE: u32 = 160;
+
+/// What views work with, kept from frame to frame.
+pub(crate) struct Scratch {
+    pub(crate) uploads: Uploads,
+    pub(crate) pool: TexturePool,
+    pub(super) sorter: Sorter,
+    pub(super) lights: Lights,
+}
+
+impl Scratch {
+    pub(crate) fn new(gpu: &Gpu) -> Self {
+        Self {
+            uploads: Uploads::new(gpu.clone()),
+            pool: TexturePool::default(),
+            sorter: Sorter::default(),
+            lights: Lights::default(),
+        }
+    }
+
+    /// What a warm-up draws to, in place of a target of a format.
+    pub(crate) fn stand_in(&mut self, gpu: &Gpu, format: TextureFormat) -> Result<Attachment> {
+        let side = WARM_UP_SIDE.min(gpu.profile().max_texture_size());
+        Ok((&self.pool.kept(gpu, usize::MAX, &TextureDesc::d2("warm-up", format, side, side))?).into())
+    }
+}

@@ -1,0 +1,85 @@
+use engine_shader::ShaderStage;
+use wgpu::TextureFormat;
+
+use super::{PipelineDesc, program::Program};
+
+/// All that wgpu needs to compile a render pipeline, in a form that another thread can take.
+#[derive(Clone)]
+pub(super) struct Blueprint {
+    desc: PipelineDesc,
+    label: String,
+    layout: wgpu::PipelineLayout,
+    module: wgpu::ShaderModule,
+    entry_points: [Option<String>; 2],
+    targets: Vec<Option<wgpu::ColorTargetState>>,
+    depth: Option<TextureFormat>,
+    samples: u32,
+}
+
+impl Blueprint {
+    pub(super) fn new(
+        desc: &PipelineDesc,
+        program: &Program,
+        targets: Vec<Option<wgpu::ColorTargetState>>,
+        depth: Option<TextureFormat>,
+        samples: u32,
+    ) -> Self {
+        Self {
+            desc: desc.clone(),
+            label: program.layout.label().to_owned(),
+            layout: program.layout.raw.clone(),
+            module: program.module.clone(),
+            entry_points: [ShaderStage::Vertex, ShaderStage::Fragment]
+                .map(|stage| program.entry_name(stage).map(str::to_owned)),
+            targets,
+            depth,
+            samples,
+        }
+    }
+
+    pub(super) fn with_descriptor<T>(&self, create: impl FnOnce(&wgpu::RenderPipelineDescriptor) -> T) -> T {
+        let Self { desc, entry_points: [vertex, fragment], .. } = self;
+        let buffers = desc.vertex_buffers.iter().map(|buffer| {
+            Some(wgpu::VertexBufferLayout {
+                array_stride: buffer.stride,
+                step_mode: buffer.step,
+                attributes: &buffer.attributes,
+            })
+        });
+        let constants: Vec<_> = desc.options.constants().collect();
+        let compilation_options =
+            wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
+        let buffers: Vec<_> = buffers.collect();
+        create(&wgpu::RenderPipelineDescriptor {
+            label: Some(&self.label),
+            layout: Some(&self.layout),
+            vertex: wgpu::VertexState {
+                module: &self.module,
+                entry_point: vertex.as_deref(),
+                compilation_options: compilation_options.clone(),
+                buffers: &buffers,
+            },
+            fragment: fragment.as_deref().map(|name| wgpu::FragmentState {
+                module: &self.module,
+                entry_point: Some(name),
+                compilation_options,
+                targets: &self.targets,
+            }),
+            primitive: desc.primitive,
+            depth_stencil: self.depth.map(|format| wgpu::DepthStencilState {
+                format,
+                depth_write_enabled: Some(desc.depth.write),
+                depth_compare: Some(desc.depth.compare),
+                stencil: wgpu::StencilState::default(),
+                bias: desc.depth.bias,
+            }),
+            multisample: wgpu::MultisampleState {
+                count: self.samples,
+                mask: !0,
+                alpha_to_coverage_enabled: desc.alpha_to_coverage && self.samples > 1,
+            },
+            multiview_mask: None,
+            cache: None,
+        })
+    }
+}
