@@ -34,6 +34,8 @@ pub struct RenderPass<'p> {
     pipeline: Option<Pipeline>,
     groups: BoundGroups,
     commands: Vec<Command>,
+    /// Its draws and their triangles.
+    drawn: [u64; 2],
 }
 
 impl Encoder {
@@ -50,8 +52,17 @@ impl Encoder {
             gpu.advise(gpu.profile().forbid(Rule::Float32Target, &subject, problem));
         }
         let (groups, commands) = (BoundGroups::default(), Vec::new());
-        let mut pass =
-            RenderPass { gpu: &gpu, targets, subject, formats, size, pipeline: None, groups, commands };
+        let mut pass = RenderPass {
+            gpu: &gpu,
+            targets,
+            subject,
+            formats,
+            size,
+            pipeline: None,
+            groups,
+            commands,
+            drawn: [0; 2],
+        };
         record(&mut pass)?;
         if self.is_dry {
             return Ok(());
@@ -76,6 +87,8 @@ impl Encoder {
         drop(raw);
         gpu.count(|counters| {
             counters.passes += 1;
+            counters.draws += pass.drawn[0];
+            counters.triangles = counters.triangles.saturating_add(pass.drawn[1]);
             counters.attachment_bytes += targets.stored_bytes();
         });
         Ok(gpu.checked(())?)
@@ -227,10 +240,7 @@ impl RenderPass<'_> {
             _ => 0,
         };
         self.commands.push(draw);
-        self.gpu.count(|counters| {
-            counters.draws += 1;
-            counters.triangles = counters.triangles.saturating_add(triangles);
-        });
+        self.drawn = [self.drawn[0] + 1, self.drawn[1].saturating_add(triangles)];
         Ok(())
     }
 
