@@ -32,6 +32,8 @@ const MAX_SLOWDOWN: f32 = 2.0;
 
 /// With a share of the pixels as small as this, frames that the GPU holds up are faster even under vsync.
 const TELLING_SHARE: f32 = 0.4;
+/// The seconds for which it believes that drawing less would gain nothing.
+const FLOOR_LASTS: f32 = 300.0;
 /// Roughly what a preset costs beside the next better one.
 const PRESET_SHARE: f32 = 0.6;
 
@@ -141,7 +143,9 @@ impl Governor {
         if let Some(before) = self.too_slow.take() {
             self.rungs[self.current - 1].slowdown = (before / median).clamp(1.0, MAX_SLOWDOWN);
         }
-        self.floor = if median < self.floor * (1.0 - MARGIN) { 0.0 } else { self.floor };
+        if median < self.floor * (1.0 - MARGIN) || self.seconds_on_time > FLOOR_LASTS {
+            self.floor = 0.0;
+        }
         if is_gpu_limited && median > self.target.max(self.floor) * (1.0 + MARGIN) {
             self.step_down(median);
         } else {
@@ -155,7 +159,8 @@ impl Governor {
         self.last_gain.take_if(|&mut (_, then)| (median / then - 1.0).abs() > MARGIN);
         let (start, _) = *self.last_gain.get_or_insert((self.current, median));
         // A driver may look busy while it waits for the display, so what drawing less has gained has the last word.
-        if self.rungs[self.current].work() < self.rungs[start].work() * TELLING_SHARE {
+        let (rung, worst) = (self.rungs[self.current], self.rungs[self.rungs.len() - 1]);
+        if rung.quality == worst.quality && rung.work() < self.rungs[start].work() * TELLING_SHARE {
             self.rungs[start..].iter_mut().for_each(|rung| rung.wait = FIRST_WAIT);
             (self.current, self.floor, self.last_gain) = (start, median, None);
         } else if self.current + 1 < self.rungs.len() {

@@ -2,7 +2,8 @@
 ///
 /// A pass that declares its needs may find [`View::color`](crate::View::color) tone-mapped and multisampled, unless it
 /// asks for [`hdr_color`](Self::hdr_color). It then draws through [`View::with_output`](crate::View::with_output).
-/// Neighbouring steps of such passes that have the same targets share a render pass.
+/// Neighbouring steps of such passes that have the same targets share a render pass. In a
+/// [warm-up](crate::View::is_warm_up) their steps may be recorded and never run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Needs {

@@ -192,6 +192,11 @@ impl Passes {
         Switches { enabled: enabled.collect(), is_unfiltered_by_preset }
     }
 
+    /// Of those that a warm-up runs.
+    pub(crate) fn are_all_declared(&self) -> bool {
+        self.entries.iter().all(|entry| !entry.is_warmed_up() || entry.pass.needs().is_declared)
+    }
+
     pub(crate) fn has_all_of(&self, switches: &Switches) -> bool {
         switches.enabled.iter().all(|&id| self.entries.iter().any(|entry| entry.id == id))
     }

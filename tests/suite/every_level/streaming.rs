@@ -10,7 +10,7 @@ use engine_core::{
     scene::{AlphaMode, ColorSpace, Image, Model, Probe, Texture, TextureRole},
 };
 
-use crate::support::{Result, Studio, chalk, frames_until_done, read};
+use crate::support::{FULLSCREEN_VERTEX, Result, Studio, chalk, frames_until_done, read};
 
 const ALLOWANCE: u64 = 256 << 10;
 
@@ -237,5 +237,81 @@ fn unloading_frees_one_model_and_nothing_else() -> Result {
     studio.scene().remove(kept)?;
     studio.scene().spawn(&second)?;
     assert!(studio.screenshot()? == picture);
+    Ok(())
+}
+
+#[test]
+fn what_changes_in_every_frame_arrives_all_the_same() -> Result {
+    let mut studio = streaming_studio()?;
+    let picture =
+        |red| anyhow::Ok(Texture::new(Image::rgba8(512, 512, |_, _| [red, 0, 0, 255])?, ColorSpace::Srgb));
+    let texture = studio.scene().add_texture(picture(0)?);
+    let ball = studio.add(
+        Mesh::sphere(1.0, 127, 63),
+        chalk().texture(TextureRole::BaseColor, texture),
+        Vec3::ZERO,
+    )?;
+    let (scene, probe) = (studio.scene(), Node::probe(Probe::new(Vec3::ONE)));
+    let (mesh, probes) =
+        (scene.renderable(ball)?.unwrap().mesh, [scene.add(probe.clone())?, scene.add(probe)?]);
+    for frame in 0..=u8::MAX {
+        studio.scene().set_mesh(mesh, Mesh::sphere(1.0, 127, 63))?;
+        studio.scene().set_texture(texture, picture(frame)?)?;
+        studio.scene().set_transforms(&probes, |_| Transform::at(Vec3::X * f32::from(frame)))?;
+        studio.engine.render()?;
+        studio.engine.gpu().device().wait_for_tasks();
+        studio.engine.gpu().device().finish();
+        if studio.engine.renderer().progress().is_done() {
+            return Ok(());
+        }
+    }
+    panic!("it never arrived");
+}
+
+#[test]
+fn a_texture_that_barely_fits_a_budget_arrives_whole() -> Result {
+    let mut studio = streaming_studio()?;
+    frames_until_done(&mut studio.engine)?;
+    let before = studio.engine.gpu().memory().bytes;
+    studio.engine.renderer_mut().memory_budget = Some(before + (8 << 20));
+    studio.scene().add_texture(Texture::new(Image::rgba8(1024, 1024, |_, _| [0; 4])?, ColorSpace::Srgb));
+    frames_until_done(&mut studio.engine)?;
+    assert!(studio.engine.gpu().memory().bytes > before + (4 << 20));
+    Ok(())
+}
+
+#[test]
+fn preparing_runs_the_first_step_of_a_pass_that_declares_nothing() -> Result {
+    use engine_core::gpu::{self, TextureDesc, TextureFormat};
+    struct FillsOnce;
+
+    impl Pass for FillsOnce {
+        type State = (gpu::Texture, std::cell::Cell<bool>);
+
+        fn create(&self, gpu: &Gpu) -> Result<Self::State, RenderError> {
+            Ok((gpu.texture(&TextureDesc::d2("table", TextureFormat::Rgba8Unorm, 1, 1))?, false.into()))
+        }
+
+        fn plan<'f>(
+            &'f self,
+            (table, is_filled): &'f Self::State,
+            view: &mut View<'f>,
+        ) -> Result<(), RenderError> {
+            if is_filled.replace(true) {
+                return Ok(());
+            }
+            let code = format!(
+                "{FULLSCREEN_VERTEX} @fragment fn fragment() -> @location(0) vec4f {{ return vec4f(1.0); }}"
+            );
+            let table = view.import(table);
+            view.render("fill").target(table).fullscreen(PipelineDesc::new(Shader::new("fill", code)))
+        }
+    }
+    let mut studio = Studio::new()?;
+    let id = studio.engine.add_pass(Stage::Shadows, FillsOnce)?;
+    studio.engine.prepare()?;
+    let texels: Vec<[u8; 4]> =
+        read(studio.engine.gpu(), &studio.engine.renderer().passes().state(id)?.0.region())?;
+    assert_eq!(texels, [[255; 4]]);
     Ok(())
 }

@@ -61,7 +61,7 @@ fn it_lowers_nothing_for_a_slow_game_or_a_slow_display() {
     // A driver that seems busy misleads it for a moment, once.
     let misled = rungs_at_thirty(governor.clone(), true);
     assert!(misled[60..].iter().all(|&rung| rung == (Quality::High, 1.0)));
-    assert!(misled.iter().all(|&(quality, _)| quality >= Quality::Medium));
+    assert!(misled.iter().all(|&(_, scale)| scale >= 0.7));
     let climbing = rungs_at_thirty(governor.starting_low(), false);
     assert_eq!([climbing[0], climbing[3599]], [(Quality::Low, 1.0), (Quality::High, 1.0)]);
 }
@@ -74,4 +74,14 @@ fn starting_low_a_weak_device_never_tries_high() {
         play(&mut governor, 3.0, true, 1.0);
         assert!(governor.quality() < Quality::High);
     }
+}
+
+#[test]
+fn it_goes_on_to_low_where_only_that_gains_a_refresh() {
+    let mut governor = Governor::new(Duration::from_secs_f32(TARGET));
+    for _ in 0..200 {
+        let is_late = governor.quality() > Quality::Low;
+        governor.observe(if is_late { 2.0 * TARGET } else { TARGET }, is_late);
+    }
+    assert_eq!((governor.quality(), governor.scale()), (Quality::Low, 1.0));
 }

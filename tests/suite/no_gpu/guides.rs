@@ -16,7 +16,14 @@ fn all_code_in_the_guides_is_part_of_an_example() -> Result {
             examples += &without_spaces(&fs::read_to_string(file?.path())?);
         }
     }
-    for guide in ["README.md", "docs/games.md", "docs/custom-passes.md", "docs/web.md", "docs/android.md"] {
+    for guide in [
+        "README.md",
+        "docs/games.md",
+        "docs/custom-passes.md",
+        "docs/web.md",
+        "docs/android.md",
+        "docs/streaming.md",
+    ] {
         let text = fs::read_to_string(root.join(guide))?;
         let blocks: Vec<_> = text
             .split("```")

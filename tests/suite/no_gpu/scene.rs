@@ -170,3 +170,19 @@ fn children_keep_their_order_through_any_removals_and_moves() -> Result {
     }
     Ok(())
 }
+
+#[test]
+fn a_joint_that_is_removed_from_a_hidden_skin_stays_where_it_last_was() -> Result {
+    use engine_core::scene::{Influences, Skin};
+    let mut scene = Scene::default();
+    let mesh = Mesh::quad(2.0).with_influences(vec![vec![Influences::default(); 4]])?;
+    let card = Node::mesh(scene.add_mesh(mesh), scene.add_material(Material::default())?);
+    let (card, joint) = (scene.add(card)?, scene.add(Node::default().at(Vec3::Z * 7.0))?);
+    scene.set_skin(card, Skin::new([(joint, engine_core::glam::Affine3A::IDENTITY)]))?;
+    scene.set_visible(card, false)?;
+    scene.settle();
+    scene.remove(joint)?;
+    scene.set_visible(card, true)?;
+    assert_eq!(scene.bounds().center(), Vec3::Z * 7.0);
+    Ok(())
+}

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use engine_scene::{Layers, NodeId, Renderable};
 use rustc_hash::FxHashSet;
 
-use super::{BatchId, backlog::at, batches::Batches, materials::Materials, meshes::Meshes};
+use super::{Batch, BatchId, backlog::at, batches::Batches, materials::Materials, meshes::Meshes};
 
 /// What an object asks to be drawn with. Moving it seldom changes this.
 #[derive(Clone, Copy, PartialEq)]
@@ -21,6 +21,7 @@ struct Seat {
     shown: Option<BatchId>,
     /// What it waits for, once its assets are there.
     next: Option<BatchId>,
+    node: Option<NodeId>,
     model: Option<NodeId>,
     is_waiting: bool,
     is_listed: bool,
@@ -37,7 +38,7 @@ impl Admission {
     /// Returns whether it goes on in its last batch for now, as it does if only its shading changes.
     pub(super) fn ask(
         &mut self,
-        slot: usize,
+        (slot, node): (usize, Option<NodeId>),
         request: Option<Request>,
         meshes: &Meshes,
         materials: &Materials,
@@ -49,13 +50,15 @@ impl Admission {
         });
         let model = request.and_then(|request| request.model);
         let is_outdated = |shown: &mut BatchId| {
-            next.is_none()
-                || seat.model != model
-                || mesh.is_none_or(|mesh| !Rc::ptr_eq(mesh, &batches.get(*shown).mesh))
+            let (shown, is_same_object) = (batches.get(*shown), (seat.node, seat.model) == (node, model));
+            let stands_in_for = |next: &Batch| {
+                Rc::ptr_eq(&next.mesh, &shown.mesh) && shown.shading.can_read_record_of(&next.shading)
+            };
+            !is_same_object || next.is_none_or(|next| !stands_in_for(batches.get(next)))
         };
         let dropped = [seat.shown.take_if(is_outdated), std::mem::replace(&mut seat.next, next)];
         dropped.into_iter().flatten().for_each(|id| batches.let_go(id));
-        seat.model = model;
+        (seat.node, seat.model) = (node, model);
         seat.is_waiting =
             request.is_some_and(|request| mesh.is_some() || meshes.is_on_its_way(request.drawn.mesh));
         if !std::mem::replace(&mut seat.is_listed, true) {

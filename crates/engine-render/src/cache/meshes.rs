@@ -95,8 +95,8 @@ impl Meshes {
         for slot in table.changed(after) {
             let begun =
                 self.begun.take_if(|upload| upload.resident.id.slot() == slot).map(|upload| upload.resident);
-            let earlier = at(&mut self.resident, slot).take();
-            for Resident { placed, morphs, .. } in begun.iter().chain(&earlier) {
+            let earlier = at(&mut self.resident, slot).take().or(begun);
+            if let Some(Resident { placed, morphs, .. }) = &earlier {
                 heap.remove(morphs);
                 placed.iter().for_each(|placed| self.pages.free(placed));
             }

@@ -264,7 +264,8 @@ impl GpuObjects {
             }
         }
         for slot in unbatched {
-            self.placed[slot].is_admitted = self.admission.ask(slot, self.requests[slot], meshes, materials);
+            self.placed[slot].is_admitted =
+                self.admission.ask((slot, scene.node_in(slot)), self.requests[slot], meshes, materials);
         }
         self.admission.batches.tidy();
         self.records.upload(gpu)

@@ -68,7 +68,6 @@ pub(crate) struct Probes {
     pub(super) tables: Texture,
     /// By layer, from the second.
     placed: Vec<(ProbeBox, Cell<Capture>)>,
-    turns: Cell<usize>,
 }
 
 fn tables(gpu: &Gpu, probes: usize) -> Result<Texture> {
@@ -81,7 +80,7 @@ fn tables(gpu: &Gpu, probes: usize) -> Result<Texture> {
 
 impl Probes {
     pub(super) fn new(gpu: &Gpu) -> Result<Self> {
-        Ok(Self { tables: tables(gpu, 0)?, placed: Vec::new(), turns: Cell::new(0) })
+        Ok(Self { tables: tables(gpu, 0)?, placed: Vec::new() })
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -124,7 +123,7 @@ impl Probes {
         self.placed.iter().filter(|(_, held)| held.get() != Capture::Whole).count()
     }
 
-    /// Captures up to `most` probes that are new or have changed. `draw` puts a camera's radiance into a face.
+    /// Captures the probes that have changed, and up to `most` new ones. `draw` puts a camera's radiance into a face.
     pub(crate) fn capture(
         &self,
         encoder: &mut Encoder,
@@ -132,17 +131,18 @@ impl Probes {
         mut draw: impl FnMut(&mut Encoder, ViewCamera, Attachment) -> Result<()>,
     ) -> Result<()> {
         let best = if is_scene_whole { Capture::Whole } else { Capture::Partial };
-        let mut stale: Vec<_> = (1..).zip(&self.placed).filter(|(_, (_, held))| held.get() < best).collect();
+        let with = |is_wanted: fn(Capture, Capture) -> bool| {
+            (1..).zip(&self.placed).filter(move |(_, (_, held))| is_wanted(held.get(), best))
+        };
+        let unfinished = with(|held, best| held != Capture::Outdated && held < best).take(most);
+        let stale: Vec<_> = with(|held, _| held == Capture::Outdated).chain(unfinished).collect();
         if stale.is_empty() {
             return Ok(());
         }
-        // One that moves all the time must not keep the others waiting.
-        let first = self.turns.replace(self.turns.get().wrapping_add(1)) % stale.len();
-        stale.rotate_left(first);
         let cube = encoder
             .gpu()
             .texture(&TextureDesc::cube("probe capture", TextureFormat::Rgba16Float, SIDE / 2).all_mips())?;
-        for (layer, (ProbeBox { to_world, .. }, held)) in stale.into_iter().take(most) {
+        for (layer, (ProbeBox { to_world, .. }, held)) in stale {
             let near = to_world.matrix3.determinant().abs().cbrt() / 100.0;
             let lens = Camera::perspective(std::f32::consts::FRAC_PI_2, near).exposure(exposure);
             for (face, [ahead, up]) in (0..).zip(FACES) {

@@ -155,6 +155,12 @@ impl Shading {
         Ok(Self { class, draw_order: material.draw_order, code, reads_record_as_texture, bindings })
     }
 
+    /// Whether all that its shader reads lies within the other's record.
+    pub(super) fn can_read_record_of(&self, other: &Self) -> bool {
+        self.class.textures.count_ones() <= other.class.textures.count_ones()
+            && self.code.as_ref().is_none_or(|_| self.code == other.code)
+    }
+
     pub(crate) fn reads_snapshot(&self) -> bool {
         self.class.has_transmission || self.code.as_ref().is_some_and(|code| code.reads_snapshot)
     }

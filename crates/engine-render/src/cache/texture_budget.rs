@@ -1,30 +1,30 @@
 //! Finds the longest side that scene textures may have, so that all that the GPU holds fits a budget.
 
 use engine_resources::{Gpu, Texture, TextureDesc};
-use engine_scene::{Scene, Texels};
+use engine_scene::{Revision, Scene, Texels};
 
-use super::texels::desc_within;
+use super::{backlog::at, texels::desc_within};
 use crate::Result;
 
-/// No budget reduces a texture below this.
-const LEAST_SIDE: u32 = 64;
-
-/// A texture that was dropped lives on for some frames, and would be taken for other memory.
-const FRAMES_TO_FREE: u8 = 10;
+/// What a budget may reduce textures to.
+const SIDES: [u32; 9] = [16384, 8192, 4096, 2048, 1024, 512, 256, 128, 64];
 
 /// Textures grow again only if they then leave this share of their room, so that they do not go back and forth.
 const SLACK: u64 = 8;
 
+/// For each of the sides.
+type Bytes = [u64; SIDES.len()];
+
 #[derive(Default)]
 pub(super) struct TextureBudget {
     side: Option<u32>,
-    /// Of the scene's textures that are on the GPU.
-    bytes: u64,
-    /// Of everything else.
-    other_bytes: u64,
-    frames_until_freed: u8,
-    /// What `side` was found for.
-    room: Option<u64>,
+    /// What each slot's texture would take, and all of them. They are kept only while there is a budget.
+    of_slot: Vec<Bytes>,
+    total: Bytes,
+    /// Of the textures that were made for the scene, and have not been freed.
+    held: u64,
+    /// Those that the scene no longer needs. A bind group keeps one alive for some frames.
+    retired: Vec<Texture>,
 }
 
 fn desc_at(gpu: &Gpu, source: &engine_scene::Texture, side: Option<u32>) -> Result<TextureDesc> {
@@ -37,39 +37,47 @@ impl TextureBudget {
         desc_at(gpu, source, self.side)
     }
 
-    pub(super) fn exchange(&mut self, dropped: Option<&Texture>, added: Option<&Texture>) {
-        let bytes = |texture: Option<&Texture>| texture.map_or(0, |texture| texture.desc().bytes());
-        self.bytes = self.bytes + bytes(added) - bytes(dropped);
-        self.frames_until_freed = dropped.map_or(self.frames_until_freed, |_| FRAMES_TO_FREE);
+    pub(super) fn count(&mut self, made: &Texture) {
+        self.held += made.desc().bytes();
+    }
+
+    pub(super) fn retire(&mut self, texture: Option<Texture>) {
+        self.retired.extend(texture);
     }
 
     /// Returns whether the side has changed.
-    pub(super) fn fit(&mut self, gpu: &Gpu, scene: &Scene, budget: Option<u64>, have_changed: bool) -> bool {
-        self.frames_until_freed = self.frames_until_freed.saturating_sub(1);
+    pub(super) fn fit(&mut self, gpu: &Gpu, scene: &Scene, after: Revision, budget: Option<u64>) -> bool {
+        self.held -= self
+            .retired
+            .extract_if(.., |texture| !texture.is_shared())
+            .map(|freed| freed.desc().bytes())
+            .sum::<u64>();
         let Some(budget) = budget else {
-            self.room = None;
+            (self.of_slot, self.total) = Default::default();
             return self.side.take().is_some();
         };
-        if self.frames_until_freed == 0 {
-            self.other_bytes = gpu.memory().bytes.saturating_sub(self.bytes);
+        let table = scene.texture_table();
+        for slot in table.changed(self.side.map_or(Revision::default(), |_| after)) {
+            let bytes = |side| {
+                table
+                    .at(slot)
+                    .and_then(|(_, source)| desc_at(gpu, source, Some(side)).ok())
+                    .map_or(0, |desc| desc.bytes())
+            };
+            let now = SIDES.map(bytes);
+            let before = std::mem::replace(at(&mut self.of_slot, slot), now);
+            self.total = std::array::from_fn(|index| self.total[index] + now[index] - before[index]);
         }
-        let room = budget.saturating_sub(self.other_bytes);
-        if self.room.replace(room) == Some(room) && !have_changed {
-            return false;
-        }
-        let fits = |&side: &u32| {
-            let descs =
-                scene.texture_table().iter().filter_map(|(_, source)| desc_at(gpu, source, Some(side)).ok());
-            let slack = if self.side.is_some_and(|now| side > now) { room / SLACK } else { 0 };
-            descs.map(|desc| desc.bytes()).sum::<u64>() + slack <= room
-        };
-        let halvings = std::iter::successors(Some(gpu.profile().max_texture_size()), |side| Some(side / 2));
-        let side = halvings.take_while(|&side| side >= LEAST_SIDE).find(fits).unwrap_or_else(|| {
+        let room = budget.saturating_sub(gpu.memory().bytes.saturating_sub(self.held));
+        let slack = |side| if self.side.is_some_and(|now| side > now) { room / SLACK } else { 0 };
+        let fitting = SIDES.into_iter().zip(self.total).find(|&(side, bytes)| bytes + slack(side) <= room);
+        let least = SIDES[SIDES.len() - 1];
+        if fitting.is_none() {
             gpu.warn_once(format!(
-                "the budget of {budget} bytes is too small, even for textures of {LEAST_SIDE} pixels"
+                "the budget of {budget} bytes is too small, even for textures of {least} pixels"
             ));
-            LEAST_SIDE
-        });
+        }
+        let side = fitting.map_or(least, |(side, _)| side);
         self.side.replace(side) != Some(side)
     }
 }

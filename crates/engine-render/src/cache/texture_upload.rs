@@ -45,11 +45,13 @@ impl TextureUpload {
         gpu: &Gpu,
         encoder: &mut Option<Encoder>,
         allowance: &mut Allowance,
+        may_compile: bool,
     ) -> Result<bool> {
         let (texture, format) = (&self.texture, self.texture.format());
         let needs_passes = (1..texture.mips()).contains(&self.written_mips());
-        let is_compiled =
-            !needs_passes || is_done(gpu.without_waiting(|| gpu.prepare_mips(texture.dimension(), format)))?;
+        let is_compiled = may_compile
+            || !needs_passes
+            || is_done(gpu.without_waiting(|| gpu.prepare_mips(texture.dimension(), format)))?;
         while self.mip < self.written_mips() {
             if allowance.is_spent() {
                 return Ok(false);

@@ -25,7 +25,7 @@ struct Resident {
 pub(super) struct Textures {
     resident: Vec<Option<Resident>>,
     backlog: Backlog,
-    begun: Option<(usize, TextureUpload)>,
+    begun: Option<(TextureId, TextureUpload)>,
     budget: TextureBudget,
     white: OnceCell<Texture>,
     /// The slots to which the last sync gave a texture, or another one.
@@ -69,27 +69,31 @@ impl Textures {
     ) -> Result<()> {
         let (table, mut passes) = (scene.texture_table(), gpu.counters().passes);
         self.arrived.clear();
-        if self.budget.fit(gpu, scene, memory, table.changed(after).next().is_some()) {
-            self.begun.take().into_iter().for_each(|(slot, _)| self.backlog.push(slot));
+        if self.budget.fit(gpu, scene, after, memory) {
             for (id, source) in table.iter() {
                 let wanted = self.budget.desc_for(gpu, source)?;
-                if self.get(id).is_some_and(|texture| *texture.desc() != wanted) {
+                let is_abandoned =
+                    self.abandon(|begun, texture| begun == id && *texture.desc() != wanted).is_some();
+                if is_abandoned || self.get(id).is_some_and(|texture| *texture.desc() != wanted) {
                     self.backlog.push(id.slot());
                 }
             }
         }
         for slot in table.changed(after) {
-            self.begun.take_if(|(begun, _)| *begun == slot);
+            let begun = self.abandon(|begun, _| begun.slot() == slot);
             match table.at(slot) {
                 Some((id, source))
-                    if self.resident(id).is_some() || *source.image.texels() == Texels::Drawn =>
+                    if self.resident(id).is_some()
+                        || begun == Some(id)
+                        || *source.image.texels() == Texels::Drawn =>
                 {
-                    let Some(mut upload) = self.begin(gpu, scene, slot, true)? else { continue };
-                    if upload.advance(gpu, encoder, &mut { Allowance::UNLIMITED })? {
-                        self.settle(id, Some(upload.texture));
-                    } else {
-                        self.backlog.push(slot);
-                    }
+                    let Some(mut upload) = self.begin(gpu, scene, slot, true)?.map(|(_, upload)| upload)
+                    else {
+                        continue;
+                    };
+                    // Its mips may have to be compiled for, since it cannot wait.
+                    upload.advance(gpu, encoder, &mut { Allowance::UNLIMITED }, true)?;
+                    self.settle(id, Some(upload.texture));
                 }
                 other => {
                     self.replace(slot, None);
@@ -98,23 +102,27 @@ impl Textures {
             }
         }
         while !allowance.is_spent() {
-            let Some((slot, upload)) = &mut self.begun else {
+            let Some((_, upload)) = &mut self.begun else {
                 let Some(slot) = self.backlog.pop() else { break };
-                self.begun = self.begin(gpu, scene, slot, false)?.map(|upload| (slot, upload));
+                self.begun = self.begin(gpu, scene, slot, false)?;
                 continue;
             };
-            if !upload.advance(gpu, encoder, allowance)? {
+            if !upload.advance(gpu, encoder, allowance, false)? {
                 break;
             }
-            if let Some(((id, _), (_, upload))) = table.at(*slot).zip(self.begun.take()) {
-                self.settle(id, Some(upload.texture));
-            }
+            self.begun.take().into_iter().for_each(|(id, upload)| self.settle(id, Some(upload.texture)));
             if let Some(full) = encoder.take_if(|_| gpu.counters().passes >= passes + PASSES_IN_FLIGHT) {
                 gpu.wait(&full.submit()?)?;
                 passes = gpu.counters().passes;
             }
         }
         Ok(())
+    }
+
+    fn abandon(&mut self, is_outdated: impl FnOnce(TextureId, &Texture) -> bool) -> Option<TextureId> {
+        let (id, upload) = self.begun.take_if(|(id, upload)| is_outdated(*id, &upload.texture))?;
+        self.budget.retire(Some(upload.texture));
+        Some(id)
     }
 
     /// There is none for a slot that is empty, or whose image the device cannot hold.
@@ -124,7 +132,7 @@ impl Textures {
         scene: &Scene,
         slot: usize,
         may_reuse: bool,
-    ) -> Result<Option<TextureUpload>> {
+    ) -> Result<Option<(TextureId, TextureUpload)>> {
         let Some((id, source)) = scene.texture_table().at(slot) else { return Ok(None) };
         let desc = self.budget.desc_for(gpu, source)?;
         let same_shape = self.get(id).filter(|texture| may_reuse && *texture.desc() == desc).cloned();
@@ -139,13 +147,13 @@ impl Textures {
                 user.map(|name| format!(", of material {name:?}")).unwrap_or_default()
             )
         };
-        match same_shape.map_or_else(|| gpu.texture(&desc), Ok) {
+        match same_shape.map_or_else(|| gpu.texture(&desc).inspect(|made| self.budget.count(made)), Ok) {
             Ok(texture) => {
                 let limit = gpu.profile().max_texture_size();
                 if width.max(height) > limit {
                     gpu.warn_once(format!("{} is reduced, because this device allows {limit}", name()));
                 }
-                Ok(Some(TextureUpload::new(texture, source.image.clone())))
+                Ok(Some((id, TextureUpload::new(texture, source.image.clone()))))
             }
             Err(error) if gpu.device().is_lost() => Err(error.into()),
             Err(error) => {
@@ -164,9 +172,7 @@ impl Textures {
     }
 
     fn replace(&mut self, slot: usize, now: Option<Resident>) {
-        let texture = |resident: &Option<Resident>| resident.as_ref()?.texture.clone();
-        let place = at(&mut self.resident, slot);
-        self.budget.exchange(texture(place).as_ref(), texture(&now).as_ref());
-        *place = now;
+        let earlier = std::mem::replace(at(&mut self.resident, slot), now);
+        self.budget.retire(earlier.and_then(|earlier| earlier.texture));
     }
 }

@@ -13,8 +13,11 @@ struct Pooled {
     was_used: bool,
 }
 
+/// A pane, or none for probes, and whether it is their warm-up.
+type Owner = (Option<usize>, bool);
+
 struct Alternating {
-    view: Option<usize>,
+    view: Owner,
     /// The previous and the current.
     textures: [Texture; 2],
     was_used: bool,
@@ -87,7 +90,7 @@ impl TexturePool {
     pub(crate) fn history(
         &mut self,
         gpu: &Gpu,
-        view: Option<usize>,
+        view: Owner,
         desc: TextureDesc,
     ) -> Result<([Texture; 2], bool)> {
         if let Some(kept) =

@@ -164,8 +164,9 @@ impl Renderer {
         scene: &mut Scene,
         views: &[ViewTarget],
     ) -> Result<Frame> {
-        // Each round starts all that it can on other threads. A browser has none, and cannot wait.
-        let mut has_put_off = !cfg!(target_arch = "wasm32");
+        // Each round starts all that it can on other threads. A browser has none, and cannot wait. A pass that
+        // declares nothing may count on each of its steps being run.
+        let mut has_put_off = !cfg!(target_arch = "wasm32") && self.passes.are_all_declared();
         while has_put_off {
             self.gpu.limit_compilations(Some(u32::MAX));
             cache.sync(&self.gpu, scene, Allowance::UNLIMITED, self.memory_budget)?;

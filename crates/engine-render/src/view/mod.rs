@@ -356,7 +356,7 @@ impl<'f> View<'f> {
     /// A history of any description. Each view has its own for each description, label and all.
     pub fn history_from(&mut self, desc: TextureDesc) -> Result<History> {
         let ([previous, current], is_new) =
-            self.scratch.pool.history(self.setup.gpu, self.kind().pane(), desc)?;
+            self.scratch.pool.history(self.setup.gpu, (self.kind().pane(), self.is_warm_up()), desc)?;
         Ok(History { previous: self.import(&previous), current: self.import(&current), is_new })
     }
 

@@ -43,6 +43,12 @@ pub(crate) struct Inner {
 by_identity!(Texture);
 
 impl Texture {
+    /// Whether anything else keeps it alive.
+    #[doc(hidden)]
+    pub fn is_shared(&self) -> bool {
+        Rc::strong_count(&self.0) > 1
+    }
+
     /// What it was created from.
     pub fn desc(&self) -> &TextureDesc {
         &self.0.desc

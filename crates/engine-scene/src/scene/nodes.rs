@@ -108,7 +108,7 @@ impl Scene {
         for id in self.descendants(id).collect::<Vec<_>>() {
             self.assign(id, None);
             self.remove_pose(id);
-            self.skins.forget_joint(id);
+            self.skins.forget_joint(id).into_iter().for_each(|skin| self.refresh_skin(skin));
             self.nodes.remove(id);
             self.lights.remove(&id);
             self.cameras.remove(&id);

@@ -182,6 +182,12 @@ impl Scene {
         &self.objects.objects
     }
 
+    /// The node that has a slot.
+    #[doc(hidden)]
+    pub fn node_in(&self, slot: usize) -> Option<NodeId> {
+        self.nodes.at(slot).map(|(id, _)| id)
+    }
+
     /// A node's object as of the last [`settle`](Self::settle).
     #[doc(hidden)]
     pub fn object(&self, id: NodeId) -> Option<&Object> {

@@ -39,9 +39,10 @@ impl Skins {
         let id = known.find(|&&id| is_equal(&self.get(id).skin)).copied().unwrap_or_else(|| {
             let (joints, matrices) = (skin.joints.clone(), vec![Affine3A::IDENTITY; skin.joints.len()]);
             let id = self.table.add(SharedSkin { skin, matrices, is_stale: true, is_queued: false }, now);
-            joints.into_iter().for_each(|joint| {
-                self.of_joint.entry(joint).into_iter().for_each(|skins| skins.or_default().push(id))
-            });
+            for joint in joints {
+                let others = self.of_joint.remove(joint).unwrap_or_default();
+                self.of_joint.insert(joint, others.into_iter().chain([id]).collect());
+            }
             id
         });
         self.table.set_user(id, user.slot(), true);
@@ -59,8 +60,9 @@ impl Skins {
         }
     }
 
-    pub(super) fn forget_joint(&mut self, joint: NodeId) {
-        self.of_joint.remove(joint);
+    /// Returns the skins that had it.
+    pub(super) fn forget_joint(&mut self, joint: NodeId) -> Vec<SkinId> {
+        self.of_joint.remove(joint).unwrap_or_default()
     }
 
     #[inline]
