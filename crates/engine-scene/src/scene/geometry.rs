@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::{NodeId, Object, Scene};
-use crate::{Appearance, Bounds, Hit, Layers, Ray, Topology, error::Result};
+use crate::{Appearance, Bounds, Hit, Layers, Mesh, Ray, Topology, error::Result};
 
 impl Scene {
     /// The box around what an object draws, relative to the origin and without any displacement by its material.
@@ -11,10 +11,16 @@ impl Scene {
     #[doc(hidden)]
     pub fn bounds_of(&self, object: &Object) -> Option<Bounds> {
         let mesh = self.mesh(object.drawn()?.mesh).ok()?;
-        Some(match object.pose.and_then(|owner| self.pose(owner)) {
-            Some(pose) => mesh.posed_bounds(&object.world, &pose),
+        Some(match object.pose {
+            Some(owner) => self.posed_bounds(mesh, object, owner),
             None => mesh.bounds().transformed(&object.world),
         })
+    }
+
+    /// Apart, so that the common case is small enough to inline.
+    #[inline(never)]
+    fn posed_bounds(&self, mesh: &Mesh, object: &Object, owner: NodeId) -> Bounds {
+        mesh.posed_bounds(&object.world, &self.pose(owner).unwrap_or_default())
     }
 
     /// The box around every visible mesh.

@@ -18,7 +18,7 @@ pub(super) struct NodeData {
     pub(super) parent: Option<NodeId>,
     /// Its place among its parent's children.
     ticket: Ticket,
-    children: Option<Box<Children>>,
+    children: Children,
     /// The last settling that looked at its ancestors.
     pub(super) climbed: Revision,
     pub(super) has_appearance: bool,
@@ -33,12 +33,12 @@ impl NodeData {
     /// Whether moving it moves nothing else, and needs nothing else.
     #[inline]
     pub(super) fn is_alone(&self) -> bool {
-        self.parent.is_none() && self.children.is_none() && !self.is_joint
+        self.parent.is_none() && matches!(self.children, Children::None) && !self.is_joint
     }
 
     #[inline]
     pub(super) fn children(&self) -> impl Iterator<Item = NodeId> {
-        self.children.iter().flat_map(|children| children.iter())
+        self.children.iter()
     }
 }
 
@@ -127,13 +127,10 @@ impl Scene {
     fn attach(&mut self, id: NodeId, parent: Option<NodeId>) {
         if let Some(earlier) = std::mem::replace(&mut self.nodes[id].parent, parent) {
             let ticket = self.nodes[id].ticket;
-            self.nodes[earlier].children.take_if(|children| {
-                children.remove(ticket);
-                children.is_empty()
-            });
+            self.nodes[earlier].children.remove(ticket);
         }
         if let Some(parent) = parent {
-            self.nodes[id].ticket = self.nodes[parent].children.get_or_insert_default().push(id);
+            self.nodes[id].ticket = self.nodes[parent].children.push(id);
         }
     }
 
@@ -187,7 +184,7 @@ impl Scene {
 
     /// The nodes that follow a node directly, in the order in which they came.
     pub fn children(&self, id: NodeId) -> Result<&[NodeId]> {
-        Ok(self.node(id)?.children.as_deref().map_or(&[], Children::as_slice))
+        Ok(self.node(id)?.children.as_slice())
     }
 
     /// The first node at or below `root` with a name.

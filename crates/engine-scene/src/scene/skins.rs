@@ -2,6 +2,7 @@
 
 use glam::Affine3A;
 use slotmap::SecondaryMap;
+use smallvec::SmallVec;
 
 use super::{NodeId, Revision, Table};
 use crate::Skin;
@@ -9,6 +10,8 @@ use crate::Skin;
 slotmap::new_key_type! {
     pub(super) struct SkinId;
 }
+
+type OfJoint = SmallVec<[SkinId; 2]>;
 
 #[derive(Debug)]
 pub(super) struct SharedSkin {
@@ -22,7 +25,7 @@ pub(super) struct SharedSkin {
 #[derive(Debug, Default)]
 pub(super) struct Skins {
     pub(super) table: Table<SkinId, SharedSkin>,
-    of_joint: SecondaryMap<NodeId, Vec<SkinId>>,
+    of_joint: SecondaryMap<NodeId, OfJoint>,
     queue: Vec<SkinId>,
 }
 
@@ -56,12 +59,12 @@ impl Skins {
             return;
         }
         for joint in self.table.remove(id, now).into_iter().flat_map(|shared| shared.skin.joints) {
-            self.of_joint.get_mut(joint).into_iter().for_each(|skins| skins.retain(|&other| other != id));
+            self.of_joint.get_mut(joint).into_iter().for_each(|skins| skins.retain(|other| *other != id));
         }
     }
 
     /// Returns the skins that had it.
-    pub(super) fn forget_joint(&mut self, joint: NodeId) -> Vec<SkinId> {
+    pub(super) fn forget_joint(&mut self, joint: NodeId) -> OfJoint {
         self.of_joint.remove(joint).unwrap_or_default()
     }
 
