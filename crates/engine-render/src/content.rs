@@ -23,9 +23,9 @@ pub enum Content {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Contents(u8);
+pub(crate) struct ContentSet(u8);
 
-impl Contents {
+impl ContentSet {
     pub(crate) fn with(self, content: Content, is_in: bool) -> Self {
         let lamps = u8::from(content == Content::LampShadows) << Content::Lamps as u8;
         Self(self.0 | if is_in { 1 << content as u8 | lamps } else { 0 })

@@ -7,7 +7,7 @@ use glam::Affine3A;
 use crate::{
     Content, Output, Result, Settings, Stage, View, ViewKind, ViewTarget,
     cache::{GpuEnvironment, SceneCache, prefilter},
-    content::Contents,
+    content::ContentSet,
     error::PutOff,
     pass_list::Lineup,
     present,
@@ -35,7 +35,7 @@ pub(crate) struct FrameWork<'w> {
     pub(crate) scratch: &'w mut Scratch,
     pub(crate) scale: f32,
     /// What the scene has, but the recipe does not yet.
-    pub(crate) withheld: Contents,
+    pub(crate) withheld: ContentSet,
     pub(crate) is_warm_up: bool,
     pub(crate) counts: CullCounts,
 }

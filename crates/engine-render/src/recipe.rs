@@ -1,5 +1,5 @@
 use crate::{
-    Content, Needs, Quality, Settings, cache::MaterialNeeds, content::Contents, pass_list::Switches,
+    Content, Needs, Quality, Settings, cache::MaterialNeeds, content::ContentSet, pass_list::Switches,
 };
 
 /// All that a renderer chooses pipelines by, but for a view's own settings and the passes' fields. While it streams, it
@@ -9,7 +9,7 @@ pub(crate) struct Recipe {
     pub(crate) quality: Quality,
     pub(crate) pins: Settings,
     pub(crate) switches: Switches,
-    pub(crate) contents: Contents,
+    pub(crate) contents: ContentSet,
     pub(crate) materials: MaterialNeeds,
 }
 

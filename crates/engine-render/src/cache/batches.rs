@@ -100,7 +100,7 @@ pub(crate) enum Detail {
 
 type Identity = (*const GpuMesh, *const Shading, bool);
 
-struct Entry {
+struct BatchEntry {
     batch: Rc<Batch>,
     users: usize,
     /// Orders batches alike in every run, so that coplanar surfaces are drawn alike.
@@ -114,7 +114,7 @@ struct Entry {
 /// A batch lasts for as long as an object holds it.
 #[derive(Default)]
 pub(crate) struct Batches {
-    entries: Vec<Option<Entry>>,
+    entries: Vec<Option<BatchEntry>>,
     ids: FxHashMap<Identity, BatchId>,
     order: Vec<BatchId>,
     /// Those that have lost their last user since the last sort, and those that it has freed.
@@ -126,11 +126,11 @@ pub(crate) struct Batches {
 }
 
 impl Batches {
-    fn entry(&self, id: BatchId) -> &Entry {
+    fn entry(&self, id: BatchId) -> &BatchEntry {
         self.entries[id.index()].as_ref().expect("an object holds it")
     }
 
-    fn entry_mut(&mut self, id: BatchId) -> &mut Entry {
+    fn entry_mut(&mut self, id: BatchId) -> &mut BatchEntry {
         self.entries[id.index()].as_mut().expect("an object holds it")
     }
 
@@ -146,8 +146,13 @@ impl Batches {
             let batch =
                 Batch { mesh: mesh.clone(), shading: shading.clone(), is_mirrored, is_blocked: false.into() };
             (self.serials, self.has_new) = (self.serials + 1, true);
-            *at(&mut self.entries, id.index()) =
-                Some(Entry { batch: batch.into(), users: 0, serial: self.serials, layers, is_ready: false });
+            *at(&mut self.entries, id.index()) = Some(BatchEntry {
+                batch: batch.into(),
+                users: 0,
+                serial: self.serials,
+                layers,
+                is_ready: false,
+            });
             self.order.push(id);
             id
         });
@@ -169,7 +174,7 @@ impl Batches {
         if std::mem::take(&mut self.has_new) {
             let mut ranks = FxHashMap::default();
             let mut keys = Vec::from_iter(self.order.iter().map(|&id| {
-                let Entry { batch, serial, .. } = self.entry(id);
+                let BatchEntry { batch, serial, .. } = self.entry(id);
                 (batch.kind(), *ranks.entry(Rc::as_ptr(&batch.shading)).or_insert(*serial), *serial, id.0)
             }));
             // They are in order but for the newest, which a stable sort is quick to find.
@@ -189,12 +194,12 @@ impl Batches {
         }
     }
 
-    fn kinds(&self) -> impl Iterator<Item = Vec<&Entry>> {
+    fn kinds(&self) -> impl Iterator<Item = Vec<&BatchEntry>> {
         let runs = self.order.chunk_by(|&a, &b| self.get(a).kind() == self.get(b).kind());
         runs.map(|run| run.iter().map(|&id| self.entry(id)).collect())
     }
 
-    fn mark_ready(&mut self, is_ready: impl Fn(&[&Entry]) -> bool) {
+    fn mark_ready(&mut self, is_ready: impl Fn(&[&BatchEntry]) -> bool) {
         let verdicts: Vec<_> =
             self.kinds().flat_map(|kind| std::iter::repeat_n(is_ready(&kind), kind.len())).collect();
         self.unready = 0;

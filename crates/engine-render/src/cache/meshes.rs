@@ -18,7 +18,7 @@ const MESH_BYTES: u64 = 8 << 10;
 const VERTEX_BYTES: u64 = 128;
 const INDEX_BYTES: u64 = 8;
 
-struct Resident {
+struct ResidentMesh {
     id: MeshId,
     /// None, if the device cannot hold it.
     placed: Option<Rc<GpuMesh>>,
@@ -27,15 +27,15 @@ struct Resident {
 }
 
 /// A mesh that has its place, while that is filled.
-struct Upload {
-    resident: Resident,
+struct MeshUpload {
+    resident: ResidentMesh,
     source: Arc<Mesh>,
     morph_starts: Vec<u32>,
     vertices: usize,
     indices: usize,
 }
 
-impl Upload {
+impl MeshUpload {
     /// Returns whether it is done.
     fn advance(&mut self, writes: &mut Writes, allowance: &mut Allowance) -> Result<bool> {
         let Some(placed) = &self.resident.placed else { return Ok(true) };
@@ -57,15 +57,15 @@ impl Upload {
 #[derive(Default)]
 pub(super) struct Meshes {
     pages: Pages,
-    resident: Vec<Option<Resident>>,
+    resident: Vec<Option<ResidentMesh>>,
     backlog: Backlog,
-    begun: Option<Upload>,
+    begun: Option<MeshUpload>,
     /// The slots to which the last sync gave a mesh, or another one.
     pub(super) arrived: Vec<usize>,
 }
 
 impl Meshes {
-    fn resident(&self, id: MeshId) -> Option<&Resident> {
+    fn resident(&self, id: MeshId) -> Option<&ResidentMesh> {
         self.resident.get(id.slot())?.as_ref().filter(|resident| resident.id == id)
     }
 
@@ -96,7 +96,7 @@ impl Meshes {
             let begun =
                 self.begun.take_if(|upload| upload.resident.id.slot() == slot).map(|upload| upload.resident);
             let earlier = at(&mut self.resident, slot).take().or(begun);
-            if let Some(Resident { placed, morphs, .. }) = &earlier {
+            if let Some(ResidentMesh { placed, morphs, .. }) = &earlier {
                 heap.remove(morphs);
                 placed.iter().for_each(|placed| self.pages.free(placed));
             }
@@ -110,7 +110,7 @@ impl Meshes {
                     } else {
                         upload.resident.placed
                     };
-                    self.settle(Resident { placed, ..upload.resident });
+                    self.settle(ResidentMesh { placed, ..upload.resident });
                 }
                 _ => table.at(slot).into_iter().for_each(|_| self.backlog.push(slot)),
             }
@@ -135,7 +135,12 @@ impl Meshes {
         writes.finish()
     }
 
-    fn begin(&mut self, gpu: &Gpu, (id, source): (MeshId, &Arc<Mesh>), heap: &mut Heap) -> Result<Upload> {
+    fn begin(
+        &mut self,
+        gpu: &Gpu,
+        (id, source): (MeshId, &Arc<Mesh>),
+        heap: &mut Heap,
+    ) -> Result<MeshUpload> {
         let placed = match self.pages.place(gpu, source) {
             Ok(placed) => Some(Rc::new(placed)),
             Err(error) if gpu.device().is_lost() => return Err(error),
@@ -153,8 +158,8 @@ impl Meshes {
             (0..0, placed.as_ref().map(|_| morph_texels(source)).unwrap_or_default());
         heap.store(&mut morphs, &texels);
         let morph_starts = starts.into_iter().map(|start| start + morphs.start).collect();
-        Ok(Upload {
-            resident: Resident { id, placed, morphs },
+        Ok(MeshUpload {
+            resident: ResidentMesh { id, placed, morphs },
             source: source.clone(),
             morph_starts,
             vertices: 0,
@@ -162,7 +167,7 @@ impl Meshes {
         })
     }
 
-    fn settle(&mut self, resident: Resident) {
+    fn settle(&mut self, resident: ResidentMesh) {
         let slot = resident.id.slot();
         self.arrived.push(slot);
         *at(&mut self.resident, slot) = Some(resident);

@@ -12,10 +12,10 @@ use super::{
 };
 use crate::Result;
 
-/// Passes hold much memory until they end, so a large upload waits for the GPU after so many of them.
-const PASSES_IN_FLIGHT: u64 = 1024;
+/// Writes and passes hold memory until they end, so a large upload is submitted in parts of this many bytes of allowance.
+const BYTES_IN_FLIGHT: u64 = 32 << 20;
 
-struct Resident {
+struct ResidentTexture {
     id: TextureId,
     /// None, if the device cannot hold it.
     texture: Option<Texture>,
@@ -23,7 +23,7 @@ struct Resident {
 
 #[derive(Default)]
 pub(super) struct Textures {
-    resident: Vec<Option<Resident>>,
+    resident: Vec<Option<ResidentTexture>>,
     backlog: Backlog,
     begun: Option<(TextureId, TextureUpload)>,
     budget: TextureBudget,
@@ -33,7 +33,7 @@ pub(super) struct Textures {
 }
 
 impl Textures {
-    fn resident(&self, id: TextureId) -> Option<&Resident> {
+    fn resident(&self, id: TextureId) -> Option<&ResidentTexture> {
         self.resident.get(id.slot())?.as_ref().filter(|resident| resident.id == id)
     }
 
@@ -67,7 +67,7 @@ impl Textures {
         after: Revision,
         (allowance, memory): (&mut Allowance, Option<u64>),
     ) -> Result<()> {
-        let (table, mut passes) = (scene.texture_table(), gpu.counters().passes);
+        let (table, mut unsubmitted_from, mut in_flight) = (scene.texture_table(), allowance.0, None);
         self.arrived.clear();
         if self.budget.fit(gpu, scene, after, memory) {
             for (id, source) in table.iter() {
@@ -111,9 +111,10 @@ impl Textures {
                 break;
             }
             self.begun.take().into_iter().for_each(|(id, upload)| self.settle(id, Some(upload.texture)));
-            if let Some(full) = encoder.take_if(|_| gpu.counters().passes >= passes + PASSES_IN_FLIGHT) {
-                gpu.wait(&full.submit()?)?;
-                passes = gpu.counters().passes;
+            if unsubmitted_from - allowance.0 >= BYTES_IN_FLIGHT {
+                let submitted = encoder.take().unwrap_or_else(|| gpu.encoder("scene")).submit()?;
+                in_flight.replace(submitted).iter().try_for_each(|earlier| gpu.wait(earlier))?;
+                unsubmitted_from = allowance.0;
             }
         }
         Ok(())
@@ -167,11 +168,11 @@ impl Textures {
     fn settle(&mut self, id: TextureId, texture: Option<Texture>) {
         if self.resident(id).is_none_or(|earlier| earlier.texture != texture) {
             self.arrived.push(id.slot());
-            self.replace(id.slot(), Some(Resident { id, texture }));
+            self.replace(id.slot(), Some(ResidentTexture { id, texture }));
         }
     }
 
-    fn replace(&mut self, slot: usize, now: Option<Resident>) {
+    fn replace(&mut self, slot: usize, now: Option<ResidentTexture>) {
         let earlier = std::mem::replace(at(&mut self.resident, slot), now);
         self.budget.retire(earlier.and_then(|earlier| earlier.texture));
     }

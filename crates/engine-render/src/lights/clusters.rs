@@ -9,6 +9,9 @@ use glam::{UVec2, UVec3, Vec2, Vec3, Vec4};
 const TILES: u32 = 48;
 const SLICES: u32 = 24;
 
+/// Smaller tiles would cost a minimap or a probe more to bin than to shade.
+const LEAST_TILE_PIXELS: u32 = 8;
+
 /// With more entries than this in all lists (4 MiB), the grid gets coarser. No light is ever left out.
 const MAX_ENTRIES: usize = 1 << 20;
 
@@ -21,7 +24,8 @@ pub(super) struct Grid {
 
 impl Grid {
     fn new(view_size: [u32; 2], distances: &Range<f32>, coarseness: u32) -> Self {
-        let tile = UVec2::from(view_size).max_element().div_ceil((TILES / coarseness).max(1));
+        let tile =
+            UVec2::from(view_size).max_element().div_ceil((TILES / coarseness).max(1)).max(LEAST_TILE_PIXELS);
         let slices = (SLICES / coarseness).max(1);
         // Slices grow in proportion to distance, except near the camera, where that would waste them.
         let depth = (distances.end - distances.start).max(1e-6);
@@ -48,14 +52,14 @@ impl Grid {
 }
 
 /// The tiles that one light reaches in one slice, from `first` up to but without `end`.
-struct Footprint {
+struct LitTiles {
     light: u32,
     slice: u32,
     first: UVec2,
     end: UVec2,
 }
 
-impl Footprint {
+impl LitTiles {
     fn rows(&self, grid: UVec3) -> impl Iterator<Item = Range<usize>> {
         let starts = (self.first.y..self.end.y).map(move |y| (self.slice * grid.y + y) * grid.x);
         starts.map(|start| (start + self.first.x) as usize..(start + self.end.x) as usize)
@@ -64,7 +68,7 @@ impl Footprint {
 
 #[derive(Default)]
 pub(super) struct Clusters {
-    footprints: Vec<Footprint>,
+    lit_tiles: Vec<LitTiles>,
     words: Vec<u32>,
 }
 
@@ -82,7 +86,7 @@ impl Clusters {
         let mut coarseness = 1;
         let (grid, entries) = loop {
             let grid = Grid::new(camera.size, &distances, coarseness);
-            let entries = self.find_footprints(camera, &grid, spheres);
+            let entries = self.find_lit_tiles(camera, &grid, spheres);
             if entries <= MAX_ENTRIES || coarseness >= TILES {
                 break (grid, entries);
             }
@@ -95,16 +99,16 @@ impl Clusters {
         self.words.resize(first_light_texel * 4, 0);
         let (headers, lists) = self.words.split_at_mut(header_words);
         let headers: &mut [[u32; 2]] = headers.as_chunks_mut().0;
-        for row in self.footprints.iter().flat_map(|footprint| footprint.rows(grid.size)) {
+        for row in self.lit_tiles.iter().flat_map(|tiles| tiles.rows(grid.size)) {
             headers[row].iter_mut().for_each(|[_, count]| *count += 1);
         }
         headers
             .iter_mut()
             .fold(header_words as u32, |start, header| start + std::mem::replace(header, [start; 2])[1]);
-        for footprint in &self.footprints {
-            for row in footprint.rows(grid.size) {
+        for tiles in &self.lit_tiles {
+            for row in tiles.rows(grid.size) {
                 for [_, end] in &mut headers[row] {
-                    lists[*end as usize - header_words] = first_light_texel as u32 + footprint.light * 3;
+                    lists[*end as usize - header_words] = first_light_texel as u32 + tiles.light * 3;
                     *end += 1;
                 }
             }
@@ -113,15 +117,15 @@ impl Clusters {
         (grid, &self.words)
     }
 
-    /// Returns how many entries the footprints make.
-    fn find_footprints(&mut self, camera: &ViewCamera, grid: &Grid, spheres: &[Vec4]) -> usize {
+    /// Returns how many entries the lit tiles make.
+    fn find_lit_tiles(&mut self, camera: &ViewCamera, grid: &Grid, spheres: &[Vec4]) -> usize {
         let starts: Vec<_> = (0..=grid.size.z).map(|slice| grid.start_of(slice)).collect();
         let tiles = UVec2::from(camera.size).as_vec2() * grid.tiles_per_pixel;
         let tile_at = |point: Vec2, distance: f32| {
             let clip = camera.view_to_clip * point.extend(-distance).extend(1.0);
             (Vec2::new(clip.x, -clip.y) / clip.w.max(1e-9) + 1.0) / 2.0 * tiles
         };
-        self.footprints.clear();
+        self.lit_tiles.clear();
         for (light, sphere) in (0..).zip(spheres) {
             let (center, distance, radius) = (Vec2::new(sphere.x, sphere.y), -sphere.z, sphere.w);
             for slice in grid.slice_at(distance - radius)..=grid.slice_at(distance + radius) {
@@ -135,7 +139,7 @@ impl Clusters {
                 let end = (tile_at(bottom_right, near).max(tile_at(bottom_right, far)) + 1.0)
                     .as_uvec2()
                     .min(grid.size.truncate());
-                self.footprints.extend(first.cmplt(end).all().then_some(Footprint {
+                self.lit_tiles.extend(first.cmplt(end).all().then_some(LitTiles {
                     light,
                     slice,
                     first,
@@ -143,9 +147,6 @@ impl Clusters {
                 }));
             }
         }
-        self.footprints
-            .iter()
-            .map(|footprint| (footprint.end - footprint.first).element_product() as usize)
-            .sum()
+        self.lit_tiles.iter().map(|tiles| (tiles.end - tiles.first).element_product() as usize).sum()
     }
 }

@@ -7,14 +7,14 @@ use super::{Frame, Renderer};
 use crate::{
     Result, ViewTarget,
     cache::{Allowance, SceneCache},
-    content::Contents,
+    content::ContentSet,
     frame::{CullCounts, FrameWork, Showing},
     recipe::Recipe,
     route::Router,
     view_target::Target,
 };
 
-type Work = fn(&mut Renderer, &mut SceneCache, &mut Scene, &[ViewTarget]) -> Result<Frame>;
+type FrameOrWarmUp = fn(&mut Renderer, &mut SceneCache, &mut Scene, &[ViewTarget]) -> Result<Frame>;
 
 impl Renderer {
     /// Draws views of a scene, in order, and clears its debug lines. If any view fails, none is drawn.
@@ -32,7 +32,7 @@ impl Renderer {
     }
 
     /// Leaves nothing behind if the work fails.
-    fn with_cache(&mut self, scene: &mut Scene, views: &[ViewTarget], work: Work) -> Result<Frame> {
+    fn with_cache(&mut self, scene: &mut Scene, views: &[ViewTarget], work: FrameOrWarmUp) -> Result<Frame> {
         let shown_first = views.iter().filter(|view| matches!(view.target, Target::Display(_))).chain(views);
         shown_first
             .filter_map(|view| view.camera)
@@ -197,7 +197,7 @@ impl Renderer {
             router: Router { passes: &self.passes, recipe },
             scratch: &mut self.scratch,
             scale: self.scale,
-            withheld: Contents::default(),
+            withheld: ContentSet::default(),
             is_warm_up,
             counts: CullCounts::default(),
         }

@@ -8,7 +8,7 @@ use engine_scene::{NodeId, Scene};
 use crate::{
     Content, Passes, Progress, Quality, RenderPath, Result, Settings, Stage, Streaming,
     cache::SceneCache,
-    content::Contents,
+    content::ContentSet,
     passes::{
         AmbientOcclusion, AntiAliasing, Bloom, DebugView, DeferredLighting, Fog, Forward, GBuffer, Lines,
         Shadows, Sky, Snapshot, SpecularAntiAliasing, ToneMap,
@@ -49,7 +49,7 @@ pub struct Renderer {
     pub streaming: Option<Streaming>,
     /// The bytes that [`Gpu::memory`] should stay within. The scene's largest textures are halved until it does.
     pub memory_budget: Option<u64>,
-    expected: Contents,
+    expected: ContentSet,
     /// What the last frame was drawn by, and whether a warm-up has found all of its pipelines.
     recipe: Option<(Recipe, bool)>,
     progress: Progress,
@@ -94,7 +94,7 @@ impl Renderer {
             pins: Settings::default(),
             streaming: None,
             memory_budget: None,
-            expected: Contents::default(),
+            expected: ContentSet::default(),
             recipe: None,
             progress: Progress::default(),
             quality: Quality::default(),
@@ -181,7 +181,7 @@ impl Renderer {
     /// skip it by a branch. A frame takes the path and the formats that it would with it.
     pub fn expect(&mut self, contents: impl IntoIterator<Item = Content>) {
         self.expected =
-            contents.into_iter().fold(Contents::default(), |all, content| all.with(content, true));
+            contents.into_iter().fold(ContentSet::default(), |all, content| all.with(content, true));
     }
 
     /// How far the last frame had caught up with the scene. Without [`streaming`](Self::streaming), every frame has.

@@ -7,7 +7,7 @@ use glam::Vec3;
 use crate::{
     Content, Needs, RenderPath, Result, Settings,
     cache::{GpuEnvironment, SceneCache},
-    content::Contents,
+    content::ContentSet,
     tone::ToneCurve,
 };
 
@@ -69,8 +69,8 @@ pub(crate) struct ViewSetup<'f> {
     /// A probe's view may be one too.
     pub(crate) is_warm_up: bool,
     /// What its shaders are compiled for, and what must be left out until they are.
-    pub(crate) contents: Contents,
-    pub(crate) withheld: Contents,
+    pub(crate) contents: ContentSet,
+    pub(crate) withheld: ContentSet,
 }
 
 impl<'f> ViewSetup<'f> {

@@ -63,8 +63,11 @@ impl Sky {
         let clear = self.zenith.lerp(self.horizon, (1.0 - height).powi(5)) + glow;
 
         let overhead = vec2(direction.x, direction.z) / (height + 0.12) * 1.3;
-        let density: f32 =
-            (0..4).map(|octave| noise(overhead * 2.1_f32.powi(octave) + 17.0) / 2_f32.powi(octave + 1)).sum();
+        // No cloud lies below the horizon.
+        let octaves = if height > 0.0 { 4 } else { 0 };
+        let density: f32 = (0..octaves)
+            .map(|octave| noise(overhead * 2.1_f32.powi(octave) + 17.0) / 2_f32.powi(octave + 1))
+            .sum();
         let cover = smooth(0.48, 0.75, density) * smooth(0.02, 0.2, height) * 0.85;
         clear.lerp(self.clouds + glow * 1.2, cover).lerp(self.ground, smooth(0.0, -0.12, direction.y))
     }

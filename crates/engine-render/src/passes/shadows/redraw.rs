@@ -8,7 +8,7 @@ use super::map::{Coverage, FILTER_REACH, Map};
 use crate::{DrawList, Footprint, Result, Slot, View};
 
 /// What a map was last drawn with.
-struct Held {
+struct LastDrawn {
     corner: [u32; 2],
     footprint: Footprint,
     /// Whether most of it had changed.
@@ -17,7 +17,7 @@ struct Held {
     is_complete: bool,
 }
 
-struct Patch {
+struct MapPatch {
     viewport: [u32; 4],
     scissor: [u32; 4],
     camera: Resource,
@@ -52,7 +52,7 @@ fn cropped(camera: &ViewCamera, [x, y, width, height]: [u32; 4]) -> ViewCamera {
 }
 
 /// What the map will hold, and what must be drawn for that.
-fn plan_map(view: &mut View, map: &Map, held: Option<&Held>) -> Result<(Held, Option<Patch>)> {
+fn plan_map(view: &mut View, map: &Map, held: Option<&LastDrawn>) -> Result<(LastDrawn, Option<MapPatch>)> {
     let Map { camera, corner, coverage, .. } = map;
     let reach = if let Coverage::Range(range) = coverage { *range } else { f32::INFINITY };
     let whole @ [.., width, height] = [0, 0, camera.size[0], camera.size[1]];
@@ -60,7 +60,7 @@ fn plan_map(view: &mut View, map: &Map, held: Option<&Held>) -> Result<(Held, Op
     let changed = held.map_or(Some(whole), |held| footprint.changed_since(&held.footprint));
     let is_busy = changed.is_some_and(|[.., across, down]| across * down > width * height / 2);
     let stale = if is_busy || held.is_some_and(|held| !held.is_complete) { Some(whole) } else { changed };
-    let mut now = Held { corner: *corner, footprint, was_busy: is_busy, is_complete: true };
+    let mut now = LastDrawn { corner: *corner, footprint, was_busy: is_busy, is_complete: true };
     let Some(stale) = stale else { return Ok((now, None)) };
     let casters = match coverage {
         // It is unlikely to last, so it need serve only this view.
@@ -72,12 +72,12 @@ fn plan_map(view: &mut View, map: &Map, held: Option<&Held>) -> Result<(Held, Op
     };
     let [viewport, scissor] =
         [whole, stale].map(|[x, y, width, height]| [corner[0] + x, corner[1] + y, width, height]);
-    Ok((now, Some(Patch { viewport, scissor, camera: view.camera_uniform(camera)?, casters })))
+    Ok((now, Some(MapPatch { viewport, scissor, camera: view.camera_uniform(camera)?, casters })))
 }
 
 /// Brings one layer up to date.
 pub(super) fn draw_layer(view: &mut View, layer: Slot, maps: &[Map]) -> Result<()> {
-    let earlier: Vec<Held> = view.take_note(layer)?.unwrap_or_default();
+    let earlier: Vec<LastDrawn> = view.take_note(layer)?.unwrap_or_default();
     let plan = |map: &Map| plan_map(view, map, earlier.iter().find(|held| held.corner == map.corner));
     let (held, patches): (Vec<_>, Vec<_>) = maps.iter().map(plan).collect::<Result<_>>()?;
     view.leave_note(layer, held)?;
@@ -91,7 +91,7 @@ pub(super) fn draw_layer(view: &mut View, layer: Slot, maps: &[Map]) -> Result<(
         let (desc, eraser) = (casting(), draw.gpu().pipeline(&erasing())?);
         // Setting it compiles it now, and not when something first moves.
         draw.set_pipeline(&eraser)?;
-        patches.into_iter().flatten().try_for_each(|Patch { viewport, scissor, camera, casters }| {
+        patches.into_iter().flatten().try_for_each(|MapPatch { viewport, scissor, camera, casters }| {
             draw.pass().set_viewport(viewport)?;
             draw.pass().set_scissor(scissor)?;
             if keeps_any {
