@@ -58,7 +58,7 @@ impl Footprint {
             let shading = &objects.batches().get(drawable.batch).shading;
             revision = revision.filter(|_| !shading.shapes_itself());
             let cut = if shading.is_masked() { cache.surface_edits() } else { 0 };
-            let hash = scrambled(FxBuildHasher.hash_one((slot, drawable.stamp, cut)));
+            let hash = scrambled(FxBuildHasher.hash_one((slot, objects.stamps[slot], cut)));
             for (sums, cell) in
                 edges.iter_mut().zip(cells_of(objects.sphere(slot), &to_clip, stretch).to_array())
             {

@@ -1,6 +1,8 @@
-use std::{cmp::Reverse, fmt};
+use std::fmt;
 
 use engine_resources::{AttachmentCost, Profile, TextureFormat, Violation};
+
+use crate::order::sort_by_rank;
 
 /// One colour attachment of the G-buffer. Passes and shaders find it by its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,7 +35,9 @@ impl GBufferLayout {
     pub fn new(extra: &[GBufferChannel]) -> Self {
         let mut extra = extra.to_vec();
         // The most aligned go first, so that none needs padding.
-        extra.sort_by_key(|channel| Reverse(channel.format.target_component_alignment()));
+        sort_by_rank(&mut extra, |channel| {
+            !u64::from(channel.format.target_component_alignment().unwrap_or(0))
+        });
         Self([&BUILT_IN[..], &extra].concat())
     }
 

@@ -17,6 +17,7 @@ mod graph;
 mod lighting;
 mod lights;
 mod needs;
+mod order;
 mod pass;
 mod pass_list;
 pub mod passes;

@@ -10,6 +10,7 @@ use crate::{
     DrawList, Result, Visible,
     cache::{Batch, BatchId, Batches, SceneCache},
     cull::Frustum,
+    order::{greatest_first, sort_by_rank},
     uploads::Uploads,
 };
 
@@ -43,6 +44,8 @@ struct Seen {
 pub(crate) struct Sorter {
     opaque: Vec<Seen>,
     blended: Vec<Seen>,
+    /// For each opaque object.
+    buckets: Vec<u32>,
     starts: Vec<u32>,
     slots: Vec<u32>,
     /// The distance step of each batch's nearest object.
@@ -65,14 +68,16 @@ type Found<'b> = (&'b Rc<Batch>, u32, Range<u32>);
 
 /// Orders draws from near to far, as far as that changes no more pipelines or textures. Cut-outs stay last.
 fn nearest_first(mut draws: Vec<Found>) -> Rc<[(Rc<Batch>, Range<u32>)]> {
-    let step = |&(_, step, _): &Found| step;
+    let step = |&(_, step, _): &Found| u64::from(step);
     let mut runs: Vec<_> = draws.chunk_by_mut(|a, b| a.0.shares_pipeline_with(b.0)).collect();
     for same_shading in
         runs.iter_mut().flat_map(|run| run.chunk_by_mut(|a, b| Rc::ptr_eq(&a.0.shading, &b.0.shading)))
     {
-        same_shading.sort_by_key(step);
+        sort_by_rank(same_shading, step);
     }
-    runs.sort_by_cached_key(|run| (run[0].0.shading.is_masked(), run.iter().map(step).min()));
+    sort_by_rank(&mut runs, |run| {
+        u64::from(run[0].0.shading.is_masked()) << 32 | run.iter().map(step).min().unwrap_or(0)
+    });
     runs.into_iter().flatten().map(|(batch, _, instances)| (Rc::clone(batch), instances.clone())).collect()
 }
 
@@ -142,7 +147,7 @@ impl Sorter {
                 distance - radius,
                 distance + radius,
             );
-            if drawable.is_sorted && !casters_only {
+            if drawable.is_sorted() && !casters_only {
                 self.blended.push(seen);
             } else {
                 // By its far side, a floor comes after what stands on it and hides it.
@@ -168,8 +173,8 @@ impl Sorter {
         let distances = nearest..farthest;
         let opaque = nearest_first(self.sort_opaque(batches, &distances));
 
-        let order = |seen: &Seen| batches.get(seen.batch).shading.draw_order;
-        self.blended.sort_by(|a, b| order(a).cmp(&order(b)).then(b.distance.total_cmp(&a.distance)));
+        let order = |seen: &Seen| u64::from(batches.get(seen.batch).shading.draw_order.abs_diff(i8::MIN));
+        sort_by_rank(&mut self.blended, |seen| order(seen) << 32 | greatest_first(seen.distance));
         let blended = self.blended.chunk_by(|a, b| a.batch == b.batch).map(|run| {
             let start = self.slots.len() as u32;
             self.slots.extend(run.iter().map(|seen| seen.slot));
@@ -192,10 +197,6 @@ impl Sorter {
         let most = (self.opaque.len().max(MIN_BUCKETS) / batches.room().max(1)).max(1);
         let shift = (last_step as usize / most + 1).next_power_of_two().ilog2();
         let each = (last_step >> shift) as usize + 1;
-        let bucket = |seen: &Seen| {
-            let step = distance_step(seen.distance).saturating_sub(first_step).min(last_step);
-            seen.batch.index() * each + (step >> shift) as usize
-        };
 
         self.starts.clear();
         self.starts.resize(batches.room() * each, 0);
@@ -203,10 +204,17 @@ impl Sorter {
         self.nearest.resize(batches.room(), u32::MAX);
         self.slots.resize(self.opaque.len(), 0);
         let (starts, nearest, slots) = (&mut self.starts[..], &mut self.nearest[..], &mut self.slots[..]);
-        for seen in &self.opaque {
-            starts[bucket(seen)] += 1;
-            nearest[seen.batch.index()] = nearest[seen.batch.index()].min(distance_step(seen.distance));
-        }
+        self.buckets.clear();
+        self.buckets.extend(self.opaque.iter().map(|seen| {
+            let (batch, step) = (seen.batch.index(), distance_step(seen.distance));
+            let bucket = batch * each + (step.saturating_sub(first_step).min(last_step) >> shift) as usize;
+            starts[bucket] += 1;
+            // A store for every object would make each wait for the last.
+            if step < nearest[batch] {
+                nearest[batch] = step;
+            }
+            bucket as u32
+        }));
         let (mut found, mut end) = (Vec::new(), 0);
         for &batch in order.iter().filter(|batch| nearest[batch.index()] != u32::MAX) {
             let start = end;
@@ -215,8 +223,8 @@ impl Sorter {
             }
             found.push((batches.get(batch), nearest[batch.index()], start..end));
         }
-        for seen in &self.opaque {
-            let next = &mut starts[bucket(seen)];
+        for (seen, &bucket) in self.opaque.iter().zip(&self.buckets) {
+            let next = &mut starts[bucket as usize];
             slots[*next as usize] = seen.slot;
             *next += 1;
         }

@@ -20,6 +20,7 @@ use super::{
 use crate::{
     Result,
     cull::{Frustum, RUN, SphereBlock, Spheres},
+    order::sort_by_rank,
     shader_layout::rows_of,
 };
 
@@ -49,21 +50,32 @@ struct InstanceRecord {
 pub(crate) struct Drawable {
     pub(crate) batch: BatchId,
     layers: Layers,
-    /// Whether it has a batch, and what that batch's shading says.
-    is_admitted: bool,
-    pub(crate) is_sorted: bool,
-    is_solid: bool,
+    role: Role,
     /// What its appearance says.
     may_cast_shadow: bool,
     pub(crate) is_seen: bool,
-    /// What `last_change` was when it last changed.
-    pub(crate) stamp: u32,
+}
+
+/// What an object's batch makes of it.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    /// It has none yet.
+    Waiting,
+    Opaque,
+    /// It has a draw order or a depth state of its own.
+    SortedSolid,
+    SeeThrough,
 }
 
 impl Drawable {
     #[inline]
+    pub(crate) fn is_sorted(self) -> bool {
+        self.role != Role::Opaque
+    }
+
+    #[inline]
     pub(crate) fn casts_shadow(self) -> bool {
-        self.may_cast_shadow && self.is_solid
+        self.may_cast_shadow && self.role != Role::SeeThrough
     }
 }
 
@@ -83,6 +95,7 @@ struct Block<'b> {
     records: &'b mut [InstanceRecord],
     spheres: SphereBlock<'b>,
     placed: &'b mut [Drawable],
+    stamps: &'b mut [u32],
     requests: &'b mut [Option<Request>],
     stamp: u32,
     left: Leftovers,
@@ -122,7 +135,7 @@ impl Block<'_> {
         let (material, placed) =
             ((*self.materials.get(object.drawn()?.material.slot())?)?, &mut self.placed[index]);
         (placed.layers, placed.may_cast_shadow) = (appearance.layers, appearance.casts_shadow);
-        (placed.is_seen, placed.stamp) = (!appearance.is_shadow_only, self.stamp);
+        (placed.is_seen, self.stamps[index]) = (!appearance.is_shadow_only, self.stamp);
         self.records[index] = InstanceRecord {
             rows: rows_of(object.world),
             material: material.texel,
@@ -142,6 +155,8 @@ pub(crate) struct GpuObjects {
     records: Records<InstanceRecord>,
     spheres: Spheres,
     placed: Vec<Drawable>,
+    /// What `last_change` was when each last changed.
+    pub(crate) stamps: Vec<u32>,
     requests: Vec<Option<Request>>,
     admission: Admission,
     /// A box around every place that an object has been in. A flat scene has a flat one, which its spheres do not.
@@ -156,6 +171,7 @@ impl GpuObjects {
             records: Records::new(gpu, "instances")?,
             spheres: Spheres::default(),
             placed: Vec::new(),
+            stamps: Vec::new(),
             requests: Vec::new(),
             admission: Admission::default(),
             extent: Bounds::EMPTY,
@@ -185,10 +201,12 @@ impl GpuObjects {
     pub(crate) fn admit(&mut self) {
         let stamp = self.last_change.wrapping_add(1);
         self.admission.admit(|slot, batch, batches| {
-            let (is_sorted, is_solid) =
-                (batches.get(batch).shading.is_sorted(), batches.get(batch).shading.casts_shadow());
-            self.placed[slot] =
-                Drawable { batch, is_admitted: true, is_sorted, is_solid, stamp, ..self.placed[slot] };
+            let role = match &batches.get(batch).shading {
+                shading if !shading.casts_shadow() => Role::SeeThrough,
+                shading if shading.is_sorted() => Role::SortedSolid,
+                _ => Role::Opaque,
+            };
+            (self.placed[slot], self.stamps[slot]) = (Drawable { batch, role, ..self.placed[slot] }, stamp);
             self.last_change = stamp;
         });
     }
@@ -214,7 +232,7 @@ impl GpuObjects {
         mut visit: impl FnMut(usize, Drawable, f32, f32),
     ) {
         self.spheres.for_each_seen(frustum, also, |slot, distance, radius| {
-            if self.placed[slot].is_admitted && self.placed[slot].layers.overlaps(layers) {
+            if self.placed[slot].role != Role::Waiting && self.placed[slot].layers.overlaps(layers) {
                 visit(slot, self.placed[slot], distance, radius);
             }
         });
@@ -234,16 +252,14 @@ impl GpuObjects {
         let unplaced = Drawable {
             batch: BatchId::default(),
             layers: Layers(0),
-            is_admitted: false,
-            is_sorted: false,
-            is_solid: false,
+            role: Role::Waiting,
             may_cast_shadow: false,
             is_seen: false,
-            stamp: 0,
         };
         self.records.values.resize(slots, InstanceRecord::zeroed());
         self.spheres.resize(slots);
         self.placed.resize(slots, unplaced);
+        self.stamps.resize(slots, 0);
         self.requests.resize(slots, None);
 
         // An object that is new or has changed is placed anyway, but one whose assets have must be found.
@@ -252,7 +268,7 @@ impl GpuObjects {
             materials.arrived.iter().flat_map(|&material| scene.material_table().users(material));
         let mut users: Vec<_> =
             of_meshes.chain(of_materials).filter(|&slot| self.requests[slot].is_some()).collect();
-        users.sort_unstable();
+        sort_by_rank(&mut users, |&slot| slot as u64);
         users.dedup();
         let mut unbatched = users.clone();
         for left in self.place_changed(parts, after, &users) {
@@ -264,8 +280,9 @@ impl GpuObjects {
             }
         }
         for slot in unbatched {
-            self.placed[slot].is_admitted =
-                self.admission.ask((slot, scene.node_in(slot)), self.requests[slot], meshes, materials);
+            if !self.admission.ask((slot, scene.node_in(slot)), self.requests[slot], meshes, materials) {
+                self.placed[slot].role = Role::Waiting;
+            }
         }
         self.admission.batches.tidy();
         self.records.upload(gpu)
@@ -285,10 +302,11 @@ impl GpuObjects {
             self.records.values.par_chunks_mut(BLOCK),
             self.spheres.par_blocks(BLOCK),
             self.placed.par_chunks_mut(BLOCK),
+            self.stamps.par_chunks_mut(BLOCK),
             self.requests.par_chunks_mut(BLOCK),
         );
         let pieces = pieces.into_par_iter().enumerate().with_min_len(if is_much { 1 } else { usize::MAX });
-        let leftovers = pieces.map(|(index, (records, spheres, placed, requests))| {
+        let leftovers = pieces.map(|(index, (records, spheres, placed, stamps, requests))| {
             let slots = index * BLOCK..index * BLOCK + records.len();
             let mut block = Block {
                 scene,
@@ -297,6 +315,7 @@ impl GpuObjects {
                 records,
                 spheres,
                 placed,
+                stamps,
                 requests,
                 stamp,
                 left: Leftovers {

@@ -8,8 +8,11 @@ use engine_scene::{Bounds, Camera, NodeId, Probe, Revision, Scene, Transform, Vi
 use glam::{Affine3A, Quat, Vec3, Vec4};
 
 use super::{albedo_table, prefilter};
-use crate::shader_layout::rows_of;
 use crate::{Result, cull::Frustum};
+use crate::{
+    order::{greatest_first, sort_by_rank},
+    shader_layout::rows_of,
+};
 
 /// The length of `list` in the shader.
 const MAX_PROBES: usize = 64;
@@ -186,7 +189,7 @@ impl Probes {
             .map(|(layer, (placed, _))| (layer, placed))
             .collect();
         let volume = |placed: &ProbeBox| placed.to_world.matrix3.determinant().abs();
-        seen.sort_by(|a, b| volume(a.1).total_cmp(&volume(b.1)));
+        sort_by_rank(&mut seen, |(_, placed)| greatest_first(-volume(placed)));
         let mut uniform = ProbesUniform { count: [seen.len() as u32; 4], ..Zeroable::zeroed() };
         for (record, (layer, placed)) in uniform.list.iter_mut().zip(seen) {
             let fade_rate = (reach(&placed.probe) - 1.0).max(Vec3::splat(1e-4)).recip().extend(0.0);

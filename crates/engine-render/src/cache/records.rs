@@ -5,7 +5,7 @@ use std::ops::Range;
 use bytemuck::Pod;
 use engine_resources::{Buffer, BufferUsages, Gpu, Limit};
 
-use crate::Result;
+use crate::{Result, order::sort_by_rank};
 
 /// Each write has a fixed cost. With more changed ranges than this, the smallest gaps are uploaded too, unless
 /// that would take longer than a write.
@@ -51,7 +51,7 @@ impl<T: Pod> Records<T> {
             self.buffer = gpu.buffer(self.label, BufferUsages::STORAGE, size)?;
             self.mark(0..self.values.len());
         }
-        self.changed.sort_unstable_by_key(|range| range.start);
+        sort_by_rank(&mut self.changed, |range| range.start as u64);
         join_nearest(&mut self.changed, WIDEST_GAP_BYTES / size_of::<T>());
         for range in self.changed.drain(..) {
             gpu.write_buffer(&self.buffer, (range.start * size_of::<T>()) as u64, &self.values[range])?;

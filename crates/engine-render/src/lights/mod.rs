@@ -8,7 +8,12 @@ use engine_resources::{BufferUsages, Gpu, Resource};
 use engine_scene::{Light, LightKind, Scene, ViewCamera};
 use glam::{DVec3, Quat, UVec3, Vec3, Vec4};
 
-use crate::{Result, cull::Frustum, uploads::Uploads};
+use crate::{
+    Result,
+    cull::Frustum,
+    order::{greatest_first, sort_by_rank},
+    uploads::Uploads,
+};
 
 /// The length of `suns` in the shader.
 const MAX_SUNS: usize = 4;
@@ -133,13 +138,13 @@ impl Lights {
                 self.local.push(ViewLight { importance: placed.importance / distance_squared, ..placed });
             }
         }
-        self.suns.sort_by(|a, b| b.importance.total_cmp(&a.importance));
+        sort_by_rank(&mut self.suns, |sun| greatest_first(sun.importance));
         if self.suns.len() > MAX_SUNS {
             gpu.warn_once(format!("of the scene's directional lights, only the brightest {MAX_SUNS} shine"));
         }
         self.suns.truncate(MAX_SUNS);
         let rank = |light: &ViewLight| if light.light.casts_shadow { light.importance } else { -1.0 };
-        self.local.sort_by(|a, b| rank(b).total_cmp(&rank(a)));
+        sort_by_rank(&mut self.local, |light| greatest_first(rank(light)));
     }
 
     /// `map_scale` turns the environment's texels into its map's radiance.

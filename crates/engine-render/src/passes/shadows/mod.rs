@@ -10,7 +10,7 @@ use engine_resources::{CompareFunction, Gpu, SamplerDesc, Shader, TextureDesc, T
 use map::{FIRST_LOCAL_MAP, MAX_LOCAL_LIGHTS, ShadowsUniform};
 use redraw::{draw_layer, warm_up};
 
-use crate::{Content, Needs, Pass, Provider, Quality, Result, Settings, Term, View};
+use crate::{Content, Needs, Pass, Provider, Quality, Result, Settings, Term, View, order::sort_by_rank};
 
 /// Draws the shadow maps of the lights that cast shadows, and provides them to the lighting. A map is kept for as
 /// long as it does not move, and is drawn again only where casters do.
@@ -101,7 +101,7 @@ impl Pass for Shadows {
             side,
             if view.is_warm_up() { 1 } else { layers.max(1) },
         ))?;
-        maps.sort_by_key(|map| map.layer);
+        sort_by_rank(&mut maps, |map| map.layer.into());
         if view.is_warm_up() {
             warm_up(view, array.layer(0))?;
         } else {

@@ -1,12 +1,12 @@
 //! Shares layers among point and spot lights, as squares whose sides are powers of two.
 
-use std::{cmp::Reverse, f32::consts::FRAC_PI_4};
+use std::f32::consts::FRAC_PI_4;
 
 use engine_scene::{Camera, LightKind, Transform, ViewCamera};
 use glam::Vec3;
 
 use super::map::{Coverage, FILTER_REACH, Map};
-use crate::{Result, ViewLight};
+use crate::{Result, ViewLight, order::sort_by_rank};
 
 const CUBE_FACES: [Vec3; 6] = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z];
 
@@ -68,7 +68,7 @@ pub(super) fn share(
 ) -> Result<Vec<Vec<Map>>> {
     let sides = tile_sides(lights, layer_side, layers as usize);
     let mut order: Vec<_> = (0..lights.len()).collect();
-    order.sort_by_key(|&index| Reverse(sides[index]));
+    sort_by_rank(&mut order, |&index| !u64::from(sides[index]));
     let (mut maps, mut used_texels): (Vec<_>, u64) = (lights.iter().map(|_| Vec::new()).collect(), 0);
     for index in order {
         let (light, side) = (&lights[index], sides[index]);
