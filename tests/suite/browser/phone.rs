@@ -128,6 +128,9 @@ fn a_download_that_never_ends_holds_up_no_drop_and_is_cancelled() -> Result {
     std::fs::write(&model, Gltf::square().glb())?;
     browser.drop_files(&json!([model]));
     browser.wait_for("document.title == 'viewer: square.glb'");
+    // The status window takes a frame to shrink, once the bar for the model has gone.
+    let shown = browser.eval("seen.frames");
+    browser.wait_for(&format!("seen.frames > {shown} + 3"));
     assert!(is_panel(&browser.screenshot(), STATUS));
     tap(&mut browser, OK_OR_CANCEL);
     assert!(!is_panel(&browser.screenshot(), STATUS));

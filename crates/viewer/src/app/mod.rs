@@ -127,8 +127,8 @@ impl App {
         if let Some(failure) = &tick.failure {
             self.fail(engine, &anyhow!("{failure}"))?;
             tick.set_title(self.show.args.config().title);
-        } else if engine.last_frame().is_some() && is_whole {
-            self.undo = None;
+        } else if engine.last_frame().is_some() && is_whole && self.undo.take().is_some() {
+            tick.set_title(self.show.args.config().title);
         }
         self.read_keys(tick);
         if let Err(error) = self.follow_wishes(engine, tick) {
@@ -223,7 +223,6 @@ impl App {
             && let Some((args, files)) = self.openings.poll(&self.show)?
         {
             self.replace_show(engine, args, files)?;
-            tick.set_title(self.show.args.config().title);
         }
         Ok(())
     }
