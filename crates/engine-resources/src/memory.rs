@@ -1,6 +1,6 @@
 use std::{cell::Cell, rc::Rc};
 
-/// What a [`Gpu`] holds now. A resource that was drawn with lives on for a few frames after its last handle.
+/// What a [`Gpu`](crate::Gpu) holds now. A resource that was drawn with lives on for a few frames after its last handle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the names say it")]

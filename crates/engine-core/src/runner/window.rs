@@ -24,6 +24,9 @@ use crate::{Engine, Error};
 /// With nothing to present, nothing waits for the display, so the loop waits this long.
 const SKIPPED_FRAME: Duration = Duration::from_millis(16);
 
+/// In frames. A world that streams all the time may never be whole on a slow device.
+const LONGEST_START: u32 = 300;
+
 struct Redraw(Weak<Window>);
 
 impl Wake for Redraw {
@@ -173,8 +176,9 @@ impl<Update> Running<Update> {
             drawn => (drawn?, None),
         };
         self.clock.end_frame(Instant::now());
-        let is_whole = frame.is_some() && self.game.engine.renderer().progress().is_done();
-        if is_whole && !std::mem::replace(&mut self.has_drawn, true) {
+        let progress = self.game.engine.renderer().progress();
+        let is_ready = frame.is_some() && (progress.is_done() || progress.frames() > LONGEST_START);
+        if is_ready && !std::mem::replace(&mut self.has_drawn, true) {
             self.host.announce_first_frame();
         }
         let pause = match frame {
