@@ -45,7 +45,7 @@ pub(super) struct Running<Update> {
     hud_events: super::hud_events::HudEvents,
     window: Arc<Window>,
     host: Host,
-    has_drawn: bool,
+    has_announced: bool,
     clock: Clock,
     pace: Pace,
     is_suspended: bool,
@@ -64,7 +64,7 @@ impl<Update> Running<Update> {
             game,
             window,
             host,
-            has_drawn: false,
+            has_announced: false,
             clock: Clock::default(),
             pace: Pace::default(),
             is_suspended: false,
@@ -168,7 +168,7 @@ impl<Update> Running<Update> {
         self.host.set_takes_text(self.game.engine.hud_context().egui_wants_keyboard_input());
         self.carry_out(&requests);
 
-        let is_unseen = (self.is_hidden && self.has_drawn) || size.width == 0 || size.height == 0;
+        let is_unseen = (self.is_hidden && self.has_announced) || size.width == 0 || size.height == 0;
         let frame;
         let notify = || self.window.pre_present_notify();
         (frame, self.game.tick.failure) = match self.game.engine.render_unless(is_unseen, &notify) {
@@ -178,7 +178,7 @@ impl<Update> Running<Update> {
         self.clock.end_frame(Instant::now());
         let progress = self.game.engine.renderer().progress();
         let is_ready = frame.is_some() && (progress.is_done() || progress.frames() > LONGEST_START);
-        if is_ready && !std::mem::replace(&mut self.has_drawn, true) {
+        if is_ready && !std::mem::replace(&mut self.has_announced, true) {
             self.host.announce_first_frame();
         }
         let pause = match frame {
