@@ -3,7 +3,7 @@
 import super::environment::environment_radiance;
 import super::lights::lights;
 import super::probes::probe_radiance;
-import super::reflector::{Reflector, facing};
+import super::reflector::{Reflector, entering_share, facing};
 import super::surface::{Surface, brightest, normalize_or};
 import super::tables::lobe_fit;
 import super::transmission::transmitted;
@@ -53,13 +53,27 @@ fn open_share(peak: vec3f, roughness: f32, normal: vec3f, bent: vec3f, open: f32
     return mix(saturate(shares.x / max(shares.y, 1e-3)), open, roughness * roughness);
 }
 
+// A stretched lobe reflects as a cylinder does whose axis lies across the stretch (McAuley, 2015).
+@if(anisotropy) fn stretched_normal(surface: Surface, reflector: Reflector) -> vec3f {
+    let axis = reflector.frame[1];
+    let of_cylinder = normalize_or(reflector.viewer - axis * dot(axis, reflector.viewer), surface.normal);
+    let unbent = 1.0 - surface.anisotropy * (1.0 - surface.roughness);
+    return normalize_or(mix(of_cylinder, surface.normal, unbent * unbent * unbent * unbent), surface.normal);
+}
+
 fn ambient_light(surface: Surface, reflector: Reflector, relative: vec3f, pixel: vec2f) -> vec3f {
     let lobe = reflector.lobe;
-    let peak = fitted_lobe(surface.normal, reflector.viewer, surface.roughness, vec2f(brightest(reflector.f0), reflector.f90) * lobe);
-    let glossy_albedo = reflector.f0 * lobe.x + reflector.f90 * lobe.y;
+    @if(anisotropy) let mirror = stretched_normal(surface, reflector);
+    @else let mirror = surface.normal;
+    let peak = fitted_lobe(mirror, reflector.viewer, surface.roughness, vec2f(brightest(reflector.f0), reflector.f90) * lobe);
+    var glossy_albedo = reflector.f0 * lobe.x + reflector.f90 * lobe.y;
     let fresnel = reflector.dielectric_fresnel;
-    let entering = 1.0 - dot(fresnel, lobe) - scattered_albedo(vec3f(fresnel.x), fresnel.y, lobe).x;
-    let scattered = mix(scattered_albedo(surface.reflectance * surface.specular, surface.specular, lobe), scattered_albedo(surface.base_color, 1.0, lobe), surface.metallic);
+    let entering = entering_share(surface, reflector, dot(fresnel, lobe) + scattered_albedo(vec3f(fresnel.x), fresnel.y, lobe).x);
+    var scattered = mix(scattered_albedo(surface.reflectance * surface.specular, surface.specular, lobe), scattered_albedo(surface.base_color, 1.0, lobe), surface.metallic);
+    @if(iridescence) {
+        glossy_albedo = mix(glossy_albedo, reflector.film * (lobe.x + lobe.y), surface.iridescence);
+        scattered = mix(scattered, scattered_albedo(reflector.film, 1.0, vec2f(lobe.x + lobe.y, 0.0)), surface.iridescence);
+    }
     let matt_albedo = scattered + select(reflector.diffuse_color * entering, vec3f(0.0), surface.has_lightmap);
 
     var bent = surface.normal;
@@ -76,7 +90,8 @@ fn ambient_light(surface: Surface, reflector: Reflector, relative: vec3f, pixel:
     }
     let matt = diffuse_light(relative, bent, pixel) * matt_open;
     var radiance = matt_albedo * matt + glossy_albedo * glossy_light(relative, peak, pixel) * glossy_open;
-    @if(transmission) radiance += transmitted(surface, relative, reflector.viewer) * (surface.transmission * (1.0 - surface.metallic) * entering);
+    @if(transmission) radiance += transmitted(surface, relative, reflector.viewer) * reflector.passed_through * entering;
+    @if(diffuse_transmission) radiance += diffuse_light(relative, -surface.normal, pixel) * reflector.scattered_through * (entering * surface.occlusion);
     radiance *= reflector.under_layers;
     @if(sheen) radiance += reflector.sheen_albedo * matt * (1.0 - reflector.coat_albedo);
     @if(clearcoat) {

@@ -11,6 +11,14 @@ struct Arrival {
     illuminance: vec3f,
 }
 
+// The normal of the side or the layer that a light would meet. It faces away if there is none.
+fn lit_normal(surface: Surface, towards: vec3f) -> vec3f {
+    let faces = dot(towards, surface.normal) > 0.0;
+    @if((transmission || diffuse_transmission) && !custom_light) return select(-surface.normal, surface.normal, faces);
+    @elif(clearcoat && !custom_light) return select(surface.clearcoat_normal, surface.normal, faces);
+    @else return surface.normal;
+}
+
 // The scene's ambient light, exposed.
 fn uniform_ambient() -> vec3f {
     return lights.ambient;
@@ -22,9 +30,10 @@ fn sun_count() -> u32 {
 
 fn sun_arrival_relative(sun: u32, surface: Surface, relative: vec3f) -> Arrival {
     let towards = lights.suns[sun].towards;
-    var lit = f32(dot(towards, surface.normal) > 0.0);
+    let normal = lit_normal(surface, towards);
+    var lit = f32(dot(towards, normal) > 0.0);
     @if(provided_shadows) if lit > 0.0 && surface.receives_shadow {
-        lit = package::provided_shadows::sun_shadow(sun, relative, surface.normal, towards);
+        lit = package::provided_shadows::sun_shadow(sun, relative, normal, towards);
     }
     return Arrival(lit > 0.0, towards, lights.suns[sun].illuminance * lit);
 }
@@ -43,7 +52,8 @@ fn local_arrival_relative(entry: u32, surface: Surface, relative: vec3f) -> Arri
         let offset = place.xyz - relative;
         let distance_squared = max(dot(offset, offset), 1e-4);
         let reach = distance_squared * place.w;
-        if reach >= 1.0 || dot(offset, surface.normal) <= 0.0 {
+        let normal = lit_normal(surface, offset);
+        if reach >= 1.0 || dot(offset, normal) <= 0.0 {
             return out;
         }
         let towards = normalize(offset);
@@ -55,7 +65,7 @@ fn local_arrival_relative(entry: u32, surface: Surface, relative: vec3f) -> Arri
         }
         var share = fade * fade / distance_squared;
         @if(provided_shadows) if share > 0.0 && surface.receives_shadow {
-            share *= package::provided_shadows::local_shadow((texel - lights.first_light_texel) / 3u, relative, surface.normal, towards);
+            share *= package::provided_shadows::local_shadow((texel - lights.first_light_texel) / 3u, relative, normal, towards);
         }
         out = Arrival(share > 0.0, towards, power.rgb * share);
     }

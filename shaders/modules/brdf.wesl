@@ -23,6 +23,14 @@ fn smith_visibility(n_dot_l: f32, n_dot_v: f32, alpha: f32) -> f32 {
     return 0.5 / max(from_view + from_light, 1e-7);
 }
 
+// GGX's distribution times Smith's visibility, for another alpha along x than along y. Directions are in the lobe's frame.
+fn stretched_ggx(viewer: vec3f, light: vec3f, halfway: vec3f, alphas: vec2f) -> f32 {
+    let slopes = halfway / vec3f(alphas, 1.0);
+    let distribution = 1.0 / (PI * alphas.x * alphas.y * dot(slopes, slopes) * dot(slopes, slopes) + 1e-20);
+    let masking = light.z * length(viewer * vec3f(alphas, 1.0)) + viewer.z * length(light * vec3f(alphas, 1.0));
+    return distribution * 0.5 / max(masking, 1e-7);
+}
+
 // How far Schlick's Fresnel term has risen from f0 towards 1.
 fn schlick_weight(v_dot_h: f32) -> f32 {
     let x = saturate(1.0 - v_dot_h);

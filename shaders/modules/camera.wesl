@@ -19,9 +19,21 @@ struct Camera {
     // What objects are placed relative to, and where the camera is from there.
     origin: vec3f,
     from_origin: vec3f,
+    // How far the matrices shift the picture, in pixels, while a pass needs jitter.
+    jitter: vec2f,
+    // What materials add to a texture's mip level.
+    mip_bias: f32,
+    // From 0 up to 1. It changes with the jitter, for noise that is to average out.
+    phase: f32,
 }
 
-@group(0) @binding(0) var<uniform> camera: Camera;
+@if(!two_moments) @group(0) @binding(0) var<uniform> camera: Camera;
+// The last frame's, without jitter, while a pass needs motion.
+@group(0) @binding(17) var<uniform> previous_camera: Camera;
+
+// A shader that places each vertex in both frames makes `camera` each of them in turn.
+@if(two_moments) @group(0) @binding(0) var<uniform> current_camera: Camera;
+@if(two_moments) var<private> camera: Camera;
 
 // The point in view space that a pixel and its depth show. Depth is reversed: 1 is near and 0 is far.
 fn view_position(uv: vec2f, depth: f32) -> vec3f {
@@ -66,4 +78,14 @@ fn relative_towards_viewer(relative: vec3f) -> vec3f {
 
 fn relative_distance(relative: vec3f) -> f32 {
     return -dot(camera.view_to_world[2].xyz, relative);
+}
+
+// The picture's height in metres, at a distance.
+fn view_height(distance: f32) -> f32 {
+    return 2.0 * camera.clip_to_view[1].y * select(1.0, distance, camera.eye.w > 0.0);
+}
+
+// Brings a line or a point a few pixels' widths nearer, so that a face that it lies on does not cut it.
+fn lifted_off_faces(relative: vec3f) -> vec3f {
+    return relative + relative_towards_viewer(relative) * (3.0 * view_height(relative_distance(relative)) / camera.size.y);
 }

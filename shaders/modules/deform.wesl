@@ -4,17 +4,29 @@
 //
 // A skin, which poses may share, is 3 matrix rows for each joint.
 
-import super::object_data::{object_data, object_floats};
+import super::object_data::{object_data, object_floats, object_words};
 
 // `object_data` also has two texels for each target that moves a vertex:
 //
 //   | position delta, the target's index | normal delta, tangent delta in 10 + 10 + 10 bits |
+//
+// Under `morphed_surface` three more follow:
+//
+//   | colour delta | deltas of the first two UV sets | of the other two |
+@if(morphed_surface) const MORPH_TEXELS = 5u;
+@else const MORPH_TEXELS = 2u;
 
-// The sums for the position, the normal and the tangent. `texels` is the vertex's range of `object_data`.
-fn morph_deltas(pose: u32, texels: vec2u) -> mat3x3f {
-    let counts = object_data[pose].xy;
-    var sums = mat3x3f();
-    for (var texel = texels.x; texel < texels.y; texel += 2u) {
+struct MorphDeltas {
+    // The position, the normal and the tangent.
+    shape: mat3x3f,
+    surface: mat3x4f,
+}
+
+// `texels` is the vertex's range of `object_data`.
+fn morph_deltas(pose: u32, texels: vec2u) -> MorphDeltas {
+    let counts = object_words(pose).xy;
+    var sums: MorphDeltas;
+    for (var texel = texels.x; texel < texels.y; texel += MORPH_TEXELS) {
         let first = object_data[texel];
         if first.w >= counts.y {
             break;
@@ -23,7 +35,8 @@ fn morph_deltas(pose: u32, texels: vec2u) -> mat3x3f {
         if weight != 0.0 {
             let second = object_data[texel + 1u];
             let tangent = (vec3f((vec3u(second.w) >> vec3u(0u, 10u, 20u)) & vec3u(1023u)) - 512.0) / 255.0;
-            sums += mat3x3f(bitcast<vec3f>(first.xyz), bitcast<vec3f>(second.xyz), tangent) * weight;
+            sums.shape += mat3x3f(bitcast<vec3f>(first.xyz), bitcast<vec3f>(second.xyz), tangent) * weight;
+            @if(morphed_surface) sums.surface += mat3x4f(object_floats(texel + 2u), object_floats(texel + 3u), object_floats(texel + 4u)) * weight;
         }
     }
     return sums;

@@ -1,9 +1,10 @@
-// The vertex stage of every pass that draws the scene. The mesh decides the flags `normals`, `uv0`, `uv1`,
-// `tangents`, `colors`, `skinned`, `eight_joints` and `morphed`; the material decides `depth_biased` and `custom_…`.
+// The vertex stage of every pass that draws the scene. The mesh decides the flags `normals`, `uv0` to `uv3`, `tangents`,
+// `colors`, `skinned`, `eight_joints`, `morphed`, `morphed_surface` and `thin`;
+// the material decides `depth_biased` and `custom_…`.
 
-import super::camera::{camera, relative_towards_viewer};
-import super::deform::{morph_deltas, weighted_joints};
-import super::object_data::{object_data, object_floats};
+import super::camera::{camera, lifted_off_faces, relative_towards_viewer};
+import super::deform::{MorphDeltas, morph_deltas, weighted_joints};
+import super::object_data::{object_floats, object_words};
 import super::point::Point;
 import super::surface::normalize_or;
 
@@ -31,7 +32,9 @@ struct Vertex {
     @if(skinned) @location(8) weights: vec4f,
     @if(eight_joints) @location(9) more_joints: vec4u,
     @if(eight_joints) @location(10) more_weights: vec4f,
-    @if(morphed) @location(11) morph_texels: vec2u,
+    @if(morphed || morphed_surface) @location(11) morph_texels: vec2u,
+    @if(uv2) @location(12) uv2: vec2f,
+    @if(uv3) @location(13) uv3: vec2f,
 }
 
 struct Fragment {
@@ -48,6 +51,10 @@ struct Fragment {
     @if(custom_code) @location(8) origin: vec3f,
     // `position` less the camera's.
     @location(9) relative: vec3f,
+    @if(uv2) @location(10) uv2: vec2f,
+    @if(uv3) @location(11) uv3: vec2f,
+    // From where it is to where it was in the last frame.
+    @if(two_moments) @location(12) way_back: vec3f,
 }
 
 fn point_of(in: Fragment) -> Point {
@@ -69,17 +76,21 @@ fn point_of(in: Fragment) -> Point {
 }
 
 fn transform_vertex(in: Vertex) -> Fragment {
-    let instance = instances[in.instance];
+    return place_vertex(in, instances[in.instance]);
+}
+
+fn place_vertex(in: Vertex, instance: Instance) -> Fragment {
     var rows = instance.rows;
     @if(skinned) {
-        let pose = object_data[instance.pose];
+        let pose = object_words(instance.pose);
         if pose.x > 0u {
             rows = weighted_joints(pose.z, pose.x, in.joints, in.weights);
             @if(eight_joints) rows += weighted_joints(pose.z, pose.x, in.more_joints, in.more_weights);
         }
     }
-    var deltas = mat3x3f();
-    @if(morphed) deltas = morph_deltas(instance.pose, in.morph_texels);
+    var morph: MorphDeltas;
+    @if(morphed || morphed_surface) morph = morph_deltas(instance.pose, in.morph_texels);
+    let deltas = morph.shape;
     let x = rows[0].xyz;
     let y = rows[1].xyz;
     let z = rows[2].xyz;
@@ -94,9 +105,12 @@ fn transform_vertex(in: Vertex) -> Fragment {
     // Cofactors keep normals at right angles to the surface under any scale, with no inverse.
     @if(normals) out.normal = handedness * normalize_or((in.normal + deltas[1]) * mat3x3f(cross(y, z), cross(z, x), cross(x, y)), vec3f(0.0));
     @if(tangents) out.tangent = vec4f(normalize_or((in.tangent.xyz + deltas[2]) * mat3x3f(x, y, z), vec3f(0.0)), in.tangent.w * handedness);
-    @if(uv0) out.uv0 = in.uv0;
-    @if(uv1) out.uv1 = in.uv1;
-    @if(colors) out.color = in.color;
+    @if(uv0) out.uv0 = in.uv0 + morph.surface[1].xy;
+    @if(uv1) out.uv1 = in.uv1 + morph.surface[1].zw;
+    @if(uv2) out.uv2 = in.uv2 + morph.surface[2].xy;
+    @if(uv3) out.uv3 = in.uv3 + morph.surface[2].zw;
+    @if(colors && morphed_surface) out.color = saturate(in.color + morph.surface[0]);
+    @elif(colors) out.color = in.color;
     @if(custom_code) out.local = in.position;
     @if(custom_code) out.origin = vec4f(0.0, 0.0, 0.0, 1.0) * instance.rows + camera.origin;
     @if(custom_displace) {
@@ -108,6 +122,7 @@ fn transform_vertex(in: Vertex) -> Fragment {
         @if(uv0) out.uv0 = moved.uv;
     }
     var tested = out.relative;
+    @if(thin) tested = lifted_off_faces(tested);
     @if(depth_biased) tested += relative_towards_viewer(tested) * object_floats(instance.material + 6u).z;
     out.pixel = camera.relative_to_clip * vec4f(tested, 1.0);
     return out;

@@ -1,5 +1,6 @@
 // A material's textures, in the order of `TextureRole`. It decides the flags `has_…_texture` and `packed_occlusion`.
 
+import super::camera::camera;
 import super::geometry::Fragment;
 import super::object_data::object_floats;
 
@@ -33,6 +34,16 @@ import super::object_data::object_floats;
 @group(2) @binding(27) var sheen_roughness_sampler: sampler;
 @group(2) @binding(28) var thickness_texture: texture_2d<f32>;
 @group(2) @binding(29) var thickness_sampler: sampler;
+@group(2) @binding(30) var iridescence_texture: texture_2d<f32>;
+@group(2) @binding(31) var iridescence_sampler: sampler;
+@group(2) @binding(32) var iridescence_thickness_texture: texture_2d<f32>;
+@group(2) @binding(33) var iridescence_thickness_sampler: sampler;
+@group(2) @binding(34) var anisotropy_texture: texture_2d<f32>;
+@group(2) @binding(35) var anisotropy_sampler: sampler;
+@group(2) @binding(36) var diffuse_transmission_texture: texture_2d<f32>;
+@group(2) @binding(37) var diffuse_transmission_sampler: sampler;
+@group(2) @binding(38) var diffuse_transmission_color_texture: texture_2d<f32>;
+@group(2) @binding(39) var diffuse_transmission_color_sampler: sampler;
 
 // What is absent is white.
 struct MaterialTexels {
@@ -51,8 +62,15 @@ struct MaterialTexels {
     clearcoat_normal: vec4f,
     sheen_roughness: vec4f,
     thickness: vec4f,
+    iridescence: vec4f,
+    iridescence_thickness: vec4f,
+    anisotropy: vec4f,
+    diffuse_transmission: vec4f,
+    diffuse_transmission_color: vec4f,
+    base_color_uv: vec2f,
     normal_uv: vec2f,
     clearcoat_normal_uv: vec2f,
+    anisotropy_uv: vec2f,
 }
 
 // Each texture in use has two texels: the rows of its transform, with its set of coordinates in w.
@@ -61,31 +79,40 @@ fn next_uv(in: Fragment, texel: ptr<function, u32>) -> vec2f {
     *texel += 2u;
     var uv = vec2f(0.0);
     @if(uv0) uv = in.uv0;
-    @if(uv1) uv = select(uv, in.uv1, rows[0].w > 0.0);
+    @if(uv1) uv = select(uv, in.uv1, rows[0].w == 1.0);
+    @if(uv2) uv = select(uv, in.uv2, rows[0].w == 2.0);
+    @if(uv3) uv = select(uv, in.uv3, rows[0].w == 3.0);
     return vec4f(uv, 1.0, 0.0) * rows;
 }
 
 fn sample_material(in: Fragment, first_texel: u32) -> MaterialTexels {
     let w = vec4f(1.0);
-    var out = MaterialTexels(w, w, w, w, w, w, w, w, w, w, w, w, w, w, w, vec2f(), vec2f());
+    var out = MaterialTexels(w, w, w, w, w, w, w, w, w, w, w, w, w, w, w, w, w, w, w, w, vec2f(), vec2f(), vec2f(), vec2f());
     var texel = first_texel;
-    @if(has_base_color_texture) out.base_color = textureSample(base_color_texture, base_color_sampler, next_uv(in, &texel));
+    @if(has_base_color_texture) out.base_color_uv = next_uv(in, &texel);
+    @if(has_base_color_texture) out.base_color = textureSampleBias(base_color_texture, base_color_sampler, out.base_color_uv, camera.mip_bias);
     @if(has_normal_texture) out.normal_uv = next_uv(in, &texel);
-    @if(has_normal_texture) out.normal = textureSample(normal_texture, normal_sampler, out.normal_uv);
-    @if(has_metallic_roughness_texture) out.metallic_roughness = textureSample(metallic_roughness_texture, metallic_roughness_sampler, next_uv(in, &texel));
-    @if(has_emissive_texture) out.emissive = textureSample(emissive_texture, emissive_sampler, next_uv(in, &texel));
-    @if(has_lightmap_texture) out.lightmap = textureSample(lightmap_texture, lightmap_sampler, next_uv(in, &texel));
-    @if(has_transmission_texture) out.transmission = textureSample(transmission_texture, transmission_sampler, next_uv(in, &texel));
-    @if(has_occlusion_texture) out.occlusion = textureSample(occlusion_texture, occlusion_sampler, next_uv(in, &texel));
+    @if(has_normal_texture) out.normal = textureSampleBias(normal_texture, normal_sampler, out.normal_uv, camera.mip_bias);
+    @if(has_metallic_roughness_texture) out.metallic_roughness = textureSampleBias(metallic_roughness_texture, metallic_roughness_sampler, next_uv(in, &texel), camera.mip_bias);
+    @if(has_emissive_texture) out.emissive = textureSampleBias(emissive_texture, emissive_sampler, next_uv(in, &texel), camera.mip_bias);
+    @if(has_lightmap_texture) out.lightmap = textureSampleBias(lightmap_texture, lightmap_sampler, next_uv(in, &texel), camera.mip_bias);
+    @if(has_transmission_texture) out.transmission = textureSampleBias(transmission_texture, transmission_sampler, next_uv(in, &texel), camera.mip_bias);
+    @if(has_occlusion_texture) out.occlusion = textureSampleBias(occlusion_texture, occlusion_sampler, next_uv(in, &texel), camera.mip_bias);
     @if(packed_occlusion) out.occlusion = out.metallic_roughness;
-    @if(has_clearcoat_texture) out.clearcoat = textureSample(clearcoat_texture, clearcoat_sampler, next_uv(in, &texel));
-    @if(has_sheen_color_texture) out.sheen_color = textureSample(sheen_color_texture, sheen_color_sampler, next_uv(in, &texel));
-    @if(has_specular_color_texture) out.specular_color = textureSample(specular_color_texture, specular_color_sampler, next_uv(in, &texel));
-    @if(has_specular_texture) out.specular = textureSample(specular_texture, specular_sampler, next_uv(in, &texel));
-    @if(has_clearcoat_roughness_texture) out.clearcoat_roughness = textureSample(clearcoat_roughness_texture, clearcoat_roughness_sampler, next_uv(in, &texel));
+    @if(has_clearcoat_texture) out.clearcoat = textureSampleBias(clearcoat_texture, clearcoat_sampler, next_uv(in, &texel), camera.mip_bias);
+    @if(has_sheen_color_texture) out.sheen_color = textureSampleBias(sheen_color_texture, sheen_color_sampler, next_uv(in, &texel), camera.mip_bias);
+    @if(has_specular_color_texture) out.specular_color = textureSampleBias(specular_color_texture, specular_color_sampler, next_uv(in, &texel), camera.mip_bias);
+    @if(has_specular_texture) out.specular = textureSampleBias(specular_texture, specular_sampler, next_uv(in, &texel), camera.mip_bias);
+    @if(has_clearcoat_roughness_texture) out.clearcoat_roughness = textureSampleBias(clearcoat_roughness_texture, clearcoat_roughness_sampler, next_uv(in, &texel), camera.mip_bias);
     @if(has_clearcoat_normal_texture) out.clearcoat_normal_uv = next_uv(in, &texel);
-    @if(has_clearcoat_normal_texture) out.clearcoat_normal = textureSample(clearcoat_normal_texture, clearcoat_normal_sampler, out.clearcoat_normal_uv);
-    @if(has_sheen_roughness_texture) out.sheen_roughness = textureSample(sheen_roughness_texture, sheen_roughness_sampler, next_uv(in, &texel));
-    @if(has_thickness_texture) out.thickness = textureSample(thickness_texture, thickness_sampler, next_uv(in, &texel));
+    @if(has_clearcoat_normal_texture) out.clearcoat_normal = textureSampleBias(clearcoat_normal_texture, clearcoat_normal_sampler, out.clearcoat_normal_uv, camera.mip_bias);
+    @if(has_sheen_roughness_texture) out.sheen_roughness = textureSampleBias(sheen_roughness_texture, sheen_roughness_sampler, next_uv(in, &texel), camera.mip_bias);
+    @if(has_thickness_texture) out.thickness = textureSampleBias(thickness_texture, thickness_sampler, next_uv(in, &texel), camera.mip_bias);
+    @if(has_iridescence_texture) out.iridescence = textureSampleBias(iridescence_texture, iridescence_sampler, next_uv(in, &texel), camera.mip_bias);
+    @if(has_iridescence_thickness_texture) out.iridescence_thickness = textureSampleBias(iridescence_thickness_texture, iridescence_thickness_sampler, next_uv(in, &texel), camera.mip_bias);
+    @if(has_anisotropy_texture) out.anisotropy_uv = next_uv(in, &texel);
+    @if(has_anisotropy_texture) out.anisotropy = textureSampleBias(anisotropy_texture, anisotropy_sampler, out.anisotropy_uv, camera.mip_bias);
+    @if(has_diffuse_transmission_texture) out.diffuse_transmission = textureSampleBias(diffuse_transmission_texture, diffuse_transmission_sampler, next_uv(in, &texel), camera.mip_bias);
+    @if(has_diffuse_transmission_color_texture) out.diffuse_transmission_color = textureSampleBias(diffuse_transmission_color_texture, diffuse_transmission_color_sampler, next_uv(in, &texel), camera.mip_bias);
     return out;
 }

@@ -16,13 +16,11 @@ fn visible_normal(in: Fragment, side: f32) -> vec3f {
     }
 }
 
-// Tilts a normal by a texel whose x runs along u, and whose y runs up the image.
-fn mapped_normal(in: Fragment, normal: vec3f, side: f32, uv: vec2f, encoded: vec4f, scale: f32) -> vec3f {
-    let texel = (encoded.xyz * 2.0 - 1.0) * vec3f(scale, scale, 1.0);
+// The directions along u, and up the image.
+fn tangent_frame(in: Fragment, normal: vec3f, side: f32, uv: vec2f) -> mat2x3f {
     @if(tangents) {
         let tangent = normalize_or(in.tangent.xyz, vec3f(0.0));
-        let bitangent = cross(normal, tangent) * in.tangent.w;
-        return normalize_or(tangent * side * texel.x + bitangent * texel.y + normal * texel.z, normal);
+        return mat2x3f(tangent * side, cross(normal, tangent) * in.tangent.w);
     }
     @else {
         let across = dpdx(uv);
@@ -31,9 +29,13 @@ fn mapped_normal(in: Fragment, normal: vec3f, side: f32, uv: vec2f, encoded: vec
         let along_u = dpdx(in.relative) * down.y - dpdy(in.relative) * across.y;
         let along_v = dpdy(in.relative) * across.x - dpdx(in.relative) * down.x;
         let tangent = normalize_or(along_u - normal * dot(normal, along_u), vec3f(0.0));
-        let bitangent = -normalize_or(along_v - normal * dot(normal, along_v), vec3f(0.0));
-        return normalize_or((tangent * texel.x + bitangent * texel.y) * orientation + normal * texel.z, normal);
+        return mat2x3f(tangent, -normalize_or(along_v - normal * dot(normal, along_v), vec3f(0.0))) * orientation;
     }
+}
+
+fn mapped_normal(in: Fragment, normal: vec3f, side: f32, uv: vec2f, encoded: vec4f, scale: f32) -> vec3f {
+    let texel = encoded.xyz * 2.0 - 1.0;
+    return normalize_or(tangent_frame(in, normal, side, uv) * (texel.xy * scale) + normal * texel.z, normal);
 }
 
 // Widens a lobe by how far the normal turns within a pixel (Tokuyoshi and Kaplanyan, 2019). A pixel is a box,

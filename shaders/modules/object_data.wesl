@@ -2,6 +2,16 @@
 // targets, and each node's tint and values.
 @group(1) @binding(1) var<storage, read> object_data: array<vec4u>;
 
+@if(two_moments) @group(1) @binding(3) var<storage, read> previous_object_data: array<vec4u>;
+@if(two_moments) var<private> is_previous: bool;
+
+fn object_words(texel: u32) -> vec4u {
+    @if(two_moments) if is_previous {
+        return previous_object_data[texel];
+    }
+    return object_data[texel];
+}
+
 fn object_floats(texel: u32) -> vec4f {
-    return bitcast<vec4f>(object_data[texel]);
+    return bitcast<vec4f>(object_words(texel));
 }

@@ -3,8 +3,6 @@
 //   x: the bits of its distance from the camera
 //   y: how the open directions lean away from the normal, 8 + 8 + 8 bits | the share that is open, 8 bits
 
-import super::camera::camera;
-
 // The distance where nothing was drawn.
 const NOTHING = 1e15;
 
@@ -20,9 +18,4 @@ fn occlusion_bytes(bits: u32) -> vec4f {
 
 fn decode_occlusion(bytes: vec4f) -> vec4f {
     return bytes / vec4f(vec3f(127.0), 255.0) - vec4f(1.0, 1.0, 1.0, 0.0);
-}
-
-// The picture's height in metres, at a distance.
-fn view_height(distance: f32) -> f32 {
-    return 2.0 * camera.clip_to_view[1].y * select(1.0, distance, camera.eye.w > 0.0);
 }

@@ -1,4 +1,5 @@
-// The picture before anything blended was drawn, for blended materials and for passes that read `opaque_color`.
+// The picture before anything blended was drawn, for blended materials and for passes that read `opaque_color`. Glass,
+// and what is drawn over glass, find in it the blended things behind that glass as well.
 
 import super::camera::camera;
 import super::environment::linear_sampler;

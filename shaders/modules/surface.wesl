@@ -36,6 +36,16 @@ struct Surface {
 
     // Goes to the game's own G-buffer channel.
     channel: vec4f,
+    // As the layers above. The film's thickness is in nanometres.
+    dispersion: f32,
+    diffuse_transmission: f32,
+    diffuse_transmission_color: vec3f,
+    iridescence: f32,
+    iridescence_ior: f32,
+    iridescence_thickness: f32,
+    anisotropy: f32,
+    // In the world: along it, highlights stretch.
+    anisotropy_direction: vec3f,
 }
 
 fn normalize_or(vector: vec3f, otherwise: vec3f) -> vec3f {

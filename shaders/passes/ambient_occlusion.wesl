@@ -1,9 +1,9 @@
 // GTAO (Jimenez and others, 2016), from distances alone, at half size.
 
 import engine::brdf::PI;
-import engine::camera::camera;
+import engine::camera::{camera, view_height};
 import engine::fullscreen::{Fullscreen, fullscreen_vertex};
-import engine::occlusion::{NOTHING, pack_occlusion, view_height};
+import engine::occlusion::{NOTHING, pack_occlusion};
 import engine::surface::normalize_or;
 
 struct Search {

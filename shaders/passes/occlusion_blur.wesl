@@ -1,9 +1,9 @@
 // Averages occlusion over those of 4x4 texels that lie on the same surface. With the flag `wide` it takes 8 from
 // further out that are also about as open, which smooths the blotches that few samples leave, and keeps creases.
 
-import engine::camera::camera;
+import engine::camera::{camera, view_height};
 import engine::fullscreen::{Fullscreen, fullscreen_vertex};
-import engine::occlusion::{NOTHING, decode_occlusion, occlusion_bytes, pack_occlusion, view_height};
+import engine::occlusion::{NOTHING, decode_occlusion, occlusion_bytes, pack_occlusion};
 
 @group(1) @binding(0) var source: texture_2d<u32>;
 

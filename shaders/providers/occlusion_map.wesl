@@ -1,7 +1,7 @@
 // Occlusion from a half-size map, upsampled from those of four texels that lie at a pixel's own distance.
 
-import engine::camera::{camera, relative_distance};
-import engine::occlusion::{decode_occlusion, occlusion_bytes, view_height};
+import engine::camera::{camera, relative_distance, view_height};
+import engine::occlusion::{decode_occlusion, occlusion_bytes};
 
 @group(0) @binding(11) var occlusion_map: texture_2d<u32>;
 

@@ -16,6 +16,13 @@ fn coverage(texel: u32, source_length: u32) -> vec3f {
     return vec3f(half_length - f32(texel), half_length, f32(texel) + 1.0) / f32(source_length);
 }
 
+// A cut-out's colour is weighted by its alpha. Its first mip counts each texel as whole or absent, so that alpha is cover from
+// there on. It has one layer, and the cutoff's byte takes that one's place.
+fn counted(texel: vec4f, layer: u32) -> vec4f {
+    @if(cut_out) return select(vec4f(0.0), texel / max(texel.a, 1e-4), texel.a * 255.0 + 0.5 >= f32(layer));
+    @else return texel;
+}
+
 @fragment
 fn fragment(in: FullscreenLayer) -> @location(0) vec4f {
     let texel = vec2u(in.position.xy);
@@ -25,7 +32,7 @@ fn fragment(in: FullscreenLayer) -> @location(0) vec4f {
     var sum = vec4f(0.0);
     for (var y = 0u; y < taps.y; y++) {
         for (var x = 0u; x < taps.x; x++) {
-            sum += across[x] * down[y] * source_texel(texel * 2u + vec2u(x, y), in.layer);
+            sum += across[x] * down[y] * counted(source_texel(texel * 2u + vec2u(x, y), in.layer), in.layer);
         }
     }
     return sum;

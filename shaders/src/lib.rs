@@ -31,10 +31,10 @@ macro_rules! modules {
 }
 
 modules! {
-    "ambient" "arrival" "brdf" "camera" "color" "cube" "deform" "dispatch" "environment" "fog" "fullscreen"
-    "gbuffer" "geometry" "lighting" "lights" "material" "material_textures" "noise" "normals" "object_data"
+    "ambient" "arrival" "brdf" "camera" "color" "cube" "cut_out" "deform" "dispatch" "environment" "fog" "fullscreen"
+    "gbuffer" "geometry" "lighting" "lights" "material" "material_textures" "motion" "noise" "normals" "object_data"
     "occlusion" "octahedron" "output" "picture" "point" "probes" "real" "reflector" "snapshot" "surface" "tables" "texel"
-    "tone_curves" "transmission"
+    "thin_film" "tone_curves" "transmission"
 }
 
 macro_rules! programs {
@@ -59,11 +59,14 @@ programs! {
     HALF_DISTANCE "passes/half_distance.wesl"
     HUD "passes/hud.wesl"
     LINES "passes/lines.wesl"
+    MOTION "passes/motion.wesl"
     OCCLUSION_BLUR "passes/occlusion_blur.wesl"
     PRESENT "passes/present.wesl"
     SHADOWS "passes/shadows.wesl"
+    SHARPEN "passes/sharpen.wesl"
     SKY "passes/sky.wesl"
     SNAPSHOT "passes/snapshot.wesl"
+    TEMPORAL "passes/temporal.wesl"
     TONE_MAP "passes/tone_map.wesl"
     EQUIRECT_TO_CUBE "resources/equirect_to_cube.wesl"
     MIP "resources/mip.wesl"

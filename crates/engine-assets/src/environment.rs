@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use crate::{
     Problem,
     error::{Context, malformed},
-    image::{decode_file, only_face},
+    image::{Purpose, decode_file, only_face},
     job::Job,
 };
 
@@ -34,7 +34,7 @@ pub(crate) fn from_folder(folder: &Path, job: &Job) -> Result<Environment, Probl
     files.sort();
     let paths =
         FACE_NAMES.into_iter().map(|names| find_face(&files, names)).collect::<Result<Vec<_>, _>>()?;
-    let load = |path: &PathBuf| only_face(decode_file(path, &job.options.read(path)?, job)?);
+    let load = |path: &PathBuf| only_face(decode_file(path, &job.options.read(path)?, Purpose::Sky, job)?);
     let faces = paths
         .into_par_iter()
         .map(|path| load(path).in_part(format_args!("{:?}", path.file_name().unwrap_or_default())));

@@ -6,6 +6,9 @@ use image::{
 
 use crate::{LoadOptions, Problem};
 
+/// Far beyond the sun. Over more than this, dim texels would be too small for a float.
+const BRIGHTEST: f32 = 1e20;
+
 /// Converts pixels to one of the scene's two plain kinds, within the texture limit.
 pub(crate) fn fit(
     decoded: DynamicImage,
@@ -27,8 +30,11 @@ pub(crate) fn fit(
         let (mut floats, mut peak) = (decoded.into_rgb32f(), 1.0);
         if fitted != size {
             // Resizing clamps floats to 1, so they are brought below it and back.
-            peak = floats.iter().copied().fold(1.0, f32::max);
-            floats.iter_mut().for_each(|value| *value /= peak);
+            peak =
+                floats.iter().copied().filter(|value| value.is_finite()).fold(1.0, f32::max).min(BRIGHTEST);
+            floats
+                .iter_mut()
+                .for_each(|value| *value = if *value > 0.0 { value.min(peak) / peak } else { 0.0 });
             floats = resize(&floats, new_width, new_height, FilterType::Triangle);
         }
         Texels::RgbF32(floats.pixels().map(|pixel| pixel.0.map(|value| value * peak)).collect())

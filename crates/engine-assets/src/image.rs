@@ -1,14 +1,26 @@
 use std::{io::Cursor, path::Path};
 
 use engine_scene::Image;
-use image::{DynamicImage, ImageDecoder, ImageReader};
+use image::{DynamicImage, GenericImage, ImageDecoder, ImageReader, imageops};
 
-use crate::{Problem, error::malformed, fit::fit, job::Job};
+use crate::{Problem, error::malformed, fit::fit, job::Job, radiance};
 
 const KTX2_MAGIC: &[u8] = b"\xabKTX 20\xbb";
 
-pub(crate) fn decode_file(path: &Path, bytes: &[u8], job: &Job) -> Result<Vec<Image>, Problem> {
-    decode(bytes, job, &mut |warning| log::warn!("{path:?}: {warning}"))
+/// A texture is told what its bytes mean, and a sky takes them for sRGB.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Purpose {
+    Texture,
+    Sky,
+}
+
+pub(crate) fn decode_file(
+    path: &Path,
+    bytes: &[u8],
+    purpose: Purpose,
+    job: &Job,
+) -> Result<Vec<Image>, Problem> {
+    decode(bytes, purpose, job, &mut |warning| log::warn!("{path:?}: {warning}"))
 }
 
 pub(crate) fn only_face(faces: Vec<Image>) -> Result<Image, Problem> {
@@ -18,12 +30,21 @@ pub(crate) fn only_face(faces: Vec<Image>) -> Result<Image, Problem> {
 }
 
 /// One image, or the six faces of a cube.
-pub(crate) fn decode(bytes: &[u8], job: &Job, warn: &mut dyn FnMut(String)) -> Result<Vec<Image>, Problem> {
+#[cfg_attr(not(feature = "ktx2"), expect(unused_variables, reason = "only KTX2 says what its bytes mean"))]
+pub(crate) fn decode(
+    bytes: &[u8],
+    purpose: Purpose,
+    job: &Job,
+    warn: &mut dyn FnMut(String),
+) -> Result<Vec<Image>, Problem> {
     if bytes.starts_with(KTX2_MAGIC) {
         #[cfg(feature = "ktx2")]
-        return crate::ktx::decode(bytes, job, warn);
+        return crate::ktx::decode(bytes, purpose, job, warn);
         #[cfg(not(feature = "ktx2"))]
         return Err(malformed("it is KTX2, which needs the cargo feature `ktx2`"));
+    }
+    if bytes.starts_with(radiance::MAGIC) {
+        return Ok(vec![fit(radiance::decode(bytes, job)?, &job.options, warn)?]);
     }
     let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
     match reader.format() {
@@ -36,8 +57,22 @@ pub(crate) fn decode(bytes: &[u8], job: &Job, warn: &mut dyn FnMut(String)) -> R
     let mut limits = image::Limits::no_limits();
     limits.max_alloc = Some(job.options.max_bytes);
     reader.limits(limits);
-    let decoder = reader.into_decoder().map_err(malformed)?;
+    Ok(vec![fit(pixels_of(reader.into_decoder().map_err(malformed)?, job)?, &job.options, warn)?])
+}
+
+pub(crate) fn pixels_of(decoder: impl ImageDecoder, job: &Job) -> Result<DynamicImage, Problem> {
     let (width, height) = decoder.dimensions();
     job.spend(decoder.total_bytes().max((u64::from(width) * u64::from(height)).saturating_mul(4)))?;
-    Ok(vec![fit(DynamicImage::from_decoder(decoder).map_err(malformed)?, &job.options, warn)?])
+    DynamicImage::from_decoder(Box::new(decoder) as Box<dyn ImageDecoder>).map_err(malformed)
+}
+
+/// From left to right, and from top to bottom.
+pub(crate) fn flipped<I: GenericImage>(mut image: I, [across, down]: [bool; 2]) -> I {
+    if across {
+        imageops::flip_horizontal_in_place(&mut image);
+    }
+    if down {
+        imageops::flip_vertical_in_place(&mut image);
+    }
+    image
 }

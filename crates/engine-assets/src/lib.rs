@@ -14,6 +14,7 @@ mod loading;
 mod options;
 #[cfg(not(target_arch = "wasm32"))]
 mod package;
+mod radiance;
 mod source;
 
 #[cfg(target_arch = "wasm32")]

@@ -16,7 +16,7 @@ use crate::{
     LoadError, LoadOptions, Problem, Source, environment,
     error::{Context, malformed},
     gltf::{self, Parsed},
-    image,
+    image::{self, Purpose},
     job::Job,
 };
 
@@ -129,19 +129,26 @@ pub fn load_model(source: impl Into<Source>, options: &LoadOptions) -> Loading<M
     })
 }
 
-async fn load_faces(Source { path, reader }: Source, job: Arc<Job>) -> Result<Vec<Image>, Problem> {
+async fn load_faces(
+    Source { path, reader }: Source,
+    purpose: Purpose,
+    job: Arc<Job>,
+) -> Result<Vec<Image>, Problem> {
     let fetched = match reader {
         Some(reader) => Some(reader.read(&path, None, &job).await?),
         None => None,
     };
-    work(move || image::decode_file(&path, &fetched.map_or_else(|| job.options.read(&path), Ok)?, &job)).await
+    work(move || {
+        image::decode_file(&path, &fetched.map_or_else(|| job.options.read(&path), Ok)?, purpose, &job)
+    })
+    .await
 }
 
 /// Loads a PNG, JPEG or Radiance HDR file, whatever its extension; or WebP, EXR or KTX2, with their cargo features.
 pub fn load_image(source: impl Into<Source>, options: &LoadOptions) -> Loading<Image> {
     let source = source.into();
     Loading::new(source.path.clone(), options, async |_, job| {
-        image::only_face(load_faces(source, job).await?)
+        image::only_face(load_faces(source, Purpose::Texture, job).await?)
     })
 }
 
@@ -153,6 +160,6 @@ pub fn load_environment(source: impl Into<Source>, options: &LoadOptions) -> Loa
         if source.reader.is_none() && path.is_dir() {
             return work(move || environment::from_folder(&path, &job)).await;
         }
-        environment::from_faces(load_faces(source, job).await?)
+        environment::from_faces(load_faces(source, Purpose::Sky, job).await?)
     })
 }

@@ -18,6 +18,23 @@ const LADDER: [(Quality, f32); 10] = {
         (Low, 0.35),
     ]
 };
+/// With TAA, fewer pixels look better than a lower preset does.
+const LADDER_WITH_UPSCALER: [(Quality, f32); 10] = {
+    use Quality::{High, Low, Medium};
+    [
+        (High, 1.0),
+        (High, 0.85),
+        (High, 0.75),
+        (High, 0.67),
+        (Medium, 0.75),
+        (Medium, 0.67),
+        (Medium, 0.58),
+        (Low, 0.67),
+        (Low, 0.5),
+        (Low, 0.35),
+    ]
+};
+
 /// It judges the median of at least this many frames and seconds, so a stall alone changes nothing.
 const WINDOW: (usize, f32) = (5, 0.25);
 /// Within this share of the target, frames are on time.
@@ -46,6 +63,18 @@ struct Rung {
     slowdown: f32,
 }
 
+fn rungs_of(ladder: [(Quality, f32); 10], [worst, best]: [Quality; 2]) -> Vec<Rung> {
+    // The best that is allowed starts at full size.
+    let (mut rungs, top) = (Vec::<Rung>::new(), (best, 1.0));
+    for (quality, scale) in [top].into_iter().chain(ladder).filter(|&(quality, _)| quality <= best) {
+        let quality = quality.max(worst);
+        if rungs.last().is_none_or(|last| quality < last.quality || scale < last.scale) {
+            rungs.push(Rung { quality, scale, wait: FIRST_WAIT, slowdown: 1.0 });
+        }
+    }
+    rungs
+}
+
 impl Rung {
     fn work(&self) -> f32 {
         self.scale.powi(2) * PRESET_SHARE.powi(Quality::High as i32 - self.quality as i32)
@@ -57,6 +86,8 @@ impl Rung {
 #[derive(Clone, Debug)]
 pub struct Governor {
     target: f32,
+    presets: [Quality; 2],
+    has_upscaler: bool,
     rungs: Vec<Rung>,
     current: usize,
     frames: Vec<f32>,
@@ -79,17 +110,12 @@ impl Governor {
 
     /// It keeps to some presets. With only one, it changes only the scale.
     pub fn within(frame_time: Duration, presets: RangeInclusive<Quality>) -> Self {
-        let (worst, best) = (*presets.start(), *presets.end());
-        let mut rungs = Vec::<Rung>::new();
-        for (quality, scale) in LADDER.into_iter().filter(|&(quality, _)| quality <= best) {
-            let quality = quality.max(worst);
-            if rungs.last().is_none_or(|last| quality < last.quality || scale < last.scale) {
-                rungs.push(Rung { quality, scale, wait: FIRST_WAIT, slowdown: 1.0 });
-            }
-        }
+        let presets = [*presets.start(), *presets.end()];
         Self {
             target: frame_time.as_secs_f32(),
-            rungs,
+            rungs: rungs_of(LADDER, presets),
+            presets,
+            has_upscaler: false,
             current: 0,
             frames: Vec::new(),
             seconds_on_time: 0.0,
@@ -118,6 +144,18 @@ impl Governor {
 
     pub(crate) fn start_lowest(&mut self) {
         self.current = self.rungs.iter().position(|rung| rung.scale <= 0.5).unwrap_or(0);
+    }
+
+    /// Changes to the other ladder, at the best rung that is no more work.
+    #[doc(hidden)]
+    pub fn follow_upscaler(&mut self, has_upscaler: bool) {
+        if std::mem::replace(&mut self.has_upscaler, has_upscaler) != has_upscaler {
+            let now = self.rungs[self.current];
+            self.rungs = rungs_of(if has_upscaler { LADDER_WITH_UPSCALER } else { LADDER }, self.presets);
+            let fits = |rung: &Rung| rung.quality <= now.quality && rung.work() <= now.work();
+            self.current = self.rungs.iter().position(fits).unwrap_or(self.rungs.len() - 1);
+            (self.too_slow, self.last_gain) = (None, None);
+        }
     }
 
     pub(crate) fn presets(&self) -> Vec<Quality> {

@@ -17,25 +17,55 @@ pub(crate) struct CameraUniform {
     relative_to_clip: Mat4,
     origin: Vec4,
     from_origin: Vec4,
+    jitter: Vec2,
+    mip_bias: f32,
+    phase: f32,
 }
 
+/// How one frame samples the picture, for TAA.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Jitter {
+    /// In pixels, to the right and down.
+    pub(crate) offset: Vec2,
+    mip_bias: f32,
+    phase: f32,
+}
+
+impl Jitter {
+    /// Any run of Roberts' R2 sequence covers a pixel evenly. It starts at the centre. `scale` is the render scale.
+    pub(crate) fn of_frame(frame: u16, scale: f32) -> Self {
+        let [x, y, phase] = [0.754_877_666, 0.569_840_291, 0.618_033_989]
+            .map(|step| (0.5 + f64::from(frame) * step).fract() as f32);
+        Self { offset: Vec2::new(x, y) - 0.5, mip_bias: scale.log2() + MIP_BIAS, phase }
+    }
+}
+
+/// The mean of many samples can take finer textures than one.
+const MIP_BIAS: f32 = -0.5;
+
 impl CameraUniform {
-    pub(crate) fn new(view: &ViewCamera, origin: DVec3, seconds: f64) -> Self {
+    pub(crate) fn new(view: &ViewCamera, origin: DVec3, seconds: f64, jitter: Jitter) -> Self {
+        let (mut view, size) = (*view, Vec2::from(view.size.map(|length| length as f32)));
+        view.view_to_clip = Mat4::from_translation((jitter.offset / size * Vec2::new(2.0, -2.0)).extend(0.0))
+            * view.view_to_clip;
         Self {
             world_to_clip: view.world_to_clip(),
             world_to_view: view.world_to_view,
             view_to_world: view.view_to_world,
             clip_to_view: view.view_to_clip.inverse(),
             eye: if view.is_orthographic() { view.view_to_world.z_axis } else { view.view_to_world.w_axis },
-            size: view.size.map(|length| length as f32).into(),
+            size,
             exposure: view.camera.exposure,
             seconds: seconds as f32,
             relative_to_clip: view.shifted(-view.exact_position()).world_to_clip(),
             origin: origin.as_vec3().extend(0.0),
             from_origin: (view.exact_position() - origin).as_vec3().extend(0.0),
+            jitter: jitter.offset,
+            mip_bias: jitter.mip_bias,
+            phase: jitter.phase,
         }
     }
 }
 
 #[cfg(test)]
-crate::shader_layout::layout_test!(CameraUniform, "camera": world_to_clip, world_to_view, view_to_world, clip_to_view, eye, size, exposure, seconds, relative_to_clip, origin, from_origin);
+crate::shader_layout::layout_test!(CameraUniform, "camera": world_to_clip, world_to_view, view_to_world, clip_to_view, eye, size, exposure, seconds, relative_to_clip, origin, from_origin, jitter, mip_bias, phase);

@@ -164,6 +164,11 @@ impl SphereBlock<'_> {
         self.changed |= 1 << (index / RUN);
     }
 
+    #[inline]
+    pub(crate) fn has(&self, index: usize) -> bool {
+        self.runs[index / RUN][index % RUN / 4][3][index % 4] >= 0.0
+    }
+
     pub(crate) fn refit(&mut self) {
         for run in (0..self.runs.len()).filter(|run| self.changed >> run & 1 == 1) {
             let quads = &self.runs[run];

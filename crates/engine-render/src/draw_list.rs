@@ -2,14 +2,28 @@ use std::{ops::Range, rc::Rc};
 
 use engine_resources::Buffer;
 
-use crate::cache::Batch;
+use crate::cache::{Batch, Part};
+
+/// One instanced draw.
+#[derive(Clone)]
+pub(crate) struct Run {
+    pub(crate) batch: Rc<Batch>,
+    pub(crate) part: Part,
+    pub(crate) instances: Range<u32>,
+}
+
+impl Run {
+    fn writes_depth(&self) -> bool {
+        self.part == Part::Solid || self.batch.shading.writes_depth()
+    }
+}
 
 /// Visible objects, grouped into draws, for [`Draw::scene`](crate::Draw::scene). Clones are cheap.
 #[derive(Clone, Default)]
 pub struct DrawList {
     /// Each instance's slot, as a vertex buffer.
     pub(crate) instances: Option<Buffer>,
-    pub(crate) draws: Rc<[(Rc<Batch>, Range<u32>)]>,
+    pub(crate) draws: Rc<[Run]>,
 }
 
 impl std::fmt::Debug for DrawList {
@@ -26,18 +40,35 @@ impl DrawList {
 
     /// How many objects it draws.
     pub fn objects(&self) -> usize {
-        self.draws.iter().map(|(_, instances)| instances.len()).sum()
+        self.draws
+            .iter()
+            .filter(|run| matches!(run.part, Part::Whole | Part::Front))
+            .map(|run| run.instances.len())
+            .sum()
     }
 
-    /// Those whose materials the G-buffer cannot hold: with a clear coat, sheen or lighting of their own.
+    pub(crate) fn only(&self, is_kept: fn(&Run) -> bool) -> Self {
+        Self { draws: self.draws.iter().filter(|run| is_kept(run)).cloned().collect(), ..self.clone() }
+    }
+
+    /// Those whose materials the G-buffer cannot hold: with a layer such as a clear coat, or with lighting of their own.
     pub fn layered(&self) -> Self {
-        let draws = self.draws.iter().filter(|(batch, _)| batch.shading.is_layered()).cloned().collect();
-        Self { draws, ..self.clone() }
+        self.only(|run| run.batch.shading.is_layered())
+    }
+
+    /// What writes depth when its material decides that, and what does not.
+    pub fn by_depth_write(&self) -> [Self; 2] {
+        [self.only(Run::writes_depth), self.only(|run| !run.writes_depth())]
+    }
+
+    /// Whether any of its materials lets light through from what was drawn before.
+    pub fn has_glass(&self) -> bool {
+        self.draws.iter().any(|run| run.batch.shading.is_glass())
     }
 
     /// Whether any of its materials reads `opaque_color`.
     pub fn reads_snapshot(&self) -> bool {
-        self.draws.iter().any(|(batch, _)| batch.shading.reads_snapshot())
+        self.draws.iter().any(|run| run.batch.shading.reads_snapshot())
     }
 }
 
@@ -47,8 +78,12 @@ impl DrawList {
 pub struct Visible {
     /// The objects that are solid or cut out, roughly from near to far.
     pub opaque: DrawList,
-    /// Those that are blended, let light through, or have a draw order or a depth state of their own, from far to near.
+    /// Those that are blended, let light through, or have a draw order or a depth state of their own, from far to near
+    /// wherever they overlap. A two-sided shell comes as its back faces, and later as its front ones.
     pub sorted: DrawList,
+    /// The same, after the parts of blended ones whose alpha is 1, and cut before glass that is to show what came earlier. A
+    /// shader for these leaves out what it has drawn as solid, as `passes/forward.wesl` does.
+    pub strata: Vec<DrawList>,
     /// The distances in front of the camera between which they all lie.
     pub distances: Range<f32>,
 }

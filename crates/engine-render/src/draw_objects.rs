@@ -6,7 +6,8 @@ use engine_resources::PipelineDesc;
 
 use crate::{
     Draw, DrawList, Result,
-    cache::{Batch, Detail},
+    cache::{Batch, Detail, Part},
+    draw_list::Run,
 };
 
 impl Draw<'_, '_, '_> {
@@ -16,7 +17,7 @@ impl Draw<'_, '_, '_> {
         self.objects(list, desc, Detail::Surface)
     }
 
-    /// As [`scene`](Self::scene), for a shader that needs no clear coat or sheen. Fewer pipelines are compiled.
+    /// As [`scene`](Self::scene), for a shader that needs no layers, such as a clear coat. Fewer pipelines are compiled.
     pub fn base_layers(&mut self, list: &DrawList, desc: &PipelineDesc) -> Result<()> {
         self.objects(list, desc, Detail::Base)
     }
@@ -47,10 +48,12 @@ impl Draw<'_, '_, '_> {
         let flags = self.material_flags.iter().filter(|_| detail > Detail::Shape);
         let desc = flags.fold(desc.clone(), |desc, &flag| desc.flag(flag, true));
         list.instances.iter().try_for_each(|instances| self.pass().set_vertex_buffer(0, instances))?;
-        let mut previous: Option<&Batch> = None;
-        for (batch, instances) in list.draws.iter() {
-            if previous.is_none_or(|previous| !batch.shares_pipeline_with(previous)) {
-                let pipeline = self.gpu().pipeline(&batch.specialize(desc.clone(), detail));
+        let mut previous: Option<(&Batch, Part)> = None;
+        for Run { batch, part, instances } in list.draws.iter() {
+            if previous
+                .is_none_or(|(previous, its_part)| its_part != *part || !batch.shares_pipeline_with(previous))
+            {
+                let pipeline = self.gpu().pipeline(&batch.specialize(desc.clone(), detail, *part));
                 match pipeline.map_err(Into::into).and_then(|pipeline| self.set_pipeline(&pipeline)) {
                     Err(error) if error.is_compiling() => {
                         batch.is_blocked.set(true);
@@ -59,18 +62,18 @@ impl Draw<'_, '_, '_> {
                     other => other?,
                 }
             }
-            if previous.is_none_or(|previous| !Rc::ptr_eq(&previous.shading, &batch.shading)) {
+            if previous.is_none_or(|(previous, _)| !Rc::ptr_eq(&previous.shading, &batch.shading)) {
                 self.bind_all(&batch.shading.bindings);
             }
             let buffers = &batch.mesh.buffers;
-            if previous.is_none_or(|previous| !Rc::ptr_eq(&previous.mesh.buffers, buffers)) {
+            if previous.is_none_or(|(previous, _)| !Rc::ptr_eq(&previous.mesh.buffers, buffers)) {
                 (1..)
                     .zip(&buffers.streams)
                     .try_for_each(|(slot, stream)| self.pass().set_vertex_buffer(slot, stream))?;
                 self.pass().set_index_buffer(&buffers.indices, buffers.index_format)?;
             }
-            self.bound()?.draw_indexed(batch.mesh.indices.clone(), 0, instances.clone())?;
-            previous = Some(batch);
+            self.bound()?.draw_indexed(batch.mesh.indices_for(batch.sides(*part)), 0, instances.clone())?;
+            previous = Some((batch, *part));
         }
         Ok(())
     }

@@ -6,13 +6,14 @@
 use std::hash::BuildHasher;
 
 use engine_scene::ViewCamera;
-use glam::{Mat4, UVec4, Vec2, Vec4, Vec4Swizzles};
+
 use rustc_hash::FxBuildHasher;
 
-use crate::{cache::SceneCache, cull::Frustum};
-
-/// Along each side of a map.
-const CELLS: usize = 32;
+use crate::{
+    cache::SceneCache,
+    cells::{CELLS, Cells},
+    cull::Frustum,
+};
 
 /// Where a light's casters lie in its map, and what state they are in. See [`View::footprint`](crate::View::footprint).
 #[derive(Clone, Debug)]
@@ -26,19 +27,6 @@ pub struct Footprint {
     edges: [[u64; CELLS]; 4],
 }
 
-/// The cells of the left, top, right and bottom edges of a sphere's image.
-fn cells_of(sphere: Vec4, to_clip: &Mat4, stretch: Vec4) -> UVec4 {
-    let (center, radius) = (*to_clip * sphere.with_w(1.0), stretch * sphere.w);
-    let [nearest, farthest] = [center.w - radius.w, center.w + radius.w];
-    if nearest <= 0.0 {
-        return UVec4::new(0, 0, CELLS as u32 - 1, CELLS as u32 - 1);
-    }
-    let middle = center.xy() * Vec2::new(1.0, -1.0);
-    let [low, high] = [middle - radius.xy(), middle + radius.xy()];
-    let image = Vec4::from(((low / nearest).min(low / farthest), (high / nearest).max(high / farthest)));
-    ((image + 1.0) * (CELLS as f32 / 2.0)).as_uvec4().min(UVec4::splat(CELLS as u32 - 1))
-}
-
 impl Footprint {
     /// The camera is relative to the scene's origin.
     pub(crate) fn new(cache: &SceneCache, camera: &ViewCamera, reach: f32, earlier: Option<&Self>) -> Self {
@@ -49,7 +37,7 @@ impl Footprint {
         if let Some(same) = earlier.filter(|earlier| (earlier.lens, earlier.revision) == (lens, revision)) {
             return same.clone();
         }
-        let stretch = Vec4::from([0, 1, 2, 3].map(|row| to_clip.row(row).truncate().length()));
+        let cells = Cells::new(camera);
         let mut edges = [[0_u64; CELLS]; 4];
         objects.for_each_seen(&Frustum::of(camera).within(reach), None, layers, |slot, drawable, _, _| {
             if !drawable.casts_shadow() {
@@ -59,9 +47,7 @@ impl Footprint {
             revision = revision.filter(|_| !shading.shapes_itself());
             let cut = if shading.is_masked() { cache.surface_edits() } else { 0 };
             let hash = scrambled(FxBuildHasher.hash_one((slot, objects.stamps[slot], cut)));
-            for (sums, cell) in
-                edges.iter_mut().zip(cells_of(objects.sphere(slot), &to_clip, stretch).to_array())
-            {
+            for (sums, cell) in edges.iter_mut().zip(cells.of(objects.sphere(slot)).to_array()) {
                 sums[cell as usize] = sums[cell as usize].wrapping_add(hash);
             }
         });
@@ -92,33 +78,4 @@ impl Footprint {
 /// FxHash is nearly linear, so sums of it could cancel.
 fn scrambled(hash: u64) -> u64 {
     (hash ^ hash >> 31).wrapping_mul(hash | 1)
-}
-
-#[cfg(test)]
-mod tests {
-    use engine_scene::Camera;
-    use glam::{Affine3A, Vec3};
-
-    use super::*;
-
-    #[test]
-    fn the_cells_of_a_sphere_hold_every_point_of_it() {
-        let camera = ViewCamera::new(Camera::perspective(1.6, 0.01), &Affine3A::IDENTITY, [64; 2]).unwrap();
-        let to_clip = camera.world_to_clip();
-        let stretch = Vec4::from([0, 1, 2, 3].map(|row| to_clip.row(row).truncate().length()));
-        let offsets =
-            (0..27).map(|index| glam::IVec3::new(index % 3, index / 3 % 3, index / 9).as_vec3() - 1.0);
-        for center in offsets.clone().map(|offset| offset * 1.5 - Vec3::Z * 3.0) {
-            let cells = cells_of(center.extend(0.4), &to_clip, stretch);
-            assert!(cells.z - cells.x < CELLS as u32 / 2, "{center}: {cells}");
-            for point in offsets.clone().map(|offset| center + offset.normalize_or_zero() * 0.4) {
-                let image = to_clip.project_point3(point).truncate() * Vec2::new(0.5, -0.5) + 0.5;
-                let cell = (image * CELLS as f32).as_uvec2().min(glam::UVec2::splat(CELLS as u32 - 1));
-                assert!(
-                    cell.cmpge(cells.xy()).all() && cell.cmple(cells.zw()).all(),
-                    "{point}: {cell}, {cells}"
-                );
-            }
-        }
-    }
 }

@@ -1,5 +1,7 @@
 //! The frame from top to bottom.
 
+use std::hash::Hasher;
+
 use engine_resources::{Attachment, ColorTarget, Encoder, Gpu, RenderTargets, TextureFormat, fit_within};
 use engine_scene::{Background, Camera, NodeId, Scene, ViewCamera};
 use glam::Affine3A;
@@ -90,6 +92,13 @@ impl<'w> FrameWork<'w> {
             }
             last_shown = matches!(pane.target, Target::Display(_)).then_some((setup, target)).or(last_shown);
         }
+        // A HUD is no part of what settles.
+        self.scratch
+            .uploads
+            .digest
+            .take()
+            .into_iter()
+            .for_each(|digest| self.scratch.past.end_frame(digest.finish()));
         if let Some((setup, target)) = last_shown.filter(|_| self.router.passes.has_any(Stage::Hud)) {
             self.hud(encoder, setup, &target)?;
         }
@@ -151,9 +160,16 @@ impl<'w> FrameWork<'w> {
     ) -> Result<()> {
         let (size, limit) = (setup.camera.size, self.gpu.profile().max_texture_size());
         #[expect(clippy::manual_clamp, reason = "`clamp` would keep a NaN")]
-        let scale = (self.scale * pane.scale).max(SCALES[0]).min(SCALES[1]);
-        setup.camera.size =
-            fit_within(size.map(|length| ((length as f32 * scale).round() as u32).max(1)), limit);
+        let scaled = |scale: f32| {
+            fit_within(
+                size.map(|length| {
+                    ((length as f32 * scale.max(SCALES[0]).min(SCALES[1])).round() as u32).max(1)
+                }),
+                limit,
+            )
+        };
+        setup.camera.size = scaled(self.scale * pane.scale * pane.density);
+        setup.full_size = scaled(pane.density).max(setup.camera.size);
         let mut view = self.light(setup, lineup, first)?;
         lineup.plan(&mut view, Stage::HdrPost..=Stage::DisplayPost)?;
         present::resize(&mut view, fit_within(size, limit))?;
@@ -248,6 +264,7 @@ impl<'w> FrameWork<'w> {
                 kind,
                 node,
                 camera,
+                full_size: camera.size,
                 route,
                 display_format,
                 is_warm_up,

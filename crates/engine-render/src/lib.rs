@@ -5,11 +5,13 @@
 
 mod cache;
 mod camera;
+mod cells;
 mod content;
 mod cull;
 mod draw_list;
 mod draw_objects;
 mod error;
+mod far_to_near;
 mod footprint;
 mod frame;
 mod gbuffer;

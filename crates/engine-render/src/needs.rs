@@ -17,6 +17,12 @@ pub struct Needs {
     pub deferred: bool,
     /// `opaque_color` can be read.
     pub opaque_color: bool,
+    /// Motion vectors can be read, after the forward stage's built-in passes.
+    pub motion: bool,
+    /// If there are motion vectors, `object_motion` is of the view's size, and can be drawn to.
+    pub object_motion: bool,
+    /// The camera is shifted by a part of a pixel that changes in each frame.
+    pub jitter: bool,
     /// If not, a pass has said nothing, and may use any of these.
     pub is_declared: bool,
 }
@@ -25,7 +31,7 @@ impl Needs {
     /// For a pass that only draws, or works on textures of its own.
     pub const NOTHING: Self = Self::all(false);
 
-    /// For a pass that says nothing: it gets everything, and the G-buffer is drawn if a step reads it.
+    /// For a pass that says nothing: it gets all but motion and jitter, and the G-buffer is drawn if a step reads it.
     pub const UNDECLARED: Self = Self::all(true);
 
     const fn all(is_on: bool) -> Self {
@@ -35,6 +41,9 @@ impl Needs {
             gbuffer: is_on,
             deferred: is_on,
             opaque_color: is_on,
+            motion: false,
+            object_motion: false,
+            jitter: false,
             is_declared: !is_on,
         }
     }
@@ -63,6 +72,22 @@ impl Needs {
     pub const fn opaque_color(self) -> Self {
         Self { opaque_color: true, ..self.depth().hdr_color() }
     }
+
+    /// Also motion vectors to read.
+    pub const fn motion(self) -> Self {
+        Self { motion: true, ..self.depth() }
+    }
+
+    /// Also motion vectors to draw to, where another pass needs them. One that draws what moves marks it there.
+    pub const fn object_motion(self) -> Self {
+        Self { object_motion: true, ..self }
+    }
+
+    /// Also motion vectors and jitter, to smooth edges over time. The pass then runs in place of the preset's smoothing,
+    /// and only where no other [`Smoothing`](crate::Smoothing) was asked for.
+    pub const fn jitter(self) -> Self {
+        Self { jitter: true, ..self.motion() }
+    }
 }
 
 impl FromIterator<Self> for Needs {
@@ -73,6 +98,9 @@ impl FromIterator<Self> for Needs {
             gbuffer: a.gbuffer || b.gbuffer,
             deferred: a.deferred || b.deferred,
             opaque_color: a.opaque_color || b.opaque_color,
+            motion: a.motion || b.motion,
+            object_motion: a.object_motion || b.object_motion,
+            jitter: a.jitter || b.jitter,
             is_declared: a.is_declared && b.is_declared,
         })
     }

@@ -84,7 +84,7 @@ pub struct Passes {
 }
 
 /// Which passes were switched on, at one moment.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Hash)]
 pub(crate) struct Switches {
     enabled: Vec<u64>,
     /// Whether a preset, and not the game, had switched the edge filter off.
@@ -192,6 +192,13 @@ impl Passes {
         Switches { enabled: enabled.collect(), is_unfiltered_by_preset }
     }
 
+    /// Whether any has a need, and is switched on now or was so then.
+    pub(crate) fn any_needs(&self, then: Option<&Switches>, need: fn(Needs) -> bool) -> bool {
+        let runs =
+            |entry: &Entry| entry.is_enabled || then.is_some_and(|then| then.enabled.contains(&entry.id));
+        self.entries.iter().any(|entry| runs(entry) && need(entry.pass.needs()))
+    }
+
     /// Of those that a warm-up runs.
     pub(crate) fn are_all_declared(&self) -> bool {
         self.entries.iter().all(|entry| !entry.is_warmed_up() || entry.pass.needs().is_declared)
@@ -286,6 +293,10 @@ impl<'p> Lineup<'p> {
 
     pub(crate) fn leave_out<P: Pass>(&mut self) {
         self.0.retain(|(entry, _)| entry.kind != TypeId::of::<P>());
+    }
+
+    pub(crate) fn leave_out_those_with(&mut self, need: fn(Needs) -> bool) {
+        self.0.retain(|&(_, needs)| !need(needs));
     }
 
     pub(crate) fn plan<'f>(&self, view: &mut View<'f>, stages: RangeInclusive<Stage>) -> Result<()>

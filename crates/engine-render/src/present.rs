@@ -24,7 +24,7 @@ pub(crate) fn resize(view: &mut View, size: [u32; 2]) -> Result<()> {
     if scaled == size {
         return Ok(());
     }
-    view.set_size(size)?;
+    view.resize(size)?;
     let has_straight_alpha = view.is_transparent() && format == view.display_format();
     let full = view.transient("full-size colour", format);
     copy(view, shader().flag("shrink", scaled > size).flag("weigh_alpha", has_straight_alpha), full, None)

@@ -14,8 +14,9 @@ use crate::{
 
 /// Whether settings switch a type of pass on or off.
 pub(crate) fn switched(settings: &Settings, kind: TypeId) -> Option<bool> {
-    let has_filter =
-        settings.smoothing.map(|smoothing| matches!(smoothing, Smoothing::Edge | Smoothing::Msaa));
+    let has_filter = settings
+        .smoothing
+        .map(|smoothing| matches!(smoothing, Smoothing::Edge | Smoothing::Msaa | Smoothing::Temporal));
     let switches = [
         (TypeId::of::<Bloom>(), settings.bloom),
         (TypeId::of::<AmbientOcclusion>(), settings.occlusion),
@@ -36,15 +37,23 @@ impl<'r> Router<'r> {
     /// A view's settings with all that follows from them, and the passes that it runs up to a stage.
     pub(crate) fn lineup(&self, own: Settings, last: Stage) -> (Settings, Lineup<'r>) {
         let mut settings = own.or(self.recipe.pins);
+        let asked = settings.smoothing;
         settings = settings.or(settings.quality.map(Settings::of).unwrap_or_default());
         settings.quality.get_or_insert(self.recipe.quality);
         if self.recipe.switches.is_unfiltered_by_preset {
             settings.smoothing.get_or_insert(Smoothing::MsaaIfFree);
         }
-        (
-            settings,
-            self.passes.lineup(Stage::Once..=last, &self.recipe.switches, |kind| switched(&settings, kind)),
-        )
+        settings.glass_layers = settings.glass_layers.or(Settings::of(self.recipe.quality).glass_layers);
+        let mut lineup =
+            self.passes.lineup(Stage::Once..=last, &self.recipe.switches, |kind| switched(&settings, kind));
+        if asked.is_some_and(|asked| asked != Smoothing::Temporal) {
+            lineup.leave_out_those_with(|needs| needs.jitter);
+        }
+        if lineup.first_with(|needs| needs.jitter).is_some() {
+            settings.smoothing = Some(Smoothing::Temporal);
+            lineup.leave_out::<AntiAliasing>();
+        }
+        (settings, lineup)
     }
 
     pub(crate) fn path(&self, settings: &Settings, lineup: &Lineup) -> RenderPath {
@@ -79,6 +88,9 @@ impl<'r> Router<'r> {
             gpu.warn_once(format!(
                 "the forward path does not light the G-buffer, so what pass {pass:?} draws to it is lost"
             ));
+        }
+        if settings.smoothing == Some(Smoothing::Temporal) && !needs.jitter && display.is_some() {
+            gpu.warn_once("edges are filtered in place of TAA, because the pass `TemporalAntiAliasing` was not added, or is switched off");
         }
         let tone_maps: Vec<_> = lineup.all::<ToneMap>().collect();
         let tone = if let [(Stage::ToneMap, only)] = tone_maps[..] {

@@ -12,6 +12,9 @@ pub enum Smoothing {
     Msaa,
     /// By MSAA where that changes nothing else in the picture, and otherwise not at all. Low chooses this.
     MsaaIfFree,
+    /// By [`TemporalAntiAliasing`](crate::passes::TemporalAntiAliasing), which a game must have added. Once it has, this is
+    /// the choice at every preset.
+    Temporal,
 }
 
 /// Choices that hold whatever the preset, the governor and the passes' own fields say. `None` leaves one to them.
@@ -43,6 +46,8 @@ pub struct Settings {
     pub local_shadow_layers: Option<u8>,
     /// Whether its PCF spans 5x5 texels with 9 taps, as it does above Low, or 3x3 with 4.
     pub soft_shadows: Option<bool>,
+    /// How many times a view copies its picture for glass, which is how many panes show through each other.
+    pub glass_layers: Option<u8>,
 }
 
 macro_rules! choices {
@@ -63,16 +68,16 @@ macro_rules! choices {
 
 choices! {
     quality: Quality, path: RenderPath, smoothing: Smoothing, bloom: bool, occlusion: bool, occlusion_samples: [u8; 2],
-    shadows: bool, shadow_map_size: u32, cascades: u8, local_shadow_layers: u8, soft_shadows: bool
+    shadows: bool, shadow_map_size: u32, cascades: u8, local_shadow_layers: u8, soft_shadows: bool, glass_layers: u8
 }
 
 impl Settings {
     /// What a preset chooses.
     pub(crate) fn of(quality: Quality) -> Self {
-        let (map_size, cascades, local_layers, samples) = match quality {
-            Quality::Low => (1024, 2, 1, [1, 4]),
-            Quality::Medium => (1024, 4, 2, [2, 3]),
-            Quality::High => (2048, 4, 2, [2, 5]),
+        let (map_size, cascades, local_layers, samples, glass_layers) = match quality {
+            Quality::Low => (1024, 2, 1, [1, 4], 1),
+            Quality::Medium => (1024, 4, 2, [2, 3], 2),
+            Quality::High => (2048, 4, 2, [2, 5], 4),
         };
         let has_effects = quality > Quality::Low;
         Self::default()
@@ -85,5 +90,6 @@ impl Settings {
             .cascades(cascades)
             .local_shadow_layers(local_layers)
             .soft_shadows(has_effects)
+            .glass_layers(glass_layers)
     }
 }

@@ -8,9 +8,11 @@ use glam::Vec3;
 
 use crate::{
     DrawList, Result, Visible,
-    cache::{Batch, BatchId, Batches, SceneCache},
+    cache::{Batch, BatchId, Batches, Part, SceneCache},
     cull::Frustum,
-    order::{greatest_first, sort_by_rank},
+    draw_list::Run,
+    far_to_near::{FarToNear, SeeThrough},
+    order::sort_by_rank,
     uploads::Uploads,
 };
 
@@ -19,17 +21,14 @@ const MAX_LARGE: usize = 64;
 
 /// What is wanted of the objects before a camera.
 pub(crate) enum Query<'q> {
-    Seen,
+    /// With how many times glass may ask for the picture so far.
+    Seen { snapshots: u8 },
+    /// Those of them that may have moved since the last frame.
+    Moving,
     /// Those that cast a shadow, up to a distance.
-    Casters {
-        reach: f32,
-    },
+    Casters { reach: f32 },
     /// Those whose shadow can fall within `margin` of a slice of a view.
-    CastersInto {
-        view: &'q ViewCamera,
-        slice: Range<f32>,
-        margin: f32,
-    },
+    CastersInto { view: &'q ViewCamera, slice: Range<f32>, margin: f32 },
 }
 
 #[derive(Clone, Copy, Default)]
@@ -43,7 +42,7 @@ struct Seen {
 #[derive(Default)]
 pub(crate) struct Sorter {
     opaque: Vec<Seen>,
-    blended: Vec<Seen>,
+    blended: Vec<SeeThrough>,
     /// For each opaque object.
     buckets: Vec<u32>,
     starts: Vec<u32>,
@@ -67,7 +66,7 @@ fn distance_step(distance: f32) -> u32 {
 type Found<'b> = (&'b Rc<Batch>, u32, Range<u32>);
 
 /// Orders draws from near to far, as far as that changes no more pipelines or textures. Cut-outs stay last.
-fn nearest_first(mut draws: Vec<Found>) -> Rc<[(Rc<Batch>, Range<u32>)]> {
+fn nearest_first(mut draws: Vec<Found>) -> Vec<Run> {
     let step = |&(_, step, _): &Found| u64::from(step);
     let mut runs: Vec<_> = draws.chunk_by_mut(|a, b| a.0.shares_pipeline_with(b.0)).collect();
     for same_shading in
@@ -78,7 +77,14 @@ fn nearest_first(mut draws: Vec<Found>) -> Rc<[(Rc<Batch>, Range<u32>)]> {
     sort_by_rank(&mut runs, |run| {
         u64::from(run[0].0.shading.is_masked()) << 32 | run.iter().map(step).min().unwrap_or(0)
     });
-    runs.into_iter().flatten().map(|(batch, _, instances)| (Rc::clone(batch), instances.clone())).collect()
+    runs.into_iter()
+        .flatten()
+        .map(|(batch, _, instances)| Run {
+            batch: Rc::clone(batch),
+            part: Part::Whole,
+            instances: instances.clone(),
+        })
+        .collect()
 }
 
 /// For a warm-up: one object of no size for each kind of batch, hidden or not.
@@ -88,19 +94,37 @@ pub(crate) fn specimens(
     query: &Query,
     uploads: &mut Uploads,
 ) -> Result<Visible> {
-    let (mut opaque, mut sorted) = (Vec::new(), Vec::new());
+    let (mut opaque, mut strata) = (Vec::new(), vec![Vec::new(); 2]);
     for batch in cache.objects.batches().one_of_each_kind(layers) {
+        let run = |&part: &Part| Run { batch: batch.clone(), part, instances: 0..1 };
         match query {
-            Query::Seen if batch.shading.is_sorted() => sorted.push((batch.clone(), 0..1)),
+            Query::Seen { .. } | Query::Moving if batch.shading.is_sorted() => {
+                let parts = batch.faces().iter().chain(batch.shading.can_be_solid().then_some(&Part::Solid));
+                strata[usize::from(batch.shading.is_glass())].extend(parts.map(run));
+            }
             Query::Casters { .. } | Query::CastersInto { .. } if !batch.shading.casts_shadow() => {}
-            _ => opaque.push((batch.clone(), 0..1)),
+            _ => opaque.push(run(&Part::Whole)),
         }
     }
     // No node has slot 0, so its record is all zeros.
-    let instances = Some(uploads.buffer(BufferUsages::VERTEX, &[0_u32])?);
-    let [opaque, sorted] =
-        [opaque, sorted].map(|draws| DrawList { instances: instances.clone(), draws: draws.into() });
-    Ok(Visible { opaque, sorted, distances: 1.0..2.0 })
+    listed(opaque, strata, 1.0..2.0, &[0], uploads)
+}
+
+fn listed(
+    opaque: Vec<Run>,
+    strata: Vec<Vec<Run>>,
+    distances: Range<f32>,
+    slots: &[u32],
+    uploads: &mut Uploads,
+) -> Result<Visible> {
+    let instances = (!slots.is_empty()).then(|| uploads.buffer(BufferUsages::VERTEX, slots)).transpose()?;
+    let list = |draws: Vec<Run>| DrawList { instances: instances.clone(), draws: draws.into() };
+    Ok(Visible {
+        opaque: list(opaque),
+        sorted: list(strata.concat()).only(|run| run.part != Part::Solid),
+        strata: strata.into_iter().filter(|draws| !draws.is_empty()).map(list).collect(),
+        distances,
+    })
 }
 
 impl Sorter {
@@ -127,7 +151,13 @@ impl Sorter {
             }
             _ => None,
         };
-        let casters_only = !matches!(query, Query::Seen);
+        let (casters_only, movers_only) = (
+            matches!(query, Query::Casters { .. } | Query::CastersInto { .. }),
+            matches!(query, Query::Moving),
+        );
+        if movers_only && !objects.may_move() {
+            return Ok(Visible::default());
+        }
         // An object is large if its radius is above `least + share * distance`.
         let (least, share) = match camera.camera.projection {
             _ if casters_only => (f32::INFINITY, 0.0),
@@ -139,7 +169,11 @@ impl Sorter {
         self.blended.clear();
         self.large.clear();
         objects.for_each_seen(&frustum, upstream.as_ref(), layers, |slot, drawable, distance, radius| {
-            if if casters_only { !drawable.casts_shadow() } else { !drawable.is_seen } {
+            if if casters_only {
+                !drawable.casts_shadow()
+            } else {
+                !drawable.is_seen || (movers_only && !objects.is_moving(slot, drawable))
+            } {
                 return;
             }
             let (seen, near, far) = (
@@ -148,7 +182,13 @@ impl Sorter {
                 distance + radius,
             );
             if drawable.is_sorted() && !casters_only {
-                self.blended.push(seen);
+                let Seen { slot, batch, .. } = seen;
+                self.blended.push(SeeThrough {
+                    slot,
+                    batch,
+                    distance,
+                    has_solid_part: drawable.has_solid_part,
+                });
             } else {
                 // By its far side, a floor comes after what stands on it and hides it.
                 self.opaque.push(Seen { distance: far, ..seen });
@@ -173,20 +213,12 @@ impl Sorter {
         let distances = nearest..farthest;
         let opaque = nearest_first(self.sort_opaque(batches, &distances));
 
-        let order = |seen: &Seen| u64::from(batches.get(seen.batch).shading.draw_order.abs_diff(i8::MIN));
-        sort_by_rank(&mut self.blended, |seen| order(seen) << 32 | greatest_first(seen.distance));
-        let blended = self.blended.chunk_by(|a, b| a.batch == b.batch).map(|run| {
-            let start = self.slots.len() as u32;
-            self.slots.extend(run.iter().map(|seen| seen.slot));
-            (batches.get(run[0].batch).clone(), start..self.slots.len() as u32)
-        });
-        let blended = blended.collect();
-        let instances = (!self.slots.is_empty())
-            .then(|| uploads.buffer(BufferUsages::VERTEX, &self.slots))
-            .transpose()?;
-        let [opaque, sorted] =
-            [opaque, blended].map(|draws| DrawList { instances: instances.clone(), draws });
-        Ok(Visible { opaque, sorted, distances })
+        let snapshots = if let Query::Seen { snapshots } = query { snapshots } else { 1 };
+        let strata = match self.blended.as_slice() {
+            [] => Vec::new(),
+            seen => FarToNear { scene, cache, camera, snapshots }.draws(seen, &mut self.slots),
+        };
+        listed(opaque, strata, distances, &self.slots, uploads)
     }
 
     /// Fills `slots` by one counting sort, with some buckets of distance for each batch.

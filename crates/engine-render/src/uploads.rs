@@ -1,7 +1,10 @@
 //! Data that lasts for one frame. The same requests get the same buffers in the next, so bind groups stay cached.
 
+use std::hash::Hasher;
+
 use bytemuck::NoUninit;
 use engine_resources::{Buffer, BufferSlice, BufferUsages, Gpu, Limit};
+use rustc_hash::FxHasher;
 
 use crate::Result;
 
@@ -14,11 +17,13 @@ pub(crate) struct Uploads {
     blocks: Vec<(Buffer, Vec<u8>)>,
     used: Vec<(BufferUsages, Buffer)>,
     spare: Vec<(BufferUsages, Buffer)>,
+    /// Of the frame's data, while it is asked whether that changes.
+    pub(crate) digest: Option<FxHasher>,
 }
 
 impl Uploads {
     pub(crate) fn new(gpu: Gpu) -> Self {
-        Self { gpu, blocks: Vec::new(), used: Vec::new(), spare: Vec::new() }
+        Self { gpu, blocks: Vec::new(), used: Vec::new(), spare: Vec::new(), digest: None }
     }
 
     /// Frees what the last frame did not use.
@@ -28,7 +33,17 @@ impl Uploads {
         self.spare = std::mem::take(&mut self.used);
     }
 
+    pub(crate) fn note(&mut self, bytes: &[u8]) {
+        self.digest.iter_mut().for_each(|digest| digest.write(bytes));
+    }
+
     pub(crate) fn uniform<T: NoUninit>(&mut self, value: &T) -> Result<BufferSlice> {
+        self.note(bytemuck::bytes_of(value));
+        self.unnoted_uniform(value)
+    }
+
+    /// For what changes with time and jitter alone.
+    pub(crate) fn unnoted_uniform<T: NoUninit>(&mut self, value: &T) -> Result<BufferSlice> {
         let size = size_of::<T>().max(1).next_multiple_of(16);
         let has_room = |(buffer, bytes): &(Buffer, Vec<u8>)| (bytes.len() + size) as u64 <= buffer.size();
         let index = self.blocks.iter().position(has_room).unwrap_or(self.blocks.len());
@@ -50,6 +65,7 @@ impl Uploads {
     /// A buffer that starts with `contents`. It may be longer.
     pub(crate) fn buffer<T: NoUninit>(&mut self, usage: BufferUsages, contents: &[T]) -> Result<Buffer> {
         let size = size_of_val(contents) as u64;
+        self.note(bytemuck::cast_slice(contents));
         let buffer = match self
             .spare
             .iter()

@@ -10,6 +10,7 @@ pub struct ViewTarget {
     pub(crate) target: Target,
     pub(crate) viewport: Option<[u32; 4]>,
     pub(crate) scale: f32,
+    pub(crate) density: f32,
     pub(crate) is_premultiplied: bool,
     pub(crate) settings: Settings,
     pub(crate) place: Option<usize>,
@@ -39,6 +40,7 @@ impl ViewTarget {
             target,
             viewport: None,
             scale: 1.0,
+            density: 1.0,
             is_premultiplied: false,
             settings: Settings::default(),
             place: None,
@@ -75,5 +77,10 @@ impl ViewTarget {
     /// Multiplies [`Renderer::scale`](crate::Renderer::scale), for this view of a target made by [`new`](Self::new).
     pub fn scale(self, scale: f32) -> Self {
         Self { scale, ..self }
+    }
+
+    /// As [`scale`](Self::scale), and on top of it, for a display with more pixels than are worth drawing. TAA does not undo it.
+    pub fn density(self, density: f32) -> Self {
+        Self { density, ..self }
     }
 }

@@ -27,13 +27,15 @@ pub enum BlockFormat {
     Astc4x4,
     Astc6x6,
     Astc8x8,
+    /// BC1 whose black is opaque.
+    Bc1Rgb,
 }
 
 impl BlockFormat {
     /// What a device must have to sample it.
     pub fn family(self) -> BlockFamily {
         match self {
-            Self::Bc1 | Self::Bc3 | Self::Bc4 | Self::Bc6h | Self::Bc7 => BlockFamily::Bc,
+            Self::Bc1 | Self::Bc1Rgb | Self::Bc3 | Self::Bc4 | Self::Bc6h | Self::Bc7 => BlockFamily::Bc,
             Self::Etc2Rgb | Self::Etc2Rgba => BlockFamily::Etc2,
             Self::Astc4x4 | Self::Astc6x6 | Self::Astc8x8 => BlockFamily::Astc,
         }
@@ -57,7 +59,8 @@ impl BlockFormat {
             is_whole,
             SceneError::OutOfRange("a compressed image needs a mip, and a size of whole blocks"),
         )?;
-        let block_bytes = if matches!(self, Self::Bc1 | Self::Bc4 | Self::Etc2Rgb) { 8 } else { 16 };
+        let block_bytes =
+            if matches!(self, Self::Bc1 | Self::Bc1Rgb | Self::Bc4 | Self::Etc2Rgb) { 8 } else { 16 };
         for (mip, blocks) in mips.iter().enumerate() {
             let lengths = [width, height].map(|length| length.checked_shr(mip as u32).unwrap_or(0));
             let count: u64 =

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use glam::{Affine3A, Vec3};
+use bytemuck::cast_slice;
 
-use crate::{Bounds, NodeId};
+use glam::{Affine3A, Vec2, Vec3, Vec4};
+
+use crate::{Bounds, NodeId, UvSet};
 
 /// Four of the joints that move a vertex.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -23,6 +25,9 @@ pub struct MorphTarget {
     pub positions: Vec<Vec3>,
     pub normals: Vec<Vec3>,
     pub tangents: Vec<Vec3>,
+    pub colors: Vec<Vec4>,
+    /// By [`UvSet`].
+    pub uvs: [Vec<Vec2>; UvSet::ALL.len()],
 }
 
 impl MorphTarget {
@@ -39,6 +44,24 @@ impl MorphTarget {
     /// Sets what is added to tangents.
     pub fn tangents(self, tangents: Vec<Vec3>) -> Self {
         Self { tangents, ..self }
+    }
+
+    /// Sets what is added to vertex colours.
+    pub fn colors(self, colors: Vec<Vec4>) -> Self {
+        Self { colors, ..self }
+    }
+
+    /// Sets what is added to one set of texture coordinates.
+    pub fn uvs(mut self, set: UvSet, uvs: Vec<Vec2>) -> Self {
+        self.uvs[set as usize] = uvs;
+        self
+    }
+
+    /// Each list's numbers, and how many of them a vertex has.
+    pub(crate) fn lists(&self) -> impl Iterator<Item = (&[f32], usize)> {
+        let vectors = [&self.positions, &self.normals, &self.tangents].map(|list| (cast_slice(list), 3));
+        let uvs = self.uvs.iter().map(|list| (cast_slice(list), 2));
+        vectors.into_iter().chain([(cast_slice(&self.colors), 4)]).chain(uvs)
     }
 }
 
@@ -90,6 +113,8 @@ impl Deformation {
             positions: gather(&target.positions, sources),
             normals: gather(&target.normals, sources),
             tangents: gather(&target.tangents, sources),
+            colors: gather(&target.colors, sources),
+            uvs: target.uvs.each_ref().map(|uvs| gather(uvs, sources)),
         };
         let influences = self.influences.iter().map(|set| gather(set, sources)).collect();
         Self { influences, targets: self.targets.iter().map(target).collect(), ..self }

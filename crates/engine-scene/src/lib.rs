@@ -28,7 +28,7 @@ mod transform;
 mod variant;
 mod view_camera;
 
-pub use animation::{Animator, Clip, Interpolation, Playback, Property, Track};
+pub use animation::{Animator, Clip, Interpolation, MaterialProperty, Playback, Property, Track};
 pub use appearance::{Appearance, Layers};
 pub use blocks::{BlockFamily, BlockFormat};
 pub use bounds::Bounds;

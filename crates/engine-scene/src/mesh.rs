@@ -8,6 +8,9 @@ use crate::{
     error::{Result, ensure},
 };
 
+/// Planes that are nearer to each other than a mesh's radius over this count as one.
+const LAYER_STEPS: f32 = 4096.0;
+
 /// What a mesh's indices make.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Topology {
@@ -29,11 +32,12 @@ pub struct Mesh {
     pub(crate) positions: Vec<Vec3>,
     pub(crate) indices: Vec<u32>,
     pub(crate) normals: Option<Vec<Vec3>>,
-    pub(crate) uvs: [Option<Vec<Vec2>>; 2],
+    pub(crate) uvs: [Option<Vec<Vec2>>; UvSet::ALL.len()],
     tangents: Option<Vec<[f32; 4]>>,
     colors: Option<Vec<[f32; 4]>>,
     topology: Topology,
     bounds: Bounds,
+    is_layered: bool,
 }
 
 impl Mesh {
@@ -56,18 +60,19 @@ impl Mesh {
     }
 
     pub(crate) fn unchecked(positions: Vec<Vec3>, indices: Vec<u32>) -> Self {
-        let bounds = Bounds::around(positions.iter().copied());
+        let bounds = Bounds::around(indices.iter().map(|&index| positions[index as usize]));
         Self {
             label: Label::default(),
             deformation: Deformation::default(),
             positions,
             indices,
             normals: None,
-            uvs: [None, None],
+            uvs: Default::default(),
             tangents: None,
             colors: None,
             topology: Topology::Triangles,
             bounds,
+            is_layered: false,
         }
     }
 
@@ -124,6 +129,32 @@ impl Mesh {
         Ok(Self { colors: self.per_vertex("colours", colors)?, ..self })
     }
 
+    /// Orders its triangles from the innermost to the outermost, so that shells and panes of one blended mesh cover
+    /// each other rightly from every side. The loader does this for a file's blended meshes.
+    pub fn layered(mut self) -> Self {
+        if self.topology != Topology::Triangles {
+            return self;
+        }
+        // A front face can cover only what lies behind its plane. Rounding keeps the order of those in one plane.
+        let (center, radius) = self.bounds.sphere();
+        let triangles: &[[u32; 3]] = self.indices.as_chunks().0;
+        let height = |corners: &[u32; 3]| {
+            let [a, b, c] = corners.map(|index| (self.positions[index as usize] - center) / radius);
+            (((b - a).cross(c - a).normalize_or_zero().dot(a) + 1.0) * LAYER_STEPS).round() as u64
+        };
+        let mut order: Vec<(u64, usize)> = triangles.iter().map(height).zip(0..).collect();
+        order.sort_unstable();
+        self.is_layered = order.first().map(|first| first.0) != order.last().map(|last| last.0);
+        self.indices = order.into_iter().flat_map(|(_, index)| triangles[index]).collect();
+        self
+    }
+
+    /// Whether its back faces are to be drawn in the reverse order.
+    #[doc(hidden)]
+    pub fn is_layered(&self) -> bool {
+        self.is_layered
+    }
+
     fn per_vertex<T>(&self, attribute: &'static str, values: Vec<T>) -> Result<Option<Vec<T>>> {
         self.check_count(attribute, values.len()).map(|()| Some(values))
     }
@@ -164,6 +195,7 @@ impl Mesh {
         self.colors.as_deref()
     }
 
+    /// Around the vertices that its indices use.
     #[inline]
     pub fn bounds(&self) -> Bounds {
         self.bounds

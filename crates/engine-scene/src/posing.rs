@@ -23,7 +23,7 @@ impl Mesh {
             SceneError::OutOfRange("a mesh has one or two sets of influences"),
         )?;
         sets.iter().try_for_each(|set| self.check_count("influences", set.len()))?;
-        let mut bounds = Vec::new();
+        let (mut bounds, is_used) = (Vec::new(), self.used_vertices());
         for (vertex, &position) in self.positions.iter().enumerate() {
             let usable = |weight: f32| if weight.is_normal() { weight.clamp(0.0, 1e9) } else { 0.0 };
             let sum: f32 = sets.iter().flat_map(|set| set[vertex].weights).map(usable).sum();
@@ -34,7 +34,9 @@ impl Mesh {
                 } else {
                     [f32::from(number == 0), 0.0, 0.0, 0.0]
                 };
-                for (&joint, _) in joints.iter().zip(weights).filter(|(_, weight)| **weight > 0.0) {
+                for (&joint, _) in
+                    joints.iter().zip(weights).filter(|(_, weight)| **weight > 0.0 && is_used[vertex])
+                {
                     let joint = usize::from(joint);
                     bounds.resize(bounds.len().max(joint + 1), Bounds::EMPTY);
                     bounds[joint] = bounds[joint].union(Bounds { min: position, max: position });
@@ -49,18 +51,26 @@ impl Mesh {
 
     /// Adds morph targets.
     pub fn with_morph_targets(mut self, targets: Vec<MorphTarget>) -> Result<Self> {
-        for deltas in targets.iter().flat_map(|target| [&target.positions, &target.normals, &target.tangents])
-        {
-            ensure(deltas.iter().all(|delta| delta.is_finite()), SceneError::NotFinite("a morph target"))?;
-            if !deltas.is_empty() {
-                self.check_count("morph deltas", deltas.len())?;
+        for (numbers, width) in targets.iter().flat_map(MorphTarget::lists) {
+            ensure(numbers.iter().all(|number| number.is_finite()), SceneError::NotFinite("a morph target"))?;
+            if !numbers.is_empty() {
+                self.check_count("morph deltas", numbers.len() / width)?;
             }
         }
-        let reach =
-            |target: &MorphTarget| Bounds::around(target.positions.iter().copied().chain([Vec3::ZERO]));
+        let is_used = self.used_vertices();
+        let reach = |target: &MorphTarget| {
+            let used = target.positions.iter().zip(&is_used).filter(|(_, is_used)| **is_used);
+            Bounds::around(used.map(|(&delta, _)| delta).chain([Vec3::ZERO]))
+        };
         self.deformation.target_bounds = targets.iter().map(reach).collect();
         self.deformation.targets = targets;
         Ok(self)
+    }
+
+    fn used_vertices(&self) -> Vec<bool> {
+        let mut is_used = vec![false; self.positions.len()];
+        self.indices.iter().for_each(|&index| is_used[index as usize] = true);
+        is_used
     }
 
     /// No sets of influences, one or two.

@@ -127,7 +127,7 @@ pub(crate) struct DeviceArgs {
 
 #[derive(Args, Clone, PartialEq)]
 pub(crate) struct ShowArgs {
-    /// A .gltf or .glb file, or showcase, cubemap, gbuffer, one-cube, cubes, cubes-moving, lights, shadows, many-meshes or crowd
+    /// A .gltf or .glb file, or showcase, cubemap, gbuffer, garden, one-cube, cubes, cubes-moving, lights, shadows, many-meshes or crowd
     #[arg(value_name = "SCENE|FILE", default_value = "showcase")]
     pub(crate) subject: PathBuf,
     /// How many objects or lights a benchmark scene has, up to 20 times its own number
@@ -166,14 +166,14 @@ pub(crate) struct ShowArgs {
     /// What shows where nothing is drawn
     #[arg(long)]
     pub(crate) background: Option<BackgroundName>,
-    /// The tone curve
-    #[arg(long, default_value = "aces")]
-    pub(crate) tonemap: CurveName,
-    /// Multiplies radiance before the tone curve [default: 1, or the scene's own]
+    /// The tone curve, of which a model that is all unlit gets none [default: aces]
+    #[arg(long)]
+    pub(crate) tonemap: Option<CurveName>,
+    /// Multiplies radiance before the tone curve [default: 1, the scene's own, or what a file's lights need]
     #[arg(long, value_name = "X", value_parser = finite)]
     pub(crate) exposure: Option<f32>,
-    /// One of the file's clips [default: its first]
-    #[arg(long, value_name = "NAME|INDEX|none")]
+    /// One of the file's clips [default: its first, or all if each moves other things]
+    #[arg(long, value_name = "NAME|INDEX|all|none")]
     pub(crate) animation: Option<String>,
     /// The moment of the clip, or of a built-in scene, to show
     #[arg(long, value_name = "S", default_value = "0", value_parser = finite, allow_hyphen_values = true)]
@@ -202,7 +202,7 @@ pub(crate) struct EffectArgs {
     /// Shadows
     #[arg(long)]
     pub(crate) shadows: Option<Switch>,
-    /// Anti-aliasing, of edges and of highlights: on is the preset's, edge is a filter, and msaa is 4x MSAA
+    /// Anti-aliasing, of edges and of highlights: on is the preset's, edge is a filter, msaa is 4x MSAA, and temporal is TAA
     #[arg(long)]
     pub(crate) aa: Option<SmoothingName>,
 }
@@ -231,7 +231,7 @@ names! {
     BackendName for Backend { Vulkan => Self::Vulkan, Metal => Self::Metal, Dx12 => Self::Dx12, Gl => Self::Gl }
     PathName for RenderPath { Deferred => Self::Deferred, Forward => Self::Forward }
     QualityName for Quality { Low => Self::Low, Medium => Self::Medium, High => Self::High }
-    SmoothingName for Smoothing { On => Self::Edge, Off => Self::Off, Edge => Self::Edge, Msaa => Self::Msaa }
+    SmoothingName for Smoothing { On => Self::Edge, Off => Self::Off, Edge => Self::Edge, Msaa => Self::Msaa, Temporal => Self::Temporal }
     Switch for bool { On => true, Off => false }
     BackgroundName for Background { Sky => Self::Sky, Transparent => Self::Transparent }
     CurveName for ToneCurve { Aces => Self::Aces, Agx => Self::Agx, Neutral => Self::Neutral, None => Self::None }

@@ -6,7 +6,7 @@ use engine_core::{
     scene::{Bounds, Clip, Model},
 };
 
-use crate::cli::ShowArgs;
+use crate::{cli::ShowArgs, exposure};
 
 /// The moments of a clip whose poses the camera frames.
 const FRAMED_POSES: u8 = 16;
@@ -14,8 +14,10 @@ const FRAMED_POSES: u8 = 16;
 pub(crate) struct Exhibit {
     pub(crate) model: Model,
     root: NodeId,
-    pub(crate) clip: Option<Clip>,
-    /// Around every pose of the clip.
+    /// Those that play: none, one or all.
+    pub(crate) clips: Vec<Clip>,
+    pub(crate) exposure: f32,
+    /// Around every pose.
     pub(crate) bounds: Bounds,
 }
 
@@ -32,28 +34,49 @@ pub(crate) fn choose<T>(kind: &str, wanted: &str, mut items: Vec<(T, Option<&str
 impl Exhibit {
     pub(crate) fn new(scene: &mut Scene, model: &Model, args: &ShowArgs) -> Result<Self> {
         let model = args.scene.map_or(Ok(model.clone()), |index| model.arranged(index)).context("--scene")?;
-        let mut exhibit = Self { root: scene.spawn(&model)?, bounds: Bounds::EMPTY, model, clip: None };
-        exhibit.change(scene, args).map(|()| exhibit)
+        let mut exhibit = Self {
+            root: scene.spawn(&model)?,
+            bounds: Bounds::EMPTY,
+            model,
+            clips: Vec::new(),
+            exposure: 1.0,
+        };
+        exhibit.change(scene, args)?;
+        exhibit.seek(scene, args.time)?;
+        Ok(Self { exposure: exposure::for_own_lights(scene, exhibit.root)?, ..exhibit })
+    }
+
+    /// If so, its colours are meant to be shown as they are.
+    pub(crate) fn is_unlit(&self, scene: &Scene) -> bool {
+        let drawn = scene.descendants(self.root).filter_map(|node| scene.renderable(node).ok()?);
+        let mut materials = drawn.filter_map(|drawn| scene.material(drawn.material).ok()).peekable();
+        materials.peek().is_some() && materials.all(|material| material.unlit)
+    }
+
+    /// Of the longest clip that plays.
+    pub(crate) fn duration(&self) -> Option<f32> {
+        self.clips.iter().map(Clip::duration).reduce(f32::max)
     }
 
     /// Takes the clip and the variant that the flags choose.
     pub(crate) fn change(&mut self, scene: &mut Scene, args: &ShowArgs) -> Result<()> {
         let clips = self.model.clips();
-        let clip = match args.animation.as_deref() {
-            Some("none") => None,
-            Some(wanted) => Some(choose(
-                "animation",
-                wanted,
-                clips.iter().map(|clip| (clip, Some(clip.name()))).collect(),
-            )?),
-            None => clips.first(),
+        let is_named = |name| clips.iter().any(|clip| clip.name() == name);
+        let chosen = match args.animation.as_deref() {
+            Some("none") => Vec::new(),
+            Some("all") if !is_named("all") => clips.to_vec(),
+            Some(wanted) => vec![
+                choose("animation", wanted, clips.iter().map(|clip| (clip, Some(clip.name()))).collect())?
+                    .clone(),
+            ],
+            None => clips[..if Clip::are_independent(clips) { clips.len() } else { 1 }].to_vec(),
         };
         scene.set_variant(self.root, args.variant.as_deref())?;
         // At no weight, the earlier clip puts its nodes back at rest.
         self.pose(scene, 0.0, 0.0)?;
-        self.clip = clip.cloned();
-        self.bounds = if clip.is_some() { Bounds::EMPTY } else { self.model.bounds() };
-        if let Some(duration) = clip.map(Clip::duration) {
+        self.clips = chosen;
+        self.bounds = if self.clips.is_empty() { self.model.bounds() } else { Bounds::EMPTY };
+        if let Some(duration) = self.duration() {
             for step in 0..=FRAMED_POSES {
                 self.seek(scene, duration * f32::from(step) / f32::from(FRAMED_POSES))?;
                 self.bounds = self.bounds.union(scene.bounds());
@@ -68,9 +91,13 @@ impl Exhibit {
 
     /// The clip does not play on, since that would keep the window awake.
     fn pose(&self, scene: &mut Scene, seconds: f32, weight: f32) -> Result<()> {
-        if let Some(clip) = &self.clip {
-            let playback = scene.animator_mut(self.root)?.play(clip.name())?;
-            (playback.time, playback.weight) = (seconds, weight);
+        if !self.clips.is_empty() {
+            let animator = scene.animator_mut(self.root)?;
+            let playbacks = match &self.clips[..] {
+                [only] => std::slice::from_mut(animator.play(only.name())?),
+                _ => animator.play_all(),
+            };
+            playbacks.iter_mut().for_each(|playback| (playback.time, playback.weight) = (seconds, weight));
             scene.advance(0.0);
             scene.animator_mut(self.root)?.stop();
         }

@@ -8,6 +8,7 @@ mod cli;
 mod commands;
 mod device_info;
 mod exhibit;
+mod exposure;
 mod files;
 mod framing;
 #[cfg(target_arch = "wasm32")]

@@ -4,12 +4,14 @@ use anyhow::{Context, Result, ensure};
 use engine_core::{
     prelude::*,
     render::Smoothing,
-    render::passes::{AmbientOcclusion, Bloom, DebugView, Fog, Shadows, SpecularAntiAliasing, ToneMap},
+    render::passes::{
+        AmbientOcclusion, Bloom, DebugView, Fog, Shadows, SpecularAntiAliasing, TemporalAntiAliasing, ToneMap,
+    },
     scene::{Bounds, Projection},
 };
 
 use crate::{
-    cli::{ShowArgs, SmoothingName, Switch},
+    cli::{CurveName, ShowArgs, SmoothingName, Switch},
     exhibit::{Exhibit, choose},
     files::{Files, Subject},
     framing::{self, aspect_of},
@@ -95,6 +97,7 @@ impl Show {
 
     /// Puts the camera where the flags have it, which by default frames the scene.
     pub(crate) fn reset_camera(&mut self, engine: &mut Engine) -> Result<()> {
+        engine.renderer_mut().cut();
         self.aspect = aspect_of(engine.size());
         if let Some(exhibit) = &self.exhibit {
             self.staging = framing::around(exhibit.bounds, &self.args, self.aspect);
@@ -145,7 +148,28 @@ impl Show {
     }
 
     pub(crate) fn exposure(&self) -> f32 {
-        self.args.exposure.unwrap_or(self.staging.camera.exposure)
+        self.args
+            .exposure
+            .or(self.exhibit.as_ref().map(|exhibit| exhibit.exposure))
+            .unwrap_or(self.staging.camera.exposure)
+    }
+
+    pub(crate) fn curve(&self, scene: &Scene) -> CurveName {
+        let is_unlit = self.exhibit.as_ref().is_some_and(|exhibit| exhibit.is_unlit(scene));
+        self.args.tonemap.unwrap_or(if is_unlit { CurveName::None } else { CurveName::Aces })
+    }
+
+    /// `None` leaves it to the preset.
+    fn smoothing(&self) -> Option<Smoothing> {
+        match (self.args.effects.aa, self.args.quality.into()) {
+            // A debug view shows each pixel's own value.
+            (None | Some(SmoothingName::On), Quality::High) if self.args.view.is_none() => {
+                Some(Smoothing::Temporal)
+            }
+            // Low's own choice may be none at all, and `on` promises some.
+            (Some(SmoothingName::On), Quality::Low) => Some(Smoothing::Msaa),
+            (asked, _) => asked.map(Into::into),
+        }
     }
 
     fn place_camera(&mut self, scene: &mut Scene, placement: Transform) -> Result<()> {
@@ -177,7 +201,7 @@ impl Show {
     pub(crate) fn is_animated(&self) -> bool {
         self.staging.animate.is_some()
             || (self.staging.rails.is_some() && self.rig == Rig::Scene)
-            || self.exhibit.as_ref().is_some_and(|exhibit| exhibit.clip.is_some())
+            || self.exhibit.as_ref().is_some_and(|exhibit| !exhibit.clips.is_empty())
     }
 
     /// Moves the scene to a moment.
@@ -260,18 +284,29 @@ impl Show {
         let renderer = engine.renderer_mut();
         ensure!((0.1..=2.0).contains(&args.scale), "--scale must be from 0.1 to 2");
         (renderer.path, renderer.scale) = (args.path.map(Into::into), args.scale);
-        switch::<Bloom>(engine, args.effects.bloom);
+        let curve = self.curve(engine.scene());
+        // Bloom would change an unlit model's colours too.
+        switch::<Bloom>(
+            engine,
+            args.effects
+                .bloom
+                .or((args.tonemap.is_none() && curve == CurveName::None).then_some(Switch::Off)),
+        );
         switch::<AmbientOcclusion>(engine, args.effects.ao);
         switch::<Shadows>(engine, args.effects.shadows);
         switch::<SpecularAntiAliasing>(
             engine,
             (args.effects.aa == Some(SmoothingName::Off)).then_some(Switch::Off),
         );
-        // Low's own choice may be none at all, and `on` promises some.
-        let on_at_low = |name| name == SmoothingName::On && Quality::from(args.quality) == Quality::Low;
-        engine.renderer_mut().pins.smoothing =
-            args.effects.aa.map(|name| if on_at_low(name) { Smoothing::Msaa } else { name.into() });
-        engine.find_pass_mut::<ToneMap>()?.curve = args.tonemap.into();
+        if engine.renderer().passes().find::<TemporalAntiAliasing>().is_err() {
+            engine.add_pass(Stage::DisplayPost, TemporalAntiAliasing::default())?;
+        }
+        engine.renderer_mut().pins.smoothing = self.smoothing();
+        engine
+            .renderer_mut()
+            .passes_mut()
+            .switch::<TemporalAntiAliasing>(self.smoothing() == Some(Smoothing::Temporal));
+        engine.find_pass_mut::<ToneMap>()?.curve = curve.into();
         engine.find_pass_mut::<DebugView>()?.channel = args.view.map(Into::into);
         engine.look_through(self.camera);
         Ok(engine.scene_mut().set_camera(self.camera, self.lens.exposure(self.exposure()))?)

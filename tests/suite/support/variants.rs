@@ -14,7 +14,7 @@ type Flags = Vec<&'static str>;
 /// Sets of flags, of which a variant has one.
 type Choice = Vec<Flags>;
 
-pub(crate) const TEXTURES: [&str; 15] = [
+pub(crate) const TEXTURES: [&str; 20] = [
     "has_base_color_texture",
     "has_normal_texture",
     "has_metallic_roughness_texture",
@@ -30,6 +30,11 @@ pub(crate) const TEXTURES: [&str; 15] = [
     "has_clearcoat_normal_texture",
     "has_sheen_roughness_texture",
     "has_thickness_texture",
+    "has_iridescence_texture",
+    "has_iridescence_thickness_texture",
+    "has_anisotropy_texture",
+    "has_diffuse_transmission_texture",
+    "has_diffuse_transmission_color_texture",
 ];
 pub(crate) const LIGHTING: [&str; 8] = [
     "environment",
@@ -63,27 +68,41 @@ fn choices(file: engine_shaders::File) -> Vec<Choice> {
     let display = any_of(&["encode_srgb"]);
     let source = at_most_one_of(&["cube", "layered", "volume"]);
     let shape = [
-        any_of(&["normals", "uv0", "uv1", "tangents", "colors", "morphed"]),
+        any_of(&["normals", "uv0", "uv1", "tangents", "colors", "thin"]),
+        at_most_one_of(&["morphed", "morphed_surface"]),
+        refined("uv2", &["uv3"]),
         refined("skinned", &["eight_joints"]),
         refined("custom_code", &["custom_displace", "custom_surface", "custom_light"]),
     ];
     let surface = [
         shape.concat(),
         any_of(&["masked", "unlit", "clearcoat", "sheen", "specular_anti_aliasing", "packed_occlusion"]),
-        // Eight textures at most: seven choices of two, and one alone.
-        TEXTURES.chunks(2).flat_map(at_most_one_of).collect(),
+        refined("long_record", &["iridescence", "anisotropy", "diffuse_transmission"]),
+        // Eight textures at most.
+        TEXTURES.chunks(3).flat_map(at_most_one_of).collect(),
     ];
     match file {
         SHADOWS => vec![shape.concat(), refined("masked", &TEXTURES[..1])],
+        MOTION => vec![
+            shape.concat(),
+            vec![vec![vec!["two_moments"]]],
+            any_of(&TEXTURES[..1]),
+            vec![vec![vec![], vec!["masked"], vec!["blended", "solid_part"], vec!["blended", "unrest"]]],
+        ],
         GBUFFER => vec![surface.concat(), at_most_one_of(&["float_channel", "uint_channel"])],
         FORWARD => vec![
             surface.concat(),
-            refined("blended", &["premultiplied", "additive", "multiply"]),
+            refined("blended", &["solid_part", "multiply"]),
             any_of(&LIGHTING[..7]),
             refined("tone_in_shader", &["dither", "curve_aces"]),
             any_of(&["coverage", "provided_indirect_light", "provided_reflections"]),
             any_of(&["depth_biased"]),
-            at_most_one_of(&["provided_occlusion", "transmission"]),
+            vec![vec![
+                vec![],
+                vec!["provided_occlusion"],
+                vec!["transmission"],
+                vec!["transmission", "dispersion"],
+            ]],
         ],
         DEFERRED_LIGHTING => vec![any_of(&LIGHTING), any_of(&["narrow_pcf"])],
         TONE_MAP => {
@@ -113,13 +132,13 @@ fn choices(file: engine_shaders::File) -> Vec<Choice> {
         PRESENT => {
             vec![display, any_of(&["shrink", "weigh_alpha"]), at_most_one_of(&["as_radiance", "premultiply"])]
         }
-        ANTI_ALIASING | HUD => vec![display],
+        ANTI_ALIASING | HUD | SHARPEN | TEMPORAL => vec![display],
         SKY => vec![any_of(&["provided_fog", "tone_in_shader"])],
         OCCLUSION_BLUR => vec![any_of(&["wide"])],
         LINES => vec![any_of(&["tone_in_shader"])],
         SNAPSHOT => vec![any_of(&["environment"])],
         WIDEN => vec![at_most_one_of(&["unsigned", "signed"])],
-        MIP => vec![source],
+        MIP => vec![source, any_of(&["cut_out"])],
         READBACK => vec![source, any_of(&["depth"])],
         _ => Vec::new(),
     }

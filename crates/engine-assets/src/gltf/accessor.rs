@@ -43,6 +43,16 @@ impl Document<'_> {
         index: Index<Accessor>,
         optional_last: bool,
     ) -> Result<Vec<[f32; N]>, Problem> {
+        self.some_vectors(index, optional_last, None)
+    }
+
+    /// Only those of `picked`, which rise and lie within the accessor.
+    pub(super) fn some_vectors<const N: usize>(
+        &self,
+        index: Index<Accessor>,
+        optional_last: bool,
+        picked: Option<&[u32]>,
+    ) -> Result<Vec<[f32; N]>, Problem> {
         let accessor = get(&self.root.accessors, index, "accessor")?;
         let read = || {
             let (component, width) = (
@@ -52,7 +62,7 @@ impl Document<'_> {
             if width != N && !(optional_last && width == N - 1) {
                 return Err(malformed(format_args!("it has {width} components, and {N} are needed")));
             }
-            self.elements(accessor, component.size() * width, |bytes| {
+            self.elements(accessor, picked, component.size() * width, |bytes| {
                 let mut components = bytes.chunks_exact(component.size());
                 [(); N].map(|()| {
                     components.next().map_or(1.0, |bytes| float(bytes, component, accessor.normalized))
@@ -69,7 +79,7 @@ impl Document<'_> {
             valid(&accessor.type_, "type")?.multiplicity(),
         ) {
             (ComponentType::F32, _) | (_, 2..) => Err(malformed("indices must be single integers")),
-            (component, _) => self.elements(accessor, component.size(), integer),
+            (component, _) => self.elements(accessor, None, component.size(), integer),
         };
         read().in_part(format_args!("accessor {index}"))
     }
@@ -77,17 +87,22 @@ impl Document<'_> {
     fn elements<T: Clone>(
         &self,
         accessor: &Accessor,
+        picked: Option<&[u32]>,
         size: usize,
         convert: impl Fn(&[u8]) -> T,
     ) -> Result<Vec<T>, Problem> {
         let count = accessor.count.0;
-        self.spend(count.saturating_mul(size_of::<T>() as u64))?;
+        self.job.options.check_size(count.saturating_mul(size_of::<T>() as u64))?;
+        let wanted = picked.map_or(count as usize, <[u32]>::len);
+        self.spend((wanted * size_of::<T>()) as u64)?;
         let mut elements = match accessor.buffer_view {
-            Some(view) => self
-                .strided(view, accessor.byte_offset.unwrap_or_default(), count, size)?
-                .map(&convert)
-                .collect(),
-            None => vec![convert(&vec![0; size]); count as usize],
+            Some(view) => {
+                let at = self.strided(view, accessor.byte_offset.unwrap_or_default(), count, size)?;
+                (0..wanted)
+                    .map(|index| convert(at(picked.map_or(index, |picked| picked[index] as usize))))
+                    .collect()
+            }
+            None => vec![convert(&vec![0; size]); wanted],
         };
         if let Some(sparse) = &accessor.sparse {
             let index_size = valid(&sparse.indices.component_type, "sparse index type")?.0.size();
@@ -99,22 +114,30 @@ impl Document<'_> {
             )?;
             let values =
                 self.strided(sparse.values.buffer_view, sparse.values.byte_offset, sparse.count.0, size)?;
-            for (index, value) in indices.map(integer).zip(values) {
-                let beyond =
-                    || malformed(format_args!("it has {count} elements, and a sparse index of {index}"));
-                *elements.get_mut(index as usize).ok_or_else(beyond)? = convert(value);
+            // It is gone through again for each primitive that shares it.
+            self.spend(sparse.count.0)?;
+            for entry in 0..sparse.count.0 as usize {
+                let index = integer(indices(entry));
+                if u64::from(index) >= count {
+                    return Err(malformed(format_args!(
+                        "it has {count} elements, and a sparse index of {index}"
+                    )));
+                }
+                if let Ok(place) = picked.map_or(Ok(index as usize), |picked| picked.binary_search(&index)) {
+                    elements[place] = convert(values(entry));
+                }
             }
         }
         Ok(elements)
     }
 
-    fn strided(
-        &self,
+    fn strided<'s>(
+        &'s self,
         view: Index<buffer::View>,
         offset: USize64,
         count: u64,
         size: usize,
-    ) -> Result<impl Iterator<Item = &[u8]>, Problem> {
+    ) -> Result<impl Fn(usize) -> &'s [u8], Problem> {
         let (bytes, stride) = self.view(view)?;
         let stride = stride.unwrap_or(size);
         let length = count
@@ -127,6 +150,6 @@ impl Document<'_> {
                 bytes.len()
             )));
         }
-        Ok((0..count as usize).map(move |index| &bytes[offset.0 as usize + index * stride..][..size]))
+        Ok(move |index: usize| &bytes[offset.0 as usize + index * stride..][..size])
     }
 }

@@ -1,114 +1,121 @@
-//! Skins and animations.
-
 use std::{
-    collections::{HashMap, HashSet, hash_map::Entry},
+    collections::{HashMap, HashSet},
     sync::Arc,
 };
 
-use engine_scene::{Clip, Interpolation, Property, Skin, Track};
-use glam::{Affine3A, Mat4};
-use gltf::json::{self, animation, validation::Checked};
+use engine_scene::{Clip, Interpolation, Property, Track};
+use gltf::json::Index;
+use serde_json::Value;
 
 use super::{
     Loader,
-    document::{get, valid},
+    document::get,
+    json::{items, read},
+    pointer::Animated,
 };
 use crate::{
     Problem,
     error::{Context, malformed},
 };
 
-/// What a scene keeps for each joint of each skinned node.
-const JOINT_BYTES: u64 = 80;
-
 /// Accessors that were read, by index and width. Most tracks share their times.
-type Keys = HashMap<(usize, usize), Arc<[f32]>>;
+type Keys = HashMap<(u32, usize), Arc<[f32]>>;
+
+fn required(object: &Value, pointer: &str) -> Result<u32, Problem> {
+    read(object, pointer)?.ok_or_else(|| malformed(format_args!("it has no {pointer:?}")))
+}
 
 impl Loader<'_> {
-    pub(super) fn add_skins(&mut self) -> Result<(), Problem> {
-        let (root, mut skins) = (self.document.root, HashMap::new());
-        for (node, written) in (0..).zip(&root.nodes).filter(|(_, written)| written.mesh.is_some()) {
-            let Some(index) = written.skin else { continue };
-            let written = get(&root.skins, index, "skin").in_part(format_args!("node {node}"))?;
-            self.document.spend(written.joints.len() as u64 * JOINT_BYTES)?;
-            if let Entry::Vacant(entry) = skins.entry(index) {
-                entry.insert(self.skin(written).in_part(format_args!("skin {index}"))?);
-            }
-            let id = self.node(json::Index::new(node))?;
-            self.parts.scene.set_skin(id, skins[&index].clone()).in_part(format_args!("skin {index}"))?;
-        }
-        Ok(())
-    }
-
-    fn skin(&self, written: &json::Skin) -> Result<Skin, Problem> {
-        let joints = written.joints.iter().map(|&joint| self.node(joint)).collect::<Result<Vec<_>, _>>()?;
-        let Some(accessor) = written.inverse_bind_matrices else {
-            return Ok(Skin::new(joints.into_iter().map(|joint| (joint, Affine3A::IDENTITY))));
-        };
-        let matrices = self.document.vectors::<16>(accessor, false)?;
-        if matrices.len() < joints.len() {
-            return Err(malformed(format_args!(
-                "it has {} joints, and {} matrices",
-                joints.len(),
-                matrices.len()
-            )));
-        }
-        Ok(Skin::new(
-            joints
-                .into_iter()
-                .zip(matrices.iter().map(|matrix| Affine3A::from_mat4(Mat4::from_cols_array(matrix)))),
-        ))
-    }
-
     /// A clip with no name, or with that of an earlier one, is named by its index.
     pub(super) fn add_clips(&mut self) -> Result<(), Problem> {
         let (mut keys, mut names) = (Keys::new(), HashSet::new());
-        for (index, written) in self.document.root.animations.iter().enumerate() {
-            let mut tracks = Vec::new();
-            for (number, channel) in written.channels.iter().enumerate() {
-                let part = format!("animation {index}, channel {number}");
-                match self.track(written, channel, &mut keys) {
-                    Err(Problem::Scene(problem)) => self.warn(format!("{part} was left out: {problem}")),
-                    track => tracks.extend(track.in_part(part)?),
+        for (index, written) in items(self.document.json, "animations")?.iter().enumerate() {
+            let (mut tracks, part) = (Vec::new(), format!("animation {index}"));
+            for (number, channel) in items(written, "channels").in_part(&part)?.iter().enumerate() {
+                let part = format!("{part}, channel {number}");
+                match self.tracks(written, channel, &mut keys) {
+                    Ok(Ok(made)) => tracks.extend(made),
+                    Ok(Err(cause)) => self.warn(format!("{part} was left out: {cause}")),
+                    Err(problem) => return Err(problem).in_part(part),
                 }
             }
-            let name = written.name.clone().filter(|name| !name.is_empty() && names.insert(name.clone()));
+            let name = read::<String>(written, "/name")
+                .in_part(part)?
+                .filter(|name| !name.is_empty() && names.insert(name.clone()));
             self.parts.clips.push(Clip::new(name.unwrap_or_else(|| index.to_string()), tracks));
         }
         Ok(())
     }
 
-    fn track(
-        &self,
-        written: &json::Animation,
-        channel: &animation::Channel,
+    /// A track for each thing that a channel changes, or why there is none.
+    fn tracks(
+        &mut self,
+        written: &Value,
+        channel: &Value,
         keys: &mut Keys,
-    ) -> Result<Option<Track>, Problem> {
-        let sampler = get(&written.samplers, channel.sampler, "sampler")?;
-        let (property, width) = match channel.target.path {
-            Checked::Valid(animation::Property::Translation) => (Property::Translation, 3),
-            Checked::Valid(animation::Property::Rotation) => (Property::Rotation, 4),
-            Checked::Valid(animation::Property::Scale) => (Property::Scale, 3),
-            Checked::Valid(animation::Property::MorphTargetWeights) => (Property::Weights, 1),
-            Checked::Invalid => return Ok(None),
+    ) -> Result<Result<Vec<Track>, String>, Problem> {
+        let sampler =
+            get(items(written, "samplers")?, Index::new(required(channel, "/sampler")?), "sampler")?;
+        let path = read::<String>(channel, "/target/path")?.unwrap_or_default();
+        let pointer = match (
+            read::<u32>(channel, "/target/node")?,
+            read::<String>(channel, "/target/extensions/KHR_animation_pointer/pointer")?,
+        ) {
+            (_, Some(pointer)) if path == "pointer" => pointer,
+            (Some(node), _) => format!("/nodes/{node}/{path}"),
+            (None, _) => return Ok(Err(format!("it changes {path:?} of no node"))),
         };
-        let interpolation = match valid(&sampler.interpolation, "interpolation")? {
-            animation::Interpolation::Step => Interpolation::Step,
-            animation::Interpolation::Linear => Interpolation::Linear,
-            animation::Interpolation::CubicSpline => Interpolation::CubicSpline,
+        let Some(animated) = self.animated(&pointer)? else {
+            return Ok(Err(format!("{pointer:?} is not a path that can be animated here")));
         };
-        let mut read = |accessor: json::Index<json::Accessor>, width| {
-            let numbers: Arc<[f32]> = match (keys.get(&(accessor.value(), width)), width) {
-                (Some(known), _) => known.clone(),
-                (None, 1) => self.document.vectors::<1>(accessor, false)?.as_flattened().into(),
-                (None, 3) => self.document.vectors::<3>(accessor, false)?.as_flattened().into(),
-                (None, _) => self.document.vectors::<4>(accessor, false)?.as_flattened().into(),
-            };
-            keys.insert((accessor.value(), width), numbers.clone());
-            // Each track checks its keys, and a player keeps two values of it, so sharing is not free.
-            self.document.spend(numbers.len() as u64).map(|()| numbers)
+        let interpolation = match read::<String>(sampler, "/interpolation")?.as_deref() {
+            None | Some("LINEAR") => Interpolation::Linear,
+            Some("STEP") => Interpolation::Step,
+            Some("CUBICSPLINE") => Interpolation::CubicSpline,
+            Some(_) => return Err(malformed("its interpolation is not one that glTF has")),
         };
-        let (times, values) = (read(sampler.input, 1)?, read(sampler.output, width)?);
-        Ok(Some(Track::new(self.node(channel.target.node)?, property, interpolation, times, values)?))
+        let width = match &animated {
+            Animated::Nodes(_, property) => property.width().unwrap_or(1),
+            Animated::MorphTarget(..) => 1,
+            Animated::Material(_, property) => property.width(),
+        };
+        let times = self.keys(required(sampler, "/input")?, 1, keys)?;
+        let values = self.keys(required(sampler, "/output")?, width, keys)?;
+        let tracks = match animated {
+            Animated::Nodes(nodes, property) => {
+                // glTF gives half of the height.
+                let values = if property == Property::ViewHeight {
+                    values.iter().map(|half| 2.0 * half).collect()
+                } else {
+                    values
+                };
+                self.document.spend((nodes.len() * (values.len() + size_of::<Track>())) as u64)?;
+                nodes
+                    .into_iter()
+                    .map(|node| Track::new(node, property, interpolation, times.clone(), values.clone()))
+                    .collect()
+            }
+            Animated::MorphTarget(node, target) => {
+                Track::of_morph_target(node, target, interpolation, times, values).map(|track| vec![track])
+            }
+            Animated::Material(id, property) => {
+                Track::of_material(id, property, interpolation, times, values).map(|track| vec![track])
+            }
+        };
+        Ok(tracks.map_err(|problem| problem.to_string()))
+    }
+
+    fn keys(&self, accessor: u32, width: usize, known: &mut Keys) -> Result<Arc<[f32]>, Problem> {
+        let (document, index) = (self.document, Index::new(accessor));
+        let numbers: Arc<[f32]> = match (known.get(&(accessor, width)), width) {
+            (Some(known), _) => known.clone(),
+            (None, 1) => document.vectors::<1>(index, false)?.as_flattened().into(),
+            (None, 2) => document.vectors::<2>(index, false)?.as_flattened().into(),
+            (None, 3) => document.vectors::<3>(index, false)?.as_flattened().into(),
+            (None, _) => document.vectors::<4>(index, false)?.as_flattened().into(),
+        };
+        known.insert((accessor, width), numbers.clone());
+        // Each track checks its keys, and a player keeps two values of it, so sharing is not free.
+        document.spend(numbers.len() as u64).map(|()| numbers)
     }
 }

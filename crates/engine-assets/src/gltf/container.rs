@@ -5,7 +5,12 @@ use std::{collections::BTreeSet, ops::Range};
 use gltf::json::Root;
 use serde_json::Value;
 
-use super::{extension, uri};
+use super::{
+    extension,
+    json::take_root,
+    repair::{repair, with_nulls},
+    uri,
+};
 use crate::{Problem, error::malformed};
 
 const HEADER_BYTES: usize = 12;
@@ -13,6 +18,9 @@ const HEADER_BYTES: usize = 12;
 /// A file whose required extensions are all supported.
 pub(crate) struct Parsed {
     pub(super) root: Root,
+    /// What `root` does not hold.
+    pub(super) json: Value,
+    pub(super) warnings: Vec<String>,
     bytes: Vec<u8>,
     binary: Option<Range<usize>>,
 }
@@ -21,10 +29,12 @@ impl Parsed {
     pub(crate) fn new(bytes: Vec<u8>) -> Result<Self, Problem> {
         let (json, binary) =
             if bytes.starts_with(b"glTF") { split_glb(&bytes)? } else { (0..bytes.len(), None) };
-        let root = parse(&bytes[json])?;
+        let mut json = parse(&bytes[json])?;
+        let warnings = repair(&mut json);
+        let root = take_root(&mut json)?;
         match root.extensions_required.iter().find(|name| !extension::is_supported(name)) {
             Some(name) => Err(extension::refusal(name)),
-            None => Ok(Self { root, bytes, binary }),
+            None => Ok(Self { root, json, warnings, bytes, binary }),
         }
     }
 
@@ -45,14 +55,15 @@ impl Parsed {
     }
 }
 
-fn parse(json: &[u8]) -> Result<Root, Problem> {
+fn parse(json: &[u8]) -> Result<Value, Problem> {
     let not_gltf = |error: &dyn std::error::Error| {
         malformed(format_args!("it is neither a GLB file nor glTF's UTF-8 JSON: {error}"))
     };
     let text = std::str::from_utf8(json).map_err(|error| not_gltf(&error))?;
     // Some writers pad the JSON chunk with zeros instead of spaces.
-    let mut value: Value =
-        serde_json::from_str(text.trim_matches(['\u{feff}', '\0'])).map_err(|error| not_gltf(&error))?;
+    let text = text.trim_matches(['\u{feff}', '\0']);
+    let value: Value = serde_json::from_str(text)
+        .or_else(|error| serde_json::from_str(&with_nulls(text)).map_err(|_| not_gltf(&error)))?;
     match value.pointer("/asset/version").and_then(Value::as_str) {
         Some(version) if version.split('.').next() == Some("2") => {}
         Some(version) => {
@@ -65,37 +76,7 @@ fn parse(json: &[u8]) -> Result<Root, Problem> {
     {
         return Err(malformed(format_args!("it needs glTF {needed:?}; only glTF 2.0 is supported")));
     }
-    make_integers(&mut value);
-    // glTF lets a scene leave out its nodes, and the parser does not.
-    let scenes = value.get_mut("scenes").and_then(Value::as_array_mut).into_iter().flatten();
-    for scene in scenes.filter_map(Value::as_object_mut) {
-        scene.entry("nodes").or_insert(Value::Array(Vec::new()));
-    }
-    // Nor does it let a channel leave out its node, as those of extensions do.
-    let animations = value.get_mut("animations").and_then(Value::as_array_mut).into_iter().flatten();
-    for channels in animations.filter_map(|animation| animation.get_mut("channels")?.as_array_mut()) {
-        channels.retain(|channel| channel.pointer("/target/node").is_some());
-    }
-    serde_json::from_value(value)
-        .map_err(|error| malformed(format_args!("its JSON is not valid glTF: {error}")))
-}
-
-/// glTF lets an integer be written as `3.0` or `1e2`, and the parser does not.
-fn make_integers(value: &mut Value) {
-    match value {
-        Value::Array(items) => items.iter_mut().for_each(make_integers),
-        Value::Object(members) => {
-            members
-                .iter_mut()
-                .filter(|(name, _)| *name != "extras")
-                .for_each(|(_, member)| make_integers(member));
-        }
-        _ => {
-            if let Some(number) = value.as_f64().filter(|&number| f64::from(number as u32) == number) {
-                *value = (number as u32).into();
-            }
-        }
-    }
+    Ok(value)
 }
 
 /// The parser's own splitter refuses chunks that it does not know, which glTF says to skip.

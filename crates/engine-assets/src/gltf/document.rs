@@ -3,6 +3,7 @@
 use std::{borrow::Cow, collections::HashMap};
 
 use gltf::json::{Index, Root, buffer, validation::Checked};
+use serde_json::Value;
 
 use super::{Parsed, extension, uri};
 use crate::{
@@ -16,6 +17,7 @@ pub(super) type ReadFile<'r> = &'r (dyn Fn(&str) -> Result<Vec<u8>, Problem> + S
 
 pub(super) struct Document<'d> {
     pub(super) root: &'d Root,
+    pub(super) json: &'d Value,
     pub(super) job: &'d Job,
     read: ReadFile<'d>,
     buffers: Vec<Cow<'d, [u8]>>,
@@ -37,8 +39,14 @@ pub(super) fn valid<'a, T>(value: &'a Checked<T>, what: &str) -> Result<&'a T, P
 
 impl<'d> Document<'d> {
     pub(super) fn new(parsed: &'d Parsed, job: &'d Job, read: ReadFile<'d>) -> Result<Self, Problem> {
-        let mut document =
-            Self { root: &parsed.root, job, read, buffers: Vec::new(), decoded_views: HashMap::new() };
+        let mut document = Self {
+            root: &parsed.root,
+            json: &parsed.json,
+            job,
+            read,
+            buffers: Vec::new(),
+            decoded_views: HashMap::new(),
+        };
         for (index, buffer) in document.root.buffers.iter().enumerate() {
             let bytes = match (&buffer.uri, parsed.binary()) {
                 _ if extension::is_placeholder(buffer) => Ok(Cow::Borrowed(&[][..])),
@@ -65,6 +73,10 @@ impl<'d> Document<'d> {
             document.decoded_views.extend(decoded.map(|bytes| (index, bytes)));
         }
         Ok(document)
+    }
+
+    pub(super) fn material(&self, index: u32) -> Result<&'d Value, Problem> {
+        get(super::json::items(self.json, "materials")?, Index::new(index), "material")
     }
 
     pub(super) fn spend(&self, bytes: u64) -> Result<(), Problem> {

@@ -51,6 +51,10 @@ impl Decoded {
         Ok(Some(Self { mesh, ids: written.attributes }))
     }
 
+    pub(super) fn vertices(&self) -> usize {
+        self.mesh.num_points()
+    }
+
     pub(super) fn indices(&self) -> Vec<u32> {
         self.mesh.faces().iter().flatten().map(|point| point.0).collect()
     }

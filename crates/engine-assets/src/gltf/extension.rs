@@ -3,9 +3,16 @@
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use crate::{Problem, error::malformed};
+use super::json::typed;
+use crate::Problem;
 
-const BUILT_IN: [&str; 14] = [
+const BUILT_IN: [&str; 20] = [
+    "KHR_animation_pointer",
+    "KHR_materials_anisotropy",
+    "KHR_materials_diffuse_transmission",
+    "KHR_materials_dispersion",
+    "KHR_materials_iridescence",
+    "KHR_node_visibility",
     "KHR_materials_clearcoat",
     "KHR_materials_ior",
     "KHR_materials_pbrSpecularGlossiness",
@@ -55,8 +62,8 @@ macro_rules! others {
 pub(super) use others;
 
 pub(super) fn parse<T: DeserializeOwned>(extensions: Others, name: &str) -> Result<Option<T>, Problem> {
-    let parsed = extensions.and_then(|all| all.get(name)).map(T::deserialize).transpose();
-    parsed.map_err(|error| malformed(format_args!("its {name} is not valid: {error}")))
+    let written = extensions.and_then(|all| all.get(name));
+    written.map(|value| typed(value.clone(), &format!("/extensions/{name}"))).transpose()
 }
 
 pub(super) const MESHOPT: [&str; 2] = ["KHR_meshopt_compression", "EXT_meshopt_compression"];

@@ -1,14 +1,23 @@
-use engine_scene::{Influences, Mesh, MorphTarget, Topology, UvSet};
+use std::cell::Cell;
+
+use engine_scene::{Influences, Mesh, MorphTarget, SceneError, Topology, UvSet};
+use glam::Vec3;
 use gltf::json::{
+    Accessor, Index,
     mesh::{Mode, Primitive, Semantic},
     validation::Checked,
 };
 
 use super::{
-    document::{Document, valid},
-    material, tangents,
+    document::{Document, get, valid},
+    json::{items, read},
+    primitive::Planned,
+    tangents,
 };
-use crate::Problem;
+use crate::{
+    Problem,
+    error::{Context, malformed},
+};
 
 /// Strips, fans and loops become plain lists.
 fn as_list(mode: Mode, mut indices: Vec<u32>) -> (Topology, Vec<u32>) {
@@ -37,66 +46,181 @@ fn as_list(mode: Mode, mut indices: Vec<u32>) -> (Topology, Vec<u32>) {
     (topology, list)
 }
 
-/// Where a primitive's vertices come from: its accessors, or its Draco stream where that has them.
+/// The vertices that a primitive uses: from its accessors, or from its Draco stream where that has them.
 struct Vertices<'v> {
     document: &'v Document<'v>,
     primitive: &'v Primitive,
     #[cfg(feature = "draco")]
     draco: Option<super::draco::Decoded>,
+    /// How many each of its lists has. Other primitives may use the rest.
+    listed: usize,
+    used: Vec<u32>,
+    /// Whether a NaN or an infinity has been replaced by 0.
+    has_mended: Cell<bool>,
 }
 
 impl<'v> Vertices<'v> {
-    fn new(document: &'v Document, primitive: &'v Primitive) -> Result<Self, Problem> {
-        #[cfg(feature = "draco")]
-        let draco = super::draco::Decoded::of(document, primitive)?;
-        Ok(Self {
+    /// Also returns the topology, and indices into the used vertices.
+    fn new(
+        document: &'v Document,
+        primitive: &'v Primitive,
+        positions: Index<Accessor>,
+    ) -> Result<(Self, Topology, Vec<u32>), Problem> {
+        let listed = get(&document.root.accessors, positions, "accessor")?.count.0;
+        let mut vertices = Self {
             document,
             primitive,
             #[cfg(feature = "draco")]
-            draco,
-        })
+            draco: super::draco::Decoded::of(document, primitive)?,
+            listed: listed.try_into().unwrap_or(usize::MAX),
+            used: Vec::new(),
+            has_mended: false.into(),
+        };
+        let (topology, mut indices) = vertices.list()?;
+        if let Some(&index) = indices.iter().max().filter(|&&index| index as usize >= vertices.listed) {
+            return Err(SceneError::IndexOutOfRange { index, vertices: vertices.listed }.into());
+        }
+        vertices.used = renumber(&mut indices, vertices.listed);
+        Ok((vertices, topology, indices))
     }
 
-    fn attribute<const N: usize>(&self, semantic: Semantic) -> Result<Option<Vec<[f32; N]>>, Problem> {
+    fn list(&mut self) -> Result<(Topology, Vec<u32>), Problem> {
+        #[cfg(feature = "draco")]
+        if let Some(draco) = &self.draco {
+            self.listed = draco.vertices();
+            return Ok((Topology::Triangles, draco.indices()));
+        }
+        let indices = match self.primitive.indices {
+            Some(accessor) => self.document.indices(accessor)?,
+            None => self
+                .document
+                .spend((self.listed as u64).saturating_mul(4))
+                .map(|()| (0..self.listed as u32).collect())?,
+        };
+        Ok(as_list(*valid(&self.primitive.mode, "mode")?, indices))
+    }
+
+    fn of_accessor<const N: usize>(
+        &self,
+        index: Index<Accessor>,
+        optional_last: bool,
+    ) -> Result<Vec<[f32; N]>, Problem> {
+        let count = get(&self.document.root.accessors, index, "accessor")?.count.0;
+        if count != self.listed as u64 {
+            return Err(malformed(format_args!(
+                "it has {} vertices, and accessor {index} has {count}",
+                self.listed
+            )));
+        }
+        self.document.some_vectors(index, optional_last, Some(&self.used))
+    }
+
+    fn as_written<const N: usize>(&self, semantic: Semantic) -> Result<Option<Vec<[f32; N]>>, Problem> {
         let Some(&accessor) = self.primitive.attributes.get(&Checked::Valid(semantic.clone())) else {
             return Ok(None);
         };
         #[cfg(feature = "draco")]
-        if let Some(values) =
+        if let Some(all) =
             self.draco.as_ref().and_then(|draco| draco.attribute(self.document, &semantic, accessor))
         {
-            return values.map(Some);
+            return all.map(|all| {
+                Some(self.used.iter().filter_map(|&index| all.get(index as usize).copied()).collect())
+            });
         }
-        self.document.vectors(accessor, matches!(semantic, Semantic::Colors(_))).map(Some)
+        self.of_accessor(accessor, matches!(semantic, Semantic::Colors(_))).map(Some)
     }
 
-    fn list(&self, vertices: usize) -> Result<(Topology, Vec<u32>), Problem> {
-        #[cfg(feature = "draco")]
-        if let Some(draco) = &self.draco {
-            return Ok((Topology::Triangles, draco.indices()));
+    fn mend(&self, numbers: &mut [f32]) {
+        for number in numbers.iter_mut().filter(|number| !number.is_finite()) {
+            *number = 0.0;
+            self.has_mended.set(true);
         }
-        let indices = self
-            .primitive
-            .indices
-            .map_or_else(|| Ok((0..vertices as u32).collect()), |accessor| self.document.indices(accessor))?;
-        Ok(as_list(*valid(&self.primitive.mode, "mode")?, indices))
     }
+
+    fn attribute<const N: usize>(&self, semantic: Semantic) -> Result<Option<Vec<[f32; N]>>, Problem> {
+        let mut values = self.as_written(semantic)?;
+        values.iter_mut().for_each(|values| self.mend(values.as_flattened_mut()));
+        Ok(values)
+    }
+
+    /// One list of a morph target, which may be empty.
+    fn deltas<const N: usize, T: From<[f32; N]>>(
+        &self,
+        target: &serde_json::Value,
+        name: &str,
+    ) -> Result<Vec<T>, Problem> {
+        let Some(index) = read(target, &format!("/{name}"))?.map(Index::new) else { return Ok(Vec::new()) };
+        let mut values = self.of_accessor::<N>(index, N == 4)?;
+        if N == 4
+            && valid(&get(&self.document.root.accessors, index, "accessor")?.type_, "type")?.multiplicity()
+                < N
+        {
+            values.iter_mut().for_each(|color| color[N - 1] = 0.0);
+        }
+        self.mend(values.as_flattened_mut());
+        Ok(convert(values))
+    }
+}
+
+/// Returns the vertices that are used, in order, and makes the indices count only those.
+fn renumber(indices: &mut [u32], listed: usize) -> Vec<u32> {
+    // A table is quicker, unless a few vertices are taken from a long list.
+    if listed / 8 > indices.len() {
+        let mut used = indices.to_vec();
+        used.sort_unstable();
+        used.dedup();
+        indices.iter_mut().for_each(|index| *index = used.partition_point(|earlier| earlier < index) as u32);
+        return used;
+    }
+    let mut places = vec![0; listed];
+    indices.iter().for_each(|&index| places[index as usize] = 1);
+    let used: Vec<u32> = (0..listed as u32).filter(|&vertex| places[vertex as usize] == 1).collect();
+    (0..).zip(&used).for_each(|(place, &vertex)| places[vertex as usize] = place);
+    indices.iter_mut().for_each(|index| *index = places[*index as usize]);
+    used
 }
 
 fn convert<T: From<A>, A>(values: Vec<A>) -> Vec<T> {
     values.into_iter().map(T::from).collect()
 }
 
-/// `None` for a primitive that has nothing to draw.
-pub(super) fn decode(document: &Document, primitive: &Primitive) -> Result<Option<Mesh>, Problem> {
-    let vertices = Vertices::new(document, primitive)?;
-    let Some(positions) = vertices.attribute::<3>(Semantic::Positions)? else { return Ok(None) };
-    let (topology, indices) = vertices.list(positions.len())?;
-    if indices.is_empty() {
-        return Ok(None);
+/// A mesh, unless the primitive has nothing to draw; and what had to be mended.
+pub(super) fn decode(
+    document: &Document,
+    planned: &Planned,
+) -> Result<(Option<Mesh>, Option<&'static str>), Problem> {
+    let Some(&positions) = planned.primitive.attributes.get(&Checked::Valid(Semantic::Positions)) else {
+        return Ok((None, None));
+    };
+    let (vertices, topology, mut indices) = Vertices::new(document, planned.primitive, positions)?;
+    let mut positions: Vec<Vec3> =
+        convert(vertices.as_written::<3>(Semantic::Positions)?.unwrap_or_default());
+    let is_torn = positions.iter().any(|position| !position.is_finite());
+    if is_torn {
+        let is_sound = |corners: &&[u32]| {
+            corners.iter().all(|&index| positions.get(index as usize).is_some_and(|at| at.is_finite()))
+        };
+        indices = indices.chunks(topology as usize).filter(is_sound).flatten().copied().collect();
+        positions
+            .iter_mut()
+            .filter(|position| !position.is_finite())
+            .for_each(|position| *position = Vec3::ZERO);
     }
+    let mesh = (!indices.is_empty())
+        .then(|| with_attributes(Mesh::of(topology, positions, indices)?, &vertices, planned))
+        .transpose()?;
+    let warnings = [
+        (is_torn, "a position is NaN or infinite, and what touches it was left out"),
+        (vertices.has_mended.get(), "an attribute is NaN or infinite, and was taken as 0"),
+    ];
+    Ok((mesh, warnings.into_iter().find_map(|(applies, warning)| applies.then_some(warning))))
+}
 
-    let mut mesh = Mesh::of(topology, convert(positions), indices)?;
+fn with_attributes(
+    mut mesh: Mesh,
+    vertices: &Vertices,
+    Planned { json, wants, .. }: &Planned,
+) -> Result<Mesh, Problem> {
     if let Some(normals) = vertices.attribute::<3>(Semantic::Normals)? {
         mesh = mesh.with_normals(convert(normals))?;
         // glTF ignores tangents that come without normals.
@@ -104,25 +228,42 @@ pub(super) fn decode(document: &Document, primitive: &Primitive) -> Result<Optio
             mesh = mesh.with_tangents(tangents)?;
         }
     }
-    for set in [UvSet::First, UvSet::Second] {
-        if let Some(uvs) = vertices.attribute::<2>(Semantic::TexCoords(set as u32))? {
+    let sets = || UvSet::ALL.into_iter().filter_map(|set| Some((set, wants.sets[set as usize]?)));
+    for (set, written) in sets() {
+        if let Some(uvs) = vertices.attribute::<2>(Semantic::TexCoords(written))? {
             mesh = mesh.with_uvs(set, convert(uvs))?;
         }
     }
     if let Some(colors) = vertices.attribute(Semantic::Colors(0))? {
         mesh = mesh.with_colors(colors)?;
     }
-    let influences = influences(&vertices)?;
+    let influences = influences(vertices)?;
     if !influences.is_empty() {
         mesh = mesh.with_influences(influences)?;
     }
-    mesh = mesh.with_morph_targets(morph_targets(document, primitive)?)?;
-    match material::normal_uv_set(document, primitive) {
-        Some(set) if mesh.tangents().is_none() && topology == Topology::Triangles => {
-            Ok(Some(tangents::generate(document, mesh, set)?))
-        }
-        _ => Ok(Some(mesh)),
+    let target = |(index, written)| {
+        let read = || {
+            let target = MorphTarget::new(vertices.deltas::<3, _>(written, "POSITION")?)
+                .normals(vertices.deltas::<3, _>(written, "NORMAL")?)
+                .tangents(vertices.deltas::<3, _>(written, "TANGENT")?)
+                .colors(vertices.deltas::<4, _>(written, "COLOR_0")?);
+            sets().try_fold(target, |target, (set, number)| {
+                Ok::<_, Problem>(
+                    target.uvs(set, vertices.deltas::<2, _>(written, &format!("TEXCOORD_{number}"))?),
+                )
+            })
+        };
+        read().in_part(format_args!("morph target {index}"))
+    };
+    mesh = mesh.with_morph_targets(
+        items(json, "targets")?.iter().enumerate().map(target).collect::<Result<_, _>>()?,
+    )?;
+    if let Some((set, transform)) =
+        wants.tangents.filter(|_| mesh.tangents().is_none() && mesh.topology() == Topology::Triangles)
+    {
+        mesh = tangents::generate(vertices.document, mesh, set, transform)?;
     }
+    Ok(if wants.is_blended { mesh.layered() } else { mesh })
 }
 
 /// Of more than eight influences, a vertex keeps its strongest.
@@ -149,18 +290,4 @@ fn influences(vertices: &Vertices) -> Result<Vec<Vec<Influences>>, Problem> {
         }
     }
     Ok(sets)
-}
-
-fn morph_targets(document: &Document, primitive: &Primitive) -> Result<Vec<MorphTarget>, Problem> {
-    let deltas = |accessor: Option<_>| {
-        accessor.map_or(Ok(Vec::new()), |accessor| document.vectors::<3>(accessor, false).map(convert))
-    };
-    let targets = primitive.targets.iter().flatten();
-    targets
-        .map(|target| {
-            Ok(MorphTarget::new(deltas(target.positions)?)
-                .normals(deltas(target.normals)?)
-                .tangents(deltas(target.tangents)?))
-        })
-        .collect()
 }

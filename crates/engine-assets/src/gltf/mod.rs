@@ -9,11 +9,17 @@ mod document;
 mod draco;
 mod extension;
 mod instancing;
+mod json;
 mod material;
+mod material_members;
 mod mesh;
 #[cfg(feature = "meshopt")]
 mod meshopt;
 mod nodes;
+mod pointer;
+mod primitive;
+mod repair;
+mod skin;
 mod tangents;
 mod texture;
 mod uri;
@@ -24,6 +30,7 @@ pub(crate) use container::Parsed;
 use document::{Document, ReadFile};
 use engine_scene::{Label, MaterialId, MeshId, Model, ModelParts, NodeId, TextureId};
 use gltf::json::{Extras, mesh::Primitive};
+use primitive::{Planned, Wants};
 use rayon::prelude::*;
 
 use crate::{Problem, error::Context, job::Job};
@@ -35,7 +42,7 @@ struct Loader<'d> {
     warned: HashSet<String>,
     meshes: Vec<Vec<(MeshId, &'d Primitive)>>,
     nodes: Vec<Option<NodeId>>,
-    materials: HashMap<Option<usize>, MaterialId>,
+    materials: HashMap<Option<u32>, MaterialId>,
     images: HashMap<usize, texture::Decoded>,
     textures: HashMap<texture::Key, TextureId>,
 }
@@ -44,10 +51,14 @@ pub(crate) fn decode(parsed: Parsed, job: &Job, read: ReadFile) -> Result<Model,
     let document = &Document::new(&parsed, job, read)?;
     let root = document.root;
     let wanted_images = texture::preferred_images(root);
-    let primitives = root.meshes.iter().enumerate().flat_map(|(mesh, written)| {
-        written.primitives.iter().enumerate().map(move |(number, primitive)| (mesh, number, primitive))
-    });
-    let primitives: Vec<_> = primitives.collect();
+    let primitives = plan_primitives(document)?;
+    // For each primitive, the first that gives the same mesh.
+    let mut firsts = HashMap::new();
+    let originals: Vec<usize> = primitives
+        .iter()
+        .enumerate()
+        .map(|(index, planned)| *firsts.entry(planned.key(document)).or_insert(index))
+        .collect();
     job.plan_steps(wanted_images.len() + primitives.len());
     let (images, meshes): (Result<_, Problem>, Vec<_>) = rayon::join(
         || {
@@ -60,7 +71,10 @@ pub(crate) fn decode(parsed: Parsed, job: &Job, read: ReadFile) -> Result<Model,
         || {
             primitives
                 .par_iter()
-                .map(|&(.., primitive)| mesh::decode(document, primitive))
+                .enumerate()
+                .map(|(index, planned)| {
+                    if originals[index] == index { mesh::decode(document, planned) } else { Ok((None, None)) }
+                })
                 .inspect(|_| job.finish_step())
                 .collect()
         },
@@ -76,19 +90,50 @@ pub(crate) fn decode(parsed: Parsed, job: &Job, read: ReadFile) -> Result<Model,
         images: images?,
         textures: HashMap::new(),
     };
+    parsed.warnings.iter().for_each(|warning| loader.warn(warning));
     for name in root.extensions_used.iter().filter(|name| !extension::is_supported(name)) {
         loader.warn(format!("the extension {name:?} is not supported, and was ignored"));
     }
-    for ((index, number, primitive), mesh) in primitives.into_iter().zip(meshes) {
-        if let Some(mut mesh) = mesh.in_part(format_args!("mesh {index}, primitive {number}"))? {
-            mesh.label = label(&root.meshes[index].name, &root.meshes[index].extras);
-            loader.meshes[index].push((loader.parts.scene.add_mesh(mesh), primitive));
-        }
+    let mut ids = Vec::new();
+    for ((Planned { mesh: index, number, primitive, .. }, mesh), original) in
+        primitives.into_iter().zip(meshes).zip(originals)
+    {
+        let (part, written) = (format!("mesh {index}, primitive {number}"), &root.meshes[index]);
+        let (mesh, warning) = mesh.in_part(&part)?;
+        warning
+            .into_iter()
+            .for_each(|warning| loader.warn(format!("{part}{}: {warning}", quoted(&written.name))));
+        ids.push(mesh.map(|mut mesh| {
+            mesh.label = label(&written.name, &written.extras);
+            loader.parts.scene.add_mesh(mesh)
+        }));
+        loader.meshes[index].extend(ids[original].map(|id| (id, primitive)));
     }
     loader.add_nodes()?;
     loader.add_skins()?;
     loader.add_clips()?;
     Ok(loader.parts.into())
+}
+
+fn plan_primitives<'d>(document: &Document<'d>) -> Result<Vec<Planned<'d>>, Problem> {
+    let by_material: Vec<_> =
+        json::items(document.json, "materials")?.iter().map(Wants::of_material).collect();
+    let of_mesh = |(mesh, written): (usize, &'d gltf::json::Mesh)| {
+        let (json, by_material) = (&document.json["meshes"][mesh]["primitives"], &by_material);
+        written.primitives.iter().enumerate().map(move |(number, primitive)| Planned {
+            mesh,
+            number,
+            primitive,
+            json: &json[number],
+            wants: Wants::of(primitive, by_material),
+        })
+    };
+    Ok(document.root.meshes.iter().enumerate().flat_map(of_mesh).collect())
+}
+
+/// A name as it follows a part's index in a warning.
+fn quoted(name: &Option<String>) -> String {
+    name.as_ref().map(|name| format!(" ({name:?})")).unwrap_or_default()
 }
 
 fn label(name: &Option<String>, extras: &Extras) -> Label {

@@ -16,7 +16,9 @@ use gltf::json::{
 use super::{
     Loader,
     document::{get, valid},
-    label,
+    extension::others,
+    json::read,
+    label, quoted,
 };
 use crate::{
     Problem,
@@ -31,6 +33,14 @@ fn transform(node: &json::Node) -> Transform {
         return Affine3A::from_mat4(Mat4::from_cols_array(&matrix)).into();
     }
     from_parts(node.translation, node.rotation.map(|rotation| rotation.0), node.scale)
+}
+
+/// Rounding leaves far less than this between axes.
+fn is_sheared(node: &json::Node) -> bool {
+    node.matrix.is_some_and(|matrix| {
+        let [x, y, z] = [0, 4, 8].map(|start| Vec3::from_slice(&matrix[start..]).normalize_or_zero());
+        Vec3::new(x.dot(y), y.dot(z), z.dot(x)).abs().max_element() > 5e-3
+    })
 }
 
 pub(super) fn from_parts(
@@ -105,6 +115,12 @@ impl Loader<'_> {
                 )));
             }
             let id = self.add_node(written, parent).in_part(format_args!("node {index}"))?;
+            if is_sheared(written) {
+                self.warn(format!(
+                    "node {index}{} has a matrix with shear, which glTF forbids, and is drawn without it",
+                    quoted(&written.name)
+                ));
+            }
             (self.nodes[index.value()], tops[index.value()]) = (Some(id), top);
             pending.extend(written.children.iter().flatten().rev().map(|&child| (child, Some(id), top)));
         }
@@ -135,14 +151,14 @@ impl Loader<'_> {
     }
 
     fn draw(&mut self, node: NodeId, (mesh, primitive): (MeshId, &Primitive)) -> Result<(), Problem> {
-        let material = self.material(primitive.material)?;
+        let material = self.material(primitive.material.map(|index| index.value() as u32))?;
         let mappings = primitive
             .extensions
             .iter()
             .flat_map(|extensions| &extensions.khr_materials_variants)
             .flat_map(|all| &all.mappings);
         for mapping in mappings {
-            let material = self.material(Some(Index::new(mapping.material)))?;
+            let material = self.material(Some(mapping.material))?;
             self.document.spend(mapping.variants.len() as u64 * size_of::<[NodeId; 2]>() as u64 + 1)?;
             for &variant in &mapping.variants {
                 let missing = || malformed(format_args!("there is no material variant {variant}"));
@@ -207,6 +223,12 @@ impl Loader<'_> {
             parent.into_iter().fold(Node::default().at(transform(written)).labelled(label), Node::child_of),
         )?;
         written.mesh.into_iter().try_for_each(|mesh| self.add_mesh(id, written, mesh))?;
+        if let Some(visibility) = others!(written).and_then(|all| all.get("KHR_node_visibility")) {
+            self.parts.scene.set_visible(
+                id,
+                read(visibility, "/visible").in_part("KHR_node_visibility")?.unwrap_or(true),
+            )?;
+        }
         if let Some(written) = written_camera
             && let Err(problem) =
                 camera(written).and_then(|camera| Ok(self.parts.scene.set_camera(id, camera)?))

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use bevy_mikktspace::{Geometry, TangentSpace};
 use engine_scene::{Mesh, UvSet};
-use glam::{Vec2, Vec3};
+use glam::{Affine2, Vec2, Vec3};
 use rayon::prelude::*;
 
 use super::document::Document;
@@ -21,6 +21,7 @@ struct Patch<'m> {
     mesh: &'m Mesh,
     normals: &'m [Vec3],
     uvs: &'m [Vec2],
+    transform: Affine2,
     faces: Vec<u32>,
     tangents: Vec<[f32; 4]>,
 }
@@ -50,7 +51,7 @@ impl Geometry for Patch<'_> {
 
     fn tex_coord(&self, face: usize, corner: usize) -> [f32; 2] {
         // MikkTSpace's v runs up the image, and glTF's runs down.
-        let uv = self.uvs[self.vertex(face, corner)];
+        let uv = self.transform.transform_point2(self.uvs[self.vertex(face, corner)]);
         if uv.is_finite() { [uv.x, 1.0 - uv.y] } else { [0.0; 2] }
     }
 
@@ -65,7 +66,16 @@ const MAX_VALENCE: usize = 1024;
 /// A corner's tangent depends only on the triangles that touch its vertex, so chunks that include their neighbours
 /// give what the whole mesh would. A mesh without normals or coordinates is unchanged, and so is one with a vertex
 /// beyond `MAX_VALENCE`; the shader then estimates their tangents.
-pub(super) fn generate(document: &Document, mesh: Mesh, set: UvSet) -> Result<Mesh, Problem> {
+pub(super) fn generate(
+    document: &Document,
+    mesh: Mesh,
+    set: UvSet,
+    transform: Affine2,
+) -> Result<Mesh, Problem> {
+    // Only the turn matters, and a scale of 0 would leave no direction.
+    let transform = Affine2::from_mat2(
+        Some(transform.matrix2).filter(|matrix| matrix.determinant() != 0.0).unwrap_or_default(),
+    );
     let (Some(normals), Some(uvs)) = (mesh.normals(), mesh.uvs(set)) else { return Ok(mesh) };
     document.spend(mesh.indices().len() as u64 * BYTES_PER_CORNER)?;
     // Equal vertices count as one. Adding zero makes -0 equal to it.
@@ -95,8 +105,14 @@ pub(super) fn generate(document: &Document, mesh: Mesh, set: UvSet) -> Result<Me
         faces.sort_unstable();
         faces.dedup();
         let own = faces.partition_point(|&face| (face as usize) < chunk * CHUNK) * 3;
-        let mut patch =
-            Patch { mesh: &mesh, normals, uvs, tangents: vec![[1.0, 0.0, 0.0, 1.0]; faces.len() * 3], faces };
+        let mut patch = Patch {
+            mesh: &mesh,
+            normals,
+            uvs,
+            transform,
+            tangents: vec![[1.0, 0.0, 0.0, 1.0]; faces.len() * 3],
+            faces,
+        };
         _ = bevy_mikktspace::generate_tangents(&mut patch);
         patch.tangents[own..][..indices.len()].to_vec()
     });

@@ -1,8 +1,6 @@
 use std::{borrow::Cow, collections::BTreeSet};
 
-use engine_scene::{
-    ColorSpace, Filter, Image, Sampling, Texels, Texture, TextureRole, TextureSlot, UvSet, Wrap,
-};
+use engine_scene::{ColorSpace, Filter, Image, Sampling, Texels, Texture, TextureRole, TextureSlot, Wrap};
 use glam::{Affine2, Vec2};
 use gltf::json::{
     self, Index,
@@ -10,16 +8,18 @@ use gltf::json::{
     validation::Checked,
 };
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::{
     Loader,
     document::{Document, get},
-    extension::{self, Others, others},
+    extension::{self, others},
+    json::read,
 };
 use crate::{
     Problem,
     error::{Context, malformed},
-    image::{decode, only_face},
+    image::{Purpose, decode, only_face},
 };
 
 /// An image that may be broken, and what there is to say about it.
@@ -39,19 +39,10 @@ pub(super) enum Key {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct TextureUse<'j> {
-    pub(super) texture: Index<json::Texture>,
+pub(super) struct TextureUse {
+    texture: Index<json::Texture>,
     pub(super) uv_set: u32,
-    pub(super) extensions: Others<'j>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct UvTransform {
-    offset: Option<[f32; 2]>,
-    rotation: Option<f32>,
-    scale: Option<[f32; 2]>,
-    tex_coord: Option<u32>,
+    pub(super) transform: Affine2,
 }
 
 #[derive(Deserialize)]
@@ -79,13 +70,26 @@ fn sampling(sampler: &json::texture::Sampler) -> Sampling {
     Sampling::default().wrap([wrap(sampler.wrap_s), wrap(sampler.wrap_t)]).filters(magnify, minify, mips)
 }
 
-impl TextureUse<'_> {
-    fn transform(&self) -> Result<Option<UvTransform>, Problem> {
-        extension::parse(self.extensions, "KHR_texture_transform")
-    }
-
-    pub(super) fn uv_set(&self) -> u32 {
-        self.transform().ok().flatten().and_then(|written| written.tex_coord).unwrap_or(self.uv_set)
+impl TextureUse {
+    /// What a JSON pointer from a material names, if it is there.
+    pub(super) fn at(material: &Value, pointer: &str) -> Result<Option<Self>, Problem> {
+        if material.pointer(pointer).is_none() {
+            return Ok(None);
+        }
+        let [index, own_set] = ["index", "texCoord"].map(|name| read(material, &format!("{pointer}/{name}")));
+        let part = |name| format!("{pointer}/extensions/KHR_texture_transform/{name}");
+        let [scale, offset] = ["scale", "offset"].map(|name| read::<[f32; 2]>(material, &part(name)));
+        // glTF's angle is counter-clockwise as seen, and v runs down.
+        let angle = -read(material, &part("rotation"))?.unwrap_or(0.0_f32);
+        Ok(Some(Self {
+            texture: Index::new(index?.ok_or_else(|| malformed(format_args!("{pointer:?} has no index")))?),
+            uv_set: read(material, &part("texCoord"))?.or(own_set?).unwrap_or(0),
+            transform: Affine2::from_scale_angle_translation(
+                scale?.map_or(Vec2::ONE, Vec2::from),
+                angle,
+                offset?.unwrap_or_default().into(),
+            ),
+        }))
     }
 }
 
@@ -117,7 +121,10 @@ pub(super) fn decode_image(document: &Document, index: usize) -> Result<Decoded,
     };
     let mut warnings = Vec::new();
     let mut warn = |warning| warnings.push(format!("image {index}: {warning}"));
-    match bytes.and_then(|bytes| decode(&bytes, document.job, &mut warn)).and_then(only_face) {
+    match bytes
+        .and_then(|bytes| decode(&bytes, Purpose::Texture, document.job, &mut warn))
+        .and_then(only_face)
+    {
         Ok(image) => Ok(Decoded { image: Some(image), warnings }),
         Err(problem) if problem.is_too_large() => Err(problem).in_part(format_args!("image {index}")),
         Err(problem) => Ok(Decoded {
@@ -131,15 +138,16 @@ impl Loader<'_> {
     /// Where the image is missing or broken, a base colour gets grey checks, and any other role is left to its number.
     pub(super) fn slot(
         &mut self,
-        used: TextureUse,
+        used: &TextureUse,
         role: TextureRole,
     ) -> Result<Option<TextureSlot>, Problem> {
-        use TextureRole::{BaseColor, Emissive, SheenColor, SpecularColor};
-        let space = if matches!(role, BaseColor | Emissive | SheenColor | SpecularColor) {
-            ColorSpace::Srgb
-        } else {
-            ColorSpace::Linear
-        };
+        use TextureRole::{BaseColor, DiffuseTransmissionColor, Emissive, SheenColor, SpecularColor};
+        let space =
+            if matches!(role, BaseColor | DiffuseTransmissionColor | Emissive | SheenColor | SpecularColor) {
+                ColorSpace::Srgb
+            } else {
+                ColorSpace::Linear
+            };
         let (key, image) = match self.best_image(used)? {
             Some((source, image)) => (Key::Image(source, space), image),
             None if role == BaseColor => (
@@ -156,7 +164,7 @@ impl Loader<'_> {
     /// Roughness in green, from glossiness in alpha. `None` if the image is broken or compressed.
     pub(super) fn roughness_slot(
         &mut self,
-        used: TextureUse,
+        used: &TextureUse,
         glossiness: f32,
     ) -> Result<Option<TextureSlot>, Problem> {
         let Some((source, image)) = self.best_image(used)? else { return Ok(None) };
@@ -177,7 +185,7 @@ impl Loader<'_> {
 
     fn slot_of(
         &mut self,
-        used: TextureUse,
+        used: &TextureUse,
         key: Key,
         make: impl FnOnce() -> Result<Texture, Problem>,
     ) -> Result<TextureSlot, Problem> {
@@ -189,25 +197,11 @@ impl Loader<'_> {
         if let Some(sampler) = get(&root.textures, used.texture, "texture")?.sampler {
             slot.sampling = sampling(get(&root.samplers, sampler, "sampler")?);
         }
-        if let Some(written) = used.transform()? {
-            let (scale, offset) =
-                (written.scale.map_or(Vec2::ONE, Vec2::from), written.offset.map_or(Vec2::ZERO, Vec2::from));
-            // glTF's angle is counter-clockwise as seen, and v runs down.
-            slot.transform =
-                Affine2::from_scale_angle_translation(scale, -written.rotation.unwrap_or(0.0), offset);
-        }
-        match used.uv_set() {
-            0 => {}
-            1 => slot.uv_set = UvSet::Second,
-            set => self.warn(format!(
-                "only two sets of texture coordinates are supported; the first stands in for set {set}"
-            )),
-        }
-        Ok(slot)
+        Ok(slot.transform(used.transform))
     }
 
     /// The first of a texture's images that decodes, and its index.
-    fn best_image(&mut self, used: TextureUse) -> Result<Option<(usize, Image)>, Problem> {
+    fn best_image(&mut self, used: &TextureUse) -> Result<Option<(usize, Image)>, Problem> {
         let sources = sources(get(&self.document.root.textures, used.texture, "texture")?)?;
         if sources.is_empty() {
             self.warn(format!(

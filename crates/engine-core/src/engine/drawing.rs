@@ -10,6 +10,8 @@ use crate::{Error, Governor, Pane, Result, Screenshot};
 
 /// Large enough that a small pane still covers a pixel of it.
 const WARM_UP_SIDE: u32 = 160;
+/// A pass that changes in every frame never lets a picture settle.
+const MOST_SETTLING_FRAMES: u32 = 64;
 
 impl Engine {
     /// Chooses the camera. Until then, it is the scene's first. A HUD needs none.
@@ -50,7 +52,7 @@ impl Engine {
     fn views(&self, picture: &Texture) -> Result<Vec<ViewTarget>> {
         let quality = self.renderer.pins.quality.unwrap_or(self.renderer.quality());
         let for_density = (quality.max_pixel_ratio() / self.pixel_ratio()).min(1.0);
-        let scale = for_density * self.governor().map_or(1.0, Governor::scale);
+        let scale = self.governor().map_or(1.0, Governor::scale);
         let views: Vec<_> = match self.panes() {
             Err(Error::NoCamera) if self.renderer.passes().has_any(Stage::Hud) => {
                 vec![ViewTarget::background(picture)]
@@ -61,7 +63,7 @@ impl Engine {
         };
         Ok(views
             .into_iter()
-            .map(|view| view.scale(scale).premultiplied(self.output.is_window(picture)))
+            .map(|view| view.scale(scale).density(for_density).premultiplied(self.output.is_window(picture)))
             .collect())
     }
 
@@ -148,7 +150,7 @@ impl Engine {
         Ok(None)
     }
 
-    /// Draws a frame to a texture, and reads it back.
+    /// Draws a frame to a texture, and reads it back. Under TAA it draws until the picture has settled, for up to 64 frames.
     pub async fn screenshot(&mut self) -> Result<Screenshot> {
         match self.read_picture().await {
             Err(_) if self.negotiation.is_some() || self.has_lost_device() => self.read_picture().await,
@@ -158,7 +160,14 @@ impl Engine {
 
     async fn read_picture(&mut self) -> Result<Screenshot> {
         std::future::poll_fn(|context| self.poll_device(context)).await?;
-        Ok(self.begin_screenshot()?.finish().await?)
+        let mut picture = self.begin_screenshot()?.finish().await?;
+        for _ in 1..MOST_SETTLING_FRAMES {
+            if self.renderer.is_settled() {
+                break;
+            }
+            picture = self.begin_screenshot()?.finish().await?;
+        }
+        Ok(picture)
     }
 
     /// As [`screenshot`](Self::screenshot), for a loop that must not wait: `take` the result in a later frame.
@@ -194,7 +203,7 @@ impl Engine {
             WARM_UP_SIDE,
         ))?;
         let (views, pins) = (self.views(&picture)?, self.renderer.pins);
-        let scaled: Vec<_> = views.iter().map(|view| view.clone().scale(0.5)).collect();
+        let scaled: Vec<_> = views.iter().map(|view| view.clone().scale(1.0).density(0.5)).collect();
         for quality in self.governor().map(Governor::presets).unwrap_or_default() {
             self.renderer.pins.quality = pins.quality.or(Some(quality));
             let prepared = self.renderer.prepare(&mut self.scene, &scaled);

@@ -15,6 +15,7 @@ impl Engine {
         if let Some(governor) =
             self.governor.as_mut().filter(|_| self.last_frame.is_some() && !self.renderer.is_changing())
         {
+            governor.follow_upscaler(self.renderer.is_temporal());
             governor.observe(seconds, self.is_gpu_behind);
         }
         self.follow_governor();
@@ -47,8 +48,11 @@ impl Engine {
     pub fn next_frame_in(&self) -> Option<Duration> {
         let is_streaming = self.renderer.streaming.is_some() && !self.renderer.progress().is_done();
         let needs = [
-            (self.scene.is_animating() || self.negotiation.is_some() || is_streaming)
-                .then_some(Duration::ZERO),
+            (self.scene.is_animating()
+                || self.negotiation.is_some()
+                || is_streaming
+                || !self.renderer.is_settled())
+            .then_some(Duration::ZERO),
             #[cfg(feature = "hot-reload")]
             self.watcher.interval(),
             #[cfg(feature = "hud")]

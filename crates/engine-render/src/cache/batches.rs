@@ -13,7 +13,7 @@ use super::{
     vertices::Attributes,
 };
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct BatchId(u32);
 
 impl BatchId {
@@ -38,7 +38,7 @@ impl Batch {
 
     /// Batches of one kind are drawn by the same passes, with the same pipelines.
     fn kind(&self) -> impl Ord + use<> {
-        (self.pipeline_key(), self.shading.is_sorted())
+        (self.pipeline_key(), self.shading.is_sorted(), self.faces())
     }
 
     fn identity(&self) -> Identity {
@@ -49,8 +49,23 @@ impl Batch {
         self.pipeline_key() == other.pipeline_key()
     }
 
-    pub(crate) fn specialize(&self, desc: PipelineDesc, detail: Detail) -> PipelineDesc {
-        let culled = match self.shading.class.sides {
+    /// What an object is drawn as, from far to near, if it is sorted.
+    pub(crate) fn faces(&self) -> &'static [Part] {
+        let is_shell =
+            self.shading.class.sides == Sides::Both && !self.shading.casts_shadow() && !self.mesh.is_flat;
+        if is_shell { &[Part::Back, Part::Front] } else { &[Part::Whole] }
+    }
+
+    pub(crate) fn sides(&self, part: Part) -> Sides {
+        match part {
+            Part::Back => Sides::Back,
+            Part::Front => Sides::Front,
+            Part::Whole | Part::Solid => self.shading.class.sides,
+        }
+    }
+
+    pub(crate) fn specialize(&self, desc: PipelineDesc, detail: Detail, part: Part) -> PipelineDesc {
+        let culled = match self.sides(part) {
             Sides::Front => Some(Face::Back),
             Sides::Back => Some(Face::Front),
             Sides::Both => None,
@@ -63,7 +78,11 @@ impl Batch {
             },
         );
         // WebGPU allows a depth bias only for triangles.
-        let desc = if self.mesh.topology == Topology::Triangles { desc } else { desc.without_depth_bias() };
+        let desc = if self.mesh.topology == Topology::Triangles {
+            desc
+        } else {
+            desc.without_depth_bias().flag("thin", detail > Detail::Depth)
+        };
         let (shading, is_masked) = (&self.shading, self.shading.is_masked());
         if detail == Detail::Depth && !is_masked && !shading.shapes_itself() {
             return self.mesh.attributes.of_position().specialize(desc);
@@ -73,7 +92,10 @@ impl Batch {
             return desc;
         }
         let has_normal = self.mesh.topology == Topology::Triangles || self.mesh.attributes.has_normals();
-        let desc = shading.surface(desc).flag("unlit", shading.class.is_unlit || !has_normal);
+        let desc = shading
+            .surface(desc)
+            .flag("unlit", shading.class.is_unlit || !has_normal)
+            .flag("solid_part", part == Part::Solid);
         match detail {
             // Moved towards a light, a surface would shadow itself.
             Detail::Depth | Detail::Shape => desc.flag("depth_biased", false),
@@ -82,9 +104,19 @@ impl Batch {
                 desc.alpha_to_coverage(true).flag("coverage", true).targets([(None, ColorWrites::COLOR)])
             }
             Detail::Surface | Detail::Coverage => desc,
-            Detail::Blending => shading.state(desc),
+            Detail::Blending => shading.state(desc, part == Part::Solid),
         }
     }
+}
+
+/// What one draw has of its objects.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Part {
+    Whole,
+    /// Of a blended surface, the pixels whose alpha is 1.
+    Solid,
+    Back,
+    Front,
 }
 
 /// How much of its mesh and material a batch is drawn with, from the least.

@@ -6,7 +6,7 @@ use engine_resources::{Gpu, PipelineDesc, Shader};
 use engine_scene::CustomMaterial;
 
 /// After the standard textures of `modules/material_textures.wesl`.
-const FIRST_BINDING: usize = 32;
+const FIRST_BINDING: usize = 40;
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub(super) struct Code {

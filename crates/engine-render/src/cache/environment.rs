@@ -5,6 +5,7 @@ use engine_resources::{
 };
 use engine_scene::{ColorSpace, EnvironmentMap, Image, Texels};
 
+use super::alpha_use::AlphaUse;
 use super::prefilter::{self, draw_layers};
 use super::texels::{UNKNOWN_KIND, desc_within, size_of_mip, write_rows};
 use crate::Result;
@@ -69,7 +70,14 @@ fn scale_of(images: &[Image]) -> f32 {
 fn write_layer(gpu: &Gpu, texture: &Texture, layer: u32, image: &Image, scale: f32) -> Result<()> {
     (0..if texture.format().is_compressed() { texture.mips() } else { 1 }).try_for_each(|mip| {
         let rows = 0..size_of_mip(texture.desc(), mip)[1];
-        write_rows(gpu, (texture.region().layer(layer), texture.desc()), image, mip, rows, 1.0 / scale)
+        write_rows(
+            gpu,
+            (texture.region().layer(layer), texture.desc()),
+            image,
+            mip,
+            rows,
+            (1.0 / scale, AlphaUse::Data),
+        )
     })
 }
 

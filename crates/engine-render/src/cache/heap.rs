@@ -45,7 +45,11 @@ impl Heap {
         self.free.give_back(place.clone());
     }
 
-    pub(super) fn upload(&mut self, gpu: &Gpu) -> Result<()> {
-        self.records.upload(gpu)
+    pub(super) fn previous(&self) -> &Buffer {
+        self.records.previous()
+    }
+
+    pub(super) fn upload(&mut self, gpu: &Gpu, keeps_previous: bool) -> Result<()> {
+        self.records.upload(gpu, keeps_previous)
     }
 }

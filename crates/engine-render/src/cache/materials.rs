@@ -3,13 +3,13 @@
 use std::{ops::Range, rc::Rc};
 
 use engine_resources::Gpu;
-use engine_scene::{AlphaMode, Material, MaterialId, Revision, Scene, TextureRole, TextureSlot, UvSet};
-use glam::{Mat3, Vec3, Vec4};
+use engine_scene::{Material, MaterialId, Revision, Scene};
 use rustc_hash::FxHashMap;
 
 use super::{
     backlog::{Allowance, Backlog, at},
     heap::Heap,
+    material_record::{has_solid_part, options, record},
     shading::{Shading, wanted_textures},
     textures::Textures,
 };
@@ -18,38 +18,6 @@ use crate::{Needs, Result};
 /// What a material costs, as bytes of an allowance.
 const MATERIAL_BYTES: u64 = 8 << 10;
 
-/// `modules/material.wesl` has the layout.
-fn record(material: &Material, kept: &[(TextureRole, &TextureSlot)]) -> Vec<Vec4> {
-    let parameters =
-        material.custom.iter().flat_map(|custom| custom.parameters.values()).map(|value| value.numbers().0);
-    let reflectance = ((material.ior - 1.0) / (material.ior + 1.0)).powi(2) * material.specular_color;
-    let absorption =
-        -material.attenuation_color.clamp(Vec3::splat(1e-6), Vec3::ONE).ln() / material.attenuation_distance;
-    let numbers = [
-        material.base_color,
-        material.emissive.extend(if let AlphaMode::Mask(cutoff) = material.alpha_mode {
-            cutoff
-        } else {
-            0.0
-        }),
-        Vec4::new(material.metallic, material.roughness, material.normal_scale, material.occlusion_strength),
-        reflectance.extend(material.specular),
-        Vec4::new(
-            material.clearcoat,
-            material.clearcoat_roughness,
-            material.clearcoat_normal_scale,
-            material.ior,
-        ),
-        material.sheen_color.extend(material.sheen_roughness),
-        Vec4::new(material.transmission, material.thickness.max(0.0), material.depth_bias, 0.0),
-        absorption.min(Vec3::splat(1e12)).extend(0.0),
-    ];
-    let transforms = kept.iter().flat_map(|(_, slot)| {
-        [0, 1].map(|row| Mat3::from(slot.transform).row(row).extend(f32::from(slot.uv_set == UvSet::Second)))
-    });
-    parameters.chain(numbers).chain(transforms).collect()
-}
-
 /// What placing an object needs of its material. Unlike a shading, threads can share it.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct MaterialFacts {
@@ -57,6 +25,7 @@ pub(super) struct MaterialFacts {
     pub(super) texel: u32,
     /// How far it may move a vertex.
     pub(super) reach: f32,
+    pub(super) has_solid_part: bool,
 }
 
 /// What all the materials that a scene has ever had ask of a view, so that neither turning nor removing one changes
@@ -121,7 +90,7 @@ impl Materials {
         for slot in table.changed(after).chain(with_new_textures) {
             match table.at(slot) {
                 Some(source @ (id, _)) if self.shading(id).is_some() => {
-                    self.update(gpu, source, textures, heap)?
+                    self.update(gpu, scene, source, textures, heap)?
                 }
                 other => {
                     if let Some(removed) = at(&mut self.resident, slot).take() {
@@ -136,7 +105,10 @@ impl Materials {
         while !allowance.is_spent()
             && let Some(slot) = self.backlog.pop()
         {
-            table.at(slot).into_iter().try_for_each(|source| self.update(gpu, source, textures, heap))?;
+            table
+                .at(slot)
+                .into_iter()
+                .try_for_each(|source| self.update(gpu, scene, source, textures, heap))?;
             allowance.spend(MATERIAL_BYTES);
         }
         Ok(())
@@ -153,6 +125,7 @@ impl Materials {
     fn update(
         &mut self,
         gpu: &Gpu,
+        scene: &Scene,
         (id, material): (MaterialId, &Material),
         textures: &Textures,
         heap: &mut Heap,
@@ -182,10 +155,11 @@ impl Materials {
             .take()
             .map_or((None, 0..0), |earlier| (Some(earlier.shading), earlier.place));
         earlier.iter().for_each(|earlier| self.release(earlier));
-        heap.store(&mut place, &record(material, &kept));
+        let has_solid_part = shading.can_be_solid() && has_solid_part(material);
+        heap.store(&mut place, &record(material, &kept, options(material, has_solid_part, scene, textures)));
         let (parameters, reach) =
             material.custom.as_ref().map_or((0, 0.0), |custom| (custom.parameters.len(), custom.reach.abs()));
-        let facts = MaterialFacts { texel: place.start + parameters as u32, reach };
+        let facts = MaterialFacts { texel: place.start + parameters as u32, reach, has_solid_part };
         let has_new_facts = at(&mut self.facts, id.slot()).replace(facts) != Some(facts);
         if has_new_facts || earlier.is_none_or(|earlier| !Rc::ptr_eq(&earlier, &shading)) {
             self.arrived.push(id.slot());

@@ -8,7 +8,7 @@ use engine_scene::{Mesh, MeshId, Revision, Scene};
 use super::{
     backlog::{Allowance, Backlog, at},
     heap::Heap,
-    pages::{GpuMesh, Pages, Writes},
+    pages::{GpuMesh, Pages, Writes, stored_indices},
     vertices::morph_texels,
 };
 use crate::Result;
@@ -39,7 +39,7 @@ impl MeshUpload {
     /// Returns whether it is done.
     fn advance(&mut self, writes: &mut Writes, allowance: &mut Allowance) -> Result<bool> {
         let Some(placed) = &self.resident.placed else { return Ok(true) };
-        let (vertices, indices) = (self.source.positions().len(), self.source.indices());
+        let (vertices, indices) = (self.source.positions().len(), stored_indices(&self.source));
         if self.vertices < vertices {
             let end = self.vertices + allowance.take(vertices - self.vertices, VERTEX_BYTES);
             let streams = placed.attributes.interleave(&self.source, &self.morph_starts, self.vertices..end);

@@ -2,12 +2,15 @@
 
 mod admission;
 mod albedo_table;
+mod alpha_use;
 mod backlog;
 mod batches;
 mod custom_code;
 mod environment;
 mod free_ranges;
 mod heap;
+mod layers;
+mod material_record;
 mod materials;
 mod meshes;
 mod node_records;
@@ -26,7 +29,7 @@ mod vertices;
 use std::cell::{Cell, OnceCell};
 
 pub(crate) use backlog::Allowance;
-pub(crate) use batches::{Batch, BatchId, Batches, Detail};
+pub(crate) use batches::{Batch, BatchId, Batches, Detail, Part};
 use engine_resources::{Encoder, Gpu, Resource, SamplerDesc, Texture};
 use engine_scene::{EnvironmentMap, Revision, Scene, SceneId, TextureId};
 pub(crate) use environment::GpuEnvironment;
@@ -40,6 +43,8 @@ pub(crate) struct SceneCache {
     pub(crate) scene: SceneId,
     /// After a sync that failed halfway, it is of no use.
     pub(crate) is_whole: bool,
+    /// Whether a sync leaves the records of the one before, for motion vectors.
+    pub(crate) keeps_previous: bool,
     synced: Revision,
     origin: DVec3,
     /// How often materials or textures have changed, or one of the textures was handed out to be drawn to.
@@ -63,6 +68,7 @@ impl SceneCache {
         Ok(Self {
             scene,
             is_whole: true,
+            keeps_previous: false,
             synced: Revision::default(),
             origin: DVec3::ZERO,
             surface_edits: Cell::new(0),
@@ -100,7 +106,7 @@ impl SceneCache {
         *self.surface_edits.get_mut() +=
             u64::from(edits.next().is_some() || !self.textures.arrived.is_empty());
         self.node_records.sync(scene, heap, after);
-        heap.upload(gpu)?;
+        heap.upload(gpu, self.keeps_previous)?;
         let parts = objects::Parts {
             scene,
             meshes: &self.meshes,
@@ -108,7 +114,7 @@ impl SceneCache {
             node_records: &self.node_records,
         };
         let has_shifted = std::mem::replace(&mut self.origin, scene.origin()) != scene.origin();
-        self.objects.sync(gpu, &parts, after, has_shifted)?;
+        self.objects.sync(gpu, &parts, after, (has_shifted, self.keeps_previous))?;
         self.probes.sync(gpu, scene)?;
         self.sync_environment(
             gpu,
@@ -168,7 +174,7 @@ impl SceneCache {
     pub(crate) fn texture(&self, gpu: &Gpu, scene: &Scene, id: TextureId) -> Result<&Texture> {
         scene.texture(id)?;
         self.surface_edits.update(|edits| edits + 1);
-        self.textures.or_white(gpu, id)
+        self.textures.hand_out(gpu, id)
     }
 
     /// What every step can bind by name.
@@ -183,6 +189,12 @@ impl SceneCache {
             ("tables", (&self.probes.tables).into()),
             ("linear_sampler", gpu.sampler(SamplerDesc::LINEAR)?.into()),
         ];
+        if self.keeps_previous {
+            bindings.extend([
+                ("previous_instances", self.objects.previous().into()),
+                ("previous_object_data", self.object_data.previous().into()),
+            ]);
+        }
         bindings.extend(environment.map(|environment| ("reflections", (&environment.reflections).into())));
         Ok(bindings)
     }

@@ -54,6 +54,9 @@ pub(crate) struct Drawable {
     /// What its appearance says.
     may_cast_shadow: bool,
     pub(crate) is_seen: bool,
+    pub(crate) has_solid_part: bool,
+    /// Whether the record that it had before its last change was of the same thing, and was drawn.
+    has_past: bool,
 }
 
 /// What an object's batch makes of it.
@@ -128,14 +131,19 @@ impl Block<'_> {
             layers: appearance.layers,
             model: object.model,
         });
-        if self.requests[index] != request {
+        let is_same = self.requests[index] == request;
+        if !is_same {
             self.requests[index] = request;
             self.left.unbatched.push(slot);
         }
         let (material, placed) =
             ((*self.materials.get(object.drawn()?.material.slot())?)?, &mut self.placed[index]);
         (placed.layers, placed.may_cast_shadow) = (appearance.layers, appearance.casts_shadow);
-        (placed.is_seen, self.stamps[index]) = (!appearance.is_shadow_only, self.stamp);
+        // It may be placed twice in one sync.
+        if std::mem::replace(&mut self.stamps[index], self.stamp) != self.stamp {
+            placed.has_past = is_same && self.spheres.has(index);
+        }
+        (placed.is_seen, placed.has_solid_part) = (!appearance.is_shadow_only, material.has_solid_part);
         self.records[index] = InstanceRecord {
             rows: rows_of(object.world),
             material: material.texel,
@@ -163,6 +171,8 @@ pub(crate) struct GpuObjects {
     pub(crate) extent: Bounds,
     /// Counts the syncs that changed any.
     pub(crate) last_change: u32,
+    /// What that was before the last sync.
+    change_before: u32,
 }
 
 impl GpuObjects {
@@ -176,11 +186,29 @@ impl GpuObjects {
             admission: Admission::default(),
             extent: Bounds::EMPTY,
             last_change: 0,
+            change_before: 0,
         })
     }
 
     pub(super) fn buffer(&self) -> &Buffer {
         &self.records.buffer
+    }
+
+    pub(super) fn previous(&self) -> &Buffer {
+        self.records.previous()
+    }
+
+    /// Whether anything may be elsewhere than it was before the last sync.
+    pub(crate) fn may_move(&self) -> bool {
+        self.last_change != self.change_before
+            || self.batches().in_drawing_order().iter().any(|&id| self.batches().get(id).shading.displaces())
+    }
+
+    /// Whether an object may be, and the previous records say where.
+    pub(crate) fn is_moving(&self, slot: usize, drawable: Drawable) -> bool {
+        let has_changed = self.last_change.wrapping_sub(self.stamps[slot])
+            < self.last_change.wrapping_sub(self.change_before);
+        if has_changed { drawable.has_past } else { self.batches().get(drawable.batch).shading.displaces() }
     }
 
     pub(crate) fn batches(&self) -> &Batches {
@@ -206,7 +234,8 @@ impl GpuObjects {
                 shading if shading.is_sorted() => Role::SortedSolid,
                 _ => Role::Opaque,
             };
-            (self.placed[slot], self.stamps[slot]) = (Drawable { batch, role, ..self.placed[slot] }, stamp);
+            (self.placed[slot], self.stamps[slot]) =
+                (Drawable { batch, role, has_past: false, ..self.placed[slot] }, stamp);
             self.last_change = stamp;
         });
     }
@@ -244,10 +273,11 @@ impl GpuObjects {
         gpu: &Gpu,
         parts: &Parts,
         after: Revision,
-        has_shifted: bool,
+        (has_shifted, keeps_previous): (bool, bool),
     ) -> Result<()> {
         let Parts { scene, meshes, materials, .. } = *parts;
         let slots = scene.objects().len();
+        self.change_before = self.last_change;
         self.extent = if has_shifted { Bounds::EMPTY } else { self.extent };
         let unplaced = Drawable {
             batch: BatchId::default(),
@@ -255,6 +285,8 @@ impl GpuObjects {
             role: Role::Waiting,
             may_cast_shadow: false,
             is_seen: false,
+            has_solid_part: false,
+            has_past: false,
         };
         self.records.values.resize(slots, InstanceRecord::zeroed());
         self.spheres.resize(slots);
@@ -285,7 +317,7 @@ impl GpuObjects {
             }
         }
         self.admission.batches.tidy();
-        self.records.upload(gpu)
+        self.records.upload(gpu, keeps_previous)
     }
 
     /// Places the objects that the scene has changed, and those of the sorted slots `also`.

@@ -1,10 +1,10 @@
 //! Meshes share a few large buffers. Indices are rebased on upload, since a base vertex is not portable.
 
-use std::{ops::Range, rc::Rc};
+use std::{borrow::Cow, ops::Range, rc::Rc};
 
 use bytemuck::cast_slice;
 use engine_resources::{Buffer, BufferUsages, Gpu, IndexFormat, Limit};
-use engine_scene::{Mesh, Topology};
+use engine_scene::{Mesh, Sides, Topology};
 
 use super::{free_ranges::FreeRanges, vertices::Attributes};
 use crate::Result;
@@ -27,15 +27,45 @@ pub(crate) struct PageBuffers {
 pub(crate) struct GpuMesh {
     pub(crate) attributes: Attributes,
     pub(crate) buffers: Rc<PageBuffers>,
-    pub(crate) indices: Range<u32>,
+    indices: Range<u32>,
+    /// The same triangles in the order that suits their back faces. Most meshes have no other.
+    back_indices: Range<u32>,
+    /// If so, no face of it covers another.
+    pub(super) is_flat: bool,
     vertices: Range<u32>,
     pub(super) topology: Topology,
 }
 
+/// Those of a layered mesh are followed by the same triangles in reverse.
+pub(super) fn stored_indices(mesh: &Mesh) -> Cow<'_, [u32]> {
+    let (all, triangles) = (mesh.indices(), mesh.indices().chunks(3));
+    if mesh.is_layered() {
+        all.iter().chain(triangles.rev().flatten()).copied().collect()
+    } else {
+        all.into()
+    }
+}
+
+fn stored_count(mesh: &Mesh) -> usize {
+    mesh.indices().len() * (1 + usize::from(mesh.is_layered()))
+}
+
+fn is_flat(mesh: &Mesh) -> bool {
+    let (size, is_rigid) =
+        (mesh.bounds().half_size(), mesh.influences().is_empty() && mesh.morph_targets().is_empty());
+    mesh.topology() != Topology::Triangles
+        || mesh.indices().len() <= 6
+        || (is_rigid && size.min_element() <= size.max_element() * 1e-5)
+}
+
 impl GpuMesh {
+    pub(crate) fn indices_for(&self, sides: Sides) -> Range<u32> {
+        if sides == Sides::Back { &self.back_indices } else { &self.indices }.clone()
+    }
+
     /// An even count, since a write is of whole words.
     fn index_room(&self) -> Range<u32> {
-        self.indices.start..self.indices.end.next_multiple_of(2)
+        self.indices.start..self.back_indices.end.next_multiple_of(2)
     }
 
     pub(super) fn write_vertices(
@@ -119,7 +149,7 @@ impl Page {
         let usual = PAGE_VERTICES[earlier_pages.min(PAGE_VERTICES.len() - 1)]
             .min(gpu.profile().limit(Limit::BufferSize) / widest);
         let vertices = usual.max(mesh.positions().len() as u64);
-        let indices = (usual * INDICES_PER_VERTEX).max(mesh.indices().len() as u64).next_multiple_of(2);
+        let indices = (usual * INDICES_PER_VERTEX).max(stored_count(mesh) as u64).next_multiple_of(2);
         // WebGL2 takes the highest index for the end of a strip.
         let index_format =
             if vertices <= u16::MAX.into() { IndexFormat::Uint16 } else { IndexFormat::Uint32 };
@@ -145,14 +175,21 @@ impl Page {
 
     fn allocate(&mut self, mesh: &Mesh) -> Option<GpuMesh> {
         let (vertices, count) =
-            (self.vertices.take(mesh.positions().len() as u32)?, mesh.indices().len() as u32);
+            (self.vertices.take(mesh.positions().len() as u32)?, stored_count(mesh) as u32);
         let Some(room) = self.indices.take(count.next_multiple_of(2)) else {
             self.vertices.give_back(vertices);
             return None;
         };
-        let (attributes, buffers, indices) =
-            (self.attributes, self.buffers.clone(), room.start..room.start + count);
-        Some(GpuMesh { attributes, buffers, indices, vertices, topology: mesh.topology() })
+        let (own, end) = (mesh.indices().len() as u32, room.start + count);
+        Some(GpuMesh {
+            attributes: self.attributes,
+            buffers: self.buffers.clone(),
+            indices: room.start..room.start + own,
+            back_indices: end - own..end,
+            is_flat: is_flat(mesh),
+            vertices,
+            topology: mesh.topology(),
+        })
     }
 }
 

@@ -17,6 +17,8 @@ pub(super) struct Records<T> {
     pub(super) values: Vec<T>,
     pub(super) buffer: Buffer,
     changed: Vec<Range<usize>>,
+    /// The buffer as it was before the last upload, and the ranges in which that changed it.
+    previous: Option<(Buffer, Vec<Range<usize>>)>,
 }
 
 /// Adds a range to a list, as part of the last if it follows that.
@@ -31,15 +33,42 @@ pub(super) fn append(ranges: &mut Vec<Range<usize>>, range: Range<usize>) {
 impl<T: Pod> Records<T> {
     pub(super) fn new(gpu: &Gpu, label: &'static str) -> Result<Self> {
         let buffer = gpu.buffer(label, BufferUsages::STORAGE, size_of::<T>() as u64)?;
-        Ok(Self { label, values: Vec::new(), buffer, changed: Vec::new() })
+        Ok(Self { label, values: Vec::new(), buffer, changed: Vec::new(), previous: None })
     }
 
     pub(super) fn mark(&mut self, range: Range<usize>) {
         append(&mut self.changed, range);
     }
 
+    /// What the buffer held before the last upload, if that was told to keep it.
+    pub(super) fn previous(&self) -> &Buffer {
+        self.previous.as_ref().map_or(&self.buffer, |(previous, _)| previous)
+    }
+
+    /// Two buffers take turns, so each is written with the changes of two uploads.
+    fn trade_places(&mut self, gpu: &Gpu) -> Result<()> {
+        let (mut other, behind) = match self.previous.take() {
+            Some(previous) => previous,
+            None => (
+                gpu.buffer(self.label, BufferUsages::STORAGE, self.buffer.size())?,
+                Vec::from_iter(Some(0..self.values.len())),
+            ),
+        };
+        if !behind.is_empty() || !self.changed.is_empty() {
+            std::mem::swap(&mut self.buffer, &mut other);
+        }
+        self.previous = Some((other, self.changed.clone()));
+        self.changed.extend(behind);
+        Ok(())
+    }
+
     /// Uploads the marked records, or all of them to a larger buffer.
-    pub(super) fn upload(&mut self, gpu: &Gpu) -> Result<()> {
+    pub(super) fn upload(&mut self, gpu: &Gpu, keeps_previous: bool) -> Result<()> {
+        if keeps_previous {
+            self.trade_places(gpu)?;
+        } else {
+            self.previous = None;
+        }
         let needed = size_of_val(&self.values[..]) as u64;
         if needed > self.buffer.size() {
             let limit = gpu.profile().limit(if gpu.profile().has_compute() {

@@ -8,7 +8,11 @@ use engine_resources::{
 };
 use engine_scene::{AlphaMode, Filter, Material, Sampling, Sides, TextureRole, TextureSlot, Wrap};
 
-use super::{custom_code::Code, textures::Textures};
+use super::{
+    custom_code::Code,
+    layers::{Layer, LayerSet},
+    textures::Textures,
+};
 use crate::{Needs, Result};
 
 macro_rules! texture_names {
@@ -18,9 +22,10 @@ macro_rules! texture_names {
 }
 
 /// For each [`TextureRole`]: the shader's flag, texture and sampler.
-const TEXTURE_NAMES: [[&str; 3]; 15] = texture_names! {
+const TEXTURE_NAMES: [[&str; 3]; 20] = texture_names! {
     "base_color" "normal" "metallic_roughness" "emissive" "lightmap" "transmission" "occlusion" "clearcoat"
     "sheen_color" "specular_color" "specular" "clearcoat_roughness" "clearcoat_normal" "sheen_roughness" "thickness"
+    "iridescence" "iridescence_thickness" "anisotropy" "diffuse_transmission" "diffuse_transmission_color"
 };
 
 const MULTIPLY: BlendState = BlendState {
@@ -42,9 +47,8 @@ enum Alpha {
     #[default]
     Opaque,
     Masked,
+    /// Premultiplied and additive too, which differ only in the record.
     Blended,
-    Premultiplied,
-    Additive,
     Multiply,
 }
 
@@ -54,15 +58,13 @@ pub(crate) struct Class {
     alpha: Alpha,
     pub(super) sides: Sides,
     pub(super) is_unlit: bool,
-    has_clearcoat: bool,
-    has_sheen: bool,
-    has_transmission: bool,
+    layers: LayerSet,
     tests_depth: bool,
     writes_depth: bool,
     is_biased: bool,
     has_packed_occlusion: bool,
     /// A bit for each role.
-    textures: u16,
+    textures: u32,
     /// The hash of its custom code, or 0.
     code: u64,
 }
@@ -88,18 +90,12 @@ fn has_packed_occlusion(material: &Material) -> bool {
 
 /// The textures that change a material's picture, most important first, and how many of them it has room for.
 pub(super) fn wanted_textures(material: &Material) -> (Vec<(TextureRole, &TextureSlot)>, usize) {
-    use TextureRole::{
-        BaseColor, Clearcoat, ClearcoatNormal, ClearcoatRoughness, Emissive, Occlusion, SheenColor,
-        SheenRoughness, Thickness, Transmission,
-    };
+    let layers = LayerSet::of(material);
     let matters = |role| match role {
-        BaseColor | Emissive => true,
+        TextureRole::BaseColor | TextureRole::Emissive => true,
         _ if material.unlit => false,
-        Occlusion => !has_packed_occlusion(material),
-        Clearcoat | ClearcoatRoughness | ClearcoatNormal => material.clearcoat > 0.0,
-        SheenColor | SheenRoughness => material.sheen_color.max_element() > 0.0,
-        Transmission | Thickness => material.transmission > 0.0,
-        _ => true,
+        TextureRole::Occlusion => !has_packed_occlusion(material),
+        _ => layers.reads(role),
     };
     let wanted =
         material.textures.iter().map(|(&role, slot)| (role, slot)).filter(|&(role, _)| matters(role));
@@ -130,8 +126,7 @@ impl Shading {
         let alpha = match material.alpha_mode {
             AlphaMode::Opaque => Alpha::Opaque,
             AlphaMode::Mask(_) => Alpha::Masked,
-            AlphaMode::Premultiplied => Alpha::Premultiplied,
-            AlphaMode::Additive => Alpha::Additive,
+
             AlphaMode::Multiply => Alpha::Multiply,
             _ => Alpha::Blended,
         };
@@ -140,14 +135,12 @@ impl Shading {
             alpha,
             sides: material.sides,
             is_unlit: material.unlit,
-            has_clearcoat: !material.unlit && material.clearcoat > 0.0,
-            has_sheen: !material.unlit && material.sheen_color.max_element() > 0.0,
-            has_transmission: !material.unlit && material.transmission > 0.0,
+            layers: LayerSet::of(material),
             tests_depth: material.depth_test,
             writes_depth: material.depth_write.unwrap_or(alpha <= Alpha::Masked),
             has_packed_occlusion: has_packed_occlusion(material),
             is_biased: material.depth_bias != 0.0,
-            textures: kept.iter().map(|&(role, _)| 1 << role as u16).sum(),
+            textures: kept.iter().map(|&(role, _)| 1 << role as u32).sum(),
             code: code.as_ref().map_or(0, Code::fingerprint),
         };
         let reads_record_as_texture =
@@ -158,17 +151,39 @@ impl Shading {
     /// Whether all that its shader reads lies within the other's record.
     pub(super) fn can_read_record_of(&self, other: &Self) -> bool {
         self.class.textures.count_ones() <= other.class.textures.count_ones()
+            && self.has_long_record() == other.has_long_record()
             && self.code.as_ref().is_none_or(|_| self.code == other.code)
     }
 
+    fn has_long_record(&self) -> bool {
+        self.class.layers.has_any(Layer::IN_LONG_RECORD)
+    }
+
+    pub(crate) fn is_glass(&self) -> bool {
+        self.class.layers.has_any(&[Layer::Transmission])
+    }
+
+    /// Whether a material of it may have a part that is drawn as solid.
+    pub(crate) fn can_be_solid(&self) -> bool {
+        self.class.alpha == Alpha::Blended && !self.class.writes_depth && !self.reads_snapshot()
+    }
+
+    pub(crate) fn writes_depth(&self) -> bool {
+        self.class.writes_depth
+    }
+
+    pub(crate) fn displaces(&self) -> bool {
+        self.code.as_ref().is_some_and(|code| code.has_displace)
+    }
+
     pub(crate) fn reads_snapshot(&self) -> bool {
-        self.class.has_transmission || self.code.as_ref().is_some_and(|code| code.reads_snapshot)
+        self.is_glass() || self.code.as_ref().is_some_and(|code| code.reads_snapshot)
     }
 
     pub(super) fn needs(&self) -> Needs {
         match &self.code {
             Some(code) if code.reads_snapshot => Needs::NOTHING.opaque_color(),
-            _ if self.class.has_transmission => Needs::NOTHING.hdr_color(),
+            _ if self.is_glass() => Needs::NOTHING.hdr_color(),
             _ => Needs::NOTHING,
         }
     }
@@ -193,9 +208,7 @@ impl Shading {
 
     /// Whether the G-buffer cannot hold it.
     pub(crate) fn is_layered(&self) -> bool {
-        self.class.has_clearcoat
-            || self.class.has_sheen
-            || self.code.as_ref().is_some_and(|code| code.has_light)
+        self.class.layers != LayerSet::NONE || self.code.as_ref().is_some_and(|code| code.has_light)
     }
 
     pub(crate) fn is_masked(&self) -> bool {
@@ -213,34 +226,33 @@ impl Shading {
         let flags = [
             ("masked", class.alpha == Alpha::Masked),
             ("blended", class.alpha > Alpha::Masked),
-            ("premultiplied", class.alpha == Alpha::Premultiplied),
-            ("additive", class.alpha == Alpha::Additive),
             ("multiply", class.alpha == Alpha::Multiply),
-            ("clearcoat", class.has_clearcoat),
-            ("sheen", class.has_sheen),
-            ("transmission", class.has_transmission),
+            ("long_record", self.has_long_record()),
             ("depth_biased", class.is_biased),
             ("packed_occlusion", class.has_packed_occlusion),
         ];
         let textures =
             (0..).zip(TEXTURE_NAMES).map(|(bit, [flag, ..])| (flag, class.textures >> bit & 1 == 1));
         let desc = if self.reads_record_as_texture { desc.data_texture("object_data") } else { desc };
-        flags.into_iter().chain(textures).fold(desc, |desc, (flag, is_on)| desc.flag(flag, is_on))
+        flags
+            .into_iter()
+            .chain(textures)
+            .fold(class.layers.specialize(desc), |desc, (flag, is_on)| desc.flag(flag, is_on))
     }
 
     /// Takes its layers off again, unless a game's code may read them.
     pub(super) fn without_layers(&self, desc: PipelineDesc) -> PipelineDesc {
-        if self.code.is_some() { desc } else { desc.flag("clearcoat", false).flag("sheen", false) }
+        if self.code.is_some() { desc } else { LayerSet::NONE.specialize(desc) }
     }
 
     /// Adds its own blending and depth test.
-    pub(super) fn state(&self, desc: PipelineDesc) -> PipelineDesc {
+    pub(super) fn state(&self, desc: PipelineDesc, is_solid_part: bool) -> PipelineDesc {
         let mut depth = DepthState::test(if self.class.tests_depth {
             CompareFunction::GreaterEqual
         } else {
             CompareFunction::Always
         });
-        depth.write = self.class.writes_depth;
+        depth.write = self.class.writes_depth || is_solid_part;
         desc.depth(depth).blend(if self.class.alpha == Alpha::Multiply {
             MULTIPLY
         } else {

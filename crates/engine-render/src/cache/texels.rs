@@ -8,6 +8,7 @@ use engine_scene::{BlockFormat, ColorSpace, Image, SceneError, Texels};
 use glam::{Vec3, Vec4};
 use half::f16;
 
+use super::alpha_use::AlphaUse;
 use crate::Result;
 
 pub(super) const UNKNOWN_KIND: SceneError =
@@ -26,7 +27,7 @@ fn format_of(image: &Image, color_space: ColorSpace) -> Result<TextureFormat> {
 
 fn block_format(format: BlockFormat) -> Result<TextureFormat> {
     Ok(match format {
-        BlockFormat::Bc1 => TextureFormat::Bc1RgbaUnorm,
+        BlockFormat::Bc1 | BlockFormat::Bc1Rgb => TextureFormat::Bc1RgbaUnorm,
         BlockFormat::Bc3 => TextureFormat::Bc3RgbaUnorm,
         BlockFormat::Bc4 => TextureFormat::Bc4RUnorm,
         BlockFormat::Bc6h => TextureFormat::Bc6hRgbUfloat,
@@ -85,10 +86,11 @@ fn means(image: &Image, size: [u32; 2], rows: Range<u32>, read: &dyn Fn(usize) -
     rows.flat_map(|y| (0..size[0]).map(move |x| mean(x, y))).collect()
 }
 
-fn reduced_bytes(
+/// Some rows of an image of bytes, at a size. `is_mip` says that it is not the texture's first.
+fn converted_bytes(
     image: &Image,
     texels: &[[u8; 4]],
-    is_srgb: bool,
+    (is_srgb, alpha, is_mip): (bool, AlphaUse, bool),
     size: [u32; 2],
     rows: Range<u32>,
 ) -> Vec<u8> {
@@ -107,12 +109,23 @@ fn reduced_bytes(
     };
     let read = |index: usize| {
         let [r, g, b, a] = texels[index];
-        Vec4::new(decode(r), decode(g), decode(b), a.into())
+        let color = Vec3::new(decode(r), decode(g), decode(b));
+        match alpha {
+            AlphaUse::Data => color.extend(a.into()),
+            AlphaUse::Cutoff(cutoff) if is_mip => color.extend(255.0) * f32::from(a >= cutoff),
+            _ => color.extend(255.0) * (f32::from(a) / 255.0),
+        }
     };
-    means(image, size, rows, &read)
-        .into_iter()
-        .flat_map(|mean| [encode(mean.x), encode(mean.y), encode(mean.z), mean.w.round() as u8])
-        .collect()
+    let bytes = |texel: Vec4| [encode(texel.x), encode(texel.y), encode(texel.z), texel.w.round() as u8];
+    if size != image.size() {
+        return means(image, size, rows, &read).into_iter().flat_map(bytes).collect();
+    }
+    let weighted = |index: usize| match texels[index] {
+        [.., 0] => [0; 4],
+        whole @ [.., u8::MAX] => whole,
+        _ => bytes(read(index)),
+    };
+    ((rows.start * size[0]) as usize..(rows.end * size[0]) as usize).flat_map(weighted).collect()
 }
 
 /// Writes some rows of one mip of a texture that [`desc_within`] has described. For blocks they start on a whole one.
@@ -123,18 +136,24 @@ pub(super) fn write_rows(
     image: &Image,
     mip: u32,
     rows: Range<u32>,
-    scale: f32,
+    (scale, alpha): (f32, AlphaUse),
 ) -> Result<()> {
     let size @ [width, _] = size_of_mip(desc, mip);
     let within = (rows.start * width) as usize..(rows.end * width) as usize;
     let (side, _) = desc.format().block_dimensions();
     let bytes: Cow<[u8]> = match image.texels() {
         Texels::Drawn => return Ok(()),
-        Texels::Rgba8(texels) if size == image.size() => cast_slice(&texels[within]).into(),
-        Texels::Rgba8(texels) => {
-            reduced_bytes(image, texels, desc.format() == TextureFormat::Rgba8UnormSrgb, size, rows.clone())
-                .into()
+        Texels::Rgba8(texels) if size == image.size() && alpha == AlphaUse::Data => {
+            cast_slice(&texels[within]).into()
         }
+        Texels::Rgba8(texels) => converted_bytes(
+            image,
+            texels,
+            (desc.format() == TextureFormat::Rgba8UnormSrgb, alpha, mip > 0),
+            size,
+            rows.clone(),
+        )
+        .into(),
         Texels::Blocks { mips, .. } => {
             let blocks = &mips[((image.size()[0] / desc.size()[0]).ilog2() + mip) as usize];
             let row_bytes = blocks.len() / size[1].div_ceil(side) as usize;

@@ -4,6 +4,7 @@ use engine_resources::{Encoder, Gpu, GpuError, Texture};
 use engine_scene::{Image, Texels};
 
 use super::{
+    alpha_use::AlphaUse,
     backlog::Allowance,
     texels::{size_of_mip, write_rows},
 };
@@ -15,17 +16,20 @@ const TEXELS_FOR_PASSES: u32 = 64 * 64;
 /// What a write or a pass costs, and averaging one texel, as bytes of an allowance.
 const CALL_BYTES: u64 = 16 << 10;
 const MEAN_BYTES: u64 = 32;
+/// Likewise, premultiplying one.
+const WEIGHTED_BYTES: u64 = 8;
 
 pub(super) struct TextureUpload {
     pub(super) texture: Texture,
+    pub(super) alpha: AlphaUse,
     image: Image,
     mip: u32,
     row: u32,
 }
 
 impl TextureUpload {
-    pub(super) fn new(texture: Texture, image: Image) -> Self {
-        Self { texture, image, mip: 0, row: 0 }
+    pub(super) fn new(texture: Texture, image: Image, alpha: AlphaUse) -> Self {
+        Self { texture, alpha, image, mip: 0, row: 0 }
     }
 
     fn written_mips(&self) -> u32 {
@@ -51,7 +55,10 @@ impl TextureUpload {
         let needs_passes = (1..texture.mips()).contains(&self.written_mips());
         let is_compiled = may_compile
             || !needs_passes
-            || is_done(gpu.without_waiting(|| gpu.prepare_mips(texture.dimension(), format)))?;
+            || is_done(gpu.without_waiting(|| match self.alpha {
+                AlphaUse::Cutoff(_) => gpu.prepare_cut_out_mips(format),
+                _ => gpu.prepare_mips(texture.dimension(), format),
+            }))?;
         while self.mip < self.written_mips() {
             if allowance.is_spent() {
                 return Ok(false);
@@ -61,17 +68,30 @@ impl TextureUpload {
             let [source_width, source_height] = self.image.size().map(u64::from);
             let row_bytes = match self.image.texels() {
                 Texels::Blocks { .. } => u64::from(width * side),
-                Texels::Rgba8(_) if size == self.image.size() => u64::from(width) * 4,
+                Texels::Rgba8(_) if size == self.image.size() => {
+                    u64::from(width) * if self.alpha == AlphaUse::Data { 4 } else { WEIGHTED_BYTES }
+                }
                 _ => source_width * source_height / u64::from(height) * MEAN_BYTES,
             };
             let count = allowance.take((height - self.row).div_ceil(side) as usize, row_bytes) as u32;
             let end = height.min(self.row + count * side);
-            write_rows(gpu, (texture.region(), texture.desc()), &self.image, self.mip, self.row..end, 1.0)?;
+            write_rows(
+                gpu,
+                (texture.region(), texture.desc()),
+                &self.image,
+                self.mip,
+                self.row..end,
+                (1.0, self.alpha),
+            )?;
             allowance.spend(CALL_BYTES);
             (self.mip, self.row) = if end == height { (self.mip + 1, 0) } else { (self.mip, end) };
         }
         if needs_passes && is_compiled {
-            encoder.get_or_insert_with(|| gpu.encoder("scene")).generate_mips(texture)?;
+            let encoder = encoder.get_or_insert_with(|| gpu.encoder("scene"));
+            match self.alpha {
+                AlphaUse::Cutoff(cutoff) => encoder.generate_cut_out_mips(texture, cutoff)?,
+                _ => encoder.generate_mips(texture)?,
+            }
             allowance.spend(CALL_BYTES * u64::from(texture.mips()));
         }
         Ok(is_compiled)

@@ -1,11 +1,12 @@
 //! The scene's textures on the GPU, reduced to fit the device and any budget.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
 use engine_resources::{Encoder, Gpu, Texture, TextureDesc, TextureFormat};
 use engine_scene::{Revision, Scene, Texels, TextureId};
 
 use super::{
+    alpha_use::{AlphaUse, AlphaUses, uses_of},
     backlog::{Allowance, Backlog, at},
     texture_budget::TextureBudget,
     texture_upload::TextureUpload,
@@ -19,6 +20,7 @@ struct ResidentTexture {
     id: TextureId,
     /// None, if the device cannot hold it.
     texture: Option<Texture>,
+    alpha: AlphaUse,
 }
 
 #[derive(Default)]
@@ -27,9 +29,16 @@ pub(super) struct Textures {
     backlog: Backlog,
     begun: Option<(TextureId, TextureUpload)>,
     budget: TextureBudget,
+    alpha_uses: AlphaUses,
+    /// Those that passes have asked for since the last sync.
+    handed_out: RefCell<Vec<TextureId>>,
     white: OnceCell<Texture>,
     /// The slots to which the last sync gave a texture, or another one.
     pub(super) arrived: Vec<usize>,
+}
+
+fn has_bytes(texture: &engine_scene::Texture) -> bool {
+    matches!(texture.image.texels(), Texels::Rgba8(_))
 }
 
 impl Textures {
@@ -43,6 +52,36 @@ impl Textures {
 
     pub(super) fn get(&self, id: TextureId) -> Option<&Texture> {
         self.resident(id)?.texture.as_ref()
+    }
+
+    /// How it is stored now.
+    pub(super) fn alpha_use(&self, id: TextureId) -> AlphaUse {
+        self.resident(id).map_or(AlphaUse::Data, |resident| resident.alpha)
+    }
+
+    /// For a pass, which expects texels as they came.
+    pub(super) fn hand_out(&self, gpu: &Gpu, id: TextureId) -> Result<&Texture> {
+        self.handed_out.borrow_mut().push(id);
+        self.or_white(gpu, id)
+    }
+
+    /// Has those uploaded again whose alpha is put to a new use.
+    fn follow_uses(&mut self, scene: &Scene, after: Revision) {
+        let materials = scene.material_table();
+        let of_materials = materials
+            .changed(after)
+            .filter_map(|slot| materials.at(slot))
+            .flat_map(|(_, material)| uses_of(material));
+        for (id, alpha) in
+            self.handed_out.take().into_iter().map(|id| (id, AlphaUse::Data)).chain(of_materials)
+        {
+            if scene.texture(id).is_ok_and(has_bytes)
+                && self.alpha_uses.add(id, alpha)
+                && (self.abandon(|begun, _| begun == id).is_some() || self.get(id).is_some())
+            {
+                self.backlog.push(id.slot());
+            }
+        }
     }
 
     /// White stands in for one that is on its way, or was left out.
@@ -69,6 +108,7 @@ impl Textures {
     ) -> Result<()> {
         let (table, mut unsubmitted_from, mut in_flight) = (scene.texture_table(), allowance.0, None);
         self.arrived.clear();
+        self.follow_uses(scene, after);
         if self.budget.fit(gpu, scene, after, memory) {
             for (id, source) in table.iter() {
                 let wanted = self.budget.desc_for(gpu, source)?;
@@ -93,7 +133,7 @@ impl Textures {
                     };
                     // Its mips may have to be compiled for, since it cannot wait.
                     upload.advance(gpu, encoder, &mut { Allowance::UNLIMITED }, true)?;
-                    self.settle(id, Some(upload.texture));
+                    self.settle(id, Some(upload));
                 }
                 other => {
                     self.replace(slot, None);
@@ -110,7 +150,7 @@ impl Textures {
             if !upload.advance(gpu, encoder, allowance, false)? {
                 break;
             }
-            self.begun.take().into_iter().for_each(|(id, upload)| self.settle(id, Some(upload.texture)));
+            self.begun.take().into_iter().for_each(|(id, upload)| self.settle(id, Some(upload)));
             if unsubmitted_from - allowance.0 >= BYTES_IN_FLIGHT {
                 let submitted = encoder.take().unwrap_or_else(|| gpu.encoder("scene")).submit()?;
                 in_flight.replace(submitted).iter().try_for_each(|earlier| gpu.wait(earlier))?;
@@ -136,7 +176,11 @@ impl Textures {
     ) -> Result<Option<(TextureId, TextureUpload)>> {
         let Some((id, source)) = scene.texture_table().at(slot) else { return Ok(None) };
         let desc = self.budget.desc_for(gpu, source)?;
-        let same_shape = self.get(id).filter(|texture| may_reuse && *texture.desc() == desc).cloned();
+        let alpha = if has_bytes(source) { self.alpha_uses.of(id) } else { AlphaUse::Data };
+        let same_shape = self
+            .get(id)
+            .filter(|texture| may_reuse && alpha == self.alpha_use(id) && *texture.desc() == desc)
+            .cloned();
         let [width, height] = source.image.size();
         let name = || {
             let user = scene
@@ -154,7 +198,7 @@ impl Textures {
                 if width.max(height) > limit {
                     gpu.warn_once(format!("{} is reduced, because this device allows {limit}", name()));
                 }
-                Ok(Some((id, TextureUpload::new(texture, source.image.clone()))))
+                Ok(Some((id, TextureUpload::new(texture, source.image.clone(), alpha))))
             }
             Err(error) if gpu.device().is_lost() => Err(error.into()),
             Err(error) => {
@@ -165,10 +209,12 @@ impl Textures {
         }
     }
 
-    fn settle(&mut self, id: TextureId, texture: Option<Texture>) {
+    fn settle(&mut self, id: TextureId, upload: Option<TextureUpload>) {
+        let (texture, alpha) =
+            upload.map_or((None, AlphaUse::Data), |upload| (Some(upload.texture), upload.alpha));
         if self.resident(id).is_none_or(|earlier| earlier.texture != texture) {
             self.arrived.push(id.slot());
-            self.replace(id.slot(), Some(ResidentTexture { id, texture }));
+            self.replace(id.slot(), Some(ResidentTexture { id, texture, alpha }));
         }
     }
 

@@ -5,16 +5,17 @@ use std::{borrow::Cow, ops::Range};
 use bytemuck::cast_slice;
 use engine_resources::{PipelineDesc, VertexFormat, VertexLayout};
 use engine_scene::{Mesh, UvSet};
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec4};
 
 /// Each attribute's `@location`, shader flag and format. A mesh has one or neither of two with the same location.
-const ATTRIBUTES: [(u32, &str, VertexFormat); 13] = [
+const ATTRIBUTES: [(u32, &str, VertexFormat); 16] = [
     (1, "", VertexFormat::Float32x3),
     (7, "skinned", VertexFormat::Uint16x4),
     (8, "", VertexFormat::Float32x4),
     (9, "eight_joints", VertexFormat::Uint16x4),
     (10, "", VertexFormat::Float32x4),
     (11, "morphed", VertexFormat::Uint32x2),
+    (11, "morphed_surface", VertexFormat::Uint32x2),
     (2, "normals", VertexFormat::Snorm16x4),
     (3, "uv0", VertexFormat::Unorm16x2),
     (3, "uv0", VertexFormat::Float32x2),
@@ -22,10 +23,12 @@ const ATTRIBUTES: [(u32, &str, VertexFormat); 13] = [
     (4, "uv1", VertexFormat::Float32x2),
     (5, "tangents", VertexFormat::Snorm16x4),
     (6, "colors", VertexFormat::Float32x4),
+    (12, "uv2", VertexFormat::Float32x2),
+    (13, "uv3", VertexFormat::Float32x2),
 ];
 
 /// The attributes before this place a vertex. They have a stream of their own, which is all that a depth pass reads.
-const NORMALS: usize = 6;
+const NORMALS: usize = 7;
 const STREAMS: [Range<usize>; 2] = [0..NORMALS, NORMALS..ATTRIBUTES.len()];
 
 /// Which attributes a mesh has, as a bit for each.
@@ -66,19 +69,32 @@ impl Attributes {
     }
 }
 
+fn morphs_surface(mesh: &Mesh) -> bool {
+    mesh.morph_targets()
+        .iter()
+        .any(|target| !target.colors.is_empty() || target.uvs.iter().any(|uvs| !uvs.is_empty()))
+}
+
 /// Its morph targets' texels of `object_data`, and where each vertex's start. Most targets move few vertices, so zeros are left out.
 pub(super) fn morph_texels(mesh: &Mesh) -> (Vec<[u32; 4]>, Vec<u32>) {
-    let (mut texels, mut starts) = (Vec::new(), Vec::new());
+    let (mut texels, mut starts, has_surface) = (Vec::new(), Vec::new(), morphs_surface(mesh));
     for vertex in (0..mesh.positions().len()).take_while(|_| !mesh.morph_targets().is_empty()) {
         starts.push(texels.len() as u32);
         for (index, target) in (0..).zip(mesh.morph_targets()) {
             let deltas @ [position, normal, tangent] = [&target.positions, &target.normals, &target.tangents]
                 .map(|deltas| deltas.get(vertex).copied().unwrap_or_default());
-            if deltas != [Vec3::ZERO; 3] {
+            let uvs = |set: usize| target.uvs[set].get(vertex).copied().unwrap_or_default();
+            let surface = [
+                target.colors.get(vertex).copied().unwrap_or_default(),
+                (uvs(0), uvs(1)).into(),
+                (uvs(2), uvs(3)).into(),
+            ];
+            if deltas != [Vec3::ZERO; 3] || surface != [Vec4::ZERO; 3] {
                 let bits = (tangent * 255.0 + 512.5).as_uvec3().min(glam::UVec3::splat(1023));
                 let texel =
                     |delta: Vec3, last| [delta.x.to_bits(), delta.y.to_bits(), delta.z.to_bits(), last];
                 texels.extend([texel(position, index), texel(normal, bits.x | bits.y << 10 | bits.z << 20)]);
+                texels.extend(surface.into_iter().filter(|_| has_surface).map(bytemuck::cast::<_, [u32; 4]>));
             }
         }
     }
@@ -121,7 +137,8 @@ impl Attributes {
             sets > 0,
             sets > 1,
             sets > 1,
-            !mesh.morph_targets().is_empty(),
+            !mesh.morph_targets().is_empty() && !morphs_surface(mesh),
+            morphs_surface(mesh),
             mesh.normals().is_some(),
             uv0 == Some(true),
             uv0 == Some(false),
@@ -129,6 +146,8 @@ impl Attributes {
             uv1 == Some(false),
             mesh.tangents().is_some(),
             mesh.colors().is_some(),
+            mesh.uvs(UvSet::Third).is_some(),
+            mesh.uvs(UvSet::Fourth).is_some(),
         ];
         Self((0..).zip(present).map(|(index, is_present)| u16::from(is_present) << index).sum())
     }
@@ -145,18 +164,19 @@ impl Attributes {
         }
         let influences = |set: usize| &mesh.influences()[set][vertices.clone()];
         let uvs = |index: usize| {
-            part(mesh.uvs(if ATTRIBUTES[index].1 == "uv0" { UvSet::First } else { UvSet::Second }), &vertices)
+            let set = ["uv0", "uv1", "uv2", "uv3"].iter().position(|&flag| flag == ATTRIBUTES[index].1);
+            part(set.and_then(|set| mesh.uvs(UvSet::ALL[set])), &vertices)
         };
         let column = |index: usize| -> Column {
             match index {
                 0 => cast_slice(&mesh.positions()[vertices.clone()]).into(),
                 1 | 3 => packed(influences(index / 2), |one| bytemuck::cast::<_, [u32; 2]>(one.joints)),
                 2 | 4 => packed(influences(index / 2 - 1), |one| one.weights.map(f32::to_bits)),
-                5 => morphs[vertices.start..=vertices.end].windows(2).flatten().copied().collect(),
+                5 | 6 => morphs[vertices.start..=vertices.end].windows(2).flatten().copied().collect(),
                 NORMALS => packed(part(mesh.normals(), &vertices), |normal| direction(normal, 0.0)),
-                7 | 9 => packed(uvs(index), short_uv),
-                8 | 10 => cast_slice(uvs(index)).into(),
-                11 => {
+                8 | 10 => packed(uvs(index), short_uv),
+                9 | 11 | 14 | 15 => cast_slice(uvs(index)).into(),
+                12 => {
                     packed(part(mesh.tangents(), &vertices), |[x, y, z, w]| direction(Vec3::new(x, y, z), w))
                 }
                 _ => cast_slice(part(mesh.colors(), &vertices)).into(),

@@ -47,6 +47,11 @@ impl<'v, 'f> RenderStep<'v, 'f> {
         self.read_published("gbuffer_depth")
     }
 
+    /// Binds what `engine::motion` reads. The pass must [need](crate::Needs::motion) it.
+    pub fn read_motion(self) -> Self {
+        self.read_published("object_motion").read_gbuffer_depth()
+    }
+
     /// Binds what `engine::lighting` and `engine::fog` read: shadows, occlusion, probes and the fog.
     pub fn read_lighting(mut self) -> Self {
         self.declared.inputs.extend_from_slice(self.lighting);

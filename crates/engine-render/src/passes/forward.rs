@@ -1,5 +1,6 @@
 use engine_resources::{CompareFunction, DepthState, Gpu, PipelineDesc};
 
+use super::snapshot;
 use crate::{Needs, Output, Pass, RenderPath, Result, Term, View};
 
 /// Lights surfaces as it draws them.
@@ -27,14 +28,7 @@ impl Pass for Forward {
         let (desc, color, depth) = (view.with_output(desc.clone()), view.color(), view.depth());
         if *self == Self::Sorted {
             // Occlusion is that of the opaque surfaces behind them.
-            let (objects, desc) =
-                (view.visible().sorted.clone(), view.with_terms(desc, |term| term != Term::Occlusion));
-            if objects.is_empty() {
-                return Ok(());
-            }
-            let step = view.render("sorted").read_lighting().target(color).depth(depth);
-            let step = if objects.reads_snapshot() { step.read_published("opaque_color") } else { step };
-            return step.record(move |draw| draw.blended_scene(&objects, &desc));
+            return sorted(view, view.with_terms(desc, |term| term != Term::Occlusion));
         }
         let is_deferred = view.path() == RenderPath::Deferred;
         let objects =
@@ -55,4 +49,17 @@ impl Pass for Forward {
             if covers { draw.covering_scene(&objects, &desc) } else { draw.scene(&objects, &desc) }
         })
     }
+}
+
+fn sorted(view: &mut View, desc: PipelineDesc) -> Result<()> {
+    for (index, objects) in view.visible().strata.clone().into_iter().enumerate() {
+        if objects.has_glass() && (index > 0 || view.published("opaque_color").is_err()) {
+            snapshot::take(view)?;
+        }
+        let (desc, color, depth) = (desc.clone(), view.color(), view.depth());
+        let step = view.render("sorted").read_lighting().target(color).depth(depth);
+        let step = if objects.reads_snapshot() { step.read_published("opaque_color") } else { step };
+        step.record(move |draw| draw.blended_scene(&objects, &desc))?;
+    }
+    Ok(())
 }

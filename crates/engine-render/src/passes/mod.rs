@@ -13,9 +13,11 @@ mod fog;
 mod forward;
 mod gbuffer;
 mod lines;
+mod motion;
 mod shadows;
 mod sky;
 mod snapshot;
+mod temporal;
 mod tone_map;
 
 pub use ambient_occlusion::{AmbientOcclusion, Reach};
@@ -28,9 +30,11 @@ pub use fog::Fog;
 pub use forward::Forward;
 pub use gbuffer::GBuffer;
 pub use lines::Lines;
+pub use motion::MotionVectors;
 pub use shadows::Shadows;
 pub use sky::Sky;
 pub use snapshot::Snapshot;
+pub use temporal::TemporalAntiAliasing;
 pub use tone_map::ToneMap;
 
 pub use crate::tone::ToneCurve;

@@ -1,7 +1,10 @@
 //! Around [`FrameWork`]: the caches are synced, it is found what is ready, and the work is submitted.
 
+use std::hash::Hash;
+
 use engine_resources::{Counters, Encoder, Readback};
 use engine_scene::Scene;
+use rustc_hash::FxHasher;
 
 use super::{Frame, Renderer};
 use crate::{
@@ -43,15 +46,18 @@ impl Renderer {
             Some(cache) => cache,
             None => {
                 // A new cache stamps its objects afresh, so old footprints could recur.
-                self.scratch.pool.forget_contents();
+                self.scratch.forget();
                 SceneCache::new(&self.gpu, scene.id())?
             }
         };
+        cache.keeps_previous = self
+            .passes
+            .any_needs(self.recipe.as_ref().map(|(recipe, _)| &recipe.switches), |needs| needs.motion);
         self.scratch.uploads.begin_frame();
         let frame = work(self, &mut cache, scene, views);
         self.gpu.limit_compilations(None);
         if frame.is_err() {
-            self.scratch.pool.forget_contents();
+            self.scratch.forget();
             cache.probes.forget_captures();
             // Writes hold their memory until something is submitted.
             _ = self.gpu.encoder("failed frame").submit();
@@ -63,10 +69,13 @@ impl Renderer {
     fn frame(&mut self, cache: &mut SceneCache, scene: &mut Scene, views: &[ViewTarget]) -> Result<Frame> {
         self.gpu.limit_compilations(self.streaming.map(|_| 1));
         self.scratch.pool.begin_frame();
+        self.scratch.past.begin_frame();
+        let uploaded_before = self.gpu.counters().bytes_uploaded;
         let allowance =
             self.streaming.map_or(Allowance::UNLIMITED, |streaming| Allowance(streaming.upload_bytes.max(1)));
         cache.sync(&self.gpu, scene, allowance, self.memory_budget)?;
         let wanted = self.recipe_for(scene, Some(cache));
+        let uploaded = self.gpu.counters().bytes_uploaded - uploaded_before;
         let showing = match self.streaming {
             Some(_) => self.catch_up(cache, scene, views, &wanted)?,
             None => self.take_up(cache, &wanted, false),
@@ -80,6 +89,11 @@ impl Renderer {
             encoder.time_passes()?;
         }
         let recipe = self.recipe.as_ref().map_or(&wanted, |(recipe, _)| recipe).clone();
+        // What any upload of the scene has changed is unknown, so each counts as new.
+        self.uploads_so_far += uploaded;
+        let mut digest = FxHasher::default();
+        (self.uploads_so_far, cache.objects.last_change, &recipe.switches).hash(&mut digest);
+        self.scratch.uploads.digest = cache.keeps_previous.then_some(digest);
         let withheld = wanted.contents.without(recipe.contents);
         let counts = FrameWork { withheld, ..self.work(cache, scene, &recipe, false) }.draw(
             &mut encoder,
@@ -114,7 +128,9 @@ impl Renderer {
         if !is_warm || cache.objects.batches().unready_of_all()[0] > 0 {
             // A governor or a dense display may bring a render scale at any time.
             let scaled = |view: &ViewTarget| {
-                view.clone().scale(if self.scale * view.scale == 1.0 { view.scale / 2.0 } else { view.scale })
+                let is_whole =
+                    view.density == 1.0 && (self.scale * view.scale == 1.0 || cache.keeps_previous);
+                view.clone().density(if is_whole { 0.5 } else { view.density })
             };
             let views: Vec<_> = views.iter().map(scaled).collect();
             if self.rehearse(cache, scene, &views, wanted)? && !cache.objects.batches().is_any_ready_blocked()

@@ -11,7 +11,7 @@ use crate::{
     content::ContentSet,
     passes::{
         AmbientOcclusion, AntiAliasing, Bloom, DebugView, DeferredLighting, Fog, Forward, GBuffer, Lines,
-        Shadows, Sky, Snapshot, SpecularAntiAliasing, ToneMap,
+        MotionVectors, Shadows, Sky, Snapshot, SpecularAntiAliasing, ToneMap,
     },
     recipe::Recipe,
     route::{Router, switched},
@@ -53,6 +53,7 @@ pub struct Renderer {
     /// What the last frame was drawn by, and whether a warm-up has found all of its pipelines.
     recipe: Option<(Recipe, bool)>,
     progress: Progress,
+    uploads_so_far: u64,
     quality: Quality,
     gpu: Gpu,
     passes: Passes,
@@ -82,6 +83,7 @@ impl Renderer {
         passes.add(Stage::Sky, Sky)?;
         passes.add(Stage::Forward, Snapshot)?;
         passes.add(Stage::Forward, Forward::Sorted)?;
+        passes.add(Stage::Forward, MotionVectors)?;
         passes.add(Stage::HdrPost, Bloom::default())?;
         passes.add(Stage::HdrPost, Lines)?;
         passes.add(Stage::ToneMap, ToneMap::default())?;
@@ -97,6 +99,7 @@ impl Renderer {
             expected: ContentSet::default(),
             recipe: None,
             progress: Progress::default(),
+            uploads_so_far: 0,
             quality: Quality::default(),
             passes,
             cache: None,
@@ -187,6 +190,22 @@ impl Renderer {
     /// How far the last frame had caught up with the scene. Without [`streaming`](Self::streaming), every frame has.
     pub fn progress(&self) -> Progress {
         self.progress
+    }
+
+    /// Says that the next frame has nothing in common with the last, so that TAA starts afresh and nothing has moved. A change of a
+    /// pane's camera node or of the scene is a cut by itself.
+    pub fn cut(&mut self) {
+        self.scratch.past.cut();
+    }
+
+    /// Whether the last frame had TAA.
+    pub fn is_temporal(&self) -> bool {
+        self.scratch.past.is_jittered()
+    }
+
+    /// Whether more frames of the same scene would make the picture no better. Only under TAA does that take any.
+    pub fn is_settled(&self) -> bool {
+        self.scratch.past.is_settled()
     }
 
     /// Whether the last frame had all that a node and its descendants draw. Hidden ones then show as soon as they are asked to.

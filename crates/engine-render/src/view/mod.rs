@@ -1,5 +1,7 @@
 //! What a pass plans with. A [`View`] only joins a setup, a graph, the lighting and culling.
 
+mod moments;
+mod past;
 mod scratch;
 mod setup;
 
@@ -17,7 +19,7 @@ pub(crate) use setup::{Route, ViewSetup};
 use crate::{
     ComputeStep, Content, DrawList, Footprint, History, Needs, Provider, RenderPath, RenderStep, Result,
     Settings, Slot, Term, ViewLight, Visible,
-    camera::CameraUniform,
+    camera::Jitter,
     cull::Frustum,
     graph::{self, Graph},
     lighting::Lighting,
@@ -35,6 +37,8 @@ pub struct View<'f> {
     lighting: Lighting<'f>,
     visible: Visible,
     later_needs: Needs,
+    jitter: Jitter,
+    previous: Option<past::Moment>,
     color: Slot,
     depth: Slot,
 }
@@ -50,23 +54,26 @@ impl<'f> View<'f> {
         );
         let depth = graph.transient(desc("depth", TextureFormat::Depth32Float), [0.0; 4]);
         graph.bindings = setup.cache.bindings(setup.gpu, setup.environment()?)?;
-        let (lighting, visible) = Default::default();
-        let mut view =
-            Self { setup, scratch, graph, lighting, visible, later_needs: Needs::NOTHING, color, depth };
-        view.set_size(setup.camera.size).map(|()| view)
-    }
-
-    /// For the steps that follow.
-    pub(crate) fn set_size(&mut self, size: [u32; 2]) -> Result<()> {
-        self.setup.camera.size = size;
-        let uniform = self.camera_uniform(&{ self.setup.camera })?;
-        self.graph.bindings.push(("camera", uniform));
-        Ok(())
+        let (lighting, visible, jitter, previous) = Default::default();
+        let mut view = Self {
+            setup,
+            scratch,
+            graph,
+            lighting,
+            visible,
+            later_needs: Needs::NOTHING,
+            jitter,
+            previous,
+            color,
+            depth,
+        };
+        view.bind_camera().map(|()| view)
     }
 
     /// Finds the objects, lights and probes that the camera sees.
     pub(crate) fn look(&mut self) -> Result<()> {
         let ViewSetup { gpu, scene, cache, camera, .. } = self.setup;
+        self.follow_past()?;
         self.visible = self.visible_in(camera.camera.layers)?;
         let [has_lamps, has_environment, has_probes] =
             [Content::Lamps, Content::Environment, Content::Probes]
@@ -106,7 +113,7 @@ impl<'f> View<'f> {
         self.setup.scene
     }
 
-    /// The camera, and the view's size. Before [`Stage::Overlay`](crate::Stage::Overlay), that includes the render scale.
+    /// The camera, and the view's size. Before [`Stage::Overlay`](crate::Stage::Overlay) and any TAA, that includes the render scale.
     pub fn camera(&self) -> &ViewCamera {
         &self.setup.camera
     }
@@ -186,7 +193,7 @@ impl<'f> View<'f> {
 
     /// What another camera sees.
     pub fn visible_to(&mut self, camera: &ViewCamera) -> Result<Visible> {
-        self.cull(camera, Query::Seen)
+        self.cull(camera, Query::Seen { snapshots: self.settings().glass_layers.unwrap_or(1) })
     }
 
     /// What another camera sees that casts a shadow, up to a distance.
@@ -304,11 +311,6 @@ impl<'f> View<'f> {
     /// A value for a `var<uniform>`, for this frame.
     pub fn uniform<T: NoUninit>(&mut self, value: &T) -> Result<Resource> {
         Ok(self.scratch.uploads.uniform(value)?.into())
-    }
-
-    /// What to bind as `camera`, to draw from another point of view.
-    pub fn camera_uniform(&mut self, camera: &ViewCamera) -> Result<Resource> {
-        self.uniform(&CameraUniform::new(camera, self.origin(), self.scene().seconds))
     }
 
     /// Values for a `var<storage, read>`, for this frame. `arrayLength` may count more than were given.

@@ -1,5 +1,6 @@
 use engine_resources::{Attachment, Gpu, TextureDesc, TextureFormat};
 
+use super::past::Past;
 use crate::{Result, graph::TexturePool, lights::Lights, sorter::Sorter, uploads::Uploads};
 
 /// The least at which every built-in pass takes all of its steps, at any render scale.
@@ -9,6 +10,7 @@ const WARM_UP_SIDE: u32 = 160;
 pub(crate) struct Scratch {
     pub(crate) uploads: Uploads,
     pub(crate) pool: TexturePool,
+    pub(crate) past: Past,
     pub(super) sorter: Sorter,
     pub(super) lights: Lights,
 }
@@ -18,9 +20,16 @@ impl Scratch {
         Self {
             uploads: Uploads::new(gpu.clone()),
             pool: TexturePool::default(),
+            past: Past::default(),
             sorter: Sorter::default(),
             lights: Lights::default(),
         }
+    }
+
+    /// Has nothing of earlier frames be used again.
+    pub(crate) fn forget(&mut self) {
+        self.pool.forget_contents();
+        self.past.cut();
     }
 
     /// What a warm-up draws to, in place of a target of a format.

@@ -64,6 +64,8 @@ pub(crate) struct ViewSetup<'f> {
     pub(crate) kind: ViewKind,
     pub(crate) node: Option<NodeId>,
     pub(crate) camera: ViewCamera,
+    /// What TAA reconstructs. It is at least the camera's size.
+    pub(crate) full_size: [u32; 2],
     pub(crate) route: Route,
     pub(crate) display_format: TextureFormat,
     /// A probe's view may be one too.

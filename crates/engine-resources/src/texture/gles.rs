@@ -72,7 +72,13 @@ impl Gpu {
         let swapped: Vec<_> = bytes.as_chunks().0.iter().map(|&[b, g, r, a]| [r, g, b, a]).collect();
         self.write_texture(&rgba.region(), &swapped)?;
         let mut encoder = self.encoder("upload");
-        encoder.draw_texels("upload", engine_shaders::READBACK, &rgba.whole(), 0, (&bgra).into())?;
+        encoder.draw_texels(
+            "upload",
+            PipelineDesc::new(engine_shaders::READBACK),
+            &rgba.whole(),
+            0,
+            (&bgra).into(),
+        )?;
         encoder.copy_texture(&bgra.region(), layer)?;
         encoder.submit().map(drop)
     }

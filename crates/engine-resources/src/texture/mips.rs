@@ -9,11 +9,11 @@ use crate::{
 };
 
 fn texel_reader(
-    shader: engine_shaders::File,
+    shader: PipelineDesc,
     dimension: TextureViewDimension,
     format: TextureFormat,
 ) -> PipelineDesc {
-    PipelineDesc::new(shader)
+    shader
         .flag("cube", dimension == TextureViewDimension::Cube)
         .flag("layered", dimension == TextureViewDimension::D2Array)
         .flag("volume", dimension == TextureViewDimension::D3)
@@ -21,12 +21,16 @@ fn texel_reader(
         .unfiltered("source")
 }
 
+fn cut_out() -> PipelineDesc {
+    PipelineDesc::new(engine_shaders::MIP).flag("cut_out", true)
+}
+
 impl Gpu {
     /// Compiles what [`Encoder::generate_mips`] needs for a kind of texture.
     #[doc(hidden)]
     pub fn prepare_mips(&self, dimension: TextureViewDimension, format: TextureFormat) -> Result<()> {
         let prepare = |shader, target| {
-            self.pipeline(&texel_reader(shader, dimension, format))?
+            self.pipeline(&texel_reader(PipelineDesc::new(shader), dimension, format))?
                 .prepare(self, &TargetFormats::new([target], None))
         };
         let widened = if self.loses_mips(dimension) {
@@ -35,6 +39,15 @@ impl Gpu {
             Ok(())
         };
         prepare(engine_shaders::MIP, format).and(widened)
+    }
+
+    /// Compiles what [`Encoder::generate_cut_out_mips`] needs.
+    #[doc(hidden)]
+    pub fn prepare_cut_out_mips(&self, format: TextureFormat) -> Result<()> {
+        let first = self
+            .pipeline(&texel_reader(cut_out(), TextureViewDimension::D2, format))?
+            .prepare(self, &TargetFormats::new([format], None));
+        self.prepare_mips(TextureViewDimension::D2, format).and(first)
     }
 
     fn loses_mips(&self, dimension: TextureViewDimension) -> bool {
@@ -48,6 +61,17 @@ impl Encoder {
     /// Each texel is the mean of the area that it covers, in linear light for sRGB formats. An odd size
     /// loses no row or column.
     pub fn generate_mips(&mut self, texture: &Texture) -> Result<()> {
+        self.generate_mips_from(texture, 1)
+    }
+
+    /// For a 2d texture with premultiplied alpha. The mips' alpha is the share of texels whose own reaches the cutoff.
+    #[doc(hidden)]
+    pub fn generate_cut_out_mips(&mut self, texture: &Texture, cutoff: u8) -> Result<()> {
+        self.draw_texels("mips", cut_out(), &texture.mip(0)?, cutoff.into(), texture.attachment(0, 1)?)?;
+        self.generate_mips_from(texture, 2)
+    }
+
+    fn generate_mips_from(&mut self, texture: &Texture, first: u32) -> Result<()> {
         let is_float =
             matches!(texture.format().sample_type(None, None), Some(TextureSampleType::Float { .. }));
         ensure!(
@@ -61,12 +85,12 @@ impl Encoder {
             texture,
             "is 3d; mips are made only for 2d, 2d-array and cube textures"
         );
-        for mip in 1..texture.mips() {
+        for mip in first..texture.mips() {
             let source = texture.mip(mip - 1)?;
             for layer in 0..texture.layers() {
                 self.draw_texels(
                     "mips",
-                    engine_shaders::MIP,
+                    PipelineDesc::new(engine_shaders::MIP),
                     &source,
                     layer,
                     texture.attachment(layer, mip)?,
@@ -83,7 +107,13 @@ impl Encoder {
             return Ok(());
         }
         let unused = self.gpu().texture(&TextureDesc::d2("unused", TextureFormat::Rgba8Unorm, 1, 1))?;
-        self.draw_texels("mips", engine_shaders::READBACK, &texture.whole(), 0, (&unused).into())
+        self.draw_texels(
+            "mips",
+            PipelineDesc::new(engine_shaders::READBACK),
+            &texture.whole(),
+            0,
+            (&unused).into(),
+        )
     }
 
     /// Runs a shader that reads one layer through `engine::texel`. Compat binds every layer, so the shader is
@@ -91,7 +121,7 @@ impl Encoder {
     pub(super) fn draw_texels(
         &mut self,
         label: &str,
-        shader: engine_shaders::File,
+        shader: PipelineDesc,
         source: &TextureView,
         layer: u32,
         target: Attachment,

@@ -147,7 +147,13 @@ impl Gpu {
         let ([x, y, layer], [width, height, _]) = (region.origin(), region.size());
         let plain = self.texture(&TextureDesc::d2("readback", drawn_as, x + width, y + height))?;
         let source = texture.mip(region.mip)?;
-        encoder.draw_texels("readback", engine_shaders::READBACK, &source, layer, (&plain).into())?;
+        encoder.draw_texels(
+            "readback",
+            crate::PipelineDesc::new(engine_shaders::READBACK),
+            &source,
+            layer,
+            (&plain).into(),
+        )?;
         encoder.widen_to_all_mips(texture)?;
         Ok((plain.region().rect(x, y, width, height), read_as))
     }

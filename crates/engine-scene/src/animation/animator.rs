@@ -2,8 +2,8 @@ use std::{collections::BTreeMap, ops::Range};
 
 use glam::{Vec3, Vec4};
 
-use super::{Clip, Property, clip::unit};
-use crate::{NodeId, Scene, SceneError, error::Result};
+use super::{Clip, Property, Subject, clip::unit};
+use crate::{MaterialId, NodeId, Scene, SceneError, error::Result};
 
 /// A clip while it plays.
 #[derive(Clone, Debug)]
@@ -49,11 +49,10 @@ fn rate(seconds: f32) -> f32 {
     1.0 / seconds.max(1e-6)
 }
 
-/// One property of one node, which any number of clips may change.
+/// A property that any number of clips may change.
 #[derive(Clone, Debug)]
 struct Target {
-    node: NodeId,
-    property: Property,
+    subject: Subject,
     /// Its place in `rest` and `blended`.
     numbers: Range<usize>,
     /// The weight that is blended so far, if any clip changes it in this step.
@@ -81,25 +80,20 @@ impl Animator {
     pub(crate) fn new(scene: &Scene, clips: Vec<Clip>) -> Result<Self> {
         let mut widths = BTreeMap::new();
         for track in clips.iter().flat_map(|clip| &clip.tracks) {
-            let width = widths.entry((track.node, track.property)).or_insert(0);
-            *width = track.width.max(*width);
+            for subject in track.subject.with_siblings() {
+                let width = widths.entry(subject).or_insert(0);
+                *width = if subject == track.subject { track.width.max(*width) } else { *width };
+            }
         }
         let (mut targets, mut rest) = (Vec::new(), Vec::new());
-        for ((node, property), width) in widths {
-            let (transform, numbers) = (scene.transform(node)?, rest.len()..rest.len() + width);
-            match property {
-                Property::Translation => rest.extend(transform.translation.to_array()),
-                Property::Rotation => rest.extend(transform.rotation.to_array()),
-                Property::Scale => rest.extend(transform.scale.to_array()),
-                Property::Weights => rest.extend(scene.morph_weights(node)?),
-            }
+        for (subject, width) in widths {
+            let (start, now) = (rest.len(), subject.get(scene)?);
+            let numbers = start..start + if width > 0 { width } else { now.len() };
+            rest.extend(now);
             rest.resize(numbers.end, 0.0);
-            targets.push(Target { node, property, numbers, weight: None });
+            targets.push(Target { subject, numbers, weight: None });
         }
-        let bind = |clip: &Clip| {
-            let place = |key| targets.partition_point(|target| (target.node, target.property) < key);
-            clip.tracks.iter().map(|track| place((track.node, track.property))).collect()
-        };
+        let bind = |clip: &Clip| clip.tracks.iter().map(|track| place_of(&targets, track.subject)).collect();
         let bindings = clips.iter().map(bind).collect();
         Ok(Self {
             clips,
@@ -125,7 +119,16 @@ impl Animator {
 
     /// Starts a clip, looping, beside any that play already. If it is one of them, it plays on.
     pub fn play(&mut self, name: &str) -> Result<&mut Playback> {
-        let clip = self.find(name)?;
+        self.find(name).map(|clip| self.start(clip))
+    }
+
+    /// Starts every clip, as a file with one for each object needs. Each loops by itself.
+    pub fn play_all(&mut self) -> &mut [Playback] {
+        (0..self.clips.len()).for_each(|clip| _ = self.start(clip));
+        &mut self.playing
+    }
+
+    fn start(&mut self, clip: usize) -> &mut Playback {
         let index =
             self.playing.iter().position(|playback| playback.clip == clip).unwrap_or(self.playing.len());
         if index == self.playing.len() {
@@ -141,7 +144,7 @@ impl Animator {
                 fade_rate: 0.0,
             });
         }
-        Ok(&mut self.playing[index])
+        &mut self.playing[index]
     }
 
     /// Fades a clip in, and every other that has no mask out. Calling it again for the same clip changes nothing.
@@ -200,7 +203,7 @@ impl Animator {
         for target in &self.targets {
             if let Some(weight) = target.weight.filter(|&weight| weight < 1.0) {
                 let numbers = target.numbers.clone();
-                mix(target.property, &mut self.blended[numbers.clone()], &self.rest[numbers], 1.0 - weight);
+                mix(target.subject, &mut self.blended[numbers.clone()], &self.rest[numbers], 1.0 - weight);
             }
         }
         self.blend(scene, true);
@@ -213,44 +216,87 @@ impl Animator {
             for (track, &target) in self.clips[playback.clip].tracks.iter().zip(&self.bindings[playback.clip])
             {
                 let target = &mut self.targets[target];
-                if masked && !scene.ancestors(target.node).any(|node| playback.mask.contains(&node)) {
+                if masked
+                    && !target
+                        .subject
+                        .node()
+                        .is_some_and(|node| scene.ancestors(node).any(|node| playback.mask.contains(&node)))
+                {
                     continue;
                 }
                 let total = *target.weight.insert(target.weight.unwrap_or(0.0) + weight);
                 if weight > 0.0 {
                     track.sample(playback.time, &mut self.sample);
                     let share = if masked { weight.min(1.0) } else { weight / total };
-                    mix(target.property, &mut self.blended[target.numbers.clone()], &self.sample, share);
+                    mix(target.subject, &mut self.blended[target.numbers.clone()], &self.sample, share);
                 }
             }
         }
     }
 
-    /// A node that was removed, or a curve that overflows, is passed over.
+    /// What was removed, or a curve that overflows, is passed over.
     pub(crate) fn write(&mut self, scene: &mut Scene) {
         if !std::mem::take(&mut self.has_pose) {
             return;
         }
-        for targets in self.targets.chunk_by_mut(|a, b| a.node == b.node) {
-            let node = targets[0].node;
-            let Ok(mut transform) = scene.transform(node) else { continue };
-            for target in targets {
-                let numbers = &self.blended[target.numbers.clone()];
-                match target.weight.take().map(|_| target.property) {
-                    Some(Property::Translation) => transform.translation = Vec3::from_slice(numbers),
-                    Some(Property::Rotation) => transform.rotation = unit(numbers),
-                    Some(Property::Scale) => transform.scale = Vec3::from_slice(numbers),
-                    Some(Property::Weights) => _ = scene.set_morph_weights(node, numbers),
-                    None => {}
+        let owner = |target: &Target| (target.subject.node(), target.subject.material());
+        for targets in self.targets.chunk_by_mut(|a, b| owner(a) == owner(b)) {
+            match targets[0].subject {
+                Subject::Node(node, _) | Subject::MorphWeight(node, _) => {
+                    write_node(scene, node, targets, &self.blended)
                 }
+                Subject::Material(material, _) => write_material(scene, material, targets, &self.blended),
             }
-            _ = scene.set_transform(node, transform);
         }
     }
 }
 
-fn mix(property: Property, into: &mut [f32], other: &[f32], share: f32) {
-    if property == Property::Rotation && share < 1.0 {
+fn place_of(targets: &[Target], subject: Subject) -> usize {
+    targets.partition_point(|target| target.subject < subject)
+}
+
+#[inline]
+fn write_node(scene: &mut Scene, node: NodeId, targets: &mut [Target], blended: &[f32]) {
+    let Ok(mut transform) = scene.transform(node) else { return };
+    for target in targets {
+        let numbers = &blended[target.numbers.clone()];
+        match target.weight.take().map(|_| target.subject) {
+            Some(Subject::Node(_, Property::Translation)) => {
+                transform.translation = Vec3::from_slice(numbers)
+            }
+            Some(Subject::Node(_, Property::Rotation)) => transform.rotation = unit(numbers),
+            Some(Subject::Node(_, Property::Scale)) => transform.scale = Vec3::from_slice(numbers),
+            Some(Subject::Node(_, other)) => _ = other.set(scene, node, numbers),
+            Some(Subject::MorphWeight(_, index)) => {
+                let (mut weights, index) =
+                    (scene.morph_weights(node).unwrap_or_default().to_vec(), usize::from(index));
+                weights.resize(weights.len().max(index + 1), 0.0);
+                weights[index] = numbers[0];
+                _ = scene.set_morph_weights(node, &weights);
+            }
+            Some(Subject::Material(..)) | None => {}
+        }
+    }
+    _ = scene.set_transform(node, transform);
+}
+
+fn write_material(scene: &mut Scene, id: MaterialId, targets: &mut [Target], blended: &[f32]) {
+    let Ok(mut material) = scene.material(id).cloned() else { return };
+    for index in 0..targets.len() {
+        if let (Some(_), Subject::Material(_, property)) =
+            (targets[index].weight.take(), targets[index].subject)
+        {
+            let place = |part| place_of(targets, Subject::Material(id, part));
+            property.set(&mut material, |part| &blended[targets[place(part)].numbers.clone()]);
+        }
+    }
+    if scene.material(id) != Ok(&material) {
+        _ = scene.set_material(id, material);
+    }
+}
+
+fn mix(subject: Subject, into: &mut [f32], other: &[f32], share: f32) {
+    if subject.is_rotation() && share < 1.0 {
         Vec4::from(unit(into).slerp(unit(other), share)).write_to_slice(into);
     } else {
         into.iter_mut().zip(other).for_each(|(a, b)| *a = *a * (1.0 - share) + b * share);

@@ -1,25 +1,12 @@
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use glam::{Quat, Vec4};
 
+use super::{MaterialProperty, Property, Subject};
 use crate::{
-    NodeId, SceneError,
+    MaterialId, NodeId, SceneError,
     error::{Result, ensure},
 };
-
-/// What a track changes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum Property {
-    /// Three numbers a key.
-    Translation,
-    /// A quaternion's x, y, z and w.
-    Rotation,
-    /// Three numbers a key.
-    Scale,
-    /// A number for each morph target.
-    Weights,
-}
 
 /// How a track gets from one key to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,11 +19,10 @@ pub enum Interpolation {
     CubicSpline,
 }
 
-/// One property of one node over time. Clones share the keys.
+/// One property of one node or material over time. Clones share the keys.
 #[derive(Clone, Debug)]
 pub struct Track {
-    pub(crate) node: NodeId,
-    pub(super) property: Property,
+    pub(crate) subject: Subject,
     interpolation: Interpolation,
     /// The numbers in one value.
     pub(super) width: usize,
@@ -53,7 +39,44 @@ impl Track {
         times: impl Into<Arc<[f32]>>,
         values: impl Into<Arc<[f32]>>,
     ) -> Result<Self> {
-        let (times, values) = (times.into(), values.into());
+        Self::of(Subject::Node(node, property), property.width(), interpolation, times.into(), values.into())
+    }
+
+    /// As [`new`](Self::new), for the weight of one of a node's morph targets.
+    pub fn of_morph_target(
+        node: NodeId,
+        target: u16,
+        interpolation: Interpolation,
+        times: impl Into<Arc<[f32]>>,
+        values: impl Into<Arc<[f32]>>,
+    ) -> Result<Self> {
+        Self::of(Subject::MorphWeight(node, target), Some(1), interpolation, times.into(), values.into())
+    }
+
+    /// As [`new`](Self::new), for a material. Each spawn of a model has its own copy of the materials that its clips change.
+    pub fn of_material(
+        material: MaterialId,
+        property: MaterialProperty,
+        interpolation: Interpolation,
+        times: impl Into<Arc<[f32]>>,
+        values: impl Into<Arc<[f32]>>,
+    ) -> Result<Self> {
+        Self::of(
+            Subject::Material(material, property),
+            Some(property.width()),
+            interpolation,
+            times.into(),
+            values.into(),
+        )
+    }
+
+    fn of(
+        subject: Subject,
+        width: Option<usize>,
+        interpolation: Interpolation,
+        times: Arc<[f32]>,
+        values: Arc<[f32]>,
+    ) -> Result<Self> {
         ensure(
             times.iter().chain(&*values).all(|number| number.is_finite()),
             SceneError::NotFinite("a track's keys"),
@@ -63,16 +86,12 @@ impl Track {
             SceneError::OutOfRange("a track needs times that rise"),
         )?;
         let count = times.len() * if interpolation == Interpolation::CubicSpline { 3 } else { 1 };
-        let width = match property {
-            Property::Translation | Property::Scale => 3,
-            Property::Rotation => 4,
-            Property::Weights => (values.len() / count).max(1),
-        };
+        let width = width.unwrap_or((values.len() / count).max(1));
         ensure(
             values.len() == count * width,
             SceneError::KeyCount { times: times.len(), numbers: values.len() },
         )?;
-        Ok(Self { node, property, interpolation, width, times, values })
+        Ok(Self { subject, interpolation, width, times, values })
     }
 
     /// Before the first key and after the last, the value is theirs.
@@ -85,7 +104,7 @@ impl Track {
         out.clear();
         match self.interpolation {
             Interpolation::Step => out.extend_from_slice(at(from)),
-            Interpolation::Linear if self.property == Property::Rotation => {
+            Interpolation::Linear if self.subject.is_rotation() => {
                 out.extend(unit(at(from)).slerp(unit(at(to)), t).to_array());
             }
             Interpolation::Linear => out.extend(at(from).iter().zip(at(to)).map(|(a, b)| a + (b - a) * t)),
@@ -123,6 +142,15 @@ impl Clip {
     pub fn new(name: impl Into<Arc<str>>, tracks: Vec<Track>) -> Self {
         let duration = tracks.iter().filter_map(|track| track.times.last().copied()).fold(0.0, f32::max);
         Self { name: name.into(), duration, tracks }
+    }
+
+    /// Whether no two of some clips change the same node or material, as when a file has one clip for each object.
+    pub fn are_independent(clips: &[Self]) -> bool {
+        let mut owners = BTreeMap::new();
+        clips.iter().enumerate().all(|(index, clip)| {
+            let mut things = clip.tracks.iter().map(|track| (track.subject.node(), track.subject.material()));
+            things.all(|thing| *owners.entry(thing).or_insert(index) == index)
+        })
     }
 
     /// Its name.

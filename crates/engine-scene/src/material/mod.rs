@@ -4,11 +4,11 @@ mod texture_slot;
 use std::collections::BTreeMap;
 
 pub use custom::{CustomMaterial, Parameter};
-use glam::{Vec3, Vec4};
+use glam::{Vec2, Vec3, Vec4};
 pub use texture_slot::{Filter, Sampling, TextureRole, TextureSlot, UvSet, Wrap};
 
 use crate::{
-    Label, SceneError,
+    Label, MaterialProperty, SceneError,
     error::{Result, ensure},
 };
 
@@ -56,6 +56,8 @@ pub struct Material {
     pub roughness: f32,
     /// Emitted radiance.
     pub emissive: Vec3,
+    /// Multiplies it. A file's is part of `emissive` already, unless the file animates either.
+    pub emissive_strength: f32,
     /// Scales the normal texture's slopes.
     pub normal_scale: f32,
     /// How much of the occlusion texture applies.
@@ -84,6 +86,22 @@ pub struct Material {
     pub attenuation_color: Vec3,
     /// In metres. It may be infinite.
     pub attenuation_distance: f32,
+    /// How far glass parts the colours that it bends: 20 over the Abbe number.
+    pub dispersion: f32,
+    /// The share of diffuse light that leaves by the other side, as in a leaf.
+    pub diffuse_transmission: f32,
+    /// That light's colour, in place of the base colour.
+    pub diffuse_transmission_color: Vec3,
+    /// How much of it a thin film covers, from 0 to 1.
+    pub iridescence: f32,
+    /// The film's index of refraction.
+    pub iridescence_ior: f32,
+    /// The film's thickness in nanometres, where its texture is 0 and 1. With no texture it is the second.
+    pub iridescence_thickness: [f32; 2],
+    /// How far highlights stretch, as on brushed metal, from 0 to 1.
+    pub anisotropy: f32,
+    /// The direction in which they do, counter-clockwise from the tangent.
+    pub anisotropy_rotation: f32,
     /// Whether it ignores light, and emits its base colour.
     pub unlit: bool,
     /// How it joins what is behind it.
@@ -92,7 +110,8 @@ pub struct Material {
     pub sides: Sides,
     /// Whether nearer surfaces hide it.
     pub depth_test: bool,
-    /// Whether it hides what is drawn later. By default, surfaces that are not blended do.
+    /// Whether it hides what is drawn later. By default, surfaces that are not blended do, and blended ones where their
+    /// alpha is 1.
     pub depth_write: Option<bool>,
     /// It is tested as if it were this many metres nearer.
     pub depth_bias: f32,
@@ -113,6 +132,7 @@ impl Default for Material {
             metallic: 0.0,
             roughness: 0.5,
             emissive: Vec3::ZERO,
+            emissive_strength: 1.0,
             normal_scale: 1.0,
             occlusion_strength: 1.0,
             ior: 1.5,
@@ -127,6 +147,14 @@ impl Default for Material {
             thickness: 0.0,
             attenuation_color: Vec3::ONE,
             attenuation_distance: f32::INFINITY,
+            dispersion: 0.0,
+            diffuse_transmission: 0.0,
+            diffuse_transmission_color: Vec3::ONE,
+            iridescence: 0.0,
+            iridescence_ior: 1.3,
+            iridescence_thickness: [100.0, 400.0],
+            anisotropy: 0.0,
+            anisotropy_rotation: 0.0,
             unlit: false,
             alpha_mode: AlphaMode::Opaque,
             sides: Sides::Front,
@@ -194,6 +222,21 @@ impl Material {
         Self { sheen_color: color, sheen_roughness: roughness, ..self }
     }
 
+    /// Covers it with a film of some nanometres, as of soap or oil.
+    pub fn iridescent(self, thickness: f32) -> Self {
+        Self { iridescence: 1.0, iridescence_thickness: [thickness; 2], ..self }
+    }
+
+    /// Stretches its highlights along a direction, counter-clockwise from the tangent.
+    pub fn anisotropic(self, anisotropy: f32, anisotropy_rotation: f32) -> Self {
+        Self { anisotropy, anisotropy_rotation, ..self }
+    }
+
+    /// Lets a share of diffuse light through, in a colour.
+    pub fn translucent(self, share: f32, color: Vec3) -> Self {
+        Self { diffuse_transmission: share, diffuse_transmission_color: color, ..self }
+    }
+
     /// Gives it a texture.
     pub fn texture(mut self, role: TextureRole, slot: impl Into<TextureSlot>) -> Self {
         self.textures.insert(role, slot.into());
@@ -203,6 +246,12 @@ impl Material {
     /// Gives it a game's own shader code.
     pub fn custom(self, custom: CustomMaterial) -> Self {
         Self { custom: Some(custom), ..self }
+    }
+
+    /// Sets a property from as many numbers as it has, unless it is part of a texture's transform.
+    #[doc(hidden)]
+    pub fn set(&mut self, property: MaterialProperty, numbers: &[f32]) {
+        property.set(self, |_| numbers);
     }
 
     pub(crate) fn slots(&self) -> impl Iterator<Item = &TextureSlot> {
@@ -222,6 +271,9 @@ impl Material {
             self.specular_color.extend(self.specular),
             self.sheen_color.extend(self.sheen_roughness),
             self.attenuation_color.extend(self.thickness),
+            self.diffuse_transmission_color.extend(self.diffuse_transmission),
+            Vec2::from(self.iridescence_thickness).extend(self.iridescence).extend(self.iridescence_ior),
+            Vec4::new(self.anisotropy, self.anisotropy_rotation, self.dispersion, self.emissive_strength),
             Vec4::new(self.metallic, self.roughness, self.normal_scale, self.occlusion_strength),
             Vec4::new(
                 self.clearcoat,

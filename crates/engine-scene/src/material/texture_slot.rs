@@ -36,6 +36,16 @@ pub enum TextureRole {
     SheenRoughness,
     /// In green.
     Thickness,
+    /// In red.
+    Iridescence,
+    /// In green, from the film's first thickness to its second.
+    IridescenceThickness,
+    /// A direction in tangent space in red and green, from -1 to 1, and the strength in blue.
+    Anisotropy,
+    /// In alpha.
+    DiffuseTransmission,
+    /// A colour.
+    DiffuseTransmissionColor,
 }
 
 /// What lies beyond a texture's edge.
@@ -102,6 +112,13 @@ pub enum UvSet {
     #[default]
     First,
     Second,
+    Third,
+    Fourth,
+}
+
+impl UvSet {
+    /// All of them, in order.
+    pub const ALL: [Self; 4] = [Self::First, Self::Second, Self::Third, Self::Fourth];
 }
 
 /// A material's use of a texture.

@@ -91,6 +91,8 @@ pub struct Scene {
     animators: BTreeMap<NodeId, Animator>,
     /// For each spawned root. The first has the materials that the model came with.
     variants: FxHashMap<NodeId, Vec<Variant>>,
+    /// For each spawned root whose clips change materials: its copies of those.
+    own_materials: FxHashMap<NodeId, Vec<MaterialId>>,
     meshes: Table<MeshId, Arc<Mesh>>,
     materials: Table<MaterialId, Material>,
     textures: Table<TextureId, Texture>,
@@ -125,6 +127,7 @@ impl Default for Scene {
             skins: skins::Skins::default(),
             animators: BTreeMap::new(),
             variants: FxHashMap::default(),
+            own_materials: FxHashMap::default(),
             meshes: Table::default(),
             materials: Table::default(),
             textures: Table::default(),

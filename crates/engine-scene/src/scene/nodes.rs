@@ -105,6 +105,7 @@ impl Scene {
     pub fn remove(&mut self, id: NodeId) -> Result<()> {
         self.node(id)?;
         self.attach(id, None);
+        let mut own_materials = Vec::new();
         for id in self.descendants(id).collect::<Vec<_>>() {
             self.assign(id, None);
             self.remove_pose(id);
@@ -116,11 +117,13 @@ impl Scene {
             self.labels.remove(id);
             self.animators.remove(&id);
             self.variants.remove(&id);
+            own_materials.extend(self.own_materials.remove(&id).unwrap_or_default());
             if self.appearances.remove(id).is_some() {
                 self.appearance_changes.mark(id.slot(), self.now);
             }
             self.objects.clear(id, self.now);
         }
+        self.remove_if_unused(Vec::new(), own_materials, Vec::new());
         Ok(())
     }
 
@@ -195,6 +198,11 @@ impl Scene {
     /// Shows or hides the meshes and lights of a node and its descendants.
     pub fn set_visible(&mut self, id: NodeId, is_visible: bool) -> Result<()> {
         self.change(id, |node| node.is_visible = is_visible)
+    }
+
+    /// Whether a node is shown, whatever its ancestors are.
+    pub fn is_visible(&self, id: NodeId) -> Result<bool> {
+        Ok(self.node(id)?.is_visible)
     }
 
     /// What a node draws.

@@ -5,6 +5,7 @@ use slotmap::SecondaryMap;
 use super::{MaterialId, MeshId, NodeId, Scene, TextureId};
 use crate::{
     HandleKind, Model, Node, Renderable, SceneError, Skin, Variant,
+    animation::Subject,
     error::{Result, ensure},
 };
 
@@ -12,12 +13,14 @@ use crate::{
 #[derive(Debug, Default)]
 pub(super) struct Copies {
     pub(super) meshes: SecondaryMap<MeshId, MeshId>,
-    materials: SecondaryMap<MaterialId, MaterialId>,
+    materials: Materials,
     textures: SecondaryMap<TextureId, TextureId>,
 }
 
 /// From a model's nodes to those of one spawn.
 type Nodes = SecondaryMap<NodeId, NodeId>;
+
+type Materials = SecondaryMap<MaterialId, MaterialId>;
 
 impl Scene {
     /// Adds a model's nodes under a new root, and returns the root. Every spawn of one model shares its meshes,
@@ -29,9 +32,10 @@ impl Scene {
 
         let root = self.add(Node::default().labelled(model.arrangement().label.clone()))?;
         self.change(root, |node| node.is_spawned_root = true)?;
-        let nodes = self.copy_nodes(model, root, &copies)?;
-        self.copy_motion(model, root, &nodes)?;
-        self.copy_variants(model, root, &nodes, &copies);
+        let materials = self.materials_for(model, root, &copies)?;
+        let nodes = self.copy_nodes(model, root, &copies, &materials)?;
+        self.copy_motion(model, root, &nodes, &materials)?;
+        self.copy_variants(model, root, &nodes, &materials);
         self.spawned.insert(source.id, copies);
         Ok(root)
     }
@@ -73,7 +77,26 @@ impl Scene {
         Ok(())
     }
 
-    fn copy_nodes(&mut self, model: &Model, root: NodeId, copies: &Copies) -> Result<Nodes> {
+    /// The shared copies, but for its own of those that its clips change.
+    fn materials_for(&mut self, model: &Model, root: NodeId, copies: &Copies) -> Result<Materials> {
+        let mut materials = copies.materials.clone();
+        let tracks = model.clips().iter().flat_map(|clip| &clip.tracks);
+        for id in tracks.filter_map(|track| track.subject.material()) {
+            if let Some(&shared) = materials.get(id).filter(|&&copy| copy == copies.materials[id]) {
+                materials[id] = self.add_material(self.material(shared)?.clone())?;
+                self.own_materials.entry(root).or_default().push(materials[id]);
+            }
+        }
+        Ok(materials)
+    }
+
+    fn copy_nodes(
+        &mut self,
+        model: &Model,
+        root: NodeId,
+        copies: &Copies,
+        materials: &Materials,
+    ) -> Result<Nodes> {
         let (source, mut nodes) = (model.scene(), Nodes::new());
         for id in model.arrangement().roots.iter().flat_map(|&root| source.descendants(root)) {
             let node = &source.nodes[id];
@@ -83,7 +106,7 @@ impl Scene {
                 transform: source.transform(id)?,
                 renderable: node.renderable.map(|drawn| Renderable {
                     mesh: copies.meshes[drawn.mesh],
-                    material: copies.materials[drawn.material],
+                    material: materials[drawn.material],
                 }),
                 appearance: source.appearances.get(id).copied(),
                 light: source.lights.get(&id).copied(),
@@ -96,7 +119,13 @@ impl Scene {
         Ok(nodes)
     }
 
-    fn copy_motion(&mut self, model: &Model, root: NodeId, nodes: &Nodes) -> Result<()> {
+    fn copy_motion(
+        &mut self,
+        model: &Model,
+        root: NodeId,
+        nodes: &Nodes,
+        materials: &Materials,
+    ) -> Result<()> {
         let mut stand_ins = Nodes::new();
         for (id, posed, &copy) in
             model.scene().poses.iter().filter_map(|(id, posed)| Some((id, posed, nodes.get(id)?)))
@@ -116,16 +145,25 @@ impl Scene {
             self.set_skin(copy, Skin { joints, inverse_binds: skin.inverse_binds.clone() })?;
         }
         let mut clips = model.clips().to_vec();
+        let copy = |subject| {
+            Some(match subject {
+                Subject::Node(node, property) => Subject::Node(*nodes.get(node)?, property),
+                Subject::MorphWeight(node, index) => Subject::MorphWeight(*nodes.get(node)?, index),
+                Subject::Material(material, property) => {
+                    Subject::Material(*materials.get(material)?, property)
+                }
+            })
+        };
         for clip in &mut clips {
-            clip.tracks.retain_mut(|track| nodes.get(track.node).map(|&copy| track.node = copy).is_some());
+            clip.tracks.retain_mut(|track| copy(track.subject).map(|copy| track.subject = copy).is_some());
         }
         if clips.is_empty() { Ok(()) } else { self.set_clips(root, clips) }
     }
 
-    fn copy_variants(&mut self, model: &Model, root: NodeId, nodes: &Nodes, copies: &Copies) {
+    fn copy_variants(&mut self, model: &Model, root: NodeId, nodes: &Nodes, materials: &Materials) {
         let copy = |variant: &Variant| {
             let pair = |&(node, material): &(NodeId, MaterialId)| {
-                Some((*nodes.get(node)?, *copies.materials.get(material)?))
+                Some((*nodes.get(node)?, *materials.get(material)?))
             };
             Variant {
                 name: variant.name.clone(),

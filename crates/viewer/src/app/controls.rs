@@ -138,8 +138,17 @@ impl App {
         let variants = exhibit.model.variants().iter().map(|variant| variant.name.clone());
         let current = args.variant.clone().unwrap_or_else(|| "default".to_owned());
         row("Variant", &mut args.variant, &current, (None, "default"), variants.collect());
-        let clips = exhibit.model.clips().iter().map(|clip| clip.name().to_owned());
-        let current = exhibit.clip.as_ref().map_or("none", |clip| clip.name());
+        let clips = exhibit.model.clips();
+        let clips = (clips.len() > 1)
+            .then_some("all")
+            .into_iter()
+            .chain(clips.iter().map(|clip| clip.name()))
+            .map(str::to_owned);
+        let current = match &exhibit.clips[..] {
+            [] => "none",
+            [only] => only.name(),
+            _ => "all",
+        };
         row("Animation", &mut args.animation, current, (Some("none"), "none"), clips.collect());
     }
 
@@ -149,7 +158,7 @@ impl App {
         }
         let clock = &mut self.clock;
         clock.is_running ^= ui.button(if clock.is_running { "Pause" } else { "Play" }).clicked();
-        match self.show.exhibit.as_ref().and_then(|exhibit| Some(exhibit.clip.as_ref()?.duration())) {
+        match self.show.exhibit.as_ref().and_then(|exhibit| exhibit.duration()) {
             Some(duration) => {
                 let mut within = if clock.seconds == duration {
                     duration
@@ -180,7 +189,7 @@ impl App {
         if slider(ui, "Exposure", Slider::new(&mut stops, -STOPS..=STOPS / 2.0).suffix(" EV")) {
             args.exposure = Some(stops.exp2());
         }
-        args.tonemap = named(ui, "Tone map", args.tonemap).unwrap_or(args.tonemap);
+        args.tonemap = named(ui, "Tone map", self.show.curve(engine.scene())).or(args.tonemap);
         if let Some(quality) = named(ui, "Quality", args.quality) {
             (args.quality, args.path, args.effects) = (quality, None, Default::default());
         }

@@ -3,7 +3,9 @@
 mod benchmark;
 mod cubemap;
 mod game_shaped;
+mod garden;
 mod gbuffer;
+mod runner;
 mod showcase;
 mod sky;
 mod streaming;
@@ -40,6 +42,8 @@ pub enum BuiltIn {
     Crowd,
     /// Districts that are spawned and unloaded as the camera travels.
     Streaming,
+    /// Thin rails, foliage, a running figure and sparks, before a moving camera.
+    Garden,
 }
 
 /// Moves a scene to a moment, given in seconds.
@@ -73,7 +77,7 @@ impl Staging {
 
 impl BuiltIn {
     /// Every scene.
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 12] = [
         Self::Showcase,
         Self::Cubemap,
         Self::GBuffer,
@@ -85,6 +89,7 @@ impl BuiltIn {
         Self::ManyMeshes,
         Self::Crowd,
         Self::Streaming,
+        Self::Garden,
     ];
 
     /// Its name on the command line.
@@ -101,13 +106,19 @@ impl BuiltIn {
             Self::ManyMeshes => "many-meshes",
             Self::Crowd => "crowd",
             Self::Streaming => "streaming",
+            Self::Garden => "garden",
         }
     }
 
     /// How many objects or lights a benchmark scene has, if that can be changed.
     pub fn count(self) -> Option<u32> {
         match self {
-            Self::Showcase | Self::Cubemap | Self::GBuffer | Self::OneCube | Self::Streaming => None,
+            Self::Showcase
+            | Self::Cubemap
+            | Self::GBuffer
+            | Self::OneCube
+            | Self::Streaming
+            | Self::Garden => None,
             Self::Cubes | Self::CubesMoving => Some(100_000),
             Self::Lights => Some(1024),
             Self::Shadows => Some(10_000),
@@ -131,6 +142,7 @@ impl BuiltIn {
             Self::ManyMeshes => game_shaped::many_meshes(scene, count),
             Self::Crowd => game_shaped::crowd(scene, count),
             Self::Streaming => streaming::build(scene),
+            Self::Garden => garden::build(scene),
         }
     }
 }

@@ -1,5 +1,7 @@
 //! KTX2: Basis data is transcoded for the device, compressed data is kept as it is, and plain data is unpacked.
 
+mod layout;
+
 use std::{borrow::Cow, io::Read};
 
 use basisu::{DecodeFlags, SourceFormat, TargetFormat, Transcoder};
@@ -7,8 +9,9 @@ use engine_scene::{BlockFamily, BlockFormat, Image, Texels};
 use half::f16;
 use image::{DynamicImage, ImageBuffer};
 use ktx2::{Format, Header, LevelIndex, ParseError, SupercompressionScheme};
+use layout::Layout;
 
-use crate::{LoadOptions, Problem, error::malformed, fit::fit, job::Job};
+use crate::{LoadOptions, Problem, error::malformed, fit::fit, image::Purpose, job::Job};
 
 type Warn<'w> = &'w mut dyn FnMut(String);
 
@@ -37,7 +40,7 @@ fn parse(bytes: &[u8]) -> Result<(Header, Vec<Level<'_>>), ParseError> {
 }
 
 /// One image, or the six faces of a cube.
-pub(crate) fn decode(bytes: &[u8], job: &Job, warn: Warn) -> Result<Vec<Image>, Problem> {
+pub(crate) fn decode(bytes: &[u8], purpose: Purpose, job: &Job, warn: Warn) -> Result<Vec<Image>, Problem> {
     let options = &job.options;
     let (header, levels) =
         parse(bytes).map_err(|error| malformed(format_args!("it is damaged KTX2: {error}")))?;
@@ -54,42 +57,44 @@ pub(crate) fn decode(bytes: &[u8], job: &Job, warn: Warn) -> Result<Vec<Image>, 
     job.spend(texels * 4)?;
     levels.iter().try_for_each(|level| options.check_size(level.uncompressed_bytes))?;
 
+    let layout = Layout::of(bytes, &header, purpose)?;
+    let plain =
+        |format, bytes: &[u8], warn: Warn| fit(layout.apply(unpack(&header, format, bytes)?), options, warn);
     let Some(format) = header.format else {
         let damaged = |error| malformed(format_args!("its Basis data cannot be transcoded: {error:?}"));
         let basis = Transcoder::new(bytes).map_err(damaged)?;
         let transcode = |level, face, target| {
             basis.transcode_image(level, 0, face, target, DecodeFlags::NONE).map_err(damaged)
         };
-        return (0..header.face_count)
-            .map(|face| match block_target(&basis, &header, options) {
-                Some((format, target)) => {
-                    blocks(&header, format, options, warn, |level| transcode(level, face, target))
-                }
-                None if basis.supports(TargetFormat::Rgba32) => fit(
-                    unpack(&header, Format::R8G8B8A8_UNORM, &transcode(0, face, TargetFormat::Rgba32)?)?,
-                    options,
-                    warn,
-                ),
-                None => fit(
-                    unpack(
-                        &header,
-                        Format::R16G16B16A16_SFLOAT,
-                        &transcode(0, face, TargetFormat::RgbaHalf)?,
-                    )?,
-                    options,
-                    warn,
-                ),
-            })
-            .collect();
-    };
-    (0..header.face_count)
-        .map(|face| match block_format(format) {
-            Some(format) => {
-                blocks(&header, format, options, warn, |level| face_bytes(&header, &levels, level, face))
+        let has_bytes = basis.supports(TargetFormat::Rgba32);
+        let obstacle = if basis.has_alpha() { layout } else { layout.without_alpha() }.obstacle(!has_bytes);
+        let face = |face| match block_target(&basis, &header, options).filter(|_| obstacle.is_none()) {
+            Some((format, target)) => {
+                blocks(&header, format, options, warn, |level| transcode(level, face, target))
             }
-            None => fit(unpack(&header, format, &face_bytes(&header, &levels, 0, face)?)?, options, warn),
-        })
-        .collect()
+            None if has_bytes => {
+                plain(Format::R8G8B8A8_UNORM, &transcode(0, face, TargetFormat::Rgba32)?, warn)
+            }
+            None => plain(Format::R16G16B16A16_SFLOAT, &transcode(0, face, TargetFormat::RgbaHalf)?, warn),
+        };
+        return (0..header.face_count).map(face).collect();
+    };
+    let face = |face| {
+        let Some(format) = block_format(format) else {
+            return plain(format, &face_bytes(&header, &levels, 0, face)?, warn);
+        };
+        let is_opaque = matches!(
+            format,
+            BlockFormat::Bc1Rgb | BlockFormat::Bc4 | BlockFormat::Bc6h | BlockFormat::Etc2Rgb
+        );
+        match if is_opaque { layout.without_alpha() } else { layout }.obstacle(format == BlockFormat::Bc6h) {
+            Some(obstacle) => Err(malformed(format_args!(
+                "it is {format:?}, which is uploaded as it is, and has {obstacle}"
+            ))),
+            None => blocks(&header, format, options, warn, |level| face_bytes(&header, &levels, level, face)),
+        }
+    };
+    (0..header.face_count).map(face).collect()
 }
 
 fn face_bytes(header: &Header, levels: &[Level], level: u32, face: u32) -> Result<Vec<u8>, Problem> {
@@ -168,10 +173,8 @@ fn blocks(
 
 fn block_format(format: Format) -> Option<BlockFormat> {
     Some(match format {
-        Format::BC1_RGB_UNORM_BLOCK
-        | Format::BC1_RGB_SRGB_BLOCK
-        | Format::BC1_RGBA_UNORM_BLOCK
-        | Format::BC1_RGBA_SRGB_BLOCK => BlockFormat::Bc1,
+        Format::BC1_RGB_UNORM_BLOCK | Format::BC1_RGB_SRGB_BLOCK => BlockFormat::Bc1Rgb,
+        Format::BC1_RGBA_UNORM_BLOCK | Format::BC1_RGBA_SRGB_BLOCK => BlockFormat::Bc1,
         Format::BC3_UNORM_BLOCK | Format::BC3_SRGB_BLOCK => BlockFormat::Bc3,
         Format::BC4_UNORM_BLOCK => BlockFormat::Bc4,
         Format::BC6H_UFLOAT_BLOCK => BlockFormat::Bc6h,

@@ -1,0 +1,62 @@
+//! A coarse grid over a camera's picture, to tell cheaply what may overlap.
+
+use engine_scene::ViewCamera;
+use glam::{Mat4, UVec4, Vec2, Vec4, Vec4Swizzles};
+
+/// Along each side.
+pub(crate) const CELLS: usize = 32;
+
+pub(crate) struct Cells {
+    to_clip: Mat4,
+    /// How far each coordinate of clip space moves in a metre, at most.
+    stretch: Vec4,
+}
+
+impl Cells {
+    pub(crate) fn new(camera: &ViewCamera) -> Self {
+        let to_clip = camera.world_to_clip();
+        Self { to_clip, stretch: Vec4::from([0, 1, 2, 3].map(|row| to_clip.row(row).truncate().length())) }
+    }
+
+    /// The cells of the left, top, right and bottom edges of a sphere's image.
+    #[inline]
+    pub(crate) fn of(&self, sphere: Vec4) -> UVec4 {
+        let (center, radius) = (self.to_clip * sphere.with_w(1.0), self.stretch * sphere.w);
+        let [nearest, farthest] = [center.w - radius.w, center.w + radius.w];
+        if nearest <= 0.0 {
+            return UVec4::new(0, 0, CELLS as u32 - 1, CELLS as u32 - 1);
+        }
+        let middle = center.xy() * Vec2::new(1.0, -1.0);
+        let [low, high] = [middle - radius.xy(), middle + radius.xy()];
+        let image = Vec4::from(((low / nearest).min(low / farthest), (high / nearest).max(high / farthest)));
+        ((image + 1.0) * (CELLS as f32 / 2.0)).as_uvec4().min(UVec4::splat(CELLS as u32 - 1))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use engine_scene::Camera;
+    use glam::{Affine3A, Vec3};
+
+    use super::*;
+
+    #[test]
+    fn the_cells_of_a_sphere_hold_every_point_of_it() {
+        let camera = ViewCamera::new(Camera::perspective(1.6, 0.01), &Affine3A::IDENTITY, [64; 2]).unwrap();
+        let to_clip = camera.world_to_clip();
+        let offsets =
+            (0..27).map(|index| glam::IVec3::new(index % 3, index / 3 % 3, index / 9).as_vec3() - 1.0);
+        for center in offsets.clone().map(|offset| offset * 1.5 - Vec3::Z * 3.0) {
+            let cells = Cells::new(&camera).of(center.extend(0.4));
+            assert!(cells.z - cells.x < CELLS as u32 / 2, "{center}: {cells}");
+            for point in offsets.clone().map(|offset| center + offset.normalize_or_zero() * 0.4) {
+                let image = to_clip.project_point3(point).truncate() * Vec2::new(0.5, -0.5) + 0.5;
+                let cell = (image * CELLS as f32).as_uvec2().min(glam::UVec2::splat(CELLS as u32 - 1));
+                assert!(
+                    cell.cmpge(cells.xy()).all() && cell.cmple(cells.zw()).all(),
+                    "{point}: {cell}, {cells}"
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,53 @@
+use engine_resources::{
+    BlendState, ColorWrites, CompareFunction, DepthState, Gpu, PipelineDesc, TextureDesc, TextureFormat,
+};
+
+use crate::{DrawList, Needs, Pass, Result, View};
+
+const FORMAT: TextureFormat = TextureFormat::Rgba16Float;
+
+/// While a pass [needs](Needs::motion) them, draws the motion vectors of what has moved, been posed or is displaced, and publishes
+/// them as `object_motion`. `engine::motion` adds the camera's own.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct MotionVectors;
+
+impl Pass for MotionVectors {
+    type State = PipelineDesc;
+
+    fn create(&self, _gpu: &Gpu) -> Result<PipelineDesc> {
+        // The bias lets a surface pass against its own depth, which another shader has worked out.
+        let depth = DepthState::test(CompareFunction::GreaterEqual).bias(8, 0.02);
+        Ok(PipelineDesc::new(engine_shaders::MOTION).flag("two_moments", true).depth(depth))
+    }
+
+    fn needs(&self, _: &Self::State) -> Needs {
+        Needs::NOTHING
+    }
+
+    fn plan<'f>(&'f self, desc: &'f PipelineDesc, view: &mut View<'f>) -> Result<()> {
+        if !view.needs().motion || view.is_probe() {
+            return Ok(());
+        }
+        let moving = view.moving()?;
+        if moving.opaque.is_empty() && moving.sorted.is_empty() && !view.needs().object_motion {
+            let still = view.transient_from(TextureDesc::d2("no motion", FORMAT, 1, 1));
+            view.publish("object_motion", still);
+            return view.render("motion").target(still).record(|_| Ok(()));
+        }
+        let (motion, depth) = (view.transient("motion", FORMAT), view.depth());
+        view.publish("object_motion", motion);
+        let unrest = desc
+            .clone()
+            .flag("unrest", true)
+            .targets([(Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING), ColorWrites::ALPHA)]);
+        view.render("motion").target(motion).depth(depth).record(move |draw| {
+            draw.shapes(&moving.opaque, desc)?;
+            for [solid, see_through] in moving.strata.iter().map(DrawList::by_depth_write) {
+                draw.base_layers(&solid, desc)?;
+                draw.base_layers(&see_through, &unrest)?;
+            }
+            Ok(())
+        })
+    }
+}

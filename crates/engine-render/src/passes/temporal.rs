@@ -1,0 +1,57 @@
+use engine_resources::{Gpu, PipelineDesc, TextureDesc, TextureFormat};
+
+use crate::{Needs, Pass, Result, View};
+
+/// Temporal anti-aliasing and upscaling. Add it to [`Stage::DisplayPost`](crate::Stage::DisplayPost), and it takes the place
+/// of any preset's smoothing. It reconstructs the full size from a render scale under 1, so later passes work at that size.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct TemporalAntiAliasing {
+    /// From 0 to 1.
+    pub sharpness: f32,
+}
+
+impl Default for TemporalAntiAliasing {
+    fn default() -> Self {
+        Self { sharpness: 0.25 }
+    }
+}
+
+impl Pass for TemporalAntiAliasing {
+    type State = [PipelineDesc; 2];
+
+    fn create(&self, _gpu: &Gpu) -> Result<Self::State> {
+        Ok([engine_shaders::TEMPORAL, engine_shaders::SHARPEN].map(PipelineDesc::new))
+    }
+
+    fn needs(&self, _: &Self::State) -> Needs {
+        Needs::NOTHING.jitter()
+    }
+
+    fn plan<'f>(&'f self, [resolve, sharpen]: &'f Self::State, view: &mut View<'f>) -> Result<()> {
+        super::expect_finite("the sharpness", &[self.sharpness])?;
+        let (jittered, size @ [width, height]) = (view.color(), view.full_size());
+        let colors =
+            view.history_from(TextureDesc::d2("temporal colour", TextureFormat::Rgba16Float, width, height))?;
+        let states =
+            view.history_from(TextureDesc::d2("temporal state", TextureFormat::Rg32Uint, width, height))?;
+        let continues = view.uniform(&f32::from(!colors.is_new && view.previous_camera().is_some()))?;
+        let [resolve, sharpen] = [resolve, sharpen].map(|desc| view.with_display(desc.clone()));
+        let step =
+            view.render("temporal").read("picture", jittered).read_motion().read("continues", continues);
+        let step = step.read("history", colors.previous).read("states", states.previous);
+        step.target(colors.current).target(states.current).fullscreen(resolve)?;
+
+        view.resize(size)?;
+        let (smooth, sharpness) = (
+            view.transient("smooth colour", view.display_format()),
+            view.uniform(&self.sharpness.clamp(0.0, 1.0))?,
+        );
+        view.set_color(smooth);
+        view.render("sharpen")
+            .read("picture", colors.current)
+            .read("sharpness", sharpness)
+            .target(smooth)
+            .fullscreen(sharpen)
+    }
+}

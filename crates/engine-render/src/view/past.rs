@@ -1,0 +1,68 @@
+//! What each pane's last frame was, for motion vectors; and whether TAA has settled.
+
+use engine_scene::{NodeId, ViewCamera};
+use glam::DVec3;
+
+/// The samples that each pixel of the full size takes before it counts as settled, and the most frames for that.
+const SETTLED_SAMPLES: f32 = 16.0;
+const MOST_SETTLING_FRAMES: f32 = 48.0;
+
+/// A pane in one frame.
+#[derive(Clone, Copy)]
+pub(crate) struct Moment {
+    pub(crate) pane: usize,
+    pub(crate) node: Option<NodeId>,
+    pub(crate) camera: ViewCamera,
+    pub(crate) origin: DVec3,
+    pub(crate) seconds: f64,
+    /// Since the last cut.
+    pub(crate) frame: u16,
+}
+
+#[derive(Default)]
+pub(crate) struct Past {
+    before: Vec<Moment>,
+    now: Vec<Moment>,
+    /// Of all that the last frame was drawn from, and for how many frames that has stayed the same.
+    digest: u64,
+    still_frames: u32,
+    frames_to_settle: u32,
+}
+
+impl Past {
+    pub(crate) fn begin_frame(&mut self) {
+        (self.before, self.frames_to_settle) = (std::mem::take(&mut self.now), 0);
+    }
+
+    pub(crate) fn cut(&mut self) {
+        self.now.clear();
+        self.still_frames = 0;
+    }
+
+    /// Notes a pane's frame, and returns its last, unless a cut or another camera lies between.
+    pub(crate) fn follow(&mut self, now: Moment) -> Option<Moment> {
+        let before =
+            self.before.iter().find(|before| (before.pane, before.node) == (now.pane, now.node)).copied();
+        self.now.push(Moment { frame: before.map_or(0, |before| before.frame.wrapping_add(1)), ..now });
+        before
+    }
+
+    /// Notes that a pane is jittered, at a render scale.
+    pub(crate) fn expect_settling(&mut self, scale: f32) {
+        let frames = (SETTLED_SAMPLES / (scale * scale)).min(MOST_SETTLING_FRAMES);
+        self.frames_to_settle = self.frames_to_settle.max(frames as u32);
+    }
+
+    pub(crate) fn end_frame(&mut self, digest: u64) {
+        let is_same = std::mem::replace(&mut self.digest, digest) == digest;
+        self.still_frames = if is_same { self.still_frames.saturating_add(1) } else { 1 };
+    }
+
+    pub(crate) fn is_jittered(&self) -> bool {
+        self.frames_to_settle > 0
+    }
+
+    pub(crate) fn is_settled(&self) -> bool {
+        self.still_frames >= self.frames_to_settle
+    }
+}

@@ -1,0 +1,180 @@
+// TAA and upscaling. Each frame adds its jittered samples to a running mean at full size, which follows the motion vectors and
+// is clipped to the colours that the frame has nearby (Karis, 2014; Salvi, 2016).
+
+import engine::camera::{camera, view_height, view_position};
+import engine::environment::linear_sampler;
+import engine::fullscreen::{Fullscreen, fullscreen_vertex};
+import engine::gbuffer::gbuffer_depth_at;
+import engine::motion::{SKY_DISTANCE, motion_with_depth};
+import engine::picture::picture;
+
+// Linear and premultiplied.
+@group(1) @binding(0) var history: texture_2d<f32>;
+//   x: the nearest distance around, as the top 24 bits of a float | frames of patience, 8 bits
+//   y: motion in eighths of a pixel, 12 + 12 bits | the mean's weight in eighths, 8 bits
+@group(1) @binding(1) var states: texture_2d<u32>;
+// In x, whether there is a history.
+@group(1) @binding(2) var<uniform> continues: vec4f;
+
+struct State {
+    distance: f32,
+    // For how many more frames something thin is believed to be here, though no sample meets it.
+    patience: f32,
+    motion: vec2f,
+    weight: f32,
+}
+
+struct Resolved {
+    @location(0) color: vec4f,
+    @location(1) state: vec2u,
+}
+
+// A sample counts by a Gaussian of its distance in pixels, with this in the exponent.
+const NARROWNESS = 5.0;
+// The most weight that a mean keeps, at rest and in motion, where each resampling blurs it.
+const STILL_WEIGHT = 16.0;
+const MOVING_WEIGHT = 3.0;
+// In standard deviations.
+const CLIP_WIDTH = 1.5;
+const PATIENCE = 12.0;
+
+@vertex
+fn vertex(@builtin(vertex_index) index: u32) -> Fullscreen {
+    return fullscreen_vertex(index);
+}
+
+fn pack_state(state: State) -> vec2u {
+    let numbers = vec3u(clamp(vec3f(state.motion, state.weight) * 8.0 + vec3f(2048.5, 2048.5, 0.5), vec3f(0.0), vec3f(4095.0, 4095.0, 255.0)));
+    return vec2u((bitcast<u32>(state.distance) & 0xffffff00u) | u32(state.patience), (numbers.x << 20u) | (numbers.y << 8u) | numbers.z);
+}
+
+fn unpack_state(bits: vec2u) -> State {
+    let motion = (vec2f(vec2u(bits.y >> 20u, (bits.y >> 8u) & 4095u)) - 2048.0) / 8.0;
+    return State(bitcast<f32>(bits.x & 0xffffff00u), f32(bits.x & 255u), motion, f32(bits.y & 255u) / 8.0);
+}
+
+fn inside(texel: vec2f) -> vec2u {
+    return vec2u(clamp(texel, vec2f(0.0), camera.size - 1.0));
+}
+
+// Y, Co, Cg and alpha.
+fn to_luma_chroma(color: vec4f) -> vec4f {
+    return vec4f(color.rgb * mat3x3f(0.25, 0.5, 0.25, 0.5, 0.0, -0.5, -0.25, 0.5, -0.25), color.a);
+}
+
+fn from_luma_chroma(color: vec4f) -> vec4f {
+    return vec4f(color.rgb * mat3x3f(1.0, 1.0, -1.0, 1.0, 0.0, 1.0, 1.0, -1.0, -1.0), color.a);
+}
+
+// Sums over 3x3 samples.
+struct Samples {
+    // Weighted for this pixel, and more widely for when there is no history.
+    narrow: vec4f,
+    wide: vec4f,
+    weights: vec2f,
+    sum: vec4f,
+    squares: vec4f,
+    lowest: vec4f,
+    highest: vec4f,
+    // The texel, and its depth.
+    nearest: vec3f,
+}
+
+// Returns the texel's depth. `zoom` is in pixels for each texel.
+fn gather(sums: ptr<function, Samples>, texel: vec2f, place: vec2f, zoom: vec2f) -> f32 {
+    var color = textureLoad(picture, inside(texel), 0);
+    // Squaring is near enough to sRGB for a mean, and the last pass undoes it exactly.
+    @if(encode_srgb) color = vec4f(color.rgb * color.rgb, color.a);
+    color = to_luma_chroma(vec4f(color.rgb * color.a, color.a));
+    let offset = texel + 0.5 - place;
+    let weights = exp(-vec2f(NARROWNESS * dot(offset * zoom, offset * zoom), 3.0 * dot(offset, offset)));
+    (*sums).narrow += color * weights.x;
+    (*sums).wide += color * weights.y;
+    (*sums).weights += weights;
+    (*sums).sum += color;
+    (*sums).squares += color * color;
+    (*sums).lowest = min((*sums).lowest, color);
+    (*sums).highest = max((*sums).highest, color);
+    let depth = gbuffer_depth_at(inside(texel));
+    (*sums).nearest = select((*sums).nearest, vec3f(texel, depth), depth > (*sums).nearest.z);
+    return depth;
+}
+
+fn gather_row(sums: ptr<function, Samples>, texel: vec2f, place: vec2f, zoom: vec2f) -> vec3f {
+    let middle = gather(sums, texel, place, zoom);
+    return vec3f(gather(sums, texel - vec2f(1.0, 0.0), place, zoom), middle, gather(sums, texel + vec2f(1.0, 0.0), place, zoom));
+}
+
+fn distance_of(depth: f32) -> f32 {
+    return select(SKY_DISTANCE, -view_position(vec2f(0.5), depth).z, depth > 0.0 || camera.eye.w == 0.0);
+}
+
+fn history_tap(place: vec2f, weight: f32) -> vec4f {
+    return textureSampleLevel(history, linear_sampler, place / vec2f(textureDimensions(history)), 0.0) * weight;
+}
+
+// Catmull-Rom from five bilinear taps, without its corners.
+fn history_at(place: vec2f) -> vec4f {
+    let first = floor(place - 0.5) + 0.5;
+    let t = place - first;
+    let before = -0.5 * t * (1.0 - t) * (1.0 - t);
+    let after = -0.5 * t * t * (1.0 - t);
+    let inner = 1.0 - before - after;
+    let middle = first + t * (0.5 + t * (2.0 - 1.5 * t)) / inner;
+    let sides = vec4f(before.x * inner.y, after.x * inner.y, before.y * inner.x, after.y * inner.x);
+    let across = history_tap(vec2f(first.x - 1.0, middle.y), sides.x) + history_tap(vec2f(first.x + 2.0, middle.y), sides.y);
+    let down = history_tap(vec2f(middle.x, first.y - 1.0), sides.z) + history_tap(vec2f(middle.x, first.y + 2.0), sides.w);
+    return (history_tap(middle, inner.x * inner.y) + across + down) / (inner.x * inner.y + dot(sides, vec4f(1.0)));
+}
+
+@fragment
+fn fragment(in: Fullscreen) -> Resolved {
+    let size = vec2f(textureDimensions(history));
+    let zoom = size / camera.size;
+    let place = in.position.xy / zoom + camera.jitter;
+    let texel = floor(place);
+    var sums: Samples;
+    sums.lowest = vec4f(1e9);
+    sums.highest = vec4f(-1e9);
+    sums.nearest = vec3f(texel, -1.0);
+    let row = gather_row(&sums, texel, place, zoom);
+    let above = gather_row(&sums, texel - vec2f(0.0, 1.0), place, zoom);
+    let below = gather_row(&sums, texel + vec2f(0.0, 1.0), place, zoom);
+
+    // An edge moves with its nearer side.
+    let motion = motion_with_depth(inside(sums.nearest.xy), sums.nearest.z);
+    let previous = in.position.xy + motion.offset * size;
+    let before = unpack_state(textureLoad(states, vec2u(clamp(previous, vec2f(0.0), size - 1.0)), 0).xy);
+    var now = State(distance_of(sums.nearest.z), max(before.patience - 1.0, 0.0), motion.offset * size, 0.0);
+
+    // Something is thin if what lies to both sides of it is well behind it.
+    let own_distance = distance_of(row.y);
+    let margin = 3.0 * view_height(own_distance) / camera.size.y;
+    if distance_of(min(max(row.x, row.z), max(above.y, below.y))) > own_distance + margin {
+        now.patience = min(PATIENCE * zoom.x, 255.0);
+    }
+    // What was in front here has either moved away, or is too thin for this frame's samples.
+    let has_gone = before.distance < motion.distance - 3.0 * view_height(before.distance) / camera.size.y;
+    let moved_otherwise = distance(before.motion, now.motion);
+    let is_missed = has_gone && before.patience > 0.0 && moved_otherwise < 0.25 && motion.unrest == 0.0;
+    let is_uncovered = has_gone && moved_otherwise > 1.0;
+    now.distance = select(now.distance, before.distance, is_missed);
+
+    let mean = sums.sum / 9.0;
+    let deviation = CLIP_WIDTH * sqrt(max(sums.squares / 9.0 - mean * mean, vec4f(0.0)));
+    let current = sums.wide / sums.weights.y;
+    let kept = to_luma_chroma(history_at(previous));
+    let clipped = clamp(kept, max(sums.lowest, min(mean - deviation, current)), min(sums.highest, max(mean + deviation, current)));
+    let past = select(clipped, kept, is_missed);
+
+    let speed = saturate(4.0 * length(now.motion));
+    let surprise = length(kept - past) / (length(sums.highest - sums.lowest) + 0.004);
+    let is_known = continues.x > 0.0 && all(previous > vec2f(0.0)) && all(previous < size) && !is_uncovered;
+    let trust = f32(is_known) * (1.0 - saturate(4.0 * motion.unrest)) / (1.0 + 4.0 * surprise);
+    let weight = min(before.weight, mix(STILL_WEIGHT, MOVING_WEIGHT, speed)) * trust;
+    // The wide mean fills in while little is known.
+    let filler = 0.25 * saturate(1.0 - weight) + 1e-4;
+    now.weight = weight + sums.weights.x;
+    let color = from_luma_chroma((past * weight + sums.narrow + current * filler) / (now.weight + filler));
+    return Resolved(clamp(color, vec4f(0.0), vec4f(vec3f(6e4), 1.0)), pack_state(now));
+}
