@@ -3,7 +3,7 @@
 
     pip install numpy pillow flip-evaluator==1.7
     cargo bench -p viewer --bench smoothing -- FOLDER
-    smoothing.py FOLDER
+    smoothing.py FOLDER/with-occlusion
 """
 import pathlib
 import sys

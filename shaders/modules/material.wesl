@@ -48,9 +48,10 @@ fn see_through_texel(in: Fragment, texel: vec4f, uv: vec2f) -> vec4f {
         // Mips that were not made for this cutoff say too little to take anything away.
         let is_whole = !has_option(record, MIPS_HOLD_COVER) && alpha >= object_floats(record + 1u).w;
         let cover = select(alpha, 1.0, is_whole);
-        @if(coverage) far_cover = select(1.0, cover, far > 0.5);
+        // Devices round an alpha to their four samples in different ways.
+        @if(coverage) far_cover = select(1.0, floor(4.0 * cover + cover_threshold(in.pixel.xy, in.relative)) / 4.0, far > 0.5);
         @if(coverage) alpha = select(alpha, f32(cover > 0.02), far > 0.5);
-        @else alpha = mix(alpha, select(0.0, select(1.0, alpha, is_whole), cover > cover_threshold(in.pixel.xy)), far);
+        @else alpha = mix(alpha, select(0.0, select(1.0, alpha, is_whole), cover > cover_threshold(in.pixel.xy, in.relative)), far);
     }
     return vec4f(color, alpha);
 }

@@ -73,21 +73,21 @@ fn fragment(in: Fullscreen) -> @location(0) vec2u {
     let height = view_height(-center.z);
     let reach = search.metres + search.share * height;
     let reach_in_texels = min(reach / height, 1.0) * camera.size.y / 2.0;
-    // Each of 4x4 texels turns and steps differently, and the blur takes their mean.
+    // Each of 4x4 texels turns and steps differently, and the blur takes their mean. Under TAA, so does each frame.
     let cell = vec2u(texel) % 4u;
     let turn = f32(((cell.x + cell.y * 2u) % 4u) * 4u + cell.y);
 
     var open = vec4f(0.0);
     var whole = vec4f(0.0);
     for (var slice = 0.0; slice < search.slices; slice += 1.0) {
-        let angle = (slice + (turn + 0.5) / 16.0) / search.slices * PI;
+        let angle = (slice + (turn + fract(0.5 + 2.0 * camera.phase)) / 16.0) / search.slices * PI;
         let on_screen = vec3f(cos(angle), sin(angle), 0.0);
         let along = normalize(on_screen - viewer * dot(on_screen, viewer));
         let projected = vec2f(dot(normal, along), max(dot(normal, viewer), 1e-4));
         let n = normalize(projected);
         let lowest = vec2f(n.x, -n.x);
         // By the golden ratio, neighbouring directions step most unlike each other.
-        let phase = fract((slice * 16.0 + turn) * 0.618034);
+        let phase = fract((slice * 16.0 + turn) * 0.618034 + camera.phase);
         var horizons = lowest;
         for (var step = 0.0; step < search.steps; step += 1.0) {
             let t = (step + phase) / search.steps;

@@ -2,6 +2,7 @@
 // is clipped to the colours that the frame has nearby (Karis, 2014; Salvi, 2016).
 
 import engine::camera::{camera, view_height, view_position};
+import engine::color::srgb_to_linear;
 import engine::environment::linear_sampler;
 import engine::fullscreen::{Fullscreen, fullscreen_vertex};
 import engine::gbuffer::gbuffer_depth_at;
@@ -30,12 +31,16 @@ struct Resolved {
 }
 
 // A sample counts by a Gaussian of its distance in pixels, with this in the exponent.
-const NARROWNESS = 5.0;
+const NARROWNESS = 2.5;
 // The most weight that a mean keeps, at rest and in motion, where each resampling blurs it.
 const STILL_WEIGHT = 16.0;
 const MOVING_WEIGHT = 3.0;
 // In standard deviations.
-const CLIP_WIDTH = 1.5;
+const CLIP_WIDTH = 1.2;
+// In texels, how far around an edge's nearer side lends its motion.
+const DILATION = 1.25;
+// In pixels, how far the motions of two frames may differ and be those of one thing.
+const SAME_MOTION = 0.5;
 const PATIENCE = 12.0;
 
 @vertex
@@ -76,18 +81,14 @@ struct Samples {
     squares: vec4f,
     lowest: vec4f,
     highest: vec4f,
-    // The texel, and its depth.
-    nearest: vec3f,
 }
 
-// Returns the texel's depth. `zoom` is in pixels for each texel.
-fn gather(sums: ptr<function, Samples>, texel: vec2f, place: vec2f, zoom: vec2f) -> f32 {
+fn gather(sums: ptr<function, Samples>, texel: vec2f, place: vec2f, narrowness: f32) {
     var color = textureLoad(picture, inside(texel), 0);
-    // Squaring is near enough to sRGB for a mean, and the last pass undoes it exactly.
-    @if(encode_srgb) color = vec4f(color.rgb * color.rgb, color.a);
+    @if(encode_srgb) color = vec4f(srgb_to_linear(color.rgb), color.a);
     color = to_luma_chroma(vec4f(color.rgb * color.a, color.a));
     let offset = texel + 0.5 - place;
-    let weights = exp(-vec2f(NARROWNESS * dot(offset * zoom, offset * zoom), 3.0 * dot(offset, offset)));
+    let weights = exp(-vec2f(narrowness, 3.0) * dot(offset, offset));
     (*sums).narrow += color * weights.x;
     (*sums).wide += color * weights.y;
     (*sums).weights += weights;
@@ -95,14 +96,36 @@ fn gather(sums: ptr<function, Samples>, texel: vec2f, place: vec2f, zoom: vec2f)
     (*sums).squares += color * color;
     (*sums).lowest = min((*sums).lowest, color);
     (*sums).highest = max((*sums).highest, color);
+}
+
+// Not loops: wgpu guards every loop with a counter, which stops drivers from unrolling it.
+fn gather_row(sums: ptr<function, Samples>, texel: vec2f, place: vec2f, narrowness: f32) {
+    gather(sums, texel - vec2f(1.0, 0.0), place, narrowness);
+    gather(sums, texel, place, narrowness);
+    gather(sums, texel + vec2f(1.0, 0.0), place, narrowness);
+}
+
+fn gather_square(place: vec2f, narrowness: f32) -> Samples {
+    var sums: Samples;
+    sums.lowest = vec4f(1e9);
+    sums.highest = vec4f(-1e9);
+    gather_row(&sums, floor(place) - vec2f(0.0, 1.0), place, narrowness);
+    gather_row(&sums, floor(place), place, narrowness);
+    gather_row(&sums, floor(place) + vec2f(0.0, 1.0), place, narrowness);
+    return sums;
+}
+
+// `nearest` is a texel and its depth.
+fn depth_beside(nearest: ptr<function, vec3f>, place: vec2f, step: vec2f) -> f32 {
+    let texel = floor(place) + step;
     let depth = gbuffer_depth_at(inside(texel));
-    (*sums).nearest = select((*sums).nearest, vec3f(texel, depth), depth > (*sums).nearest.z);
+    *nearest = select(*nearest, vec3f(texel, depth), depth > (*nearest).z && distance(texel + 0.5, place) < DILATION);
     return depth;
 }
 
-fn gather_row(sums: ptr<function, Samples>, texel: vec2f, place: vec2f, zoom: vec2f) -> vec3f {
-    let middle = gather(sums, texel, place, zoom);
-    return vec3f(gather(sums, texel - vec2f(1.0, 0.0), place, zoom), middle, gather(sums, texel + vec2f(1.0, 0.0), place, zoom));
+// Whether one distance is well beyond another, by more than a slanted surface recedes in a texel.
+fn is_beyond(far: f32, near: f32) -> bool {
+    return far > near + 3.0 * view_height(near) / camera.size.y;
 }
 
 fn distance_of(depth: f32) -> f32 {
@@ -132,34 +155,28 @@ fn fragment(in: Fullscreen) -> Resolved {
     let size = vec2f(textureDimensions(history));
     let zoom = size / camera.size;
     let place = in.position.xy / zoom + camera.jitter;
-    let texel = floor(place);
-    var sums: Samples;
-    sums.lowest = vec4f(1e9);
-    sums.highest = vec4f(-1e9);
-    sums.nearest = vec3f(texel, -1.0);
-    let row = gather_row(&sums, texel, place, zoom);
-    let above = gather_row(&sums, texel - vec2f(0.0, 1.0), place, zoom);
-    let below = gather_row(&sums, texel + vec2f(0.0, 1.0), place, zoom);
+    var nearest = vec3f(-1.0);
+    let own = depth_beside(&nearest, place, vec2f(0.0));
+    let across = max(depth_beside(&nearest, place, vec2f(-1.0, 0.0)), depth_beside(&nearest, place, vec2f(1.0, 0.0)));
+    let down = max(depth_beside(&nearest, place, vec2f(0.0, -1.0)), depth_beside(&nearest, place, vec2f(0.0, 1.0)));
+    _ = depth_beside(&nearest, place, sign(fract(place) - 0.5));
 
-    // An edge moves with its nearer side.
-    let motion = motion_with_depth(inside(sums.nearest.xy), sums.nearest.z);
+    let motion = motion_with_depth(inside(nearest.xy), nearest.z);
     let previous = in.position.xy + motion.offset * size;
     let before = unpack_state(textureLoad(states, vec2u(clamp(previous, vec2f(0.0), size - 1.0)), 0).xy);
-    var now = State(distance_of(sums.nearest.z), max(before.patience - 1.0, 0.0), motion.offset * size, 0.0);
+    let is_thin = is_beyond(distance_of(min(across, down)), distance_of(own));
+    var now = State(distance_of(nearest.z), select(max(before.patience - 1.0, 0.0), PATIENCE * zoom.x, is_thin), motion.offset * size, 0.0);
 
-    // Something is thin if what lies to both sides of it is well behind it.
-    let own_distance = distance_of(row.y);
-    let margin = 3.0 * view_height(own_distance) / camera.size.y;
-    if distance_of(min(max(row.x, row.z), max(above.y, below.y))) > own_distance + margin {
-        now.patience = min(PATIENCE * zoom.x, 255.0);
-    }
     // What was in front here has either moved away, or is too thin for this frame's samples.
-    let has_gone = before.distance < motion.distance - 3.0 * view_height(before.distance) / camera.size.y;
-    let moved_otherwise = distance(before.motion, now.motion);
-    let is_missed = has_gone && before.patience > 0.0 && moved_otherwise < 0.25 && motion.unrest == 0.0;
-    let is_uncovered = has_gone && moved_otherwise > 1.0;
+    let has_gone = is_beyond(motion.distance, before.distance);
+    let swerve = distance(before.motion, now.motion);
+    let is_uncovered = has_gone && swerve > SAME_MOTION;
+    let is_missed = has_gone && !is_uncovered && before.patience > 0.0 && motion.unrest == 0.0;
     now.distance = select(now.distance, before.distance, is_missed);
 
+    // A short history has too few samples to fill the pixels of a larger picture.
+    let speed = saturate(6.0 * length(now.motion));
+    let sums = gather_square(place, NARROWNESS * zoom.x * mix(zoom.x, 1.0, speed));
     let mean = sums.sum / 9.0;
     let deviation = CLIP_WIDTH * sqrt(max(sums.squares / 9.0 - mean * mean, vec4f(0.0)));
     let current = sums.wide / sums.weights.y;
@@ -167,13 +184,12 @@ fn fragment(in: Fullscreen) -> Resolved {
     let clipped = clamp(kept, max(sums.lowest, min(mean - deviation, current)), min(sums.highest, max(mean + deviation, current)));
     let past = select(clipped, kept, is_missed);
 
-    let speed = saturate(4.0 * length(now.motion));
     let surprise = length(kept - past) / (length(sums.highest - sums.lowest) + 0.004);
     let is_known = continues.x > 0.0 && all(previous > vec2f(0.0)) && all(previous < size) && !is_uncovered;
-    let trust = f32(is_known) * (1.0 - saturate(4.0 * motion.unrest)) / (1.0 + 4.0 * surprise);
+    let trust = f32(is_known) * (1.0 - saturate(4.0 * motion.unrest)) / (1.0 + 7.0 * surprise + 1.5 * swerve);
     let weight = min(before.weight, mix(STILL_WEIGHT, MOVING_WEIGHT, speed)) * trust;
     // The wide mean fills in while little is known.
-    let filler = 0.25 * saturate(1.0 - weight) + 1e-4;
+    let filler = 0.25 * saturate(1.0 - 2.0 * weight) + 1e-4;
     now.weight = weight + sums.weights.x;
     let color = from_luma_chroma((past * weight + sums.narrow + current * filler) / (now.weight + filler));
     return Resolved(clamp(color, vec4f(0.0), vec4f(vec3f(6e4), 1.0)), pack_state(now));

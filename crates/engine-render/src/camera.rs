@@ -41,7 +41,7 @@ impl Jitter {
 }
 
 /// The mean of many samples can take finer textures than one.
-const MIP_BIAS: f32 = -0.5;
+const MIP_BIAS: f32 = -1.0;
 
 impl CameraUniform {
     pub(crate) fn new(view: &ViewCamera, origin: DVec3, seconds: f64, jitter: Jitter) -> Self {

@@ -26,6 +26,7 @@ const WAYS: [(&str, Smoothing, f32, u32); 4] = [
 
 async fn save_frames(
     folder: &Path,
+    has_occlusion: bool,
     (name, smoothing, scale, zoom): (&str, Smoothing, f32, u32),
 ) -> Result<()> {
     let floor = Requirements::default().restrict(Restrictions::default().floor());
@@ -33,22 +34,7 @@ async fn save_frames(
         Engine::new(&Config::default().requirements(floor).size(SIZE[0] * zoom, SIZE[1] * zoom)).await?;
     engine.add_pass(Stage::DisplayPost, TemporalAntiAliasing::default())?;
     (engine.renderer_mut().pins.smoothing, engine.renderer_mut().scale) = (Some(smoothing), scale);
-    for (file, text) in [
-        ("passes/temporal", include_str!("../../../shaders/passes/temporal.wesl")),
-        ("passes/sharpen", include_str!("../../../shaders/passes/sharpen.wesl")),
-        ("modules/cut_out", include_str!("../../../shaders/modules/cut_out.wesl")),
-        ("modules/material_textures", include_str!("../../../shaders/modules/material_textures.wesl")),
-        ("modules/material", include_str!("../../../shaders/modules/material.wesl")),
-        ("modules/motion", include_str!("../../../shaders/modules/motion.wesl")),
-        ("passes/motion", include_str!("../../../shaders/passes/motion.wesl")),
-    ] {
-        // TUNING
-        if let Ok(new) =
-            std::fs::read_to_string(format!("{}/{file}.wesl", std::env::var("TUNE").unwrap_or_default()))
-        {
-            engine.gpu().edit_shader(&Shader::new("", text), &Shader::new("", new));
-        }
-    }
+    engine.renderer_mut().pins.occlusion = Some(has_occlusion);
     let mut staging = BuiltIn::Garden.build(engine.scene_mut(), None)?;
     let camera = engine.scene_mut().add(Node::camera(staging.camera))?;
     for frame in 0..=FRAMES {
@@ -68,12 +54,17 @@ async fn save_frames(
 }
 
 fn main() -> Result<()> {
-    let mut words = std::env::args_os().skip(1).filter(|word| word != "--bench");
-    let folder =
-        PathBuf::from(words.next().context("name a folder for the frames, and then any of the ways")?);
-    let chosen: Vec<_> = words.collect();
-    std::fs::create_dir_all(&folder)?;
-    let mut ways =
-        WAYS.into_iter().filter(|way| chosen.is_empty() || chosen.iter().any(|name| name == way.0));
-    ways.try_for_each(|way| pollster::block_on(save_frames(&folder, way)))
+    let folder = PathBuf::from(
+        std::env::args_os()
+            .nth(1)
+            .filter(|word| word != "--bench")
+            .context("name a folder for the frames")?,
+    );
+    // Occlusion is found from the depth at hand, so it differs with the size whatever the smoothing.
+    for (name, has_occlusion) in [("without-occlusion", false), ("with-occlusion", true)] {
+        let folder = folder.join(name);
+        std::fs::create_dir_all(&folder)?;
+        WAYS.into_iter().try_for_each(|way| pollster::block_on(save_frames(&folder, has_occlusion, way)))?;
+    }
+    Ok(())
 }

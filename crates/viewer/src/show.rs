@@ -5,7 +5,8 @@ use engine_core::{
     prelude::*,
     render::Smoothing,
     render::passes::{
-        AmbientOcclusion, Bloom, DebugView, Fog, Shadows, SpecularAntiAliasing, TemporalAntiAliasing, ToneMap,
+        AmbientOcclusion, AntiAliasing, Bloom, DebugView, Fog, Shadows, SpecularAntiAliasing,
+        TemporalAntiAliasing, ToneMap,
     },
     scene::{Bounds, Projection},
 };
@@ -159,16 +160,14 @@ impl Show {
         self.args.tonemap.unwrap_or(if is_unlit { CurveName::None } else { CurveName::Aces })
     }
 
-    /// `None` leaves it to the preset.
-    fn smoothing(&self) -> Option<Smoothing> {
-        match (self.args.effects.aa, self.args.quality.into()) {
+    /// `None` leaves it to the preset and the scene, which may have switched the edge filter off.
+    fn smoothing(&self, is_filtered: bool) -> Option<Smoothing> {
+        match (self.args.effects.aa.or(is_filtered.then_some(SmoothingName::On)), self.args.quality.into()) {
             // A debug view shows each pixel's own value.
-            (None | Some(SmoothingName::On), Quality::High) if self.args.view.is_none() => {
-                Some(Smoothing::Temporal)
-            }
+            (Some(SmoothingName::On), Quality::High) if self.args.view.is_none() => Some(Smoothing::Temporal),
             // Low's own choice may be none at all, and `on` promises some.
             (Some(SmoothingName::On), Quality::Low) => Some(Smoothing::Msaa),
-            (asked, _) => asked.map(Into::into),
+            _ => self.args.effects.aa.map(Into::into),
         }
     }
 
@@ -301,11 +300,13 @@ impl Show {
         if engine.renderer().passes().find::<TemporalAntiAliasing>().is_err() {
             engine.add_pass(Stage::DisplayPost, TemporalAntiAliasing::default())?;
         }
-        engine.renderer_mut().pins.smoothing = self.smoothing();
+        let passes = engine.renderer().passes();
+        let smoothing = self.smoothing(passes.is_enabled(passes.find::<AntiAliasing>()?)?);
+        engine.renderer_mut().pins.smoothing = smoothing;
         engine
             .renderer_mut()
             .passes_mut()
-            .switch::<TemporalAntiAliasing>(self.smoothing() == Some(Smoothing::Temporal));
+            .switch::<TemporalAntiAliasing>(smoothing == Some(Smoothing::Temporal));
         engine.find_pass_mut::<ToneMap>()?.curve = curve.into();
         engine.find_pass_mut::<DebugView>()?.channel = args.view.map(Into::into);
         engine.look_through(self.camera);

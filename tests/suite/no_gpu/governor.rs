@@ -85,3 +85,13 @@ fn it_goes_on_to_low_where_only_that_gains_a_refresh() {
     }
     assert_eq!((governor.quality(), governor.scale()), (Quality::Low, 1.0));
 }
+
+#[test]
+fn with_an_upscaler_it_gives_up_pixels_before_the_preset() {
+    let mut governor = Governor::new(Duration::from_secs_f32(TARGET));
+    governor.follow_upscaler(true);
+    play(&mut governor, 2.0, false, 100.0);
+    assert_eq!((governor.quality(), governor.scale()), (Quality::High, 0.67));
+    governor.follow_upscaler(false);
+    assert_eq!((governor.quality(), governor.scale()), (Quality::Medium, 0.85));
+}

@@ -3,11 +3,14 @@
 mod animation;
 mod budget;
 mod compression;
+mod exporters;
 mod governor;
 mod guides;
+mod image_headers;
 mod loading;
 mod mutation;
 mod negotiation;
+mod pointers;
 mod rules_page;
 mod scene;
 mod shaders;

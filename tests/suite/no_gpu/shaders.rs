@@ -227,8 +227,11 @@ fn the_list_of_variants_has_every_flag_of_the_built_in_shaders() -> Result {
             std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../shaders").join(folder).read_dir()?
         {
             let text = std::fs::read_to_string(entry?.path())?;
-            let conditions = text.split("if(").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));
-            let flags = conditions.flat_map(|condition| condition.split(['!', '&', '|', ' ']));
+            let conditions = text
+                .split("if(")
+                .skip(1)
+                .filter_map(|rest| Some(rest.split_once(") ").or(rest.split_once(")\n"))?.0));
+            let flags = conditions.flat_map(|condition| condition.split(['!', '&', '|', ' ', '(', ')']));
             in_files.extend(flags.filter(|flag| !flag.is_empty()).map(str::to_owned));
         }
     }

@@ -2,6 +2,7 @@
 
 mod check;
 mod examples;
+mod file_defaults;
 mod viewer;
 
 use std::{

@@ -6,13 +6,13 @@ use serde_json::{Value, json};
 use super::{open, outcome, program, quietly, targets};
 use crate::support::{Result, assert_same_picture, gltf::Gltf};
 
-fn viewer(args: &[&str]) -> Command {
+pub(super) fn viewer(args: &[&str]) -> Command {
     let mut command = program("viewer");
     command.args(args).envs(targets().swap_remove(0).1);
     command
 }
 
-fn render(mut command: Command) -> RgbaImage {
+pub(super) fn render(mut command: Command) -> RgbaImage {
     let folder = tempfile::tempdir().unwrap();
     quietly(command.arg("--out").arg(folder.path().join("out.png")));
     open(&folder.path().join("out.png"))

@@ -37,14 +37,16 @@ impl Pass for MotionVectors {
         }
         let (motion, depth) = (view.transient("motion", FORMAT), view.depth());
         view.publish("object_motion", motion);
+        // Cut-outs must lose the same pixels as they did before.
+        let desc = desc.clone().flag("mip_biased", view.needs().jitter);
         let unrest = desc
             .clone()
             .flag("unrest", true)
             .targets([(Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING), ColorWrites::ALPHA)]);
         view.render("motion").target(motion).depth(depth).record(move |draw| {
-            draw.shapes(&moving.opaque, desc)?;
+            draw.shapes(&moving.opaque, &desc)?;
             for [solid, see_through] in moving.strata.iter().map(DrawList::by_depth_write) {
-                draw.base_layers(&solid, desc)?;
+                draw.base_layers(&solid, &desc)?;
                 draw.base_layers(&see_through, &unrest)?;
             }
             Ok(())

@@ -7,13 +7,13 @@ use crate::{Needs, Pass, Result, View};
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct TemporalAntiAliasing {
-    /// From 0 to 1.
+    /// From 0 to 1. The default about undoes the filter's own blur, and upscaling adds to it.
     pub sharpness: f32,
 }
 
 impl Default for TemporalAntiAliasing {
     fn default() -> Self {
-        Self { sharpness: 0.25 }
+        Self { sharpness: 0.5 }
     }
 }
 
@@ -31,6 +31,7 @@ impl Pass for TemporalAntiAliasing {
     fn plan<'f>(&'f self, [resolve, sharpen]: &'f Self::State, view: &mut View<'f>) -> Result<()> {
         super::expect_finite("the sharpness", &[self.sharpness])?;
         let (jittered, size @ [width, height]) = (view.color(), view.full_size());
+        let zoom = (height as f32 / view.camera().size[1] as f32).min(2.0);
         let colors =
             view.history_from(TextureDesc::d2("temporal colour", TextureFormat::Rgba16Float, width, height))?;
         let states =
@@ -43,9 +44,10 @@ impl Pass for TemporalAntiAliasing {
         step.target(colors.current).target(states.current).fullscreen(resolve)?;
 
         view.resize(size)?;
+        let sharpen = sharpen.flag("dither", view.display_format().target_component_alignment() == Some(1));
         let (smooth, sharpness) = (
             view.transient("smooth colour", view.display_format()),
-            view.uniform(&self.sharpness.clamp(0.0, 1.0))?,
+            view.uniform(&(self.sharpness.clamp(0.0, 1.0) * zoom))?,
         );
         view.set_color(smooth);
         view.render("sharpen")

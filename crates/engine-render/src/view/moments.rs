@@ -18,6 +18,7 @@ impl View<'_> {
         let Some(pane) = self.kind().pane().filter(|_| route.needs.motion) else { return Ok(()) };
         let now = Moment { pane, node, camera, origin: scene.origin(), seconds: scene.seconds, frame: 0 };
         self.previous = if is_warm_up { None } else { self.scratch.past.follow(now) };
+        self.graph.material_flags.extend(route.needs.jitter.then_some("mip_biased"));
         if route.needs.jitter && !is_warm_up {
             let scale = camera.size[1] as f32 / full_size[1] as f32;
             self.jitter =

@@ -24,7 +24,8 @@ fn leaves() -> Result<Image> {
         let point = vec2(x as f32, y as f32) / 256.0;
         let leaf = |index| {
             let place = scatter(index);
-            let along = Vec2::from_angle(place.z * TAU).rotate(point - 0.12 - place.truncate() * 0.76)
+            let along = Vec2::from_angle(f32::from(index * index))
+                .rotate(point - 0.12 - place.truncate() * 0.76)
                 / vec2(0.1, 0.03);
             (along.y.abs() < 1.0 - along.x * along.x).then_some([
                 (50.0 + 70.0 * place.z) as u8,
@@ -77,7 +78,7 @@ fn add_trees(scene: &mut Scene) -> Result<()> {
 
 pub(super) fn build(scene: &mut Scene) -> Result<Staging> {
     scene.environment = Some(daylight()?);
-    scene.add(Node::sun(vec3(-0.5, -0.7, -0.4), 3.0))?;
+    scene.add(Node::sun(vec3(-0.7, -0.7, 0.2), 8.0))?;
     let paving = tiles::material(scene, [vec3(0.45, 0.4, 0.33), vec3(0.3, 0.28, 0.25)])?;
     let ground = scene.add_mesh(tiles::floor(60.0, 0.8)?);
     scene.add(Node::mesh(ground, paving))?;
@@ -89,7 +90,7 @@ pub(super) fn build(scene: &mut Scene) -> Result<Staging> {
     let sparks = (0..24).map(|_| scene.add(spark.clone())).collect::<Result<Vec<_>>>()?;
 
     let rails = |seconds: f32| Quat::from_rotation_y(seconds * 0.15) * vec3(0.0, 1.7, 7.0);
-    let staging = Staging::still(Camera::perspective(0.9, 0.1), rails(0.0), Vec3::Y * 1.3);
+    let staging = Staging::still(Camera::perspective(0.9, 0.1).exposure(0.6), rails(0.0), Vec3::Y * 1.3);
     Ok(Staging { rails: Some(Box::new(rails)), ..staging }.animated(move |scene, seconds| {
         let turn = Quat::from_rotation_y(seconds * PACE / TRACK_RADIUS + 0.5);
         scene.set_transform(runner.root, Transform::at(turn * Vec3::NEG_X * TRACK_RADIUS).rotated(turn))?;
