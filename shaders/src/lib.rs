@@ -8,13 +8,13 @@
 pub struct File {
     /// The name that errors show.
     pub path: &'static str,
-    /// Its contents.
+    /// Its contents, without comments.
     pub text: &'static str,
 }
 
 macro_rules! embed {
     ($($part:expr),+) => {
-        File { path: concat!("engine/", $($part),+), text: include_str!(concat!("../", $($part),+)) }
+        File { path: concat!("engine/", $($part),+), text: include_str!(concat!(env!("OUT_DIR"), "/", $($part),+)) }
     };
 }
 

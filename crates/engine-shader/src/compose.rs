@@ -189,9 +189,34 @@ fn invalid(root: &Shader, error: wesl::Error) -> ShaderError {
         wesl::Error::ImportError(wesl::ImportError::MissingDecl(_, name)) => first_mention(root, name),
         _ => offset.and_then(|offset| location(file, text, offset)),
     };
-    ShaderError::Invalid {
-        file: file.to_owned(),
-        location,
-        message: as_written(&diagnostic.error.to_string()),
+    ShaderError::Invalid { file: file.to_owned(), location, message: as_written(&message(&diagnostic.error)) }
+}
+
+/// wesl's own `Display` would bring its renderer of source snippets, which is 25 kB more to download.
+fn message(error: &wesl::Error) -> String {
+    use wesl::{Error, ImportError};
+    match error {
+        Error::ParseError(error) => error.to_string(),
+        Error::ValidateError(error) => error.to_string(),
+        Error::CondCompError(error) => error.to_string(),
+        Error::Custom(text) => text.clone(),
+        Error::Error(inner) => message(&inner.error),
+        Error::ResolveError(error) | Error::ImportError(ImportError::ResolveError(error)) => match error {
+            ResolveError::FileNotFound(path, cause) => format!("there is no file {path:?}: {cause}"),
+            ResolveError::ModuleNotFound(path, cause) => format!("module not found: `{path}` ({cause})"),
+            ResolveError::Error(inner) => message(&inner.error),
+        },
+        Error::ImportError(ImportError::DuplicateSymbol(name)) => format!("`{name}` is declared twice"),
+        Error::ImportError(ImportError::MissingDecl(path, name)) => {
+            format!("module `{path}` has no declaration `{name}`")
+        }
+        Error::ImportError(ImportError::Private(name, path)) => {
+            format!("module `{path}` imports `{name}`, but does not publish it")
+        }
+        #[allow(
+            unreachable_patterns,
+            reason = "another crate may turn on the features of wesl that add variants"
+        )]
+        _ => "wesl cannot compose it".to_owned(),
     }
 }

@@ -33,8 +33,8 @@ fn lamps_in_real_units_get_an_exposure() -> Result {
 #[test]
 fn an_unlit_model_has_its_own_colours() -> Result {
     let mut file = Gltf::square();
-    let texture = file.texture(&[[250, 128, 20, 255]]);
-    file.json["materials"][0] = json!({ "pbrMetallicRoughness": { "baseColorTexture": texture }, "extensions": { "KHR_materials_unlit": {} } });
+
+    file.json["materials"][0] = json!({ "pbrMetallicRoughness": { "baseColorFactor": [0.956, 0.2159, 0.007, 1] }, "extensions": { "KHR_materials_unlit": {} } });
     assert_eq!(shown(&file, &[])?, [250, 128, 20, 255]);
     assert!(shown(&file, &["--tonemap=aces"])?[0] < 230);
     Ok(())
