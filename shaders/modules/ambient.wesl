@@ -33,6 +33,13 @@ fn fitted_lobe(normal: vec3f, viewer: vec3f, roughness: f32, parts: vec2f) -> ve
     return vec4f(normalize_or(mix(normal, reflect(-viewer, normal), fit.x), normal), fit.y);
 }
 
+// On the roughest surfaces, what f0 reflects is as wide as the diffuse light, and is read with it. That leaves the one
+// glossy sample to the far narrower part that f90 reflects.
+fn sharp_parts(lobe: vec2f, roughness: f32) -> vec2f {
+    let alpha = roughness * roughness;
+    return vec2f(lobe.x * (1.0 - alpha * alpha * alpha), lobe.y);
+}
+
 // What a lobe reflects after more than one bounce (Fdez-Aguera, 2019).
 fn scattered_albedo(f0: vec3f, f90: f32, lobe: vec2f) -> vec3f {
     let lost = 1.0 - lobe.x - lobe.y;
@@ -65,11 +72,13 @@ fn ambient_light(surface: Surface, reflector: Reflector, relative: vec3f, pixel:
     let lobe = reflector.lobe;
     @if(anisotropy) let mirror = stretched_normal(surface, reflector);
     @else let mirror = surface.normal;
-    let peak = fitted_lobe(mirror, reflector.viewer, surface.roughness, vec2f(brightest(reflector.f0), reflector.f90) * lobe);
-    var glossy_albedo = reflector.f0 * lobe.x + reflector.f90 * lobe.y;
+    let sharp = sharp_parts(lobe, surface.roughness);
+    let peak = fitted_lobe(mirror, reflector.viewer, surface.roughness, vec2f(brightest(reflector.f0), reflector.f90) * sharp);
+    var glossy_albedo = reflector.f0 * sharp.x + reflector.f90 * sharp.y;
     let fresnel = reflector.dielectric_fresnel;
     let entering = entering_share(surface, reflector, dot(fresnel, lobe) + scattered_albedo(vec3f(fresnel.x), fresnel.y, lobe).x);
     var scattered = mix(scattered_albedo(surface.reflectance * surface.specular, surface.specular, lobe), scattered_albedo(surface.base_color, 1.0, lobe), surface.metallic);
+    scattered += reflector.f0 * (lobe.x - sharp.x);
     @if(iridescence) {
         glossy_albedo = mix(glossy_albedo, reflector.film * (lobe.x + lobe.y), surface.iridescence);
         scattered = mix(scattered, scattered_albedo(reflector.film, 1.0, vec2f(lobe.x + lobe.y, 0.0)), surface.iridescence);

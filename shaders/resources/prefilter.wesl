@@ -23,6 +23,8 @@ struct Prefilter {
 @group(0) @binding(2) var<uniform> prefilter: Prefilter;
 
 const COARSE_SIDE = 16u;
+// More would draw a dark band along a sun's terminator.
+const MOST_SHARPENING = 0.03;
 const GOLDEN_TURN = 0.618034;
 
 @vertex
@@ -31,28 +33,34 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) face: u32)
 }
 
 // The widest lobe is a cosine. Summing every texel of a coarse mip gives it with no noise at all.
-fn cosine_mean(normal: vec3f) -> vec4f {
+// The target is so coarse that bilinear filtering blurs it. Taking off a twelfth of its Laplacian, from the texels `steps` away, undoes that.
+fn cosine_mean(normal: vec3f, steps: mat2x3f) -> vec4f {
     let mip = max(log2(f32(textureDimensions(source).x) / f32(COARSE_SIDE)), 0.0);
+    let around = mat4x3f(normalize(normal + steps[0]), normalize(normal - steps[0]), normalize(normal + steps[1]), normalize(normal - steps[1]));
     var sum = vec4f(0.0);
+    var sum_around = vec4f(0.0);
     for (var index = 0u; index < 6u * COARSE_SIDE * COARSE_SIDE; index++) {
         let uv = (vec2f(vec2u(index, index / COARSE_SIDE) % COARSE_SIDE) + 0.5) / f32(COARSE_SIDE);
         let direction = cube_direction(index / (COARSE_SIDE * COARSE_SIDE), uv);
-        // The cosine, times the texel's solid angle.
-        let weight = max(dot(normal, direction), 0.0) / (dot(direction, direction) * dot(direction, direction));
-        sum += vec4f(textureSampleLevel(source, source_sampler, direction, mip).rgb, 1.0) * weight;
+        // Over the texel's solid angle, and the direction's length.
+        let light = vec4f(textureSampleLevel(source, source_sampler, direction, mip).rgb, 1.0) / (dot(direction, direction) * dot(direction, direction));
+        sum += light * max(dot(normal, direction), 0.0);
+        sum_around += light * dot(max(direction * around, vec4f(0.0)), vec4f(1.0));
     }
-    return sum / sum.a;
+    let mean = sum / sum.a;
+    return mean + clamp((mean - sum_around / sum_around.a) / 3.0, -MOST_SHARPENING * mean, MOST_SHARPENING * mean);
 }
 
 @fragment
 fn fragment(in: FullscreenLayer) -> @location(0) vec4f {
     let unfolded = flip_for_cube(from_octahedron(floor(in.position.xy) / (prefilter.target_side - 1.0) * 2.0 - 1.0));
     let normal = select(normalize(cube_direction(in.layer, in.uv)), unfolded, prefilter.is_octahedral > 0.0);
+    let steps = mat2x3f(dpdx(normal), dpdy(normal));
     if prefilter.mip == 0.0 {
         return textureSampleLevel(source, source_sampler, normal, prefilter.finest_source_mip);
     }
     if prefilter.mip == LAST_REFLECTION_MIP {
-        return cosine_mean(normal);
+        return cosine_mean(normal, steps);
     }
     let tangent = normalize(cross(select(vec3f(0.0, 1.0, 0.0), vec3f(1.0, 0.0, 0.0), abs(normal.y) > 0.999), normal));
     let frame = mat3x3f(tangent, cross(normal, tangent), normal);

@@ -16,7 +16,7 @@ use crate::support::{PATHS, Result, Studio, assert_near, chalk, linear_to_srgb, 
 const CLAY: Vec3 = vec3(0.502_886, 0.250_158, 0.124_772);
 
 /// Appendix B of the glTF specification, times the cosine, for a surface that faces +Z.
-fn brdf_cosine(color: Vec3, metallic: f32, roughness: f32, viewer: Vec3, light: Vec3) -> Vec3 {
+pub(super) fn brdf_cosine(color: Vec3, metallic: f32, roughness: f32, viewer: Vec3, light: Vec3) -> Vec3 {
     let (halfway, alpha2) = ((viewer + light).normalize(), roughness.powi(4));
     let distribution = alpha2 / (PI * (halfway.z * halfway.z * (alpha2 - 1.0) + 1.0).powi(2));
     let lambda = |w: Vec3| ((1.0 + alpha2 * (1.0 - w.z * w.z) / (w.z * w.z)).sqrt() - 1.0) / 2.0;

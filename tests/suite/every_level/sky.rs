@@ -2,6 +2,7 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
 use engine_core::{prelude::*, scene::Image};
 
+use super::lighting::brdf_cosine;
 use crate::support::{Result, Studio, assert_near};
 
 /// For each face: where the viewer looks, and what is then to their right and above them.
@@ -101,6 +102,35 @@ fn a_mirror_shows_the_sky_behind_the_viewer_and_a_matte_surface_the_cosine_mean(
     studio.scene().remove(mirror)?;
     studio.add_card(1.0, Material::dielectric(Vec3::ONE, 1.0), Vec3::ZERO)?;
     assert_near(studio.render(9)?.center(), vec3(0.5, 0.5, 0.5 + 1.0 / 3.0), 0.02, "matte");
+    Ok(())
+}
+
+#[test]
+fn diffuse_light_is_not_blurred_by_its_coarse_map() -> Result {
+    let mut studio = Studio::new()?;
+    studio.scene().environment = Some(panorama(256, |direction| Vec3::splat(8.0 * direction.x.powi(4)))?);
+    studio.add_card(1.0, Material::dielectric(Vec3::ONE, 1.0), Vec3::ZERO)?;
+    // About z, the cosine-weighted mean of x to the fourth is 1/8.
+    assert_near(studio.render(9)?.center(), Vec3::ONE, 0.015, "white card");
+    Ok(())
+}
+
+#[test]
+fn a_rough_surface_at_a_slant_reflects_the_sky_on_the_viewers_side_too() -> Result {
+    const STEPS: u16 = 4096;
+    let (viewer, sky) =
+        (vec3(0.95, 0.0, 0.3).normalize(), |direction: Vec3| Vec3::splat(direction.x.max(0.0) * 100.0));
+    let reflected = |step: u16| {
+        let (height, turn) =
+            ((f32::from(step) + 0.5) / f32::from(STEPS), f32::from(step) * PI * (3.0 - 5_f32.sqrt()));
+        let light = (Vec2::from_angle(turn) * (1.0 - height * height).sqrt()).extend(height);
+        brdf_cosine(Vec3::ZERO, 0.0, 1.0, viewer, light) * sky(light) * TAU / f32::from(STEPS)
+    };
+    let mut studio = Studio::new()?;
+    studio.scene().environment = Some(panorama(128, sky)?);
+    studio.add_card(2.0, Material::dielectric(Vec3::ZERO, 1.0), Vec3::ZERO)?;
+    studio.look(Camera::perspective(0.05, 0.1), viewer * 4.0, Vec3::ZERO)?;
+    assert_near(studio.render(9)?.center(), (0..STEPS).map(reflected).sum(), 0.1, "black card");
     Ok(())
 }
 

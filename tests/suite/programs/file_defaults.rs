@@ -33,9 +33,10 @@ fn lamps_in_real_units_get_an_exposure() -> Result {
 #[test]
 fn an_unlit_model_has_its_own_colours() -> Result {
     let mut file = Gltf::square();
-
     file.json["materials"][0] = json!({ "pbrMetallicRoughness": { "baseColorFactor": [0.956, 0.2159, 0.007, 1] }, "extensions": { "KHR_materials_unlit": {} } });
-    assert_eq!(shown(&file, &[])?, [250, 128, 20, 255]);
+    assert_eq!(shown(&file, &["--quality=low"])?, [250, 128, 20, 255]);
+    // The G-buffer keeps 9 bits of the brightest channel, which makes 20 into 21.5.
+    assert!(matches!(shown(&file, &[])?, [250, 128, 20..=22, 255]));
     assert!(shown(&file, &["--tonemap=aces"])?[0] < 230);
     Ok(())
 }
