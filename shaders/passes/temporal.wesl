@@ -6,7 +6,7 @@ import engine::color::srgb_to_linear;
 import engine::environment::linear_sampler;
 import engine::fullscreen::{Fullscreen, fullscreen_vertex};
 import engine::gbuffer::gbuffer_depth_at;
-import engine::motion::{SKY_DISTANCE, motion_with_depth};
+import engine::motion::{SKY_DISTANCE, motion_with_depth, object_motion};
 import engine::picture::picture;
 
 // Linear and premultiplied.
@@ -132,6 +132,12 @@ fn distance_of(depth: f32) -> f32 {
     return select(SKY_DISTANCE, -view_position(vec2f(0.5), depth).z, depth > 0.0 || camera.eye.w == 0.0);
 }
 
+// Of the texels about a place, since they all lend it their colour.
+fn unrest_around(place: vec2f) -> f32 {
+    let corners = (place.xyxy + vec4f(-0.5, -0.5, 0.5, 0.5)) / camera.size.xyxy;
+    return textureSampleLevel(object_motion, linear_sampler, corners.xy, 0.0).a + textureSampleLevel(object_motion, linear_sampler, corners.zw, 0.0).a;
+}
+
 fn history_tap(place: vec2f, weight: f32) -> vec4f {
     return textureSampleLevel(history, linear_sampler, place / vec2f(textureDimensions(history)), 0.0) * weight;
 }
@@ -171,7 +177,8 @@ fn fragment(in: Fullscreen) -> Resolved {
     let has_gone = is_beyond(motion.distance, before.distance);
     let swerve = distance(before.motion, now.motion);
     let is_uncovered = has_gone && swerve > SAME_MOTION;
-    let is_missed = has_gone && !is_uncovered && before.patience > 0.0 && motion.unrest == 0.0;
+    let unrest = unrest_around(place);
+    let is_missed = has_gone && !is_uncovered && before.patience > 0.0 && unrest == 0.0;
     now.distance = select(now.distance, before.distance, is_missed);
 
     // A short history has too few samples to fill the pixels of a larger picture.
@@ -186,11 +193,14 @@ fn fragment(in: Fullscreen) -> Resolved {
 
     let surprise = length(kept - past) / (length(sums.highest - sums.lowest) + 0.004);
     let is_known = continues.x > 0.0 && all(previous > vec2f(0.0)) && all(previous < size) && !is_uncovered;
-    let trust = f32(is_known) * (1.0 - saturate(4.0 * motion.unrest)) / (1.0 + 7.0 * surprise + 1.5 * swerve);
+    let calm = 1.0 - saturate(2.0 * unrest);
+    let trust = f32(is_known) * calm / (1.0 + 7.0 * surprise + 1.5 * swerve);
     let weight = min(before.weight, mix(STILL_WEIGHT, MOVING_WEIGHT, speed)) * trust;
     // The wide mean fills in while little is known.
     let filler = 0.25 * saturate(1.0 - 2.0 * weight) + 1e-4;
-    now.weight = weight + sums.weights.x;
-    let color = from_luma_chroma((past * weight + sums.narrow + current * filler) / (now.weight + filler));
+    let color = from_luma_chroma((past * weight + sums.narrow + current * filler) / (weight + sums.weights.x + filler));
+    // What moves over this pixel will have left it by the next frame.
+    now.weight = (weight + sums.weights.x) * calm;
+    now.patience *= f32(unrest == 0.0);
     return Resolved(clamp(color, vec4f(0.0), vec4f(vec3f(6e4), 1.0)), pack_state(now));
 }

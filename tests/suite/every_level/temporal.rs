@@ -198,6 +198,30 @@ fn nothing_trails_behind_a_runner_a_spark_or_a_shadow() -> Result {
 }
 
 #[test]
+fn wires_do_not_hold_on_to_a_spark_that_has_crossed_them() -> Result {
+    for scale in [1.0, 0.67] {
+        let mut studio = temporal_studio()?;
+        studio.engine.renderer_mut().scale = scale;
+        for wire in 0..14_u8 {
+            let place =
+                Transform::at(Vec3::X * (f32::from(wire) * 0.137 - 0.9)).scaled(vec3(0.4 / 32.0, 4.0, 1.0));
+            studio.add(Mesh::quad(1.0), Material::unlit(Vec3::ONE), place)?;
+        }
+        settle(&mut studio)?;
+        let spark =
+            studio.add_card(0.2, Material::unlit(Vec3::X).alpha_mode(AlphaMode::Additive), Vec3::Z)?;
+        for step in 0..8_u8 {
+            studio.scene().set_translation(spark, vec3(f32::from(step) * 0.2 - 0.8, 0.0, 1.0))?;
+            let (pixels, left_edge) = (studio.render(64)?.pixels, 3 + usize::from(step) * 32 / 5);
+            let redness = |x: usize| pixels[32 * 64 + x].x - pixels[32 * 64 + x].y;
+            let trail = (0..left_edge - 3).map(redness).fold(0.0, f32::max);
+            assert!(redness(left_edge + 3) > 0.5 && trail < 0.03, "at {scale}, step {step} leaves {trail}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
 fn a_cut_and_another_camera_start_afresh() -> Result {
     let mut studio = temporal_studio()?;
     studio.add(

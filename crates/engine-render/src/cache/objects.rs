@@ -208,7 +208,10 @@ impl GpuObjects {
     pub(crate) fn is_moving(&self, slot: usize, drawable: Drawable) -> bool {
         let has_changed = self.last_change.wrapping_sub(self.stamps[slot])
             < self.last_change.wrapping_sub(self.change_before);
-        if has_changed { drawable.has_past } else { self.batches().get(drawable.batch).shading.displaces() }
+        let shading = || &self.batches().get(drawable.batch).shading;
+        // What writes no depth only marks its cover, for which it needs no past.
+        let is_only_cover = || !drawable.has_solid_part && !shading().writes_depth();
+        if has_changed { drawable.has_past || is_only_cover() } else { shading().displaces() }
     }
 
     pub(crate) fn batches(&self) -> &Batches {

@@ -79,7 +79,7 @@ impl View<'_> {
         self.previous.as_ref().map(|before| &before.camera)
     }
 
-    /// What it sees that has been moved or posed since then, or that a game's code displaces.
+    /// What it sees that has been moved or posed since then, that is new and see-through, or that a game's code displaces.
     pub fn moving(&mut self) -> Result<Visible> {
         if self.previous.is_none() && !self.is_warm_up() {
             return Ok(Visible::default());
