@@ -25,6 +25,12 @@ struct Artifact {
 }
 
 #[derive(Deserialize)]
+struct BuildScript {
+    package_id: PackageId,
+    out_dir: PathBuf,
+}
+
+#[derive(Deserialize)]
 struct Target {
     name: String,
     src_path: PathBuf,
@@ -59,6 +65,7 @@ struct Dependency {
 
 pub(crate) struct Libraries {
     built: HashMap<PackageId, Artifact>,
+    scripts: Vec<BuildScript>,
     packages: Vec<Package>,
 }
 
@@ -80,6 +87,7 @@ impl Libraries {
         let metadata = process::output(cargo().args(["metadata", "--format-version=1"]).current_dir(root()))?;
         Ok(Self {
             built: libraries.into_iter().map(|library| (library.package_id.clone(), library)).collect(),
+            scripts: messages.lines().filter_map(|line| serde_json::from_str(line).ok()).collect(),
             packages: serde_json::from_str::<Metadata>(&metadata)?.resolve.nodes,
         })
     }
@@ -95,11 +103,13 @@ impl Libraries {
         all.filter(|(name, _)| name.starts_with("engine_"))
     }
 
-    /// Gives rustc or rustdoc the dependencies and the features that one of the libraries was built with.
+    /// Gives rustc or rustdoc the dependencies, the features and the generated files that one of the libraries was built with.
     pub(crate) fn set_up(&self, compiler: &mut Command, name: &str) -> Result<()> {
         let library = self.named(name)?;
         compiler.arg("--edition=2024");
         compiler.args(library.features.iter().map(|feature| format!("--cfg=feature=\"{feature}\"")));
+        let scripts = self.scripts.iter().filter(|script| script.package_id == library.package_id);
+        compiler.envs(scripts.map(|script| ("OUT_DIR", &script.out_dir)));
         let packages = self.packages.iter().filter(|package| package.id == library.package_id);
         for dependency in packages.flat_map(|package| &package.deps) {
             if let Some(file) = self.built.get(&dependency.pkg).and_then(Artifact::library) {
