@@ -85,39 +85,37 @@ fn next_uv(in: Fragment, texel: ptr<function, u32>) -> vec2f {
     return vec4f(uv, 1.0, 0.0) * rows;
 }
 
-fn material_texel(image: texture_2d<f32>, sampling: sampler, uv: vec2f) -> vec4f {
-    @if(mip_biased) return textureSampleBias(image, sampling, uv, camera.mip_bias);
-    @else return textureSample(image, sampling, uv);
-}
-
+// No helper takes the textures: Dawn would count every pairing of its arguments against compat's limit of 16.
 fn sample_material(in: Fragment, first_texel: u32) -> MaterialTexels {
+    @if(mip_biased) let bias = camera.mip_bias;
+    @else const bias = 0.0;
     let w = vec4f(1.0);
     var out = MaterialTexels(w, w, w, w, w, w, w, w, w, w, w, w, w, w, w, w, w, w, w, w, vec2f(), vec2f(), vec2f(), vec2f());
     var texel = first_texel;
     @if(has_base_color_texture) out.base_color_uv = next_uv(in, &texel);
-    @if(has_base_color_texture) out.base_color = material_texel(base_color_texture, base_color_sampler, out.base_color_uv);
+    @if(has_base_color_texture) out.base_color = textureSampleBias(base_color_texture, base_color_sampler, out.base_color_uv, bias);
     @if(has_normal_texture) out.normal_uv = next_uv(in, &texel);
-    @if(has_normal_texture) out.normal = material_texel(normal_texture, normal_sampler, out.normal_uv);
-    @if(has_metallic_roughness_texture) out.metallic_roughness = material_texel(metallic_roughness_texture, metallic_roughness_sampler, next_uv(in, &texel));
-    @if(has_emissive_texture) out.emissive = material_texel(emissive_texture, emissive_sampler, next_uv(in, &texel));
-    @if(has_lightmap_texture) out.lightmap = material_texel(lightmap_texture, lightmap_sampler, next_uv(in, &texel));
-    @if(has_transmission_texture) out.transmission = material_texel(transmission_texture, transmission_sampler, next_uv(in, &texel));
-    @if(has_occlusion_texture) out.occlusion = material_texel(occlusion_texture, occlusion_sampler, next_uv(in, &texel));
+    @if(has_normal_texture) out.normal = textureSampleBias(normal_texture, normal_sampler, out.normal_uv, bias);
+    @if(has_metallic_roughness_texture) out.metallic_roughness = textureSampleBias(metallic_roughness_texture, metallic_roughness_sampler, next_uv(in, &texel), bias);
+    @if(has_emissive_texture) out.emissive = textureSampleBias(emissive_texture, emissive_sampler, next_uv(in, &texel), bias);
+    @if(has_lightmap_texture) out.lightmap = textureSampleBias(lightmap_texture, lightmap_sampler, next_uv(in, &texel), bias);
+    @if(has_transmission_texture) out.transmission = textureSampleBias(transmission_texture, transmission_sampler, next_uv(in, &texel), bias);
+    @if(has_occlusion_texture) out.occlusion = textureSampleBias(occlusion_texture, occlusion_sampler, next_uv(in, &texel), bias);
     @if(packed_occlusion) out.occlusion = out.metallic_roughness;
-    @if(has_clearcoat_texture) out.clearcoat = material_texel(clearcoat_texture, clearcoat_sampler, next_uv(in, &texel));
-    @if(has_sheen_color_texture) out.sheen_color = material_texel(sheen_color_texture, sheen_color_sampler, next_uv(in, &texel));
-    @if(has_specular_color_texture) out.specular_color = material_texel(specular_color_texture, specular_color_sampler, next_uv(in, &texel));
-    @if(has_specular_texture) out.specular = material_texel(specular_texture, specular_sampler, next_uv(in, &texel));
-    @if(has_clearcoat_roughness_texture) out.clearcoat_roughness = material_texel(clearcoat_roughness_texture, clearcoat_roughness_sampler, next_uv(in, &texel));
+    @if(has_clearcoat_texture) out.clearcoat = textureSampleBias(clearcoat_texture, clearcoat_sampler, next_uv(in, &texel), bias);
+    @if(has_sheen_color_texture) out.sheen_color = textureSampleBias(sheen_color_texture, sheen_color_sampler, next_uv(in, &texel), bias);
+    @if(has_specular_color_texture) out.specular_color = textureSampleBias(specular_color_texture, specular_color_sampler, next_uv(in, &texel), bias);
+    @if(has_specular_texture) out.specular = textureSampleBias(specular_texture, specular_sampler, next_uv(in, &texel), bias);
+    @if(has_clearcoat_roughness_texture) out.clearcoat_roughness = textureSampleBias(clearcoat_roughness_texture, clearcoat_roughness_sampler, next_uv(in, &texel), bias);
     @if(has_clearcoat_normal_texture) out.clearcoat_normal_uv = next_uv(in, &texel);
-    @if(has_clearcoat_normal_texture) out.clearcoat_normal = material_texel(clearcoat_normal_texture, clearcoat_normal_sampler, out.clearcoat_normal_uv);
-    @if(has_sheen_roughness_texture) out.sheen_roughness = material_texel(sheen_roughness_texture, sheen_roughness_sampler, next_uv(in, &texel));
-    @if(has_thickness_texture) out.thickness = material_texel(thickness_texture, thickness_sampler, next_uv(in, &texel));
-    @if(has_iridescence_texture) out.iridescence = material_texel(iridescence_texture, iridescence_sampler, next_uv(in, &texel));
-    @if(has_iridescence_thickness_texture) out.iridescence_thickness = material_texel(iridescence_thickness_texture, iridescence_thickness_sampler, next_uv(in, &texel));
+    @if(has_clearcoat_normal_texture) out.clearcoat_normal = textureSampleBias(clearcoat_normal_texture, clearcoat_normal_sampler, out.clearcoat_normal_uv, bias);
+    @if(has_sheen_roughness_texture) out.sheen_roughness = textureSampleBias(sheen_roughness_texture, sheen_roughness_sampler, next_uv(in, &texel), bias);
+    @if(has_thickness_texture) out.thickness = textureSampleBias(thickness_texture, thickness_sampler, next_uv(in, &texel), bias);
+    @if(has_iridescence_texture) out.iridescence = textureSampleBias(iridescence_texture, iridescence_sampler, next_uv(in, &texel), bias);
+    @if(has_iridescence_thickness_texture) out.iridescence_thickness = textureSampleBias(iridescence_thickness_texture, iridescence_thickness_sampler, next_uv(in, &texel), bias);
     @if(has_anisotropy_texture) out.anisotropy_uv = next_uv(in, &texel);
-    @if(has_anisotropy_texture) out.anisotropy = material_texel(anisotropy_texture, anisotropy_sampler, out.anisotropy_uv);
-    @if(has_diffuse_transmission_texture) out.diffuse_transmission = material_texel(diffuse_transmission_texture, diffuse_transmission_sampler, next_uv(in, &texel));
-    @if(has_diffuse_transmission_color_texture) out.diffuse_transmission_color = material_texel(diffuse_transmission_color_texture, diffuse_transmission_color_sampler, next_uv(in, &texel));
+    @if(has_anisotropy_texture) out.anisotropy = textureSampleBias(anisotropy_texture, anisotropy_sampler, out.anisotropy_uv, bias);
+    @if(has_diffuse_transmission_texture) out.diffuse_transmission = textureSampleBias(diffuse_transmission_texture, diffuse_transmission_sampler, next_uv(in, &texel), bias);
+    @if(has_diffuse_transmission_color_texture) out.diffuse_transmission_color = textureSampleBias(diffuse_transmission_color_texture, diffuse_transmission_color_sampler, next_uv(in, &texel), bias);
     return out;
 }
