@@ -139,11 +139,8 @@ impl App {
         let current = args.variant.clone().unwrap_or_else(|| "default".to_owned());
         row("Variant", &mut args.variant, &current, (None, "default"), variants.collect());
         let clips = exhibit.model.clips();
-        let clips = (clips.len() > 1)
-            .then_some("all")
-            .into_iter()
-            .chain(clips.iter().map(|clip| clip.name()))
-            .map(str::to_owned);
+        let clips =
+            clips.iter().map(|clip| clip.name()).chain((clips.len() > 1).then_some("all")).map(str::to_owned);
         let current = match &exhibit.clips[..] {
             [] => "none",
             [only] => only.name(),
