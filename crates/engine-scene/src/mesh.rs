@@ -3,7 +3,7 @@ use std::collections::HashMap;
 use glam::{Vec2, Vec3};
 
 use crate::{
-    Bounds, Label, SceneError, UvSet,
+    Bounds, DetailLevel, Label, SceneError, UvSet,
     deform::{Deformation, gather},
     error::{Result, ensure},
 };
@@ -31,6 +31,7 @@ pub struct Mesh {
     pub(crate) deformation: Deformation,
     pub(crate) positions: Vec<Vec3>,
     pub(crate) indices: Vec<u32>,
+    pub(crate) levels: Vec<DetailLevel>,
     pub(crate) normals: Option<Vec<Vec3>>,
     pub(crate) uvs: [Option<Vec<Vec2>>; UvSet::ALL.len()],
     tangents: Option<Vec<[f32; 4]>>,
@@ -38,6 +39,13 @@ pub struct Mesh {
     topology: Topology,
     bounds: Bounds,
     is_layered: bool,
+}
+
+pub(crate) fn check_indices(topology: Topology, indices: &[u32], vertices: usize) -> Result<()> {
+    let (count, each) = (indices.len(), topology as usize);
+    ensure(count > 0 && count.is_multiple_of(each), SceneError::IndexCount { count, each })?;
+    let index = indices.iter().copied().max().unwrap_or(0);
+    ensure((index as usize) < vertices, SceneError::IndexOutOfRange { index, vertices })
 }
 
 impl Mesh {
@@ -48,10 +56,7 @@ impl Mesh {
 
     /// Triangles, lines or points. Lines and points without normals are not lit.
     pub fn of(topology: Topology, positions: Vec<Vec3>, indices: Vec<u32>) -> Result<Self> {
-        let (count, each) = (indices.len(), topology as usize);
-        ensure(count > 0 && count.is_multiple_of(each), SceneError::IndexCount { count, each })?;
-        let (index, vertices) = (indices.iter().copied().max().unwrap_or(0), positions.len());
-        ensure((index as usize) < vertices, SceneError::IndexOutOfRange { index, vertices })?;
+        check_indices(topology, &indices, positions.len())?;
         ensure(
             positions.iter().all(|position| position.is_finite()),
             SceneError::NotFinite("a mesh's positions"),
@@ -66,6 +71,7 @@ impl Mesh {
             deformation: Deformation::default(),
             positions,
             indices,
+            levels: Vec::new(),
             normals: None,
             uvs: Default::default(),
             tangents: None,

@@ -14,7 +14,7 @@ use super::{Result, Staging};
 const AMBIENT: f32 = 80.0 * 0.452;
 
 /// The place of item `k` of `n` in a centred row.
-fn cell(k: u32, n: u32, spacing: f32) -> f32 {
+pub(super) fn cell(k: u32, n: u32, spacing: f32) -> f32 {
     (k as f32 - (n - 1) as f32 / 2.0) * spacing
 }
 
@@ -47,7 +47,7 @@ pub(super) fn common(scene: &mut Scene) -> Result<Vec<MaterialId>> {
 }
 
 /// The scenes are defined with no effect but the tone map.
-fn plain(engine: &mut Engine) -> engine_core::Result<()> {
+pub(super) fn plain(engine: &mut Engine) -> engine_core::Result<()> {
     let passes = engine.renderer_mut().passes_mut();
     passes.switch::<AmbientOcclusion>(false);
     passes.switch::<AntiAliasing>(false);

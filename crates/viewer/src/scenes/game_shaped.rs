@@ -6,8 +6,8 @@ use engine_core::{
     glam::Affine3A,
     prelude::*,
     scene::{
-        Clip, ColorSpace, Image, Influences, Interpolation, Model, ModelParts, Property, Renderable, Skin,
-        Texture, TextureRole, Track, UvSet,
+        Clip, ColorSpace, Image, Influences, Interpolation, MaterialId, Model, ModelParts, Property,
+        Renderable, Skin, Texture, TextureRole, Track, UvSet,
     },
 };
 
@@ -26,7 +26,11 @@ const CLIP_SECONDS: f32 = 2.0;
 const KEYS: u8 = 30;
 
 /// Sheets of quads, from a function of the sheet and the texture coordinates to a position and a normal.
-fn sheets(count: u32, [columns, rows]: [u32; 2], point: impl Fn(u32, Vec2) -> (Vec3, Vec3)) -> Result<Mesh> {
+pub(super) fn sheets(
+    count: u32,
+    [columns, rows]: [u32; 2],
+    point: impl Fn(u32, Vec2) -> (Vec3, Vec3),
+) -> Result<Mesh> {
     let (width, per_sheet) = (columns + 1, (columns + 1) * (rows + 1));
     let uv = |vertex: u32| {
         vec2((vertex % width) as f32 / columns as f32, (vertex % per_sheet / width) as f32 / rows as f32)
@@ -40,7 +44,7 @@ fn sheets(count: u32, [columns, rows]: [u32; 2], point: impl Fn(u32, Vec2) -> (V
         .with_uvs(UvSet::First, vertices.map(uv).collect())
 }
 
-fn around(turns: f32) -> Vec3 {
+pub(super) fn around(turns: f32) -> Vec3 {
     vec3((TAU * turns).cos(), 0.0, (TAU * turns).sin())
 }
 
@@ -101,7 +105,7 @@ fn body() -> Result<Mesh> {
     tubes.with_influences(vec![influences])
 }
 
-fn character() -> Result<Model> {
+pub(super) fn character() -> Result<Model> {
     let (mut parts, mut joints, mut tracks) =
         (ModelParts::default(), Vec::<(NodeId, Affine3A)>::new(), Vec::new());
     for j in 0..LIMBS * JOINTS_PER_LIMB {
@@ -127,27 +131,33 @@ fn character() -> Result<Model> {
     Ok(parts.into())
 }
 
+/// Spawns a [`character`] in a material.
+pub(super) fn add_character(scene: &mut Scene, model: &Model, material: MaterialId) -> Result<NodeId> {
+    let root = scene.spawn(model)?;
+    for node in scene.children(root)?.to_vec() {
+        scene.set_renderable(node, scene.renderable(node)?.map(|drawn| Renderable { material, ..drawn }))?;
+    }
+    Ok(root)
+}
+
+/// Puts each character at its own point in the clip.
+pub(super) fn pose_characters(scene: &mut Scene, roots: &[NodeId], seconds: f32) -> Result<()> {
+    for (i, &root) in roots.iter().enumerate() {
+        let playback = scene.animator_mut(root)?.play(CLIP)?;
+        (playback.time, playback.speed) = (seconds + 0.137 * i as f32, 0.0);
+    }
+    scene.advance(0.0);
+    Ok(())
+}
+
 pub(super) fn crowd(scene: &mut Scene, count: u32) -> Result<Staging> {
     let (materials, model, mut roots) = (common(scene)?, character()?, Vec::new());
     add_sun(scene, false)?;
     add_floor(scene, 60.0)?;
     for (i, material) in (0..count).zip(materials.into_iter().cycle()) {
-        let root = scene.spawn(&model)?;
+        let root = add_character(scene, &model, material)?;
         scene.set_translation(root, grid_place(i, count, 4.0 / 3.0, 2.0))?;
-        for node in scene.children(root)?.to_vec() {
-            scene.set_renderable(
-                node,
-                scene.renderable(node)?.map(|drawn| Renderable { material, ..drawn }),
-            )?;
-        }
         roots.push(root);
     }
-    Ok(circling(30.0, 15.0).animated(move |scene, seconds| {
-        for (i, &root) in roots.iter().enumerate() {
-            let playback = scene.animator_mut(root)?.play(CLIP)?;
-            (playback.time, playback.speed) = (seconds + 0.137 * i as f32, 0.0);
-        }
-        scene.advance(0.0);
-        Ok(())
-    }))
+    Ok(circling(30.0, 15.0).animated(move |scene, seconds| pose_characters(scene, &roots, seconds)))
 }

@@ -11,6 +11,7 @@ mod sky;
 mod streaming;
 mod tendril;
 mod tiles;
+mod town;
 
 use engine_core::{prelude::*, scene::SceneError};
 pub(crate) use sky::daylight;
@@ -44,6 +45,8 @@ pub enum BuiltIn {
     Streaming,
     /// Thin rails, foliage, a running figure and sparks, before a moving camera.
     Garden,
+    /// Two kilometres of streets, with 50 million triangles, traffic, walkers and lamps.
+    Town,
 }
 
 /// Moves a scene to a moment, given in seconds.
@@ -77,7 +80,7 @@ impl Staging {
 
 impl BuiltIn {
     /// Every scene.
-    pub const ALL: [Self; 12] = [
+    pub const ALL: [Self; 13] = [
         Self::Showcase,
         Self::Cubemap,
         Self::GBuffer,
@@ -90,6 +93,7 @@ impl BuiltIn {
         Self::Crowd,
         Self::Streaming,
         Self::Garden,
+        Self::Town,
     ];
 
     /// Its name on the command line.
@@ -107,6 +111,7 @@ impl BuiltIn {
             Self::Crowd => "crowd",
             Self::Streaming => "streaming",
             Self::Garden => "garden",
+            Self::Town => "town",
         }
     }
 
@@ -124,6 +129,7 @@ impl BuiltIn {
             Self::Shadows => Some(10_000),
             Self::ManyMeshes => Some(5000),
             Self::Crowd => Some(300),
+            Self::Town => Some(town::COUNT),
         }
     }
 
@@ -143,6 +149,7 @@ impl BuiltIn {
             Self::Crowd => game_shaped::crowd(scene, count),
             Self::Streaming => streaming::build(scene),
             Self::Garden => garden::build(scene),
+            Self::Town => town::build(scene, count),
         }
     }
 }
