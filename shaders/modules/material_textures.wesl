@@ -1,22 +1,27 @@
-// A material's textures, in the order of `TextureRole`. It decides the flags `has_…_texture` and `packed_occlusion`.
+// A material's textures, in the order of `TextureRole`. It decides the flags `has_…_texture`, `packed_occlusion` and `shelved`.
 
 import super::camera::camera;
 import super::geometry::Fragment;
 import super::object_data::object_floats;
 
-@group(2) @binding(0) var base_color_texture: texture_2d<f32>;
+@if(shelved) @group(2) @binding(0) var base_color_texture: texture_2d_array<f32>;
+@else @group(2) @binding(0) var base_color_texture: texture_2d<f32>;
 @group(2) @binding(1) var base_color_sampler: sampler;
-@group(2) @binding(2) var normal_texture: texture_2d<f32>;
+@if(shelved) @group(2) @binding(2) var normal_texture: texture_2d_array<f32>;
+@else @group(2) @binding(2) var normal_texture: texture_2d<f32>;
 @group(2) @binding(3) var normal_sampler: sampler;
-@group(2) @binding(4) var metallic_roughness_texture: texture_2d<f32>;
+@if(shelved) @group(2) @binding(4) var metallic_roughness_texture: texture_2d_array<f32>;
+@else @group(2) @binding(4) var metallic_roughness_texture: texture_2d<f32>;
 @group(2) @binding(5) var metallic_roughness_sampler: sampler;
-@group(2) @binding(6) var emissive_texture: texture_2d<f32>;
+@if(shelved) @group(2) @binding(6) var emissive_texture: texture_2d_array<f32>;
+@else @group(2) @binding(6) var emissive_texture: texture_2d<f32>;
 @group(2) @binding(7) var emissive_sampler: sampler;
 @group(2) @binding(8) var lightmap_texture: texture_2d<f32>;
 @group(2) @binding(9) var lightmap_sampler: sampler;
 @group(2) @binding(10) var transmission_texture: texture_2d<f32>;
 @group(2) @binding(11) var transmission_sampler: sampler;
-@group(2) @binding(12) var occlusion_texture: texture_2d<f32>;
+@if(shelved) @group(2) @binding(12) var occlusion_texture: texture_2d_array<f32>;
+@else @group(2) @binding(12) var occlusion_texture: texture_2d<f32>;
 @group(2) @binding(13) var occlusion_sampler: sampler;
 @group(2) @binding(14) var clearcoat_texture: texture_2d<f32>;
 @group(2) @binding(15) var clearcoat_sampler: sampler;
@@ -73,7 +78,7 @@ struct MaterialTexels {
     anisotropy_uv: vec2f,
 }
 
-// Each texture in use has two texels: the rows of its transform, with its set of coordinates in w.
+// Each texture in use has two texels: the rows of its transform, with its set of coordinates and its layer in w.
 fn next_uv(in: Fragment, texel: ptr<function, u32>) -> vec2f {
     let rows = mat2x4f(object_floats(*texel), object_floats(*texel + 1u));
     *texel += 2u;
@@ -85,6 +90,10 @@ fn next_uv(in: Fragment, texel: ptr<function, u32>) -> vec2f {
     return vec4f(uv, 1.0, 0.0) * rows;
 }
 
+fn last_layer(texel: u32) -> u32 {
+    return u32(object_floats(texel - 1u).w);
+}
+
 // No helper takes the textures: Dawn would count every pairing of its arguments against compat's limit of 16.
 fn sample_material(in: Fragment, first_texel: u32) -> MaterialTexels {
     @if(mip_biased) let bias = camera.mip_bias;
@@ -93,14 +102,19 @@ fn sample_material(in: Fragment, first_texel: u32) -> MaterialTexels {
     var out = MaterialTexels(w, w, w, w, w, w, w, w, w, w, w, w, w, w, w, w, w, w, w, w, vec2f(), vec2f(), vec2f(), vec2f());
     var texel = first_texel;
     @if(has_base_color_texture) out.base_color_uv = next_uv(in, &texel);
-    @if(has_base_color_texture) out.base_color = textureSampleBias(base_color_texture, base_color_sampler, out.base_color_uv, bias);
+    @if(has_base_color_texture && shelved) out.base_color = textureSampleBias(base_color_texture, base_color_sampler, out.base_color_uv, last_layer(texel), bias);
+    @elif(has_base_color_texture) out.base_color = textureSampleBias(base_color_texture, base_color_sampler, out.base_color_uv, bias);
     @if(has_normal_texture) out.normal_uv = next_uv(in, &texel);
-    @if(has_normal_texture) out.normal = textureSampleBias(normal_texture, normal_sampler, out.normal_uv, bias);
-    @if(has_metallic_roughness_texture) out.metallic_roughness = textureSampleBias(metallic_roughness_texture, metallic_roughness_sampler, next_uv(in, &texel), bias);
-    @if(has_emissive_texture) out.emissive = textureSampleBias(emissive_texture, emissive_sampler, next_uv(in, &texel), bias);
+    @if(has_normal_texture && shelved) out.normal = textureSampleBias(normal_texture, normal_sampler, out.normal_uv, last_layer(texel), bias);
+    @elif(has_normal_texture) out.normal = textureSampleBias(normal_texture, normal_sampler, out.normal_uv, bias);
+    @if(has_metallic_roughness_texture && shelved) out.metallic_roughness = textureSampleBias(metallic_roughness_texture, metallic_roughness_sampler, next_uv(in, &texel), last_layer(texel), bias);
+    @elif(has_metallic_roughness_texture) out.metallic_roughness = textureSampleBias(metallic_roughness_texture, metallic_roughness_sampler, next_uv(in, &texel), bias);
+    @if(has_emissive_texture && shelved) out.emissive = textureSampleBias(emissive_texture, emissive_sampler, next_uv(in, &texel), last_layer(texel), bias);
+    @elif(has_emissive_texture) out.emissive = textureSampleBias(emissive_texture, emissive_sampler, next_uv(in, &texel), bias);
     @if(has_lightmap_texture) out.lightmap = textureSampleBias(lightmap_texture, lightmap_sampler, next_uv(in, &texel), bias);
     @if(has_transmission_texture) out.transmission = textureSampleBias(transmission_texture, transmission_sampler, next_uv(in, &texel), bias);
-    @if(has_occlusion_texture) out.occlusion = textureSampleBias(occlusion_texture, occlusion_sampler, next_uv(in, &texel), bias);
+    @if(has_occlusion_texture && shelved) out.occlusion = textureSampleBias(occlusion_texture, occlusion_sampler, next_uv(in, &texel), last_layer(texel), bias);
+    @elif(has_occlusion_texture) out.occlusion = textureSampleBias(occlusion_texture, occlusion_sampler, next_uv(in, &texel), bias);
     @if(packed_occlusion) out.occlusion = out.metallic_roughness;
     @if(has_clearcoat_texture) out.clearcoat = textureSampleBias(clearcoat_texture, clearcoat_sampler, next_uv(in, &texel), bias);
     @if(has_sheen_color_texture) out.sheen_color = textureSampleBias(sheen_color_texture, sheen_color_sampler, next_uv(in, &texel), bias);

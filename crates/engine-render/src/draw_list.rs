@@ -4,15 +4,24 @@ use engine_resources::Buffer;
 
 use crate::cache::{Batch, Part};
 
-/// One instanced draw.
+/// One draw.
 #[derive(Clone)]
 pub(crate) struct Run {
     pub(crate) batch: Rc<Batch>,
     pub(crate) part: Part,
+    pub(crate) indices: Range<u32>,
     pub(crate) instances: Range<u32>,
+    /// A bundle draws several as one instance.
+    pub(crate) objects: u32,
 }
 
 impl Run {
+    /// With all of its mesh's triangles.
+    pub(crate) fn new(batch: &Rc<Batch>, part: Part, instances: Range<u32>) -> Self {
+        let (indices, objects) = (batch.mesh.indices_for(batch.sides(part)), instances.len() as u32);
+        Self { batch: batch.clone(), part, indices, instances, objects }
+    }
+
     fn writes_depth(&self) -> bool {
         self.part == Part::Solid || self.batch.shading.writes_depth()
     }
@@ -43,7 +52,7 @@ impl DrawList {
         self.draws
             .iter()
             .filter(|run| matches!(run.part, Part::Whole | Part::Front))
-            .map(|run| run.instances.len())
+            .map(|run| run.objects as usize)
             .sum()
     }
 

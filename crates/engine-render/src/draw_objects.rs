@@ -47,9 +47,9 @@ impl Draw<'_, '_, '_> {
     fn objects(&mut self, list: &DrawList, desc: &PipelineDesc, detail: Detail) -> Result<()> {
         let flags = self.material_flags.iter().filter(|_| detail > Detail::Shape);
         let desc = flags.fold(desc.clone(), |desc, &flag| desc.flag(flag, true));
-        list.instances.iter().try_for_each(|instances| self.pass().set_vertex_buffer(0, instances))?;
+        let mut slots = None;
         let mut previous: Option<(&Batch, Part)> = None;
-        for Run { batch, part, instances } in list.draws.iter() {
+        for Run { batch, part, indices, instances, .. } in list.draws.iter() {
             if previous
                 .is_none_or(|(previous, its_part)| its_part != *part || !batch.shares_pipeline_with(previous))
             {
@@ -67,12 +67,22 @@ impl Draw<'_, '_, '_> {
             }
             let buffers = &batch.mesh.buffers;
             if previous.is_none_or(|(previous, _)| !Rc::ptr_eq(&previous.mesh.buffers, buffers)) {
-                (1..)
-                    .zip(&buffers.streams)
-                    .try_for_each(|(slot, stream)| self.pass().set_vertex_buffer(slot, stream))?;
+                if previous.is_none_or(|(previous, _)| previous.mesh.buffers.streams != buffers.streams) {
+                    (1..)
+                        .zip(&buffers.streams)
+                        .try_for_each(|(slot, stream)| self.pass().set_vertex_buffer(slot, stream))?;
+                }
+                let own = if batch.mesh.attributes.is_bundled() {
+                    buffers.owners.get()
+                } else {
+                    list.instances.as_ref()
+                };
+                if std::mem::replace(&mut slots, own) != own {
+                    own.into_iter().try_for_each(|own| self.pass().set_vertex_buffer(0, own))?;
+                }
                 self.pass().set_index_buffer(&buffers.indices, buffers.index_format)?;
             }
-            self.bound()?.draw_indexed(batch.mesh.indices_for(batch.sides(*part)), 0, instances.clone())?;
+            self.bound()?.draw_indexed(indices.clone(), 0, instances.clone())?;
             previous = Some((batch, *part));
         }
         Ok(())

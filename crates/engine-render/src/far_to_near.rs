@@ -1,12 +1,12 @@
 //! Orders see-through objects, and then gathers them into as few draws as their overlaps allow.
 
+use engine_cull::{BatchId, CELLS, Cells, SeeThrough};
 use engine_scene::{Scene, Sides, ViewCamera};
 use glam::{Affine3A, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
 use crate::{
-    cache::{BatchId, Part, SceneCache},
-    cells::{CELLS, Cells},
+    cache::{Part, SceneCache},
     draw_list::Run,
     order::{greatest_first, sort_by_rank},
 };
@@ -14,23 +14,13 @@ use crate::{
 /// The most flat objects by whose planes the others are parted.
 const MAX_PANES: usize = 8;
 
-/// A sorted object that is in view.
-#[derive(Clone, Copy)]
-pub(crate) struct SeeThrough {
-    pub(crate) slot: u32,
-    pub(crate) batch: BatchId,
-    /// Of its centre.
-    pub(crate) distance: f32,
-    pub(crate) has_solid_part: bool,
-}
-
 /// A part of an object.
 #[derive(Clone, Copy)]
 struct Piece {
     slot: u32,
     batch: BatchId,
     part: Part,
-    /// Its draw order in the high half, and its place within that in the low.
+    /// Its draw order in the high half and its distance in the low; once it is gathered, its stratum and its draw.
     rank: u64,
 }
 
@@ -98,14 +88,17 @@ impl FarToNear<'_> {
             let (Piece { batch, part, rank, .. }, start) = (run[0], slots.len() as u32);
             slots.extend(run.iter().map(|piece| piece.slot));
             strata.resize((rank >> 32) as usize + 1, Vec::new());
-            let batch = self.cache.objects.batches().get(batch).clone();
-            strata[(rank >> 32) as usize].push(Run { batch, part, instances: start..slots.len() as u32 });
+            strata[(rank >> 32) as usize].push(Run::new(
+                self.cache.objects.batches().get(batch),
+                part,
+                start..slots.len() as u32,
+            ));
         }
         strata
     }
 
     fn sphere(&self, slot: u32) -> Vec4 {
-        self.cache.objects.sphere(slot as usize)
+        self.cache.objects.placed.sphere(slot as usize)
     }
 
     /// From a point towards the camera, one metre of distance long.

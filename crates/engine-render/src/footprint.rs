@@ -5,15 +5,12 @@
 
 use std::hash::BuildHasher;
 
+use engine_cull::{CELLS, Cells, Frustum};
 use engine_scene::ViewCamera;
 
 use rustc_hash::FxBuildHasher;
 
-use crate::{
-    cache::SceneCache,
-    cells::{CELLS, Cells},
-    cull::Frustum,
-};
+use crate::cache::SceneCache;
 
 /// Where a light's casters lie in its map, and what state they are in. See [`View::footprint`](crate::View::footprint).
 #[derive(Clone, Debug)]
@@ -33,24 +30,25 @@ impl Footprint {
         let (to_clip, layers, objects) = (camera.world_to_clip(), camera.camera.layers, &cache.objects);
         let numbers = to_clip.to_cols_array().map(f32::to_bits);
         let lens = FxBuildHasher.hash_one((numbers, layers.0, reach.to_bits(), camera.size));
-        let mut revision = Some([objects.last_change.into(), cache.surface_edits()]);
+        let mut revision = Some([objects.placed.last_change.into(), cache.surface_edits()]);
         if let Some(same) = earlier.filter(|earlier| (earlier.lens, earlier.revision) == (lens, revision)) {
             return same.clone();
         }
         let cells = Cells::new(camera);
         let mut edges = [[0_u64; CELLS]; 4];
-        objects.for_each_seen(&Frustum::of(camera).within(reach), None, layers, |slot, drawable, _, _| {
-            if !drawable.casts_shadow() {
-                return;
-            }
-            let shading = &objects.batches().get(drawable.batch).shading;
-            revision = revision.filter(|_| !shading.shapes_itself());
-            let cut = if shading.is_masked() { cache.surface_edits() } else { 0 };
-            let hash = scrambled(FxBuildHasher.hash_one((slot, objects.stamps[slot], cut)));
-            for (sums, cell) in edges.iter_mut().zip(cells.of(objects.sphere(slot)).to_array()) {
-                sums[cell as usize] = sums[cell as usize].wrapping_add(hash);
-            }
-        });
+        objects.placed.for_each_caster(
+            &Frustum::of(camera).within(reach),
+            layers,
+            &mut |slot, batch, sphere| {
+                let shading = &objects.batches().get(batch).shading;
+                revision = revision.filter(|_| !shading.shapes_itself());
+                let cut = if shading.is_masked() { cache.surface_edits() } else { 0 };
+                let hash = scrambled(FxBuildHasher.hash_one((slot, objects.placed.stamps[slot], cut)));
+                for (sums, cell) in edges.iter_mut().zip(cells.of(sphere).to_array()) {
+                    sums[cell as usize] = sums[cell as usize].wrapping_add(hash);
+                }
+            },
+        );
         Self { lens, size: camera.size, revision, edges }
     }
 

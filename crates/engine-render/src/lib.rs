@@ -5,9 +5,9 @@
 
 mod cache;
 mod camera;
-mod cells;
+
 mod content;
-mod cull;
+
 mod draw_list;
 mod draw_objects;
 mod error;
@@ -18,6 +18,7 @@ mod gbuffer;
 mod graph;
 mod lighting;
 mod lights;
+mod lod;
 mod needs;
 mod order;
 mod pass;
@@ -29,8 +30,12 @@ mod quality;
 mod recipe;
 mod renderer;
 mod route;
+mod runs;
 mod settings;
+#[cfg(test)]
 mod shader_layout;
+#[cfg(feature = "lod")]
+mod simplify;
 mod sorter;
 mod streaming;
 mod tone;
@@ -46,6 +51,7 @@ pub use gbuffer::{GBufferChannel, GBufferLayout};
 pub use graph::{ComputeStep, Dispatch, Draw, History, Input, RenderStep, Slot};
 pub use lighting::{Provider, Term};
 pub use lights::ViewLight;
+pub use lod::LevelsOfDetail;
 pub use needs::Needs;
 pub use pass::{Pass, PassId, Stage};
 pub use pass_list::Passes;

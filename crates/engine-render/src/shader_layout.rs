@@ -1,16 +1,6 @@
-//! Rust values as shaders lay them out.
-
-use glam::{Affine3A, Mat4, Vec4};
-
-/// A matrix as shaders hold it: a `mat3x4f` that follows the vector.
-#[inline]
-pub(crate) fn rows_of(matrix: Affine3A) -> [Vec4; 3] {
-    let rows = Mat4::from(matrix).transpose();
-    [rows.x_axis, rows.y_axis, rows.z_axis]
-}
+//! Checks Rust values against what shaders make of them.
 
 /// Tests that a Rust struct has the size and the offsets of what a variable of the forward shader holds.
-#[cfg(test)]
 macro_rules! layout_test {
     ($record:ty, $variable:literal: $($field:ident),+) => {
         #[test]
@@ -33,5 +23,4 @@ macro_rules! layout_test {
     };
 }
 
-#[cfg(test)]
 pub(crate) use layout_test;

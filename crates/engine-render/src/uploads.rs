@@ -64,8 +64,16 @@ impl Uploads {
 
     /// A buffer that starts with `contents`. It may be longer.
     pub(crate) fn buffer<T: NoUninit>(&mut self, usage: BufferUsages, contents: &[T]) -> Result<Buffer> {
-        let size = size_of_val(contents) as u64;
         self.note(bytemuck::cast_slice(contents));
+        self.unnoted_buffer(usage, contents)
+    }
+
+    pub(crate) fn unnoted_buffer<T: NoUninit>(
+        &mut self,
+        usage: BufferUsages,
+        contents: &[T],
+    ) -> Result<Buffer> {
+        let size = size_of_val(contents) as u64;
         let buffer = match self
             .spare
             .iter()

@@ -26,6 +26,8 @@ pub use engine_compat::{
     AttachmentCost, Feature, Features, LanguageFeature, Level, Limit, Limits, Location, Profile, Rule,
     UnknownName, Violation, fit_within, format_name,
 };
+#[doc(hidden)]
+pub use engine_device::Task;
 pub use engine_shader::{Lowering, Shader, ShaderError, ShaderStage, TypeLayout, VariantOptions, shader};
 pub use error::GpuError;
 pub use gpu::{Counters, Gpu};

@@ -205,6 +205,12 @@ pub(crate) struct EffectArgs {
     /// Anti-aliasing, of edges and of highlights: on is the preset's, edge is a filter, msaa is 4x MSAA, and temporal is TAA
     #[arg(long)]
     pub(crate) aa: Option<SmoothingName>,
+    /// Levels of detail [default: off]
+    #[arg(long)]
+    pub(crate) lod: Option<Switch>,
+    /// Occlusion culling [default: off]
+    #[arg(long)]
+    pub(crate) cull_hidden: Option<Switch>,
 }
 
 /// Declares the names that a flag takes, and what each stands for.

@@ -3,11 +3,11 @@
 use anyhow::{Context, Result, ensure};
 use engine_core::{
     prelude::*,
-    render::Smoothing,
     render::passes::{
         AmbientOcclusion, AntiAliasing, Bloom, DebugView, Fog, Shadows, SpecularAntiAliasing,
         TemporalAntiAliasing, ToneMap,
     },
+    render::{LevelsOfDetail, Smoothing},
     scene::{Bounds, Projection},
 };
 
@@ -283,6 +283,8 @@ impl Show {
         let renderer = engine.renderer_mut();
         ensure!((0.1..=2.0).contains(&args.scale), "--scale must be from 0.1 to 2");
         (renderer.path, renderer.scale) = (args.path.map(Into::into), args.scale);
+        renderer.levels_of_detail = (args.effects.lod == Some(Switch::On)).then(LevelsOfDetail::generated);
+        renderer.cull_hidden(args.effects.cull_hidden == Some(Switch::On));
         let curve = self.curve(engine.scene());
         // Bloom would change an unlit model's colours too.
         switch::<Bloom>(

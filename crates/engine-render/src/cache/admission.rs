@@ -2,19 +2,11 @@
 
 use std::rc::Rc;
 
-use engine_scene::{Layers, NodeId, Renderable};
+use engine_cull::{BatchId, Request};
+use engine_scene::NodeId;
 use rustc_hash::FxHashSet;
 
-use super::{Batch, BatchId, backlog::at, batches::Batches, materials::Materials, meshes::Meshes};
-
-/// What an object asks to be drawn with. Moving it seldom changes this.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Request {
-    pub(super) drawn: Renderable,
-    pub(super) is_mirrored: bool,
-    pub(super) layers: Layers,
-    pub(super) model: Option<NodeId>,
-}
+use super::{Batch, backlog::at, batches::Batches, materials::Materials, meshes::Meshes};
 
 #[derive(Clone, Copy, Default)]
 struct Seat {
@@ -88,6 +80,11 @@ impl Admission {
             seat.is_waiting
         });
         batches.tidy();
+    }
+
+    /// The batch that an object is in, or waits for.
+    pub(super) fn wanted(&self, slot: usize) -> Option<BatchId> {
+        self.seats.get(slot).and_then(|seat| seat.next.or(seat.shown))
     }
 
     pub(super) fn is_waiting(&self, slot: usize) -> bool {

@@ -20,6 +20,10 @@ impl Backlog {
         self.order.pop_front().inspect(|&slot| self.is_queued[slot] = false)
     }
 
+    pub(super) fn iter(&self) -> impl Iterator<Item = usize> {
+        self.order.iter().copied()
+    }
+
     pub(super) fn len(&self) -> usize {
         self.order.len()
     }
@@ -36,6 +40,11 @@ pub(crate) struct Allowance(pub(crate) u64);
 
 impl Allowance {
     pub(crate) const UNLIMITED: Self = Self(u64::MAX);
+
+    /// Nothing spends half of that.
+    pub(super) fn is_unlimited(&self) -> bool {
+        self.0 > u64::MAX / 2
+    }
 
     pub(super) fn is_spent(&self) -> bool {
         self.0 == 0

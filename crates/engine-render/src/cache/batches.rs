@@ -2,6 +2,7 @@
 
 use std::{cell::Cell, rc::Rc};
 
+use engine_cull::{BatchId, BatchTraits, Role};
 use engine_resources::{ColorWrites, Face, FrontFace, PipelineDesc, PrimitiveTopology};
 use engine_scene::{Layers, Sides, Topology};
 use rustc_hash::FxHashMap;
@@ -13,19 +14,10 @@ use super::{
     vertices::Attributes,
 };
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct BatchId(u32);
-
-impl BatchId {
-    pub(crate) fn index(self) -> usize {
-        self.0 as usize
-    }
-}
-
 pub(crate) struct Batch {
     pub(crate) mesh: Rc<GpuMesh>,
     pub(crate) shading: Rc<Shading>,
-    is_mirrored: bool,
+    pub(super) is_mirrored: bool,
     /// Whether the last warm-up found one of its pipelines still compiling.
     pub(crate) is_blocked: Cell<bool>,
 }
@@ -43,6 +35,27 @@ impl Batch {
 
     fn identity(&self) -> Identity {
         (Rc::as_ptr(&self.mesh), Rc::as_ptr(&self.shading), self.is_mirrored)
+    }
+
+    pub(super) fn traits(&self) -> BatchTraits {
+        let Self { mesh, shading, .. } = self;
+        let is_thin = mesh.topology != Topology::Triangles;
+        let can_be_hidden = !is_thin && shading.keeps_depth();
+        BatchTraits {
+            role: match shading {
+                _ if !shading.casts_shadow() => Role::SeeThrough,
+                _ if shading.is_sorted() => Role::SortedSolid,
+                _ => Role::Opaque,
+            },
+            has_levels: !mesh.levels.is_empty(),
+            is_thin,
+            displaces: shading.displaces(),
+            writes_depth: shading.writes_depth(),
+            can_be_hidden,
+            solid_sides: Some(shading.class.sides)
+                .filter(|&sides| can_be_hidden && sides != Sides::Back && shading.has_no_holes()),
+            weight: (mesh.indices.len() / 3).max(1).ilog2() as u8,
+        }
     }
 
     pub(crate) fn shares_pipeline_with(&self, other: &Self) -> bool {
@@ -139,6 +152,8 @@ struct BatchEntry {
     serial: u64,
     /// Those that any of its objects has been in.
     layers: Layers,
+    /// The first place in the order of those that have its kind and its shading, and of those that have its vertex buffers too.
+    ranks: [u32; 2],
     /// Whether its objects may be drawn.
     is_ready: bool,
 }
@@ -155,6 +170,8 @@ pub(crate) struct Batches {
     serials: u64,
     has_new: bool,
     unready: usize,
+    /// Whether a game's code may move the vertices of any.
+    pub(super) displaces: bool,
 }
 
 impl Batches {
@@ -183,6 +200,7 @@ impl Batches {
                 users: 0,
                 serial: self.serials,
                 layers,
+                ranks: [0; 2],
                 is_ready: false,
             });
             self.order.push(id);
@@ -204,14 +222,29 @@ impl Batches {
     pub(super) fn tidy(&mut self) {
         let freed_before = self.free.len();
         if std::mem::take(&mut self.has_new) {
-            let mut ranks = FxHashMap::default();
+            let mut firsts = FxHashMap::default();
             let mut keys = Vec::from_iter(self.order.iter().map(|&id| {
                 let BatchEntry { batch, serial, .. } = self.entry(id);
-                (batch.kind(), *ranks.entry(Rc::as_ptr(&batch.shading)).or_insert(*serial), *serial, id.0)
+                let mut first = |key: *const ()| *firsts.entry(key).or_insert(*serial);
+                let [shading, page] = [Rc::as_ptr(&batch.shading).cast(), batch.mesh.page()].map(&mut first);
+                (batch.kind(), shading, page, *serial, id.0)
             }));
             // They are in order but for the newest, which a stable sort is quick to find.
             keys.sort();
-            self.order = keys.into_iter().map(|(.., index)| BatchId(index)).collect();
+            let mut ranks = [0; 2];
+            for (place, key) in keys.iter().enumerate() {
+                let [shading, page] = ranks.map(|rank| &keys[rank as usize]);
+                let is_new = (&key.0, key.1) != (&shading.0, shading.1);
+                ranks = if is_new {
+                    [place as u32; 2]
+                } else if key.2 != page.2 {
+                    [ranks[0], place as u32]
+                } else {
+                    ranks
+                };
+                (self.order[place], self.entry_mut(BatchId(key.4)).ranks) = (BatchId(key.4), ranks);
+            }
+            self.displaces = self.order.iter().any(|&id| self.get(id).shading.displaces());
             self.mark_ready(|kind| kind.iter().any(|entry| entry.is_ready));
         }
         for id in self.unused.drain(..) {
@@ -273,6 +306,10 @@ impl Batches {
         [self.unready, self.order.len()]
     }
 
+    pub(crate) fn ranks(&self, id: BatchId) -> [u32; 2] {
+        self.entry(id).ranks
+    }
+
     pub(super) fn is_ready(&self, id: BatchId) -> bool {
         self.entry(id).is_ready
     }
@@ -280,10 +317,6 @@ impl Batches {
     /// One more than the highest index.
     pub(crate) fn room(&self) -> usize {
         self.entries.len()
-    }
-
-    pub(crate) fn in_drawing_order(&self) -> &[BatchId] {
-        &self.order
     }
 
     pub(crate) fn get(&self, id: BatchId) -> &Rc<Batch> {

@@ -30,16 +30,18 @@ pub(super) fn options(material: &Material, is_partly_solid: bool, scene: &Scene,
         is_partly_solid,
         alpha != AlphaUse::Data,
         matches!(alpha, AlphaUse::Cutoff(_)),
-        base.is_some_and(|slot| {
-            slot.sampling.mips.is_some()
-                && textures.get(slot.texture).is_some_and(|texture| texture.mips() > 1)
-        }),
+        base.is_some_and(|slot| slot.sampling.mips.is_some() && textures.mips(slot.texture) > Some(1)),
         matches!(texels, Some(Texels::Blocks { format: BlockFormat::Bc1Rgb, .. })),
     ];
     options.into_iter().rfold(0.0, |bits, is_on| bits * 2.0 + f32::from(is_on))
 }
 
-pub(super) fn record(material: &Material, kept: &[(TextureRole, &TextureSlot)], options: f32) -> Vec<Vec4> {
+pub(super) fn record(
+    material: &Material,
+    kept: &[(TextureRole, &TextureSlot)],
+    textures: &Textures,
+    options: f32,
+) -> Vec<Vec4> {
     let parameters =
         material.custom.iter().flat_map(|custom| custom.parameters.values()).map(|value| value.numbers().0);
     let reflectance = ((material.ior - 1.0) / (material.ior + 1.0)).powi(2) * material.specular_color;
@@ -70,7 +72,11 @@ pub(super) fn record(material: &Material, kept: &[(TextureRole, &TextureSlot)], 
     let length = numbers.len()
         - if LayerSet::of(material).has_any(Layer::IN_LONG_RECORD) { 0 } else { Layer::IN_LONG_RECORD.len() };
     let transforms = kept.iter().flat_map(|(_, slot)| {
-        [0, 1].map(|row| Mat3::from(slot.transform).row(row).extend(f32::from(slot.uv_set as u8)))
+        let (rows, layer) = (
+            Mat3::from(slot.transform).transpose(),
+            textures.shelf(slot.texture).map_or(0, |(_, layer)| layer),
+        );
+        [rows.x_axis.extend(f32::from(slot.uv_set as u8)), rows.y_axis.extend(layer as f32)]
     });
     parameters.chain(numbers.into_iter().take(length)).chain(transforms).collect()
 }

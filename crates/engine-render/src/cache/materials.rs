@@ -2,6 +2,7 @@
 
 use std::{ops::Range, rc::Rc};
 
+use engine_cull::MaterialFacts;
 use engine_resources::Gpu;
 use engine_scene::{Material, MaterialId, Revision, Scene};
 use rustc_hash::FxHashMap;
@@ -17,16 +18,6 @@ use crate::{Needs, Result};
 
 /// What a material costs, as bytes of an allowance.
 const MATERIAL_BYTES: u64 = 8 << 10;
-
-/// What placing an object needs of its material. Unlike a shading, threads can share it.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct MaterialFacts {
-    /// Where its numbers start, after any parameters.
-    pub(super) texel: u32,
-    /// How far it may move a vertex.
-    pub(super) reach: f32,
-    pub(super) has_solid_part: bool,
-}
 
 /// What all the materials that a scene has ever had ask of a view, so that neither turning nor removing one changes
 /// the view's output, which would compile every pipeline again.
@@ -135,7 +126,7 @@ impl Materials {
             return Ok(());
         }
         let (mut kept, room) = wanted_textures(material);
-        kept.retain(|(_, slot)| textures.get(slot.texture).is_some());
+        kept.retain(|(_, slot)| textures.mips(slot.texture).is_some());
         let lost: Vec<_> = kept.drain(room.min(kept.len())..).map(|(role, _)| role).collect();
         let entry = self.distinct_shadings.entry(Rc::new(Shading::of(gpu, material, &kept, textures)?));
         let (shading, users) = (entry.key().clone(), entry.or_default());
@@ -156,7 +147,10 @@ impl Materials {
             .map_or((None, 0..0), |earlier| (Some(earlier.shading), earlier.place));
         earlier.iter().for_each(|earlier| self.release(earlier));
         let has_solid_part = shading.can_be_solid() && has_solid_part(material);
-        heap.store(&mut place, &record(material, &kept, options(material, has_solid_part, scene, textures)));
+        heap.store(
+            &mut place,
+            &record(material, &kept, textures, options(material, has_solid_part, scene, textures)),
+        );
         let (parameters, reach) =
             material.custom.as_ref().map_or((0, 0.0), |custom| (custom.parameters.len(), custom.reach.abs()));
         let facts = MaterialFacts { texel: place.start + parameters as u32, reach, has_solid_part };

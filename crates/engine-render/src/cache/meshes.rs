@@ -3,15 +3,17 @@
 use std::{ops::Range, rc::Rc, sync::Arc};
 
 use engine_resources::Gpu;
-use engine_scene::{Mesh, MeshId, Revision, Scene};
+use engine_scene::{DetailLevel, Mesh, MeshId, Revision, Scene};
 
 use super::{
     backlog::{Allowance, Backlog, at},
+    bundles::may_be_bundled,
     heap::Heap,
+    levels::Levels,
     pages::{GpuMesh, Pages, Writes, stored_indices},
     vertices::morph_texels,
 };
-use crate::Result;
+use crate::{LevelsOfDetail, Result};
 
 /// What placing a mesh costs, and packing a vertex or an index, as bytes of an allowance.
 const MESH_BYTES: u64 = 8 << 10;
@@ -24,6 +26,8 @@ struct ResidentMesh {
     placed: Option<Rc<GpuMesh>>,
     /// Its morph targets' texels in `object_data`.
     morphs: Range<u32>,
+    /// If it may join a bundle, which copies their indices.
+    levels: Option<Arc<[DetailLevel]>>,
 }
 
 /// A mesh that has its place, while that is filled.
@@ -31,6 +35,8 @@ struct MeshUpload {
     resident: ResidentMesh,
     source: Arc<Mesh>,
     morph_starts: Vec<u32>,
+    /// Unless they are just the mesh's own.
+    all_indices: Option<Vec<u32>>,
     vertices: usize,
     indices: usize,
 }
@@ -39,7 +45,8 @@ impl MeshUpload {
     /// Returns whether it is done.
     fn advance(&mut self, writes: &mut Writes, allowance: &mut Allowance) -> Result<bool> {
         let Some(placed) = &self.resident.placed else { return Ok(true) };
-        let (vertices, indices) = (self.source.positions().len(), stored_indices(&self.source));
+        let (vertices, indices) =
+            (self.source.positions().len(), self.all_indices.as_deref().unwrap_or(self.source.indices()));
         if self.vertices < vertices {
             let end = self.vertices + allowance.take(vertices - self.vertices, VERTEX_BYTES);
             let streams = placed.attributes.interleave(&self.source, &self.morph_starts, self.vertices..end);
@@ -59,6 +66,8 @@ pub(super) struct Meshes {
     pages: Pages,
     resident: Vec<Option<ResidentMesh>>,
     backlog: Backlog,
+    /// By slot, for those of the backlog.
+    levels: Vec<Option<Levels>>,
     begun: Option<MeshUpload>,
     /// The slots to which the last sync gave a mesh, or another one.
     pub(super) arrived: Vec<usize>,
@@ -71,6 +80,11 @@ impl Meshes {
 
     pub(super) fn get(&self, id: MeshId) -> Option<&Rc<GpuMesh>> {
         self.resident(id)?.placed.as_ref()
+    }
+
+    /// Those of a mesh that may join a bundle.
+    pub(super) fn levels(&self, id: MeshId) -> Option<&[DetailLevel]> {
+        self.resident(id)?.levels.as_deref()
     }
 
     pub(super) fn is_on_its_way(&self, id: MeshId) -> bool {
@@ -88,7 +102,7 @@ impl Meshes {
         scene: &Scene,
         heap: &mut Heap,
         after: Revision,
-        allowance: &mut Allowance,
+        (allowance, lod): (&mut Allowance, Option<LevelsOfDetail>),
     ) -> Result<()> {
         let (table, mut writes) = (scene.mesh_table(), Writes::new(gpu));
         self.arrived.clear();
@@ -101,8 +115,8 @@ impl Meshes {
                 placed.iter().for_each(|placed| self.pages.free(placed));
             }
             match table.at(slot).zip(earlier) {
-                Some((source @ (id, _), earlier)) if earlier.id == id => {
-                    let mut upload = self.begin(gpu, source, heap)?;
+                Some((source @ (id, mesh), earlier)) if earlier.id == id => {
+                    let mut upload = self.begin(gpu, source, Levels::given(mesh, lod), heap)?;
                     upload.advance(&mut writes, &mut { Allowance::UNLIMITED })?;
                     // In the same place, it keeps its batches.
                     let placed = if earlier.placed == upload.resident.placed {
@@ -110,19 +124,30 @@ impl Meshes {
                     } else {
                         upload.resident.placed
                     };
-                    self.settle(ResidentMesh { placed, ..upload.resident });
+                    // One that changes would change its bundle each time.
+                    self.settle(ResidentMesh { placed, levels: None, ..upload.resident });
                 }
-                _ => table.at(slot).into_iter().for_each(|_| self.backlog.push(slot)),
+                _ => {
+                    *at(&mut self.levels, slot) =
+                        table.at(slot).map(|(_, mesh)| Levels::begin(gpu, mesh, lod));
+                    table.at(slot).into_iter().for_each(|_| self.backlog.push(slot));
+                }
             }
         }
         while !allowance.is_spent() {
             let mut upload = match self.begun.take() {
                 Some(upload) => upload,
                 None => {
-                    let Some(slot) = self.backlog.pop() else { break };
-                    let Some(source) = table.at(slot) else { continue };
+                    let Some(slot) = self.backlog.iter().next() else { break };
+                    let Some((source, levels)) = table.at(slot).zip(self.levels[slot].as_mut()) else {
+                        self.backlog.pop();
+                        continue;
+                    };
+                    let Some(levels) = levels.advance(source.1, allowance) else { break };
+                    self.backlog.pop();
+                    self.levels[slot] = None;
                     allowance.spend(MESH_BYTES);
-                    self.begin(gpu, source, heap)?
+                    self.begin(gpu, source, levels, heap)?
                 }
             };
             if upload.advance(&mut writes, allowance)? {
@@ -139,9 +164,10 @@ impl Meshes {
         &mut self,
         gpu: &Gpu,
         (id, source): (MeshId, &Arc<Mesh>),
+        levels: Arc<[DetailLevel]>,
         heap: &mut Heap,
     ) -> Result<MeshUpload> {
-        let placed = match self.pages.place(gpu, source) {
+        let placed = match self.pages.place(gpu, source, &levels) {
             Ok(placed) => Some(Rc::new(placed)),
             Err(error) if gpu.device().is_lost() => return Err(error),
             Err(error) => {
@@ -159,7 +185,8 @@ impl Meshes {
         heap.store(&mut morphs, &texels);
         let morph_starts = starts.into_iter().map(|start| start + morphs.start).collect();
         Ok(MeshUpload {
-            resident: ResidentMesh { id, placed, morphs },
+            all_indices: stored_indices(source, &levels),
+            resident: ResidentMesh { id, placed, morphs, levels: may_be_bundled(source).then_some(levels) },
             source: source.clone(),
             morph_starts,
             vertices: 0,

@@ -5,11 +5,13 @@ mod albedo_table;
 mod alpha_use;
 mod backlog;
 mod batches;
+mod bundles;
 mod custom_code;
 mod environment;
 mod free_ranges;
 mod heap;
 mod layers;
+mod levels;
 mod material_record;
 mod materials;
 mod meshes;
@@ -20,6 +22,7 @@ pub(crate) mod prefilter;
 mod probes;
 mod records;
 mod shading;
+mod shelves;
 mod texels;
 mod texture_budget;
 mod texture_upload;
@@ -29,7 +32,8 @@ mod vertices;
 use std::cell::{Cell, OnceCell};
 
 pub(crate) use backlog::Allowance;
-pub(crate) use batches::{Batch, BatchId, Batches, Detail, Part};
+pub(crate) use batches::{Batch, Detail, Part};
+pub(crate) use bundles::Bundle;
 use engine_resources::{Encoder, Gpu, Resource, SamplerDesc, Texture};
 use engine_scene::{EnvironmentMap, Revision, Scene, SceneId, TextureId};
 pub(crate) use environment::GpuEnvironment;
@@ -37,7 +41,7 @@ use glam::DVec3;
 pub(crate) use materials::MaterialNeeds;
 use objects::GpuObjects;
 
-use crate::Result;
+use crate::{LevelsOfDetail, Result};
 
 pub(crate) struct SceneCache {
     pub(crate) scene: SceneId,
@@ -45,6 +49,8 @@ pub(crate) struct SceneCache {
     pub(crate) is_whole: bool,
     /// Whether a sync leaves the records of the one before, for motion vectors.
     pub(crate) keeps_previous: bool,
+    /// A cache holds the levels of one simplifier, or none.
+    pub(crate) lod: Option<LevelsOfDetail>,
     synced: Revision,
     origin: DVec3,
     /// How often materials or textures have changed, or one of the textures was handed out to be drawn to.
@@ -69,6 +75,7 @@ impl SceneCache {
             scene,
             is_whole: true,
             keeps_previous: false,
+            lod: None,
             synced: Revision::default(),
             origin: DVec3::ZERO,
             surface_edits: Cell::new(0),
@@ -99,7 +106,7 @@ impl SceneCache {
         let (mut encoder, heap) = (None::<Encoder>, &mut self.object_data);
         // Materials are cheap, and tell which pipelines are needed, so they are not kept waiting by what else is new.
         let mut for_materials = Allowance(allowance.0 / 2 + 1);
-        self.meshes.sync(gpu, scene, heap, after, &mut allowance)?;
+        self.meshes.sync(gpu, scene, heap, after, (&mut allowance, self.lod))?;
         self.textures.sync((gpu, &mut encoder), scene, after, (&mut allowance, memory))?;
         self.materials.sync(gpu, scene, (&self.textures, heap), after, &mut for_materials)?;
         let mut edits = scene.material_table().changed(after).chain(scene.texture_table().changed(after));
@@ -112,9 +119,11 @@ impl SceneCache {
             meshes: &self.meshes,
             materials: &self.materials,
             node_records: &self.node_records,
+            has_shifted: std::mem::replace(&mut self.origin, scene.origin()) != scene.origin(),
+            keeps_previous: self.keeps_previous,
+            is_graded: self.lod.is_some(),
         };
-        let has_shifted = std::mem::replace(&mut self.origin, scene.origin()) != scene.origin();
-        self.objects.sync(gpu, &parts, after, (has_shifted, self.keeps_previous))?;
+        self.objects.sync(gpu, &parts, after, &mut allowance)?;
         self.probes.sync(gpu, scene)?;
         self.sync_environment(
             gpu,
@@ -158,9 +167,9 @@ impl SceneCache {
         }
     }
 
-    /// How many meshes, textures and materials are still to be uploaded.
+    /// How many meshes, textures, materials and bundles are still to be uploaded.
     pub(crate) fn assets_left(&self) -> usize {
-        self.meshes.left() + self.textures.left() + self.materials.left()
+        self.meshes.left() + self.textures.left() + self.materials.left() + self.objects.bundles_left()
     }
 
     pub(crate) fn material_needs(&self) -> MaterialNeeds {

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use engine_scene::{Appearance, NodeId, Revision, Scene};
+use engine_cull::rows_of;
+use engine_scene::{Appearance, NodeId, Object, Revision, Scene};
 use glam::Vec4;
 use rustc_hash::FxHashMap;
 
 use super::heap::Heap;
-use crate::shader_layout::rows_of;
 
 /// By slot.
 #[derive(Default)]
@@ -47,14 +47,12 @@ impl NodeRecords {
         Self { poses: Places::default(), skins: Places::default(), appearances: Places::default(), defaults }
     }
 
-    #[inline]
-    pub(super) fn pose_texel(&self, owner: Option<NodeId>) -> u32 {
-        self.poses.start(owner.map(NodeId::slot)).unwrap_or(self.defaults.start)
-    }
-
-    #[inline]
-    pub(super) fn appearance_texel(&self, owner: Option<NodeId>) -> u32 {
-        self.appearances.start(owner.map(NodeId::slot)).unwrap_or(self.defaults.start + 1)
+    /// Where an object's pose and its appearance start.
+    pub(super) fn texels_of(&self, object: &Object) -> [u32; 2] {
+        [
+            self.poses.start(object.pose.map(NodeId::slot)).unwrap_or(self.defaults.start),
+            self.appearances.start(object.appearance.map(NodeId::slot)).unwrap_or(self.defaults.start + 1),
+        ]
     }
 
     /// A record moves only when its length changes, and the scene then stamps what refers to it too.
@@ -66,7 +64,7 @@ impl NodeRecords {
         let mut record = Vec::new();
         for (slot, joints) in scene.changed_skins(after) {
             record.clear();
-            record.extend(joints.iter().copied().flat_map(rows_of));
+            record.extend(joints.iter().flat_map(rows_of));
             self.skins.store(slot, &record, heap);
         }
         for (slot, pose) in scene.changed_poses(after) {

@@ -1,10 +1,11 @@
 //! Meshes share a few large buffers. Indices are rebased on upload, since a base vertex is not portable.
 
-use std::{borrow::Cow, ops::Range, rc::Rc};
+use std::{cell::OnceCell, ops::Range, rc::Rc};
 
 use bytemuck::cast_slice;
+use engine_cull::Grade;
 use engine_resources::{Buffer, BufferUsages, Gpu, IndexFormat, Limit};
-use engine_scene::{Mesh, Sides, Topology};
+use engine_scene::{DetailLevel, Mesh, Sides, Topology};
 
 use super::{free_ranges::FreeRanges, vertices::Attributes};
 use crate::Result;
@@ -21,33 +22,47 @@ pub(crate) struct PageBuffers {
     pub(crate) streams: Vec<Buffer>,
     pub(crate) indices: Buffer,
     pub(crate) index_format: IndexFormat,
+    /// For each vertex, the slot of the object that draws it in a bundle. The page's bundles share it.
+    pub(crate) owners: Rc<OnceCell<Buffer>>,
 }
 
 #[derive(Clone, PartialEq)]
 pub(crate) struct GpuMesh {
     pub(crate) attributes: Attributes,
     pub(crate) buffers: Rc<PageBuffers>,
-    indices: Range<u32>,
+    pub(super) indices: Range<u32>,
     /// The same triangles in the order that suits their back faces. Most meshes have no other.
     back_indices: Range<u32>,
+    /// Coarser ones, each with the finest grade that it serves.
+    pub(super) levels: Vec<(Grade, Range<u32>)>,
     /// If so, no face of it covers another.
     pub(super) is_flat: bool,
-    vertices: Range<u32>,
+    /// All of its indices. It is an even count, since a write is of whole words.
+    index_room: Range<u32>,
+    pub(super) vertices: Range<u32>,
     pub(super) topology: Topology,
 }
 
-/// Those of a layered mesh are followed by the same triangles in reverse.
-pub(super) fn stored_indices(mesh: &Mesh) -> Cow<'_, [u32]> {
-    let (all, triangles) = (mesh.indices(), mesh.indices().chunks(3));
-    if mesh.is_layered() {
-        all.iter().chain(triangles.rev().flatten()).copied().collect()
-    } else {
-        all.into()
-    }
+/// Those of a layered mesh are followed by the same triangles in reverse, and any by its levels. Most have only their own.
+pub(super) fn stored_indices(mesh: &Mesh, levels: &[DetailLevel]) -> Option<Vec<u32>> {
+    let mut all = (mesh.is_layered() || !levels.is_empty()).then(|| mesh.indices().to_vec())?;
+    mesh.indices()
+        .chunks(3)
+        .rev()
+        .take_while(|_| mesh.is_layered())
+        .for_each(|triangle| all.extend_from_slice(triangle));
+    levels.iter().for_each(|level| all.extend_from_slice(&level.indices));
+    Some(all)
 }
 
-fn stored_count(mesh: &Mesh) -> usize {
+fn stored_count(mesh: &Mesh, levels: &[DetailLevel]) -> usize {
     mesh.indices().len() * (1 + usize::from(mesh.is_layered()))
+        + levels.iter().map(|level| level.indices.len()).sum::<usize>()
+}
+
+/// The finest that allows a level's error. The very finest is always the mesh itself.
+pub(super) fn grade_of(mesh: &Mesh, level: &DetailLevel) -> Option<Grade> {
+    Grade::all().skip(1).find(|grade| grade.error() * mesh.bounds().sphere().1 >= level.error)
 }
 
 fn is_flat(mesh: &Mesh) -> bool {
@@ -63,9 +78,37 @@ impl GpuMesh {
         if sides == Sides::Back { &self.back_indices } else { &self.indices }.clone()
     }
 
-    /// An even count, since a write is of whole words.
-    fn index_room(&self) -> Range<u32> {
-        self.indices.start..self.back_indices.end.next_multiple_of(2)
+    /// The coarsest level that serves a grade, and the finest grade that it serves.
+    pub(crate) fn level(&self, grade: Grade) -> Option<&(Grade, Range<u32>)> {
+        self.levels.iter().rfind(|level| level.0 <= grade)
+    }
+
+    /// What tells its vertex buffers from others.
+    pub(super) fn page(&self) -> *const () {
+        Rc::as_ptr(&self.buffers.owners).cast()
+    }
+
+    /// One that draws other indices of its page, whose vertices name their objects.
+    pub(super) fn bundle(
+        &self,
+        indices: Buffer,
+        whole: Range<u32>,
+        levels: Vec<(Grade, Range<u32>)>,
+    ) -> Self {
+        let PageBuffers { streams, index_format, owners, .. } = &*self.buffers;
+        Self {
+            attributes: self.attributes.bundled(),
+            buffers: Rc::new(PageBuffers {
+                streams: streams.clone(),
+                indices,
+                index_format: *index_format,
+                owners: owners.clone(),
+            }),
+            indices: whole.clone(),
+            back_indices: whole,
+            levels,
+            ..self.clone()
+        }
     }
 
     pub(super) fn write_vertices(
@@ -79,6 +122,33 @@ impl GpuMesh {
         streams.try_for_each(|(lane, ((buffer, layout), words))| {
             writes.add(lane + 1, buffer, first * layout.stride(), cast_slice(words))
         })
+    }
+
+    /// Names the object that its vertices belong to in a bundle.
+    pub(super) fn write_owner(&self, writes: &mut Writes, slot: u32) -> Result<()> {
+        let PageBuffers { streams, owners, .. } = &*self.buffers;
+        let buffer = match owners.get() {
+            Some(buffer) => buffer,
+            None => {
+                let vertices = self
+                    .attributes
+                    .layouts()
+                    .zip(streams)
+                    .map(|(layout, stream)| stream.size() / layout.stride());
+                let made = writes.gpu.buffer(
+                    "mesh owners",
+                    BufferUsages::VERTEX,
+                    4 * vertices.max().unwrap_or(1),
+                )?;
+                owners.get_or_init(|| made)
+            }
+        };
+        writes.add(
+            3,
+            buffer,
+            4 * u64::from(self.vertices.start),
+            cast_slice(&vec![slot; self.vertices.len()]),
+        )
     }
 
     /// `first` is even, and so is their count, unless they are the last.
@@ -102,8 +172,8 @@ impl GpuMesh {
 /// Joins the writes of meshes that lie side by side, since each write has a fixed cost.
 pub(super) struct Writes<'g> {
     gpu: &'g Gpu,
-    /// For the indices and for each stream: a buffer, an offset, and what is to be written there.
-    lanes: [Option<(Buffer, u64, Vec<u8>)>; 3],
+    /// For the indices, each stream and the owners: a buffer, an offset, and what is to be written there.
+    lanes: [Option<(Buffer, u64, Vec<u8>)>; 4],
 }
 
 impl<'g> Writes<'g> {
@@ -143,13 +213,21 @@ struct Page {
 }
 
 impl Page {
-    fn new(gpu: &Gpu, attributes: Attributes, earlier_pages: usize, mesh: &Mesh) -> Result<Self> {
+    fn new(
+        gpu: &Gpu,
+        attributes: Attributes,
+        earlier_pages: usize,
+        mesh: &Mesh,
+        levels: &[DetailLevel],
+    ) -> Result<Self> {
+        // Levels about double a mesh's indices.
+        let indices_per_vertex = INDICES_PER_VERTEX * if levels.is_empty() { 1 } else { 2 };
         let widest =
-            attributes.layouts().map(|layout| layout.stride()).fold(INDICES_PER_VERTEX * 4, u64::max);
+            attributes.layouts().map(|layout| layout.stride()).fold(indices_per_vertex * 4, u64::max);
         let usual = PAGE_VERTICES[earlier_pages.min(PAGE_VERTICES.len() - 1)]
             .min(gpu.profile().limit(Limit::BufferSize) / widest);
         let vertices = usual.max(mesh.positions().len() as u64);
-        let indices = (usual * INDICES_PER_VERTEX).max(stored_count(mesh) as u64).next_multiple_of(2);
+        let indices = (usual * indices_per_vertex).max(stored_count(mesh, levels) as u64).next_multiple_of(2);
         // WebGL2 takes the highest index for the end of a strip.
         let index_format =
             if vertices <= u16::MAX.into() { IndexFormat::Uint16 } else { IndexFormat::Uint32 };
@@ -164,6 +242,7 @@ impl Page {
                 indices * u64::from(index_format.byte_size()),
             )?,
             index_format,
+            owners: Rc::default(),
         };
         Ok(Self {
             attributes,
@@ -173,19 +252,27 @@ impl Page {
         })
     }
 
-    fn allocate(&mut self, mesh: &Mesh) -> Option<GpuMesh> {
+    fn allocate(&mut self, mesh: &Mesh, levels: &[DetailLevel]) -> Option<GpuMesh> {
         let (vertices, count) =
-            (self.vertices.take(mesh.positions().len() as u32)?, stored_count(mesh) as u32);
+            (self.vertices.take(mesh.positions().len() as u32)?, stored_count(mesh, levels) as u32);
         let Some(room) = self.indices.take(count.next_multiple_of(2)) else {
             self.vertices.give_back(vertices);
             return None;
         };
-        let (own, end) = (mesh.indices().len() as u32, room.start + count);
+        let (own, end) = (mesh.indices().len() as u32, room.start + stored_count(mesh, &[]) as u32);
+        let mut next = end;
+        let placed = levels.iter().filter_map(|level| {
+            let start = next;
+            next += level.indices.len() as u32;
+            Some((grade_of(mesh, level)?, start..next))
+        });
         Some(GpuMesh {
             attributes: self.attributes,
             buffers: self.buffers.clone(),
             indices: room.start..room.start + own,
             back_indices: end - own..end,
+            levels: placed.collect(),
+            index_room: room,
             is_flat: is_flat(mesh),
             vertices,
             topology: mesh.topology(),
@@ -197,26 +284,26 @@ impl Page {
 pub(super) struct Pages(Vec<Page>);
 
 impl Pages {
-    pub(super) fn place(&mut self, gpu: &Gpu, mesh: &Mesh) -> Result<GpuMesh> {
+    pub(super) fn place(&mut self, gpu: &Gpu, mesh: &Mesh, levels: &[DetailLevel]) -> Result<GpuMesh> {
         let attributes = Attributes::of(mesh);
         loop {
             if let Some(placed) = self
                 .0
                 .iter_mut()
                 .filter(|page| page.attributes == attributes)
-                .find_map(|page| page.allocate(mesh))
+                .find_map(|page| page.allocate(mesh, levels))
             {
                 return Ok(placed);
             }
             let earlier_pages = self.0.iter().filter(|page| page.attributes == attributes).count();
-            self.0.push(Page::new(gpu, attributes, earlier_pages, mesh)?);
+            self.0.push(Page::new(gpu, attributes, earlier_pages, mesh, levels)?);
         }
     }
 
     pub(super) fn free(&mut self, mesh: &GpuMesh) {
-        if let Some(page) = self.0.iter_mut().find(|page| page.buffers == mesh.buffers) {
+        if let Some(page) = self.0.iter_mut().find(|page| Rc::ptr_eq(&page.buffers, &mesh.buffers)) {
             page.vertices.give_back(mesh.vertices.clone());
-            page.indices.give_back(mesh.index_room());
+            page.indices.give_back(mesh.index_room.clone());
         }
     }
 

@@ -3,16 +3,14 @@
 use std::cell::Cell;
 
 use bytemuck::{Pod, Zeroable};
+use engine_cull::{Frustum, rows_of};
 use engine_resources::{Attachment, Encoder, Gpu, Texture, TextureDesc, TextureFormat};
 use engine_scene::{Bounds, Camera, NodeId, Probe, Revision, Scene, Transform, ViewCamera};
 use glam::{Affine3A, Quat, Vec3, Vec4};
 
 use super::{albedo_table, prefilter};
-use crate::{Result, cull::Frustum};
-use crate::{
-    order::{greatest_first, sort_by_rank},
-    shader_layout::rows_of,
-};
+use crate::Result;
+use crate::order::{greatest_first, sort_by_rank};
 
 /// The length of `list` in the shader.
 const MAX_PROBES: usize = 64;
@@ -195,7 +193,7 @@ impl Probes {
             let fade_rate = (reach(&placed.probe) - 1.0).max(Vec3::splat(1e-4)).recip().extend(0.0);
             let to_relative = Affine3A::from_translation(-eye) * placed.to_world;
             *record = ProbeRecord {
-                rows: rows_of(to_relative.inverse()),
+                rows: rows_of(&to_relative.inverse()),
                 center: to_relative.translation.into(),
                 layer,
                 fade_rate,

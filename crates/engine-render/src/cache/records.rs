@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use bytemuck::Pod;
+use engine_cull::append;
 use engine_resources::{Buffer, BufferUsages, Gpu, Limit};
 
 use crate::{Result, order::sort_by_rank};
@@ -19,15 +20,6 @@ pub(super) struct Records<T> {
     changed: Vec<Range<usize>>,
     /// The buffer as it was before the last upload, and the ranges in which that changed it.
     previous: Option<(Buffer, Vec<Range<usize>>)>,
-}
-
-/// Adds a range to a list, as part of the last if it follows that.
-#[inline]
-pub(super) fn append(ranges: &mut Vec<Range<usize>>, range: Range<usize>) {
-    match ranges.last_mut() {
-        Some(last) if last.end == range.start => last.end = range.end,
-        _ => ranges.push(range),
-    }
 }
 
 impl<T: Pod> Records<T> {

@@ -11,6 +11,7 @@ use engine_scene::{AlphaMode, Filter, Material, Sampling, Sides, TextureRole, Te
 use super::{
     custom_code::Code,
     layers::{Layer, LayerSet},
+    shelves::may_be_shelved,
     textures::Textures,
 };
 use crate::{Needs, Result};
@@ -63,6 +64,8 @@ pub(crate) struct Class {
     writes_depth: bool,
     is_biased: bool,
     has_packed_occlusion: bool,
+    /// Whether its textures are layers of arrays.
+    is_shelved: bool,
     /// A bit for each role.
     textures: u32,
     /// The hash of its custom code, or 0.
@@ -117,10 +120,17 @@ impl Shading {
             .map(|&(role, slot)| ([1, 2].map(|part| Cow::from(TEXTURE_NAMES[role as usize][part])), slot));
         let custom = material.custom.iter().flat_map(|custom| &custom.textures);
         let mut bindings = Vec::new();
+        let is_shelved = !kept.is_empty()
+            && may_be_shelved(material)
+            && kept.iter().all(|(_, slot)| textures.shelf(slot.texture).is_some());
         for ([texture_name, sampler_name], slot) in standard.chain(
             custom.map(|(name, slot)| ([name.clone(), format!("{name}_sampler")].map(Cow::from), slot)),
         ) {
-            bindings.push((texture_name, textures.or_white(gpu, slot.texture)?.into()));
+            let texture = match textures.shelf(slot.texture).filter(|_| is_shelved) {
+                Some((array, _)) => array,
+                None => textures.or_white(gpu, slot.texture)?,
+            };
+            bindings.push((texture_name, texture.into()));
             bindings.push((sampler_name, gpu.sampler(sampler_desc(slot.sampling))?.into()));
         }
         let alpha = match material.alpha_mode {
@@ -139,6 +149,7 @@ impl Shading {
             tests_depth: material.depth_test,
             writes_depth: material.depth_write.unwrap_or(alpha <= Alpha::Masked),
             has_packed_occlusion: has_packed_occlusion(material),
+            is_shelved,
             is_biased: material.depth_bias != 0.0,
             textures: kept.iter().map(|&(role, _)| 1 << role as u32).sum(),
             code: code.as_ref().map_or(0, Code::fingerprint),
@@ -151,6 +162,7 @@ impl Shading {
     /// Whether all that its shader reads lies within the other's record.
     pub(super) fn can_read_record_of(&self, other: &Self) -> bool {
         self.class.textures.count_ones() <= other.class.textures.count_ones()
+            && !self.class.is_shelved
             && self.has_long_record() == other.has_long_record()
             && self.code.as_ref().is_none_or(|_| self.code == other.code)
     }
@@ -174,6 +186,16 @@ impl Shading {
 
     pub(crate) fn displaces(&self) -> bool {
         self.code.as_ref().is_some_and(|code| code.has_displace)
+    }
+
+    /// Whether it is opaque, and leaves vertices where they are.
+    pub(super) fn keeps_depth(&self) -> bool {
+        !self.is_sorted() && !self.displaces() && !self.class.is_biased
+    }
+
+    /// A game's own code may discard.
+    pub(super) fn has_no_holes(&self) -> bool {
+        !self.is_masked() && self.code.is_none()
     }
 
     pub(crate) fn reads_snapshot(&self) -> bool {
@@ -230,6 +252,7 @@ impl Shading {
             ("long_record", self.has_long_record()),
             ("depth_biased", class.is_biased),
             ("packed_occlusion", class.has_packed_occlusion),
+            ("shelved", class.is_shelved),
         ];
         let textures =
             (0..).zip(TEXTURE_NAMES).map(|(bit, [flag, ..])| (flag, class.textures >> bit & 1 == 1));

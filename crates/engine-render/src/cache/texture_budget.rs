@@ -37,12 +37,16 @@ impl TextureBudget {
         desc_at(gpu, source, self.side)
     }
 
+    /// Of an array, one layer counts.
     pub(super) fn count(&mut self, made: &Texture) {
-        self.held += made.desc().bytes();
+        self.held += made.desc().bytes() / u64::from(made.layers());
     }
 
-    pub(super) fn retire(&mut self, texture: Option<Texture>) {
-        self.retired.extend(texture);
+    pub(super) fn retire(&mut self, texture: Texture) {
+        match texture.layers() {
+            1 => self.retired.push(texture),
+            layers => self.held -= texture.desc().bytes() / u64::from(layers),
+        }
     }
 
     /// Returns whether the side has changed.

@@ -1,6 +1,6 @@
 //! Fills one texture, over as many frames as its allowance needs.
 
-use engine_resources::{Encoder, Gpu, GpuError, Texture};
+use engine_resources::{Encoder, Gpu, GpuError, Texture, TextureDesc};
 use engine_scene::{Image, Texels};
 
 use super::{
@@ -21,6 +21,8 @@ const WEIGHTED_BYTES: u64 = 8;
 
 pub(super) struct TextureUpload {
     pub(super) texture: Texture,
+    /// If `texture` is an array that it shares.
+    pub(super) layer: Option<u32>,
     pub(super) alpha: AlphaUse,
     image: Image,
     mip: u32,
@@ -28,8 +30,18 @@ pub(super) struct TextureUpload {
 }
 
 impl TextureUpload {
-    pub(super) fn new(texture: Texture, image: Image, alpha: AlphaUse) -> Self {
-        Self { texture, alpha, image, mip: 0, row: 0 }
+    pub(super) fn new((texture, layer): (Texture, Option<u32>), image: Image, alpha: AlphaUse) -> Self {
+        Self { texture, layer, alpha, image, mip: 0, row: 0 }
+    }
+
+    /// A texture with what its layer holds. Compat binds an array only as one.
+    pub(super) fn on_its_own(&self, gpu: &Gpu) -> Result<Texture> {
+        let (array, label) = (&self.texture, "scene texture");
+        let texture = gpu.texture(
+            &TextureDesc::d2(label, array.format(), array.width(), array.height()).mips(array.mips()),
+        )?;
+        let mut upload = Self::new((texture, Some(0)), self.image.clone(), self.alpha);
+        upload.advance(gpu, &mut None, &mut { Allowance::UNLIMITED }, true).map(|_| upload.texture)
     }
 
     fn written_mips(&self) -> u32 {
@@ -38,7 +50,7 @@ impl TextureUpload {
         match self.image.texels() {
             Texels::Drawn => 0,
             Texels::Blocks { .. } => self.texture.mips(),
-            _ if is_small => self.texture.mips(),
+            _ if is_small || self.layer.is_some() => self.texture.mips(),
             _ => 1,
         }
     }
@@ -77,7 +89,7 @@ impl TextureUpload {
             let end = height.min(self.row + count * side);
             write_rows(
                 gpu,
-                (texture.region(), texture.desc()),
+                (texture.region().layer(self.layer.unwrap_or(0)), texture.desc()),
                 &self.image,
                 self.mip,
                 self.row..end,

@@ -8,6 +8,7 @@ use engine_scene::{Revision, Scene, Texels, TextureId};
 use super::{
     alpha_use::{AlphaUse, AlphaUses, uses_of},
     backlog::{Allowance, Backlog, at},
+    shelves::{Shelves, is_same_shape},
     texture_budget::TextureBudget,
     texture_upload::TextureUpload,
 };
@@ -19,8 +20,9 @@ const BYTES_IN_FLIGHT: u64 = 32 << 20;
 struct ResidentTexture {
     id: TextureId,
     /// None, if the device cannot hold it.
-    texture: Option<Texture>,
-    alpha: AlphaUse,
+    stored: Option<TextureUpload>,
+    /// For one that is a layer of an array, once something needs it on its own.
+    copy: OnceCell<Texture>,
 }
 
 #[derive(Default)]
@@ -29,6 +31,7 @@ pub(super) struct Textures {
     backlog: Backlog,
     begun: Option<(TextureId, TextureUpload)>,
     budget: TextureBudget,
+    shelves: Shelves,
     alpha_uses: AlphaUses,
     /// Those that passes have asked for since the last sync.
     handed_out: RefCell<Vec<TextureId>>,
@@ -50,13 +53,23 @@ impl Textures {
         self.resident(id).is_none()
     }
 
-    pub(super) fn get(&self, id: TextureId) -> Option<&Texture> {
-        self.resident(id)?.texture.as_ref()
+    fn stored(&self, id: TextureId) -> Option<&TextureUpload> {
+        self.resident(id)?.stored.as_ref()
+    }
+
+    /// How many it has, if it is there.
+    pub(super) fn mips(&self, id: TextureId) -> Option<u32> {
+        self.stored(id).map(|stored| stored.texture.mips())
+    }
+
+    /// The array that it is in, and its layer.
+    pub(super) fn shelf(&self, id: TextureId) -> Option<(&Texture, u32)> {
+        self.stored(id).and_then(|stored| Some((&stored.texture, stored.layer?)))
     }
 
     /// How it is stored now.
     pub(super) fn alpha_use(&self, id: TextureId) -> AlphaUse {
-        self.resident(id).map_or(AlphaUse::Data, |resident| resident.alpha)
+        self.stored(id).map_or(AlphaUse::Data, |stored| stored.alpha)
     }
 
     /// For a pass, which expects texels as they came.
@@ -77,7 +90,7 @@ impl Textures {
         {
             if scene.texture(id).is_ok_and(has_bytes)
                 && self.alpha_uses.add(id, alpha)
-                && (self.abandon(|begun, _| begun == id).is_some() || self.get(id).is_some())
+                && (self.abandon(|begun, _| begun == id).is_some() || self.stored(id).is_some())
             {
                 self.backlog.push(id.slot());
             }
@@ -86,8 +99,15 @@ impl Textures {
 
     /// White stands in for one that is on its way, or was left out.
     pub(super) fn or_white(&self, gpu: &Gpu, id: TextureId) -> Result<&Texture> {
-        if let Some(texture) = self.get(id).or(self.white.get()) {
-            return Ok(texture);
+        if let Some(ResidentTexture { stored: Some(stored), copy, .. }) = self.resident(id) {
+            return match copy.get() {
+                _ if stored.layer.is_none() => Ok(&stored.texture),
+                Some(copy) => Ok(copy),
+                None => stored.on_its_own(gpu).map(|made| copy.get_or_init(|| made)),
+            };
+        }
+        if let Some(white) = self.white.get() {
+            return Ok(white);
         }
         let white = gpu.texture(&TextureDesc::d2("white", TextureFormat::Rgba8Unorm, 1, 1))?;
         gpu.write_texture(&white.region(), &[u8::MAX; 4])?;
@@ -112,9 +132,12 @@ impl Textures {
         if self.budget.fit(gpu, scene, after, memory) {
             for (id, source) in table.iter() {
                 let wanted = self.budget.desc_for(gpu, source)?;
-                let is_abandoned =
-                    self.abandon(|begun, texture| begun == id && *texture.desc() != wanted).is_some();
-                if is_abandoned || self.get(id).is_some_and(|texture| *texture.desc() != wanted) {
+                let is_abandoned = self
+                    .abandon(|begun, texture| begun == id && !is_same_shape(texture.desc(), &wanted))
+                    .is_some();
+                if is_abandoned
+                    || self.stored(id).is_some_and(|stored| !is_same_shape(stored.texture.desc(), &wanted))
+                {
                     self.backlog.push(id.slot());
                 }
             }
@@ -162,7 +185,7 @@ impl Textures {
 
     fn abandon(&mut self, is_outdated: impl FnOnce(TextureId, &Texture) -> bool) -> Option<TextureId> {
         let (id, upload) = self.begun.take_if(|(id, upload)| is_outdated(*id, &upload.texture))?;
-        self.budget.retire(Some(upload.texture));
+        self.retire(upload);
         Some(id)
     }
 
@@ -177,10 +200,14 @@ impl Textures {
         let Some((id, source)) = scene.texture_table().at(slot) else { return Ok(None) };
         let desc = self.budget.desc_for(gpu, source)?;
         let alpha = if has_bytes(source) { self.alpha_uses.of(id) } else { AlphaUse::Data };
+        let is_reused = |stored: &&TextureUpload| {
+            may_reuse && alpha == stored.alpha && is_same_shape(stored.texture.desc(), &desc)
+        };
         let same_shape = self
-            .get(id)
-            .filter(|texture| may_reuse && alpha == self.alpha_use(id) && *texture.desc() == desc)
-            .cloned();
+            .resident(id)
+            .filter(|resident| resident.copy.get().is_none())
+            .and_then(|resident| resident.stored.as_ref());
+        let same_shape = same_shape.filter(is_reused).map(|stored| (stored.texture.clone(), stored.layer));
         let [width, height] = source.image.size();
         let name = || {
             let user = scene
@@ -192,15 +219,15 @@ impl Textures {
                 user.map(|name| format!(", of material {name:?}")).unwrap_or_default()
             )
         };
-        match same_shape.map_or_else(|| gpu.texture(&desc).inspect(|made| self.budget.count(made)), Ok) {
-            Ok(texture) => {
+        match same_shape.map_or_else(|| self.allocate(gpu, scene, slot, &desc), Ok) {
+            Ok(place) => {
                 let limit = gpu.profile().max_texture_size();
                 if width.max(height) > limit {
                     gpu.warn_once(format!("{} is reduced, because this device allows {limit}", name()));
                 }
-                Ok(Some((id, TextureUpload::new(texture, source.image.clone(), alpha))))
+                Ok(Some((id, TextureUpload::new(place, source.image.clone(), alpha))))
             }
-            Err(error) if gpu.device().is_lost() => Err(error.into()),
+            Err(error) if gpu.device().is_lost() => Err(error),
             Err(error) => {
                 gpu.warn_once(format!("{} is left out: {error}", name()));
                 self.settle(id, None);
@@ -209,17 +236,43 @@ impl Textures {
         }
     }
 
-    fn settle(&mut self, id: TextureId, upload: Option<TextureUpload>) {
-        let (texture, alpha) =
-            upload.map_or((None, AlphaUse::Data), |upload| (Some(upload.texture), upload.alpha));
-        if self.resident(id).is_none_or(|earlier| earlier.texture != texture) {
-            self.arrived.push(id.slot());
-            self.replace(id.slot(), Some(ResidentTexture { id, texture, alpha }));
+    fn allocate(
+        &mut self,
+        gpu: &Gpu,
+        scene: &Scene,
+        slot: usize,
+        desc: &TextureDesc,
+    ) -> Result<(Texture, Option<u32>)> {
+        let (texture, layer) = match self.shelves.take(gpu, scene, (slot, desc), self.backlog.iter())? {
+            Some((array, layer)) => (array, Some(layer)),
+            None => (gpu.texture(desc)?, None),
+        };
+        self.budget.count(&texture);
+        Ok((texture, layer))
+    }
+
+    fn settle(&mut self, id: TextureId, stored: Option<TextureUpload>) {
+        let place = |stored: &Option<TextureUpload>| {
+            stored.as_ref().map(|stored| (stored.texture.clone(), stored.layer))
+        };
+        match at(&mut self.resident, id.slot()) {
+            Some(earlier) if earlier.id == id && place(&earlier.stored) == place(&stored) => {
+                earlier.stored = stored
+            }
+            _ => {
+                self.arrived.push(id.slot());
+                self.replace(id.slot(), Some(ResidentTexture { id, stored, copy: OnceCell::new() }));
+            }
         }
     }
 
     fn replace(&mut self, slot: usize, now: Option<ResidentTexture>) {
         let earlier = std::mem::replace(at(&mut self.resident, slot), now);
-        self.budget.retire(earlier.and_then(|earlier| earlier.texture));
+        earlier.and_then(|earlier| earlier.stored).into_iter().for_each(|stored| self.retire(stored));
+    }
+
+    fn retire(&mut self, TextureUpload { texture, layer, .. }: TextureUpload) {
+        layer.into_iter().for_each(|layer| self.shelves.give_back(&texture, layer));
+        self.budget.retire(texture);
     }
 }

@@ -33,7 +33,10 @@ const STREAMS: [Range<usize>; 2] = [0..NORMALS, NORMALS..ATTRIBUTES.len()];
 
 /// Which attributes a mesh has, as a bit for each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Attributes(u16);
+pub(crate) struct Attributes(u32);
+
+/// The bit of a bundle, whose vertices each name their object.
+const BUNDLED: u32 = 1 << ATTRIBUTES.len();
 
 impl Attributes {
     fn has(self, index: usize) -> bool {
@@ -45,7 +48,15 @@ impl Attributes {
     }
 
     pub(super) fn of_position(self) -> Self {
-        Self(self.0 & ((1 << NORMALS) - 1))
+        Self(self.0 & (((1 << NORMALS) - 1) | BUNDLED))
+    }
+
+    pub(super) fn bundled(self) -> Self {
+        Self(self.0 | BUNDLED)
+    }
+
+    pub(crate) fn is_bundled(self) -> bool {
+        self.0 & BUNDLED != 0
     }
 
     /// Those of its streams that hold anything.
@@ -61,7 +72,8 @@ impl Attributes {
 
     /// Adds the instance buffer, the vertex buffers and the flags that `engine::geometry` needs.
     pub(super) fn specialize(self, desc: PipelineDesc) -> PipelineDesc {
-        let desc = desc.vertex_buffer(VertexLayout::per_instance().attribute(0, VertexFormat::Uint32));
+        let slots = if self.is_bundled() { VertexLayout::per_vertex() } else { VertexLayout::per_instance() };
+        let desc = desc.vertex_buffer(slots.attribute(0, VertexFormat::Uint32));
         let flags = (0..ATTRIBUTES.len()).filter(|&index| self.has(index)).map(|index| ATTRIBUTES[index].1);
         flags
             .filter(|flag| !flag.is_empty())
@@ -149,7 +161,7 @@ impl Attributes {
             mesh.uvs(UvSet::Third).is_some(),
             mesh.uvs(UvSet::Fourth).is_some(),
         ];
-        Self((0..).zip(present).map(|(index, is_present)| u16::from(is_present) << index).sum())
+        Self((0..).zip(present).map(|(index, is_present)| u32::from(is_present) << index).sum())
     }
 
     /// Each stream's words for some of a mesh's vertices.

@@ -4,13 +4,13 @@ mod clusters;
 
 use bytemuck::{Pod, Zeroable};
 use clusters::Clusters;
+use engine_cull::Frustum;
 use engine_resources::{BufferUsages, Gpu, Resource};
 use engine_scene::{Light, LightKind, Scene, ViewCamera};
 use glam::{DVec3, Quat, UVec3, Vec3, Vec4};
 
 use crate::{
     Result,
-    cull::Frustum,
     order::{greatest_first, sort_by_rank},
     uploads::Uploads,
 };

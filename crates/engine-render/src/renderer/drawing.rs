@@ -8,7 +8,7 @@ use rustc_hash::FxHasher;
 
 use super::{Frame, Renderer};
 use crate::{
-    Result, ViewTarget,
+    LevelsOfDetail, Result, ViewTarget,
     cache::{Allowance, SceneCache},
     content::ContentSet,
     frame::{CullCounts, FrameWork, Showing},
@@ -42,7 +42,11 @@ impl Renderer {
             .take(1)
             .try_for_each(|camera| scene.keep_origin_near(camera))?;
         let before = self.gpu.counters();
-        let mut cache = match self.cache.take().filter(|cache| cache.scene == scene.id()) {
+        let source = |lod: Option<LevelsOfDetail>| lod.map(|lod| lod.simplifier.is_some());
+        let is_fit = |cache: &SceneCache| {
+            cache.scene == scene.id() && source(cache.lod) == source(self.levels_of_detail)
+        };
+        let mut cache = match self.cache.take().filter(is_fit) {
             Some(cache) => cache,
             None => {
                 // A new cache stamps its objects afresh, so old footprints could recur.
@@ -50,6 +54,12 @@ impl Renderer {
                 SceneCache::new(&self.gpu, scene.id())?
             }
         };
+        let error = |lod: Option<LevelsOfDetail>| lod.map(|lod| lod.pixel_error);
+        if error(std::mem::replace(&mut cache.lod, self.levels_of_detail)) != error(cache.lod) {
+            self.scratch.forget();
+        }
+        let hidden = &mut self.scratch.sorter.hidden;
+        *hidden = self.hidden_culling.map(|begin| hidden.take().unwrap_or_else(begin));
         cache.keeps_previous = self
             .passes
             .any_needs(self.recipe.as_ref().map(|(recipe, _)| &recipe.switches), |needs| needs.motion);
@@ -92,7 +102,7 @@ impl Renderer {
         // What any upload of the scene has changed is unknown, so each counts as new.
         self.uploads_so_far += uploaded;
         let mut digest = FxHasher::default();
-        (self.uploads_so_far, cache.objects.last_change, &recipe.switches).hash(&mut digest);
+        (self.uploads_so_far, cache.objects.placed.last_change, &recipe.switches).hash(&mut digest);
         self.scratch.uploads.digest = cache.keeps_previous.then_some(digest);
         let withheld = wanted.contents.without(recipe.contents);
         let counts = FrameWork { withheld, ..self.work(cache, scene, &recipe, false) }.draw(

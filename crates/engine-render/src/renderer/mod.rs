@@ -2,11 +2,12 @@ mod drawing;
 
 use std::any::TypeId;
 
+use engine_cull::{HiddenCulling, Walls};
 use engine_resources::{Counters, Gpu, PassTime, Readback, Submission};
 use engine_scene::{NodeId, Scene};
 
 use crate::{
-    Content, Passes, Progress, Quality, RenderPath, Result, Settings, Stage, Streaming,
+    Content, LevelsOfDetail, Passes, Progress, Quality, RenderPath, Result, Settings, Stage, Streaming,
     cache::SceneCache,
     content::ContentSet,
     passes::{
@@ -49,6 +50,10 @@ pub struct Renderer {
     pub streaming: Option<Streaming>,
     /// The bytes that [`Gpu::memory`] should stay within. The scene's largest textures are halved until it does.
     pub memory_budget: Option<u64>,
+    /// With this, far objects cost less, and the picture strays by about a pixel. Switching it uploads the scene again.
+    pub levels_of_detail: Option<LevelsOfDetail>,
+    /// What starts occlusion culling, while that is on.
+    hidden_culling: Option<fn() -> Box<dyn HiddenCulling>>,
     expected: ContentSet,
     /// What the last frame was drawn by, and whether a warm-up has found all of its pipelines.
     recipe: Option<(Recipe, bool)>,
@@ -96,6 +101,8 @@ impl Renderer {
             pins: Settings::default(),
             streaming: None,
             memory_budget: None,
+            levels_of_detail: None,
+            hidden_culling: None,
             expected: ContentSet::default(),
             recipe: None,
             progress: Progress::default(),
@@ -185,6 +192,12 @@ impl Renderer {
     pub fn expect(&mut self, contents: impl IntoIterator<Item = Content>) {
         self.expected =
             contents.into_iter().fold(ContentSet::default(), |all, content| all.with(content, true));
+    }
+
+    /// Switches occlusion culling. It leaves out of [`View::visible`](crate::View::visible) the opaque objects that the flat
+    /// parts of solid ones are certain to hide, and rests where that does not pay. The picture stays the same.
+    pub fn cull_hidden(&mut self, is_on: bool) {
+        self.hidden_culling = is_on.then_some(|| Box::new(Walls::default()));
     }
 
     /// How far the last frame had caught up with the scene. Without [`streaming`](Self::streaming), every frame has.

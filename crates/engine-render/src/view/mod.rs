@@ -6,6 +6,7 @@ mod scratch;
 mod setup;
 
 use bytemuck::NoUninit;
+use engine_cull::Frustum;
 use engine_resources::{
     Attachment, Buffer, BufferUsages, Encoder, Gpu, PipelineDesc, Resource, Texture, TextureDesc,
     TextureFormat,
@@ -20,10 +21,9 @@ use crate::{
     ComputeStep, Content, DrawList, Footprint, History, Needs, Provider, RenderPath, RenderStep, Result,
     Settings, Slot, Term, ViewLight, Visible,
     camera::Jitter,
-    cull::Frustum,
     graph::{self, Graph},
     lighting::Lighting,
-    sorter::{Query, specimens},
+    sorter::{Query, Viewer, specimens},
     tone::needs_encoding,
 };
 
@@ -74,7 +74,7 @@ impl<'f> View<'f> {
     pub(crate) fn look(&mut self) -> Result<()> {
         let ViewSetup { gpu, scene, cache, camera, .. } = self.setup;
         self.follow_past()?;
-        self.visible = self.visible_in(camera.camera.layers)?;
+        self.visible = self.cull_as(&camera, Viewer::Pane, self.seen())?;
         let [has_lamps, has_environment, has_probes] =
             [Content::Lamps, Content::Environment, Content::Probes]
                 .map(|content| self.is_compiled_for(content, false));
@@ -193,7 +193,11 @@ impl<'f> View<'f> {
 
     /// What another camera sees.
     pub fn visible_to(&mut self, camera: &ViewCamera) -> Result<Visible> {
-        self.cull(camera, Query::Seen { snapshots: self.settings().glass_layers.unwrap_or(1) })
+        self.cull(camera, self.seen())
+    }
+
+    fn seen(&self) -> Query<'static> {
+        Query::Seen { snapshots: self.settings().glass_layers.unwrap_or(1) }
     }
 
     /// What another camera sees that casts a shadow, up to a distance.
@@ -213,12 +217,24 @@ impl<'f> View<'f> {
     }
 
     fn cull(&mut self, camera: &ViewCamera, query: Query) -> Result<Visible> {
+        self.cull_as(camera, Viewer::PaneAgain, query)
+    }
+
+    /// `of_pane` is the viewer if the camera is the view's own.
+    fn cull_as(
+        &mut self,
+        camera: &ViewCamera,
+        of_pane: fn(usize) -> Viewer,
+        query: Query,
+    ) -> Result<Visible> {
+        let is_own = camera.world_to_clip() == self.camera().world_to_clip();
+        let viewer = self.kind().pane().filter(|_| is_own).map_or(Viewer::Other, of_pane);
         let (ViewSetup { scene, cache, .. }, Scratch { sorter, uploads, .. }) =
             (self.setup, &mut *self.scratch);
         if self.setup.is_warm_up {
             return specimens(cache, camera.camera.layers, &query, uploads);
         }
-        sorter.cull(scene, cache, &camera.shifted(-scene.origin()), query, uploads)
+        sorter.cull(scene, cache, (&camera.shifted(-scene.origin()), viewer), query, uploads)
     }
 
     /// Where the objects of [`casters_for`](Self::casters_for) lie in the camera's picture, to learn later what part of
@@ -229,7 +245,7 @@ impl<'f> View<'f> {
 
     /// A loose box around every object, in view or not.
     pub fn scene_bounds(&self) -> Bounds {
-        self.scene().in_world(self.setup.cache.objects.bounds())
+        self.scene().in_world(self.setup.cache.objects.placed.bounds())
     }
 
     /// The directional lights, in the shaders' order.

@@ -11,7 +11,7 @@ pub(crate) struct Scratch {
     pub(crate) uploads: Uploads,
     pub(crate) pool: TexturePool,
     pub(crate) past: Past,
-    pub(super) sorter: Sorter,
+    pub(crate) sorter: Sorter,
     pub(super) lights: Lights,
 }
 

@@ -16,6 +16,9 @@ use super::{
 /// Of houses and trees. Traffic, walkers and lamps grow with it.
 pub(super) const COUNT: u32 = 20_800;
 
+/// Streets lie in shade, so they get this many times the other scenes' ambient light.
+const SKY_LIGHT: f32 = 8.0;
+
 const BLOCK: f32 = 54.0;
 const HOUSES_IN_BLOCK: u32 = 4;
 const TREES_IN_BLOCK: u32 = 9;
@@ -131,6 +134,7 @@ pub(super) fn build(scene: &mut Scene, count: u32) -> Result<Staging> {
         let z = BLOCK * (along / (2.0 * half_width)).floor() + cell(i % 2, 2, 2.0 * aside);
         vec3(along % (2.0 * half_width) - half_width, 0.0, z)
     };
+    scene.ambient *= SKY_LIGHT;
     add_sun(scene, true)?;
     add_floor(scene, 2.0 * half_width + BLOCK)?;
     add_blocks(scene, side)?;

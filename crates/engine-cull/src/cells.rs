@@ -1,42 +1,48 @@
 //! A coarse grid over a camera's picture, to tell cheaply what may overlap.
 
 use engine_scene::ViewCamera;
-use glam::{Mat4, UVec4, Vec2, Vec4, Vec4Swizzles};
+use glam::{Mat4, UVec4, Vec4, Vec4Swizzles};
 
 /// Along each side.
-pub(crate) const CELLS: usize = 32;
+pub const CELLS: usize = 32;
 
-pub(crate) struct Cells {
+/// Where things lie in a camera's picture.
+pub struct Cells {
     to_clip: Mat4,
     /// How far each coordinate of clip space moves in a metre, at most.
     stretch: Vec4,
 }
 
 impl Cells {
-    pub(crate) fn new(camera: &ViewCamera) -> Self {
+    /// The camera is in the space of the spheres.
+    pub fn new(camera: &ViewCamera) -> Self {
         let to_clip = camera.world_to_clip();
         Self { to_clip, stretch: Vec4::from([0, 1, 2, 3].map(|row| to_clip.row(row).truncate().length())) }
     }
 
     /// The cells of the left, top, right and bottom edges of a sphere's image.
+    pub fn of(&self, sphere: Vec4) -> UVec4 {
+        let image = self.image_of(sphere).map_or(Vec4::new(0.0, 0.0, 1.0, 1.0), |(image, _)| image);
+        (image * CELLS as f32).as_uvec4().min(UVec4::splat(CELLS as u32 - 1))
+    }
+
+    /// Those edges as shares of the picture, and its least `w`, unless it reaches behind the camera.
     #[inline]
-    pub(crate) fn of(&self, sphere: Vec4) -> UVec4 {
+    pub(crate) fn image_of(&self, sphere: Vec4) -> Option<(Vec4, f32)> {
         let (center, radius) = (self.to_clip * sphere.with_w(1.0), self.stretch * sphere.w);
         let [nearest, farthest] = [center.w - radius.w, center.w + radius.w];
-        if nearest <= 0.0 {
-            return UVec4::new(0, 0, CELLS as u32 - 1, CELLS as u32 - 1);
-        }
-        let middle = center.xy() * Vec2::new(1.0, -1.0);
-        let [low, high] = [middle - radius.xy(), middle + radius.xy()];
-        let image = Vec4::from(((low / nearest).min(low / farthest), (high / nearest).max(high / farthest)));
-        ((image + 1.0) * (CELLS as f32 / 2.0)).as_uvec4().min(UVec4::splat(CELLS as u32 - 1))
+        let edges =
+            center.xyxy() * Vec4::new(1.0, -1.0, 1.0, -1.0) + radius.xyxy() * Vec4::new(-1.0, -1.0, 1.0, 1.0);
+        let [near, far] = [edges / nearest, edges / farthest];
+        let image = Vec4::from((near.min(far).xy(), near.max(far).zw()));
+        (nearest > 0.0).then_some((image * 0.5 + 0.5, nearest))
     }
 }
 
 #[cfg(test)]
 mod tests {
     use engine_scene::Camera;
-    use glam::{Affine3A, Vec3};
+    use glam::{Affine3A, Vec2, Vec3};
 
     use super::*;
 

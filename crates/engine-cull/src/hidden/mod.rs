@@ -1,0 +1,179 @@
+//! Occlusion culling on the CPU. It leaves out only what this frame's walls are certain to hide.
+
+mod depth;
+mod slabs;
+
+use std::sync::{Arc, Weak};
+
+use depth::Depth;
+use engine_scene::{Mesh, Sides};
+use slabs::{Slab, slabs_of};
+
+use crate::{Cells, Look, Seen, spheres::RUN};
+
+/// The most objects that are drawn as occluders in each round. The second takes only those that the first has left.
+const ROUNDS: [usize; 2] = [32, 256];
+
+/// An occluder's radius is at least this share of its distance.
+const LEAST_OCCLUDER: f32 = 0.02;
+
+/// An object whose sphere spans more of the picture than this is tested by its box too.
+const LOOSE_SPHERE: f32 = 0.01;
+
+/// A frame starts on no more meshes once it has searched this many triangles for slabs.
+const SEARCHED_TRIANGLES: usize = 16 << 10;
+
+/// A mesh with more would hold up a frame, and hides nothing.
+const MAX_TRIANGLES: usize = 128 << 10;
+
+/// Rough nanoseconds on a weak device: what a round, a slab and a test cost, and what a hidden object saves. A cell that
+/// is covered and a triangle that is hidden count as one.
+const ROUND_COST: usize = 40_000;
+const SLAB_COST: usize = 300;
+const TEST_COST: usize = 20;
+const OBJECT_COST: usize = 30;
+
+/// The most frames for which it rests when it has not paid.
+const LONGEST_REST: u8 = 32;
+
+/// A renderer holds one only if a game asks, so that others do not download it.
+pub trait HiddenCulling {
+    /// Takes out what is certainly hidden from a pane's camera.
+    fn cull(&mut self, look: &Look, pane: usize, seen: &mut Vec<Seen>);
+}
+
+/// A mesh, and its slabs once they are known.
+type Known = (Weak<Mesh>, Option<Vec<Slab>>);
+
+#[derive(Clone, Copy, Default)]
+struct Rest {
+    frames_left: u8,
+    length: u8,
+}
+
+/// Culls by the flat parts of solid meshes.
+#[derive(Default)]
+pub struct Walls {
+    /// By the mesh's slot.
+    meshes: Vec<Known>,
+    /// By pane.
+    rests: Vec<Rest>,
+    depth: Depth,
+}
+
+impl HiddenCulling for Walls {
+    fn cull(&mut self, look: &Look, pane: usize, seen: &mut Vec<Seen>) {
+        self.rests.resize(self.rests.len().max(pane + 1), Rest::default());
+        let rest = self.rests[pane];
+        if rest.frames_left > 0 || look.camera.is_orthographic() {
+            self.rests[pane].frames_left = rest.frames_left.saturating_sub(1);
+            return;
+        }
+        self.depth.clear(look.camera);
+        let (mut cost, mut saved, mut unsearched, mut largest) = (0, 0, SEARCHED_TRIANGLES, f32::INFINITY);
+        let mut is_learning = false;
+        for most in ROUNDS {
+            let occluders = self.choose(look, seen, largest, most, &mut is_learning);
+            let cost_before = cost;
+            for &(size, slot) in &occluders {
+                (largest, cost) = (size, cost + self.draw(look, slot, &mut unsearched));
+            }
+            if cost > cost_before {
+                self.depth.make_mips();
+                cost += ROUND_COST + TEST_COST * seen.len();
+                saved += self.remove_hidden(look, seen);
+            }
+        }
+        let length = if saved > cost || is_learning { 0 } else { (rest.length * 2).clamp(1, LONGEST_REST) };
+        self.rests[pane] = Rest { frames_left: length, length };
+    }
+}
+
+impl Walls {
+    /// The sizes in the picture and the slots of the largest objects below a size that may have slabs, from the largest.
+    fn choose(
+        &mut self,
+        look: &Look,
+        seen: &[Seen],
+        below: f32,
+        most: usize,
+        is_learning: &mut bool,
+    ) -> Vec<(f32, usize)> {
+        let (eye, mut chosen) = (look.camera.position(), Vec::new());
+        for slot in seen.iter().map(|seen| seen.slot as usize) {
+            let sphere = look.objects.spheres.get(slot);
+            let size = sphere.w / (sphere.truncate().distance(eye) + sphere.w);
+            if !(LEAST_OCCLUDER..below).contains(&size)
+                || look.objects.drawable(slot).traits.solid_sides.is_none()
+            {
+                continue;
+            }
+            let Some((index, mesh)) = mesh_of(look, slot) else { continue };
+            self.meshes.resize_with(self.meshes.len().max(index + 1), Known::default);
+            let (known, slabs) = &mut self.meshes[index];
+            if known.as_ptr() != Arc::as_ptr(mesh) {
+                // It is searched from the next frame on, so one that changes in every frame never is.
+                (*known, *slabs, *is_learning) = (Arc::downgrade(mesh), None, true);
+            } else if slabs.as_ref().is_none_or(|slabs| !slabs.is_empty()) {
+                chosen.push((size, slot));
+            }
+        }
+        chosen.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+        chosen.truncate(most);
+        *is_learning |= chosen
+            .iter()
+            .filter_map(|&(_, slot)| mesh_of(look, slot))
+            .any(|(index, _)| self.meshes[index].1.is_none());
+        chosen
+    }
+
+    /// Returns what that has cost.
+    fn draw(&mut self, look: &Look, slot: usize, unsearched: &mut usize) -> usize {
+        let Some((index, mesh)) = mesh_of(look, slot) else { return 0 };
+        let (slabs, triangles) = (&mut self.meshes[index].1, mesh.indices().len() / 3);
+        if slabs.is_none() && *unsearched > 0 {
+            *unsearched = unsearched.saturating_sub(triangles.max(SEARCHED_TRIANGLES / 64));
+            *slabs = Some(if triangles <= MAX_TRIANGLES { slabs_of(mesh) } else { Vec::new() });
+        }
+        let (world, sides) =
+            (&look.scene.objects()[slot].world, look.objects.drawable(slot).traits.solid_sides);
+        let draw = |slab| SLAB_COST + self.depth.draw(slab, world, sides == Some(Sides::Both));
+        slabs.iter().flatten().map(draw).sum()
+    }
+
+    /// Returns what that has saved.
+    fn remove_hidden(&self, look: &Look, seen: &mut Vec<Seen>) -> usize {
+        let (Look { scene, objects, .. }, cells) = (look, Cells::new(look.camera));
+        let (mut saved, mut run, mut is_run_hidden) = (0, usize::MAX, false);
+        seen.retain(|seen| {
+            let slot = seen.slot as usize;
+            if std::mem::replace(&mut run, slot / RUN) != slot / RUN {
+                is_run_hidden = self.depth.hides_box(objects.spheres.box_around(slot));
+            }
+            let is_covered = || {
+                let image = cells.image_of(objects.spheres.get(slot));
+                let is_box_hidden = || {
+                    scene
+                        .bounds_of(&scene.objects()[slot])
+                        .is_some_and(|bounds| self.depth.hides_box(&bounds))
+                };
+                image.is_some_and(|(image, nearest)| self.depth.hides(image, nearest))
+                    || (image.is_none_or(|(image, _)| image.z - image.x > LOOSE_SPHERE) && is_box_hidden())
+            };
+            let traits = objects.drawable(slot).traits;
+            let is_hidden = traits.can_be_hidden && (is_run_hidden || is_covered());
+            saved += usize::from(is_hidden) * (OBJECT_COST + (1 << traits.weight.min(16)));
+            !is_hidden
+        });
+        saved
+    }
+}
+
+/// With its slot, unless a pose may move it.
+fn mesh_of<'l>(look: &Look<'l>, slot: usize) -> Option<(usize, &'l Arc<Mesh>)> {
+    let object = &look.scene.objects()[slot];
+    let index = object.renderable?.mesh.slot();
+    let (_, mesh) = look.scene.mesh_table().at(index)?;
+    let is_rigid = object.pose.is_none() || (mesh.influences().is_empty() && mesh.morph_targets().is_empty());
+    is_rigid.then_some((index, mesh))
+}

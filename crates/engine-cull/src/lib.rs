@@ -1,0 +1,25 @@
+//! The renderer's loops over objects: where each is, which a camera sees, at what detail, and in which order. No GPU.
+//!
+//! They are a crate of their own so that a page can be built for size, and these alone for speed. Only
+//! `engine-render` uses it, and any release may change it.
+
+mod cells;
+mod drawable;
+mod frustum;
+mod grade;
+mod grouping;
+mod hidden;
+mod objects;
+mod placing;
+mod sight;
+mod spheres;
+
+pub use cells::{CELLS, Cells};
+pub use drawable::{BatchId, BatchTraits, Drawable, Role};
+pub use frustum::Frustum;
+pub use grade::{Grade, GradeMemory, Grading};
+pub use grouping::{Group, Grouping};
+pub use hidden::{HiddenCulling, Walls};
+pub use objects::{Objects, Wanted};
+pub use placing::{InstanceRecord, Leftovers, MaterialFacts, Request, Sources, append, rows_of};
+pub use sight::{Look, SeeThrough, Seen, Sight};

@@ -1,0 +1,126 @@
+//! Each object's bounding sphere and its batch, by its slot in the scene.
+
+use engine_scene::{Bounds, Layers};
+use glam::Vec4;
+
+use crate::{BatchId, BatchTraits, Drawable, Frustum, Request, Role, spheres::Spheres};
+
+/// Which of the objects before a camera.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Wanted {
+    /// All but those that only cast shadows.
+    Seen,
+    /// Those of them that may have moved since the last frame.
+    Moving,
+    /// Those that cast a shadow.
+    Casters,
+}
+
+/// A scene's objects, as culling needs them.
+pub struct Objects {
+    pub(crate) spheres: Spheres,
+    pub(crate) drawables: Vec<Drawable>,
+    /// What `last_change` was when each last changed.
+    pub stamps: Vec<u32>,
+    /// What each last asked for.
+    pub requests: Vec<Option<Request>>,
+    /// A box around every place that an object has been in. A flat scene has a flat one, which its spheres do not.
+    pub extent: Bounds,
+    /// Counts the syncs that changed any.
+    pub last_change: u32,
+    /// What that was before the last sync.
+    pub(crate) change_before: u32,
+}
+
+impl Default for Objects {
+    fn default() -> Self {
+        let (spheres, drawables, stamps, requests) = Default::default();
+        Self { spheres, drawables, stamps, requests, extent: Bounds::EMPTY, last_change: 0, change_before: 0 }
+    }
+}
+
+impl Objects {
+    /// What culling knows of one.
+    #[inline]
+    pub fn drawable(&self, slot: usize) -> &Drawable {
+        &self.drawables[slot]
+    }
+
+    /// Draws an object in a batch from now on. `stamp` follows the last change.
+    pub fn show(&mut self, slot: usize, batch: BatchId, traits: BatchTraits, stamp: u32) {
+        self.drawables[slot] = Drawable { batch, traits, has_past: false, ..self.drawables[slot] };
+        (self.stamps[slot], self.last_change) = (stamp, stamp);
+        self.draw_alone(slot);
+    }
+
+    /// Draws it no more, until it is shown.
+    pub fn withhold(&mut self, slot: usize) {
+        self.drawables[slot].traits.role = Role::Waiting;
+    }
+
+    /// Changes the batch that draws it, but not how it looks.
+    pub fn draw_in(&mut self, slot: usize, batch: BatchId, member: u8, has_levels: bool) {
+        let drawable = &mut self.drawables[slot];
+        (drawable.drawn_in, drawable.member, drawable.is_graded) = (batch, member, has_levels);
+    }
+
+    /// Has its own batch draw it.
+    pub fn draw_alone(&mut self, slot: usize) {
+        let Drawable { batch, traits, .. } = self.drawables[slot];
+        self.draw_in(slot, batch, 0, traits.has_levels);
+    }
+
+    /// Whether the last sync changed any.
+    pub fn have_changed(&self) -> bool {
+        self.last_change != self.change_before
+    }
+
+    /// Whether an object may be elsewhere than it was before the last sync, and the previous records say where.
+    fn is_moving(&self, slot: usize, drawable: &Drawable) -> bool {
+        let has_changed = self.last_change.wrapping_sub(self.stamps[slot])
+            < self.last_change.wrapping_sub(self.change_before);
+        // What writes no depth only marks its cover, for which it needs no past.
+        let is_only_cover = !drawable.has_solid_part && !drawable.traits.writes_depth;
+        if has_changed { drawable.has_past || is_only_cover } else { drawable.traits.displaces }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_wanted(&self, slot: usize, drawable: &Drawable, wanted: Wanted, layers: Layers) -> bool {
+        drawable.traits.role != Role::Waiting
+            && drawable.layers.overlaps(layers)
+            && match wanted {
+                Wanted::Seen => drawable.is_seen,
+                Wanted::Moving => drawable.is_seen && self.is_moving(slot, drawable),
+                Wanted::Casters => drawable.casts_shadow(),
+            }
+    }
+
+    /// Whether drawing an object that culling has left out changes no picture.
+    pub fn is_harmless(&self, slot: usize, wanted: Wanted, layers: Layers) -> bool {
+        self.sphere(slot).w < 0.0 || self.is_wanted(slot, &self.drawables[slot], wanted, layers)
+    }
+
+    /// A box around every object's sphere.
+    pub fn bounds(&self) -> Bounds {
+        self.spheres.bounds()
+    }
+
+    /// The radius is in w. It is negative for an object that is not drawn.
+    pub fn sphere(&self, slot: usize) -> Vec4 {
+        self.spheres.get(slot)
+    }
+
+    /// Visits the slot, the batch and the sphere of each caster that may be seen.
+    pub fn for_each_caster(
+        &self,
+        frustum: &Frustum,
+        layers: Layers,
+        visit: &mut dyn FnMut(usize, BatchId, Vec4),
+    ) {
+        self.spheres.for_each_seen(frustum, None, |slot, _, _| {
+            if self.is_wanted(slot, &self.drawables[slot], Wanted::Casters, layers) {
+                visit(slot, self.drawables[slot].batch, self.sphere(slot));
+            }
+        });
+    }
+}

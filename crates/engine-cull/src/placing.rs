@@ -1,0 +1,249 @@
+//! Brings the records and the spheres of changed objects up to date.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use engine_scene::{Bounds, Layers, NodeId, Object, Renderable, Revision, Scene};
+use glam::{Affine3A, Mat4, Vec3, Vec4};
+use rayon::prelude::*;
+
+use crate::{
+    Drawable, Objects,
+    spheres::{RUN, SphereBlock},
+};
+
+/// The slots that one task takes.
+const BLOCK: usize = 32 * RUN;
+
+/// With fewer changed objects, waking other threads costs more than it saves.
+const OBJECTS_FOR_THREADS: usize = 4096;
+
+/// `Instance` in `modules/geometry.wesl`: four texels of a data texture. That of an object that is not drawn is all zeros.
+///
+/// ```text
+/// | matrix row x | matrix row y | matrix row z | material, pose, appearance, receives shadow |
+/// ```
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+#[allow(missing_docs, reason = "the shader says it")]
+pub struct InstanceRecord {
+    pub rows: [Vec4; 3],
+    pub material: u32,
+    pub pose: u32,
+    pub appearance: u32,
+    pub receives_shadow: u32,
+}
+
+/// A matrix as shaders hold it: a `mat3x4f` that follows the vector.
+pub fn rows_of(matrix: &Affine3A) -> [Vec4; 3] {
+    let rows = Mat4::from(*matrix).transpose();
+    [rows.x_axis, rows.y_axis, rows.z_axis]
+}
+
+/// Adds a range to a list, as part of the last if it follows that.
+#[inline]
+pub fn append(ranges: &mut Vec<Range<usize>>, range: Range<usize>) {
+    match ranges.last_mut() {
+        Some(last) if last.end == range.start => last.end = range.end,
+        _ => ranges.push(range),
+    }
+}
+
+/// What an object asks to be drawn with. Moving it seldom changes this.
+#[derive(Clone, Copy, PartialEq)]
+#[allow(missing_docs, reason = "the names say it")]
+pub struct Request {
+    pub drawn: Renderable,
+    pub is_mirrored: bool,
+    pub layers: Layers,
+    pub model: Option<NodeId>,
+}
+
+/// What placing an object needs of its material.
+#[derive(Clone, Copy, PartialEq)]
+pub struct MaterialFacts {
+    /// Where its numbers start, after any parameters.
+    pub texel: u32,
+    /// How far it may move a vertex.
+    pub reach: f32,
+    /// Whether it blends, and its pixels whose alpha is 1 are drawn first.
+    pub has_solid_part: bool,
+}
+
+/// What objects refer to.
+#[derive(Clone, Copy)]
+pub struct Sources<'s> {
+    /// It is settled.
+    pub scene: &'s Scene,
+    /// By slot.
+    pub materials: &'s [Option<MaterialFacts>],
+    /// Where an object's pose and its appearance are stored.
+    pub texels_of: &'s (dyn Fn(&Object) -> [u32; 2] + Sync),
+    /// Whether levels of detail are on.
+    pub is_graded: bool,
+}
+
+/// What placing leaves to the renderer.
+#[derive(Default)]
+pub struct Leftovers {
+    /// What is to be uploaded.
+    pub changed_records: Vec<Range<usize>>,
+    /// The slots whose requests have changed.
+    pub unbatched: Vec<usize>,
+    /// Whether any object is too large or too far out for a float.
+    pub has_overflowed: bool,
+}
+
+/// Consecutive slots, while one thread brings them up to date.
+struct Block<'b> {
+    sources: Sources<'b>,
+    /// The texels of an object with no pose and no appearance.
+    plain: [u32; 2],
+    first: usize,
+    records: &'b mut [InstanceRecord],
+    spheres: SphereBlock<'b>,
+    drawables: &'b mut [Drawable],
+    stamps: &'b mut [u32],
+    requests: &'b mut [Option<Request>],
+    stamp: u32,
+    extent: Bounds,
+    left: Leftovers,
+}
+
+impl Block<'_> {
+    fn place_all(&mut self, after: Revision, also: &[usize]) {
+        let slots = self.first..self.first + self.records.len();
+        let [start, end] = [slots.start, slots.end].map(|edge| also.partition_point(|&slot| slot < edge));
+        also[start..end].iter().for_each(|&slot| self.place(slot));
+        self.sources.scene.changed_objects(slots, after).for_each(|slot| self.place(slot));
+        self.spheres.refit();
+    }
+
+    #[inline(never)]
+    fn place(&mut self, slot: usize) {
+        let (sphere, index) = (self.record(slot, &self.sources.scene.objects()[slot]), slot - self.first);
+        let drawn = sphere.filter(|sphere| sphere.is_finite());
+        if drawn.is_none() {
+            self.left.has_overflowed |= sphere.is_some();
+            self.records[index] = InstanceRecord::zeroed();
+        }
+        if drawn.is_some() || self.spheres.has(index) {
+            append(&mut self.left.changed_records, slot..slot + 1);
+        }
+        self.spheres.set(index, drawn);
+    }
+
+    /// Returns its sphere, if it is drawn.
+    #[inline]
+    fn record(&mut self, slot: usize, object: &Object) -> Option<Vec4> {
+        let Sources { scene, materials, texels_of, is_graded } = self.sources;
+        let (appearance, index) = (scene.appearance_of(object), slot - self.first);
+        let request = object.renderable.map(|drawn| Request {
+            drawn,
+            is_mirrored: object.world.matrix3.determinant() < 0.0,
+            layers: appearance.layers,
+            model: object.model,
+        });
+        let is_same = self.requests[index] == request;
+        if !is_same {
+            self.requests[index] = request;
+            self.left.unbatched.push(slot);
+        }
+        let (material, drawable) =
+            ((*materials.get(object.drawn()?.material.slot())?)?, &mut self.drawables[index]);
+        (drawable.layers, drawable.may_cast_shadow) = (appearance.layers, appearance.casts_shadow);
+        // It may be placed twice in one sync.
+        if std::mem::replace(&mut self.stamps[index], self.stamp) != self.stamp {
+            drawable.has_past = is_same && self.spheres.has(index);
+        }
+        (drawable.is_seen, drawable.has_solid_part) = (!appearance.is_shadow_only, material.has_solid_part);
+        let is_plain = object.pose.is_none() && object.appearance.is_none();
+        let texels = if is_plain { self.plain } else { texels_of(object) };
+        self.records[index] = InstanceRecord {
+            rows: rows_of(&object.world),
+            material: material.texel,
+            pose: texels[0],
+            appearance: texels[1],
+            receives_shadow: appearance.receives_shadow.into(),
+        };
+        let bounds = scene.bounds_of(object)?;
+        let radius = bounds.half_size().length();
+        drawable.stretch = if is_graded { stretch(scene, object, radius) } else { 0 };
+        let reached = Bounds { min: bounds.min - material.reach, max: bounds.max + material.reach };
+        self.extent = self.extent.union(reached);
+        Some(bounds.center().extend(radius + material.reach))
+    }
+}
+
+/// How many doublings larger its mesh would be, were it scaled evenly by as much as it is along any axis.
+#[inline(never)]
+fn stretch(scene: &Scene, object: &Object, radius: f32) -> u8 {
+    let mesh = object.renderable.and_then(|drawn| scene.mesh(drawn.mesh).ok());
+    let scale = Vec3::from([0, 1, 2].map(|axis| object.world.matrix3.col(axis).length())).max_element();
+    let own = mesh
+        .filter(|mesh| mesh.influences().is_empty())
+        .map_or(0.0, |mesh| mesh.bounds().half_size().length());
+    ((own * scale / radius).round() as u16).max(1).ilog2() as u8
+}
+
+impl Objects {
+    /// Places the objects that the scene has changed, and those of the sorted slots `also`.
+    pub fn place(
+        &mut self,
+        sources: Sources,
+        records: &mut Vec<InstanceRecord>,
+        after: Revision,
+        also: &[usize],
+    ) -> Leftovers {
+        let (slots, mut left) = (sources.scene.objects().len(), Leftovers::default());
+        records.resize(slots, InstanceRecord::zeroed());
+        self.spheres.resize(slots);
+        self.drawables.resize(slots, Drawable::default());
+        self.stamps.resize(slots, 0);
+        self.requests.resize(slots, None);
+        self.change_before = self.last_change;
+        let changed =
+            also.len() + sources.scene.changed_objects(0..slots, after).take(OBJECTS_FOR_THREADS).count();
+        if changed == 0 {
+            return left;
+        }
+        self.last_change = self.last_change.wrapping_add(1);
+        let (stamp, plain) = (self.last_change, (sources.texels_of)(&Object::default()));
+        let pieces =
+            (records.chunks_mut(BLOCK).zip(self.spheres.blocks(BLOCK)).zip(self.drawables.chunks_mut(BLOCK)))
+                .zip(self.stamps.chunks_mut(BLOCK).zip(self.requests.chunks_mut(BLOCK)));
+        let mut blocks = Vec::new();
+        for (((records, spheres), drawables), (stamps, requests)) in pieces {
+            let (first, extent, left) = (blocks.len() * BLOCK, Bounds::EMPTY, Leftovers::default());
+            blocks.push(Block {
+                sources,
+                plain,
+                first,
+                records,
+                spheres,
+                drawables,
+                stamps,
+                requests,
+                stamp,
+                extent,
+                left,
+            });
+        }
+        if changed < OBJECTS_FOR_THREADS || cfg!(target_arch = "wasm32") {
+            blocks.iter_mut().for_each(|block| block.place_all(after, also));
+        } else {
+            blocks.par_iter_mut().for_each(|block| block.place_all(after, also));
+        }
+        for block in &blocks {
+            self.extent = self.extent.union(block.extent);
+            block
+                .left
+                .changed_records
+                .iter()
+                .for_each(|range| append(&mut left.changed_records, range.clone()));
+            left.unbatched.extend_from_slice(&block.left.unbatched);
+            left.has_overflowed |= block.left.has_overflowed;
+        }
+        left
+    }
+}

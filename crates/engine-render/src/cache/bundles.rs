@@ -1,0 +1,291 @@
+//! Different meshes in one draw, with no multi-draw and no base vertex.
+//!
+//! A mesh that one object draws can have that object's slot in each vertex, in place of an instance's. A bundle is the
+//! indices of some such neighbours in a row, at each level of detail. Its members still move by their own records, and are
+//! culled one by one; a draw takes any run of them.
+
+use std::{ops::Range, rc::Rc};
+
+use engine_cull::{BatchId, Grade, Objects};
+use engine_resources::{BufferUsages, Gpu, IndexFormat};
+use engine_scene::{DetailLevel, Layers, Mesh, Scene, Topology};
+use glam::Vec3;
+use rustc_hash::FxHashMap;
+
+use super::{
+    Batch,
+    admission::Admission,
+    backlog::{Allowance, at},
+    meshes::Meshes,
+    pages::{Writes, grade_of},
+};
+use crate::{Result, order::sort_by_rank};
+
+/// A larger mesh repays a draw of its own.
+const MAX_TRIANGLES: usize = 2048;
+
+/// One for each bit of a mask.
+const MAX_MEMBERS: usize = u64::BITS as usize;
+
+/// The fewest objects of one shading and page that make a bundle: the first, which brings pipelines of its own, and later ones.
+const LEAST_MEMBERS: [usize; 2] = [64, 8];
+
+/// One that has left splits its bundle's draw, so with more than this share gone, the rest are bundled anew.
+const MOST_GONE: usize = 8;
+
+/// What copying an index and naming a vertex's owner cost, as bytes of an allowance.
+const INDEX_BYTES: u64 = 8;
+
+pub(super) fn may_be_bundled(mesh: &Mesh) -> bool {
+    let is_rigid = mesh.influences().is_empty() && mesh.morph_targets().is_empty();
+    is_rigid
+        && mesh.topology() == Topology::Triangles
+        && mesh.indices().len() <= 3 * MAX_TRIANGLES
+        && !mesh.is_layered()
+}
+
+pub(crate) struct Bundle {
+    /// Each member's slot.
+    pub(crate) slots: Vec<u32>,
+    /// For each level: the finest grade that it serves, where each member's indices start, and where the last one's end.
+    levels: Vec<(Grade, Vec<u32>)>,
+    gone: usize,
+}
+
+impl Bundle {
+    pub(crate) fn level(&self, grade: Grade) -> &(Grade, Vec<u32>) {
+        self.levels.iter().rfind(|level| level.0 <= grade).unwrap_or(&self.levels[0])
+    }
+}
+
+/// An object that may be bundled.
+#[derive(Clone, Copy)]
+struct Candidate {
+    own: BatchId,
+    bundle: Option<BatchId>,
+}
+
+#[derive(Default)]
+pub(super) struct Bundles {
+    /// By the index of their batches.
+    bundles: Vec<Option<Bundle>>,
+    /// By slot.
+    candidates: Vec<Option<Candidate>>,
+    /// The slots of candidates in no bundle, and of some that no longer are. It says whether any have come since they were looked at.
+    loose: (Vec<u32>, bool),
+    /// The members of bundles that are still to be made.
+    planned: Vec<Vec<u32>>,
+    /// Those whose members are not all drawn by them yet.
+    unready: Vec<BatchId>,
+}
+
+/// What bundles are made of.
+pub(super) struct Stock<'s> {
+    pub(super) scene: &'s Scene,
+    pub(super) meshes: &'s Meshes,
+    pub(super) objects: &'s mut Objects,
+    pub(super) admission: &'s mut Admission,
+}
+
+impl Stock<'_> {
+    fn mesh(&self, slot: u32) -> Option<(&Mesh, &[DetailLevel])> {
+        let id = self.objects.requests[slot as usize]?.drawn.mesh;
+        self.scene.mesh(id).ok().zip(self.meshes.levels(id))
+    }
+
+    fn place(&self, slot: u32) -> Vec3 {
+        let world = self.scene.objects()[slot as usize].world;
+        self.mesh(slot).map_or(Vec3::ZERO, |(mesh, _)| world.transform_point3(mesh.bounds().center()))
+    }
+}
+
+impl Bundles {
+    pub(super) fn get(&self, batch: BatchId) -> Option<&Bundle> {
+        self.bundles.get(batch.index())?.as_ref()
+    }
+
+    pub(super) fn left(&self) -> usize {
+        self.planned.len()
+    }
+
+    /// Follows an object that has asked for a batch.
+    pub(super) fn follow(&mut self, slot: usize, stock: &mut Stock) {
+        let is_sole_user = stock.objects.requests[slot].is_some_and(|request| {
+            stock.scene.mesh_table().users(request.drawn.mesh.slot()).nth(1).is_none()
+        });
+        let own = stock.admission.wanted(slot).filter(|&own| {
+            is_sole_user
+                && stock.mesh(slot as u32).is_some()
+                && stock.admission.batches.get(own).shading.keeps_depth()
+        });
+        if own.is_none() && slot >= self.candidates.len() {
+            return;
+        }
+        let earlier =
+            std::mem::replace(at(&mut self.candidates, slot), own.map(|own| Candidate { own, bundle: None }));
+        if let Some(id) = earlier.and_then(|earlier| earlier.bundle) {
+            leave(slot, id, stock);
+            if let Some(bundle) = self.bundles[id.index()].take_if(|bundle| {
+                bundle.gone += 1;
+                bundle.gone * MOST_GONE > bundle.slots.len()
+            }) {
+                bundle.slots.into_iter().for_each(|member| self.free(member, id, stock));
+            }
+        }
+        if own.is_some() {
+            self.loose.0.push(slot as u32);
+            self.loose.1 = true;
+        }
+    }
+
+    fn free(&mut self, slot: u32, id: BatchId, stock: &mut Stock) {
+        if let Some(candidate) =
+            self.candidates[slot as usize].as_mut().filter(|known| known.bundle == Some(id))
+        {
+            candidate.bundle = None;
+            leave(slot as usize, id, stock);
+            self.loose.0.push(slot);
+            self.loose.1 = true;
+        }
+    }
+
+    /// The own batch of a candidate that is in no bundle.
+    fn loose_batch<'s>(&self, slot: u32, stock: &'s Stock) -> Option<&'s Batch> {
+        let candidate = self.candidates[slot as usize].filter(|candidate| candidate.bundle.is_none())?;
+        Some(stock.admission.batches.get(candidate.own))
+    }
+
+    /// Makes bundles with what uploads have left of an allowance, so that things that come together are bundled together.
+    pub(super) fn sync(&mut self, gpu: &Gpu, stock: &mut Stock, allowance: &mut Allowance) -> Result<()> {
+        if !allowance.is_spent() && self.planned.is_empty() && std::mem::take(&mut self.loose.1) {
+            self.plan(stock);
+        }
+        let mut writes = Writes::new(gpu);
+        while !allowance.is_spent()
+            && let Some(mut slots) = self.planned.pop()
+        {
+            let kin = slots.iter().find_map(|&slot| self.loose_batch(slot, stock)).map(kin_of);
+            slots.retain(|&slot| {
+                self.loose_batch(slot, stock).is_some_and(|batch| Some(kin_of(batch)) == kin)
+            });
+            if slots.len() >= LEAST_MEMBERS[1] {
+                allowance.spend(self.make(gpu, slots, stock, &mut writes)? * INDEX_BYTES);
+            } else {
+                self.loose.0.extend(slots);
+            }
+        }
+        writes.finish()
+    }
+
+    fn plan(&mut self, stock: &Stock) {
+        let (mut slots, mut ranks) = (std::mem::take(&mut self.loose.0), FxHashMap::default());
+        let mut rank_of = |key: *const ()| {
+            let next = ranks.len() as u64;
+            *ranks.entry(key).or_insert(next)
+        };
+        slots.retain(|&slot| self.loose_batch(slot, stock).is_some());
+        let mut ranked = Vec::new();
+        for (slot, (shading, page, is_mirrored)) in
+            slots.into_iter().filter_map(|slot| Some((slot, kin_of(self.loose_batch(slot, stock)?))))
+        {
+            ranked
+                .push(((rank_of(shading) << 12 | rank_of(page) & 0xfff) << 1 | u64::from(is_mirrored), slot));
+        }
+        sort_by_rank(&mut ranked, |&(kin, slot)| kin << 32 | u64::from(slot));
+        ranked.dedup();
+        let least = LEAST_MEMBERS[usize::from(self.bundles.iter().any(Option::is_some))];
+        for kin in ranked.chunk_by(|a, b| a.0 == b.0) {
+            let slots = kin.iter().map(|&(_, slot)| slot);
+            if kin.len() < least {
+                self.loose.0.extend(slots);
+            } else {
+                split(&mut Vec::from_iter(slots.map(|slot| (slot, stock.place(slot)))), &mut self.planned);
+            }
+        }
+    }
+
+    /// Returns how many indices it has.
+    fn make(&mut self, gpu: &Gpu, slots: Vec<u32>, stock: &mut Stock, writes: &mut Writes) -> Result<u64> {
+        let members = Vec::from_iter(
+            slots.iter().filter_map(|&slot| Some((slot, self.loose_batch(slot, stock)?, stock.mesh(slot)?))),
+        );
+        let (mut indices, mut levels) = (Vec::new(), Vec::<(Grade, Vec<u32>)>::new());
+        let span = |starts: &[u32]| -> Range<u32> { starts[0]..starts[starts.len() - 1] };
+        for grade in Grade::all() {
+            let lists = Vec::from_iter(members.iter().map(|&(_, _, (mesh, own))| {
+                let level =
+                    own.iter().rfind(|level| grade_of(mesh, level).is_some_and(|least| least <= grade));
+                level.map_or(mesh.indices(), |level| &level.indices)
+            }));
+            let count: usize = lists.iter().map(|list| list.len()).sum();
+            if levels.last().is_none_or(|(_, starts)| 4 * count <= 3 * span(starts).len()) {
+                let mut starts = vec![indices.len() as u32];
+                for (list, (_, own, _)) in lists.iter().zip(&members) {
+                    indices.extend(list.iter().map(|index| index + own.mesh.vertices.start));
+                    starts.push(indices.len() as u32);
+                }
+                levels.push((grade, starts));
+            }
+        }
+        members.iter().try_for_each(|(slot, own, _)| own.mesh.write_owner(writes, *slot))?;
+        let (first, usage) = (members[0].1, BufferUsages::INDEX);
+        let buffer = match first.mesh.buffers.index_format {
+            IndexFormat::Uint16 => {
+                gpu.buffer_with("bundle", usage, &Vec::from_iter(indices.iter().map(|&index| index as u16)))?
+            }
+            IndexFormat::Uint32 => gpu.buffer_with("bundle", usage, &indices)?,
+        };
+        let coarser = levels[1..].iter().map(|(grade, starts)| (*grade, span(starts))).collect();
+        let mesh = Rc::new(first.mesh.bundle(buffer, span(&levels[0].1), coarser));
+        let (shading, is_mirrored, mut id) = (first.shading.clone(), first.is_mirrored, BatchId::default());
+        for &slot in &slots {
+            let layers = stock.objects.requests[slot as usize].map_or(Layers(0), |request| request.layers);
+            id = stock.admission.batches.hold(&mesh, &shading, is_mirrored, layers);
+            self.candidates[slot as usize].iter_mut().for_each(|candidate| candidate.bundle = Some(id));
+        }
+        *at(&mut self.bundles, id.index()) = Some(Bundle { slots, levels, gone: 0 });
+        self.unready.push(id);
+        Ok(indices.len() as u64)
+    }
+
+    /// Has members drawn by their bundles, once they are shown and the pipelines of those are there.
+    pub(super) fn admit(&mut self, objects: &mut Objects, admission: &Admission) {
+        self.unready.retain(|&id| {
+            let Some(bundle) = &self.bundles[id.index()] else { return false };
+            let mut is_waiting = !admission.batches.is_ready(id);
+            for (member, &slot) in (0..).zip(&bundle.slots).filter(|_| admission.batches.is_ready(id)) {
+                let slot = slot as usize;
+                match self.candidates[slot].is_some_and(|candidate| candidate.bundle == Some(id)) {
+                    true if admission.is_waiting(slot) => is_waiting = true,
+                    true => objects.draw_in(slot, id, member, bundle.levels.len() > 1),
+                    false => {}
+                }
+            }
+            is_waiting
+        });
+    }
+}
+
+/// Objects can share a bundle if this is equal.
+fn kin_of(batch: &Batch) -> (*const (), *const (), bool) {
+    (Rc::as_ptr(&batch.shading).cast(), batch.mesh.page(), batch.is_mirrored)
+}
+
+fn leave(slot: usize, bundle: BatchId, stock: &mut Stock) {
+    stock.objects.draw_alone(slot);
+    stock.admission.batches.let_go(bundle);
+}
+
+/// Halves some objects across their longest side, until each part fits a bundle.
+fn split(objects: &mut [(u32, Vec3)], parts: &mut Vec<Vec<u32>>) {
+    let axis =
+        engine_scene::Bounds::around(objects.iter().map(|&(_, place)| place)).half_size().max_position();
+    sort_by_rank(objects, |(_, place)| crate::order::greatest_first(place[axis]));
+    match objects.len().div_ceil(MAX_MEMBERS) {
+        ..=1 => parts.push(objects.iter().map(|&(slot, _)| slot).collect()),
+        count => {
+            let (left, right) = objects.split_at_mut(objects.len() * (count / 2) / count);
+            [left, right].into_iter().for_each(|half| split(half, parts));
+        }
+    }
+}

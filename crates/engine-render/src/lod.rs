@@ -1,0 +1,39 @@
+use std::sync::Arc;
+
+use engine_scene::{DetailLevel, Mesh};
+
+/// Has far objects drawn with fewer triangles, leaves out those that are under a pixel, and poses far characters less
+/// often. See [`Renderer::levels_of_detail`](crate::Renderer::levels_of_detail).
+#[derive(Clone, Copy, Debug)]
+pub struct LevelsOfDetail {
+    pub(crate) pixel_error: f32,
+    pub(crate) simplifier: Option<Simplifier>,
+}
+
+/// Starts on a mesh. It is a pointer, so that a game that makes no levels does not download the code.
+pub(crate) type Simplifier = fn(Arc<Mesh>) -> Box<dyn Simplifying>;
+
+/// One mesh's levels while they are made.
+pub(crate) trait Simplifying: Send {
+    /// Does a slice of the work, and adds its triangles to a count. The last slice gives the levels.
+    fn advance(&mut self, triangles: &mut usize) -> Option<Vec<DetailLevel>>;
+}
+
+impl LevelsOfDetail {
+    /// With only those that meshes were [given](Mesh::with_levels).
+    pub fn given() -> Self {
+        Self { pixel_error: 1.0, simplifier: None }
+    }
+
+    /// Also makes levels for each mesh that has none, before it is uploaded: on other threads or, in a browser, a
+    /// slice in each frame. It needs the cargo feature `lod`.
+    #[cfg(feature = "lod")]
+    pub fn generated() -> Self {
+        Self { simplifier: Some(crate::simplify::begin), ..Self::given() }
+    }
+
+    /// Sets how many pixels a surface may stray. It is 1 at first, and what is not above 0 allows no level.
+    pub fn pixel_error(self, pixels: f32) -> Self {
+        Self { pixel_error: pixels.max(0.0), ..self }
+    }
+}

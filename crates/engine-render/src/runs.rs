@@ -1,0 +1,133 @@
+//! Makes draws of the opaque objects that are seen.
+
+use std::rc::Rc;
+
+use engine_cull::{GradeMemory, Group, Grouping, Look};
+
+use crate::{
+    cache::{Bundle, Part, SceneCache},
+    draw_list::Run,
+    order::sort_by_rank,
+};
+
+/// A draw costs about as much as this many indices, so fewer are drawn needlessly to save one.
+const DRAW_COST: usize = 3 * 512;
+
+/// With more draws, changes of buffers cost more than their order by distance saves.
+const MANY_DRAWS: usize = 256;
+
+pub(crate) struct Runs<'r> {
+    pub(crate) cache: &'r SceneCache,
+    pub(crate) look: &'r Look<'r>,
+    pub(crate) grouping: &'r Grouping,
+    /// It learns the grades that objects are drawn at, which may be finer than they need.
+    pub(crate) memory: GradeMemory<'r>,
+}
+
+impl Runs<'_> {
+    /// From near to far, as far as that changes no more pipelines or textures. Cut-outs stay last.
+    pub(crate) fn nearest_first(&mut self) -> Vec<Run> {
+        let (batches, groups) = (self.cache.objects.batches(), &self.grouping.groups);
+        let (mut order, is_crowded) = (Vec::from_iter(groups), groups.len() > MANY_DRAWS);
+        sort_by_rank(&mut order, |group| {
+            let ranks = batches.ranks(group.batch);
+            // The last part only breaks ties, in the same way whatever else is seen.
+            u64::from(ranks[usize::from(is_crowded)]) << 40
+                | u64::from(group.nearest) << 24
+                | u64::from(group.batch.0)
+        });
+        let batch = |group: &Group| batches.get(group.batch);
+        let mut pipelines = Vec::from_iter(order.chunk_by(|a, b| batch(a).shares_pipeline_with(batch(b))));
+        sort_by_rank(&mut pipelines, |groups| {
+            let nearest = groups.iter().map(|group| group.nearest).min().unwrap_or(0);
+            u64::from(batch(groups[0]).shading.is_masked()) << 32 | u64::from(nearest)
+        });
+        let mut runs = Vec::with_capacity(groups.len());
+        for group in pipelines.into_iter().flatten() {
+            let whole = Run::new(batch(group), Part::Whole, group.instances.clone());
+            match self.cache.objects.bundle(group.batch) {
+                Some(bundle) => self.of_bundle(group, bundle, whole, &mut runs),
+                None => self.of_mesh(group, whole, &mut runs),
+            }
+        }
+        runs
+    }
+
+    /// One for each level of detail that repays it.
+    fn of_mesh(&mut self, group: &Group, whole: Run, runs: &mut Vec<Run>) {
+        let (mut start, mut drawn_at) = (group.instances.start, None);
+        while start < group.instances.end {
+            let (grade, end) = self.grouping.grade_at(group, start);
+            let (least, indices) =
+                whole.batch.mesh.level(grade).cloned().unwrap_or((Default::default(), whole.indices.clone()));
+            let spare = if matches!(self.memory, GradeMemory::Recall(_)) {
+                0
+            } else {
+                DRAW_COST / (end - start) as usize
+            };
+            let is_alike =
+                |last: &&mut Run| last.indices == indices || last.indices.len() < indices.len() + spare;
+            match runs.last_mut().filter(|_| drawn_at.is_some()).filter(is_alike) {
+                Some(last) => {
+                    (last.instances.end, last.objects) = (end, end - last.instances.start);
+                    if last.indices != indices {
+                        self.memory.note(
+                            &self.grouping.slots[start as usize..end as usize],
+                            drawn_at.unwrap_or(least),
+                        );
+                    }
+                }
+                None => {
+                    runs.push(Run {
+                        batch: Rc::clone(&whole.batch),
+                        indices,
+                        instances: start..end,
+                        objects: end - start,
+                        ..whole
+                    });
+                    drawn_at = Some(least);
+                }
+            }
+            start = end;
+        }
+    }
+
+    /// One for each run of members, at the finest level that any needs.
+    fn of_bundle(&mut self, group: &Group, bundle: &Bundle, whole: Run, runs: &mut Vec<Run>) {
+        let (Look { objects, wanted, camera, .. }, first_run) = (self.look, runs.len());
+        let (grade, starts) = bundle.level(self.grouping.grade_at(group, group.instances.start).0);
+        let slots = &self.grouping.slots[whole.instances.start as usize..whole.instances.end as usize];
+        let mut seen =
+            slots.iter().fold(0_u64, |seen, &slot| seen | 1 << objects.drawable(slot as usize).member);
+        self.memory.note(slots, *grade);
+        let may_be_drawn = |&slot: &u32| {
+            objects.drawable(slot as usize).drawn_in == group.batch
+                && objects.is_harmless(slot as usize, *wanted, camera.camera.layers)
+        };
+        let mut gap_from = 0;
+        while seen != 0 {
+            let first = seen.trailing_zeros();
+            let count = (seen >> first).trailing_ones();
+            seen &= u64::MAX.checked_shl(first + count).unwrap_or(0);
+            let members = first as usize..(first + count) as usize;
+            let (indices, gap) =
+                (starts[members.start]..starts[members.end], &bundle.slots[gap_from..members.start]);
+            match runs[first_run..].last_mut() {
+                Some(last)
+                    if (last.indices.end..indices.start).len() < DRAW_COST
+                        && gap.iter().all(may_be_drawn) =>
+                {
+                    (last.indices.end, last.objects) = (indices.end, last.objects + count)
+                }
+                _ => runs.push(Run {
+                    batch: Rc::clone(&whole.batch),
+                    indices,
+                    instances: 0..1,
+                    objects: count,
+                    ..whole
+                }),
+            }
+            gap_from = members.end;
+        }
+    }
+}
