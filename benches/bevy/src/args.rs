@@ -18,6 +18,7 @@ pub enum Benchmark {
     Shadows,
     ManyMeshes,
     Crowd,
+    Town,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -63,6 +64,12 @@ pub struct Args {
     /// Leave frustum culling to the GPU.
     #[arg(long)]
     pub gpu_cull: bool,
+    /// Cull hidden objects on the GPU, for the camera and the sun. It brings the depth pre-pass.
+    #[arg(long)]
+    pub occlusion: bool,
+    /// In `town`, draw coarser meshes at a distance.
+    #[arg(long)]
+    pub ranges: bool,
     /// Assign lights to clusters on the CPU, even where the GPU could.
     #[arg(long)]
     pub cpu_cluster: bool,

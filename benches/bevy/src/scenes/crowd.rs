@@ -64,6 +64,18 @@ fn keys(joint: u32) -> [Quat; STEPS + 1] {
 pub fn spawn(mut builder: Builder, mut poses: ResMut<Assets<SkinnedMeshInverseBindposes>>) {
     builder.sun();
     builder.floor(60.0);
+    characters(&mut builder, &mut poses, 300, |i| {
+        Transform::from_xyz(cell(i % 20, 20, 2.0), 0.0, cell(i / 20, 15, 2.0))
+    });
+}
+
+/// Spawns characters for [`bend`] to pose, each with `more` on its root.
+pub fn characters<B: Bundle>(
+    builder: &mut Builder,
+    poses: &mut Assets<SkinnedMeshInverseBindposes>,
+    count: u32,
+    more: impl Fn(u32) -> B,
+) {
     let all_joints = 0..LIMBS * JOINTS_PER_LIMB;
     builder.commands.insert_resource(Keys(all_joints.clone().map(keys).collect()));
     let unbind = |j: u32| {
@@ -71,12 +83,8 @@ pub fn spawn(mut builder: Builder, mut poses: ResMut<Assets<SkinnedMeshInverseBi
     };
     let inverse_bindposes = poses.add(all_joints.clone().map(unbind).collect::<Vec<_>>());
     let body = builder.meshes.add(body());
-    for (i, material) in (0..300).zip(builder.palette()) {
-        let root = builder.object(
-            body.clone(),
-            material,
-            Transform::from_xyz(cell(i % 20, 20, 2.0), 0.0, cell(i / 20, 15, 2.0)),
-        );
+    for (i, material) in (0..count).zip(builder.palette()) {
+        let root = builder.object(body.clone(), material, more(i));
         let mut joints = Vec::new();
         for j in all_joints.clone() {
             let (parent, offset) = match joints.last().filter(|_| j % JOINTS_PER_LIMB > 0) {

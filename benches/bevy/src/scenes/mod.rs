@@ -4,6 +4,8 @@ mod crowd;
 mod instanced;
 mod rocks;
 mod sheets;
+mod texture;
+mod town;
 
 use std::f32::consts::TAU;
 
@@ -20,18 +22,13 @@ use bevy::{
     },
     pbr::DefaultOpaqueRendererMethod,
     prelude::*,
+    render::occlusion_culling::OcclusionCulling,
 };
 
 use crate::{
     args::{Args, Benchmark},
     probe::{Target, Tick},
 };
-
-#[derive(Component)]
-struct Orbit {
-    radius: f32,
-    height: f32,
-}
 
 pub fn plugin(app: &mut App) {
     let args = app.world().resource::<Args>().clone();
@@ -41,7 +38,7 @@ pub fn plugin(app: &mut App) {
     app.insert_resource(ClearColor(Color::linear_rgb(0.02, 0.03, 0.05)))
         .insert_resource(DirectionalLightShadowMap { size: 2048 })
         .add_systems(Startup, spawn_camera)
-        .add_systems(Update, orbit);
+        .add_systems(Update, move_camera);
     match args.scene {
         Benchmark::OneCube => app.add_systems(Startup, instanced::one_cube),
         Benchmark::Cubes => app.add_systems(Startup, instanced::cubes),
@@ -54,6 +51,7 @@ pub fn plugin(app: &mut App) {
         Benchmark::Shadows => app.add_systems(Startup, instanced::shadows),
         Benchmark::ManyMeshes => app.add_systems(Startup, rocks::spawn),
         Benchmark::Crowd => app.add_systems(Startup, crowd::spawn).add_systems(Update, crowd::bend),
+        Benchmark::Town => app.add_plugins(town::plugin),
     };
 }
 
@@ -116,8 +114,8 @@ impl Builder<'_, '_> {
     }
 
     fn sun(&mut self) {
-        let shadow_maps_enabled = self.args.scene == Benchmark::Shadows;
-        self.commands.spawn((
+        let shadow_maps_enabled = matches!(self.args.scene, Benchmark::Shadows | Benchmark::Town);
+        let mut sun = self.commands.spawn((
             DirectionalLight { illuminance: 4_000.0, shadow_maps_enabled, ..default() },
             CascadeShadowConfig {
                 bounds: vec![40.0, 80.0, 160.0, 320.0],
@@ -126,6 +124,9 @@ impl Builder<'_, '_> {
             },
             Transform::default().looking_to(Vec3::new(-1.0, -2.0, -1.5), Vec3::Y),
         ));
+        if self.args.occlusion {
+            sun.insert(OcclusionCulling);
+        }
     }
 }
 
@@ -135,29 +136,24 @@ fn spawn_camera(
     target: Res<Target>,
     mut clusters: ResMut<GlobalClusterSettings>,
 ) {
-    let (radius, height) = match args.scene {
-        Benchmark::OneCube => (3.0, 2.0),
-        Benchmark::Cubes | Benchmark::CubesMoving => (75.0, 40.0),
-        Benchmark::Lights => (45.0, 25.0),
-        Benchmark::Shadows => (75.0, 25.0),
-        Benchmark::ManyMeshes => (100.0, 60.0),
-        Benchmark::Crowd => (30.0, 15.0),
-    };
+    let far = if args.scene == Benchmark::Town { town::FAR } else { 1000.0 };
     let mut camera = commands.spawn((
         Camera3d::default(),
         RenderTarget::Image(target.0.clone().into()),
-        Projection::Perspective(PerspectiveProjection { fov: TAU / 6.0, far: 1000.0, ..default() }),
+        Projection::Perspective(PerspectiveProjection { fov: TAU / 6.0, far, ..default() }),
         Hdr,
         ShadowLodOrigin,
         Msaa::Off,
         Tonemapping::AcesFitted,
         DebandDither::Disabled,
-        Orbit { radius, height },
     ));
     if args.deferred {
         camera.insert((DepthPrepass, DeferredPrepass));
-    } else if args.prepass {
+    } else if args.prepass || args.occlusion {
         camera.insert(DepthPrepass);
+    }
+    if args.occlusion {
+        camera.insert(OcclusionCulling);
     }
     if let Some(dimensions) = args.clusters {
         // Nothing in `lights` is nearer than about 25, so no slices are spent there.
@@ -178,10 +174,18 @@ fn spawn_camera(
     }
 }
 
-fn orbit(tick: Res<Tick>, mut cameras: Query<(&mut Transform, &Orbit)>) {
+fn move_camera(tick: Res<Tick>, args: Res<Args>, mut camera: Single<&mut Transform, With<Camera>>) {
     let (sin, cos) = (TAU * tick.seconds() / 10.0).sin_cos();
-    for (mut transform, orbit) in &mut cameras {
-        *transform = Transform::from_xyz(orbit.radius * cos, orbit.height, orbit.radius * sin)
-            .looking_at(Vec3::ZERO, Vec3::Y);
-    }
+    let orbit = |radius: f32, height: f32| {
+        Transform::from_xyz(radius * cos, height, radius * sin).looking_at(Vec3::ZERO, Vec3::Y)
+    };
+    **camera = match args.scene {
+        Benchmark::OneCube => orbit(3.0, 2.0),
+        Benchmark::Cubes | Benchmark::CubesMoving => orbit(75.0, 40.0),
+        Benchmark::Lights => orbit(45.0, 25.0),
+        Benchmark::Shadows => orbit(75.0, 25.0),
+        Benchmark::ManyMeshes => orbit(100.0, 60.0),
+        Benchmark::Crowd => orbit(30.0, 15.0),
+        Benchmark::Town => town::viewpoint(tick.seconds()),
+    };
 }

@@ -2,28 +2,19 @@
 
 use std::f32::consts::PI;
 
-use bevy::{asset::RenderAssetUsages, image::ImageSampler, prelude::*};
-use image::{Rgba, RgbaImage, imageops};
+use bevy::prelude::*;
 
 use super::{
     Builder, cell, roughness,
     sheets::{around, sheets},
+    texture::mipped,
 };
 
 const SIDE: u32 = 64;
 
 fn checks(m: u32) -> Image {
     let (side, color) = (4 + m % 13, [(m * 37) as u8, (m * 91) as u8, (m * 53) as u8, 255]);
-    let top = RgbaImage::from_fn(SIDE, SIDE, |x, y| {
-        Rgba(if (x / side + y / side).is_multiple_of(2) { color } else { [230, 230, 230, 255] })
-    });
-    // Bevy makes no mips.
-    let mips = (0..=SIDE.ilog2()).map(|mip| imageops::thumbnail(&top, SIDE >> mip, SIDE >> mip).into_raw());
-    let size = wgpu::Extent3d { width: SIDE, height: SIDE, depth_or_array_layers: 1 };
-    let format = wgpu::TextureFormat::Rgba8UnormSrgb;
-    let mut image = Image::new_uninit(size, wgpu::TextureDimension::D2, format, RenderAssetUsages::default());
-    image.texture_descriptor.mip_level_count = SIDE.ilog2() + 1;
-    Image { data: Some(mips.flatten().collect()), sampler: ImageSampler::linear(), ..image }
+    mipped(SIDE, |x, y| if (x / side + y / side).is_multiple_of(2) { color } else { [230, 230, 230, 255] })
 }
 
 pub fn spawn(mut builder: Builder, mut images: ResMut<Assets<Image>>) {

@@ -1,4 +1,4 @@
-//! The meshes of `many-meshes` and `crowd`.
+//! The meshes of `many-meshes`, `crowd` and `town`.
 
 use std::f32::consts::TAU;
 
