@@ -7,7 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::process::{self, cargo, target_folder};
 
-const SCENES: [&str; 7] = ["one-cube", "cubes", "cubes-moving", "lights", "shadows", "many-meshes", "crowd"];
+const SCENES: [&str; 8] =
+    ["one-cube", "cubes", "cubes-moving", "lights", "shadows", "many-meshes", "crowd", "town"];
+
+/// Ours runs without these and with them, since they draw less than the scene defines.
+const LARGE_WORLD_FLAGS: [&str; 4] = ["--lod", "on", "--cull-hidden", "on"];
 
 /// It is chosen as a scene is, and has no peer.
 const GROWTH: &str = "growth";
@@ -23,6 +27,7 @@ const USAGE: &str = "usage: cargo xtask bench [SCENE...] [growth] [--peer PROGRA
 #[derive(Deserialize, Serialize)]
 struct Figures {
     adapter: String,
+    mean_ms: Option<f64>,
     median_ms: f64,
     p99_ms: f64,
     gpu_wait_ms: f64,
@@ -33,7 +38,8 @@ struct Figures {
 
 type Measure = fn(&Figures) -> Option<f64>;
 
-const MEASURES: [(&str, Measure); 5] = [
+const MEASURES: [(&str, Measure); 6] = [
+    ("mean ms", |figures| figures.mean_ms),
     ("median ms", |figures| Some(figures.median_ms)),
     ("p99 ms", |figures| Some(figures.p99_ms)),
     ("CPU ms", |figures| figures.cpu_ms),
@@ -71,6 +77,7 @@ impl Entrant {
 struct Contest {
     scene: String,
     ours: Entrant,
+    ours_large_world: Entrant,
     peers: Vec<Entrant>,
 }
 
@@ -79,18 +86,29 @@ impl Contest {
     fn rows(&self) -> impl Iterator<Item = String> {
         MEASURES.into_iter().filter_map(|(name, measure)| {
             let cell = |(value, spread): (f64, f64)| format!("{value:.2} ±{:.0}%", spread * 100.0);
-            let ours = self.ours.summary(measure)?;
+            let (plain, large_world) = (self.ours.summary(measure)?, self.ours_large_world.summary(measure)?);
             let peer =
                 self.peers.iter().filter_map(|peer| peer.summary(measure)).min_by(|a, b| a.0.total_cmp(&b.0));
-            let (peer, ratio) =
-                peer.map(|peer| (cell(peer), format!("{:.2}", peer.0 / ours.0))).unwrap_or_default();
-            Some(row([&self.scene, name, &cell(ours), &peer, &ratio]))
+            let ratio =
+                |ours: (f64, f64)| peer.map(|peer| format!("{:.2}", peer.0 / ours.0)).unwrap_or_default();
+            let peer = peer.map(cell).unwrap_or_default();
+            Some(row([
+                &self.scene,
+                name,
+                &peer,
+                &cell(plain),
+                &ratio(plain),
+                &cell(large_world),
+                &ratio(large_world),
+            ]))
         })
     }
 }
 
-fn row([scene, measure, ours, peer, ratio]: [&str; 5]) -> String {
-    format!("{scene:<14}{measure:<16}{ours:>16}{peer:>16}{ratio:>13}")
+fn row([scene, measure, peer, plain, plain_ratio, large_world, large_world_ratio]: [&str; 7]) -> String {
+    format!(
+        "{scene:<14}{measure:<16}{peer:>16}{plain:>16}{plain_ratio:>13}{large_world:>20}{large_world_ratio:>13}"
+    )
 }
 
 #[derive(Default)]
@@ -151,7 +169,10 @@ pub(crate) fn run(args: &[String]) -> Result<()> {
         rounds: Vec::new(),
     };
 
-    println!("{}", row(["scene", "measure", "ours", "peer", "peer / ours"]));
+    println!(
+        "{}",
+        row(["scene", "measure", "peer", "ours", "peer / ours", "lod, cull-hidden", "peer / ours"])
+    );
     let (mut contests, stock) = (Vec::new(), vec![String::new()]);
     let is_chosen =
         |name: &&str| options.scenes.is_empty() || options.scenes.iter().any(|chosen| chosen == name);
@@ -165,13 +186,18 @@ pub(crate) fn run(args: &[String]) -> Result<()> {
                 )
             })
         });
+        let plain = ["bench", scene, "--floor", "--json"];
         let mut contest = Contest {
             scene: scene.to_owned(),
-            ours: entrant(&viewer, &["bench", scene, "--floor", "--json"]),
+            ours: entrant(&viewer, &plain),
+            ours_large_world: entrant(&viewer, &[plain, LARGE_WORLD_FLAGS].concat()),
             peers: peers.collect(),
         };
         for _ in 0..options.rounds.unwrap_or(3) {
-            [&mut contest.ours].into_iter().chain(&mut contest.peers).try_for_each(Entrant::run)?;
+            [&mut contest.ours, &mut contest.ours_large_world]
+                .into_iter()
+                .chain(&mut contest.peers)
+                .try_for_each(Entrant::run)?;
         }
         contest.rows().for_each(|row| println!("{row}"));
         contests.push(contest);
@@ -191,26 +217,36 @@ pub(crate) fn run(args: &[String]) -> Result<()> {
 mod tests {
     use super::*;
 
-    #[test]
-    fn a_row_has_the_median_round_its_spread_and_the_ratio_to_the_best_peer() {
-        let entrant = |medians: [f64; 3]| {
-            let round = |median_ms| Figures {
-                adapter: String::new(),
-                median_ms,
-                p99_ms: 1.0,
-                gpu_wait_ms: 0.0,
-                cpu_ms: None,
-                first_frame_ms: 1.0,
-                peak_rss_mib: None,
-            };
-            Entrant { program: PathBuf::new(), args: Vec::new(), rounds: medians.map(round).into() }
+    fn entrant(medians: [f64; 3], mean_ms: Option<f64>) -> Entrant {
+        let round = |median_ms| Figures {
+            adapter: String::new(),
+            mean_ms,
+            median_ms,
+            p99_ms: 1.0,
+            gpu_wait_ms: 0.0,
+            cpu_ms: None,
+            first_frame_ms: 1.0,
+            peak_rss_mib: None,
         };
-        let peers = vec![entrant([9.0; 3]), entrant([7.0, 5.0, 5.0])];
-        let rows: Vec<_> =
-            Contest { scene: "cubes".to_owned(), ours: entrant([2.2, 1.8, 2.0]), peers }.rows().collect();
-        assert_eq!(
-            (&rows[0], rows.len()),
-            (&row(["cubes", "median ms", "2.00 ±10%", "5.00 ±20%", "2.50"]), 3)
-        );
+        Entrant { program: PathBuf::new(), args: Vec::new(), rounds: medians.map(round).into() }
+    }
+
+    fn rows_beside(peers: Vec<Entrant>) -> Vec<String> {
+        let (ours, ours_large_world) = (entrant([2.2, 1.8, 2.0], Some(3.0)), entrant([1.0; 3], Some(1.5)));
+        Contest { scene: "town".to_owned(), ours, ours_large_world, peers }.rows().collect()
+    }
+
+    #[test]
+    fn a_row_has_the_median_round_its_spread_and_the_ratios_to_the_best_peer() {
+        let rows = rows_beside(vec![entrant([9.0; 3], Some(6.0)), entrant([7.0, 5.0, 5.0], Some(8.0))]);
+        assert_eq!(rows[0], row(["town", "mean ms", "6.00 ±0%", "3.00 ±0%", "2.00", "1.50 ±0%", "4.00"]));
+        assert_eq!(rows[1], row(["town", "median ms", "5.00 ±20%", "2.00 ±10%", "2.50", "1.00 ±0%", "5.00"]));
+        assert_eq!(rows.len(), 4);
+    }
+
+    #[test]
+    fn a_measure_that_the_peer_lacks_has_no_ratios() {
+        let rows = rows_beside(vec![entrant([9.0; 3], None)]);
+        assert_eq!(rows[0], row(["town", "mean ms", "", "3.00 ±0%", "", "1.50 ±0%", ""]));
     }
 }
