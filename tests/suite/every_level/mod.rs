@@ -1,14 +1,17 @@
 //! Tests that run on every target.
 
+mod bundles;
 mod costs;
 mod custom_materials;
 mod deform;
+mod detail;
 mod effects;
 mod everything;
 mod far_out;
 mod fast_path;
 mod foliage;
 mod games;
+mod hidden;
 mod layers;
 mod lighting;
 mod lowering;

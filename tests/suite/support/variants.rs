@@ -76,7 +76,15 @@ fn choices(file: engine_shaders::File) -> Vec<Choice> {
     ];
     let surface = [
         shape.concat(),
-        any_of(&["masked", "unlit", "clearcoat", "sheen", "specular_anti_aliasing", "packed_occlusion"]),
+        any_of(&[
+            "masked",
+            "unlit",
+            "clearcoat",
+            "sheen",
+            "specular_anti_aliasing",
+            "packed_occlusion",
+            "shelved",
+        ]),
         any_of(&["mip_biased"]),
         refined("long_record", &["iridescence", "anisotropy", "diffuse_transmission"]),
         // Eight textures at most.

@@ -27,8 +27,9 @@ const MAX_TRIANGLES: usize = 2048;
 /// One for each bit of a mask.
 const MAX_MEMBERS: usize = u64::BITS as usize;
 
-/// The fewest objects of one shading and page that make a bundle: the first, which brings pipelines of its own, and later ones.
-const LEAST_MEMBERS: [usize; 2] = [64, 8];
+/// The fewest objects that make a bundle, and that repay the pipelines which the first bundles bring.
+const LEAST_MEMBERS: usize = 8;
+const LEAST_IN_ALL: usize = 128;
 
 /// One that has left splits its bundle's draw, so with more than this share gone, the rest are bundled anew.
 const MOST_GONE: usize = 8;
@@ -168,7 +169,7 @@ impl Bundles {
             slots.retain(|&slot| {
                 self.loose_batch(slot, stock).is_some_and(|batch| Some(kin_of(batch)) == kin)
             });
-            if slots.len() >= LEAST_MEMBERS[1] {
+            if slots.len() >= LEAST_MEMBERS {
                 allowance.spend(self.make(gpu, slots, stock, &mut writes)? * INDEX_BYTES);
             } else {
                 self.loose.0.extend(slots);
@@ -193,10 +194,12 @@ impl Bundles {
         }
         sort_by_rank(&mut ranked, |&(kin, slot)| kin << 32 | u64::from(slot));
         ranked.dedup();
-        let least = LEAST_MEMBERS[usize::from(self.bundles.iter().any(Option::is_some))];
-        for kin in ranked.chunk_by(|a, b| a.0 == b.0) {
+        let kins = ranked.chunk_by(|a, b| a.0 == b.0);
+        let count: usize = kins.clone().map(<[_]>::len).filter(|&count| count >= LEAST_MEMBERS).sum();
+        let is_worthwhile = count >= LEAST_IN_ALL || self.bundles.iter().any(Option::is_some);
+        for kin in kins {
             let slots = kin.iter().map(|&(_, slot)| slot);
-            if kin.len() < least {
+            if kin.len() < LEAST_MEMBERS || !is_worthwhile {
                 self.loose.0.extend(slots);
             } else {
                 split(&mut Vec::from_iter(slots.map(|slot| (slot, stock.place(slot)))), &mut self.planned);

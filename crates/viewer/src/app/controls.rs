@@ -111,6 +111,14 @@ impl App {
             if ui.checkbox(&mut is_smooth, "AA").changed() {
                 args.effects.aa = Some(if is_smooth { SmoothingName::On } else { SmoothingName::Off });
             }
+            for (label, flag) in
+                [("LOD", &mut args.effects.lod), ("Cull hidden", &mut args.effects.cull_hidden)]
+            {
+                let mut is_on = *flag == Some(Switch::On);
+                if ui.checkbox(&mut is_on, label).changed() {
+                    *flag = is_on.then_some(Switch::On);
+                }
+            }
         });
         ui.horizontal(|ui| {
             self.wishes.extend(ui.button("Frame (F)").clicked().then_some(Wish::ResetCamera));

@@ -1,0 +1,189 @@
+//! Levels of detail.
+
+use engine_core::{
+    glam::Affine3A,
+    prelude::*,
+    render::{LevelsOfDetail, Streaming},
+    scene::{DetailLevel, Influences, SceneError, Skin, Topology, UvSet},
+};
+
+use crate::support::{Result, Studio, assert_near, chalk, frames_until_done};
+
+/// Its pixel is a 32nd of the distance.
+fn studio(lod: LevelsOfDetail) -> Result<Studio> {
+    let mut studio = Studio::new()?;
+    studio.engine.renderer_mut().levels_of_detail = Some(lod);
+    studio.scene().background = Background::Color(Vec3::ZERO);
+    look_from(&mut studio, 5.0)?;
+    Ok(studio)
+}
+
+fn look_from(studio: &mut Studio, distance: f32) -> Result {
+    studio.look(Camera::perspective(std::f32::consts::FRAC_PI_2, 0.1), Vec3::Z * distance, Vec3::ZERO)
+}
+
+/// A red square with a radius of 1, whose one level is green and claims to stray by a quarter.
+fn marked() -> Result<Mesh> {
+    let square = Mesh::quad(2_f32.sqrt());
+    let coarse = DetailLevel::new(square.indices().iter().map(|index| index + 4).collect(), 0.2499);
+    let colors = [[[1.0, 0.0, 0.0, 1.0]; 4], [[0.0, 1.0, 0.0, 1.0]; 4]].concat();
+    Ok(Mesh::new(square.positions().repeat(2), square.indices().to_vec())?
+        .with_colors(colors)?
+        .with_levels(vec![coarse])?)
+}
+
+#[test]
+fn a_given_level_is_taken_once_its_error_is_under_a_pixel_and_kept_a_while() -> Result {
+    let mut studio = studio(LevelsOfDetail::given())?;
+    studio.add(marked()?, Material::unlit(Vec3::ONE), Vec3::ZERO)?;
+    // A quarter is a pixel at 8 from its nearest point, and three quarters of one at 10.67. The sphere is a pixel at 64.
+    for (distance, color) in
+        [(5.0, Vec3::X), (11.5, Vec3::X), (11.9, Vec3::Y), (9.2, Vec3::Y), (8.8, Vec3::X), (11.5, Vec3::X)]
+    {
+        look_from(&mut studio, distance)?;
+        assert_near(studio.render(64)?.center(), color, 1e-3, distance);
+    }
+    for (distance, objects) in [(64.0, 1), (66.0, 0)] {
+        look_from(&mut studio, distance)?;
+        assert_eq!(studio.render(64)?.frame.visible_objects, objects);
+    }
+    studio.engine.renderer_mut().levels_of_detail = None;
+    assert_eq!(studio.render(64)?.frame.visible_objects, 1);
+    look_from(&mut studio, 20.0)?;
+    assert_near(studio.render(64)?.center(), Vec3::X, 1e-3, "off");
+    Ok(())
+}
+
+#[test]
+fn a_point_is_never_too_small() -> Result {
+    let mut studio = studio(LevelsOfDetail::given())?;
+    studio.add(
+        Mesh::of(Topology::Points, vec![Vec3::ZERO], vec![0])?,
+        Material::unlit(Vec3::X),
+        Vec3::ZERO,
+    )?;
+    assert_near(studio.render(65)?.center(), Vec3::X, 1e-3, "a point");
+    Ok(())
+}
+
+#[test]
+fn bad_levels_are_refused() {
+    let with = |levels: &[(&[u32], f32)]| {
+        Mesh::quad(1.0).with_levels(
+            levels.iter().map(|&(indices, error)| DetailLevel::new(indices.into(), error)).collect(),
+        )
+    };
+    assert!(matches!(with(&[(&[0, 1, 4], 0.1)]), Err(SceneError::IndexOutOfRange { index: 4, vertices: 4 })));
+    assert!(matches!(with(&[(&[0, 1], 0.1)]), Err(SceneError::IndexCount { count: 2, .. })));
+    assert!(matches!(with(&[(&[0, 1, 2], f32::NAN)]), Err(SceneError::NotFinite(_))));
+    assert!(matches!(with(&[(&[0, 1, 2], 0.2), (&[0, 1, 2], 0.1)]), Err(SceneError::OutOfRange(_))));
+}
+
+/// Each triangle has vertices of its own, and its own normal.
+fn faceted(mesh: &Mesh) -> Result<Mesh> {
+    let positions = Vec::from_iter(mesh.indices().iter().map(|&index| mesh.positions()[index as usize]));
+    let normals = positions
+        .chunks(3)
+        .flat_map(|at| [(at[1] - at[0]).cross(at[2] - at[0]).normalize_or(Vec3::Y); 3])
+        .collect();
+    let uvs = mesh.indices().iter().map(|&index| mesh.uvs(UvSet::First).unwrap()[index as usize]).collect();
+    let indices = (0..positions.len() as u32).collect();
+    Ok(Mesh::new(positions, indices)?.with_normals(normals)?.with_uvs(UvSet::First, uvs)?)
+}
+
+/// The triangles that are drawn, and which pixels they cover.
+fn cover(studio: &mut Studio) -> Result<(u64, Vec<bool>)> {
+    studio.engine.renderer_mut().path = Some(engine_core::render::RenderPath::Forward);
+    let picture = studio.render(64)?;
+    Ok((picture.frame.work.triangles, picture.pixels.iter().map(|pixel| pixel.x > 0.5).collect()))
+}
+
+/// Returns the share of the triangles that is left, if no pixel is covered otherwise but at the outline.
+#[track_caller]
+fn share_with_same_outline(studio: &mut Studio) -> Result<f32> {
+    let (few, coarse) = cover(studio)?;
+    studio.engine.renderer_mut().levels_of_detail = None;
+    let (all, exact) = cover(studio)?;
+    assert!(exact.contains(&true));
+    for pixel in (65..63 * 64 - 1).filter(|&pixel| coarse[pixel] != exact[pixel]) {
+        let mut around = [0, 1, 2, 64, 66, 128, 129, 130].into_iter().map(|step| exact[pixel - 65 + step]);
+        assert!(around.any(|other| other == coarse[pixel]), "pixel {}, {}", pixel % 64, pixel / 64);
+    }
+    Ok(few as f32 / all as f32)
+}
+
+#[test]
+fn made_levels_keep_the_outline_of_smooth_flat_shaded_and_sliced_meshes() -> Result {
+    let ring = Mesh::torus(2.0, 0.8, 48, 32);
+    for (name, mesh) in
+        [("smooth", ring.clone()), ("flat", faceted(&ring)?), ("sliced", Mesh::torus(2.0, 0.8, 128, 96))]
+    {
+        let mut studio = studio(LevelsOfDetail::generated())?;
+        studio.add(
+            mesh,
+            Material::unlit(Vec3::ONE),
+            Transform::IDENTITY.rotated(Quat::from_rotation_x(1.0)),
+        )?;
+        look_from(&mut studio, 9.0)?;
+        let share = share_with_same_outline(&mut studio)?;
+        assert!(share < 0.25, "{name}: {share}");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_straight_limb_keeps_the_rings_that_it_bends_at() -> Result {
+    let mut studio = studio(LevelsOfDetail::generated())?;
+    let limb = Mesh::cylinder(0.5, 0.5, 8.0, 24, 48);
+    let pull = |at: &Vec3| {
+        let middle = (1.0 - at.y.abs() / 2.0).max(0.0);
+        Influences { joints: [0, 1, 0, 0], weights: [1.0 - middle, middle, 0.0, 0.0] }
+    };
+    let influences = limb.positions().iter().map(pull).collect();
+    let node = studio.add(limb.with_influences(vec![influences])?, Material::unlit(Vec3::ONE), Vec3::ZERO)?;
+    let joints =
+        [studio.scene().add(Node::default())?, studio.scene().add(Node::default().at(Vec3::X * 1.5))?];
+    studio.scene().set_skin(node, Skin::new(joints.map(|joint| (joint, Affine3A::IDENTITY))))?;
+    look_from(&mut studio, 9.0)?;
+    let share = share_with_same_outline(&mut studio)?;
+    assert!(share < 0.25, "{share}");
+    Ok(())
+}
+
+#[test]
+fn leaves_that_are_each_under_a_pixel_do_not_vanish_together() -> Result {
+    let mut studio = studio(LevelsOfDetail::generated())?;
+    let leaf = Mesh::quad(0.05);
+    let places = (0..1600).map(|index| vec3((index % 40) as f32, (index / 40) as f32, 0.0) * 0.07 - 1.4);
+    let positions =
+        places.flat_map(|place| leaf.positions().iter().map(move |corner| corner + place)).collect();
+    let indices =
+        (0..1600).flat_map(|index| leaf.indices().iter().map(move |corner| corner + 4 * index)).collect();
+    studio.add(Mesh::new(positions, indices)?, Material::unlit(Vec3::ONE), Vec3::ZERO)?;
+    look_from(&mut studio, 7.0)?;
+    // 4 square metres, 8.4 away, in pixels of a 32nd of that.
+    let (covered, expected) = (
+        cover(&mut studio)?.1.iter().filter(|&&is_covered| is_covered).count() as f32,
+        4.0 / (8.4_f32 / 32.0).powi(2),
+    );
+    assert!((0.7..1.3).contains(&(covered / expected)), "{covered} of {expected}");
+    Ok(())
+}
+
+#[test]
+fn a_bundle_takes_levels_too_and_a_stream_waits_for_them() -> Result {
+    let mut studio = studio(LevelsOfDetail::generated())?;
+    studio.engine.renderer_mut().streaming = Some(Streaming::default());
+    for index in 0..128 {
+        studio.add(
+            Mesh::sphere(0.5, 16, 12),
+            chalk(),
+            vec3((index % 8) as f32 - 3.5, (index / 8 % 8) as f32 - 3.5, -((index / 64) as f32)),
+        )?;
+    }
+    look_from(&mut studio, 8.0)?;
+    let last = frames_until_done(&mut studio.engine)?.pop().unwrap();
+    let all = 128 * Mesh::sphere(0.5, 16, 12).indices().len() as u64 / 3;
+    assert!(last.visible_objects == 128 && last.work.draws < 8 && last.work.triangles < all / 3, "{last:?}");
+    Ok(())
+}
