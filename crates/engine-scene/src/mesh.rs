@@ -6,6 +6,7 @@ use crate::{
     Bounds, DetailLevel, Label, SceneError, UvSet,
     deform::{Deformation, gather},
     error::{Result, ensure},
+    triangle_tree::TriangleTree,
 };
 
 /// Planes that are nearer to each other than a mesh's radius over this count as one.
@@ -39,6 +40,7 @@ pub struct Mesh {
     topology: Topology,
     bounds: Bounds,
     is_layered: bool,
+    pub(crate) triangle_tree: TriangleTree,
 }
 
 pub(crate) fn check_indices(topology: Topology, indices: &[u32], vertices: usize) -> Result<()> {
@@ -79,6 +81,7 @@ impl Mesh {
             topology: Topology::Triangles,
             bounds,
             is_layered: false,
+            triangle_tree: TriangleTree::default(),
         }
     }
 
@@ -152,6 +155,7 @@ impl Mesh {
         order.sort_unstable();
         self.is_layered = order.first().map(|first| first.0) != order.last().map(|last| last.0);
         self.indices = order.into_iter().flat_map(|(_, index)| triangles[index]).collect();
+        self.triangle_tree = TriangleTree::default();
         self
     }
 

@@ -1,9 +1,9 @@
 //! How a mesh takes influences and morph targets, and what a pose does to it.
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Vec2, Vec3};
 
 use crate::{
-    Bounds, Influences, Mesh, MorphTarget, SceneError,
+    Bounds, Influences, Mesh, MorphTarget, SceneError, UvSet,
     deform::Pose,
     error::{Result, ensure},
 };
@@ -85,6 +85,19 @@ impl Mesh {
 
     fn is_skinned_by(&self, pose: &Pose) -> bool {
         !pose.joints.is_empty() && !self.deformation.influences.is_empty()
+    }
+
+    pub(crate) fn is_deformed_by(&self, pose: &Pose) -> bool {
+        let mut weights = pose.weights.iter().take(self.deformation.targets.len());
+        self.is_skinned_by(pose) || weights.any(|&weight| weight != 0.0)
+    }
+
+    /// Of the first set.
+    pub(crate) fn posed_uv(&self, vertex: usize, pose: &Pose) -> Option<Vec2> {
+        let targets = self.deformation.targets.iter().zip(pose.weights);
+        let deltas = targets
+            .filter_map(|(target, weight)| Some(target.uvs[UvSet::First as usize].get(vertex)? * weight));
+        Some(self.uvs(UvSet::First)?[vertex] + deltas.sum::<Vec2>())
     }
 
     /// A skinned vertex is a mean of what its joints make of it, so it lies within their boxes.

@@ -11,6 +11,7 @@ mod loading;
 mod mutation;
 mod negotiation;
 mod pointers;
+mod queries;
 mod rules_page;
 mod scene;
 mod shaders;

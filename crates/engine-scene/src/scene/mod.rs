@@ -2,11 +2,13 @@ mod animating;
 mod arena;
 mod assets;
 mod attachments;
+mod casting;
 mod changes;
 mod children;
 mod geometry;
 mod moving;
 mod nodes;
+mod object_tree;
 mod objects;
 mod origin;
 mod poses;
@@ -79,6 +81,8 @@ pub struct Scene {
     /// Nodes whose descendants' objects are out of date.
     unsettled: Vec<NodeId>,
     objects: objects::Objects,
+    /// Made by the first cast.
+    object_tree: Option<object_tree::ObjectTree>,
     lights: BTreeMap<NodeId, Light>,
     cameras: BTreeMap<NodeId, Camera>,
     probes: BTreeMap<NodeId, (Probe, Revision)>,
@@ -114,6 +118,7 @@ impl Default for Scene {
             moving_order: Vec::new(),
             unsettled: Vec::new(),
             objects: objects::Objects::default(),
+            object_tree: None,
             lights: BTreeMap::new(),
             cameras: BTreeMap::new(),
             lines: Vec::new(),

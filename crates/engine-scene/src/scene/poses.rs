@@ -2,7 +2,7 @@
 
 use glam::Affine3A;
 
-use super::{NodeId, Revision, Scene, skins::SkinId};
+use super::{NodeId, Object, Revision, Scene, skins::SkinId};
 use crate::{
     Pose, SceneError, Skin,
     error::{Result, ensure},
@@ -71,6 +71,11 @@ impl Scene {
         let Posed { skin, weights } = self.poses.get(id)?;
         let joints = skin.map_or(&[][..], |skin| &self.skins.get(skin).matrices);
         Some(Pose { skin_slot: skin.map(crate::id::slot_of), joints, weights })
+    }
+
+    /// The pose that an object takes, which may be empty.
+    pub(super) fn pose_of(&self, object: &Object) -> Pose<'_> {
+        object.pose.and_then(|owner| self.pose(owner)).unwrap_or_default()
     }
 
     /// The nodes' slots that were given another skin or other weights after a revision, or lost them.

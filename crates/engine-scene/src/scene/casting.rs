@@ -1,0 +1,106 @@
+//! The first thing that a ray or a sphere meets.
+
+use std::cmp::Reverse;
+
+use glam::{Vec3, Vec3A};
+
+use super::{Scene, object_tree::ObjectTree};
+use crate::{Cast, Hit, Layers, Ray, Topology, bvh::BoxSweep, contact::Contact, error::Result};
+
+type TriangleTest = fn(&Cast, [Vec3; 3]) -> Option<Contact>;
+
+#[derive(Clone, Copy)]
+struct Candidate {
+    contact: Contact,
+    /// The distance to its object's box.
+    entry: f32,
+    slot: usize,
+    triangle: u32,
+}
+
+impl Candidate {
+    /// The least wins. Ties are broken fully, so that the trees' shapes never show in a result.
+    fn rank(&self) -> impl PartialOrd + use<> {
+        (self.contact.distance, Reverse((self.contact.depth, self.entry, self.slot)), self.triangle)
+    }
+}
+
+impl Scene {
+    /// The nearest visible triangle along a ray, in some layers. Alpha and displacement are not taken into account.
+    pub fn pick(&mut self, ray: Ray, layers: Layers) -> Option<Hit> {
+        self.first_hit(Cast::new(ray).layers(layers), Contact::of_ray)
+    }
+
+    /// The first visible triangle that a ray or a sphere touches, as it is posed and from either side. Alpha and
+    /// displacement are not taken into account. A sphere that starts in touch with several gives the deepest.
+    ///
+    /// The first cast builds a tree over the scene, and the first to reach a mesh builds one over its triangles.
+    pub fn cast(&mut self, cast: Cast) -> Result<Option<Hit>> {
+        cast.check()?;
+        Ok(self.first_hit(cast, if cast.radius > 0.0 { Contact::of_sphere } else { Contact::of_ray }))
+    }
+
+    /// With the test as an argument, a game that only picks links none for spheres.
+    fn first_hit(&mut self, mut cast: Cast, test: TriangleTest) -> Option<Hit> {
+        let settled = self.settle();
+        let mut tree = self.object_tree.take().unwrap_or_else(|| ObjectTree::new(self, settled));
+        tree.follow(self, settled);
+        cast.ray.origin -= self.origin;
+        let sweep =
+            BoxSweep::new(cast.ray.origin.into(), cast.ray.direction.into(), Vec3A::splat(cast.radius));
+        let mut best = None::<Candidate>;
+        tree.search(&sweep, cast.reach, &mut |slot, entry| {
+            self.search_object(slot, cast, &mut |triangle, corners| {
+                if let Some(contact) = test(&cast, corners).filter(|contact| contact.distance <= cast.reach) {
+                    let found = Candidate { contact, entry, slot, triangle };
+                    if best.is_none_or(|best| found.rank() < best.rank()) {
+                        (best, cast.reach) = (Some(found), contact.distance);
+                    }
+                }
+                cast.reach
+            });
+            cast.reach
+        });
+        self.object_tree = Some(tree);
+        self.hit_of(best?)
+    }
+
+    /// `visit` gets a triangle and its corners, and returns the reach from then on.
+    fn search_object(&self, slot: usize, cast: Cast, visit: &mut dyn FnMut(u32, [Vec3; 3]) -> f32) {
+        let object = &self.objects()[slot];
+        let Some(mesh) = object.drawn().and_then(|drawn| self.mesh(drawn.mesh).ok()) else { return };
+        let appearance = self.appearance_of(object);
+        if mesh.topology() != Topology::Triangles
+            || appearance.is_shadow_only
+            || !appearance.layers.overlaps(cast.layers)
+        {
+            return;
+        }
+        let pose = self.pose_of(object);
+        if mesh.is_deformed_by(&pose) {
+            let positions = mesh.posed_positions(&object.world, &pose);
+            for triangle in 0..mesh.triangle_count() {
+                visit(triangle, mesh.corners(triangle).map(|index| positions[index]));
+            }
+        } else {
+            let placed = |index: usize| object.world.transform_point3(mesh.positions[index]);
+            mesh.search(&object.world, &cast, &mut |triangle| {
+                visit(triangle, mesh.corners(triangle).map(placed))
+            });
+        }
+    }
+
+    fn hit_of(&self, Candidate { contact, slot, triangle, .. }: Candidate) -> Option<Hit> {
+        let (object, Contact { point, normal, distance, shares, .. }) = (&self.objects()[slot], contact);
+        let (mesh, pose) = (self.mesh(object.renderable?.mesh).ok()?, self.pose_of(object));
+        let uvs = mesh.corners(triangle).into_iter().zip(shares.to_array());
+        Some(Hit {
+            node: self.node_in(slot)?,
+            point: point + self.origin,
+            normal,
+            distance,
+            triangle: triangle as usize,
+            uv: uvs.map(|(vertex, share)| Some(mesh.posed_uv(vertex, &pose)? * share)).sum(),
+        })
+    }
+}
