@@ -8,7 +8,7 @@ use anyhow::Result;
 use engine_core::{
     glam::Affine3A,
     prelude::*,
-    scene::{ColorSpace, Image, Influences, MaterialId, MeshId, Skin, Texture, TextureRole},
+    scene::{ColorSpace, Image, Influences, MaterialId, MeshId, Ray, Skin, Texture, TextureRole},
 };
 
 /// A repeated edit's time is the median of so many.
@@ -16,7 +16,7 @@ const REPEATS: usize = 15;
 
 type Operation = fn(&mut Engine, usize) -> Result<Duration>;
 
-const OPERATIONS: [(&str, usize, Operation); 12] = [
+const OPERATIONS: [(&str, usize, Operation); 17] = [
     ("Removing children one by one", 100_000, remove_children),
     ("Removing assets beside five times as many nodes", 10_000, remove_assets),
     ("`set_mesh` on every mesh", 10_000, set_meshes),
@@ -29,6 +29,11 @@ const OPERATIONS: [(&str, usize, Operation); 12] = [
     ("Moving the first and the last object", 1_000_000, move_ends),
     ("Posing 100 characters of so many parts", 20, |engine, parts| pose(engine, [100, parts], true)),
     ("Posing so many hidden characters", 1_000, |engine, count| pose(engine, [count, 1], false)),
+    ("Moving roots", 100_000, |engine, count| move_families(engine, [count, 0], true)),
+    ("Moving a root and its children", 100_000, |engine, count| move_families(engine, [1, count], true)),
+    ("Moving roots and their four children", 20_000, |engine, count| move_families(engine, [count, 4], true)),
+    ("Moving only roots of four children", 20_000, |engine, count| move_families(engine, [count, 4], false)),
+    ("Picking 1,000 times, among objects", 100_000, pick),
 ];
 
 fn main() -> Result<()> {
@@ -197,6 +202,37 @@ fn move_ends(engine: &mut Engine, count: usize) -> Result<Duration> {
         Ok([nodes[0], nodes[count - 1]]
             .into_iter()
             .try_for_each(|node| scene.set_translation(node, Vec3::X * round as f32))?)
+    })
+}
+
+fn move_families(
+    engine: &mut Engine,
+    [roots, children]: [usize; 2],
+    moves_children: bool,
+) -> Result<Duration> {
+    let scene = engine.scene_mut();
+    let ((mesh, material), mut moving) = (card(scene)?, Vec::new());
+    for _ in 0..roots {
+        let root = scene.add(Node::mesh(mesh, material))?;
+        let below = several(children, |_| scene.add(Node::mesh(mesh, material).child_of(root)))?;
+        moving.push(root);
+        moving.extend(below.into_iter().filter(|_| moves_children));
+    }
+    repeated(engine, |scene, round| {
+        Ok(scene.set_transforms(&moving, |_| Transform::at(Vec3::X * round as f32))?)
+    })
+}
+
+fn pick(engine: &mut Engine, count: usize) -> Result<Duration> {
+    let place = |index: usize| vec3((index % 300) as f32, (index / 300) as f32, 0.0);
+    let nodes = cards(engine.scene_mut(), count)?;
+    engine.scene_mut().set_transforms(&nodes, |index| Transform::at(place(index)))?;
+    repeated(engine, |scene, _| {
+        for index in (0..1000).map(|step| step * count / 1000) {
+            let ray = Ray { origin: place(index) + vec3(0.1, 0.2, 5.0), direction: Vec3::NEG_Z };
+            anyhow::ensure!(scene.pick(ray, Layers::ALL).is_some(), "a ray missed its card");
+        }
+        Ok(())
     })
 }
 

@@ -6,6 +6,7 @@ mod compression;
 mod exporters;
 mod governor;
 mod guides;
+mod hierarchy;
 mod image_headers;
 mod loading;
 mod mutation;

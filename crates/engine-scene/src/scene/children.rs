@@ -46,7 +46,7 @@ impl Children {
     }
 
     #[inline]
-    fn with_holes(&self) -> &[NodeId] {
+    pub(super) fn with_holes(&self) -> &[NodeId] {
         match self {
             Self::None => &[],
             Self::One(id) => std::slice::from_ref(id),

@@ -6,6 +6,7 @@ mod casting;
 mod changes;
 mod children;
 mod geometry;
+mod moves;
 mod moving;
 mod nodes;
 mod object_tree;
@@ -14,6 +15,7 @@ mod origin;
 mod poses;
 mod skins;
 mod spawn;
+mod sweep;
 mod table;
 
 use std::{
@@ -78,7 +80,8 @@ pub struct Scene {
     /// By slot.
     transforms: Vec<Transform>,
     moving_order: Vec<u32>,
-    /// Nodes whose descendants' objects are out of date.
+    moves: moves::Moves,
+    /// Nodes whose descendants' objects are out of date in more than their place.
     unsettled: Vec<NodeId>,
     objects: objects::Objects,
     /// Made by the first cast.
@@ -116,6 +119,7 @@ impl Default for Scene {
             nodes: Arena::default(),
             transforms: Vec::new(),
             moving_order: Vec::new(),
+            moves: moves::Moves::default(),
             unsettled: Vec::new(),
             objects: objects::Objects::default(),
             object_tree: None,

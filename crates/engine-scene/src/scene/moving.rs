@@ -1,28 +1,78 @@
 //! Where nodes are.
 
 use glam::{Affine3A, Quat, Vec3};
-use rayon::prelude::*;
 
 use super::{
-    NodeId, Scene,
+    NodeId, Revision, Scene,
+    moves::Link,
     nodes::{STALE, check_transform},
-    objects::RUN,
+    objects::{BLOCK, Block},
     origin::from_origin,
     slot_of,
 };
-use crate::{Transform, error::Result};
+use crate::{Transform, error::Result, threads};
 
-/// With fewer nodes, waking other threads costs more than it saves.
-const NODES_FOR_THREADS: usize = 8192;
+type Placer<'p> = &'p (dyn Fn(usize) -> Transform + Sync);
 
-/// The slots that one task takes.
-const BLOCK: usize = 8 * RUN;
+/// Moves the nodes of some slots. Its slices cover the same slots as its objects.
+struct Mover<'m> {
+    links: &'m [Link],
+    transforms: &'m mut [Transform],
+    has_moved: &'m mut [bool],
+    objects: Block<'m>,
+    moved: &'m mut Vec<u32>,
+    origin: Vec3,
+    now: Revision,
+}
+
+impl Mover<'_> {
+    /// Returns false if the node cannot be moved. An error is large, so [`refusal`] makes it apart from this hot path.
+    #[inline(always)]
+    fn place(&mut self, id: NodeId, transform: &Transform) -> bool {
+        let (slot, first) = (slot_of(id), self.objects.slots().start);
+        let index = slot - first;
+        let Some(link) = self.links.get(index).filter(|link| link.id == Some(id) && transform.is_finite())
+        else {
+            return false;
+        };
+        if self.transforms[index] != *transform {
+            self.transforms[index] = *transform;
+            if link.is_alone {
+                self.objects.move_to(slot, from_origin(transform, self.origin), self.now);
+            } else if !std::mem::replace(&mut self.has_moved[index], true) {
+                self.moved.push(slot as u32);
+            }
+        }
+        true
+    }
+
+    fn place_all(
+        &mut self,
+        nodes: &[NodeId],
+        indices: impl Iterator<Item = usize>,
+        place: Placer,
+    ) -> Result<()> {
+        let mut outcome = Ok(());
+        for index in indices {
+            let transform = place(index);
+            if !self.place(nodes[index], &transform) {
+                outcome = outcome.and(refusal(&transform));
+            }
+        }
+        outcome
+    }
+}
+
+#[cold]
+fn refusal(transform: &Transform) -> Result<()> {
+    check_transform(transform).and(Err(STALE))
+}
 
 impl Scene {
     /// A node's transform, relative to its parent.
     #[inline]
     pub fn transform(&self, id: NodeId) -> Result<Transform> {
-        self.node(id).map(|_| self.transforms[slot_of(id)])
+        if self.moves.knows(id) { Ok(self.transforms[slot_of(id)]) } else { Err(STALE) }
     }
 
     /// A node's transform, with those of its ancestors.
@@ -33,15 +83,22 @@ impl Scene {
             .fold(Affine3A::IDENTITY, |below, id| self.transforms[slot_of(id)].to_affine() * below))
     }
 
-    /// Moves a node, relative to its parent.
     #[inline]
-    pub fn set_transform(&mut self, id: NodeId, transform: Transform) -> Result<()> {
-        check_transform(&transform)?;
-        self.node(id)?;
-        if std::mem::replace(&mut self.transforms[slot_of(id)], transform) != transform {
-            self.touch(id);
+    fn mover(&mut self) -> Mover<'_> {
+        Mover {
+            links: &self.moves.links,
+            transforms: &mut self.transforms,
+            has_moved: &mut self.moves.has_moved,
+            objects: self.objects.whole(),
+            moved: &mut self.moves.slots,
+            origin: self.origin,
+            now: self.now,
         }
-        Ok(())
+    }
+
+    /// Moves a node, relative to its parent.
+    pub fn set_transform(&mut self, id: NodeId, transform: Transform) -> Result<()> {
+        if self.mover().place(id, &transform) { Ok(()) } else { refusal(&transform) }
     }
 
     /// Moves many nodes, on every core if they are thousands. `place` gives the transform for an index of `nodes`.
@@ -51,42 +108,31 @@ impl Scene {
         nodes: &[NodeId],
         place: impl Fn(usize) -> Transform + Sync,
     ) -> Result<()> {
-        // In the order of their slots, each task owns one piece of every array.
-        self.moving_order.clear();
-        self.moving_order.extend(0..nodes.len() as u32);
-        let slot = |&index: &u32| slot_of(nodes[index as usize]);
-        if !nodes.is_sorted_by_key(|&id| slot_of(id)) {
-            self.moving_order.par_sort_unstable_by_key(|index| (slot(index), *index));
+        self.place_all(nodes, &place)
+    }
+
+    /// Not generic, so that the loop is optimised as this crate is, whatever the caller's settings.
+    fn place_all(&mut self, nodes: &[NodeId], place: Placer) -> Result<()> {
+        if !threads::are_worth_waking(nodes.len()) {
+            return self.mover().place_all(nodes, 0..nodes.len(), place);
         }
-        let (order, known, now, origin) = (&self.moving_order, &self.nodes, self.now, self.origin);
-        let is_beyond = order.last().is_some_and(|index| slot(index) >= self.transforms.len());
-        let blocks = self.transforms.par_chunks_mut(BLOCK).zip(self.objects.par_blocks(BLOCK)).enumerate();
-        let blocks = blocks.with_min_len(if nodes.len() < NODES_FOR_THREADS { usize::MAX } else { 1 });
-        let outcomes = blocks.map(|(block, (transforms, mut objects))| {
-            let [start, end] = [0, transforms.len()]
-                .map(|edge| order.partition_point(|index| slot(index) < block * BLOCK + edge));
-            let (mut unsettled, mut outcome) = (Vec::new(), Ok(()));
-            for &index in &order[start..end] {
-                let (id, transform) = (nodes[index as usize], place(index as usize));
-                let within = slot_of(id) % BLOCK;
-                match known.get(id).filter(|_| transform.is_finite()) {
-                    None => outcome = outcome.and(check_transform(&transform)).and(Err(STALE)),
-                    Some(_) if std::mem::replace(&mut transforms[within], transform) == transform => {}
-                    Some(node) if node.is_alone() => {
-                        objects.move_to(within, from_origin(&transform, origin), now)
-                    }
-                    Some(_) => unsettled.push(id),
-                }
-            }
-            (unsettled, outcome)
+        // Each task owns one piece of every array.
+        let ends = order_by_block(nodes, self.transforms.len().div_ceil(BLOCK), &mut self.moving_order);
+        let (mut moved, mut start) = (vec![Vec::new(); ends.len()], 0);
+        let pieces = self.transforms.chunks_mut(BLOCK).zip(self.moves.has_moved.chunks_mut(BLOCK));
+        let jobs = pieces.zip(self.objects.blocks()).zip(moved.iter_mut().zip(ends));
+        let jobs = jobs.map(|(((transforms, has_moved), objects), (moved, end))| {
+            let (links, origin, now) = (&self.moves.links[objects.slots()], self.origin, self.now);
+            let indices = &self.moving_order[std::mem::replace(&mut start, end)..end];
+            (Mover { links, transforms, has_moved, objects, moved, origin, now }, indices, Ok(()))
         });
-        let outcomes: Vec<_> = outcomes.collect();
-        outcomes.iter().flat_map(|(unsettled, _)| unsettled).for_each(|&id| self.touch(id));
-        outcomes.into_iter().try_for_each(|(_, outcome)| outcome).and(if is_beyond {
-            Err(STALE)
-        } else {
-            Ok(())
-        })
+        let mut jobs: Vec<_> = jobs.collect();
+        threads::for_each(&mut jobs, nodes.len(), |(mover, indices, outcome)| {
+            *outcome = mover.place_all(nodes, indices.iter().map(|&index| index as usize), place);
+        });
+        let outcome = jobs.into_iter().try_for_each(|(.., outcome)| outcome);
+        moved.iter().for_each(|slots| self.moves.slots.extend_from_slice(slots));
+        outcome.and(if start < nodes.len() { Err(STALE) } else { Ok(()) })
     }
 
     /// Changes only a node's translation.
@@ -98,4 +144,25 @@ impl Scene {
     pub fn set_rotation(&mut self, id: NodeId, rotation: Quat) -> Result<()> {
         self.set_transform(id, self.transform(id)?.rotated(rotation))
     }
+}
+
+/// A counting sort of the indices of `nodes`, which returns where each block's end. Slots beyond all blocks come last.
+fn order_by_block(nodes: &[NodeId], blocks: usize, order: &mut Vec<u32>) -> Vec<usize> {
+    let block_of = |id: &NodeId| (slot_of(*id) / BLOCK).min(blocks);
+    order.clear();
+    order.extend(0..nodes.len() as u32);
+    if nodes.is_sorted_by_key(|&id| slot_of(id)) {
+        return (0..blocks).map(|block| nodes.partition_point(|id| block_of(id) <= block)).collect();
+    }
+    let (mut next, mut total) = (vec![0; blocks + 1], 0);
+    nodes.iter().for_each(|id| next[block_of(id)] += 1);
+    for count in &mut next {
+        total += std::mem::replace(count, total);
+    }
+    for (index, block) in nodes.iter().map(block_of).enumerate() {
+        order[next[block]] = index as u32;
+        next[block] += 1;
+    }
+    next.truncate(blocks);
+    next
 }

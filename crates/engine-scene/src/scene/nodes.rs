@@ -40,6 +40,12 @@ impl NodeData {
     pub(super) fn children(&self) -> impl Iterator<Item = NodeId> {
         self.children.iter()
     }
+
+    /// It has no more than these, and at least half as many.
+    #[inline]
+    pub(super) fn most_children(&self) -> usize {
+        self.children.with_holes().len()
+    }
 }
 
 #[inline]
@@ -111,6 +117,7 @@ impl Scene {
             self.remove_pose(id);
             self.skins.forget_joint(id).into_iter().for_each(|skin| self.refresh_skin(skin));
             self.nodes.remove(id);
+            self.moves.forget(id);
             self.lights.remove(&id);
             self.cameras.remove(&id);
             self.probes.remove(&id);
@@ -131,10 +138,13 @@ impl Scene {
         if let Some(earlier) = std::mem::replace(&mut self.nodes[id].parent, parent) {
             let ticket = self.nodes[id].ticket;
             self.nodes[earlier].children.remove(ticket);
+            self.relink(earlier);
         }
         if let Some(parent) = parent {
             self.nodes[id].ticket = self.nodes[parent].children.push(id);
+            self.relink(parent);
         }
+        self.relink(id);
     }
 
     /// Makes a node follow another, or none. Its own transform stays as it is.

@@ -3,13 +3,15 @@
 use std::ops::Range;
 
 use glam::{Affine3A, Vec3};
-use rayon::prelude::*;
 
 use super::{NodeId, Revision, Scene, arena::Arena, nodes::NodeData, origin::from_origin, slot_of};
 use crate::{Appearance, Renderable};
 
 /// Objects share a stamp in runs of this many, so that finding the changed ones skips still runs.
-pub(super) const RUN: usize = 256;
+const RUN: usize = 256;
+
+/// The slots that one task takes.
+pub(super) const BLOCK: usize = 8 * RUN;
 
 /// A node with its ancestors applied.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -47,6 +49,7 @@ pub(super) struct Objects {
 
 /// Whole runs of objects, for one thread to move.
 pub(super) struct Block<'b> {
+    first: usize,
     objects: &'b mut [Object],
     changed: &'b mut [Revision],
     run_changed: &'b mut [Revision],
@@ -54,7 +57,18 @@ pub(super) struct Block<'b> {
 
 impl Block<'_> {
     #[inline]
-    pub(super) fn move_to(&mut self, index: usize, world: Affine3A, now: Revision) {
+    pub(super) fn slots(&self) -> Range<usize> {
+        self.first..self.first + self.objects.len()
+    }
+
+    #[inline]
+    pub(super) fn world(&self, slot: usize) -> Affine3A {
+        self.objects[slot - self.first].world
+    }
+
+    #[inline]
+    pub(super) fn move_to(&mut self, slot: usize, world: Affine3A, now: Revision) {
+        let index = slot - self.first;
         self.objects[index].world = world;
         if self.objects[index].drawn().is_some() {
             (self.changed[index], self.run_changed[index / RUN]) = (now, now);
@@ -63,13 +77,25 @@ impl Block<'_> {
 }
 
 impl Objects {
-    pub(super) fn par_blocks(&mut self, slots: usize) -> impl IndexedParallelIterator<Item = Block<'_>> {
-        let pieces = (
-            self.objects.par_chunks_mut(slots),
-            self.changed.par_chunks_mut(slots),
-            self.run_changed.par_chunks_mut(slots / RUN),
-        );
-        pieces.into_par_iter().map(|(objects, changed, run_changed)| Block { objects, changed, run_changed })
+    #[inline]
+    pub(super) fn whole(&mut self) -> Block<'_> {
+        Block {
+            first: 0,
+            objects: &mut self.objects,
+            changed: &mut self.changed,
+            run_changed: &mut self.run_changed,
+        }
+    }
+
+    pub(super) fn blocks(&mut self) -> impl Iterator<Item = Block<'_>> {
+        let stamps = self.changed.chunks_mut(BLOCK).zip(self.run_changed.chunks_mut(BLOCK / RUN));
+        let pieces = self.objects.chunks_mut(BLOCK).zip(stamps).enumerate();
+        pieces.map(|(block, (objects, (changed, run_changed)))| Block {
+            first: block * BLOCK,
+            objects,
+            changed,
+            run_changed,
+        })
     }
 
     #[inline]
@@ -169,6 +195,7 @@ impl Scene {
                 self.nodes[id].children().for_each(|child| pending.push(child));
             }
         }
+        self.settle_moves();
         self.settle_poses();
         let settled = self.now;
         self.now.0 += 1;

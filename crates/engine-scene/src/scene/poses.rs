@@ -46,7 +46,10 @@ impl Scene {
         if let Some(earlier) = self.posed_mut(id)?.skin.take() {
             self.skins.leave(earlier, id, self.now);
         }
-        skin.joints.iter().for_each(|&joint| self.nodes[joint].is_joint = true);
+        for &joint in &skin.joints {
+            self.nodes[joint].is_joint = true;
+            self.relink(joint);
+        }
         self.poses[id].skin = Some(self.skins.join(skin, id, self.now));
         Ok(())
     }
@@ -97,8 +100,7 @@ impl Scene {
 
     /// Works out a skin's matrices, if its joints have moved. A joint that was removed stays where it last was.
     pub(super) fn refresh_skin(&mut self, id: SkinId) {
-        let place =
-            |joint: NodeId| self.nodes.contains(joint).then(|| self.objects.objects[joint.slot()].world);
+        let place = |joint: NodeId| self.moves.knows(joint).then(|| self.objects.objects[joint.slot()].world);
         if self.skins.refresh(id, place, self.now) {
             let users = self.skins.table.users(crate::id::slot_of(id));
             users.for_each(|owner| self.objects.stamp_with_children(&self.nodes, owner, self.now));

@@ -1,0 +1,114 @@
+//! Which nodes have moved since the last settling. A move changes only the `world` of the objects at and below it, so
+//! it is kept apart from other changes, and works on dense arrays.
+
+use super::{NodeId, Scene, origin::from_origin, slot_of};
+
+/// A root's parent. No node has this slot.
+pub(super) const NO_PARENT: usize = 0;
+
+/// Once a settling moves more than one slot in so many, sweeping all slots beats walking subtrees.
+const SLOTS_PER_WALKED: usize = 8;
+
+/// What moving needs of a node, in a fraction of the node's size.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Link {
+    pub(super) id: Option<NodeId>,
+    parent: u32,
+    pub(super) is_alone: bool,
+    pub(super) is_joint: bool,
+}
+
+impl Link {
+    #[inline]
+    pub(super) fn parent(&self) -> usize {
+        self.parent as usize
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Moves {
+    /// By slot.
+    pub(super) links: Vec<Link>,
+    /// By slot.
+    pub(super) has_moved: Vec<bool>,
+    /// Holds every slot that has moved.
+    pub(super) slots: Vec<u32>,
+    /// By slot, the last walk that looked at its ancestors.
+    climbed: Vec<u64>,
+    walks: u64,
+}
+
+impl Moves {
+    #[inline]
+    pub(super) fn knows(&self, id: NodeId) -> bool {
+        self.links.get(slot_of(id)).is_some_and(|link| link.id == Some(id))
+    }
+
+    pub(super) fn forget(&mut self, id: NodeId) {
+        (self.links[slot_of(id)], self.has_moved[slot_of(id)]) = (Link::default(), false);
+    }
+
+    /// The highest of a slot and its ancestors that has moved. Above one that this walk climbed before, none has.
+    fn highest_moved(&mut self, mut slot: usize) -> Option<usize> {
+        let mut highest = None;
+        while slot != NO_PARENT && std::mem::replace(&mut self.climbed[slot], self.walks) != self.walks {
+            highest = self.has_moved[slot].then_some(slot).or(highest);
+            slot = self.links[slot].parent();
+        }
+        highest
+    }
+}
+
+impl Scene {
+    /// Follows a change in a node's parent, in whether it has children, or in whether it is a joint.
+    pub(super) fn relink(&mut self, id: NodeId) {
+        let (node, moves) = (&self.nodes[id], &mut self.moves);
+        let slots = moves.links.len().max(slot_of(id) + 1);
+        moves.links.resize(slots, Link::default());
+        moves.has_moved.resize(slots, false);
+        moves.climbed.resize(slots, 0);
+        let parent = node.parent.map_or(NO_PARENT, slot_of) as u32;
+        moves.links[slot_of(id)] =
+            Link { id: Some(id), parent, is_alone: node.is_alone(), is_joint: node.is_joint };
+    }
+
+    pub(super) fn settle_moves(&mut self) {
+        let (mut moved, budget) =
+            (std::mem::take(&mut self.moves.slots), self.moves.links.len() / SLOTS_PER_WALKED);
+        if moved.len() > budget || !self.walk(&moved, budget) {
+            let too_deep = self.sweep();
+            self.walk(&too_deep, usize::MAX);
+            self.moves.has_moved.fill(false);
+        }
+        moved.clear();
+        self.moves.slots = moved;
+    }
+
+    /// Moves the subtrees that some slots are in. Returns false, and leaves the rest noted, if they exceed a budget of nodes.
+    fn walk(&mut self, slots: &[u32], mut budget: usize) -> bool {
+        self.moves.walks += 1;
+        let (mut pending, mut objects) = (Vec::new(), self.objects.whole());
+        for &slot in slots {
+            let Some(top) = self.moves.highest_moved(slot as usize) else { continue };
+            pending.push(top);
+            while let Some(slot) = pending.pop() {
+                let Some((id, node)) = self.nodes.at(slot) else { continue };
+                let Some(left) = budget.checked_sub(node.most_children()) else {
+                    self.moves.has_moved[top] = true;
+                    return false;
+                };
+                let world = match self.moves.links[slot].parent() {
+                    NO_PARENT => from_origin(&self.transforms[slot], self.origin),
+                    parent => objects.world(parent) * self.transforms[slot].to_affine(),
+                };
+                objects.move_to(slot, world, self.now);
+                if node.is_joint {
+                    self.skins.note_move(id);
+                }
+                (self.moves.has_moved[slot], budget) = (false, left);
+                node.children().for_each(|child| pending.push(slot_of(child)));
+            }
+        }
+        true
+    }
+}

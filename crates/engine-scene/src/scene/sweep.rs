@@ -1,0 +1,139 @@
+//! Settles many moves by passing over all slots in order, in blocks that need nothing of each other.
+//!
+//! Every path composes a node's matrix from the root down, so they all give the same bits.
+
+use glam::{Affine3A, Vec3};
+
+use super::{
+    Revision, Scene,
+    moves::{Moves, NO_PARENT},
+    objects::{BLOCK, Block},
+    origin::from_origin,
+};
+use crate::{NodeId, Transform, threads};
+
+/// Climbing further for each node would make a long chain quadratic.
+const LONGEST_CLIMB: usize = 64;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Outcome {
+    Still,
+    Moved,
+    TooDeep,
+}
+
+/// What all blocks read.
+struct Source<'s> {
+    moves: &'s Moves,
+    transforms: &'s [Transform],
+    origin: Vec3,
+    now: Revision,
+}
+
+/// Works out the matrix of a parent that its block has not placed.
+#[derive(Default)]
+struct Chain {
+    /// The last slot that was climbed from, and its ancestors.
+    slots: Vec<usize>,
+    /// Whether any of those has moved, unless they are too many.
+    has_moved: Option<bool>,
+    /// From the root down. Neighbouring slots mostly share their ancestors, so this outlasts a climb.
+    composed: Vec<(usize, Affine3A)>,
+}
+
+impl Chain {
+    #[inline]
+    fn climb(&mut self, from: usize, moves: &Moves) -> Option<bool> {
+        if self.slots.first() != Some(&from) {
+            self.slots.clear();
+            let (mut slot, mut has_moved) = (from, false);
+            while slot != NO_PARENT && self.slots.len() < LONGEST_CLIMB {
+                self.slots.push(slot);
+                has_moved |= moves.has_moved[slot];
+                slot = moves.links[slot].parent();
+            }
+            self.has_moved = (slot == NO_PARENT).then_some(has_moved);
+        }
+        self.has_moved
+    }
+
+    /// Of the slot that was last climbed from.
+    #[inline]
+    fn world(&mut self, source: &Source) -> Affine3A {
+        let depth = self.slots.len();
+        let is_known = |level: usize| self.composed[level].0 == self.slots[depth - 1 - level];
+        let known =
+            (0..depth.min(self.composed.len())).rfind(|&level| is_known(level)).map_or(0, |level| level + 1);
+        if known < depth {
+            self.composed.truncate(known);
+            for &slot in self.slots[..depth - known].iter().rev() {
+                let world = match self.composed.last() {
+                    Some((_, above)) => *above * source.transforms[slot].to_affine(),
+                    None => from_origin(&source.transforms[slot], source.origin),
+                };
+                self.composed.push((slot, world));
+            }
+        }
+        self.composed[depth - 1].1
+    }
+}
+
+struct Job<'j> {
+    objects: Block<'j>,
+    moved_joints: Vec<NodeId>,
+    too_deep: Vec<u32>,
+}
+
+impl Job<'_> {
+    fn run(&mut self, source: &Source) {
+        let (slots, mut chain, mut outcomes) =
+            (self.objects.slots(), Chain::default(), [Outcome::Still; BLOCK]);
+        for slot in slots.clone() {
+            let (link, has_moved) = (&source.moves.links[slot], source.moves.has_moved[slot]);
+            let parent = link.parent();
+            let is_placed = (slots.start..slot).contains(&parent);
+            let above = match parent {
+                NO_PARENT => Outcome::Still,
+                _ if is_placed => outcomes[parent % BLOCK],
+                _ => match chain.climb(parent, source.moves) {
+                    Some(false) => Outcome::Still,
+                    Some(true) => Outcome::Moved,
+                    None => Outcome::TooDeep,
+                },
+            };
+            if above == Outcome::TooDeep {
+                outcomes[slot % BLOCK] = Outcome::TooDeep;
+                self.too_deep.push(slot as u32);
+            } else if has_moved || above == Outcome::Moved {
+                outcomes[slot % BLOCK] = Outcome::Moved;
+                let own = &source.transforms[slot];
+                let world = match parent {
+                    NO_PARENT => from_origin(own, source.origin),
+                    _ if is_placed => self.objects.world(parent) * own.to_affine(),
+                    _ => chain.world(source) * own.to_affine(),
+                };
+                self.objects.move_to(slot, world, source.now);
+                if let Some(joint) = link.id.filter(|_| link.is_joint) {
+                    self.moved_joints.push(joint);
+                }
+            }
+        }
+    }
+}
+
+impl Scene {
+    /// Returns the slots that it left, since they are too far below their roots. The moves stay noted.
+    pub(super) fn sweep(&mut self) -> Vec<u32> {
+        let source =
+            Source { moves: &self.moves, transforms: &self.transforms, origin: self.origin, now: self.now };
+        let job = |objects| Job { objects, moved_joints: Vec::new(), too_deep: Vec::new() };
+        let mut jobs: Vec<_> = self.objects.blocks().map(job).collect();
+        threads::for_each(&mut jobs, self.transforms.len(), |job| job.run(&source));
+        let mut too_deep = Vec::new();
+        for job in jobs {
+            job.moved_joints.into_iter().for_each(|joint| self.skins.note_move(joint));
+            too_deep.extend_from_slice(&job.too_deep);
+        }
+        too_deep
+    }
+}
