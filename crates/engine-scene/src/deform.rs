@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bytemuck::cast_slice;
 
-use glam::{Affine3A, Vec2, Vec3, Vec4};
+use glam::{Affine3A, Vec2, Vec3, Vec3A, Vec4};
 
 use crate::{Bounds, NodeId, UvSet};
 
@@ -98,11 +98,18 @@ pub struct Pose<'s> {
     pub weights: &'s [f32],
 }
 
+/// The box around the vertices that a joint moves.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct JointBounds {
+    pub(crate) joint: u16,
+    pub(crate) center: Vec3A,
+    pub(crate) half_size: Vec3A,
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Deformation {
     pub(crate) influences: Vec<Vec<Influences>>,
-    /// The box around the vertices that each joint moves.
-    pub(crate) joint_bounds: Vec<(u16, Bounds)>,
+    pub(crate) joint_bounds: Vec<JointBounds>,
     pub(crate) targets: Vec<MorphTarget>,
     pub(crate) target_bounds: Vec<Bounds>,
 }

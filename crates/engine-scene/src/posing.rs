@@ -1,10 +1,10 @@
 //! How a mesh takes influences and morph targets, and what a pose does to it.
 
-use glam::{Affine3A, Vec2, Vec3};
+use glam::{Affine3A, Vec2, Vec3, Vec3A};
 
 use crate::{
     Bounds, Influences, Mesh, MorphTarget, SceneError, UvSet,
-    deform::Pose,
+    deform::{JointBounds, Pose},
     error::{Result, ensure},
 };
 
@@ -43,8 +43,13 @@ impl Mesh {
                 }
             }
         }
-        self.deformation.joint_bounds =
-            (0..=u16::MAX).zip(bounds).filter(|(_, bounds)| !bounds.is_empty()).collect();
+        let used = (0..=u16::MAX).zip(bounds).filter(|(_, bounds)| !bounds.is_empty());
+        let of_joint = |(joint, bounds): (u16, Bounds)| JointBounds {
+            joint,
+            center: bounds.center().into(),
+            half_size: bounds.half_size().into(),
+        };
+        self.deformation.joint_bounds = used.map(of_joint).collect();
         self.deformation.influences = sets;
         Ok(self)
     }
@@ -107,12 +112,18 @@ impl Mesh {
             low += (reach.min * weight).min(reach.max * weight);
             high += (reach.min * weight).max(reach.max * weight);
         }
-        let morphed = |bounds: Bounds| Bounds { min: bounds.min + low, max: bounds.max + high };
         if !self.is_skinned_by(pose) {
-            return morphed(self.bounds()).transformed(world);
+            return Bounds { min: self.bounds().min + low, max: self.bounds().max + high }.transformed(world);
         }
-        let moved = |&(joint, bounds): &(u16, Bounds)| morphed(bounds).transformed(pose.joint(joint));
-        self.deformation.joint_bounds.iter().map(moved).fold(Bounds::EMPTY, Bounds::union)
+        let (shift, growth) = (Vec3A::from(low.midpoint(high)), Vec3A::from((high - low) / 2.0));
+        let (mut min, mut max) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
+        for bounds in &self.deformation.joint_bounds {
+            let matrix = pose.joint(bounds.joint);
+            let center = matrix.transform_point3a(bounds.center + shift);
+            let half_size = matrix.matrix3.abs() * (bounds.half_size + growth);
+            (min, max) = (min.min(center - half_size), max.max(center + half_size));
+        }
+        Bounds { min: min.into(), max: max.into() }
     }
 
     pub(crate) fn posed_positions(&self, world: &Affine3A, pose: &Pose) -> Vec<Vec3> {

@@ -1,4 +1,4 @@
-use glam::{Affine3A, Quat, Vec3, Vec4};
+use glam::{Affine3A, Quat, Vec3, Vec3A, Vec4, Vec4Swizzles};
 
 /// A scale, then a rotation, then a translation.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,12 +49,28 @@ impl Transform {
     /// As a matrix.
     #[inline]
     pub fn to_affine(&self) -> Affine3A {
-        Affine3A::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
+        // The values of glam's `from_scale_rotation_translation`, a column at a time in place of a number at a time.
+        let q = Vec4::from(self.rotation);
+        let twice = q + q;
+        let column = |axis: Vec3A, first: Vec4, second: Vec4, signs: Vec3A| {
+            axis + (Vec3A::from_vec4(first) * (1.0 - 2.0 * axis) + Vec3A::from_vec4(second) * signs)
+        };
+        let x =
+            column(Vec3A::X, q.yxxw() * twice.yyzw(), q.zwww() * twice.zzyw(), Vec3A::new(-1.0, 1.0, -1.0));
+        let y =
+            column(Vec3A::Y, q.xxyw() * twice.yxzw(), q.wzww() * twice.zzxw(), Vec3A::new(-1.0, -1.0, 1.0));
+        let z =
+            column(Vec3A::Z, q.xyxw() * twice.zzxw(), q.wwyw() * twice.yxyw(), Vec3A::new(1.0, -1.0, -1.0));
+        Affine3A::from_cols(x * self.scale.x, y * self.scale.y, z * self.scale.z, self.translation.into())
     }
 
     #[inline]
     pub(crate) fn is_finite(&self) -> bool {
-        self.translation.is_finite() && self.rotation.is_finite() && self.scale.is_finite()
+        // Zero times a number is zero only if the number is finite.
+        let zeros = self.translation.extend(0.0) * 0.0
+            + Vec4::from(self.rotation) * 0.0
+            + self.scale.extend(0.0) * 0.0;
+        zeros == Vec4::ZERO
     }
 }
 

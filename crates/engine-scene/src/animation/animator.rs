@@ -1,8 +1,11 @@
 use std::{collections::BTreeMap, ops::Range};
 
-use glam::{Vec3, Vec4};
+use glam::Vec3;
 
-use super::{Clip, Property, Subject, clip::unit};
+use super::{
+    Clip, Property, Subject, Track,
+    clip::{Between, slerp, unit},
+};
 use crate::{MaterialId, NodeId, Scene, SceneError, error::Result};
 
 /// A clip while it plays.
@@ -71,6 +74,7 @@ pub struct Animator {
     blended: Vec<f32>,
     /// Whether `blended` is still to be written.
     has_pose: bool,
+    /// As long as the widest target.
     sample: Vec<f32>,
     playing: Vec<Playback>,
 }
@@ -95,13 +99,14 @@ impl Animator {
         }
         let bind = |clip: &Clip| clip.tracks.iter().map(|track| place_of(&targets, track.subject)).collect();
         let bindings = clips.iter().map(bind).collect();
+        let sample = vec![0.0; targets.iter().map(|target| target.numbers.len()).max().unwrap_or(0)];
         Ok(Self {
             clips,
             bindings,
             targets,
             blended: rest.clone(),
             has_pose: false,
-            sample: Vec::new(),
+            sample,
             rest,
             playing: Vec::new(),
         })
@@ -213,6 +218,7 @@ impl Animator {
     fn blend(&mut self, scene: &Scene, masked: bool) {
         for playback in self.playing.iter().filter(|playback| playback.mask.is_empty() != masked) {
             let weight = (playback.weight * playback.fade).max(0.0).min(f32::MAX.sqrt());
+            let (mut located, mut between) = (None::<&Track>, Between::default());
             for (track, &target) in self.clips[playback.clip].tracks.iter().zip(&self.bindings[playback.clip])
             {
                 let target = &mut self.targets[target];
@@ -225,10 +231,18 @@ impl Animator {
                     continue;
                 }
                 let total = *target.weight.insert(target.weight.unwrap_or(0.0) + weight);
-                if weight > 0.0 {
-                    track.sample(playback.time, &mut self.sample);
-                    let share = if masked { weight.min(1.0) } else { weight / total };
-                    mix(target.subject, &mut self.blended[target.numbers.clone()], &self.sample, share);
+                if weight == 0.0 {
+                    continue;
+                }
+                let blended = &mut self.blended[target.numbers.clone()];
+                let whole = if masked { weight.max(1.0) } else { total };
+                let replaces = weight == whole;
+                if !located.is_some_and(|other| track.shares_times_with(other)) {
+                    (located, between) = (Some(track), track.locate(playback.time));
+                }
+                track.sample(between, if replaces { blended } else { &mut self.sample });
+                if !replaces {
+                    mix(target.subject, blended, &self.sample[..track.width], weight / whole);
                 }
             }
         }
@@ -239,13 +253,16 @@ impl Animator {
         if !std::mem::take(&mut self.has_pose) {
             return;
         }
-        let owner = |target: &Target| (target.subject.node(), target.subject.material());
-        for targets in self.targets.chunk_by_mut(|a, b| owner(a) == owner(b)) {
-            match targets[0].subject {
-                Subject::Node(node, _) | Subject::MorphWeight(node, _) => {
-                    write_node(scene, node, targets, &self.blended)
-                }
-                Subject::Material(material, _) => write_material(scene, material, targets, &self.blended),
+        let first_material = self.targets.partition_point(|target| target.subject.material().is_none());
+        let (of_nodes, of_materials) = self.targets.split_at_mut(first_material);
+        for target in of_nodes {
+            if target.weight.take().is_some() {
+                write_node(scene, target.subject, &self.blended[target.numbers.clone()]);
+            }
+        }
+        for targets in of_materials.chunk_by_mut(|a, b| a.subject.material() == b.subject.material()) {
+            if let Some(material) = targets[0].subject.material() {
+                write_material(scene, material, targets, &self.blended);
             }
         }
     }
@@ -256,28 +273,26 @@ fn place_of(targets: &[Target], subject: Subject) -> usize {
 }
 
 #[inline]
-fn write_node(scene: &mut Scene, node: NodeId, targets: &mut [Target], blended: &[f32]) {
-    let Ok(mut transform) = scene.transform(node) else { return };
-    for target in targets {
-        let numbers = &blended[target.numbers.clone()];
-        match target.weight.take().map(|_| target.subject) {
-            Some(Subject::Node(_, Property::Translation)) => {
-                transform.translation = Vec3::from_slice(numbers)
-            }
-            Some(Subject::Node(_, Property::Rotation)) => transform.rotation = unit(numbers),
-            Some(Subject::Node(_, Property::Scale)) => transform.scale = Vec3::from_slice(numbers),
-            Some(Subject::Node(_, other)) => _ = other.set(scene, node, numbers),
-            Some(Subject::MorphWeight(_, index)) => {
-                let (mut weights, index) =
-                    (scene.morph_weights(node).unwrap_or_default().to_vec(), usize::from(index));
-                weights.resize(weights.len().max(index + 1), 0.0);
-                weights[index] = numbers[0];
-                _ = scene.set_morph_weights(node, &weights);
-            }
-            Some(Subject::Material(..)) | None => {}
+fn write_node(scene: &mut Scene, subject: Subject, numbers: &[f32]) {
+    let vector = || Some(Vec3::from_slice(numbers)).filter(|vector| vector.is_finite());
+    match subject {
+        Subject::Node(node, Property::Translation) => {
+            scene.set_part(node, |own| &mut own.translation, vector())
         }
+        Subject::Node(node, Property::Rotation) => {
+            scene.set_part(node, |own| &mut own.rotation, Some(unit(numbers)))
+        }
+        Subject::Node(node, Property::Scale) => scene.set_part(node, |own| &mut own.scale, vector()),
+        Subject::Node(node, other) => _ = other.set(scene, node, numbers),
+        Subject::MorphWeight(node, index) => {
+            let (mut weights, index) =
+                (scene.morph_weights(node).unwrap_or_default().to_vec(), usize::from(index));
+            weights.resize(weights.len().max(index + 1), 0.0);
+            weights[index] = numbers[0];
+            _ = scene.set_morph_weights(node, &weights);
+        }
+        Subject::Material(..) => {}
     }
-    _ = scene.set_transform(node, transform);
 }
 
 fn write_material(scene: &mut Scene, id: MaterialId, targets: &mut [Target], blended: &[f32]) {
@@ -297,7 +312,7 @@ fn write_material(scene: &mut Scene, id: MaterialId, targets: &mut [Target], ble
 
 fn mix(subject: Subject, into: &mut [f32], other: &[f32], share: f32) {
     if subject.is_rotation() && share < 1.0 {
-        Vec4::from(unit(into).slerp(unit(other), share)).write_to_slice(into);
+        slerp(into, other, share).write_to_slice(into);
     } else {
         into.iter_mut().zip(other).for_each(|(a, b)| *a = *a * (1.0 - share) + b * share);
     }

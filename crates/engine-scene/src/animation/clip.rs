@@ -8,6 +8,12 @@ use crate::{
     error::{Result, ensure},
 };
 
+/// Rotations whose dot product is above this are mixed in a line (nlerp), which strays a microradian from the arc.
+const NEARLY_PARALLEL: f32 = 0.9995;
+
+/// How far from 1 a unit rotation's squared length may be. Keys of 16 bits are within it.
+const UNIT_TOLERANCE: f32 = 1e-4;
+
 /// How a track gets from one key to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Interpolation {
@@ -26,8 +32,23 @@ pub struct Track {
     interpolation: Interpolation,
     /// The numbers in one value.
     pub(super) width: usize,
+    /// Whether its values are rotations that need no normalising.
+    has_unit_keys: bool,
+    /// On average.
+    keys_per_second: f32,
     times: Arc<[f32]>,
     values: Arc<[f32]>,
+}
+
+/// Where a time lies among a track's keys.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Between {
+    from: usize,
+    to: usize,
+    /// In seconds.
+    span: f32,
+    /// The share of the span that has passed.
+    t: f32,
 }
 
 impl Track {
@@ -91,23 +112,47 @@ impl Track {
             values.len() == count * width,
             SceneError::KeyCount { times: times.len(), numbers: values.len() },
         )?;
-        Ok(Self { subject, interpolation, width, times, values })
+        let is_unit = |key: &[f32; 4]| (Vec4::from(*key).length_squared() - 1.0).abs() < UNIT_TOLERANCE;
+        let has_unit_keys = subject.is_rotation() && values.as_chunks().0.iter().all(is_unit);
+        let keys_per_second = (times.len() - 1) as f32 / (times[times.len() - 1] - times[0]);
+        Ok(Self { subject, interpolation, width, has_unit_keys, keys_per_second, times, values })
     }
 
-    /// Before the first key and after the last, the value is theirs.
-    pub(super) fn sample(&self, time: f32, out: &mut Vec<f32>) {
-        let after = self.times.partition_point(|&key| key <= time);
+    #[inline]
+    pub(super) fn shares_times_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.times, &other.times)
+    }
+
+    /// Before the first key and after the last, both keys are that one.
+    pub(super) fn locate(&self, time: f32) -> Between {
+        // Most tracks are baked at a steady rate, and need no search.
+        let guess = ((time - self.times[0]) * self.keys_per_second) as u32 as usize;
+        let after = match self.times.get(guess..) {
+            Some(&[start, end, ..]) if (start..end).contains(&time) => guess + 1,
+            _ => self.times.partition_point(|&key| key <= time),
+        };
         let (from, to) = (after.saturating_sub(1), after.min(self.times.len() - 1));
         let span = self.times[to] - self.times[from];
-        let t = if span > 0.0 { (time - self.times[from]) / span } else { 0.0 };
+        Between { from, to, span, t: if span > 0.0 { (time - self.times[from]) / span } else { 0.0 } }
+    }
+
+    /// Fills as many numbers as it is wide. A rotation is not normalised.
+    #[inline(always)]
+    pub(super) fn sample(&self, Between { from, to, span, t }: Between, out: &mut [f32]) {
         let at = |index: usize| &self.values[index * self.width..][..self.width];
-        out.clear();
         match self.interpolation {
-            Interpolation::Step => out.extend_from_slice(at(from)),
+            Interpolation::Step => out[..self.width].copy_from_slice(at(from)),
             Interpolation::Linear if self.subject.is_rotation() => {
-                out.extend(unit(at(from)).slerp(unit(at(to)), t).to_array());
+                let keys = self.values.as_chunks().0;
+                let (a, b) = (Vec4::from_array(keys[from]), Vec4::from_array(keys[to]));
+                let is_near = self.has_unit_keys && a.dot(b) > NEARLY_PARALLEL;
+                if is_near { a + (b - a) * t } else { slerp(&keys[from], &keys[to], t) }.write_to_slice(out);
             }
-            Interpolation::Linear => out.extend(at(from).iter().zip(at(to)).map(|(a, b)| a + (b - a) * t)),
+            Interpolation::Linear => {
+                out.iter_mut()
+                    .zip(at(from).iter().zip(at(to)))
+                    .for_each(|(out, (a, b))| *out = a + (b - a) * t);
+            }
             Interpolation::CubicSpline => {
                 let rise = t * t * (3.0 - 2.0 * t);
                 let terms = [
@@ -116,15 +161,26 @@ impl Track {
                     (at(to * 3), span * t * t * (t - 1.0)),
                     (at(to * 3 + 1), rise),
                 ];
-                out.extend(
-                    (0..self.width)
-                        .map(|index| terms.iter().map(|(value, share)| value[index] * share).sum::<f32>()),
-                );
+                for (index, out) in out[..self.width].iter_mut().enumerate() {
+                    *out = terms.iter().map(|(value, share)| value[index] * share).sum();
+                }
             }
         }
     }
 }
 
+/// Along the shorter arc. The result is not normalised.
+pub(super) fn slerp(from: &[f32], to: &[f32], share: f32) -> Vec4 {
+    let (from, to) = (unit(from), unit(to));
+    let dot = from.dot(to);
+    if dot.abs() > NEARLY_PARALLEL {
+        Vec4::from(from).lerp(Vec4::from(to) * dot.signum(), share)
+    } else {
+        from.slerp(to, share).into()
+    }
+}
+
+#[inline]
 pub(super) fn unit(numbers: &[f32]) -> Quat {
     Quat::from_vec4(Vec4::from_slice(numbers).normalize_or(Vec4::W))
 }
@@ -139,7 +195,14 @@ pub struct Clip {
 
 impl Clip {
     /// It starts at 0, and lasts until its last key.
-    pub fn new(name: impl Into<Arc<str>>, tracks: Vec<Track>) -> Self {
+    pub fn new(name: impl Into<Arc<str>>, mut tracks: Vec<Track>) -> Self {
+        // Neighbours that share their times are located once.
+        for index in 1..tracks.len() {
+            let (before, track) = (&tracks[index - 1], &tracks[index]);
+            if !track.shares_times_with(before) && track.times == before.times {
+                tracks[index].times = before.times.clone();
+            }
+        }
         let duration = tracks.iter().filter_map(|track| track.times.last().copied()).fold(0.0, f32::max);
         Self { name: name.into(), duration, tracks }
     }

@@ -228,7 +228,7 @@ impl Property {
         })
     }
 
-    /// For all but the parts of a transform, which are set together.
+    /// For all but the parts of a transform, which are set in place.
     pub(super) fn set(self, scene: &mut Scene, node: NodeId, numbers: &[f32]) -> Result<()> {
         let (number, mut light) = (numbers[0], scene.light(node)?);
         match (self, &mut light) {

@@ -1,10 +1,5 @@
-use rayon::prelude::*;
-
 use super::{NodeId, Scene};
-use crate::{Animator, Clip, SceneError, error::Result};
-
-/// With fewer, waking other threads costs more than it saves.
-const PROPERTIES_FOR_THREADS: usize = 4096;
+use crate::{Animator, Clip, SceneError, error::Result, threads};
 
 impl Scene {
     /// Gives a node clips to play, in place of any that it had. Their nodes' present state is the rest pose.
@@ -30,12 +25,18 @@ impl Scene {
         let seconds = if seconds.is_finite() { seconds.max(0.0) } else { 0.0 };
         self.seconds += f64::from(seconds);
         let mut animators = std::mem::take(&mut self.animators);
-        if animators.values().map(Animator::workload).sum::<usize>() < PROPERTIES_FOR_THREADS {
-            animators.values_mut().for_each(|animator| animator.advance(self, seconds));
+        let work = animators.values().map(Animator::workload).sum();
+        if threads::are_worth_waking(work) {
+            let mut jobs: Vec<_> = animators.values_mut().collect();
+            threads::for_each(&mut jobs, work, |animator| animator.advance(self, seconds));
+            jobs.into_iter().for_each(|animator| animator.write(self));
         } else {
-            animators.par_iter_mut().for_each(|(_, animator)| animator.advance(self, seconds));
+            for animator in animators.values_mut() {
+                // Its pose is still in the cache.
+                animator.advance(self, seconds);
+                animator.write(self);
+            }
         }
-        animators.values_mut().for_each(|animator| animator.write(self));
         self.animators = animators;
     }
 }

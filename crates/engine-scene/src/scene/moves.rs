@@ -1,7 +1,10 @@
 //! Which nodes have moved since the last settling. A move changes only the `world` of the objects at and below it, so
 //! it is kept apart from other changes, and works on dense arrays.
 
+use glam::{Affine3A, Vec3};
+
 use super::{NodeId, Scene, origin::from_origin, slot_of};
+use crate::Transform;
 
 /// A root's parent. No node has this slot.
 pub(super) const NO_PARENT: usize = 0;
@@ -15,7 +18,6 @@ pub(super) struct Link {
     pub(super) id: Option<NodeId>,
     parent: u32,
     pub(super) is_alone: bool,
-    pub(super) is_joint: bool,
 }
 
 impl Link {
@@ -44,6 +46,15 @@ impl Moves {
         self.links.get(slot_of(id)).is_some_and(|link| link.id == Some(id))
     }
 
+    /// From a slot's space to its parent's or, for a root, to the origin's.
+    #[inline]
+    pub(super) fn own_matrix(&self, slot: usize, transforms: &[Transform], origin: Vec3) -> Affine3A {
+        from_origin(
+            &transforms[slot],
+            if self.links[slot].parent() == NO_PARENT { origin } else { Vec3::ZERO },
+        )
+    }
+
     pub(super) fn forget(&mut self, id: NodeId) {
         (self.links[slot_of(id)], self.has_moved[slot_of(id)]) = (Link::default(), false);
     }
@@ -68,8 +79,7 @@ impl Scene {
         moves.has_moved.resize(slots, false);
         moves.climbed.resize(slots, 0);
         let parent = node.parent.map_or(NO_PARENT, slot_of) as u32;
-        moves.links[slot_of(id)] =
-            Link { id: Some(id), parent, is_alone: node.is_alone(), is_joint: node.is_joint };
+        moves.links[slot_of(id)] = Link { id: Some(id), parent, is_alone: node.is_alone() };
     }
 
     pub(super) fn settle_moves(&mut self) {
@@ -97,9 +107,10 @@ impl Scene {
                     self.moves.has_moved[top] = true;
                     return false;
                 };
+                let own = self.moves.own_matrix(slot, &self.transforms, self.origin);
                 let world = match self.moves.links[slot].parent() {
-                    NO_PARENT => from_origin(&self.transforms[slot], self.origin),
-                    parent => objects.world(parent) * self.transforms[slot].to_affine(),
+                    NO_PARENT => own,
+                    parent => objects.world(parent) * own,
                 };
                 objects.move_to(slot, world, self.now);
                 if node.is_joint {

@@ -12,7 +12,11 @@ use super::{
 };
 use crate::{Transform, error::Result, threads};
 
-type Placer<'p> = &'p (dyn Fn(usize) -> Transform + Sync);
+/// Transforms are asked for so many at a time, which spreads the cost of a dynamic call.
+const BATCH: usize = 16;
+
+/// Fills in a transform for each of some indices.
+type Placer<'p> = &'p (dyn Fn(&[u32], &mut [Transform]) + Sync);
 
 /// Moves the nodes of some slots. Its slices cover the same slots as its objects.
 struct Mover<'m> {
@@ -46,17 +50,14 @@ impl Mover<'_> {
         true
     }
 
-    fn place_all(
-        &mut self,
-        nodes: &[NodeId],
-        indices: impl Iterator<Item = usize>,
-        place: Placer,
-    ) -> Result<()> {
-        let mut outcome = Ok(());
-        for index in indices {
-            let transform = place(index);
-            if !self.place(nodes[index], &transform) {
-                outcome = outcome.and(refusal(&transform));
+    fn place_all(&mut self, nodes: &[NodeId], indices: &[u32], place: Placer) -> Result<()> {
+        let (mut outcome, mut transforms) = (Ok(()), [Transform::IDENTITY; BATCH]);
+        for batch in indices.chunks(BATCH) {
+            place(batch, &mut transforms);
+            for (&index, transform) in batch.iter().zip(&transforms) {
+                if !self.place(nodes[index as usize], transform) {
+                    outcome = outcome.and(refusal(transform));
+                }
             }
         }
         outcome
@@ -96,6 +97,22 @@ impl Scene {
         }
     }
 
+    /// Gives one part of a node's transform a finite value, if there are such a node and a value.
+    #[inline]
+    pub(crate) fn set_part<T: Copy + PartialEq>(
+        &mut self,
+        id: NodeId,
+        part: impl Fn(&mut Transform) -> &mut T,
+        value: Option<T>,
+    ) {
+        if let Some(value) = value.filter(|_| self.moves.knows(id))
+            && std::mem::replace(part(&mut self.transforms[slot_of(id)]), value) != value
+            && !std::mem::replace(&mut self.moves.has_moved[slot_of(id)], true)
+        {
+            self.moves.slots.push(slot_of(id) as u32);
+        }
+    }
+
     /// Moves a node, relative to its parent.
     pub fn set_transform(&mut self, id: NodeId, transform: Transform) -> Result<()> {
         if self.mover().place(id, &transform) { Ok(()) } else { refusal(&transform) }
@@ -108,27 +125,41 @@ impl Scene {
         nodes: &[NodeId],
         place: impl Fn(usize) -> Transform + Sync,
     ) -> Result<()> {
-        self.place_all(nodes, &place)
+        self.place_all(nodes, &|indices, transforms| {
+            for (transform, &index) in transforms.iter_mut().zip(indices) {
+                *transform = place(index as usize);
+            }
+        })
     }
 
     /// Not generic, so that the loop is optimised as this crate is, whatever the caller's settings.
     fn place_all(&mut self, nodes: &[NodeId], place: Placer) -> Result<()> {
-        if !threads::are_worth_waking(nodes.len()) {
-            return self.mover().place_all(nodes, 0..nodes.len(), place);
-        }
-        // Each task owns one piece of every array.
-        let ends = order_by_block(nodes, self.transforms.len().div_ceil(BLOCK), &mut self.moving_order);
+        let mut order = std::mem::take(&mut self.moving_order);
+        order.clear();
+        order.extend(0..nodes.len() as u32);
+        let outcome = if threads::are_worth_waking(nodes.len()) {
+            self.place_by_block(nodes, &mut order, place)
+        } else {
+            self.mover().place_all(nodes, &order, place)
+        };
+        self.moving_order = order;
+        outcome
+    }
+
+    /// Each task owns one piece of every array.
+    fn place_by_block(&mut self, nodes: &[NodeId], order: &mut [u32], place: Placer) -> Result<()> {
+        let ends = order_by_block(nodes, self.transforms.len().div_ceil(BLOCK), order);
         let (mut moved, mut start) = (vec![Vec::new(); ends.len()], 0);
         let pieces = self.transforms.chunks_mut(BLOCK).zip(self.moves.has_moved.chunks_mut(BLOCK));
         let jobs = pieces.zip(self.objects.blocks()).zip(moved.iter_mut().zip(ends));
         let jobs = jobs.map(|(((transforms, has_moved), objects), (moved, end))| {
             let (links, origin, now) = (&self.moves.links[objects.slots()], self.origin, self.now);
-            let indices = &self.moving_order[std::mem::replace(&mut start, end)..end];
+            let indices = &order[std::mem::replace(&mut start, end)..end];
             (Mover { links, transforms, has_moved, objects, moved, origin, now }, indices, Ok(()))
         });
         let mut jobs: Vec<_> = jobs.collect();
         threads::for_each(&mut jobs, nodes.len(), |(mover, indices, outcome)| {
-            *outcome = mover.place_all(nodes, indices.iter().map(|&index| index as usize), place);
+            *outcome = mover.place_all(nodes, indices, place);
         });
         let outcome = jobs.into_iter().try_for_each(|(.., outcome)| outcome);
         moved.iter().for_each(|slots| self.moves.slots.extend_from_slice(slots));
@@ -146,11 +177,10 @@ impl Scene {
     }
 }
 
-/// A counting sort of the indices of `nodes`, which returns where each block's end. Slots beyond all blocks come last.
-fn order_by_block(nodes: &[NodeId], blocks: usize, order: &mut Vec<u32>) -> Vec<usize> {
+/// A counting sort of `order`, which starts as the indices of `nodes`. Returns where each block's indices end. Slots
+/// beyond all blocks come last.
+fn order_by_block(nodes: &[NodeId], blocks: usize, order: &mut [u32]) -> Vec<usize> {
     let block_of = |id: &NodeId| (slot_of(*id) / BLOCK).min(blocks);
-    order.clear();
-    order.extend(0..nodes.len() as u32);
     if nodes.is_sorted_by_key(|&id| slot_of(id)) {
         return (0..blocks).map(|block| nodes.partition_point(|id| block_of(id) <= block)).collect();
     }

@@ -78,6 +78,15 @@ impl Skins {
         }
     }
 
+    /// Cheaper than noting each of many joints, since one that has moved settles it for a skin.
+    pub(super) fn note_moves(&mut self, has_moved: impl Fn(NodeId) -> bool) {
+        let moved = self
+            .table
+            .iter()
+            .filter_map(|(_, shared)| shared.skin.joints.iter().copied().find(|&joint| has_moved(joint)));
+        moved.collect::<Vec<_>>().into_iter().for_each(|joint| self.note_move(joint));
+    }
+
     /// Queues it again, if it was left stale.
     pub(super) fn wake(&mut self, id: SkinId) {
         if let Some(shared) = self.table.get_mut(id).filter(|shared| shared.is_stale && !shared.is_queued) {
@@ -103,7 +112,8 @@ impl Skins {
         let (Skin { joints, inverse_binds }, mut has_changed) = (&shared.skin, false);
         for ((&joint, bind), matrix) in joints.iter().zip(&**inverse_binds).zip(&mut shared.matrices) {
             if let Some(moved) = place(joint).map(|world| world * *bind) {
-                has_changed |= std::mem::replace(matrix, moved) != moved;
+                has_changed = has_changed || *matrix != moved;
+                *matrix = moved;
             }
         }
         shared.is_stale = false;

@@ -8,7 +8,6 @@ use super::{
     Revision, Scene,
     moves::{Moves, NO_PARENT},
     objects::{BLOCK, Block},
-    origin::from_origin,
 };
 use crate::{NodeId, Transform, threads};
 
@@ -28,6 +27,13 @@ struct Source<'s> {
     transforms: &'s [Transform],
     origin: Vec3,
     now: Revision,
+}
+
+impl Source<'_> {
+    #[inline]
+    fn own_matrix(&self, slot: usize) -> Affine3A {
+        self.moves.own_matrix(slot, self.transforms, self.origin)
+    }
 }
 
 /// Works out the matrix of a parent that its block has not placed.
@@ -67,10 +73,8 @@ impl Chain {
         if known < depth {
             self.composed.truncate(known);
             for &slot in self.slots[..depth - known].iter().rev() {
-                let world = match self.composed.last() {
-                    Some((_, above)) => *above * source.transforms[slot].to_affine(),
-                    None => from_origin(&source.transforms[slot], source.origin),
-                };
+                let own = source.own_matrix(slot);
+                let world = self.composed.last().map_or(own, |&(_, above)| above * own);
                 self.composed.push((slot, world));
             }
         }
@@ -80,17 +84,15 @@ impl Chain {
 
 struct Job<'j> {
     objects: Block<'j>,
-    moved_joints: Vec<NodeId>,
+    outcomes: &'j mut [Outcome],
     too_deep: Vec<u32>,
 }
 
 impl Job<'_> {
     fn run(&mut self, source: &Source) {
-        let (slots, mut chain, mut outcomes) =
-            (self.objects.slots(), Chain::default(), [Outcome::Still; BLOCK]);
+        let (slots, mut chain, outcomes) = (self.objects.slots(), Chain::default(), &mut *self.outcomes);
         for slot in slots.clone() {
-            let (link, has_moved) = (&source.moves.links[slot], source.moves.has_moved[slot]);
-            let parent = link.parent();
+            let (parent, has_moved) = (source.moves.links[slot].parent(), source.moves.has_moved[slot]);
             let is_placed = (slots.start..slot).contains(&parent);
             let above = match parent {
                 NO_PARENT => Outcome::Still,
@@ -106,16 +108,13 @@ impl Job<'_> {
                 self.too_deep.push(slot as u32);
             } else if has_moved || above == Outcome::Moved {
                 outcomes[slot % BLOCK] = Outcome::Moved;
-                let own = &source.transforms[slot];
+                let own = source.own_matrix(slot);
                 let world = match parent {
-                    NO_PARENT => from_origin(own, source.origin),
-                    _ if is_placed => self.objects.world(parent) * own.to_affine(),
-                    _ => chain.world(source) * own.to_affine(),
+                    NO_PARENT => own,
+                    _ if is_placed => self.objects.world(parent) * own,
+                    _ => chain.world(source) * own,
                 };
                 self.objects.move_to(slot, world, source.now);
-                if let Some(joint) = link.id.filter(|_| link.is_joint) {
-                    self.moved_joints.push(joint);
-                }
             }
         }
     }
@@ -126,14 +125,14 @@ impl Scene {
     pub(super) fn sweep(&mut self) -> Vec<u32> {
         let source =
             Source { moves: &self.moves, transforms: &self.transforms, origin: self.origin, now: self.now };
-        let job = |objects| Job { objects, moved_joints: Vec::new(), too_deep: Vec::new() };
-        let mut jobs: Vec<_> = self.objects.blocks().map(job).collect();
+        let mut outcomes = vec![Outcome::Still; self.transforms.len()];
+        let job = |(objects, outcomes)| Job { objects, outcomes, too_deep: Vec::new() };
+        let mut jobs: Vec<_> = self.objects.blocks().zip(outcomes.chunks_mut(BLOCK)).map(job).collect();
         threads::for_each(&mut jobs, self.transforms.len(), |job| job.run(&source));
         let mut too_deep = Vec::new();
-        for job in jobs {
-            job.moved_joints.into_iter().for_each(|joint| self.skins.note_move(joint));
-            too_deep.extend_from_slice(&job.too_deep);
-        }
+        jobs.into_iter().for_each(|job| too_deep.extend_from_slice(&job.too_deep));
+        self.skins
+            .note_moves(|joint: NodeId| outcomes[joint.slot()] == Outcome::Moved && self.moves.knows(joint));
         too_deep
     }
 }
