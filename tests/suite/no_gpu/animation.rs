@@ -141,3 +141,24 @@ fn a_clip_fades_in_from_the_rest_pose() -> Result {
     assert!(scene.animator_mut(node)?.is_playing());
     Ok(())
 }
+
+#[test]
+fn rotations_follow_the_shorter_arc_whatever_the_keys_spacing_length_and_sign() -> Result {
+    // The angle is a tenth of the time. Some keys are nearly parallel, and others far apart.
+    let times = [0.0, 0.1, 0.7, 1.3, 9.0, 9.2, 20.0];
+    for factors in [[1.0, 1.0], [1.0, -1.0], [3.0, 0.5]] {
+        let key = |index: usize| (Quat::from_rotation_z(times[index] / 10.0) * factors[index % 2]).to_array();
+        let mut scene = Scene::default();
+        let node = scene.add(Node::default())?;
+        let keys = Vec::from_iter((0..times.len()).flat_map(key));
+        let track = Track::new(node, Property::Rotation, Interpolation::Linear, times, keys)?;
+        scene.set_clips(node, vec![Clip::new("turn", vec![track])])?;
+        for time in (0..400).map(|step| step as f32 / 20.0) {
+            scene.animator_mut(node)?.play("turn")?.time = time;
+            scene.advance(0.0);
+            let (turned, (sin, cos)) = (scene.transform(node)?.rotation * Vec3::X, (time / 10.0).sin_cos());
+            assert!(turned.abs_diff_eq(vec3(cos, sin, 0.0), 1e-5), "{factors:?} at {time}: {turned}");
+        }
+    }
+    Ok(())
+}

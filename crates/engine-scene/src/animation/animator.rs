@@ -5,6 +5,7 @@ use glam::Vec3;
 use super::{
     Clip, Property, Subject, Track,
     clip::{Between, slerp, unit},
+    pace::{Pace, Step},
 };
 use crate::{MaterialId, NodeId, Scene, SceneError, error::Result};
 
@@ -26,6 +27,8 @@ pub struct Playback {
     /// Multiplies the weight, and changes by `fade_rate` each second.
     fade: f32,
     fade_rate: f32,
+    /// Its time and its faded weight in the last pose.
+    posed: Option<(f32, f32)>,
 }
 
 impl Playback {
@@ -38,6 +41,23 @@ impl Playback {
     /// Makes it shrink to nothing, and then stop.
     pub fn fade_out(&mut self, seconds: f32) {
         self.fade_rate = -rate(seconds) * self.fade.max(f32::MIN_POSITIVE);
+    }
+
+    fn is_fading(&self) -> bool {
+        self.fade_rate < 0.0 || (self.fade_rate > 0.0 && self.fade < 1.0)
+    }
+
+    fn faded_weight(&self) -> f32 {
+        (self.weight * self.fade).max(0.0).min(f32::MAX.sqrt())
+    }
+
+    /// Whether its next pose cannot wait: it is new, its weight changes, or it has just come to its end.
+    fn is_urgent(&self, duration: f32) -> bool {
+        let has_ended = !self.looping && (self.time == 0.0 || self.time == duration);
+        self.is_fading()
+            || self.posed.is_none_or(|(time, weight)| {
+                weight != self.faded_weight() || (has_ended && time != self.time)
+            })
     }
 
     fn advance(&mut self, seconds: f32, duration: f32) {
@@ -77,6 +97,7 @@ pub struct Animator {
     /// As long as the widest target.
     sample: Vec<f32>,
     playing: Vec<Playback>,
+    pace: Pace,
 }
 
 impl Animator {
@@ -109,6 +130,7 @@ impl Animator {
             sample,
             rest,
             playing: Vec::new(),
+            pace: Pace::default(),
         })
     }
 
@@ -147,6 +169,7 @@ impl Animator {
                 clip,
                 fade: 1.0,
                 fade_rate: 0.0,
+                posed: None,
             });
         }
         &mut self.playing[index]
@@ -184,8 +207,11 @@ impl Animator {
     pub(crate) fn is_moving(&self) -> bool {
         self.playing.iter().any(|playback| {
             let end = if playback.speed > 0.0 { self.clips[playback.clip].duration() } else { 0.0 };
-            let is_fading = playback.fade_rate < 0.0 || (playback.fade_rate > 0.0 && playback.fade < 1.0);
-            is_fading || (playback.speed != 0.0 && (playback.looping || playback.time != end))
+            let is_behind =
+                self.pace.has_skipped() && playback.posed.is_some_and(|(time, _)| time != playback.time);
+            is_behind
+                || playback.is_fading()
+                || (playback.speed != 0.0 && (playback.looping || playback.time != end))
         })
     }
 
@@ -194,14 +220,26 @@ impl Animator {
         self.playing.len() * self.targets.len()
     }
 
-    /// Works out the next pose, which [`write`](Self::write) then gives to the nodes.
-    pub(crate) fn advance(&mut self, scene: &Scene, seconds: f32) {
+    /// Moves time on and, if one is due, works out the next pose, which [`write`](Self::write) then gives to the nodes.
+    pub(crate) fn advance(&mut self, scene: &Scene, step: Step) {
         if self.playing.is_empty() {
+            return;
+        }
+        let mut is_urgent = false;
+        for playback in &mut self.playing {
+            let duration = self.clips[playback.clip].duration();
+            playback.advance(step.seconds, duration);
+            is_urgent |= playback.is_urgent(duration);
+        }
+        let moves_joints = || {
+            self.targets.iter().filter_map(|target| target.subject.node()).any(|node| scene.is_joint(node))
+        };
+        if !self.pace.take(scene, step, is_urgent, moves_joints) {
             return;
         }
         self.playing
             .iter_mut()
-            .for_each(|playback| playback.advance(seconds, self.clips[playback.clip].duration()));
+            .for_each(|playback| playback.posed = Some((playback.time, playback.faded_weight())));
         self.has_pose = true;
         self.blended.copy_from_slice(&self.rest);
         self.blend(scene, false);
@@ -217,7 +255,7 @@ impl Animator {
 
     fn blend(&mut self, scene: &Scene, masked: bool) {
         for playback in self.playing.iter().filter(|playback| playback.mask.is_empty() != masked) {
-            let weight = (playback.weight * playback.fade).max(0.0).min(f32::MAX.sqrt());
+            let weight = playback.faded_weight();
             let (mut located, mut between) = (None::<&Track>, Between::default());
             for (track, &target) in self.clips[playback.clip].tracks.iter().zip(&self.bindings[playback.clip])
             {

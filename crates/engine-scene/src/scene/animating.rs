@@ -1,5 +1,5 @@
 use super::{NodeId, Scene};
-use crate::{Animator, Clip, SceneError, error::Result, threads};
+use crate::{Animator, Clip, SceneError, animation::Step, error::Result, threads};
 
 impl Scene {
     /// Gives a node clips to play, in place of any that it had. Their nodes' present state is the rest pose.
@@ -26,14 +26,19 @@ impl Scene {
         self.seconds += f64::from(seconds);
         let mut animators = std::mem::take(&mut self.animators);
         let work = animators.values().map(Animator::workload).sum();
+        self.steps = self.steps.wrapping_add(1);
+        let first_turn = self.steps;
+        let jobs = animators.iter_mut().enumerate().map(|(index, (&root, animator))| {
+            (animator, Step { seconds, root, turn: first_turn.wrapping_add(index) })
+        });
         if threads::are_worth_waking(work) {
-            let mut jobs: Vec<_> = animators.values_mut().collect();
-            threads::for_each(&mut jobs, work, |animator| animator.advance(self, seconds));
-            jobs.into_iter().for_each(|animator| animator.write(self));
+            let mut jobs: Vec<_> = jobs.collect();
+            threads::for_each(&mut jobs, work, |(animator, step)| animator.advance(self, *step));
+            jobs.into_iter().for_each(|(animator, _)| animator.write(self));
         } else {
-            for animator in animators.values_mut() {
+            for (animator, step) in jobs {
+                animator.advance(self, step);
                 // Its pose is still in the cache.
-                animator.advance(self, seconds);
                 animator.write(self);
             }
         }

@@ -17,6 +17,7 @@ mod skins;
 mod spawn;
 mod sweep;
 mod table;
+mod viewers;
 
 use std::{
     collections::BTreeMap,
@@ -34,10 +35,11 @@ pub use objects::Object;
 use rustc_hash::FxHashMap;
 use slotmap::SecondaryMap;
 pub use table::Table;
+pub(crate) use viewers::Silhouette;
 
 use crate::{
     Animator, Appearance, Background, Camera, Environment, Label, Light, Material, MaterialId, Mesh, MeshId,
-    NodeId, Probe, Texture, TextureId, Transform, Variant, id::slot_of,
+    NodeId, Probe, Texture, TextureId, Transform, Variant, ViewCamera, id::slot_of,
 };
 
 /// Tells scenes apart, so that a renderer knows when its cache is of another one.
@@ -96,6 +98,9 @@ pub struct Scene {
     pose_changes: Changes,
     skins: skins::Skins,
     animators: BTreeMap<NodeId, Animator>,
+    /// Counts the calls of [`advance`](Self::advance).
+    steps: usize,
+    viewers: Vec<(ViewCamera, f32)>,
     /// For each spawned root. The first has the materials that the model came with.
     variants: FxHashMap<NodeId, Vec<Variant>>,
     /// For each spawned root whose clips change materials: its copies of those.
@@ -135,6 +140,8 @@ impl Default for Scene {
             pose_changes: Changes::default(),
             skins: skins::Skins::default(),
             animators: BTreeMap::new(),
+            steps: 0,
+            viewers: Vec::new(),
             variants: FxHashMap::default(),
             own_materials: FxHashMap::default(),
             meshes: Table::default(),

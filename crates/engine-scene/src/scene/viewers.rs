@@ -1,0 +1,58 @@
+//! How large characters appear, which decides how often they are posed.
+
+use glam::Vec3;
+
+use super::{NodeId, Scene};
+use crate::{Bounds, ViewCamera};
+
+/// A character's limbs are taken to cross its radius in so many steps.
+const STEPS_PER_RADIUS: f32 = 30.0;
+
+/// A sphere around what a node and its descendants draw. It follows the node, so it stays good for a while.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Silhouette {
+    offset: Vec3,
+    radius: f32,
+}
+
+impl Scene {
+    /// Says who looks at the scene: cameras in the world, each with the error that it tolerates, in pixels.
+    /// [`advance`](Self::advance) then poses characters less often the smaller they appear. With none, it poses all.
+    #[doc(hidden)]
+    pub fn set_viewers(&mut self, viewers: &[(ViewCamera, f32)]) {
+        viewers.clone_into(&mut self.viewers);
+    }
+
+    pub(crate) fn has_viewers(&self) -> bool {
+        !self.viewers.is_empty()
+    }
+
+    pub(crate) fn is_joint(&self, id: NodeId) -> bool {
+        self.nodes.get(id).is_some_and(|node| node.is_joint)
+    }
+
+    /// As of the last settling. There is none if it draws nothing, or carries a camera, whose every jolt would show.
+    pub(crate) fn silhouette(&self, root: NodeId) -> Option<Silhouette> {
+        let mut bounds = Bounds::EMPTY;
+        for id in self.descendants(root) {
+            if self.cameras.contains_key(&id) {
+                return None;
+            }
+            bounds = self.bounds_of(self.object(id)?).map_or(bounds, |own| bounds.union(own));
+        }
+        let offset = bounds.center() - Vec3::from(self.object(root)?.world.translation);
+        (!bounds.is_empty()).then(|| Silhouette { offset, radius: bounds.half_size().length() })
+    }
+
+    /// How many steps a pose can be held before any viewer sees more error than it tolerates.
+    pub(crate) fn tolerated_steps(&self, root: NodeId, Silhouette { offset, radius }: Silhouette) -> usize {
+        let center = Vec3::from(self.objects()[root.slot()].world.translation) + offset + self.origin;
+        let steps = self.viewers.iter().map(|(view, error)| {
+            // Unlike depth, distance stays the same when the camera turns.
+            let distance = if view.is_orthographic() { 1.0 } else { view.position().distance(center) };
+            let pixels = radius / distance * view.view_to_clip.y_axis.y.abs() * view.size[1] as f32 / 2.0;
+            (STEPS_PER_RADIUS * error / pixels) as usize
+        });
+        steps.min().unwrap_or(0)
+    }
+}
