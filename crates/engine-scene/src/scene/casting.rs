@@ -21,7 +21,9 @@ struct Candidate {
 impl Candidate {
     /// The least wins. Ties are broken fully, so that the trees' shapes never show in a result.
     fn rank(&self) -> impl PartialOrd + use<> {
-        (self.contact.distance, Reverse((self.contact.depth, self.entry, self.slot)), self.triangle)
+        let Contact { distance, depth, .. } = self.contact;
+        // A ray that starts on a triangle can give -0, which comes before 0.
+        (distance, distance.is_sign_positive(), Reverse((depth, self.entry, self.slot)), self.triangle)
     }
 }
 
