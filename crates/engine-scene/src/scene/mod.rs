@@ -2,17 +2,22 @@ mod animating;
 mod arena;
 mod assets;
 mod attachments;
+mod casting;
 mod changes;
 mod children;
 mod geometry;
+mod moves;
 mod moving;
 mod nodes;
+mod object_tree;
 mod objects;
 mod origin;
 mod poses;
 mod skins;
 mod spawn;
+mod sweep;
 mod table;
+mod viewers;
 
 use std::{
     collections::BTreeMap,
@@ -30,10 +35,11 @@ pub use objects::Object;
 use rustc_hash::FxHashMap;
 use slotmap::SecondaryMap;
 pub use table::Table;
+pub(crate) use viewers::Silhouette;
 
 use crate::{
     Animator, Appearance, Background, Camera, Environment, Label, Light, Material, MaterialId, Mesh, MeshId,
-    NodeId, Probe, Texture, TextureId, Transform, Variant, id::slot_of,
+    NodeId, Probe, Texture, TextureId, Transform, Variant, ViewCamera, id::slot_of,
 };
 
 /// Tells scenes apart, so that a renderer knows when its cache is of another one.
@@ -76,9 +82,12 @@ pub struct Scene {
     /// By slot.
     transforms: Vec<Transform>,
     moving_order: Vec<u32>,
-    /// Nodes whose descendants' objects are out of date.
+    moves: moves::Moves,
+    /// Nodes whose descendants' objects are out of date in more than their place.
     unsettled: Vec<NodeId>,
     objects: objects::Objects,
+    /// Made by the first cast.
+    object_tree: Option<object_tree::ObjectTree>,
     lights: BTreeMap<NodeId, Light>,
     cameras: BTreeMap<NodeId, Camera>,
     probes: BTreeMap<NodeId, (Probe, Revision)>,
@@ -89,6 +98,9 @@ pub struct Scene {
     pose_changes: Changes,
     skins: skins::Skins,
     animators: BTreeMap<NodeId, Animator>,
+    /// Counts the calls of [`advance`](Self::advance).
+    steps: usize,
+    viewers: Vec<(ViewCamera, f32)>,
     /// For each spawned root. The first has the materials that the model came with.
     variants: FxHashMap<NodeId, Vec<Variant>>,
     /// For each spawned root whose clips change materials: its copies of those.
@@ -112,8 +124,10 @@ impl Default for Scene {
             nodes: Arena::default(),
             transforms: Vec::new(),
             moving_order: Vec::new(),
+            moves: moves::Moves::default(),
             unsettled: Vec::new(),
             objects: objects::Objects::default(),
+            object_tree: None,
             lights: BTreeMap::new(),
             cameras: BTreeMap::new(),
             lines: Vec::new(),
@@ -126,6 +140,8 @@ impl Default for Scene {
             pose_changes: Changes::default(),
             skins: skins::Skins::default(),
             animators: BTreeMap::new(),
+            steps: 0,
+            viewers: Vec::new(),
             variants: FxHashMap::default(),
             own_materials: FxHashMap::default(),
             meshes: Table::default(),

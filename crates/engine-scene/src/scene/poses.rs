@@ -2,7 +2,7 @@
 
 use glam::Affine3A;
 
-use super::{NodeId, Revision, Scene, skins::SkinId};
+use super::{NodeId, Object, Revision, Scene, skins::SkinId};
 use crate::{
     Pose, SceneError, Skin,
     error::{Result, ensure},
@@ -46,7 +46,10 @@ impl Scene {
         if let Some(earlier) = self.posed_mut(id)?.skin.take() {
             self.skins.leave(earlier, id, self.now);
         }
-        skin.joints.iter().for_each(|&joint| self.nodes[joint].is_joint = true);
+        for &joint in &skin.joints {
+            self.nodes[joint].is_joint = true;
+            self.relink(joint);
+        }
         self.poses[id].skin = Some(self.skins.join(skin, id, self.now));
         Ok(())
     }
@@ -73,6 +76,11 @@ impl Scene {
         Some(Pose { skin_slot: skin.map(crate::id::slot_of), joints, weights })
     }
 
+    /// The pose that an object takes, which may be empty.
+    pub(super) fn pose_of(&self, object: &Object) -> Pose<'_> {
+        object.pose.and_then(|owner| self.pose(owner)).unwrap_or_default()
+    }
+
     /// The nodes' slots that were given another skin or other weights after a revision, or lost them.
     #[doc(hidden)]
     pub fn changed_poses(&self, after: Revision) -> impl Iterator<Item = (usize, Option<Pose<'_>>)> {
@@ -92,8 +100,7 @@ impl Scene {
 
     /// Works out a skin's matrices, if its joints have moved. A joint that was removed stays where it last was.
     pub(super) fn refresh_skin(&mut self, id: SkinId) {
-        let place =
-            |joint: NodeId| self.nodes.contains(joint).then(|| self.objects.objects[joint.slot()].world);
+        let place = |joint: NodeId| self.moves.knows(joint).then(|| self.objects.objects[joint.slot()].world);
         if self.skins.refresh(id, place, self.now) {
             let users = self.skins.table.users(crate::id::slot_of(id));
             users.for_each(|owner| self.objects.stamp_with_children(&self.nodes, owner, self.now));
