@@ -22,7 +22,8 @@ export const camera = new THREE.PerspectiveCamera(60, innerWidth / innerHeight, 
 export const EXPOSURE = 2 ** -9.7 / 1.2;
 export const sun = new THREE.DirectionalLight(0xffffff, 4000 * EXPOSURE);
 sun.position.set(1, 2, 1.5);
-scene.add(sun, new THREE.AmbientLight(0xffffff, 0.452 * 80 * Math.PI * EXPOSURE));
+export const ambient = new THREE.AmbientLight(0xffffff, 0.452 * 80 * Math.PI * EXPOSURE);
+scene.add(sun, ambient);
 scene.background = new Color(0.02, 0.03, 0.05);
 
 /** @param {number} side */

@@ -7,7 +7,7 @@ const HYSTERESIS: f32 = 0.75;
 
 /// The error that an object may have. The finest grade allows none, the coarsest half of its radius, and each between
 /// twice as much as the last.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Grade(pub(crate) u8);
 
 impl Grade {

@@ -47,6 +47,7 @@ pub struct SeeThrough {
     /// Of its centre.
     pub distance: f32,
     pub has_solid_part: bool,
+    pub grade: Grade,
 }
 
 /// What a look has found. It keeps its memory from frame to frame.
@@ -93,8 +94,8 @@ impl Sight {
             if drawable.traits.role == Role::Opaque || casters_only {
                 self.opaque.push(Seen { slot, batch: drawable.drawn_in, step: distance_step(far), grade });
             } else {
-                let has_solid_part = drawable.has_solid_part;
-                self.sorted.push(SeeThrough { slot, batch: drawable.batch, distance, has_solid_part });
+                let (has_solid_part, grade) = (drawable.has_solid_part, grade.unwrap_or_default());
+                self.sorted.push(SeeThrough { slot, batch: drawable.batch, distance, has_solid_part, grade });
             }
             if radius > least + share * distance && self.large.len() < MAX_LARGE {
                 self.large.push((index, radius));

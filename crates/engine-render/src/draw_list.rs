@@ -1,5 +1,6 @@
 use std::{ops::Range, rc::Rc};
 
+use engine_cull::Grade;
 use engine_resources::Buffer;
 
 use crate::cache::{Batch, Part};
@@ -16,9 +17,8 @@ pub(crate) struct Run {
 }
 
 impl Run {
-    /// With all of its mesh's triangles.
-    pub(crate) fn new(batch: &Rc<Batch>, part: Part, instances: Range<u32>) -> Self {
-        let (indices, objects) = (batch.mesh.indices_for(batch.sides(part)), instances.len() as u32);
+    pub(crate) fn new(batch: &Rc<Batch>, part: Part, grade: Grade, instances: Range<u32>) -> Self {
+        let (indices, objects) = (batch.mesh.level(grade, batch.sides(part)).1, instances.len() as u32);
         Self { batch: batch.clone(), part, indices, instances, objects }
     }
 

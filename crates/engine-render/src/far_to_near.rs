@@ -1,6 +1,6 @@
 //! Orders see-through objects, and then gathers them into as few draws as their overlaps allow.
 
-use engine_cull::{BatchId, CELLS, Cells, SeeThrough};
+use engine_cull::{BatchId, CELLS, Cells, Grade, SeeThrough};
 use engine_scene::{Scene, Sides, ViewCamera};
 use glam::{Affine3A, Vec3, Vec4};
 use rustc_hash::FxHashMap;
@@ -20,6 +20,8 @@ struct Piece {
     slot: u32,
     batch: BatchId,
     part: Part,
+    /// The finest that has its level of detail.
+    grade: Grade,
     /// Its draw order in the high half and its distance in the low; once it is gathered, its stratum and its draw.
     rank: u64,
 }
@@ -85,12 +87,13 @@ impl FarToNear<'_> {
         self.gather(&mut pieces);
         let mut strata = Vec::<Vec<Run>>::new();
         for run in pieces.chunk_by(|a, b| a.rank == b.rank) {
-            let (Piece { batch, part, rank, .. }, start) = (run[0], slots.len() as u32);
+            let (Piece { batch, part, grade, rank, .. }, start) = (run[0], slots.len() as u32);
             slots.extend(run.iter().map(|piece| piece.slot));
             strata.resize((rank >> 32) as usize + 1, Vec::new());
             strata[(rank >> 32) as usize].push(Run::new(
                 self.cache.objects.batches().get(batch),
                 part,
+                grade,
                 start..slots.len() as u32,
             ));
         }
@@ -114,14 +117,16 @@ impl FarToNear<'_> {
     /// Faces lie where the line of sight through an object's centre meets its box, so a shell encloses what it holds.
     fn pieces(&self, seen: &[SeeThrough]) -> Vec<Piece> {
         let mut pieces = Vec::with_capacity(seen.len());
-        for &SeeThrough { slot, batch: id, distance, has_solid_part } in seen {
+        for &SeeThrough { slot, batch: id, distance, has_solid_part, grade } in seen {
             let batch = self.cache.objects.batches().get(id);
+            let (grade, _) = batch.mesh.level(grade, Sides::Front);
             let order = 2 * u64::from(batch.shading.draw_order.abs_diff(i8::MIN));
             if has_solid_part && batch.shading.can_be_solid() {
                 pieces.push(Piece {
                     slot,
                     batch: id,
                     part: Part::Solid,
+                    grade,
                     rank: order << 32 | id.index() as u64,
                 });
             }
@@ -129,7 +134,7 @@ impl FarToNear<'_> {
                 .map_or(0.0, |shape| shape.depth_along(self.way_back(self.sphere(slot).truncate())));
             pieces.extend(batch.faces().iter().map(|&part| {
                 let distance = distance + if batch.sides(part) == Sides::Back { depth } else { -depth };
-                Piece { slot, batch: id, part, rank: (order + 1) << 32 | greatest_first(distance) }
+                Piece { slot, batch: id, part, grade, rank: (order + 1) << 32 | greatest_first(distance) }
             }));
         }
         pieces
@@ -183,7 +188,7 @@ impl FarToNear<'_> {
                 (true, Part::Back) => (under >> 24).max(1),
                 (true, _) => ((under >> 24) + 1).min(self.snapshots.max(1).into()),
             };
-            let draw = latest.entry((piece.batch, piece.part, stratum)).or_insert(0);
+            let draw = latest.entry((piece.batch, piece.part, piece.grade, stratum)).or_insert(0);
             if *draw < under.max(1) {
                 draws += 1;
                 *draw = stratum << 24 | draws;

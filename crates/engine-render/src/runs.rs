@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use engine_cull::{GradeMemory, Group, Grouping, Look};
+use engine_cull::{Grade, GradeMemory, Group, Grouping, Look};
 
 use crate::{
     cache::{Bundle, Part, SceneCache},
@@ -44,7 +44,7 @@ impl Runs<'_> {
         });
         let mut runs = Vec::with_capacity(groups.len());
         for group in pipelines.into_iter().flatten() {
-            let whole = Run::new(batch(group), Part::Whole, group.instances.clone());
+            let whole = Run::new(batch(group), Part::Whole, Grade::default(), group.instances.clone());
             match self.cache.objects.bundle(group.batch) {
                 Some(bundle) => self.of_bundle(group, bundle, whole, &mut runs),
                 None => self.of_mesh(group, whole, &mut runs),
@@ -58,8 +58,7 @@ impl Runs<'_> {
         let (mut start, mut drawn_at) = (group.instances.start, None);
         while start < group.instances.end {
             let (grade, end) = self.grouping.grade_at(group, start);
-            let (least, indices) =
-                whole.batch.mesh.level(grade).cloned().unwrap_or((Default::default(), whole.indices.clone()));
+            let (least, indices) = whole.batch.mesh.level(grade, whole.batch.sides(Part::Whole));
             let spare = if matches!(self.memory, GradeMemory::Recall(_)) {
                 0
             } else {

@@ -56,7 +56,7 @@ pub(crate) fn specimens(
 ) -> Result<Visible> {
     let (mut opaque, mut strata) = (Vec::new(), vec![Vec::new(); 2]);
     for batch in cache.objects.batches().one_of_each_kind(layers) {
-        let run = |&part: &Part| Run::new(batch, part, 0..1);
+        let run = |&part: &Part| Run::new(batch, part, Grade::default(), 0..1);
         match query {
             Query::Seen { .. } | Query::Moving if batch.shading.is_sorted() => {
                 let parts = batch.faces().iter().chain(batch.shading.can_be_solid().then_some(&Part::Solid));

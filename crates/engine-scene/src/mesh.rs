@@ -144,19 +144,25 @@ impl Mesh {
         if self.topology != Topology::Triangles {
             return self;
         }
+        (self.indices, self.is_layered) = self.in_layers(&self.indices);
+        self.triangle_tree = TriangleTree::default();
+        self
+    }
+
+    /// Some of its triangles as [`layered`](Self::layered) orders them, and whether they lie in more than one plane.
+    #[doc(hidden)]
+    pub fn in_layers(&self, indices: &[u32]) -> (Vec<u32>, bool) {
         // A front face can cover only what lies behind its plane. Rounding keeps the order of those in one plane.
         let (center, radius) = self.bounds.sphere();
-        let triangles: &[[u32; 3]] = self.indices.as_chunks().0;
+        let triangles: &[[u32; 3]] = indices.as_chunks().0;
         let height = |corners: &[u32; 3]| {
             let [a, b, c] = corners.map(|index| (self.positions[index as usize] - center) / radius);
             (((b - a).cross(c - a).normalize_or_zero().dot(a) + 1.0) * LAYER_STEPS).round() as u64
         };
         let mut order: Vec<(u64, usize)> = triangles.iter().map(height).zip(0..).collect();
         order.sort_unstable();
-        self.is_layered = order.first().map(|first| first.0) != order.last().map(|last| last.0);
-        self.indices = order.into_iter().flat_map(|(_, index)| triangles[index]).collect();
-        self.triangle_tree = TriangleTree::default();
-        self
+        let is_layered = order.first().map(|first| first.0) != order.last().map(|last| last.0);
+        (order.into_iter().flat_map(|(_, index)| triangles[index]).collect(), is_layered)
     }
 
     /// Whether its back faces are to be drawn in the reverse order.

@@ -1,5 +1,5 @@
 // `town`: a large world, most of which is far away or behind a wall.
-import { addFloor, camera, wrap } from "../common.js";
+import { addFloor, ambient, camera, wrap } from "../common.js";
 import { addBlocks } from "./blocks.js";
 import { BLOCK, WIDTH } from "./plan.js";
 import { castFourCascades, castTwoCascades } from "./shadows.js";
@@ -27,6 +27,7 @@ function moveCamera(t) {
  */
 export async function town(hasTwoCascades) {
   Object.assign(camera, { far: FAR }).updateProjectionMatrix();
+  ambient.intensity *= 8;
   addFloor(WIDTH + BLOCK);
   const updates = [moveCamera, addBlocks(), addVehicles(), addWalkers(), addLamps()];
   updates.push(await (hasTwoCascades ? castTwoCascades() : castFourCascades()));

@@ -31,8 +31,8 @@ pub(crate) struct GpuMesh {
     pub(crate) attributes: Attributes,
     pub(crate) buffers: Rc<PageBuffers>,
     pub(super) indices: Range<u32>,
-    /// The same triangles in the order that suits their back faces. Most meshes have no other.
-    back_indices: Range<u32>,
+    /// If so, each list of indices is followed by the same triangles in the order that suits their back faces.
+    is_layered: bool,
     /// Coarser ones, each with the finest grade that it serves.
     pub(super) levels: Vec<(Grade, Range<u32>)>,
     /// If so, no face of it covers another.
@@ -43,21 +43,27 @@ pub(crate) struct GpuMesh {
     pub(super) topology: Topology,
 }
 
-/// Those of a layered mesh are followed by the same triangles in reverse, and any by its levels. Most have only their own.
+/// Those of the mesh, and of each level.
+fn lists<'m>(mesh: &'m Mesh, levels: &'m [DetailLevel]) -> impl Iterator<Item = &'m [u32]> {
+    (0..=levels.len())
+        .map(|index| index.checked_sub(1).map_or(mesh.indices(), |level| &levels[level].indices))
+}
+
+/// Most meshes have only their own.
 pub(super) fn stored_indices(mesh: &Mesh, levels: &[DetailLevel]) -> Option<Vec<u32>> {
-    let mut all = (mesh.is_layered() || !levels.is_empty()).then(|| mesh.indices().to_vec())?;
-    mesh.indices()
-        .chunks(3)
-        .rev()
-        .take_while(|_| mesh.is_layered())
-        .for_each(|triangle| all.extend_from_slice(triangle));
-    levels.iter().for_each(|level| all.extend_from_slice(&level.indices));
+    let mut all = (mesh.is_layered() || !levels.is_empty()).then(Vec::new)?;
+    for list in lists(mesh, levels) {
+        all.extend_from_slice(list);
+        list.chunks(3)
+            .rev()
+            .take_while(|_| mesh.is_layered())
+            .for_each(|triangle| all.extend_from_slice(triangle));
+    }
     Some(all)
 }
 
 fn stored_count(mesh: &Mesh, levels: &[DetailLevel]) -> usize {
-    mesh.indices().len() * (1 + usize::from(mesh.is_layered()))
-        + levels.iter().map(|level| level.indices.len()).sum::<usize>()
+    lists(mesh, levels).map(<[u32]>::len).sum::<usize>() << u8::from(mesh.is_layered())
 }
 
 /// The finest that allows a level's error. The very finest is always the mesh itself.
@@ -74,13 +80,12 @@ fn is_flat(mesh: &Mesh) -> bool {
 }
 
 impl GpuMesh {
-    pub(crate) fn indices_for(&self, sides: Sides) -> Range<u32> {
-        if sides == Sides::Back { &self.back_indices } else { &self.indices }.clone()
-    }
-
-    /// The coarsest level that serves a grade, and the finest grade that it serves.
-    pub(crate) fn level(&self, grade: Grade) -> Option<&(Grade, Range<u32>)> {
-        self.levels.iter().rfind(|level| level.0 <= grade)
+    /// The finest grade that is drawn as a grade is, and the indices for some faces.
+    pub(crate) fn level(&self, grade: Grade, sides: Sides) -> (Grade, Range<u32>) {
+        let level = self.levels.iter().rfind(|level| level.0 <= grade);
+        let (least, Range { start, end }) =
+            level.cloned().unwrap_or((Grade::default(), self.indices.clone()));
+        (least, if self.is_layered && sides == Sides::Back { end..2 * end - start } else { start..end })
     }
 
     /// What tells its vertex buffers from others.
@@ -104,8 +109,7 @@ impl GpuMesh {
                 index_format: *index_format,
                 owners: owners.clone(),
             }),
-            indices: whole.clone(),
-            back_indices: whole,
+            indices: whole,
             levels,
             ..self.clone()
         }
@@ -259,18 +263,19 @@ impl Page {
             self.vertices.give_back(vertices);
             return None;
         };
-        let (own, end) = (mesh.indices().len() as u32, room.start + stored_count(mesh, &[]) as u32);
-        let mut next = end;
-        let placed = levels.iter().filter_map(|level| {
+        let mut next = room.start;
+        let mut place = |list: &[u32]| {
             let start = next;
-            next += level.indices.len() as u32;
-            Some((grade_of(mesh, level)?, start..next))
-        });
+            next += (list.len() as u32) << u8::from(mesh.is_layered());
+            start..start + list.len() as u32
+        };
+        let own = place(mesh.indices());
+        let placed = levels.iter().filter_map(|level| grade_of(mesh, level).zip(Some(place(&level.indices))));
         Some(GpuMesh {
             attributes: self.attributes,
             buffers: self.buffers.clone(),
-            indices: room.start..room.start + own,
-            back_indices: end - own..end,
+            indices: own,
+            is_layered: mesh.is_layered(),
             levels: placed.collect(),
             index_room: room,
             is_flat: is_flat(mesh),

@@ -41,6 +41,18 @@ impl Renderer {
             .filter_map(|view| view.camera)
             .take(1)
             .try_for_each(|camera| scene.keep_origin_near(camera))?;
+        let viewer = |view: &ViewTarget| {
+            let size = match &view.target {
+                Target::Display(target) => {
+                    view.viewport.map_or(target.size(), |[.., width, height]| [width, height])
+                }
+                Target::Texture(id) => scene.texture(*id).ok()?.image.size(),
+            };
+            Some((scene.view_camera(view.camera?, size).ok()?, self.levels_of_detail?.pixel_error))
+        };
+        scene.set_viewers(&Vec::from_iter(
+            views.iter().filter(|_| self.levels_of_detail.is_some()).filter_map(viewer),
+        ));
         let before = self.gpu.counters();
         let source = |lod: Option<LevelsOfDetail>| lod.map(|lod| lod.simplifier.is_some());
         let is_fit = |cache: &SceneCache| {

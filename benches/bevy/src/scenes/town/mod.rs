@@ -20,7 +20,8 @@ pub fn plugin(app: &mut App) {
         builder.sun();
         builder.floor(WIDTH + BLOCK);
     };
-    app.add_systems(Startup, (spawn_ground, blocks::spawn, streets::spawn))
+    app.insert_resource(GlobalAmbientLight { brightness: 8.0 * 80.0, ..default() })
+        .add_systems(Startup, (spawn_ground, blocks::spawn, streets::spawn))
         .add_systems(Update, (streets::drive, streets::spin_wheels, streets::stroll, crowd::bend));
 }
 

@@ -1,0 +1,140 @@
+//! One call of the simplifier.
+
+use bytemuck::cast_slice;
+use engine_scene::{DetailLevel, Mesh, UvSet};
+use glam::{Vec3, Vec4};
+use meshoptimizer_rs::{
+    Attributes, Positions, SimplifyOptions, SimplifySettings, VertexFlags, Workspace,
+    simplify_with_attributes,
+};
+use rustc_hash::FxHashMap;
+
+/// What collapses are to keep: the normal, the first two UV sets, the colour, the joints and the morph targets.
+const ATTRIBUTES: usize = 3 + 4 + 4 + 3 + 3;
+const UVS: std::ops::Range<usize> = 3..7;
+
+/// The simplifier sums these errors over all the triangles that one replaces, so at 1 they would outweigh the shape.
+const NORMAL_WEIGHT: f32 = 0.25;
+const UV_WEIGHT: f32 = 0.25;
+
+/// A direction that stands for a joint or a morph target, so that any number of them blend into three attributes.
+fn signature(index: usize) -> Vec3 {
+    (Vec3::new(2.4, 4.1, 5.9) * index as f32 + Vec3::new(0.0, 1.0, 2.0)).map(f32::sin).normalize_or(Vec3::X)
+}
+
+fn attributes_of(mesh: &Mesh, vertex: usize) -> [f32; ATTRIBUTES] {
+    let pulls =
+        mesh.influences().iter().flat_map(|set| set[vertex].joints.into_iter().zip(set[vertex].weights));
+    let joints: Vec3 = pulls.map(|(joint, weight)| signature(joint.into()) * weight).sum();
+    let deltas = mesh
+        .morph_targets()
+        .iter()
+        .enumerate()
+        .filter_map(|(index, target)| Some(target.positions.get(vertex)? * signature(index)));
+    let [first, second] =
+        [UvSet::First, UvSet::Second].map(|set| mesh.uvs(set).map(|uvs| uvs[vertex]).unwrap_or_default());
+    let parts: [&[f32]; 5] = [
+        &mesh
+            .normals()
+            .map_or(Vec3::ZERO, |normals| normals[vertex].normalize_or_zero() * NORMAL_WEIGHT)
+            .to_array(),
+        &Vec4::from((first, second)).to_array(),
+        &mesh.colors().map_or([0.0; 4], |colors| colors[vertex]),
+        &joints.to_array(),
+        &deltas.sum::<Vec3>().to_array(),
+    ];
+    let mut numbers =
+        parts.into_iter().flatten().map(|&number| if number.is_finite() { number + 0.0 } else { 0.0 });
+    std::array::from_fn(|_| numbers.next().unwrap_or(0.0))
+}
+
+/// Some triangles with vertices of their own, in which equal ones are welded.
+#[derive(Default)]
+pub(super) struct Slice {
+    indices: Vec<u32>,
+    /// For each vertex.
+    originals: Vec<u32>,
+    attributes: Vec<[f32; ATTRIBUTES]>,
+    flags: Vec<VertexFlags>,
+}
+
+impl Slice {
+    /// An error in a UV or in a morph delta counts as the distance by which it would move the picture.
+    fn weights(&self, positions: &[Vec3]) -> [f32; ATTRIBUTES] {
+        let triangles = self.indices.as_chunks::<3>().0;
+        let over_side = |point: &dyn Fn(usize) -> Vec3| {
+            let areas = triangles.iter().map(|corners| corners.map(|index| point(index as usize)));
+            let mean =
+                areas.map(|[a, b, c]| (b - a).cross(c - a).length()).sum::<f32>() / triangles.len() as f32;
+            Some(mean.sqrt().recip()).filter(|weight| weight.is_finite()).unwrap_or(0.0)
+        };
+        let mut weights = [1.0; ATTRIBUTES];
+        for set in UVS.step_by(2) {
+            weights[set..set + 2].fill(
+                over_side(&|vertex| Vec3::from_slice(&self.attributes[vertex][set..]).with_z(0.0))
+                    * UV_WEIGHT,
+            );
+        }
+        weights[ATTRIBUTES - 3..].fill(over_side(&|vertex| positions[vertex]));
+        // What never changes is quicker left out.
+        std::array::from_fn(|index| {
+            weights[index]
+                * f32::from(self.attributes.iter().any(|own| own[index] != self.attributes[0][index]))
+        })
+    }
+
+    /// `places` has the first vertex in the place of each. What is in a locked place stays.
+    pub(super) fn new(mesh: &Mesh, indices: &[u32], places: &[u32], is_locked: impl Fn(u32) -> bool) -> Self {
+        let (mut slice, mut known, mut welded) =
+            (Self::default(), FxHashMap::default(), FxHashMap::default());
+        let (mut uvs_at, mut seams) = (FxHashMap::default(), FxHashMap::default());
+        for &index in indices {
+            let own = *known.entry(index).or_insert_with(|| {
+                let (place, attributes) = (places[index as usize], attributes_of(mesh, index as usize));
+                let bits = attributes.map(f32::to_bits);
+                *welded.entry((place, bits)).or_insert_with(|| {
+                    *seams.entry(place).or_insert(false) |=
+                        uvs_at.entry(place).or_insert(bits)[UVS] != bits[UVS];
+                    slice.originals.push(index);
+                    slice.attributes.push(attributes);
+                    slice.originals.len() as u32 - 1
+                })
+            });
+            slice.indices.push(own);
+        }
+        let flags = slice.originals.iter().map(|&index| match places[index as usize] {
+            place if is_locked(place) => VertexFlags::LOCK,
+            place if seams[&place] => VertexFlags::PROTECT,
+            _ => VertexFlags::EMPTY,
+        });
+        Self { flags: flags.collect(), ..slice }
+    }
+
+    /// In the mesh's own vertices, unless the simplifier refuses.
+    pub(super) fn simplified(&self, mesh: &Mesh, error: f32) -> Option<DetailLevel> {
+        let positions = Vec::from_iter(self.originals.iter().map(|&index| mesh.positions()[index as usize]));
+        // Edges between flat faces may go, but not those between parts of a texture.
+        let options = SimplifyOptions::ERROR_ABSOLUTE | SimplifyOptions::PERMISSIVE | SimplifyOptions::PRUNE;
+        let made = simplify_with_attributes(
+            &self.indices,
+            Positions::from_packed(cast_slice(&positions)),
+            Attributes::from_interleaved(
+                self.attributes.as_flattened(),
+                positions.len(),
+                ATTRIBUTES,
+                ATTRIBUTES,
+                0,
+            )
+            .ok()?,
+            &self.weights(&positions),
+            Some(&self.flags),
+            SimplifySettings { target_index_count: 0, target_error: error, options },
+            &mut Workspace::default(),
+        )
+        .ok()?;
+        Some(DetailLevel::new(
+            made.indices.iter().map(|&index| self.originals[index as usize]).collect(),
+            made.error,
+        ))
+    }
+}
