@@ -63,6 +63,7 @@ pub struct Drawable {
     /// What its appearance says.
     pub(crate) may_cast_shadow: bool,
     pub(crate) is_seen: bool,
+    pub(crate) is_mirrored: bool,
     pub(crate) has_solid_part: bool,
     /// Whether the record that it had before its last change was of the same thing, and was drawn.
     pub(crate) has_past: bool,
@@ -78,7 +79,7 @@ impl Default for Drawable {
             member,
             traits,
             stretch,
-            [is_graded, may_cast_shadow, is_seen, has_solid_part, has_past],
+            [is_graded, may_cast_shadow, is_seen, is_mirrored, has_solid_part, has_past],
         ) = Default::default();
         Self {
             batch,
@@ -89,6 +90,7 @@ impl Default for Drawable {
             layers: Layers(0),
             may_cast_shadow,
             is_seen,
+            is_mirrored,
             has_solid_part,
             has_past,
             stretch,

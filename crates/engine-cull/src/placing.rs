@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 use engine_scene::{Bounds, Layers, NodeId, Object, Renderable, Revision, Scene};
-use glam::{Affine3A, Mat4, Vec3, Vec4};
+use glam::{Affine3A, Mat4, Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
 
 use crate::{
@@ -35,6 +35,7 @@ pub struct InstanceRecord {
 }
 
 /// A matrix as shaders hold it: a `mat3x4f` that follows the vector.
+#[inline]
 pub fn rows_of(matrix: &Affine3A) -> [Vec4; 3] {
     let rows = Mat4::from(*matrix).transpose();
     [rows.x_axis, rows.y_axis, rows.z_axis]
@@ -97,8 +98,7 @@ pub struct Leftovers {
 /// Consecutive slots, while one thread brings them up to date.
 struct Block<'b> {
     sources: Sources<'b>,
-    /// The texels of an object with no pose and no appearance.
-    plain: [u32; 2],
+
     first: usize,
     records: &'b mut [InstanceRecord],
     spheres: SphereBlock<'b>,
@@ -106,7 +106,8 @@ struct Block<'b> {
     stamps: &'b mut [u32],
     requests: &'b mut [Option<Request>],
     stamp: u32,
-    extent: Bounds,
+    /// The lowest and the highest corner around all that it has placed.
+    extent: [Vec3A; 2],
     left: Leftovers,
 }
 
@@ -114,64 +115,77 @@ impl Block<'_> {
     fn place_all(&mut self, after: Revision, also: &[usize]) {
         let slots = self.first..self.first + self.records.len();
         let [start, end] = [slots.start, slots.end].map(|edge| also.partition_point(|&slot| slot < edge));
-        also[start..end].iter().for_each(|&slot| self.place(slot));
-        self.sources.scene.changed_objects(slots, after).for_each(|slot| self.place(slot));
+        let scene = self.sources.scene;
+        also[start..end].iter().for_each(|&slot| self.place(slot, false));
+        scene
+            .changed_objects(slots, after)
+            .for_each(|slot| self.place(slot, scene.has_only_moved(slot, after)));
         self.spheres.refit();
     }
 
     #[inline(never)]
-    fn place(&mut self, slot: usize) {
-        let (sphere, index) = (self.record(slot, &self.sources.scene.objects()[slot]), slot - self.first);
+    fn place(&mut self, slot: usize, has_only_moved: bool) {
+        let (object, index) = (&self.sources.scene.objects()[slot], slot - self.first);
+        let (was_drawn, is_mirrored) = (self.spheres.has(index), object.world.matrix3.determinant() < 0.0);
+        let is_same = (has_only_moved && was_drawn && self.drawables[index].is_mirrored == is_mirrored)
+            || self.restyle(slot, object, is_mirrored);
+        // It may be placed twice in one sync.
+        if std::mem::replace(&mut self.stamps[index], self.stamp) != self.stamp {
+            self.drawables[index].has_past = is_same && was_drawn;
+        }
+        let sphere = self.locate(index, object);
         let drawn = sphere.filter(|sphere| sphere.is_finite());
         if drawn.is_none() {
             self.left.has_overflowed |= sphere.is_some();
             self.records[index] = InstanceRecord::zeroed();
         }
-        if drawn.is_some() || self.spheres.has(index) {
+        if drawn.is_some() || was_drawn {
             append(&mut self.left.changed_records, slot..slot + 1);
         }
         self.spheres.set(index, drawn);
     }
 
-    /// Returns its sphere, if it is drawn.
-    #[inline]
-    fn record(&mut self, slot: usize, object: &Object) -> Option<Vec4> {
-        let Sources { scene, materials, texels_of, is_graded } = self.sources;
-        let (appearance, index) = (scene.appearance_of(object), slot - self.first);
+    #[inline(always)]
+    fn material_of(&self, object: &Object) -> Option<&MaterialFacts> {
+        self.sources.materials.get(object.drawn()?.material.slot())?.as_ref()
+    }
+
+    /// Follows all but its matrix. Returns whether it asks for what it did.
+    #[inline(never)]
+    fn restyle(&mut self, slot: usize, object: &Object, is_mirrored: bool) -> bool {
+        let (appearance, index) = (self.sources.scene.appearance_of(object), slot - self.first);
         let request = object.renderable.map(|drawn| Request {
             drawn,
-            is_mirrored: object.world.matrix3.determinant() < 0.0,
+            is_mirrored,
             layers: appearance.layers,
             model: object.model,
         });
-        let is_same = self.requests[index] == request;
-        if !is_same {
-            self.requests[index] = request;
-            self.left.unbatched.push(slot);
+        let is_same = std::mem::replace(&mut self.requests[index], request) == request;
+        self.left.unbatched.extend((!is_same).then_some(slot));
+        if let Some(&MaterialFacts { texel, has_solid_part, .. }) = self.material_of(object) {
+            let (drawable, record) = (&mut self.drawables[index], &mut self.records[index]);
+            (drawable.layers, drawable.may_cast_shadow, drawable.is_seen) =
+                (appearance.layers, appearance.casts_shadow, !appearance.is_shadow_only);
+            (drawable.is_mirrored, drawable.has_solid_part) = (is_mirrored, has_solid_part);
+            (record.material, record.receives_shadow) = (texel, appearance.receives_shadow.into());
+            [record.pose, record.appearance] = (self.sources.texels_of)(object);
         }
-        let (material, drawable) =
-            ((*materials.get(object.drawn()?.material.slot())?)?, &mut self.drawables[index]);
-        (drawable.layers, drawable.may_cast_shadow) = (appearance.layers, appearance.casts_shadow);
-        // It may be placed twice in one sync.
-        if std::mem::replace(&mut self.stamps[index], self.stamp) != self.stamp {
-            drawable.has_past = is_same && self.spheres.has(index);
+        is_same
+    }
+
+    /// Follows its matrix. Returns its sphere, if it is drawn.
+    #[inline(always)]
+    fn locate(&mut self, index: usize, object: &Object) -> Option<Vec4> {
+        let (reach, scene) = (self.material_of(object)?.reach, self.sources.scene);
+        let [center, half_size] = scene.box_of(object)?;
+        let radius = half_size.length();
+        self.records[index].rows = rows_of(&object.world);
+        if self.sources.is_graded {
+            self.drawables[index].stretch = stretch(scene, object, radius);
         }
-        (drawable.is_seen, drawable.has_solid_part) = (!appearance.is_shadow_only, material.has_solid_part);
-        let is_plain = object.pose.is_none() && object.appearance.is_none();
-        let texels = if is_plain { self.plain } else { texels_of(object) };
-        self.records[index] = InstanceRecord {
-            rows: rows_of(&object.world),
-            material: material.texel,
-            pose: texels[0],
-            appearance: texels[1],
-            receives_shadow: appearance.receives_shadow.into(),
-        };
-        let bounds = scene.bounds_of(object)?;
-        let radius = bounds.half_size().length();
-        drawable.stretch = if is_graded { stretch(scene, object, radius) } else { 0 };
-        let reached = Bounds { min: bounds.min - material.reach, max: bounds.max + material.reach };
-        self.extent = self.extent.union(reached);
-        Some(bounds.center().extend(radius + material.reach))
+        self.extent =
+            [self.extent[0].min(center - half_size - reach), self.extent[1].max(center + half_size + reach)];
+        Some(center.extend(radius + reach))
     }
 }
 
@@ -179,11 +193,13 @@ impl Block<'_> {
 #[inline(never)]
 fn stretch(scene: &Scene, object: &Object, radius: f32) -> u8 {
     let mesh = object.renderable.and_then(|drawn| scene.mesh(drawn.mesh).ok());
-    let scale = Vec3::from([0, 1, 2].map(|axis| object.world.matrix3.col(axis).length())).max_element();
+    let scale =
+        Vec3::from([0, 1, 2].map(|axis| object.world.matrix3.col(axis).length_squared())).max_element();
     let own = mesh
         .filter(|mesh| mesh.influences().is_empty())
-        .map_or(0.0, |mesh| mesh.bounds().half_size().length());
-    ((own * scale / radius).round() as u16).max(1).ilog2() as u8
+        .map_or(0.0, |mesh| mesh.bounds().half_size().length_squared());
+    // The logarithm of a square is twice as large, and the factor rounds it.
+    ((2.0 * own * scale / (radius * radius)) as u32).max(1).ilog2() as u8 / 2
 }
 
 impl Objects {
@@ -208,16 +224,16 @@ impl Objects {
             return left;
         }
         self.last_change = self.last_change.wrapping_add(1);
-        let (stamp, plain) = (self.last_change, (sources.texels_of)(&Object::default()));
+        let stamp = self.last_change;
         let pieces =
             (records.chunks_mut(BLOCK).zip(self.spheres.blocks(BLOCK)).zip(self.drawables.chunks_mut(BLOCK)))
                 .zip(self.stamps.chunks_mut(BLOCK).zip(self.requests.chunks_mut(BLOCK)));
         let mut blocks = Vec::new();
         for (((records, spheres), drawables), (stamps, requests)) in pieces {
-            let (first, extent, left) = (blocks.len() * BLOCK, Bounds::EMPTY, Leftovers::default());
+            let (first, extent, left) =
+                (blocks.len() * BLOCK, [Vec3A::INFINITY, Vec3A::NEG_INFINITY], Leftovers::default());
             blocks.push(Block {
                 sources,
-                plain,
                 first,
                 records,
                 spheres,
@@ -235,7 +251,8 @@ impl Objects {
             blocks.par_iter_mut().for_each(|block| block.place_all(after, also));
         }
         for block in &blocks {
-            self.extent = self.extent.union(block.extent);
+            self.extent =
+                self.extent.union(Bounds { min: block.extent[0].into(), max: block.extent[1].into() });
             block
                 .left
                 .changed_records

@@ -22,7 +22,7 @@ pub(crate) trait Simplifying: Send {
 impl LevelsOfDetail {
     /// With only those that meshes were [given](Mesh::with_levels).
     pub fn given() -> Self {
-        Self { pixel_error: 1.0, simplifier: None }
+        Self { pixel_error: 2.0, simplifier: None }
     }
 
     /// Also makes levels for each mesh that has none, before it is uploaded: on other threads or, in a browser, a
@@ -32,7 +32,7 @@ impl LevelsOfDetail {
         Self { simplifier: Some(crate::simplify::begin), ..Self::given() }
     }
 
-    /// Sets how many pixels a surface may stray. It is 1 at first, and what is not above 0 allows no level.
+    /// Sets how many pixels a surface may stray at most; on average it is half of that. It is 2 at first, and what is not above 0 allows no level.
     pub fn pixel_error(self, pixels: f32) -> Self {
         Self { pixel_error: pixels.max(0.0), ..self }
     }

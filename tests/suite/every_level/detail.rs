@@ -12,7 +12,7 @@ use crate::support::{Result, Studio, assert_near, chalk, frames_until_done};
 /// Its pixel is a 32nd of the distance.
 fn studio(lod: LevelsOfDetail) -> Result<Studio> {
     let mut studio = Studio::new()?;
-    studio.engine.renderer_mut().levels_of_detail = Some(lod);
+    studio.engine.renderer_mut().levels_of_detail = Some(lod.pixel_error(1.0));
     studio.scene().background = Background::Color(Vec3::ZERO);
     look_from(&mut studio, 5.0)?;
     Ok(studio)

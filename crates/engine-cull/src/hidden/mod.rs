@@ -7,7 +7,7 @@ use std::sync::{Arc, Weak};
 
 use depth::Depth;
 use engine_scene::{Mesh, Sides};
-use slabs::{Slab, slabs_of};
+use slabs::{Slab, seeds_of, slabs_around};
 
 use crate::{Cells, Look, Seen, spheres::RUN};
 
@@ -20,8 +20,8 @@ const LEAST_OCCLUDER: f32 = 0.02;
 /// An object whose sphere spans more of the picture than this is tested by its box too.
 const LOOSE_SPHERE: f32 = 0.01;
 
-/// A frame starts on no more meshes once it has searched this many triangles for slabs.
-const SEARCHED_TRIANGLES: usize = 16 << 10;
+/// A frame searches no more planes for slabs once it has passed over this many triangles.
+const SEARCHED_TRIANGLES: usize = 48 << 10;
 
 /// A mesh with more would hold up a frame, and hides nothing.
 const MAX_TRIANGLES: usize = 128 << 10;
@@ -30,8 +30,11 @@ const MAX_TRIANGLES: usize = 128 << 10;
 /// is covered and a triangle that is hidden count as one.
 const ROUND_COST: usize = 40_000;
 const SLAB_COST: usize = 300;
-const TEST_COST: usize = 20;
+const TEST_COST: usize = 50;
 const OBJECT_COST: usize = 30;
+
+/// The base-2 logarithm of the triangles that a round surface would need at the finest grade. Each grade halves them.
+const FINEST_WEIGHT: u8 = 19;
 
 /// The most frames for which it rests when it has not paid.
 const LONGEST_REST: u8 = 32;
@@ -42,8 +45,35 @@ pub trait HiddenCulling {
     fn cull(&mut self, look: &Look, pane: usize, seen: &mut Vec<Seen>);
 }
 
-/// A mesh, and its slabs once they are known.
-type Known = (Weak<Mesh>, Option<Vec<Slab>>);
+/// A mesh, and what has been found in it so far.
+#[derive(Default)]
+struct Known {
+    mesh: Weak<Mesh>,
+    /// Of the planes that are still to be searched, once those are known.
+    seeds: Option<Vec<[u32; 3]>>,
+    slabs: Vec<Slab>,
+}
+
+impl Known {
+    fn is_searched(&self) -> bool {
+        self.seeds.as_ref().is_some_and(Vec::is_empty)
+    }
+
+    fn search(&mut self, mesh: &Mesh, allowed_triangles: &mut usize) {
+        let triangles = mesh.indices().len() / 3;
+        while !self.is_searched() && *allowed_triangles > 0 {
+            *allowed_triangles = allowed_triangles.saturating_sub(triangles.max(SEARCHED_TRIANGLES / 256));
+            match &mut self.seeds {
+                None => {
+                    self.seeds = Some(if triangles <= MAX_TRIANGLES { seeds_of(mesh) } else { Vec::new() })
+                }
+                Some(seeds) => {
+                    self.slabs.extend(seeds.pop().into_iter().flat_map(|seed| slabs_around(mesh, &seed)))
+                }
+            }
+        }
+    }
+}
 
 #[derive(Clone, Copy, Default)]
 struct Rest {
@@ -110,11 +140,11 @@ impl Walls {
             }
             let Some((index, mesh)) = mesh_of(look, slot) else { continue };
             self.meshes.resize_with(self.meshes.len().max(index + 1), Known::default);
-            let (known, slabs) = &mut self.meshes[index];
-            if known.as_ptr() != Arc::as_ptr(mesh) {
+            let known = &mut self.meshes[index];
+            if known.mesh.as_ptr() != Arc::as_ptr(mesh) {
                 // It is searched from the next frame on, so one that changes in every frame never is.
-                (*known, *slabs, *is_learning) = (Arc::downgrade(mesh), None, true);
-            } else if slabs.as_ref().is_none_or(|slabs| !slabs.is_empty()) {
+                (*known, *is_learning) = (Known { mesh: Arc::downgrade(mesh), ..Known::default() }, true);
+            } else if !known.is_searched() || !known.slabs.is_empty() {
                 chosen.push((size, slot));
             }
         }
@@ -123,22 +153,19 @@ impl Walls {
         *is_learning |= chosen
             .iter()
             .filter_map(|&(_, slot)| mesh_of(look, slot))
-            .any(|(index, _)| self.meshes[index].1.is_none());
+            .any(|(index, _)| !self.meshes[index].is_searched());
         chosen
     }
 
     /// Returns what that has cost.
     fn draw(&mut self, look: &Look, slot: usize, unsearched: &mut usize) -> usize {
         let Some((index, mesh)) = mesh_of(look, slot) else { return 0 };
-        let (slabs, triangles) = (&mut self.meshes[index].1, mesh.indices().len() / 3);
-        if slabs.is_none() && *unsearched > 0 {
-            *unsearched = unsearched.saturating_sub(triangles.max(SEARCHED_TRIANGLES / 64));
-            *slabs = Some(if triangles <= MAX_TRIANGLES { slabs_of(mesh) } else { Vec::new() });
-        }
+        let known = &mut self.meshes[index];
+        known.search(mesh, unsearched);
         let (world, sides) =
             (&look.scene.objects()[slot].world, look.objects.drawable(slot).traits.solid_sides);
         let draw = |slab| SLAB_COST + self.depth.draw(slab, world, sides == Some(Sides::Both));
-        slabs.iter().flatten().map(draw).sum()
+        known.slabs.iter().map(draw).sum()
     }
 
     /// Returns what that has saved.
@@ -162,7 +189,9 @@ impl Walls {
             };
             let traits = objects.drawable(slot).traits;
             let is_hidden = traits.can_be_hidden && (is_run_hidden || is_covered());
-            saved += usize::from(is_hidden) * (OBJECT_COST + (1 << traits.weight.min(16)));
+            let weight =
+                seen.grade.map_or(u8::MAX, |grade| FINEST_WEIGHT - grade.0).min(traits.weight).min(16);
+            saved += usize::from(is_hidden) * (OBJECT_COST + (1 << weight));
             !is_hidden
         });
         saved

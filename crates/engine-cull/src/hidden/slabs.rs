@@ -35,57 +35,62 @@ impl Slab {
     }
 }
 
-pub(super) fn slabs_of(mesh: &Mesh) -> Vec<Slab> {
+fn corners(mesh: &Mesh, triangle: &[u32; 3]) -> [Vec3; 3] {
+    triangle.map(|index| mesh.positions()[index as usize])
+}
+
+/// A triangle in each of a mesh's largest planes. The largest of all comes last.
+pub(super) fn seeds_of(mesh: &Mesh) -> Vec<[u32; 3]> {
     let (center, radius) = mesh.bounds().sphere();
-    let triangles: &[[u32; 3]] = mesh.indices().as_chunks().0;
-    let corners = |triangle: &[u32; 3]| triangle.map(|index| mesh.positions()[index as usize]);
     // For each plane: its area, and its largest triangle with the area of that.
-    let mut planes = FxHashMap::<IVec4, (f32, usize, f32)>::default();
-    for (index, [a, b, c]) in triangles.iter().map(corners).enumerate() {
+    let mut planes = FxHashMap::<IVec4, (f32, [u32; 3], f32)>::default();
+    for triangle in mesh.indices().as_chunks().0 {
+        let [a, b, c] = corners(mesh, triangle);
         let (normal, area) = ((b - a) / radius).cross((c - a) / radius).normalize_and_length();
         let key = (normal * 32.0).extend(normal.dot(a - center) / radius * 128.0).round().as_ivec4();
         let (sum, largest, most) = planes.entry(key).or_default();
         *sum += area / 2.0;
-        (*largest, *most) = if area > *most { (index, area) } else { (*largest, *most) };
+        (*largest, *most) = if area > *most { (*triangle, area) } else { (*largest, *most) };
     }
     let mut planes: Vec<_> = planes.into_values().filter(|plane| plane.0 >= LEAST_AREA).collect();
     planes.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
-    let area = |slabs: &[Slab]| slabs.iter().map(Slab::area).sum::<f32>();
-    let of_plane = |&(_, seed, _): &(f32, usize, f32)| {
-        let to_plane = frame_of(corners(&triangles[seed]));
-        let points: Vec<_> = mesh.positions().iter().map(|&point| to_plane.transform_point3(point)).collect();
-        let [flat, relief] = THICKNESSES.map(|share| {
-            let is_within = |index: &u32| points[*index as usize].z.abs() <= share * radius;
-            Vec::from_iter(triangles.iter().filter(|triangle| triangle.iter().all(is_within)).copied())
-        });
-        let outline = flat.as_flattened().iter().map(|&index| points[index as usize].xy());
-        let (low, high) = outline.fold((Vec2::MAX, Vec2::MIN), |(low, high), at| (low.min(at), high.max(at)));
-        let (low, size) = (low + (high - low) * INSET, (high - low) * (1.0 - 2.0 * INSET));
-        let slabs = |triangles: &[[u32; 3]]| {
-            let heights = triangles.as_flattened().iter().map(|&index| points[index as usize].z);
-            let (back, front) = heights.fold((0.0_f32, 0.0_f32), |(low, high), z| (low.min(z), high.max(z)));
-            let in_cells = |index: u32| (points[index as usize].xy() - low) / size * GRID as f32;
-            let mut cells = covered_cells(open_edges(mesh, triangles).map(|ends| ends.map(in_cells)));
-            let slab = |[corner, extent]: [Vec2; 2]| {
-                let [corner, extent] = [corner, extent].map(|cells| cells * size / GRID as f32);
-                let within = Affine3A::from_translation((low + corner).extend(back))
-                    * Affine3A::from_scale(extent.extend(1.0));
-                Slab { placement: to_plane.inverse() * within, thickness: front - back }
-            };
-            let found =
-                std::iter::from_fn(|| take_largest_rectangle(&mut cells)).take(MAX_RECTANGLES).map(slab);
-            Vec::from_iter(found.filter(|slab| slab.area() >= LEAST_AREA * radius * radius))
+    planes.iter().take(MAX_PLANES).rev().map(|plane| plane.1).collect()
+}
+
+/// Those in the plane of a triangle.
+pub(super) fn slabs_around(mesh: &Mesh, seed: &[u32; 3]) -> Vec<Slab> {
+    let (to_plane, (_, radius), triangles) =
+        (frame_of(corners(mesh, seed)), mesh.bounds().sphere(), mesh.indices().as_chunks::<3>().0);
+    let points: Vec<_> = mesh.positions().iter().map(|&point| to_plane.transform_point3(point)).collect();
+    let [flat, relief] = THICKNESSES.map(|share| {
+        let is_within = |index: &u32| points[*index as usize].z.abs() <= share * radius;
+        Vec::from_iter(triangles.iter().filter(|triangle| triangle.iter().all(is_within)).copied())
+    });
+    let outline = flat.as_flattened().iter().map(|&index| points[index as usize].xy());
+    let (low, high) = outline.fold((Vec2::MAX, Vec2::MIN), |(low, high), at| (low.min(at), high.max(at)));
+    let (low, size) = (low + (high - low) * INSET, (high - low) * (1.0 - 2.0 * INSET));
+    let slabs = |triangles: &[[u32; 3]]| {
+        let heights = triangles.as_flattened().iter().map(|&index| points[index as usize].z);
+        let (back, front) = heights.fold((0.0_f32, 0.0_f32), |(low, high), z| (low.min(z), high.max(z)));
+        let in_cells = |index: u32| (points[index as usize].xy() - low) / size * GRID as f32;
+        let mut cells = covered_cells(open_edges(mesh, triangles).map(|ends| ends.map(in_cells)));
+        let slab = |[corner, extent]: [Vec2; 2]| {
+            let [corner, extent] = [corner, extent].map(|cells| cells * size / GRID as f32);
+            let within = Affine3A::from_translation((low + corner).extend(back))
+                * Affine3A::from_scale(extent.extend(1.0));
+            Slab { placement: to_plane.inverse() * within, thickness: front - back }
         };
-        let thin = slabs(&flat);
-        let thick = if area(&thin) < 0.75 * size.x * size.y && relief.len() > flat.len() {
-            slabs(&relief)
-        } else {
-            Vec::new()
-        };
-        // A thick one hides less at a slant.
-        if area(&thick) > 1.3 * area(&thin) { thick } else { thin }
+        let found = std::iter::from_fn(|| take_largest_rectangle(&mut cells)).take(MAX_RECTANGLES).map(slab);
+        Vec::from_iter(found.take_while(|slab| slab.area() >= LEAST_AREA * radius * radius))
     };
-    planes.iter().take(MAX_PLANES).flat_map(of_plane).collect()
+    let (thin, area) = (slabs(&flat), |slabs: &[Slab]| slabs.iter().map(Slab::area).sum::<f32>());
+    let thick = if area(&thin) < 0.75 * size.x * size.y && relief.len() > flat.len() {
+        slabs(&relief)
+    } else {
+        Vec::new()
+    };
+    // A thick one hides less at a slant.
+    if area(&thick) > 1.3 * area(&thin) { thick } else { thin }
 }
 
 /// To a space in which a triangle lies at z = 0 and faces +z. Its shortest side, which is no quad's diagonal, follows x.
@@ -150,8 +155,11 @@ fn take_largest_rectangle(rows: &mut [u32; GRID]) -> Option<[Vec2; 2]> {
     let mut best = (0, 0..0, 0);
     for first in 0..GRID {
         let mut shared = u32::MAX;
-        for last in first..GRID {
-            shared &= rows[last];
+        for (last, row) in rows.iter().enumerate().skip(first) {
+            shared &= row;
+            if shared.count_ones() as usize * (GRID - first) <= best.0 as usize * best.1.len() {
+                break;
+            }
             // Each step shortens every run of bits by one, so the longest is left.
             let (mut starts, mut width) = (shared, u32::from(shared != 0));
             while starts & starts >> 1 != 0 {

@@ -4,7 +4,7 @@ use bytemuck::cast_slice;
 use engine_scene::{DetailLevel, Mesh, UvSet};
 use glam::{Vec3, Vec4};
 use meshoptimizer_rs::{
-    Attributes, Positions, SimplifyOptions, SimplifySettings, VertexFlags, Workspace,
+    Attributes, Positions, SimplifyOptions, SimplifySettings, VertexFlags, Workspace, optimize_vertex_cache,
     simplify_with_attributes,
 };
 use rustc_hash::FxHashMap;
@@ -115,6 +115,7 @@ impl Slice {
         let positions = Vec::from_iter(self.originals.iter().map(|&index| mesh.positions()[index as usize]));
         // Edges between flat faces may go, but not those between parts of a texture.
         let options = SimplifyOptions::ERROR_ABSOLUTE | SimplifyOptions::PERMISSIVE | SimplifyOptions::PRUNE;
+        let workspace = &mut Workspace::default();
         let made = simplify_with_attributes(
             &self.indices,
             Positions::from_packed(cast_slice(&positions)),
@@ -129,11 +130,13 @@ impl Slice {
             &self.weights(&positions),
             Some(&self.flags),
             SimplifySettings { target_index_count: 0, target_error: error, options },
-            &mut Workspace::default(),
+            workspace,
         )
         .ok()?;
+        // A GPU shades a vertex once only if its triangles come close together.
+        let indices = optimize_vertex_cache(&made.indices, positions.len(), workspace).ok()?;
         Some(DetailLevel::new(
-            made.indices.iter().map(|&index| self.originals[index as usize]).collect(),
+            indices.iter().map(|&index| self.originals[index as usize]).collect(),
             made.error,
         ))
     }

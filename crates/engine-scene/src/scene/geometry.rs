@@ -1,6 +1,6 @@
 //! The scene's shape in the world, as it is posed: bounds and triangles.
 
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 
 use super::{NodeId, Object, Scene};
 use crate::{Bounds, Mesh, Topology, error::Result};
@@ -14,6 +14,21 @@ impl Scene {
         Some(match object.pose {
             Some(owner) => self.posed_bounds(mesh, object, owner),
             None => mesh.bounds().transformed(&object.world),
+        })
+    }
+
+    /// The centre and the half size of that box.
+    #[inline(always)]
+    #[doc(hidden)]
+    pub fn box_of(&self, object: &Object) -> Option<[Vec3A; 2]> {
+        let mesh = self.meshes.get(object.drawn()?.mesh)?;
+        let parts = |Bounds { min, max }| [Vec3A::from(min), Vec3A::from(max)];
+        let [min, max] =
+            parts(object.pose.map_or_else(|| mesh.bounds(), |owner| self.posed_bounds(mesh, object, owner)));
+        let (center, half_size) = ((min + max) * 0.5, (max - min) * 0.5);
+        Some(match object.pose {
+            Some(_) => [center, half_size],
+            None => [object.world.transform_point3a(center), object.world.matrix3.abs() * half_size],
         })
     }
 

@@ -45,6 +45,8 @@ pub(super) struct Objects {
     pub(super) objects: Vec<Object>,
     changed: Vec<Revision>,
     run_changed: Vec<Revision>,
+    /// When any of a run last did more than move.
+    run_restyled: Vec<Revision>,
 }
 
 /// Whole runs of objects, for one thread to move.
@@ -104,6 +106,7 @@ impl Objects {
             self.objects.resize(slot + 1, Object::default());
             self.changed.resize(slot + 1, Revision::default());
             self.run_changed.resize(slot / RUN + 1, Revision::default());
+            self.run_restyled.resize(slot / RUN + 1, Revision::default());
         }
     }
 
@@ -112,7 +115,8 @@ impl Objects {
         self.make_room_for(slot);
         let previous = std::mem::replace(&mut self.objects[slot], object);
         if previous.drawn().or(object.drawn()).is_some() || previous.renderable != object.renderable {
-            (self.changed[slot], self.run_changed[slot / RUN]) = (now, now);
+            (self.changed[slot], self.run_changed[slot / RUN], self.run_restyled[slot / RUN]) =
+                (now, now, now);
         }
     }
 
@@ -231,6 +235,13 @@ impl Scene {
         let runs = (start / RUN..end.div_ceil(RUN)).filter(move |&run| run_changed[run] > after);
         runs.flat_map(move |run| start.max(run * RUN)..end.min((run + 1) * RUN))
             .filter(move |&slot| changed[slot] > after)
+    }
+
+    /// Whether it is certain that nothing but an object's matrix has changed after a revision.
+    #[inline]
+    #[doc(hidden)]
+    pub fn has_only_moved(&self, slot: usize, after: Revision) -> bool {
+        self.objects.run_restyled[slot / RUN] <= after
     }
 
     /// How an object is drawn.

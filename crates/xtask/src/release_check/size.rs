@@ -23,6 +23,8 @@ fn write_game(features: &str) -> Result<PathBuf> {
     let folder = target_folder()?.join("size-check");
     fs::create_dir_all(folder.join("src"))?;
     fs::copy(root().join("examples/hello/main.rs"), folder.join("src/main.rs"))?;
+    fs::create_dir_all(folder.join(".cargo"))?;
+    fs::copy(root().join(".cargo/config.toml"), folder.join(".cargo/config.toml"))?;
     fs::copy(root().join("Cargo.lock"), folder.join("Cargo.lock"))?;
     let (workspace, engine) =
         (fs::read_to_string(root().join("Cargo.toml"))?, root().join("crates/engine-core").canonicalize()?);
