@@ -2,8 +2,6 @@ use std::path::{Path, PathBuf};
 
 use engine_scene::{Environment, Image};
 
-use rayon::prelude::*;
-
 use crate::{
     Problem,
     error::{Context, malformed},
@@ -35,10 +33,10 @@ pub(crate) fn from_folder(folder: &Path, job: &Job) -> Result<Environment, Probl
     let paths =
         FACE_NAMES.into_iter().map(|names| find_face(&files, names)).collect::<Result<Vec<_>, _>>()?;
     let load = |path: &PathBuf| only_face(decode_file(path, &job.options.read(path)?, Purpose::Sky, job)?);
-    let faces = paths
-        .into_par_iter()
-        .map(|path| load(path).in_part(format_args!("{:?}", path.file_name().unwrap_or_default())));
-    from_faces(faces.collect::<Result<_, _>>()?)
+    let faces = crate::threads::map(paths.len(), |face| {
+        load(paths[face]).in_part(format_args!("{:?}", paths[face].file_name().unwrap_or_default()))
+    });
+    from_faces(faces.into_iter().collect::<Result<_, _>>()?)
 }
 
 fn find_face<'f>(files: &'f [PathBuf], names: [&str; 3]) -> Result<&'f PathBuf, Problem> {

@@ -41,8 +41,10 @@ impl Job {
         self.finished_steps.fetch_add(arrived, Relaxed);
     }
 
-    pub(crate) fn finish_step(&self) {
+    /// Counts a step that has ended, and passes on its outcome.
+    pub(crate) fn step<T>(&self, outcome: T) -> T {
         self.finished_steps.fetch_add(1, Relaxed);
+        outcome
     }
 
     /// It stays below 1.

@@ -16,6 +16,7 @@ mod options;
 mod package;
 mod radiance;
 mod source;
+mod threads;
 
 #[cfg(target_arch = "wasm32")]
 pub use browser::{accept_drop, read_element};

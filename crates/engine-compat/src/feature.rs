@@ -64,7 +64,9 @@ impl Feature {
 
     #[doc(hidden)]
     pub fn from_wgpu(flags: wgpu_types::Features) -> Features {
-        Self::ALL.iter().copied().filter(|feature| flags.contains(feature.to_wgpu())).collect()
+        let mut features = Features::new();
+        features.extend(Self::ALL.iter().filter(|feature| flags.contains(feature.to_wgpu())));
+        features
     }
 }
 

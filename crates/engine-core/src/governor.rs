@@ -174,7 +174,7 @@ impl Governor {
         if self.frames.len() < WINDOW.0 || elapsed < WINDOW.1 {
             return;
         }
-        self.frames.sort_by(f32::total_cmp);
+        self.frames.sort_by_cached_key(|seconds| u64::from(seconds.to_bits()));
         let median = self.frames[self.frames.len() / 2];
         let is_gpu_limited = std::mem::take(&mut self.frames_behind) > self.frames.len() / 2;
         self.frames.clear();

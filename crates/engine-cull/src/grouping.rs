@@ -14,8 +14,9 @@ pub struct Group {
     pub nearest: u16,
     /// Where they are among the slots: from near to far or, if they are graded, from fine to coarse.
     pub instances: Range<u32>,
-    /// Where their buckets start, if those are grades.
-    graded_from: Option<usize>,
+    buckets: Range<usize>,
+    /// Whether those are grades, and not distances.
+    is_graded: bool,
 }
 
 /// It keeps its memory from frame to frame.
@@ -35,49 +36,51 @@ pub struct Grouping {
 
 impl Grouping {
     /// `batches` is one more than the highest index of any.
+    #[inline(never)]
     pub fn sort(&mut self, sight: &Sight, batches: usize) {
-        let Self { groups, slots, group_of, buckets, ends } = self;
-        let (seen, mut is_any_graded) = (&sight.opaque[..], false);
-        groups.clear();
-        group_of.resize(batches, 0);
-        buckets.resize(seen.len(), 0);
-        for (seen, bucket) in seen.iter().zip(buckets.iter_mut()) {
-            let place = &mut group_of[seen.batch.index()];
-            if *place == 0 {
-                let graded_from = seen.grade.map(|_| 0);
-                groups.push(Group { batch: seen.batch, nearest: seen.step, instances: 0..0, graded_from });
-                (*place, is_any_graded) = (groups.len() as u32, is_any_graded || graded_from.is_some());
-            }
-            *bucket = *place - 1;
-            // A store for every object would make each wait for the last.
-            let nearest = &mut groups[*bucket as usize].nearest;
-            if seen.step < *nearest {
-                *nearest = seen.step;
-            }
-        }
-
+        let (Self { groups, slots, group_of, buckets, ends }, seen) = (self, &sight.opaque[..]);
         let first_step = distance_step(sight.distances.start);
         let last_step = usize::from(distance_step(sight.distances.end).saturating_sub(first_step));
         // There are about as many buckets as objects, so many batches get coarser ones.
-        let most = (seen.len().max(MIN_BUCKETS) / groups.len().max(1)).max(1);
+        let most = (seen.len().max(MIN_BUCKETS) / batches.min(seen.len()).max(1)).max(1);
         let shift = (last_step / most + 1).next_power_of_two().ilog2();
-        let each = ((last_step >> shift) + 1).max(if is_any_graded { Grade::COUNT } else { 1 });
+        groups.clear();
         ends.clear();
-        ends.resize(groups.len() * each, 0);
+        group_of.resize(batches, 0);
+        buckets.resize(seen.len(), 0);
+        let group_of = &mut group_of[..];
         for (seen, bucket) in seen.iter().zip(buckets.iter_mut()) {
+            let place = &mut group_of[seen.batch.index()];
+            if *place == 0 {
+                let (start, is_graded) = (ends.len(), seen.grade.is_some());
+                ends.resize(start + if is_graded { Grade::COUNT } else { (last_step >> shift) + 1 }, 0);
+                groups.push(Group {
+                    batch: seen.batch,
+                    nearest: seen.step,
+                    instances: 0..0,
+                    buckets: start..ends.len(),
+                    is_graded,
+                });
+                *place = groups.len() as u32;
+            }
+            let group = &mut groups[*place as usize - 1];
+            // A store for every object would make each wait for the last.
+            if seen.step < group.nearest {
+                group.nearest = seen.step;
+            }
             let by_distance = usize::from(seen.step.saturating_sub(first_step)).min(last_step) >> shift;
-            *bucket =
-                (*bucket as usize * each + seen.grade.map_or(by_distance, |grade| grade.0.into())) as u32;
+            *bucket = (group.buckets.start + seen.grade.map_or(by_distance, |grade| grade.0.into())) as u32;
             ends[*bucket as usize] += 1;
         }
         let mut end = 0;
-        for (index, group) in groups.iter_mut().enumerate() {
+        for group in groups {
             let start = end;
-            ends[index * each..][..each].iter_mut().for_each(|count| end += std::mem::replace(count, end));
-            (group.instances, group.graded_from) = (start..end, group.graded_from.map(|_| index * each));
+            ends[group.buckets.clone()].iter_mut().for_each(|count| end += std::mem::replace(count, end));
+            group.instances = start..end;
             group_of[group.batch.index()] = 0;
         }
         slots.resize(seen.len(), 0);
+        let (slots, ends) = (&mut slots[..], &mut ends[..]);
         for (seen, &bucket) in seen.iter().zip(buckets.iter()) {
             let next = &mut ends[bucket as usize];
             slots[*next as usize] = seen.slot;
@@ -87,7 +90,7 @@ impl Grouping {
 
     /// The grade of a group's instance, and where those of that grade end.
     pub fn grade_at(&self, group: &Group, instance: u32) -> (Grade, u32) {
-        let ends = group.graded_from.map_or(&[][..], |first| &self.ends[first..][..Grade::COUNT]);
+        let ends = if group.is_graded { &self.ends[group.buckets.clone()] } else { &[] };
         let grade = ends.iter().position(|&end| end > instance);
         grade.map_or((Grade::default(), group.instances.end), |grade| (Grade(grade as u8), ends[grade]))
     }

@@ -1,7 +1,8 @@
 //! The renderer's loops over objects: where each is, which a camera sees, at what detail, and in which order. No GPU.
 //!
-//! They are a crate of their own so that a page can be built for size, and these alone for speed. Only
-//! `engine-render` uses it, and any release may change it.
+//! They are a crate of their own so that a page can be built for size, and these alone for speed. So
+//! their entry points are never inlined, which would make them part of a function that is built for size. Only
+//! `engine-render` uses this crate, and any release may change it.
 
 mod cells;
 mod drawable;
@@ -21,5 +22,7 @@ pub use grade::{Grade, GradeMemory, Grading};
 pub use grouping::{Group, Grouping};
 pub use hidden::{HiddenCulling, Walls};
 pub use objects::{Objects, Wanted};
-pub use placing::{InstanceRecord, Leftovers, MaterialFacts, Request, Sources, append, rows_of};
+pub use placing::{
+    InstanceRecord, Leftovers, MaterialFacts, Request, Sources, append, extend_with_rows, rows_of,
+};
 pub use sight::{Look, SeeThrough, Seen, Sight};

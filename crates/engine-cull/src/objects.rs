@@ -111,6 +111,7 @@ impl Objects {
     }
 
     /// Visits the slot, the batch and the sphere of each caster that may be seen.
+    #[inline(never)]
     pub fn for_each_caster(
         &self,
         frustum: &Frustum,

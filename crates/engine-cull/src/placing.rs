@@ -37,8 +37,15 @@ pub struct InstanceRecord {
 /// A matrix as shaders hold it: a `mat3x4f` that follows the vector.
 #[inline]
 pub fn rows_of(matrix: &Affine3A) -> [Vec4; 3] {
-    let rows = Mat4::from(*matrix).transpose();
+    let [x, y, z, w] = [matrix.x_axis, matrix.y_axis, matrix.z_axis, matrix.translation];
+    let rows = Mat4::from_cols(x.extend(0.0), y.extend(0.0), z.extend(0.0), w.extend(0.0)).transpose();
     [rows.x_axis, rows.y_axis, rows.z_axis]
+}
+
+/// Adds the rows of many.
+#[inline(never)]
+pub fn extend_with_rows(rows: &mut Vec<Vec4>, matrices: &[Affine3A]) {
+    matrices.iter().for_each(|matrix| rows.extend_from_slice(&rows_of(matrix)));
 }
 
 /// Adds a range to a list, as part of the last if it follows that.
@@ -134,7 +141,7 @@ impl Block<'_> {
             self.drawables[index].has_past = is_same && was_drawn;
         }
         let sphere = self.locate(index, object);
-        let drawn = sphere.filter(|sphere| sphere.is_finite());
+        let drawn = sphere.filter(|sphere| sphere.is_finite_mask().all());
         if drawn.is_none() {
             self.left.has_overflowed |= sphere.is_some();
             self.records[index] = InstanceRecord::zeroed();
@@ -204,6 +211,7 @@ fn stretch(scene: &Scene, object: &Object, radius: f32) -> u8 {
 
 impl Objects {
     /// Places the objects that the scene has changed, and those of the sorted slots `also`.
+    #[inline(never)]
     pub fn place(
         &mut self,
         sources: Sources,

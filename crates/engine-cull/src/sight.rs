@@ -65,6 +65,7 @@ pub struct Sight {
 
 impl Sight {
     /// With `grading`, what is under a pixel is left out.
+    #[inline(never)]
     pub fn look(&mut self, look: &Look, mut grading: Option<&mut Grading>) {
         let Look { scene, objects, camera, wanted, ref frustum, ref also } = *look;
         let (casters_only, layers) = (wanted == Wanted::Casters, camera.camera.layers);

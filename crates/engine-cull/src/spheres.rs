@@ -41,6 +41,7 @@ impl SphereBlock<'_> {
         self.runs[index / RUN][index % RUN / 4][3][index % 4] >= 0.0
     }
 
+    #[inline(never)]
     pub(crate) fn refit(&mut self) {
         for run in (0..self.runs.len()).filter(|run| self.changed >> run & 1 == 1) {
             let quads = &self.runs[run];

@@ -82,7 +82,8 @@ impl Device {
         }
         profile.features = &profile.features & &Feature::from_wgpu(device.features());
         if !requirements.restrictions.floor {
-            profile.language_features = language_features(instance.wgsl_language_features()).collect();
+            profile.language_features.clear();
+            profile.language_features.extend(language_features(instance.wgsl_language_features()));
         }
 
         Ok(Self {

@@ -120,12 +120,12 @@ impl Module {
     pub(crate) fn globals_of(&self, entry: usize) -> BTreeSet<Handle<GlobalVariable>> {
         let reached = self.reached_by(entry);
         let expressions = reached.iter().flat_map(|(function, _)| function.expressions.iter());
-        expressions
-            .filter_map(|(_, expression)| match *expression {
-                naga::Expression::GlobalVariable(global) => Some(global),
-                _ => None,
-            })
-            .collect()
+        let mut globals = BTreeSet::new();
+        globals.extend(expressions.filter_map(|(_, expression)| match *expression {
+            naga::Expression::GlobalVariable(global) => Some(global),
+            _ => None,
+        }));
+        globals
     }
 
     pub(crate) fn name_of(&self, global: Handle<GlobalVariable>) -> &str {

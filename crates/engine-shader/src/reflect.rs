@@ -101,7 +101,7 @@ pub(crate) fn bindings(
         })
     });
     let mut bindings: Vec<_> = bindings.collect();
-    bindings.sort_by_key(|binding| (binding.group, binding.binding));
+    bindings.sort_by_cached_key(|binding| u64::from(binding.group) << 32 | u64::from(binding.binding));
     bindings
 }
 

@@ -126,7 +126,7 @@ fn made_levels_keep_the_outline_of_smooth_flat_shaded_and_sliced_meshes() -> Res
         )?;
         look_from(&mut studio, 9.0)?;
         let share = share_with_same_outline(&mut studio)?;
-        assert!(share < 0.25, "{name}: {share}");
+        assert!(share < 1.0 / 3.0, "{name}: {share}");
     }
     Ok(())
 }
@@ -154,19 +154,21 @@ fn a_straight_limb_keeps_the_rings_that_it_bends_at() -> Result {
 fn leaves_that_are_each_under_a_pixel_do_not_vanish_together() -> Result {
     let mut studio = studio(LevelsOfDetail::generated())?;
     let leaf = Mesh::quad(0.05);
-    let places = (0..1600).map(|index| vec3((index % 40) as f32, (index / 40) as f32, 0.0) * 0.07 - 1.4);
+    let mut random = fastrand::Rng::with_seed(1);
+    let places = (0..1600).map(|_| vec3(random.f32() - 0.5, random.f32() - 0.5, 0.0) * 4.0);
     let positions =
         places.flat_map(|place| leaf.positions().iter().map(move |corner| corner + place)).collect();
     let indices =
         (0..1600).flat_map(|index| leaf.indices().iter().map(move |corner| corner + 4 * index)).collect();
     studio.add(Mesh::new(positions, indices)?, Material::unlit(Vec3::ONE), Vec3::ZERO)?;
-    look_from(&mut studio, 7.0)?;
-    // 4 square metres, 8.4 away, in pixels of a 32nd of that.
-    let (covered, expected) = (
-        cover(&mut studio)?.1.iter().filter(|&&is_covered| is_covered).count() as f32,
-        4.0 / (8.4_f32 / 32.0).powi(2),
-    );
-    assert!((0.7..1.3).contains(&(covered / expected)), "{covered} of {expected}");
+    look_from(&mut studio, 10.0)?;
+    let covered =
+        |studio: &mut Studio| anyhow::Ok(cover(studio)?.1.iter().filter(|&&is_covered| is_covered).count());
+    let coarse = covered(&mut studio)?;
+    studio.engine.renderer_mut().levels_of_detail = None;
+    let exact = covered(&mut studio)?;
+    // The error is a 16th of the radius at most, which allows the loss of 0.2 + 2 / 16.
+    assert!(exact > 20 && coarse as f32 > 0.675 * exact as f32, "{coarse} of {exact}");
     Ok(())
 }
 

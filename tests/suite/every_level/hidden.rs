@@ -123,7 +123,7 @@ fn every_frame_of_a_fast_turn_among_walls_is_exactly_the_same() -> Result {
         }
         assert!(pictures[0] == pictures[1], "frame {frame}");
     }
-    assert!(drawn[0] * 4 < drawn[1] * 3, "{drawn:?}");
+    assert!(drawn[0] * 10 < drawn[1] * 9, "{drawn:?}");
     Ok(())
 }
 

@@ -1,6 +1,6 @@
 //! From a file's bytes to its JSON and its binary chunk.
 
-use std::{collections::BTreeSet, ops::Range};
+use std::{collections::HashSet, ops::Range};
 
 use gltf::json::Root;
 use serde_json::Value;
@@ -43,7 +43,7 @@ impl Parsed {
     }
 
     /// The other files that it needs, relative to its folder.
-    pub(crate) fn named_files(&self) -> BTreeSet<String> {
+    pub(crate) fn named_files(&self) -> Vec<String> {
         let buffers = self
             .root
             .buffers
@@ -51,7 +51,9 @@ impl Parsed {
             .filter(|buffer| !extension::is_placeholder(buffer))
             .map(|buffer| &buffer.uri);
         let uris = buffers.chain(self.root.images.iter().map(|image| &image.uri));
-        uris.flatten().filter_map(|uri| uri::relative_path(uri).ok()).collect()
+        let (names, mut known) =
+            (uris.flatten().filter_map(|uri| uri::relative_path(uri).ok()), HashSet::new());
+        names.filter(|name| known.insert(name.clone())).collect()
     }
 }
 

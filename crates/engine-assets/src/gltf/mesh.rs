@@ -284,7 +284,7 @@ fn influences(vertices: &Vertices) -> Result<Vec<Vec<Influences>>, Problem> {
         for ((first, second), more) in first.iter_mut().zip(second).zip(read) {
             let mut pulls = [*first, *second, more]
                 .map(|set| [0, 1, 2, 3].map(|index| (set.joints[index], set.weights[index])));
-            pulls.as_flattened_mut().sort_by(|a, b| b.1.total_cmp(&a.1));
+            pulls.as_flattened_mut().sort_by_cached_key(|pull| u64::from(!pull.1.max(0.0).abs().to_bits()));
             [*first, *second, _] = pulls
                 .map(|four| Influences { joints: four.map(|pull| pull.0), weights: four.map(|pull| pull.1) });
         }

@@ -31,9 +31,8 @@ use document::{Document, ReadFile};
 use engine_scene::{Label, MaterialId, MeshId, Model, ModelParts, NodeId, TextureId};
 use gltf::json::{Extras, mesh::Primitive};
 use primitive::{Planned, Wants};
-use rayon::prelude::*;
 
-use crate::{Problem, error::Context, job::Job};
+use crate::{Problem, error::Context, job::Job, threads};
 
 /// Builds a model from decoded meshes and images. Each part is converted once, by its index.
 struct Loader<'d> {
@@ -60,24 +59,15 @@ pub(crate) fn decode(parsed: Parsed, job: &Job, read: ReadFile) -> Result<Model,
         .map(|(index, planned)| *firsts.entry(planned.key(document)).or_insert(index))
         .collect();
     job.plan_steps(wanted_images.len() + primitives.len());
-    let (images, meshes): (Result<_, Problem>, Vec<_>) = rayon::join(
-        || {
-            wanted_images
-                .par_iter()
-                .map(|&index| Ok((index, texture::decode_image(document, index)?)))
-                .inspect(|_| job.finish_step())
-                .collect()
-        },
-        || {
-            primitives
-                .par_iter()
-                .enumerate()
-                .map(|(index, planned)| {
-                    if originals[index] == index { mesh::decode(document, planned) } else { Ok((None, None)) }
-                })
-                .inspect(|_| job.finish_step())
-                .collect()
-        },
+    let decode_image = |at: usize| {
+        texture::decode_image(document, wanted_images[at]).map(|image| (wanted_images[at], image))
+    };
+    let decode_mesh = |index: usize| {
+        if originals[index] == index { mesh::decode(document, &primitives[index]) } else { Ok((None, None)) }
+    };
+    let (images, meshes) = threads::join(
+        || threads::map(wanted_images.len(), |at| job.step(decode_image(at))),
+        || threads::map(primitives.len(), |index| job.step(decode_mesh(index))),
     );
 
     let mut loader = Loader {
@@ -87,7 +77,7 @@ pub(crate) fn decode(parsed: Parsed, job: &Job, read: ReadFile) -> Result<Model,
         meshes: vec![Vec::new(); root.meshes.len()],
         nodes: vec![None; root.nodes.len()],
         materials: HashMap::new(),
-        images: images?,
+        images: images.into_iter().collect::<Result<_, _>>()?,
         textures: HashMap::new(),
     };
     parsed.warnings.iter().for_each(|warning| loader.warn(warning));

@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use bevy_mikktspace::{Geometry, TangentSpace};
 use engine_scene::{Mesh, UvSet};
 use glam::{Affine2, Vec2, Vec3};
-use rayon::prelude::*;
 
 use super::document::Document;
 use crate::Problem;
@@ -96,7 +95,9 @@ pub(super) fn generate(
         return Ok(mesh);
     }
 
-    let chunks = mesh.indices().par_chunks(CHUNK * 3).enumerate().map(|(chunk, indices)| {
+    let chunks = Vec::from_iter(mesh.indices().chunks(CHUNK * 3));
+    let corners = crate::threads::map(chunks.len(), |chunk| {
+        let indices = chunks[chunk];
         let mut touched: Vec<_> = indices.iter().map(|&vertex| welded[vertex as usize]).collect();
         touched.sort_unstable();
         touched.dedup();
@@ -116,6 +117,6 @@ pub(super) fn generate(
         _ = bevy_mikktspace::generate_tangents(&mut patch);
         patch.tangents[own..][..indices.len()].to_vec()
     });
-    let corners = chunks.collect::<Vec<_>>().concat();
-    Ok(mesh.with_corner_tangents(&corners)?)
+
+    Ok(mesh.with_corner_tangents(&corners.concat())?)
 }

@@ -1,4 +1,4 @@
-use std::{borrow::Cow, collections::BTreeSet};
+use std::borrow::Cow;
 
 use engine_scene::{ColorSpace, Filter, Image, Sampling, Texels, Texture, TextureRole, TextureSlot, Wrap};
 use glam::{Affine2, Vec2};
@@ -106,9 +106,11 @@ fn sources(written: &json::Texture) -> Result<Vec<Index<json::Image>>, Problem> 
     Ok(sources)
 }
 
-pub(super) fn preferred_images(root: &json::Root) -> BTreeSet<usize> {
+pub(super) fn preferred_images(root: &json::Root) -> Vec<usize> {
     let firsts = root.textures.iter().filter_map(|texture| Some(sources(texture).ok()?.first()?.value()));
-    firsts.filter(|&index| index < root.images.len()).collect()
+    let mut is_wanted = vec![false; root.images.len()];
+    firsts.filter(|&index| index < root.images.len()).for_each(|index| is_wanted[index] = true);
+    (0..root.images.len()).filter(|&index| is_wanted[index]).collect()
 }
 
 /// Only passing a limit is an error.

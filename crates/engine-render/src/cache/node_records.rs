@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use engine_cull::rows_of;
+use engine_cull::extend_with_rows;
 use engine_scene::{Appearance, NodeId, Object, Revision, Scene};
 use glam::Vec4;
 use rustc_hash::FxHashMap;
@@ -64,7 +64,7 @@ impl NodeRecords {
         let mut record = Vec::new();
         for (slot, joints) in scene.changed_skins(after) {
             record.clear();
-            record.extend(joints.iter().flat_map(rows_of));
+            extend_with_rows(&mut record, joints);
             self.skins.store(slot, &record, heap);
         }
         for (slot, pose) in scene.changed_poses(after) {

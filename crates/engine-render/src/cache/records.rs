@@ -83,11 +83,8 @@ impl<T: Pod> Records<T> {
 
 fn join_nearest(ranges: &mut Vec<Range<usize>>, widest_gap: usize) {
     let mut gaps: Vec<_> = ranges.windows(2).map(|pair| pair[1].start.saturating_sub(pair[0].end)).collect();
-    let widest_joined = gaps
-        .len()
-        .checked_sub(MAX_WRITES)
-        .map_or(0, |index| *gaps.select_nth_unstable(index).1)
-        .min(widest_gap);
+    sort_by_rank(&mut gaps, |&gap| gap as u64);
+    let widest_joined = gaps.len().checked_sub(MAX_WRITES).map_or(0, |index| gaps[index]).min(widest_gap);
     ranges.dedup_by(|next, kept| {
         let joins = next.start <= kept.end + widest_joined;
         kept.end = if joins { next.end.max(kept.end) } else { kept.end };

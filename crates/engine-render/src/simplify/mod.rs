@@ -23,6 +23,10 @@ const WORTHWHILE: f32 = 0.7;
 /// A round surface of so many triangles strays from its true shape by about its radius. A mesh has little to lose below that.
 const FACETING: f32 = 8.0;
 
+/// Vertices are in one place if they round alike to so many steps of the radius. Otherwise the two sides of a seam that
+/// differ by a rounding would part.
+const WELD_STEPS: f32 = 65_536.0;
+
 /// A place that two slices have.
 const SHARED: u32 = u32::MAX;
 
@@ -44,11 +48,11 @@ struct Simplification {
 
 pub(crate) fn begin(mesh: Arc<Mesh>) -> Box<dyn Simplifying> {
     let (positions, bounds, mut firsts) = (mesh.positions(), mesh.bounds(), FxHashMap::default());
-    // Adding 0 turns -0 into 0.
-    let places = (0..)
-        .zip(positions)
-        .map(|(index, &at)| *firsts.entry((at + 0.0).to_array().map(f32::to_bits)).or_insert(index));
-    let (mut triangles, radius) = (mesh.indices().as_chunks::<3>().0.to_vec(), bounds.sphere().1);
+    let (center, radius) = bounds.sphere();
+    let places = (0..).zip(positions).map(|(index, &at)| {
+        *firsts.entry(((at - center) / radius * WELD_STEPS).round().as_ivec3()).or_insert(index)
+    });
+    let mut triangles = mesh.indices().as_chunks::<3>().0.to_vec();
     if triangles.len() > SLICE {
         // Slices are runs of a Z curve, and keep the order within their cells.
         sort_by_rank(&mut triangles, |corners| {
@@ -121,7 +125,7 @@ impl Simplifying for Simplification {
                 let is_shared = |place: u32| self.owners[place as usize] == SHARED;
                 // The errors of steps add as independent ones do.
                 let made = Slice::new(&self.mesh, slice, &self.places, is_shared)
-                    .simplified(&self.mesh, (allowed.powi(2) - self.from.error.powi(2)).sqrt());
+                    .simplified((allowed.powi(2) - self.from.error.powi(2)).sqrt());
                 self.to.indices.extend_from_slice(made.as_ref().map_or(slice, |made| &made.indices));
                 self.to.error = self.to.error.max(made.map_or(0.0, |made| made.error));
                 (self.slices_done, *triangles) = (self.slices_done + 1, *triangles + slice.len() / 3);

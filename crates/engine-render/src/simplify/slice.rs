@@ -54,13 +54,14 @@ pub(super) struct Slice {
     indices: Vec<u32>,
     /// For each vertex.
     originals: Vec<u32>,
+    positions: Vec<Vec3>,
     attributes: Vec<[f32; ATTRIBUTES]>,
     flags: Vec<VertexFlags>,
 }
 
 impl Slice {
     /// An error in a UV or in a morph delta counts as the distance by which it would move the picture.
-    fn weights(&self, positions: &[Vec3]) -> [f32; ATTRIBUTES] {
+    fn weights(&self) -> [f32; ATTRIBUTES] {
         let triangles = self.indices.as_chunks::<3>().0;
         let over_side = |point: &dyn Fn(usize) -> Vec3| {
             let areas = triangles.iter().map(|corners| corners.map(|index| point(index as usize)));
@@ -75,7 +76,7 @@ impl Slice {
                     * UV_WEIGHT,
             );
         }
-        weights[ATTRIBUTES - 3..].fill(over_side(&|vertex| positions[vertex]));
+        weights[ATTRIBUTES - 3..].fill(over_side(&|vertex| self.positions[vertex]));
         // What never changes is quicker left out.
         std::array::from_fn(|index| {
             weights[index]
@@ -96,6 +97,7 @@ impl Slice {
                     *seams.entry(place).or_insert(false) |=
                         uvs_at.entry(place).or_insert(bits)[UVS] != bits[UVS];
                     slice.originals.push(index);
+                    slice.positions.push(mesh.positions()[place as usize]);
                     slice.attributes.push(attributes);
                     slice.originals.len() as u32 - 1
                 })
@@ -111,14 +113,14 @@ impl Slice {
     }
 
     /// In the mesh's own vertices, unless the simplifier refuses.
-    pub(super) fn simplified(&self, mesh: &Mesh, error: f32) -> Option<DetailLevel> {
-        let positions = Vec::from_iter(self.originals.iter().map(|&index| mesh.positions()[index as usize]));
+    pub(super) fn simplified(&self, error: f32) -> Option<DetailLevel> {
+        let positions = &self.positions;
         // Edges between flat faces may go, but not those between parts of a texture.
         let options = SimplifyOptions::ERROR_ABSOLUTE | SimplifyOptions::PERMISSIVE | SimplifyOptions::PRUNE;
         let workspace = &mut Workspace::default();
         let made = simplify_with_attributes(
             &self.indices,
-            Positions::from_packed(cast_slice(&positions)),
+            Positions::from_packed(cast_slice(positions)),
             Attributes::from_interleaved(
                 self.attributes.as_flattened(),
                 positions.len(),
@@ -127,7 +129,7 @@ impl Slice {
                 0,
             )
             .ok()?,
-            &self.weights(&positions),
+            &self.weights(),
             Some(&self.flags),
             SimplifySettings { target_index_count: 0, target_error: error, options },
             workspace,

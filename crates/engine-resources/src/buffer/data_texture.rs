@@ -103,7 +103,7 @@ impl DataTexture {
     /// Records copies of the stale texels.
     pub(crate) fn refresh(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder) {
         let mut stale = self.stale_texels.take();
-        stale.sort_unstable_by_key(|texels| texels.start);
+        stale.sort_by_cached_key(|texels| texels.start);
         stale.dedup_by(|next, kept| {
             let joins = next.start <= kept.end + WIDEST_GAP;
             kept.end = if joins { next.end.max(kept.end) } else { kept.end };

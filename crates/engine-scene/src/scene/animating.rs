@@ -21,6 +21,7 @@ impl Scene {
     }
 
     /// Moves time and every playing clip on. A step that is negative or not finite counts as 0.
+    #[inline(never)]
     pub fn advance(&mut self, seconds: f32) {
         let seconds = if seconds.is_finite() { seconds.max(0.0) } else { 0.0 };
         self.seconds += f64::from(seconds);

@@ -22,14 +22,15 @@ impl Scene {
     #[doc(hidden)]
     pub fn box_of(&self, object: &Object) -> Option<[Vec3A; 2]> {
         let mesh = self.meshes.get(object.drawn()?.mesh)?;
-        let parts = |Bounds { min, max }| [Vec3A::from(min), Vec3A::from(max)];
-        let [min, max] =
-            parts(object.pose.map_or_else(|| mesh.bounds(), |owner| self.posed_bounds(mesh, object, owner)));
-        let (center, half_size) = ((min + max) * 0.5, (max - min) * 0.5);
-        Some(match object.pose {
-            Some(_) => [center, half_size],
-            None => [object.world.transform_point3a(center), object.world.matrix3.abs() * half_size],
-        })
+        let parts = |Bounds { min, max }| {
+            let [min, max] = [Vec3A::from(min), Vec3A::from(max)];
+            [(min + max) * 0.5, (max - min) * 0.5]
+        };
+        if let Some(owner) = object.pose {
+            return Some(parts(self.posed_bounds(mesh, object, owner)));
+        }
+        let [center, half_size] = parts(mesh.bounds());
+        Some([object.world.transform_point3a(center), object.world.matrix3.abs() * half_size])
     }
 
     /// Apart, so that the common case is small enough to inline.

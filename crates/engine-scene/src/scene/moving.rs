@@ -133,6 +133,7 @@ impl Scene {
     }
 
     /// Not generic, so that the loop is optimised as this crate is, whatever the caller's settings.
+    #[inline(never)]
     fn place_all(&mut self, nodes: &[NodeId], place: Placer) -> Result<()> {
         let mut order = std::mem::take(&mut self.moving_order);
         order.clear();

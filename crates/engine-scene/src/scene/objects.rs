@@ -188,6 +188,7 @@ impl Scene {
 
     /// Brings every [`Object`] up to date. Later changes are newer than the revision that this returns.
     #[doc(hidden)]
+    #[inline(never)]
     pub fn settle(&mut self) -> Revision {
         let mut pending = Vec::new();
         for id in std::mem::take(&mut self.unsettled) {

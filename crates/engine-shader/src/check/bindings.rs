@@ -39,8 +39,10 @@ impl Judge<'_> {
     }
 
     fn of_kind(&self, entries: &[usize], kind: Kind) -> BTreeSet<Global> {
-        let globals = entries.iter().flat_map(|&entry| self.module.globals_of(entry));
-        globals.filter(|&global| self.kind(global) == kind).collect()
+        let (all, mut globals) =
+            (entries.iter().flat_map(|&entry| self.module.globals_of(entry)), BTreeSet::new());
+        globals.extend(all.filter(|&global| self.kind(global) == kind));
+        globals
     }
 
     fn samplers_by_texture(&self, entries: &[usize]) -> BTreeMap<Global, BTreeSet<Global>> {

@@ -185,9 +185,10 @@ impl Lowerer<'_> {
 
     fn declare_twins(&mut self) -> Option<()> {
         let slots = self.module.ir.global_variables.iter().filter_map(|(_, variable)| variable.binding);
-        let mut taken: BTreeSet<_> = slots.map(|slot| (slot.group, slot.binding)).collect();
+        let mut taken: Vec<_> = slots.map(|slot| (slot.group, slot.binding)).collect();
         let mut declare = |rewrite: &mut Rewrite, group, name: &str, ty: &str, written_name: &str, role| {
-            let binding = (0..).find(|&binding| taken.insert((group, binding)))?;
+            let binding = (0..).find(|&binding| !taken.contains(&(group, binding)))?;
+            taken.push((group, binding));
             rewrite.splice.append(&format!("@group({group}) @binding({binding}) var {name}: {ty};"));
             let replacement = Replacement { written_name: written_name.to_owned(), role, layout: None };
             rewrite.replacements.insert(name.to_owned(), replacement);

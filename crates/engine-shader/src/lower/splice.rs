@@ -34,7 +34,7 @@ impl Splice {
 
     /// `None` if edits overlap.
     pub(crate) fn apply(&mut self, text: &str) -> Option<String> {
-        self.edits.sort_by_key(|(bytes, _)| (bytes.start, bytes.end));
+        self.edits.sort_by_cached_key(|(bytes, _)| (bytes.start as u64) << 32 | bytes.end as u64);
         let mut spliced = String::new();
         let mut copied = 0;
         for (bytes, replacement) in &self.edits {

@@ -27,6 +27,8 @@ const GRAPHED_FRAMES: usize = 120;
 
 /// Nothing is played while a file arrives, so a frame may take longer than a game's.
 const UPLOAD_BYTES: u64 = 16 << 20;
+/// Until the first picture is whole, there is nothing to steer either.
+const FIRST_UPLOAD_BYTES: u64 = 128 << 20;
 
 struct Clock {
     seconds: f32,
@@ -101,7 +103,7 @@ pub(crate) fn open(window: &WindowArgs, notes: Vec<String>) -> Result<()> {
     let (args, panels) =
         (window.show.clone(), if window.panels.into() { Panels::Shown } else { Panels::Hidden });
     let clock = Clock { seconds: args.time, speed: 1.0, is_running: !window.paused };
-    run(args.config().streaming(Streaming::default().upload_bytes(UPLOAD_BYTES)), async move |engine| {
+    run(args.config().streaming(Streaming::default().upload_bytes(FIRST_UPLOAD_BYTES)), async move |engine| {
         let mut app = App {
             show: Show::load(engine, &args).await?,
             clock,
@@ -124,6 +126,9 @@ pub(crate) fn open(window: &WindowArgs, notes: Vec<String>) -> Result<()> {
 impl App {
     fn update(&mut self, engine: &mut Engine, tick: &Tick) -> Result<()> {
         let is_whole = engine.renderer().progress().is_done();
+        if let Some(streaming) = engine.renderer_mut().streaming.as_mut().filter(|_| is_whole) {
+            streaming.upload_bytes = streaming.upload_bytes.min(UPLOAD_BYTES);
+        }
         if let Some(failure) = &tick.failure {
             self.fail(engine, &anyhow!("{failure}"))?;
             tick.set_title(self.show.args.config().title);
