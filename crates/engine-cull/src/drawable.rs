@@ -2,9 +2,15 @@
 
 use engine_scene::{Layers, Sides};
 
-/// Objects that can share a draw.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+/// Objects that can share a draw. The default is no batch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct BatchId(pub u32);
+
+impl Default for BatchId {
+    fn default() -> Self {
+        Self(u32::MAX)
+    }
+}
 
 impl BatchId {
     /// Its place in dense arrays.

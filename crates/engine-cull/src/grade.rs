@@ -79,7 +79,7 @@ impl<'m> Grading<'m> {
         let coarsest = Grade::within(allowed, stretch);
         match &mut self.memory {
             GradeMemory::None => coarsest,
-            GradeMemory::Recall(grades) => grades[slot].min(coarsest),
+            GradeMemory::Recall(grades) => grades[slot],
             GradeMemory::Follow(grades) => {
                 grades[slot] = grades[slot].max(Grade::within(allowed * HYSTERESIS, stretch)).min(coarsest);
                 grades[slot]

@@ -55,7 +55,9 @@ impl Objects {
 
     /// Draws it no more, until it is shown.
     pub fn withhold(&mut self, slot: usize) {
-        self.drawables[slot].traits.role = Role::Waiting;
+        let drawable = &mut self.drawables[slot];
+        (drawable.batch, drawable.drawn_in, drawable.traits.role) =
+            (BatchId::default(), BatchId::default(), Role::Waiting);
     }
 
     /// Changes the batch that draws it, but not how it looks.

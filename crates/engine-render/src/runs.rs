@@ -98,10 +98,13 @@ impl Runs<'_> {
         let slots = &self.grouping.slots[whole.instances.start as usize..whole.instances.end as usize];
         let mut seen =
             slots.iter().fold(0_u64, |seen, &slot| seen | 1 << objects.drawable(slot as usize).member);
-        self.memory.note(slots, *grade);
-        let may_be_drawn = |&slot: &u32| {
-            objects.drawable(slot as usize).drawn_in == group.batch
-                && objects.is_harmless(slot as usize, *wanted, camera.camera.layers)
+        // Those that are hidden too, since a later look does not leave them out.
+        let is_member = |slot: &&u32| objects.drawable(**slot as usize).drawn_in == group.batch;
+        if let GradeMemory::Follow(grades) = &mut self.memory {
+            bundle.slots.iter().filter(is_member).for_each(|&slot| grades[slot as usize] = *grade);
+        }
+        let may_be_drawn = |slot: &u32| {
+            is_member(&slot) && objects.is_harmless(*slot as usize, *wanted, camera.camera.layers)
         };
         let mut gap_from = 0;
         while seen != 0 {

@@ -1,12 +1,13 @@
 //! Different meshes and small textures share draws, and each node stays its own.
 
 use engine_core::{
+    gpu::{TextureDesc, TextureFormat},
     prelude::*,
-    render::{Streaming, passes::TemporalAntiAliasing},
-    scene::{ColorSpace, Image, Ray, Renderable, Texture, TextureId, TextureRole},
+    render::{Streaming, ViewTarget, passes::TemporalAntiAliasing},
+    scene::{ColorSpace, Image, Ray, Renderable, Sides, Texture, TextureId, TextureRole},
 };
 
-use crate::support::{Result, Studio, assert_near, chalk, frames_until_done};
+use crate::support::{Result, Studio, assert_near, chalk, frames_until_done, read};
 
 const SIDE: u32 = 16;
 const CELL: f32 = 2.0 / SIDE as f32;
@@ -152,5 +153,35 @@ fn bundles_stream_in_without_waiting_for_a_pipeline() -> Result {
     assert!(last.visible_objects == 256 && last.work.draws < 16, "{last:?}");
     studio.scene().set_translation(nodes[0], center(0) + Vec3::Z * 0.1)?;
     assert_eq!(studio.engine.render()?.unwrap().work.pipelines_created, 0);
+    Ok(())
+}
+
+#[test]
+fn while_a_stream_catches_up_a_tile_keeps_its_own_layer() -> Result {
+    let (mut studio, nodes, textures) = tiles()?;
+    studio.engine.renderer_mut().streaming = Some(Streaming::default().upload_bytes(64 << 10));
+    frames_until_done(&mut studio.engine)?;
+    let before = studio.screenshot()?;
+    frames_until_done(&mut studio.engine)?;
+    // The last tile's new texture comes last, long after its old one has gone.
+    let scene = studio.scene();
+    for index in 200..256 {
+        let (material, white) =
+            (scene.renderable(nodes[index])?.unwrap().material, scene.add_texture(plain([255; 3])?));
+        scene.set_material(material, Material::unlit(Vec3::ONE).texture(TextureRole::BaseColor, white))?;
+        scene.remove_texture(textures[index])?;
+    }
+    let material = scene.renderable(nodes[0])?.unwrap().material;
+    let mut two_sided = scene.material(material)?.clone();
+    two_sided.sides = Sides::Both;
+    scene.set_material(material, two_sided)?;
+    let target =
+        studio.engine.gpu().texture(&TextureDesc::d2("picture", TextureFormat::Rgba8Unorm, 64, 64))?;
+    for _ in 0..4 {
+        studio.engine.render_views(&[ViewTarget::new(studio.camera, &target)])?;
+    }
+    let pixels: Vec<[u8; 4]> = read(studio.engine.gpu(), &target.region())?;
+    assert!(!studio.engine.renderer().progress().is_done());
+    assert_eq!([pixels[2 * 64 + 62], pixels[62 * 64 + 2]], [before[(62, 2)].0, before[(2, 62)].0]);
     Ok(())
 }

@@ -189,3 +189,18 @@ fn a_bundle_takes_levels_too_and_a_stream_waits_for_them() -> Result {
     assert!(last.visible_objects == 128 && last.work.draws < 8 && last.work.triangles < all / 3, "{last:?}");
     Ok(())
 }
+
+#[test]
+fn a_mesh_that_changes_in_every_frame_holds_up_no_stream() -> Result {
+    let mut studio = studio(LevelsOfDetail::generated())?;
+    studio.engine.renderer_mut().streaming = Some(Streaming::default());
+    let [cloth, other] = [0.0, 1.0].map(|x| studio.add(Mesh::sphere(0.5, 64, 48), chalk(), Vec3::X * x));
+    let (mesh, other) = (studio.scene().renderable(cloth?)?.unwrap().mesh, other?);
+    for frame in 0..20 {
+        studio.scene().set_mesh(mesh, Mesh::sphere(0.5 + frame as f32 / 100.0, 64, 48))?;
+        studio.engine.render()?;
+        studio.engine.gpu().device().wait_for_tasks();
+    }
+    assert!(studio.engine.renderer().has_arrived(studio.engine.scene(), other));
+    Ok(())
+}

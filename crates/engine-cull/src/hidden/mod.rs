@@ -143,7 +143,8 @@ impl Walls {
             let known = &mut self.meshes[index];
             if known.mesh.as_ptr() != Arc::as_ptr(mesh) {
                 // It is searched from the next frame on, so one that changes in every frame never is.
-                (*known, *is_learning) = (Known { mesh: Arc::downgrade(mesh), ..Known::default() }, true);
+                *is_learning |= known.mesh.ptr_eq(&Weak::new());
+                *known = Known { mesh: Arc::downgrade(mesh), ..Known::default() };
             } else if !known.is_searched() || !known.slabs.is_empty() {
                 chosen.push((size, slot));
             }

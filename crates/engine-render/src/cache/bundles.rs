@@ -72,8 +72,10 @@ pub(super) struct Bundles {
     bundles: Vec<Option<Bundle>>,
     /// By slot.
     candidates: Vec<Option<Candidate>>,
-    /// The slots of candidates in no bundle, and of some that no longer are. It says whether any have come since they were looked at.
-    loose: (Vec<u32>, bool),
+    /// The slots of candidates in no bundle, and of some that no longer are.
+    loose: Vec<u32>,
+    /// How many of those the last plan left.
+    left_loose: usize,
     /// The members of bundles that are still to be made.
     planned: Vec<Vec<u32>>,
     /// Those whose members are not all drawn by them yet.
@@ -134,8 +136,7 @@ impl Bundles {
             }
         }
         if own.is_some() {
-            self.loose.0.push(slot as u32);
-            self.loose.1 = true;
+            self.loose.push(slot as u32);
         }
     }
 
@@ -145,8 +146,7 @@ impl Bundles {
         {
             candidate.bundle = None;
             leave(slot as usize, id, stock);
-            self.loose.0.push(slot);
-            self.loose.1 = true;
+            self.loose.push(slot);
         }
     }
 
@@ -158,8 +158,13 @@ impl Bundles {
 
     /// Makes bundles with what uploads have left of an allowance, so that things that come together are bundled together.
     pub(super) fn sync(&mut self, gpu: &Gpu, stock: &mut Stock, allowance: &mut Allowance) -> Result<()> {
-        if !allowance.is_spent() && self.planned.is_empty() && std::mem::take(&mut self.loose.1) {
+        // A plan looks at all that are loose, so it waits until a good share of them is new.
+        if !allowance.is_spent()
+            && self.planned.is_empty()
+            && self.loose.len() > self.left_loose + self.left_loose / 8
+        {
             self.plan(stock);
+            self.left_loose = self.loose.len();
         }
         let mut writes = Writes::new(gpu);
         while !allowance.is_spent()
@@ -172,14 +177,14 @@ impl Bundles {
             if slots.len() >= LEAST_MEMBERS {
                 allowance.spend(self.make(gpu, slots, stock, &mut writes)? * INDEX_BYTES);
             } else {
-                self.loose.0.extend(slots);
+                self.loose.extend(slots);
             }
         }
         writes.finish()
     }
 
     fn plan(&mut self, stock: &Stock) {
-        let (mut slots, mut ranks) = (std::mem::take(&mut self.loose.0), FxHashMap::default());
+        let (mut slots, mut ranks) = (std::mem::take(&mut self.loose), FxHashMap::default());
         let mut rank_of = |key: *const ()| {
             let next = ranks.len() as u64;
             *ranks.entry(key).or_insert(next)
@@ -200,7 +205,7 @@ impl Bundles {
         for kin in kins {
             let slots = kin.iter().map(|&(_, slot)| slot);
             if kin.len() < LEAST_MEMBERS || !is_worthwhile {
-                self.loose.0.extend(slots);
+                self.loose.extend(slots);
             } else {
                 split(&mut Vec::from_iter(slots.map(|slot| (slot, stock.place(slot)))), &mut self.planned);
             }

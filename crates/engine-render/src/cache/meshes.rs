@@ -20,6 +20,9 @@ const MESH_BYTES: u64 = 8 << 10;
 const VERTEX_BYTES: u64 = 128;
 const INDEX_BYTES: u64 = 8;
 
+/// Pipelines are compiled on the threads that simplify meshes, so a stream keeps only this many ahead of them.
+const SIMPLIFIED_AHEAD: usize = 64;
+
 struct ResidentMesh {
     id: MeshId,
     /// None, if the device cannot hold it.
@@ -66,8 +69,8 @@ pub(super) struct Meshes {
     pages: Pages,
     resident: Vec<Option<ResidentMesh>>,
     backlog: Backlog,
-    /// By slot, for those of the backlog.
-    levels: Vec<Option<Levels>>,
+    /// By slot, for the first of the backlog.
+    levels: Vec<Option<(MeshId, Levels)>>,
     begun: Option<MeshUpload>,
     /// The slots to which the last sync gave a mesh, or another one.
     pub(super) arrived: Vec<usize>,
@@ -128,22 +131,31 @@ impl Meshes {
                     self.settle(ResidentMesh { placed, levels: None, ..upload.resident });
                 }
                 _ => {
-                    *at(&mut self.levels, slot) =
-                        table.at(slot).map(|(_, mesh)| Levels::begin(gpu, mesh, lod));
+                    // One that changes while it waits might never catch up with its levels.
+                    let (begun, now) = (at(&mut self.levels, slot).take(), table.at(slot));
+                    let restless = now.filter(|&(id, _)| begun.is_some_and(|(earlier, _)| earlier == id));
+                    self.levels[slot] =
+                        restless.map(|(id, mesh)| (id, Levels::Known(Levels::given(mesh, lod))));
                     table.at(slot).into_iter().for_each(|_| self.backlog.push(slot));
                 }
             }
+        }
+        let ahead = lod.map_or(0, |_| if allowance.is_unlimited() { usize::MAX } else { SIMPLIFIED_AHEAD });
+        for (id, mesh) in self.backlog.iter().take(ahead).filter_map(|slot| table.at(slot)) {
+            self.levels[id.slot()].get_or_insert_with(|| (id, Levels::begin(gpu, mesh, lod)));
         }
         while !allowance.is_spent() {
             let mut upload = match self.begun.take() {
                 Some(upload) => upload,
                 None => {
                     let Some(slot) = self.backlog.iter().next() else { break };
-                    let Some((source, levels)) = table.at(slot).zip(self.levels[slot].as_mut()) else {
+                    let Some(source @ (id, mesh)) = table.at(slot) else {
                         self.backlog.pop();
                         continue;
                     };
-                    let Some(levels) = levels.advance(source.1, allowance) else { break };
+                    let (_, levels) =
+                        self.levels[slot].get_or_insert_with(|| (id, Levels::begin(gpu, mesh, lod)));
+                    let Some(levels) = levels.advance(mesh, allowance) else { break };
                     self.backlog.pop();
                     self.levels[slot] = None;
                     allowance.spend(MESH_BYTES);

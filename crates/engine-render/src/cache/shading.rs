@@ -162,7 +162,7 @@ impl Shading {
     /// Whether all that its shader reads lies within the other's record.
     pub(super) fn can_read_record_of(&self, other: &Self) -> bool {
         self.class.textures.count_ones() <= other.class.textures.count_ones()
-            && !self.class.is_shelved
+            && (!self.class.is_shelved || self.bindings == other.bindings)
             && self.has_long_record() == other.has_long_record()
             && self.code.as_ref().is_none_or(|_| self.code == other.code)
     }

@@ -45,9 +45,13 @@ pub(super) fn is_same_shape(a: &TextureDesc, b: &TextureDesc) -> bool {
         == (b.size()[0], b.size()[1], b.format(), b.mip_count())
 }
 
-/// Arrays, and their free layers.
 #[derive(Default)]
-pub(super) struct Shelves(Vec<(Texture, Vec<u32>)>);
+pub(super) struct Shelves {
+    /// With their free layers.
+    arrays: Vec<(Texture, Vec<u32>)>,
+    /// A material goes on showing such a layer while it waits for its next textures.
+    pub(super) retired: Vec<(Texture, u32)>,
+}
 
 impl Shelves {
     /// An array and a layer for the texture in a slot, if it is one of many. `waiting` are the slots that come next.
@@ -61,7 +65,7 @@ impl Shelves {
         let table = scene.texture_table();
         let Some((_, own)) = table.at(slot).filter(|_| suits(scene, slot)) else { return Ok(None) };
         let mut has_shape = false;
-        for (array, free) in self.0.iter_mut().filter(|(array, _)| is_same_shape(array.desc(), desc)) {
+        for (array, free) in self.arrays.iter_mut().filter(|(array, _)| is_same_shape(array.desc(), desc)) {
             has_shape = true;
             if let Some(layer) = free.pop() {
                 return Ok(Some((array.clone(), layer)));
@@ -81,14 +85,16 @@ impl Shelves {
             &TextureDesc::d2_array("scene textures", desc.format(), width, height, layers)
                 .mips(desc.mip_count()),
         )?;
-        self.0.push((array.clone(), (1..layers).rev().collect()));
+        self.arrays.push((array.clone(), (1..layers).rev().collect()));
         Ok(Some((array, 0)))
     }
 
-    pub(super) fn give_back(&mut self, array: &Texture, layer: u32) {
-        self.0.retain_mut(|(known, free)| {
-            free.extend((known == array).then_some(layer));
-            free.len() < known.layers() as usize
-        });
+    pub(super) fn free_retired(&mut self) {
+        for (array, layer) in self.retired.drain(..) {
+            self.arrays.retain_mut(|(known, free)| {
+                free.extend((*known == array).then_some(layer));
+                free.len() < known.layers() as usize
+            });
+        }
     }
 }

@@ -128,6 +128,9 @@ impl Textures {
     ) -> Result<()> {
         let (table, mut unsubmitted_from, mut in_flight) = (scene.texture_table(), allowance.0, None);
         self.arrived.clear();
+        if self.left() == 0 {
+            self.shelves.free_retired();
+        }
         self.follow_uses(scene, after);
         if self.budget.fit(gpu, scene, after, memory) {
             for (id, source) in table.iter() {
@@ -272,7 +275,7 @@ impl Textures {
     }
 
     fn retire(&mut self, TextureUpload { texture, layer, .. }: TextureUpload) {
-        layer.into_iter().for_each(|layer| self.shelves.give_back(&texture, layer));
+        self.shelves.retired.extend(layer.map(|layer| (texture.clone(), layer)));
         self.budget.retire(texture);
     }
 }

@@ -131,6 +131,8 @@ impl Simplifying for Simplification {
                 (self.slices_done, *triangles) = (self.slices_done + 1, *triangles + slice.len() / 3);
             }
             None => {
+                // Its passes over the whole mesh take about an eighth as long as simplifying it.
+                *triangles += self.from.indices.len() / 3 / 8;
                 self.end_step(allowed);
                 self.errors.pop();
                 self.slices_done = 0;

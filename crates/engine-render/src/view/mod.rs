@@ -220,14 +220,17 @@ impl<'f> View<'f> {
         self.cull_as(camera, Viewer::PaneAgain, query)
     }
 
-    /// `of_pane` is the viewer if the camera is the view's own.
+    /// `of_pane` is the viewer if the camera is the view's own, and sees nothing that that does not.
     fn cull_as(
         &mut self,
         camera: &ViewCamera,
         of_pane: fn(usize) -> Viewer,
         query: Query,
     ) -> Result<Visible> {
-        let is_own = camera.world_to_clip() == self.camera().world_to_clip();
+        let (own, sees) = (self.camera(), matches!(query, Query::Seen { .. } | Query::Moving));
+        let is_own = sees
+            && camera.world_to_clip() == own.world_to_clip()
+            && camera.camera.layers.without(own.camera.layers) == Layers(0);
         let viewer = self.kind().pane().filter(|_| is_own).map_or(Viewer::Other, of_pane);
         let (ViewSetup { scene, cache, .. }, Scratch { sorter, uploads, .. }) =
             (self.setup, &mut *self.scratch);

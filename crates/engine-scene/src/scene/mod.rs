@@ -100,6 +100,8 @@ pub struct Scene {
     animators: BTreeMap<NodeId, Animator>,
     /// Counts the calls of [`advance`](Self::advance).
     steps: usize,
+    /// What that was when `viewers` were last set.
+    viewed_step: usize,
     viewers: Vec<(ViewCamera, f32)>,
     /// For each spawned root. The first has the materials that the model came with.
     variants: FxHashMap<NodeId, Vec<Variant>>,
@@ -141,6 +143,7 @@ impl Default for Scene {
             skins: skins::Skins::default(),
             animators: BTreeMap::new(),
             steps: 0,
+            viewed_step: 0,
             viewers: Vec::new(),
             variants: FxHashMap::default(),
             own_materials: FxHashMap::default(),

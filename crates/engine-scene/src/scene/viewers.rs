@@ -8,6 +8,9 @@ use crate::{Bounds, ViewCamera};
 /// A character's limbs are taken to cross its radius in so many steps.
 const STEPS_PER_RADIUS: f32 = 30.0;
 
+/// A game may draw without ever advancing.
+const MOST_EARLIER_VIEWERS: usize = 16;
+
 /// A sphere around what a node and its descendants draw. It follows the node, so it stays good for a while.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Silhouette {
@@ -18,9 +21,17 @@ pub(crate) struct Silhouette {
 impl Scene {
     /// Says who looks at the scene: cameras in the world, each with the error that it tolerates, in pixels.
     /// [`advance`](Self::advance) then poses characters less often the smaller they appear. With none, it poses all.
+    /// Otherwise they join any that were set since the last step, as a frame may be drawn by several calls.
     #[doc(hidden)]
     pub fn set_viewers(&mut self, viewers: &[(ViewCamera, f32)]) {
-        viewers.clone_into(&mut self.viewers);
+        let is_same_step = std::mem::replace(&mut self.viewed_step, self.steps) == self.steps;
+        let kept = if is_same_step && !viewers.is_empty() {
+            self.viewers.len().min(MOST_EARLIER_VIEWERS)
+        } else {
+            0
+        };
+        self.viewers.drain(..self.viewers.len() - kept);
+        self.viewers.extend_from_slice(viewers);
     }
 
     pub(crate) fn has_viewers(&self) -> bool {
