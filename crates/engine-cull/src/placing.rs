@@ -16,7 +16,7 @@ use crate::{
 const BLOCK: usize = 32 * RUN;
 
 /// With fewer changed objects, waking other threads costs more than it saves.
-const OBJECTS_FOR_THREADS: usize = 4096;
+const OBJECTS_FOR_THREADS: usize = 16 << 10;
 
 /// `Instance` in `modules/geometry.wesl`: four texels of a data texture. That of an object that is not drawn is all zeros.
 ///

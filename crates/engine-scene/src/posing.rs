@@ -83,6 +83,12 @@ impl Mesh {
         &self.deformation.influences
     }
 
+    /// Whether no pose can change it.
+    #[doc(hidden)]
+    pub fn is_rigid(&self) -> bool {
+        self.influences().is_empty() && self.morph_targets().is_empty()
+    }
+
     /// The morph targets.
     pub fn morph_targets(&self) -> &[MorphTarget] {
         &self.deformation.targets

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 const HAS_THREADS: bool = !cfg!(target_arch = "wasm32");
 
 /// With fewer nodes or properties, waking other threads costs more than it saves.
-const LEAST_WORK: usize = 8192;
+const LEAST_WORK: usize = 32 << 10;
 
 /// Whether work on so many nodes or properties is worth sharing.
 #[inline]

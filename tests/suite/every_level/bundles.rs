@@ -57,7 +57,7 @@ fn each_node_of_a_bundle_moves_hides_changes_and_is_picked() -> Result {
     assert!(check(&mut studio, color)? <= 5);
     assert_eq!(studio.render(64)?.frame.visible_objects, 256);
 
-    let is_hidden = |index: usize| index % 3 == 0;
+    let is_hidden = |index: usize| index.is_multiple_of(3);
     (0..256).try_for_each(|index| studio.scene().set_visible(nodes[index], !is_hidden(index)))?;
     assert!(check(&mut studio, |index| color(index) * f32::from(!is_hidden(index)))? <= 5);
     nodes.iter().try_for_each(|&node| studio.scene().set_visible(node, true))?;
@@ -96,7 +96,7 @@ fn each_node_of_a_bundle_moves_hides_changes_and_is_picked() -> Result {
 fn what_is_left_of_bundles_is_bundled_again_and_all_is_freed() -> Result {
     let (mut studio, nodes, _) = tiles()?;
     check(&mut studio, color)?;
-    let is_kept = |index: usize| index % 2 == 0;
+    let is_kept = |index: usize| index.is_multiple_of(2);
     (0..256).filter(|&index| !is_kept(index)).try_for_each(|index| studio.scene().remove(nodes[index]))?;
     assert!(check(&mut studio, |index| color(index) * f32::from(is_kept(index)))? <= 3);
     let before = studio.engine.gpu().memory().bytes;

@@ -69,7 +69,8 @@ fn a_wall_that_goes_hides_nothing_in_that_very_frame() -> Result {
     let node = studio.add(wall(0.0, false)?, chalk(), Vec3::ZERO)?;
     studio.add(Mesh::sphere(0.3, 200, 200), Material::unlit(Vec3::X), Vec3::NEG_Z)?;
     let mesh = studio.scene().renderable(node)?.unwrap().mesh;
-    let edits: [&dyn Fn(&mut Scene, bool) -> Result; 3] = [
+    type Edit<'e> = &'e dyn Fn(&mut Scene, bool) -> Result;
+    let edits: [Edit; 3] = [
         &|scene, is_open| Ok(scene.set_visible(node, !is_open)?),
         &|scene, is_open| Ok(scene.set_translation(node, Vec3::X * 4.5 * f32::from(is_open))?),
         &|scene, is_open| Ok(scene.set_mesh(mesh, wall(0.0, is_open)?)?),

@@ -43,7 +43,7 @@ fn assert_composed_from_the_root_down(scene: &Scene) -> Result {
 
 #[test]
 fn any_number_of_moves_in_any_forest_changes_exactly_what_is_below_them() -> Result {
-    const COUNT: usize = 12_000;
+    const COUNT: usize = 36_000;
     type ParentOf = fn(usize, &mut Rng) -> Option<usize>;
     let shapes: [ParentOf; 5] = [
         |index, _| (index > 0).then_some(0),
@@ -132,12 +132,12 @@ fn a_moved_ancestor_of_a_joint_moves_its_skin_among_few_nodes_or_many() -> Resul
 #[test]
 fn of_thousands_of_moves_a_nodes_last_counts_and_a_foreign_one_is_an_error() -> Result {
     let mut scene = Scene::default();
-    let own = cards(&mut scene, 5000)?;
-    let nodes = [&own[..], &cards(&mut Scene::default(), 10_000)?[9999..], &own].concat();
+    let own = cards(&mut scene, 17_000)?;
+    let nodes = [&own[..], &cards(&mut Scene::default(), 40_000)?[39_999..], &own].concat();
     let outcome = scene.set_transforms(&nodes, |index| Transform::at(Vec3::X * index as f32));
     assert_eq!(outcome, Err(SceneError::Stale(HandleKind::Node)));
     for (index, node) in own.into_iter().enumerate() {
-        assert_eq!(scene.transform(node)?.translation.x, (5001 + index) as f32);
+        assert_eq!(scene.transform(node)?.translation.x, (17_001 + index) as f32);
     }
     Ok(())
 }

@@ -204,6 +204,5 @@ fn mesh_of<'l>(look: &Look<'l>, slot: usize) -> Option<(usize, &'l Arc<Mesh>)> {
     let object = &look.scene.objects()[slot];
     let index = object.renderable?.mesh.slot();
     let (_, mesh) = look.scene.mesh_table().at(index)?;
-    let is_rigid = object.pose.is_none() || (mesh.influences().is_empty() && mesh.morph_targets().is_empty());
-    is_rigid.then_some((index, mesh))
+    (object.pose.is_none() || mesh.is_rigid()).then_some((index, mesh))
 }

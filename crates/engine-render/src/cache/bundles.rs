@@ -38,8 +38,7 @@ const MOST_GONE: usize = 8;
 const INDEX_BYTES: u64 = 8;
 
 pub(super) fn may_be_bundled(mesh: &Mesh) -> bool {
-    let is_rigid = mesh.influences().is_empty() && mesh.morph_targets().is_empty();
-    is_rigid
+    mesh.is_rigid()
         && mesh.topology() == Topology::Triangles
         && mesh.indices().len() <= 3 * MAX_TRIANGLES
         && !mesh.is_layered()

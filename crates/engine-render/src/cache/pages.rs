@@ -72,11 +72,10 @@ pub(super) fn grade_of(mesh: &Mesh, level: &DetailLevel) -> Option<Grade> {
 }
 
 fn is_flat(mesh: &Mesh) -> bool {
-    let (size, is_rigid) =
-        (mesh.bounds().half_size(), mesh.influences().is_empty() && mesh.morph_targets().is_empty());
+    let size = mesh.bounds().half_size();
     mesh.topology() != Topology::Triangles
         || mesh.indices().len() <= 6
-        || (is_rigid && size.min_element() <= size.max_element() * 1e-5)
+        || (mesh.is_rigid() && size.min_element() <= size.max_element() * 1e-5)
 }
 
 impl GpuMesh {

@@ -23,6 +23,9 @@ const WORTHWHILE: f32 = 0.7;
 /// A round surface of so many triangles strays from its true shape by about its radius. A mesh has little to lose below that.
 const FACETING: f32 = 8.0;
 
+/// From this error on, as a share of the radius, a mesh is too small in the picture for its seams to show.
+const CLUSTERED_FROM: f32 = 1.0 / 64.0;
+
 /// Vertices are in one place if they round alike to so many steps of the radius. Otherwise the two sides of a seam that
 /// differ by a rounding would part.
 const WELD_STEPS: f32 = 65_536.0;
@@ -122,10 +125,12 @@ impl Simplifying for Simplification {
         }
         match self.from.indices.chunks(self.slice_length()).nth(self.slices_done) {
             Some(slice) => {
+                let may_cluster =
+                    self.mesh.is_rigid() && allowed >= self.mesh.bounds().sphere().1 * CLUSTERED_FROM;
                 let is_shared = |place: u32| self.owners[place as usize] == SHARED;
                 // The errors of steps add as independent ones do.
                 let made = Slice::new(&self.mesh, slice, &self.places, is_shared)
-                    .simplified((allowed.powi(2) - self.from.error.powi(2)).sqrt());
+                    .simplified((allowed.powi(2) - self.from.error.powi(2)).sqrt(), may_cluster);
                 self.to.indices.extend_from_slice(made.as_ref().map_or(slice, |made| &made.indices));
                 self.to.error = self.to.error.max(made.map_or(0.0, |made| made.error));
                 (self.slices_done, *triangles) = (self.slices_done + 1, *triangles + slice.len() / 3);

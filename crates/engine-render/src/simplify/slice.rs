@@ -1,11 +1,11 @@
 //! One call of the simplifier.
 
 use bytemuck::cast_slice;
-use engine_scene::{DetailLevel, Mesh, UvSet};
+use engine_scene::{Bounds, DetailLevel, Mesh, UvSet};
 use glam::{Vec3, Vec4};
 use meshoptimizer_rs::{
     Attributes, Positions, SimplifyOptions, SimplifySettings, VertexFlags, Workspace, optimize_vertex_cache,
-    simplify_with_attributes,
+    simplify_sloppy, simplify_with_attributes,
 };
 use rustc_hash::FxHashMap;
 
@@ -16,6 +16,9 @@ const UVS: std::ops::Range<usize> = 3..7;
 /// The simplifier sums these errors over all the triangles that one replaces, so at 1 they would outweigh the shape.
 const NORMAL_WEIGHT: f32 = 0.25;
 const UV_WEIGHT: f32 = 0.25;
+
+/// Collapses that leave more than this share are held up by many small parts and seams. Clustering must then leave less.
+const STALLED: f32 = 0.65;
 
 /// A direction that stands for a joint or a morph target, so that any number of them blend into three attributes.
 fn signature(index: usize) -> Vec3 {
@@ -112,13 +115,13 @@ impl Slice {
         Self { flags: flags.collect(), ..slice }
     }
 
-    /// In the mesh's own vertices, unless the simplifier refuses.
-    pub(super) fn simplified(&self, error: f32) -> Option<DetailLevel> {
+    /// In the mesh's own vertices, unless the simplifier refuses. Clustering vertices keeps no seam and no joint.
+    pub(super) fn simplified(&self, error: f32, may_cluster: bool) -> Option<DetailLevel> {
         let positions = &self.positions;
         // Edges between flat faces may go, but not those between parts of a texture.
         let options = SimplifyOptions::ERROR_ABSOLUTE | SimplifyOptions::PERMISSIVE | SimplifyOptions::PRUNE;
         let workspace = &mut Workspace::default();
-        let made = simplify_with_attributes(
+        let mut made = simplify_with_attributes(
             &self.indices,
             Positions::from_packed(cast_slice(positions)),
             Attributes::from_interleaved(
@@ -135,6 +138,16 @@ impl Slice {
             workspace,
         )
         .ok()?;
+        if may_cluster && made.indices.len() as f32 > self.indices.len() as f32 * STALLED {
+            let size = Bounds::around(positions.iter().copied()).half_size().max_element() * 2.0;
+            let (positions, cell) = (Positions::from_packed(cast_slice(positions)), (error / size).min(1.0));
+            let clustered = simplify_sloppy(&made.indices, positions, Some(&self.flags), 0, cell, workspace)
+                .ok()?
+                .indices;
+            if (clustered.len() as f32) < made.indices.len() as f32 * STALLED {
+                (made.indices, made.error) = (clustered, error);
+            }
+        }
         // A GPU shades a vertex once only if its triangles come close together.
         let indices = optimize_vertex_cache(&made.indices, positions.len(), workspace).ok()?;
         Some(DetailLevel::new(
