@@ -17,8 +17,11 @@ const UVS: std::ops::Range<usize> = 3..7;
 const NORMAL_WEIGHT: f32 = 0.25;
 const UV_WEIGHT: f32 = 0.25;
 
-/// Collapses that leave more than this share are held up by many small parts and seams. Clustering must then leave less.
-const STALLED: f32 = 0.65;
+/// Collapses that leave more than this share may be held up by many small parts and seams.
+const STALLED: f32 = 0.5;
+
+/// Clustering looks worse, so it must leave no more than this share of that.
+const CLUSTERED: f32 = 0.65;
 
 /// A direction that stands for a joint or a morph target, so that any number of them blend into three attributes.
 fn signature(index: usize) -> Vec3 {
@@ -141,10 +144,14 @@ impl Slice {
         if may_cluster && made.indices.len() as f32 > self.indices.len() as f32 * STALLED {
             let size = Bounds::around(positions.iter().copied()).half_size().max_element() * 2.0;
             let (positions, cell) = (Positions::from_packed(cast_slice(positions)), (error / size).min(1.0));
-            let clustered = simplify_sloppy(&made.indices, positions, Some(&self.flags), 0, cell, workspace)
-                .ok()?
-                .indices;
-            if (clustered.len() as f32) < made.indices.len() as f32 * STALLED {
+            let locks = Vec::from_iter(
+                self.flags
+                    .iter()
+                    .map(|&flags| if flags == VertexFlags::LOCK { flags } else { VertexFlags::EMPTY }),
+            );
+            let clustered =
+                simplify_sloppy(&made.indices, positions, Some(&locks), 0, cell, workspace).ok()?.indices;
+            if (clustered.len() as f32) < made.indices.len() as f32 * CLUSTERED {
                 (made.indices, made.error) = (clustered, error);
             }
         }
