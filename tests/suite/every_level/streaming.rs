@@ -211,7 +211,9 @@ fn preparing_costs_no_more_draws_for_more_objects_of_the_same_kinds() -> Result 
         studio.engine.prepare()?;
         anyhow::Ok(studio.engine.gpu().counters().draws)
     };
-    assert_eq!(draws(1)?, draws(500)?);
+    assert_eq!(draws(1)?, draws(100)?);
+    // So many are bundled, which is a kind more.
+    assert_eq!(draws(200)?, draws(2000)?);
     Ok(())
 }
 

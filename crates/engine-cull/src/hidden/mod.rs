@@ -36,6 +36,9 @@ const OBJECT_COST: usize = 30;
 /// The base-2 logarithm of the triangles that a round surface would need at the finest grade. Each grade halves them.
 const FINEST_WEIGHT: u8 = 19;
 
+/// About so many objects are tested first, where there are more.
+const SAMPLES: usize = 256;
+
 /// The most frames for which it rests when it has not paid.
 const LONGEST_REST: u8 = 32;
 
@@ -110,8 +113,14 @@ impl HiddenCulling for Walls {
             }
             if cost > cost_before {
                 self.depth.make_mips();
-                cost += ROUND_COST + TEST_COST * seen.len();
-                saved += self.remove_hidden(look, seen);
+                cost += ROUND_COST;
+                // Testing many objects to find out that it does not pay would be a hitch.
+                let stride = (seen.len() / SAMPLES) | 1;
+                let sample = || Vec::from_iter(seen.iter().step_by(stride).copied());
+                if stride == 1 || self.remove_hidden(look, &mut sample()) * stride > TEST_COST * seen.len() {
+                    cost += TEST_COST * seen.len();
+                    saved += self.remove_hidden(look, seen);
+                }
             }
         }
         let length = if saved > cost || is_learning { 0 } else { (rest.length * 2).clamp(1, LONGEST_REST) };
