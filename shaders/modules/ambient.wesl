@@ -1,17 +1,37 @@
 // Light from all around: the scene's ambient light, the environment and probes, less what is occluded.
 
+import super::camera::relative_towards_viewer;
 import super::environment::environment_radiance;
 import super::lights::lights;
 import super::probes::probe_radiance;
-import super::reflector::{Reflector, entering_share, facing};
+import super::reflector::{Reflector, entering_share, facing, reflector_of};
 import super::surface::{Surface, brightest, normalize_or};
 import super::tables::lobe_fit;
 import super::transmission::transmitted;
 
-// Exposed radiance from a direction, as blurred as a lobe of a roughness sees it. At 1 it is the diffuse light.
+struct AmbientLight {
+    // All of it that leaves a surface.
+    radiance: vec3f,
+    // The glossy part of that is the product of these: what the lobe reflects, and what arrives in it.
+    glossy_albedo: vec3f,
+    glossy: vec3f,
+}
+
+// The exposed radiance of the environment and the scene's ambient light from a direction, as blurred as a lobe of a
+// roughness sees it. At 1 it is the diffuse light.
+fn sky_light(direction: vec3f, roughness: f32) -> vec3f {
+    @if(environment) return environment_radiance(direction, roughness) + lights.ambient;
+    @else return lights.ambient;
+}
+
+// The same of the scene's probes, and in alpha the share that they leave to the sky.
+fn captured_light(relative: vec3f, direction: vec3f, roughness: f32) -> vec4f {
+    @if(probes) return probe_radiance(relative, direction, roughness);
+    @else return vec4f(0.0, 0.0, 0.0, 1.0);
+}
+
 fn surrounding_light(relative: vec3f, direction: vec3f, roughness: f32) -> vec3f {
-    var light = vec4f(0.0, 0.0, 0.0, 1.0);
-    @if(probes) light = probe_radiance(relative, direction, roughness);
+    var light = captured_light(relative, direction, roughness);
     @if(environment) light += vec4f(environment_radiance(direction, roughness) * light.a, 0.0);
     return light.rgb + lights.ambient;
 }
@@ -68,7 +88,7 @@ fn open_share(peak: vec3f, roughness: f32, normal: vec3f, bent: vec3f, open: f32
     return normalize_or(mix(of_cylinder, surface.normal, unbent * unbent * unbent * unbent), surface.normal);
 }
 
-fn ambient_light(surface: Surface, reflector: Reflector, relative: vec3f, pixel: vec2f) -> vec3f {
+fn ambient_light(surface: Surface, reflector: Reflector, relative: vec3f, pixel: vec2f) -> AmbientLight {
     let lobe = reflector.lobe;
     @if(anisotropy) let mirror = stretched_normal(surface, reflector);
     @else let mirror = surface.normal;
@@ -98,7 +118,8 @@ fn ambient_light(surface: Surface, reflector: Reflector, relative: vec3f, pixel:
         glossy_open = min(glossy_open, mix(albedo * matt_open, vec3f(1.0), open));
     }
     let matt = diffuse_light(relative, bent, pixel) * matt_open;
-    var radiance = matt_albedo * matt + glossy_albedo * glossy_light(relative, peak, pixel) * glossy_open;
+    let glossy = glossy_light(relative, peak, pixel) * glossy_open;
+    var radiance = matt_albedo * matt + glossy_albedo * glossy;
     @if(transmission) radiance += transmitted(surface, relative, reflector.viewer) * reflector.passed_through * entering;
     @if(diffuse_transmission) radiance += diffuse_light(relative, -surface.normal, pixel) * reflector.scattered_through * (entering * surface.occlusion);
     radiance *= reflector.under_layers;
@@ -107,5 +128,10 @@ fn ambient_light(surface: Surface, reflector: Reflector, relative: vec3f, pixel:
         let coat = fitted_lobe(surface.clearcoat_normal, reflector.viewer, surface.clearcoat_roughness, reflector.coat_parts);
         radiance += reflector.coat_albedo * glossy_light(relative, coat, pixel) * glossy_open;
     }
-    return radiance;
+    return AmbientLight(radiance, glossy_albedo * reflector.under_layers, glossy);
+}
+
+// As `shade_relative` finds it.
+fn ambient_light_of(surface: Surface, relative: vec3f, pixel: vec2f) -> AmbientLight {
+    return ambient_light(surface, reflector_of(surface, relative_towards_viewer(relative)), relative, pixel);
 }

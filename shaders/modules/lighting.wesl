@@ -14,7 +14,7 @@ fn shade_relative(surface: Surface, relative: vec3f, pixel: vec2f) -> vec3f {
         return emitted;
     }
     let reflector = reflector_of(surface, relative_towards_viewer(relative));
-    var radiance = emitted * (1.0 - reflector.coat_albedo) + ambient_light(surface, reflector, relative, pixel);
+    var radiance = emitted * (1.0 - reflector.coat_albedo) + ambient_light(surface, reflector, relative, pixel).radiance;
     for (var sun = 0u; sun < sun_count(); sun++) {
         let light = sun_arrival_relative(sun, surface, relative);
         if light.is_lit {

@@ -7,7 +7,7 @@ import engine::occlusion::{NOTHING, pack_occlusion};
 import engine::surface::normalize_or;
 
 struct Search {
-    // The reach is the first of these in metres, and the second as a share of the picture's height.
+    // The reach is the less of these: in metres, and as a share of the picture's height.
     metres: f32,
     share: f32,
     slices: f32,
@@ -71,7 +71,7 @@ fn fragment(in: Fullscreen) -> @location(0) vec2u {
     let down = normalize_or(slope(texel, center, vec2f(0.0, 1.0)), vec3f(0.0));
     let normal = normalize_or(cross(down, normalize_or(slope(texel, center, vec2f(1.0, 0.0)), vec3f(0.0))), viewer);
     let height = view_height(-center.z);
-    let reach = search.metres + search.share * height;
+    let reach = min(search.metres, search.share * height);
     let reach_in_texels = min(reach / height, 1.0) * camera.size.y / 2.0;
     // Each of 4x4 texels turns and steps differently, and the blur takes their mean. Under TAA, so does each frame.
     let cell = vec2u(texel) % 4u;

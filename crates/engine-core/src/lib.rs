@@ -24,6 +24,8 @@ pub use egui;
 pub use engine::Engine;
 pub use engine_assets as assets;
 pub use engine_device as device;
+#[cfg(feature = "effects")]
+pub use engine_effects as effects;
 pub use engine_render as render;
 pub use engine_resources as gpu;
 pub use engine_scene as scene;

@@ -39,6 +39,8 @@ impl Term {
 pub struct Provider<'f> {
     term: Term,
     module: Shader,
+    helpers: Vec<(&'static str, Shader)>,
+    detail: Option<f32>,
     flags: Vec<&'static str>,
     inputs: Vec<(&'f str, Input)>,
 }
@@ -46,13 +48,33 @@ pub struct Provider<'f> {
 impl<'f> Provider<'f> {
     /// `module` defines the term's functions.
     pub fn new(term: Term, module: impl Into<Shader>) -> Self {
-        Self { term, module: module.into(), flags: Vec::new(), inputs: Vec::new() }
+        Self {
+            term,
+            module: module.into(),
+            helpers: Vec::new(),
+            detail: None,
+            flags: Vec::new(),
+            inputs: Vec::new(),
+        }
     }
 
     /// Sets a flag that the module tests with `@if`.
     pub fn flag(mut self, flag: &'static str, is_on: bool) -> Self {
         self.flags.extend(is_on.then_some(flag));
         self
+    }
+
+    /// Adds a module that it imports as `package::NAME`. A name that starts with `provided_` keeps the module's own
+    /// names from clashing with a game's.
+    pub fn helper(mut self, name: &'static str, module: Shader) -> Self {
+        self.helpers.push((name, module));
+        self
+    }
+
+    /// Says that its light already has the shade of all that is further than this from a surface, in metres. Ambient
+    /// occlusion then looks no further.
+    pub fn detail(self, metres: f32) -> Self {
+        Self { detail: Some(metres), ..self }
     }
 
     /// Binds something to the module's variable of a name.
@@ -82,11 +104,20 @@ impl<'f> Lighting<'f> {
         self.providers.iter().any(|provider| provider.term == term)
     }
 
+    pub(crate) fn detail(&self) -> Option<f32> {
+        self.providers.iter().filter_map(|provider| provider.detail).reduce(f32::min)
+    }
+
     pub(crate) fn specialize(&self, desc: PipelineDesc, takes: impl Fn(Term) -> bool) -> PipelineDesc {
         let set = |desc: PipelineDesc, flag: &&'static str| desc.flag(*flag, true);
         let providers = self.providers.iter().filter(|provider| takes(provider.term));
-        providers.fold(self.flags.iter().fold(desc, set), |desc, Provider { term, module, flags, .. }| {
-            flags.iter().chain([&term.name()]).fold(desc.module(term.name(), module.clone()), set)
-        })
+        providers.fold(
+            self.flags.iter().fold(desc, set),
+            |desc, Provider { term, module, helpers, flags, .. }| {
+                let desc =
+                    helpers.iter().fold(desc, |desc, (name, helper)| desc.module(*name, helper.clone()));
+                flags.iter().chain([&term.name()]).fold(desc.module(term.name(), module.clone()), set)
+            },
+        )
     }
 }

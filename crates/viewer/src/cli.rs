@@ -211,6 +211,18 @@ pub(crate) struct EffectArgs {
     /// Occlusion culling [default: off]
     #[arg(long)]
     pub(crate) cull_hidden: Option<Switch>,
+    /// Indirect light [default: off]
+    #[arg(long)]
+    pub(crate) gi: Option<Switch>,
+    /// Shows its finest probes as balls [default: off]
+    #[arg(long)]
+    pub(crate) gi_probes: Option<Switch>,
+    /// Screen-space reflections [default: off]
+    #[arg(long)]
+    pub(crate) reflections: Option<Switch>,
+    /// Exposure that adapts to the picture [default: off]
+    #[arg(long)]
+    pub(crate) auto_exposure: Option<Switch>,
 }
 
 /// Declares the names that a flag takes, and what each stands for.

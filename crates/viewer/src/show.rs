@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use engine_core::{
+    effects::{IndirectLight, ProbeBalls},
     prelude::*,
     render::passes::{
         AmbientOcclusion, AntiAliasing, Bloom, DebugView, Fog, Shadows, SpecularAntiAliasing,
@@ -268,6 +269,19 @@ impl Show {
         fn switch<P: Pass>(engine: &mut Engine, flag: Option<Switch>) {
             flag.into_iter().for_each(|is_on| engine.renderer_mut().passes_mut().switch::<P>(is_on.into()));
         }
+        /// One that is off is removed, which frees its memory.
+        fn optional<P: Pass + Default>(
+            engine: &mut Engine,
+            stage: Stage,
+            flag: Option<Switch>,
+        ) -> Result<()> {
+            match (engine.renderer().passes().find::<P>(), flag == Some(Switch::On)) {
+                (Err(_), true) => _ = engine.add_pass(stage, P::default())?,
+                (Ok(pass), false) => engine.renderer_mut().passes_mut().remove(pass)?,
+                _ => {}
+            }
+            Ok(())
+        }
         let args = &self.args;
         for reset in
             [reset::<AmbientOcclusion>, reset::<Bloom>, reset::<Fog>, reset::<Shadows>, reset::<ToneMap>]
@@ -285,6 +299,8 @@ impl Show {
         (renderer.path, renderer.scale) = (args.path.map(Into::into), args.scale);
         renderer.levels_of_detail = (args.effects.lod == Some(Switch::On)).then(LevelsOfDetail::generated);
         renderer.cull_hidden(args.effects.cull_hidden == Some(Switch::On));
+        optional::<IndirectLight>(engine, Stage::Shadows, args.effects.gi)?;
+        optional::<ProbeBalls>(engine, Stage::Sky, args.effects.gi_probes)?;
         let curve = self.curve(engine.scene());
         // Bloom would change an unlit model's colours too.
         switch::<Bloom>(

@@ -150,7 +150,7 @@ impl Engine {
         Ok(None)
     }
 
-    /// Draws a frame to a texture, and reads it back. Under TAA it draws until the picture has settled, for up to 64 frames.
+    /// Draws a frame to a texture, and reads it back. It draws until the picture has settled, for up to 64 frames.
     pub async fn screenshot(&mut self) -> Result<Screenshot> {
         match self.read_picture().await {
             Err(_) if self.negotiation.is_some() || self.has_lost_device() => self.read_picture().await,
@@ -160,6 +160,7 @@ impl Engine {
 
     async fn read_picture(&mut self) -> Result<Screenshot> {
         std::future::poll_fn(|context| self.poll_device(context)).await?;
+        self.renderer.settle_next_frame();
         let mut picture = self.begin_screenshot()?.finish().await?;
         for _ in 1..MOST_SETTLING_FRAMES {
             if self.renderer.is_settled() {

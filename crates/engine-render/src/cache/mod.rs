@@ -186,6 +186,10 @@ impl SceneCache {
         self.textures.hand_out(gpu, id)
     }
 
+    pub(crate) fn material_texture(&self, id: TextureId) -> Option<(&Texture, Option<u32>)> {
+        self.textures.arrived(id)
+    }
+
     /// What every step can bind by name.
     pub(crate) fn bindings(
         &self,

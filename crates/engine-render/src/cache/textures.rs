@@ -57,6 +57,13 @@ impl Textures {
         self.resident(id)?.stored.as_ref()
     }
 
+    /// Its texture or array, and its layer, if it is there.
+    pub(super) fn arrived(&self, id: TextureId) -> Option<(&Texture, Option<u32>)> {
+        self.shelf(id)
+            .map(|(array, layer)| (array, Some(layer)))
+            .or(self.stored(id).map(|stored| (&stored.texture, None)))
+    }
+
     /// How many it has, if it is there.
     pub(super) fn mips(&self, id: TextureId) -> Option<u32> {
         self.stored(id).map(|stored| stored.texture.mips())

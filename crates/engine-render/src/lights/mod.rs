@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use clusters::Clusters;
 use engine_cull::Frustum;
 use engine_resources::{BufferUsages, Gpu, Resource};
-use engine_scene::{Light, LightKind, Scene, ViewCamera};
+use engine_scene::{Light, LightKind, NodeId, Scene, ViewCamera};
 use glam::{DVec3, Quat, UVec3, Vec3, Vec4};
 
 use crate::{
@@ -39,10 +39,12 @@ struct LightsUniform {
     first_light_texel: [u32; 4],
 }
 
-/// A light that reaches into a view.
+/// A light in its place.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct ViewLight {
+    /// The node that has it.
+    pub node: NodeId,
     /// As the scene has it.
     pub light: Light,
     /// In the world.
@@ -77,6 +79,39 @@ impl ViewLight {
     }
 }
 
+/// Visits the lights that shine in a camera's layers. The camera is relative to the scene's origin.
+pub(crate) fn shining(gpu: &Gpu, scene: &Scene, camera: &ViewCamera, visit: &mut dyn FnMut(ViewLight)) {
+    for (node, &light) in scene.lights() {
+        let power = (light.color * light.intensity * camera.camera.exposure).min(BRIGHTEST);
+        let shines = |object: &&engine_scene::Object| {
+            object.is_visible
+                && power.max_element() > 0.0
+                && scene.appearance_of(object).layers.overlaps(camera.camera.layers)
+        };
+        let Some(object) = scene.object(node).filter(shines) else { continue };
+        if !object.world.is_finite() {
+            gpu.warn_once("a light does not shine, because its transform and its ancestors' overflow");
+            continue;
+        }
+        let from_origin = Vec3::from(object.world.translation);
+        let (exact_position, relative) =
+            (scene.origin() + from_origin.as_dvec3(), from_origin - camera.position());
+        let falloff =
+            if light.kind == LightKind::Directional { 1.0 } else { relative.length_squared().max(1e-4) };
+        visit(ViewLight {
+            node,
+            light,
+            position: exact_position.as_vec3(),
+            exact_position,
+            relative,
+            direction: -Vec3::from(object.world.z_axis).normalize_or(Vec3::Z),
+            range: light.range.unwrap_or_else(|| (power.max_element() / FAINTEST).sqrt()),
+            importance: power.max_element() / falloff,
+            power,
+        });
+    }
+}
+
 /// Keeps its memory from frame to frame.
 #[derive(Default)]
 pub(crate) struct Lights {
@@ -95,49 +130,15 @@ impl Lights {
         let frustum = Frustum::of(&camera.shifted(-camera.exact_position()));
         self.suns.clear();
         self.local.clear();
-        for (id, &light) in
-            scene.lights().filter(|(_, light)| self.has_local || light.kind == LightKind::Directional)
-        {
-            let power = (light.color * light.intensity * camera.camera.exposure).min(BRIGHTEST);
-            let shines = |object: &&engine_scene::Object| object.is_visible && power.max_element() > 0.0;
-            let Some(object) = scene
-                .object(id)
-                .filter(shines)
-                .filter(|object| scene.appearance_of(object).layers.overlaps(camera.camera.layers))
-            else {
-                continue;
-            };
-            if !object.world.is_finite() {
-                gpu.warn_once("a light does not shine, because its transform and its ancestors' overflow");
-                continue;
+        shining(gpu, scene, camera, &mut |light| {
+            if light.light.kind == LightKind::Directional {
+                return self.suns.push(light);
             }
-            let (from_origin, direction) = (
-                Vec3::from(object.world.translation),
-                -Vec3::from(object.world.z_axis).normalize_or(Vec3::Z),
-            );
-            let range = light.range.unwrap_or_else(|| (power.max_element() / FAINTEST).sqrt());
-            let (exact_position, relative) =
-                (scene.origin() + from_origin.as_dvec3(), from_origin - camera.position());
-            let placed = ViewLight {
-                light,
-                position: exact_position.as_vec3(),
-                exact_position,
-                relative,
-                direction,
-                range,
-                importance: power.max_element(),
-                power,
-            };
-            if light.kind == LightKind::Directional {
-                self.suns.push(placed);
-                continue;
+            let (_, sphere) = light.record();
+            if self.has_local && sphere.is_finite() && frustum.distance_if_seen(sphere).is_some() {
+                self.local.push(light);
             }
-            let (_, sphere) = placed.record();
-            if sphere.is_finite() && frustum.distance_if_seen(sphere).is_some() {
-                let distance_squared = relative.length_squared().max(1e-4);
-                self.local.push(ViewLight { importance: placed.importance / distance_squared, ..placed });
-            }
-        }
+        });
         sort_by_rank(&mut self.suns, |sun| greatest_first(sun.importance));
         if self.suns.len() > MAX_SUNS {
             gpu.warn_once(format!("of the scene's directional lights, only the brightest {MAX_SUNS} shine"));

@@ -2,6 +2,8 @@ use engine_resources::{Gpu, PipelineDesc, Shader, TextureDesc, TextureFormat};
 
 use crate::{Needs, Pass, Provider, Result, Settings, Term, View};
 
+const UNLIMITED: f32 = 1e15;
+
 /// How far away a surface can be and still block light.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -56,11 +58,12 @@ impl Pass for AmbientOcclusion {
         view: &mut View<'f>,
     ) -> Result<()> {
         let (metres, share) = match self.reach {
-            Reach::Metres(metres) => (metres, 0.0),
-            Reach::ShareOfHeight(share) => (0.0, share),
+            Reach::Metres(metres) => (metres, UNLIMITED),
+            Reach::ShareOfHeight(share) => (UNLIMITED, share),
         };
         super::expect_finite("the occlusion's reach", &[metres, share])?;
-        if metres + share <= 0.0 {
+        let metres = metres.min(view.provided_detail().unwrap_or(UNLIMITED));
+        if metres.min(share) <= 0.0 {
             return Ok(());
         }
         let Self { slices, steps, .. } = self.with(view.settings());

@@ -23,6 +23,7 @@ impl Renderer {
     /// Draws views of a scene, in order, and clears its debug lines. If any view fails, none is drawn.
     pub fn render(&mut self, scene: &mut Scene, views: &[ViewTarget]) -> Result<Frame> {
         let frame = self.with_cache(scene, views, Self::frame);
+        self.scratch.past.must_settle = false;
         scene.lines.clear();
         frame
     }
@@ -111,10 +112,9 @@ impl Renderer {
             encoder.time_passes()?;
         }
         let recipe = self.recipe.as_ref().map_or(&wanted, |(recipe, _)| recipe).clone();
-        // What any upload of the scene has changed is unknown, so each counts as new.
-        self.uploads_so_far += uploaded;
+        self.scratch.uploads_so_far += uploaded;
         let mut digest = FxHasher::default();
-        (self.uploads_so_far, cache.objects.placed.last_change, &recipe.switches).hash(&mut digest);
+        (self.scratch.uploads_so_far, cache.objects.placed.last_change, &recipe.switches).hash(&mut digest);
         self.scratch.uploads.digest = cache.keeps_previous.then_some(digest);
         let withheld = wanted.contents.without(recipe.contents);
         let counts = FrameWork { withheld, ..self.work(cache, scene, &recipe, false) }.draw(

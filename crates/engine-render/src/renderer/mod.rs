@@ -58,7 +58,7 @@ pub struct Renderer {
     /// What the last frame was drawn by, and whether a warm-up has found all of its pipelines.
     recipe: Option<(Recipe, bool)>,
     progress: Progress,
-    uploads_so_far: u64,
+
     quality: Quality,
     gpu: Gpu,
     passes: Passes,
@@ -106,7 +106,7 @@ impl Renderer {
             expected: ContentSet::default(),
             recipe: None,
             progress: Progress::default(),
-            uploads_so_far: 0,
+
             quality: Quality::default(),
             passes,
             cache: None,
@@ -216,9 +216,14 @@ impl Renderer {
         self.scratch.past.is_jittered()
     }
 
-    /// Whether more frames of the same scene would make the picture no better. Only under TAA does that take any.
+    /// Whether more frames of the same scene would make the picture no better. TAA and indirect light take some.
     pub fn is_settled(&self) -> bool {
         self.scratch.past.is_settled()
+    }
+
+    /// Has passes finish in the next frame what they would spread over many, however long that takes. TAA cannot.
+    pub fn settle_next_frame(&mut self) {
+        self.scratch.past.must_settle = true;
     }
 
     /// Whether the last frame had all that a node and its descendants draw. Hidden ones then show as soon as they are asked to.

@@ -4,6 +4,7 @@ mod moments;
 mod past;
 mod scratch;
 mod setup;
+mod world;
 
 use bytemuck::NoUninit;
 use engine_cull::Frustum;
@@ -16,6 +17,7 @@ use glam::DVec3;
 pub(crate) use scratch::Scratch;
 pub use setup::{Output, ViewKind};
 pub(crate) use setup::{Route, ViewSetup};
+pub use world::{Placed, SceneStamp};
 
 use crate::{
     ComputeStep, Content, DrawList, Footprint, History, Needs, Provider, RenderPath, RenderStep, Result,
@@ -298,6 +300,11 @@ impl<'f> View<'f> {
     /// Whether an earlier pass has given a term.
     pub fn is_provided(&self, term: Term) -> bool {
         self.lighting.has(term)
+    }
+
+    /// The least [`Provider::detail`] of the terms so far.
+    pub fn provided_detail(&self) -> Option<f32> {
+        self.lighting.detail()
     }
 
     /// Sets a shader flag for every material that the view draws.

@@ -1,4 +1,4 @@
-//! What each pane's last frame was, for motion vectors; and whether TAA has settled.
+//! What each pane's last frame was, for motion vectors; and whether the picture has settled.
 
 use engine_scene::{NodeId, ViewCamera};
 use glam::DVec3;
@@ -27,11 +27,15 @@ pub(crate) struct Past {
     digest: u64,
     still_frames: u32,
     frames_to_settle: u32,
+    pub(crate) must_settle: bool,
+    /// Whether a pass of the last frame has said so.
+    pub(crate) has_work_left: bool,
 }
 
 impl Past {
     pub(crate) fn begin_frame(&mut self) {
         (self.before, self.frames_to_settle) = (std::mem::take(&mut self.now), 0);
+        self.has_work_left = false;
     }
 
     pub(crate) fn cut(&mut self) {
@@ -63,6 +67,6 @@ impl Past {
     }
 
     pub(crate) fn is_settled(&self) -> bool {
-        self.still_frames >= self.frames_to_settle
+        self.still_frames >= self.frames_to_settle && !self.has_work_left
     }
 }

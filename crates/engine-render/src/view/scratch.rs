@@ -13,6 +13,8 @@ pub(crate) struct Scratch {
     pub(crate) past: Past,
     pub(crate) sorter: Sorter,
     pub(super) lights: Lights,
+    /// The bytes of the scene that were uploaded. What any upload has changed is unknown, so each counts as new.
+    pub(crate) uploads_so_far: u64,
 }
 
 impl Scratch {
@@ -23,6 +25,7 @@ impl Scratch {
             past: Past::default(),
             sorter: Sorter::default(),
             lights: Lights::default(),
+            uploads_so_far: 0,
         }
     }
 

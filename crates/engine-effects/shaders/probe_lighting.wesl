@@ -1,0 +1,39 @@
+// Provides both the lighting's indirect light and its reflections, from the probes.
+
+import engine::ambient::captured_light;
+import engine::camera::{camera, relative_towards_viewer};
+import package::provided_probe_field::{DIFFUSE_COLUMN, GLOSSY_COLUMN, GLOSSY_ROUGHNESS, ProbeBlend, blended_texel, light_of_texel, probe_field, probes_around};
+
+// Finding the probes costs more than reading them, so a pixel does it once.
+var<private> probes_of_pixel: ProbeBlend;
+var<private> has_probes_of_pixel: bool;
+
+fn probes_for(relative: vec3f, normal: vec3f) -> ProbeBlend {
+    let clear = select(1e9, length(relative), camera.eye.w > 0.0);
+    return probes_around(relative, normal, relative_towards_viewer(relative), clear, probe_field.presence);
+}
+
+fn probe_diffuse(relative: vec3f, normal: vec3f) -> vec3f {
+    let blend = probes_for(relative, normal);
+    if !has_probes_of_pixel {
+        probes_of_pixel = blend;
+        has_probes_of_pixel = true;
+    }
+    return light_of_texel(blended_texel(blend, DIFFUSE_COLUMN, normal), normal, 1.0);
+}
+
+fn probe_glossy(relative: vec3f, towards: vec3f, roughness: f32) -> vec3f {
+    if !has_probes_of_pixel {
+        probes_of_pixel = probes_for(relative, towards);
+    }
+    let width = smoothstep(GLOSSY_ROUGHNESS - 0.1, 0.85, roughness);
+    var texel = vec4f(0.0);
+    if width < 1.0 {
+        texel += blended_texel(probes_of_pixel, GLOSSY_COLUMN, towards) * (1.0 - width);
+    }
+    if width > 0.0 {
+        texel += blended_texel(probes_of_pixel, DIFFUSE_COLUMN, towards) * width;
+    }
+    let captured = captured_light(relative, towards, roughness);
+    return captured.rgb + captured.a * light_of_texel(texel, towards, roughness);
+}

@@ -1,0 +1,57 @@
+// Adds a probe's two sums. While its rays are few, it also takes those of the six neighbours that it sees.
+
+import package::probe_batch::{BINS, Job, batch_tile, site_of};
+import package::provided_probe_field::{OFFSET_TEXEL, ProbeGrid, probe_field, probe_strides, probe_tile};
+
+@group(1) @binding(1) var first_sums: texture_2d<f32>;
+@group(1) @binding(2) var later_sums: texture_2d<f32>;
+
+struct Neighbourhood {
+    @builtin(position) pixel: vec4f,
+    // Those before it along each axis, and then itself.
+    @location(0) @interpolate(flat, either) before: vec4u,
+    @location(1) @interpolate(flat, either) after: vec3u,
+    @location(2) @interpolate(flat, either) weight: f32,
+}
+
+// What a neighbour counts for, for each share of the first sum that is new.
+const BORROWING = 5.0;
+
+fn sees(index: u32, offset: vec3f) -> bool {
+    let point = vec4f(offset, 1.0);
+    return min(min(dot(site_of(index, 0u), point), dot(site_of(index, 1u), point)), min(dot(site_of(index, 2u), point), dot(site_of(index, 3u), point))) > 0.0;
+}
+
+// The probe itself stands in for one that it does not see.
+fn neighbour(own: u32, grid: ProbeGrid, cell: vec3u, step: vec3f) -> u32 {
+    let strides = probe_strides(grid, vec3u(clamp(vec3f(cell) + step, vec3f(0.0), vec3f(grid.size - 1u))));
+    let other = strides.x + strides.y + strides.z;
+    return select(own, other, sees(own, step + site_of(other, OFFSET_TEXEL).xyz) && sees(other, site_of(own, OFFSET_TEXEL).xyz - step));
+}
+
+fn neighbours(job: Job, step: f32) -> vec3u {
+    let grid = probe_field.grids[job.ids.w >> 24u];
+    let cell = (vec3u(job.ids.w) >> vec3u(0u, 8u, 16u)) & vec3u(255u);
+    let own = job.ids.x;
+    return vec3u(neighbour(own, grid, cell, vec3f(step, 0.0, 0.0)), neighbour(own, grid, cell, vec3f(0.0, step, 0.0)), neighbour(own, grid, cell, vec3f(0.0, 0.0, step)));
+}
+
+@vertex
+fn vertex(job: Job) -> Neighbourhood {
+    return Neighbourhood(batch_tile(job).pixel, vec4u(neighbours(job, -1.0), job.ids.x), neighbours(job, 1.0), min(BORROWING * job.draw.z, 1.0));
+}
+
+fn sum_of(index: u32, bin: vec2u) -> vec4f {
+    let texel = probe_tile(index) * BINS + bin;
+    return textureLoad(first_sums, texel, 0) + textureLoad(later_sums, texel, 0);
+}
+
+fn sum_of_three(indices: vec3u, bin: vec2u) -> vec4f {
+    return sum_of(indices.x, bin) + sum_of(indices.y, bin) + sum_of(indices.z, bin);
+}
+
+@fragment
+fn fragment(in: Neighbourhood) -> @location(0) vec4f {
+    let bin = vec2u(in.pixel.xy) % BINS;
+    return (sum_of(in.before.w, bin) + (sum_of_three(in.before.xyz, bin) + sum_of_three(in.after, bin)) * in.weight) / (1.0 + 6.0 * in.weight);
+}

@@ -1,0 +1,67 @@
+// Turns a probe's bins into its tile of the atlas.
+
+import engine::ambient::sky_light;
+import engine::octahedron::from_octahedron;
+import package::probe_batch::{BINS, Job, Tile, field_tile, from_square, site_of, to_square};
+import package::provided_probe_field::{GLOSSY_COLUMN, GLOSSY_ROUGHNESS, OFFSET_TEXEL, PROBE_TILE, SITE_COLUMN, probe_field, probe_tile};
+
+@group(1) @binding(1) var merged: texture_2d<f32>;
+
+// How far the cosine varies within a bin.
+const BIN_RADIUS = 0.15;
+
+@vertex
+fn vertex(job: Job) -> Tile {
+    return field_tile(job);
+}
+
+// Beyond an edge of the square lies the same edge, reversed.
+fn bin_at(job: u32, bin: vec2i) -> vec4f {
+    let last = i32(BINS) - 1;
+    let inside = clamp(bin, vec2i(0), vec2i(last));
+    return textureLoad(merged, probe_tile(job) * BINS + vec2u(select(inside, last - inside, (inside != bin).yx)), 0);
+}
+
+fn glossy(job: u32, direction: vec3f) -> vec4f {
+    let place = (to_square(direction) + 1.0) * (f32(BINS) / 2.0) - 0.5;
+    let bin = vec2i(floor(place));
+    let share = fract(place);
+    let upper = mix(bin_at(job, bin), bin_at(job, bin + vec2i(1, 0)), share.x);
+    return mix(upper, mix(bin_at(job, bin + vec2i(0, 1)), bin_at(job, bin + 1), share.x), share.y);
+}
+
+// Four bins at a time, which are mirror images.
+fn diffuse(job: u32, normal: vec3f) -> vec4f {
+    let half = BINS / 2u;
+    let middle = probe_tile(job) * BINS + half;
+    var sum = vec4f(0.0);
+    var total = 0.0;
+    for (var index = 0u; index < half * half; index++) {
+        let bin = vec2u(index % half, index / half);
+        let parts = from_square((vec2f(bin) + 0.5) / f32(half)) * normal;
+        let cosines = parts.x * vec4f(1.0, -1.0, 1.0, -1.0) + parts.y * vec4f(1.0, 1.0, -1.0, -1.0) + parts.z;
+        let risen = clamp(cosines + BIN_RADIUS, vec4f(0.0), vec4f(2.0 * BIN_RADIUS));
+        let weights = max(cosines, risen * risen / (4.0 * BIN_RADIUS));
+        let high = middle + bin;
+        let low = middle - bin - 1u;
+        sum += mat4x4f(textureLoad(merged, high, 0), textureLoad(merged, vec2u(low.x, high.y), 0), textureLoad(merged, vec2u(high.x, low.y), 0), textureLoad(merged, low, 0)) * weights;
+        total += dot(weights, vec4f(1.0));
+    }
+    return sum / total;
+}
+
+@fragment
+fn fragment(in: Tile) -> @location(0) vec4f {
+    let texel = vec2u(in.pixel.xy) % PROBE_TILE;
+    if texel.x == SITE_COLUMN {
+        return site_of(in.ids.x, min(texel.y, OFFSET_TEXEL));
+    }
+    let direction = from_octahedron(vec2f(texel % GLOSSY_COLUMN) / 3.0 - 1.0);
+    if texel.x < GLOSSY_COLUMN {
+        let light = diffuse(in.ids.y, direction);
+        return vec4f(max(light.rgb - light.a * sky_light(direction, 1.0) / probe_field.scale, vec3f(-6e4)), light.a);
+    }
+    // Under an open sky, the difference would be only noise.
+    let light = glossy(in.ids.y, direction);
+    return vec4f(max(light.rgb - light.a * sky_light(direction, GLOSSY_ROUGHNESS) / probe_field.scale, vec3f(0.0)) * saturate(4.0 - 4.0 * light.a), light.a);
+}

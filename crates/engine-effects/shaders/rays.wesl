@@ -1,0 +1,186 @@
+// Traces rays through a BVH of objects, whose leaves are BVHs of triangles. `geometry.rs` has the layout.
+
+struct RaySpace {
+    // From relative positions to the origin's.
+    eye: vec3f,
+    // From there to the objects' tree: less the corner, times the scale.
+    scale: f32,
+    @size(16) corner: vec3f,
+}
+
+@group(2) @binding(0) var<uniform> ray_space: RaySpace;
+@group(2) @binding(1) var ray_data: texture_2d<u32>;
+@group(2) @binding(2) var thumbnails: texture_2d<f32>;
+
+const DATA_WIDTH = 2048u;
+const THUMBNAIL_SIDE = 32u;
+
+// A link below this is the address of two nodes. From here, its top four bits count a leaf's triangles.
+const LEAF = 0x10000000u;
+const NOWHERE = 0x70000000u;
+const OBJECT = 0x80000000u;
+
+const HAS_FRONT = 1u;
+const HAS_BACK = 2u;
+const CASTS_SHADOW = 4u;
+const IS_CUT_OUT = 8u;
+const IS_UNLIT = 16u;
+
+// A deeper stack would need trees far more lopsided than any that are built.
+const STACK = 32;
+
+struct Hit {
+    distance: f32,
+    // Their addresses. The object's is 0 if nothing was hit.
+    object: u32,
+    triangle: u32,
+    shares: vec2f,
+}
+
+fn data_at(address: u32) -> vec4u {
+    return textureLoad(ray_data, vec2u(address % DATA_WIDTH, address / DATA_WIDTH), 0);
+}
+
+fn floats_at(address: u32) -> vec4f {
+    return bitcast<vec4f>(data_at(address));
+}
+
+// Three texels that hold the rows of the matrix from the origin's space to the mesh's.
+fn object_rows(object: u32) -> mat3x4f {
+    return mat3x4f(floats_at(object), floats_at(object + 1u), floats_at(object + 2u));
+}
+
+fn corner_uv(bits: u32) -> vec2f {
+    return vec2f(vec2u(bits, bits >> 12u) & vec2u(0xfffu)) / 256.0;
+}
+
+fn uv_of(corners: vec3u, shares: vec2f) -> vec2f {
+    return corner_uv(corners.x) * (1.0 - shares.x - shares.y) + corner_uv(corners.y) * shares.x + corner_uv(corners.z) * shares.y;
+}
+
+// Thumbnails count from 1. Without one, it is white.
+fn thumbnail(number: u32, uv: vec2f) -> vec4f {
+    if number == 0u {
+        return vec4f(1.0);
+    }
+    let across = textureDimensions(thumbnails).x / THUMBNAIL_SIDE;
+    let tile = vec2u((number - 1u) % across, (number - 1u) / across);
+    return textureLoad(thumbnails, tile * THUMBNAIL_SIDE + vec2u(max(uv, vec2f(0.0)) * f32(THUMBNAIL_SIDE)) % THUMBNAIL_SIDE, 0);
+}
+
+fn reciprocal(along: vec3f) -> vec3f {
+    return 1.0 / select(along, vec3f(1e-15), abs(along) < vec3f(1e-15));
+}
+
+// The distance to a node's box, or one beyond any reach.
+fn entry(node: vec4u, start: vec3f, pace: vec3f, reach: f32) -> f32 {
+    let a = (vec3f(node.xyz & vec3u(0xffffu)) - start) * pace;
+    let b = (vec3f(node.xyz >> vec3u(16u)) - start) * pace;
+    let near = min(a, b);
+    let far = max(a, b);
+    let enters = max(max(near.x, near.y), max(near.z, 0.0));
+    return select(1e30, enters, enters <= min(min(far.x, far.y), min(far.z, reach)));
+}
+
+// The nearest hit or, for a shadow, any. Both sides of a triangle block a ray.
+fn trace(relative: vec3f, direction: vec3f, reach: f32, is_shadow: bool) -> Hit {
+    let outer_start = (relative + ray_space.eye - ray_space.corner) * ray_space.scale;
+    let outer_pace = reciprocal(direction * ray_space.scale);
+    var hit = Hit(reach, 0u, 0u, vec2f(0.0));
+    var start = outer_start;
+    var pace = outer_pace;
+    var along = direction;
+    var stack: array<u32, STACK>;
+    var height = 0;
+    // Within an object: its address, its fourth texel, and the stack's height when it was entered.
+    var object = 0u;
+    var header = vec4u(0u);
+    var entered = -1;
+    var link = 0u;
+    loop {
+        while link < LEAF {
+            let a = data_at(header.x + link);
+            let b = data_at(header.x + link + 1u);
+            let entries = vec2f(entry(a, start, pace, hit.distance), entry(b, start, pace, hit.distance));
+            let links = select(vec2u(b.w, a.w), vec2u(a.w, b.w), entries.x <= entries.y);
+            link = select(NOWHERE, links.x, min(entries.x, entries.y) < 1e30);
+            if max(entries.x, entries.y) < 1e30 && height < STACK {
+                stack[height] = links.y;
+                height++;
+            }
+        }
+        if link >= OBJECT {
+            object = link - OBJECT;
+            header = data_at(object + 3u);
+            let rows = object_rows(object);
+            start = vec4f(relative + ray_space.eye, 1.0) * rows;
+            along = vec4f(direction, 0.0) * rows;
+            pace = reciprocal(along);
+            entered = height;
+            link = select(0u, NOWHERE, is_shadow && (header.y & CASTS_SHADOW) == 0u);
+            continue;
+        }
+        for (; link >= LEAF && link < NOWHERE; link += 3u - LEAF) {
+            // Moller and Trumbore's test. A triangle is a corner and two edges.
+            let address = header.x + link % LEAF;
+            let corner = data_at(address);
+            let first = data_at(address + 1u);
+            let second = data_at(address + 2u);
+            let offset = start - bitcast<vec3f>(corner.xyz);
+            let across = cross(along, bitcast<vec3f>(second.xyz));
+            let turned = cross(offset, bitcast<vec3f>(first.xyz));
+            let found = vec3f(dot(offset, across), dot(along, turned), dot(bitcast<vec3f>(second.xyz), turned)) / dot(bitcast<vec3f>(first.xyz), across);
+            if min(found.x, found.y) >= -1e-5 && found.x + found.y <= 1.00001 && found.z > 0.0 && found.z < hit.distance {
+                if (header.y & IS_CUT_OUT) == 0u || thumbnail(header.z & 0xffffu, uv_of(vec3u(corner.w, first.w, second.w), found.xy)).a >= bitcast<f32>(header.w) {
+                    hit = Hit(found.z, object, address, found.xy);
+                }
+            }
+        }
+        if height == 0 || (is_shadow && hit.object != 0u) {
+            break;
+        }
+        if height == entered {
+            start = outer_start;
+            pace = outer_pace;
+            header = vec4u(0u);
+            entered = -1;
+        }
+        height--;
+        link = stack[height];
+    }
+    return hit;
+}
+
+struct Face {
+    // Towards the ray.
+    normal: vec3f,
+    // If not, the ray has met it from a side that is not drawn.
+    is_drawn: bool,
+}
+
+fn face_of(hit: Hit, direction: vec3f) -> Face {
+    let own = normalize(cross(floats_at(hit.triangle + 1u).xyz, floats_at(hit.triangle + 2u).xyz));
+    let normal = normalize((object_rows(hit.object) * own).xyz);
+    let is_front = dot(normal, direction) < 0.0;
+    return Face(select(-normal, normal, is_front), (data_at(hit.object + 3u).y & select(HAS_BACK, HAS_FRONT, is_front)) != 0u);
+}
+
+struct Paint {
+    albedo: vec3f,
+    // Not exposed.
+    emitted: vec3f,
+}
+
+fn paint_of(hit: Hit) -> Paint {
+    let header = data_at(hit.object + 3u);
+    let corners = vec3u(data_at(hit.triangle).w, data_at(hit.triangle + 1u).w, data_at(hit.triangle + 2u).w);
+    let uv = uv_of(corners, hit.shares);
+    let base = floats_at(hit.object + 4u);
+    let color = base.rgb * thumbnail(header.z & 0xffffu, uv).rgb * vec3f(corners >> vec3u(24u)) / 255.0;
+    let emitted = floats_at(hit.object + 5u).rgb * thumbnail(header.z >> 16u, uv).rgb;
+    if (header.y & IS_UNLIT) != 0u {
+        return Paint(vec3f(0.0), emitted + color);
+    }
+    // What is glossy is taken to scatter as much, evenly.
+    return Paint(mix(saturate(color), vec3f(1.0), base.a), emitted);
+}

@@ -1,0 +1,139 @@
+//! The lights that rays ask at their hits, and how much they and the sky change.
+
+use bytemuck::{Pod, Zeroable};
+use engine_render::{View, ViewLight};
+use engine_resources::Texture;
+use engine_scene::LightKind;
+use glam::{Quat, Vec3, Vec4};
+
+/// The length of `list` in `probe_rays.wesl`.
+const MOST: usize = 32;
+
+/// About what share of the light changes for each radian that a light turns, and for each cell that a lamp moves.
+const CHANGE_BY_RADIAN: f32 = 2.0;
+const CHANGE_BY_CELL: f32 = 0.15;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct LampRecord {
+    place: Vec4,
+    power: Vec4,
+    cone: Vec4,
+    casts_shadow: [u32; 4],
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct LampsUniform {
+    list: [LampRecord; MOST],
+    count: [u32; 4],
+}
+
+#[derive(Default)]
+pub(super) struct Lamps {
+    /// All of the scene's, in the order of their nodes.
+    all: Vec<ViewLight>,
+    sky: Option<Texture>,
+    sky_intensity: Vec3,
+    sky_rotation: Quat,
+    ambient: Vec3,
+}
+
+/// From 0 for none to 1 for all.
+pub(super) fn relative_change(a: Vec3, b: Vec3) -> f32 {
+    ((a - b).abs().max_element() / a.max(b).max_element().max(f32::MIN_POSITIVE)).min(1.0)
+}
+
+fn power(light: &ViewLight) -> Vec3 {
+    light.light.color * light.light.intensity
+}
+
+fn is_sun(light: &ViewLight) -> bool {
+    light.light.kind == LightKind::Directional
+}
+
+fn change(before: &ViewLight, now: &ViewLight, spacing: f32) -> f32 {
+    let shape = |light: &ViewLight| (light.light.kind, light.light.casts_shadow);
+    let reach = |light: &ViewLight| Vec3::splat(light.light.range.unwrap_or(f32::MAX));
+    let turned =
+        if now.light.kind == LightKind::Point { 0.0 } else { before.direction.distance(now.direction) };
+    let moved = if is_sun(now) { 0.0 } else { before.exact_position.distance(now.exact_position) as f32 };
+    f32::from(shape(before) != shape(now))
+        + relative_change(power(before), power(now))
+        + relative_change(reach(before), reach(now))
+        + turned * CHANGE_BY_RADIAN
+        + moved / spacing * CHANGE_BY_CELL
+}
+
+impl Lamps {
+    /// Returns how much of the light around the camera has changed since the last frame, from 0 to 1.
+    pub(super) fn follow(&mut self, view: &View, spacing: f32) -> f32 {
+        let (scene, eye) = (view.scene(), view.camera().exact_position());
+        let mut all = view.all_lights();
+        all.sort_by_key(|light| light.node);
+        let (intensity, sky_rotation) =
+            scene.environment.as_ref().map_or((0.0, Quat::IDENTITY), |sky| (sky.intensity, sky.rotation));
+        let now = Self {
+            all,
+            sky: view.sky().cloned(),
+            sky_intensity: Vec3::splat(intensity),
+            sky_rotation,
+            ambient: scene.ambient,
+        };
+        let before = std::mem::replace(self, now);
+
+        let nearness = |light: &ViewLight| {
+            if is_sun(light) {
+                1.0
+            } else {
+                (light.range / light.exact_position.distance(eye) as f32).min(1.0).powi(4)
+            }
+        };
+        let against = |light: &ViewLight, others: &[ViewLight]| {
+            let other = others.binary_search_by_key(&light.node, |other| other.node);
+            other.map_or(1.0, |index| change(&others[index], light, spacing)) * nearness(light)
+        };
+        let of_lights = (self.all.iter().map(|light| against(light, &before.all)))
+            .chain(before.all.iter().map(|light| against(light, &self.all)));
+        let of_sky = [
+            f32::from(before.sky != self.sky),
+            relative_change(before.sky_intensity, self.sky_intensity),
+            relative_change(before.ambient, self.ambient),
+            2.0 * (before.sky_rotation - self.sky_rotation).length() * CHANGE_BY_RADIAN,
+        ];
+        of_lights.chain(of_sky).fold(0.0, f32::max).min(1.0)
+    }
+
+    /// The suns, and then the lamps that are brightest at the camera.
+    pub(super) fn uniform(&self, view: &View) -> LampsUniform {
+        let mut chosen = Vec::from_iter(&self.all);
+        chosen.sort_by_key(|light| (!is_sun(light), std::cmp::Reverse(light.importance.to_bits())));
+        if chosen.len() > MOST {
+            view.gpu().warn_once(format!(
+                "only the {MOST} lights that are brightest at the camera give indirect light"
+            ));
+        }
+        let mut uniform = LampsUniform { count: [chosen.len().min(MOST) as u32; 4], ..Zeroable::zeroed() };
+        for (record, light) in uniform.list.iter_mut().zip(chosen) {
+            let relative = (light.exact_position - view.camera().exact_position()).as_vec3();
+            let [scale, offset] = match light.light.kind {
+                LightKind::Spot { inner_angle, outer_angle } => {
+                    let scale = 1.0 / (inner_angle.cos() - outer_angle.cos()).max(1e-3);
+                    [scale, -outer_angle.cos() * scale]
+                }
+                _ => [0.0, 1.0],
+            };
+            *record = LampRecord {
+                place: if is_sun(light) {
+                    -light.direction.extend(1.0)
+                } else {
+                    relative.extend(light.range.powi(-2))
+                },
+                power: (power(light) * view.camera().camera.exposure).min(Vec3::splat(1e15)).extend(scale),
+                cone: light.direction.extend(offset),
+                casts_shadow: [light.light.casts_shadow.into(); 4],
+            };
+        }
+        uniform
+    }
+}

@@ -1,0 +1,193 @@
+//! Meshes as trees of triangles. A large one is cut into parts, so that a frame builds only a little.
+//!
+//! A triangle is three texels: a corner and two edges. The fourth word of each holds a corner's UV, in 12 bits a number,
+//! and one channel of the triangle's colour.
+
+use std::sync::{Arc, Weak};
+
+use engine_render::{Placed, Result};
+use engine_resources::Gpu;
+use engine_scene::{Bounds, Mesh, TextureRole, TextureSlot};
+use glam::{Affine3A, Vec2, Vec3, Vec4};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{
+    bvh::{self, Item, LEAF, Space, Texel},
+    ray_data::RayData,
+};
+
+/// Also what a frame builds. It takes about two milliseconds.
+const TRIANGLES_IN_PART: usize = 4096;
+const TRIANGLES_IN_LEAF: usize = 4;
+
+/// What starting a part costs, as if it were triangles.
+const PART_OVERHEAD: usize = 64;
+
+/// UVs have this many steps for each repeat of a texture, over so many repeats.
+const UV_STEPS: f32 = 256.0;
+const UV_REPEATS: f32 = 15.0;
+
+pub(super) struct Part {
+    pub(super) address: u32,
+    /// In the mesh's space.
+    pub(super) bounds: Bounds,
+    pub(super) space: Space,
+}
+
+struct Traced {
+    /// It keeps any other mesh from taking this one's address.
+    mesh: Weak<Mesh>,
+    triangles: usize,
+    /// With `None` for one that did not fit.
+    parts: Vec<Option<Part>>,
+}
+
+impl Traced {
+    fn triangles_left(&self) -> usize {
+        self.triangles.saturating_sub(self.parts.len() * TRIANGLES_IN_PART)
+    }
+}
+
+pub(super) type MeshKey = *const Mesh;
+
+pub(super) fn triangles_of(mesh: &Mesh) -> usize {
+    mesh.indices().len() / 3
+}
+
+pub(super) fn parts_of(mesh: &Mesh) -> usize {
+    triangles_of(mesh).div_ceil(TRIANGLES_IN_PART)
+}
+
+#[derive(Default)]
+pub(super) struct Meshes {
+    traced: FxHashMap<MeshKey, Traced>,
+    /// The most important is last. Each has the mapping of the first material that it was seen with.
+    backlog: Vec<(MeshKey, Option<TextureSlot>)>,
+}
+
+impl Meshes {
+    /// Starts on the meshes of some objects, in order. Others stay for as long as all are within a number of triangles.
+    pub(super) fn want(
+        &mut self,
+        gpu: &Gpu,
+        data: &mut RayData,
+        objects: &[Placed],
+        most: usize,
+    ) -> Result<()> {
+        let mut wanted = FxHashSet::default();
+        self.backlog.clear();
+        for Placed { mesh, material, .. } in
+            objects.iter().filter(|object| wanted.insert(Arc::as_ptr(object.mesh)))
+        {
+            let new =
+                || Traced { mesh: Arc::downgrade(mesh), triangles: triangles_of(mesh), parts: Vec::new() };
+            if self.traced.entry(Arc::as_ptr(mesh)).or_insert_with(new).triangles_left() > 0 {
+                let slot = [TextureRole::BaseColor, TextureRole::Emissive]
+                    .iter()
+                    .find_map(|role| material.textures.get(role));
+                self.backlog.push((Arc::as_ptr(mesh), slot.copied()));
+            }
+        }
+        self.backlog.reverse();
+        let has_room = self.traced.values().map(|traced| traced.triangles).sum::<usize>() <= most;
+        self.traced.retain(|key, traced| {
+            let stays = wanted.contains(key) || (has_room && traced.mesh.strong_count() > 0);
+            traced.parts.iter().flatten().filter(|_| !stays).for_each(|part| data.remove(part.address));
+            stays
+        });
+        let left: usize = self.backlog.iter().map(|(key, _)| self.traced[key].triangles_left()).sum();
+        data.reserve(gpu, left as u32 / 4 * 15)
+    }
+
+    pub(super) fn is_busy(&self) -> bool {
+        !self.backlog.is_empty()
+    }
+
+    /// Does a frame's share of the backlog.
+    pub(super) fn build_some(&mut self, gpu: &Gpu, data: &mut RayData) -> Result<()> {
+        let mut done = 0;
+        while let Some(&(key, mapping)) = self.backlog.last().filter(|_| done < TRIANGLES_IN_PART) {
+            let traced = self.traced.get_mut(&key).filter(|traced| traced.triangles_left() > 0);
+            let Some((mesh, traced)) = traced.and_then(|traced| Some((traced.mesh.upgrade()?, traced)))
+            else {
+                self.backlog.pop();
+                continue;
+            };
+            let triangles = &mesh.indices().as_chunks().0[traced.parts.len() * TRIANGLES_IN_PART..];
+            let triangles = &triangles[..triangles.len().min(TRIANGLES_IN_PART)];
+            let bounds = Bounds::around(
+                triangles.as_flattened().iter().map(|&index| mesh.positions()[index as usize]),
+            );
+            let space = Space::around(bounds);
+            let address = data.add(gpu, &tree(&mesh, triangles, &space.entering(), mapping))?;
+            if address.is_none() {
+                gpu.warn_once(
+                    "indirect light has filled its 64 MiB of triangles, so light passes through some",
+                );
+            }
+            traced.parts.push(address.map(|address| Part { address, bounds, space }));
+            done += triangles.len() + PART_OVERHEAD;
+        }
+        Ok(())
+    }
+
+    /// Once all of them are built.
+    pub(super) fn parts(&self, mesh: &Arc<Mesh>) -> Option<impl Iterator<Item = &Part>> {
+        Some(
+            self.traced
+                .get(&Arc::as_ptr(mesh))
+                .filter(|traced| traced.triangles_left() == 0)?
+                .parts
+                .iter()
+                .flatten(),
+        )
+    }
+}
+
+fn tree(
+    mesh: &Mesh,
+    triangles: &[[u32; 3]],
+    entering: &Affine3A,
+    mapping: Option<TextureSlot>,
+) -> Vec<Texel> {
+    let corners = |number: u32| {
+        triangles[number as usize].map(|index| entering.transform_point3(mesh.positions()[index as usize]))
+    };
+    let has_area = |&number: &u32| {
+        let [a, b, c] = corners(number);
+        (b - a).cross(c - a) != Vec3::ZERO
+    };
+    let items = (0..triangles.len() as u32)
+        .filter(has_area)
+        .map(|number| Item { bounds: Bounds::around(corners(number)), number });
+    bvh::build(&mut Vec::from_iter(items), TRIANGLES_IN_LEAF, &|items, texels| {
+        let link = texels.len() as u32 + LEAF * items.len() as u32;
+        for item in items {
+            let ([a, b, c], paint) =
+                (corners(item.number), paint(mesh, triangles[item.number as usize], mapping));
+            let words = |(vector, paint): (Vec3, u32)| {
+                [vector.x.to_bits(), vector.y.to_bits(), vector.z.to_bits(), paint]
+            };
+            texels.extend([a, b - a, c - a].into_iter().zip(paint).map(words));
+        }
+        link
+    })
+}
+
+fn paint(mesh: &Mesh, triangle: [u32; 3], mapping: Option<TextureSlot>) -> [u32; 3] {
+    let vertices = triangle.map(|index| index as usize);
+    let mapped = |slot: TextureSlot| {
+        mesh.uvs(slot.uv_set).map(|uvs| vertices.map(|vertex| slot.transform.transform_point2(uvs[vertex])))
+    };
+    let [a, b, c] = mapping.and_then(mapped).unwrap_or_default();
+    // A triangle with more repeats gets fewer, which has the same mean.
+    let low = a.min(b).min(c).floor();
+    let steps = UV_STEPS * (UV_REPEATS / (a.max(b).max(c) - low)).min(Vec2::ONE);
+    let mean =
+        |colors: &[[f32; 4]]| vertices.map(|vertex| Vec4::from(colors[vertex])).iter().sum::<Vec4>() / 3.0;
+    let color = mesh.colors().map_or(Vec4::ONE, mean);
+    [(a, color.x), (b, color.y), (c, color.z)].map(|(uv, channel)| {
+        let uv = ((uv - low) * steps).as_uvec2() & 0xfff;
+        uv.x | uv.y << 12 | u32::from((channel * 255.0).round() as u8) << 24
+    })
+}

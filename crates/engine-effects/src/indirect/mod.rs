@@ -1,0 +1,138 @@
+//! Indirect light from grids of probes, whose rays are traced in fragment shaders.
+//!
+//! `geometry` and `lamps` follow the scene, and say how much has changed. `schedule` chooses which probes of the `grid`s to
+//! update, `field` plans the steps that do it, and `volume` joins them.
+
+mod balls;
+mod bvh;
+mod field;
+mod geometry;
+mod grid;
+mod lamps;
+mod meshes;
+mod ray_data;
+mod schedule;
+mod shaders;
+mod thumbnails;
+mod volume;
+
+use std::cell::RefCell;
+
+pub use balls::ProbeBalls;
+use engine_render::{Needs, Pass, Quality, Result, View, ViewKind};
+use engine_resources::{Gpu, TextureDesc, TextureFormat};
+use engine_scene::{Bounds, Layers};
+use field::Field;
+use shaders::Shaders;
+use volume::Volume;
+
+use crate::ensure;
+
+/// Diffuse light with every bounce, and reflections that see the room, from the sky, lights and glowing surfaces. Add it to
+/// [`Stage::Shadows`](engine_render::Stage::Shadows). It follows the first pane that is shown, and lights every view.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct IndirectLight {
+    /// Where it lights. With `None`, that is around all of the scene. Beyond it, the sky lights everything.
+    pub volume: Option<Bounds>,
+    /// The metres between the probes nearest to the camera. With `None`, it follows from the volume.
+    pub spacing: Option<f32>,
+    /// About how many probes there are, from 512 to 32,768. Each takes 1.9 kB. Fewer follow a change sooner.
+    pub probes: u32,
+    /// The rays of a frame in which anything has changed, from 1,024. With `None`, the preset chooses.
+    pub rays: Option<u32>,
+    /// The most triangles of different meshes that rays can meet, up to a million. Each takes about 64 bytes.
+    pub triangles: u32,
+    /// What blocks and bounces light, of what the camera's layers show.
+    pub layers: Layers,
+}
+
+impl Default for IndirectLight {
+    fn default() -> Self {
+        Self {
+            volume: None,
+            spacing: None,
+            probes: 8192,
+            rays: None,
+            triangles: 500_000,
+            layers: Layers::ALL,
+        }
+    }
+}
+
+impl IndirectLight {
+    fn check(&self) -> Result<()> {
+        let is_box = |volume: Bounds| (volume.max - volume.min).is_finite() && !volume.is_empty();
+        ensure(self.volume.is_none_or(is_box), "the indirect light's volume must be finite, and not empty")?;
+        let is_length = |spacing: f32| spacing.is_finite() && spacing >= 1e-4;
+        ensure(
+            self.spacing.is_none_or(is_length),
+            "the indirect light's spacing must be finite, and at least 0.0001",
+        )?;
+        ensure((512..=32_768).contains(&self.probes), "indirect light must have from 512 to 32,768 probes")?;
+        ensure(
+            self.rays.is_none_or(|rays| rays >= 1024),
+            "indirect light must have at least 1,024 rays a frame",
+        )?;
+        ensure(self.triangles <= 1_000_000, "indirect light can trace at most a million triangles")
+    }
+
+    fn rays_in(&self, view: &View) -> u32 {
+        self.rays.unwrap_or(match view.settings().quality {
+            Some(Quality::Low) => 1 << 14,
+            Some(Quality::Medium) => 1 << 15,
+            _ => 1 << 16,
+        })
+    }
+}
+
+/// What [`IndirectLight`] keeps.
+#[doc(hidden)]
+pub struct State {
+    shaders: Shaders,
+    /// What warm-ups draw to, and what lights a view with the sky alone.
+    stand_in: Field,
+    volume: RefCell<Option<Volume>>,
+    last_pane: RefCell<usize>,
+}
+
+impl Pass for IndirectLight {
+    type State = State;
+
+    fn create(&self, gpu: &Gpu) -> Result<State> {
+        Ok(State {
+            shaders: Shaders::new(),
+            stand_in: Field::new(gpu, 1)?,
+            volume: None.into(),
+            last_pane: usize::MAX.into(),
+        })
+    }
+
+    fn needs(&self, _: &State) -> Needs {
+        Needs::NOTHING
+    }
+
+    fn plan<'f>(&'f self, state: &'f State, view: &mut View<'f>) -> Result<()> {
+        self.check()?;
+        let mut volume = state.volume.borrow_mut();
+        match view.kind() {
+            ViewKind::WarmUp(_) => Volume::warm_up(view, &state.shaders, &state.stand_in)?,
+            // Panes are drawn in order, so one that does not come after the last begins a frame.
+            ViewKind::Shown(pane) if state.last_pane.replace(pane) >= pane => {
+                // The note is lost with a frame that fails, another scene, or a frame without this pass.
+                let token = view.kept(TextureDesc::d2("indirect light", TextureFormat::R8Unorm, 1, 1))?;
+                let is_unbroken = view.take_note::<()>(token)?.is_some();
+                view.leave_note(token, ())?;
+                let mut next =
+                    volume.take().filter(|_| is_unbroken).map_or_else(|| Volume::new(view.gpu()), Ok)?;
+                next.update(view, self, &state.shaders)?;
+                *volume = Some(next);
+            }
+            _ => {}
+        }
+        match volume.as_ref().and_then(Volume::probes).filter(|_| !view.is_warm_up()) {
+            Some(probes) => probes.provide(view, &state.shaders),
+            None => state.stand_in.provide(view, &state.shaders, &Field::NO_GRIDS, None),
+        }
+    }
+}

@@ -1,0 +1,66 @@
+use engine_resources::{
+    BlendComponent, BlendFactor, BlendOperation, BlendState, PipelineDesc, PrimitiveTopology, Shader,
+    VertexFormat, VertexLayout,
+};
+
+pub(super) const FIELD_MODULE: &str = "provided_probe_field";
+pub(super) const LIGHTING_MODULE: &str = "provided_probe_lighting";
+
+pub(super) struct Shaders {
+    pub(super) field: Shader,
+    pub(super) lighting: Shader,
+    pub(super) terms: Shader,
+    pub(super) thumbnail: PipelineDesc,
+    pub(super) erase: PipelineDesc,
+    pub(super) first_rays: PipelineDesc,
+    pub(super) moved_rays: PipelineDesc,
+    pub(super) scores: PipelineDesc,
+    pub(super) sites: PipelineDesc,
+    pub(super) fade: PipelineDesc,
+    pub(super) rays: PipelineDesc,
+    pub(super) merge: PipelineDesc,
+    pub(super) publish: PipelineDesc,
+}
+
+fn blend(src_factor: BlendFactor, dst_factor: BlendFactor) -> BlendState {
+    let both = BlendComponent { src_factor, dst_factor, operation: BlendOperation::Add };
+    BlendState { color: both, alpha: both }
+}
+
+impl Shaders {
+    pub(super) fn new() -> Self {
+        let field = embedded!("probe_field");
+        let modules = [
+            (FIELD_MODULE, field.clone()),
+            ("probe_batch", embedded!("probe_batch")),
+            ("rays", embedded!("rays")),
+            ("survey", embedded!("survey")),
+        ];
+        let job = VertexLayout::per_instance()
+            .attribute(0, VertexFormat::Float32x4)
+            .attribute(1, VertexFormat::Uint32x4)
+            .attribute(2, VertexFormat::Float32x4);
+        let tiles = |shader: Shader| {
+            let shader = modules
+                .iter()
+                .fold(shader, |shader, (name, module)| shader.with_module(*name, module.clone()));
+            PipelineDesc::new(shader).vertex_buffer(job.clone()).topology(PrimitiveTopology::TriangleStrip)
+        };
+        let (survey_rays, fade) = (tiles(embedded!("survey_rays")), tiles(embedded!("probe_fade")));
+        Self {
+            field,
+            lighting: embedded!("probe_lighting"),
+            terms: embedded!("probe_terms"),
+            thumbnail: PipelineDesc::new(embedded!("thumbnail")),
+            erase: fade.clone().flag("erase", true),
+            first_rays: survey_rays.clone(),
+            moved_rays: survey_rays.flag("moved", true),
+            scores: tiles(embedded!("survey_scores")),
+            sites: tiles(embedded!("survey_sites")),
+            fade: fade.blend(blend(BlendFactor::Zero, BlendFactor::Src)),
+            rays: tiles(embedded!("probe_rays")).blend(blend(BlendFactor::One, BlendFactor::One)),
+            merge: tiles(embedded!("probe_merge")),
+            publish: tiles(embedded!("probe_publish")),
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! All of the scene, in view or not, for passes that follow light around it.
+
+use std::sync::Arc;
+
+use engine_resources::Texture;
+use engine_scene::{Appearance, Material, Mesh, NodeId, TextureId};
+use glam::Affine3A;
+
+use super::View;
+use crate::{ViewLight, lights::shining};
+
+/// A visible node that draws a mesh.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the types say it")]
+pub struct Placed<'f> {
+    pub node: NodeId,
+    pub mesh: &'f Arc<Mesh>,
+    pub material: &'f Material,
+    pub appearance: Appearance,
+    /// From the mesh's space to the world's, less [`View::origin`].
+    pub to_origin: Affine3A,
+}
+
+/// Differs from an earlier frame's if any node's mesh, material, textures, appearance or place may have changed since.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SceneStamp(u64, u32);
+
+impl<'f> View<'f> {
+    /// Every visible node that draws a mesh, whatever its layers.
+    pub fn objects(&self) -> impl Iterator<Item = Placed<'f>> + use<'f> {
+        let scene = self.scene();
+        scene.objects().iter().enumerate().filter_map(move |(slot, object)| {
+            let drawn = object.drawn()?;
+            Some(Placed {
+                node: scene.node_in(slot)?,
+                mesh: scene.mesh_table().at(drawn.mesh.slot())?.1,
+                material: scene.material(drawn.material).ok()?,
+                appearance: scene.appearance_of(object),
+                to_origin: object.world,
+            })
+        })
+    }
+
+    /// What tells whether [`objects`](Self::objects) have changed.
+    pub fn scene_stamp(&self) -> SceneStamp {
+        SceneStamp(self.scratch.uploads_so_far, self.setup.cache.objects.placed.last_change)
+    }
+
+    /// Every light that shines in its camera's layers, in no order.
+    pub fn all_lights(&self) -> Vec<ViewLight> {
+        let mut lights = Vec::new();
+        shining(self.gpu(), self.scene(), &self.camera().shifted(-self.origin()), &mut |light| {
+            lights.push(light)
+        });
+        lights
+    }
+
+    /// One of the scene's textures as materials sample it, once it has arrived. If that is a layer of an array, it gives the layer too.
+    pub fn material_texture(&self, id: TextureId) -> Option<(&'f Texture, Option<u32>)> {
+        self.setup.cache.material_texture(id)
+    }
+
+    /// Whether a pass is to finish now what it would spread over frames, as it is for a screenshot.
+    pub fn must_settle(&self) -> bool {
+        self.scratch.past.must_settle
+    }
+
+    /// Says that later frames will improve on this one, for [`Renderer::is_settled`](crate::Renderer::is_settled).
+    pub fn keep_settling(&mut self) {
+        self.scratch.past.has_work_left = true;
+    }
+}
