@@ -18,6 +18,8 @@ struct ShadowMap {
 struct Shadows {
     // 4 for each of 4 suns, and then 6 for each of 24 point or spot lights.
     maps: array<ShadowMap, 160>,
+    // For each map: a penumbra's radius in texels, for each unit of depth between the caster and the surface.
+    spreads: array<vec4f, 40>,
 }
 
 const FIRST_LOCAL_MAP = 16u;
@@ -49,13 +51,18 @@ fn lit_share(index: u32, relative: vec3f, normal: vec3f, towards: vec3f) -> f32 
     let lift = map.texel * (map.relative_to_clip * vec4f(relative, 1.0)).w * (0.5 + 1.5 * slant);
     let clip = map.relative_to_clip * vec4f(relative + normal * lift, 1.0);
     let place = clip.xyz / clip.w;
-    let side = f32(textureDimensions(shadow_maps).x);
-    let tile = map.tile.xyz * side;
+    let tile = map.tile.xyz * f32(textureDimensions(shadow_maps).x);
     let center = tile.xy + clamp((vec2f(place.x, -place.y) * 0.5 + 0.5) * tile.z, vec2f(3.0), vec2f(tile.z - 3.0));
+    let sharp = tent_share(center, i32(map.tile.w), saturate(place.z));
+    @if(sized_lights) let soft = package::provided_soft_shadows::soft_share_at(index, relative, normal, center, clip);
+    @if(sized_lights) return mix(sharp, soft.x, saturate(soft.y - 1.5));
+    @else return sharp;
+}
+
+fn tent_share(center: vec2f, layer: i32, depth: f32) -> f32 {
+    let side = f32(textureDimensions(shadow_maps).x);
     let corner = floor(center + 0.5);
     let fraction = center + 0.5 - corner;
-    let layer = i32(map.tile.w);
-    let depth = saturate(place.z);
     @if(narrow_pcf) {
         // The same for a 3x3 tent, from 2x2.
         let weights = mat2x2f(3.0 - 2.0 * fraction, 1.0 + 2.0 * fraction);

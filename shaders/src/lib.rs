@@ -78,6 +78,9 @@ programs! {
 /// Provides the lighting's shadows, from shadow maps.
 pub const SHADOW_MAPS: File = embed!("providers/shadow_maps.wesl");
 
+/// What that imports for lights with a size.
+pub const SOFT_SHADOWS: File = embed!("providers/soft_shadows.wesl");
+
 /// Provides its occlusion, from a half-size map.
 pub const OCCLUSION_MAP: File = embed!("providers/occlusion_map.wesl");
 

@@ -53,7 +53,7 @@ const FADE_WIDTH = 1.5;
 const PLANE_SOFTNESS = 0.15;
 const NORMAL_BIAS = 0.06;
 const VIEW_BIAS = 0.08;
-const RETREAT = 0.8;
+const RETREAT = 0.7;
 
 // The eight probes of a cell, with their weights.
 struct ProbeCell {
@@ -119,18 +119,19 @@ fn probe_cell(grid: ProbeGrid, place: vec3f, normal: vec3f) -> ProbeCell {
 }
 
 // The probes that light a surface. It is seen through clear air, from `clear` metres along `viewer`. So where no probe
-// of a cell sees it, those of a place on that line stand in, and then a coarser grid's.
+// of a cell sees it, those of a place on that line stand in, and then a coarser grid's. The last grid tries twice more.
 fn probes_around(relative: vec3f, normal: vec3f, viewer: vec3f, clear: f32, presence: f32) -> ProbeBlend {
     var blend: ProbeBlend;
     var found = 0.0;
     var wanted = 0.0;
-    for (var attempt = 0u; attempt < 2u * probe_field.count && found < 0.99 && !blend.has_second; attempt++) {
-        let grid = probe_field.grids[attempt / 2u];
+    for (var attempt = 0u; attempt < 2u * probe_field.count + 2u && found < 0.99 && !blend.has_second; attempt++) {
+        let level = min(attempt / 2u, probe_field.count - 1u);
+        let grid = probe_field.grids[level];
         let place = (relative - grid.corner) / grid.spacing;
-        let is_first = attempt % 2u == 0u;
+        let is_first = attempt == 2u * level;
         wanted = select(wanted, (1.0 - found) * grid_share(grid, place), is_first);
         if wanted > 0.005 {
-            let retreat = min(select(RETREAT, VIEW_BIAS, is_first), 0.9 * clear / grid.spacing);
+            let retreat = min(VIEW_BIAS + RETREAT * f32(attempt - 2u * level), 0.9 * clear / grid.spacing);
             var cell = probe_cell(grid, place + normal * NORMAL_BIAS + viewer * retreat, normal);
             let total = dot(cell.near_weights + cell.far_weights, vec4f(1.0));
             let share = wanted / max(total, 0.005);
@@ -144,6 +145,8 @@ fn probes_around(relative: vec3f, normal: vec3f, viewer: vec3f, clear: f32, pres
             }
             found += total * share;
             wanted -= total * share;
+        } else if attempt >= 2u * probe_field.count - 2u {
+            break;
         }
     }
     let widest = probe_field.grids[probe_field.count - 1u];

@@ -15,7 +15,7 @@ const SURVEY_RAYS = SURVEY_SIDE * SURVEY_SIDE;
 const MOST_BACKS = SURVEY_RAYS / 4u;
 
 // These are in cells.
-const SURVEY_REACH = 2.0;
+const SURVEY_REACH = 3.0;
 const CLEARANCE = 0.1;
 const FURTHEST_MOVE = 0.6;
 

@@ -1,4 +1,4 @@
-// What lies within two cells of each probe: first of its grid point and then, with the flag `moved`, of where it ends up.
+// What lies within three cells of each probe: first of its grid point and then, with the flag `moved`, of where it ends up.
 
 import package::probe_batch::{Job, Tile, batch_tile};
 import package::rays::{face_of, trace};

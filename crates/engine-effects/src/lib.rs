@@ -10,9 +10,13 @@ macro_rules! embedded {
     };
 }
 
+mod exposure;
 mod indirect;
+mod reflections;
 
+pub use exposure::AutoExposure;
 pub use indirect::{IndirectLight, ProbeBalls};
+pub use reflections::Reflections;
 
 /// A pass's settings are public fields, so they are checked when they are used.
 fn ensure(holds: bool, otherwise: &'static str) -> engine_render::Result<()> {

@@ -20,14 +20,16 @@ pub enum Content {
     Blending,
     /// Materials that let light through, likewise.
     Glass,
+    /// Lights with shadows and a [size](engine_scene::Light::size).
+    SizedLights,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct ContentSet(u8);
+pub(crate) struct ContentSet(u16);
 
 impl ContentSet {
     pub(crate) fn with(self, content: Content, is_in: bool) -> Self {
-        let lamps = u8::from(content == Content::LampShadows) << Content::Lamps as u8;
+        let lamps = u16::from(content == Content::LampShadows) << Content::Lamps as u8;
         Self(self.0 | if is_in { 1 << content as u8 | lamps } else { 0 })
     }
 
@@ -43,9 +45,12 @@ impl ContentSet {
     pub(crate) fn with_those_of(self, scene: &Scene) -> Self {
         scene.lights().fold(
             self.with(Content::Environment, scene.environment.is_some()),
-            |all, (_, light)| match light.kind {
-                LightKind::Directional => all.with(Content::SunShadows, light.casts_shadow),
-                _ => all.with(Content::Lamps, true).with(Content::LampShadows, light.casts_shadow),
+            |all, (_, light)| {
+                let all = all.with(Content::SizedLights, light.casts_shadow && light.size > 0.0);
+                match light.kind {
+                    LightKind::Directional => all.with(Content::SunShadows, light.casts_shadow),
+                    _ => all.with(Content::Lamps, true).with(Content::LampShadows, light.casts_shadow),
+                }
             },
         )
     }

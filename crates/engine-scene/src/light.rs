@@ -38,12 +38,22 @@ pub struct Light {
     pub range: Option<f32>,
     /// Whether things block it. By default, only a directional light has shadows.
     pub casts_shadow: bool,
+    /// How wide it is, so that its shadows soften with distance: in radians for a directional light, and in metres for the
+    /// others. The sun's is 0.009.
+    pub size: f32,
 }
 
 impl Light {
     /// A white light.
     pub fn new(kind: LightKind, intensity: f32) -> Self {
-        Self { kind, color: Vec3::ONE, intensity, range: None, casts_shadow: kind == LightKind::Directional }
+        Self {
+            kind,
+            color: Vec3::ONE,
+            intensity,
+            range: None,
+            casts_shadow: kind == LightKind::Directional,
+            size: 0.0,
+        }
     }
 
     /// A sun.
@@ -76,6 +86,11 @@ impl Light {
         Self { casts_shadow, ..self }
     }
 
+    /// Sets how wide it is.
+    pub fn size(self, size: f32) -> Self {
+        Self { size, ..self }
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         let (power, problem) = (self.color * self.intensity, SceneError::OutOfRange);
         ensure(
@@ -85,6 +100,10 @@ impl Light {
         ensure(
             self.range.is_none_or(|range| range > 0.0 && range.is_finite()),
             problem("a light's range must be above 0"),
+        )?;
+        ensure(
+            self.size >= 0.0 && self.size.is_finite(),
+            problem("a light's size must be finite and not negative"),
         )?;
         let LightKind::Spot { inner_angle, outer_angle } = self.kind else { return Ok(()) };
         // Files often round a right angle up.

@@ -127,7 +127,7 @@ pub(crate) struct DeviceArgs {
 
 #[derive(Args, Clone, PartialEq)]
 pub(crate) struct ShowArgs {
-    /// A .gltf or .glb file, or showcase, cubemap, gbuffer, garden, one-cube, cubes, cubes-moving, lights, shadows, many-meshes, crowd or town
+    /// A .gltf or .glb file, or showcase, cubemap, gbuffer, garden, courtyard, one-cube, cubes, cubes-moving, lights, shadows, many-meshes, crowd or town
     #[arg(value_name = "SCENE|FILE", default_value = "showcase")]
     pub(crate) subject: PathBuf,
     /// How many objects or lights a benchmark scene has, up to 20 times its own number
@@ -211,16 +211,16 @@ pub(crate) struct EffectArgs {
     /// Occlusion culling [default: off]
     #[arg(long)]
     pub(crate) cull_hidden: Option<Switch>,
-    /// Indirect light [default: off]
+    /// Indirect light [default: off, but in courtyard]
     #[arg(long)]
     pub(crate) gi: Option<Switch>,
     /// Shows its finest probes as balls [default: off]
     #[arg(long)]
     pub(crate) gi_probes: Option<Switch>,
-    /// Screen-space reflections [default: off]
+    /// Screen-space reflections [default: off, but in courtyard]
     #[arg(long)]
     pub(crate) reflections: Option<Switch>,
-    /// Exposure that adapts to the picture [default: off]
+    /// Exposure that adapts to the picture [default: off, but in courtyard]
     #[arg(long)]
     pub(crate) auto_exposure: Option<Switch>,
 }

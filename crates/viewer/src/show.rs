@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use engine_core::{
-    effects::{IndirectLight, ProbeBalls},
+    effects::{AutoExposure, IndirectLight, ProbeBalls, Reflections},
     prelude::*,
     render::passes::{
         AmbientOcclusion, AntiAliasing, Bloom, DebugView, Fog, Shadows, SpecularAntiAliasing,
@@ -172,6 +172,13 @@ impl Show {
         }
     }
 
+    /// Whether it has indirect light, reflections, and exposure that adapts.
+    pub(crate) fn light_transport(&self) -> [bool; 3] {
+        let effects = &self.args.effects;
+        [effects.gi, effects.reflections, effects.auto_exposure]
+            .map(|flag| flag.map_or(self.staging.is_interior, Into::into))
+    }
+
     fn place_camera(&mut self, scene: &mut Scene, placement: Transform) -> Result<()> {
         (self.eye, self.lens.projection) =
             (placement.translation, self.projection_from(placement.translation));
@@ -270,12 +277,8 @@ impl Show {
             flag.into_iter().for_each(|is_on| engine.renderer_mut().passes_mut().switch::<P>(is_on.into()));
         }
         /// One that is off is removed, which frees its memory.
-        fn optional<P: Pass + Default>(
-            engine: &mut Engine,
-            stage: Stage,
-            flag: Option<Switch>,
-        ) -> Result<()> {
-            match (engine.renderer().passes().find::<P>(), flag == Some(Switch::On)) {
+        fn optional<P: Pass + Default>(engine: &mut Engine, stage: Stage, is_on: bool) -> Result<()> {
+            match (engine.renderer().passes().find::<P>(), is_on) {
                 (Err(_), true) => _ = engine.add_pass(stage, P::default())?,
                 (Ok(pass), false) => engine.renderer_mut().passes_mut().remove(pass)?,
                 _ => {}
@@ -299,8 +302,11 @@ impl Show {
         (renderer.path, renderer.scale) = (args.path.map(Into::into), args.scale);
         renderer.levels_of_detail = (args.effects.lod == Some(Switch::On)).then(LevelsOfDetail::generated);
         renderer.cull_hidden(args.effects.cull_hidden == Some(Switch::On));
-        optional::<IndirectLight>(engine, Stage::Shadows, args.effects.gi)?;
-        optional::<ProbeBalls>(engine, Stage::Sky, args.effects.gi_probes)?;
+        let [gi, reflections, auto_exposure] = self.light_transport();
+        optional::<IndirectLight>(engine, Stage::Shadows, gi)?;
+        optional::<Reflections>(engine, Stage::Sky, reflections)?;
+        optional::<AutoExposure>(engine, Stage::HdrPost, auto_exposure)?;
+        optional::<ProbeBalls>(engine, Stage::Sky, args.effects.gi_probes == Some(Switch::On))?;
         let curve = self.curve(engine.scene());
         // Bloom would change an unlit model's colours too.
         switch::<Bloom>(

@@ -1,7 +1,7 @@
 //! Which probes a frame updates, and how much their new rays count.
 
 /// A probe rests once its mean is of so many updates.
-const SETTLED: f32 = 40.0;
+const SETTLED: f32 = 32.0;
 
 /// The later bounces are a mean of about this many times fewer updates than the first.
 const HASTE: f32 = 7.0;

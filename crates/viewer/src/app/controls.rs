@@ -111,12 +111,24 @@ impl App {
             if ui.checkbox(&mut is_smooth, "AA").changed() {
                 args.effects.aa = Some(if is_smooth { SmoothingName::On } else { SmoothingName::Off });
             }
-            for (label, flag) in
-                [("LOD", &mut args.effects.lod), ("Cull hidden", &mut args.effects.cull_hidden)]
-            {
+            for (label, flag) in [
+                ("LOD", &mut args.effects.lod),
+                ("Cull hidden", &mut args.effects.cull_hidden),
+                ("Probes", &mut args.effects.gi_probes),
+            ] {
                 let mut is_on = *flag == Some(Switch::On);
                 if ui.checkbox(&mut is_on, label).changed() {
                     *flag = is_on.then_some(Switch::On);
+                }
+            }
+            let flags = [
+                ("GI", &mut args.effects.gi),
+                ("Reflections", &mut args.effects.reflections),
+                ("Adapt", &mut args.effects.auto_exposure),
+            ];
+            for ((label, flag), mut is_on) in flags.into_iter().zip(self.show.light_transport()) {
+                if ui.checkbox(&mut is_on, label).changed() {
+                    *flag = Some(if is_on { Switch::On } else { Switch::Off });
                 }
             }
         });

@@ -1,6 +1,7 @@
 //! The built-in scenes. They are made by code, so they need no download.
 
 mod benchmark;
+mod courtyard;
 mod cubemap;
 mod game_shaped;
 mod garden;
@@ -47,6 +48,8 @@ pub enum BuiltIn {
     Garden,
     /// Two kilometres of streets, with 50 million triangles, traffic, walkers and lamps.
     Town,
+    /// A cloister and a room, under a moving sun, with a door and a carried lamp.
+    Courtyard,
 }
 
 /// Moves a scene to a moment, given in seconds.
@@ -66,11 +69,13 @@ pub struct Staging {
     pub animate: Option<Animate>,
     /// Sets the passes that it needs.
     pub configure: fn(&mut Engine) -> engine_core::Result<()>,
+    /// Whether it is meant to have indirect light, reflections, and exposure that adapts.
+    pub is_interior: bool,
 }
 
 impl Staging {
     pub(crate) fn still(camera: Camera, eye: Vec3, target: Vec3) -> Self {
-        Self { camera, eye, target, rails: None, animate: None, configure: |_| Ok(()) }
+        Self { camera, eye, target, rails: None, animate: None, configure: |_| Ok(()), is_interior: false }
     }
 
     fn animated(self, animate: impl FnMut(&mut Scene, f32) -> Result<()> + 'static) -> Self {
@@ -80,7 +85,7 @@ impl Staging {
 
 impl BuiltIn {
     /// Every scene.
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 14] = [
         Self::Showcase,
         Self::Cubemap,
         Self::GBuffer,
@@ -94,6 +99,7 @@ impl BuiltIn {
         Self::Streaming,
         Self::Garden,
         Self::Town,
+        Self::Courtyard,
     ];
 
     /// Its name on the command line.
@@ -112,6 +118,7 @@ impl BuiltIn {
             Self::Streaming => "streaming",
             Self::Garden => "garden",
             Self::Town => "town",
+            Self::Courtyard => "courtyard",
         }
     }
 
@@ -123,7 +130,8 @@ impl BuiltIn {
             | Self::GBuffer
             | Self::OneCube
             | Self::Streaming
-            | Self::Garden => None,
+            | Self::Garden
+            | Self::Courtyard => None,
             Self::Cubes | Self::CubesMoving => Some(100_000),
             Self::Lights => Some(1024),
             Self::Shadows => Some(10_000),
@@ -150,6 +158,7 @@ impl BuiltIn {
             Self::Streaming => streaming::build(scene),
             Self::Garden => garden::build(scene),
             Self::Town => town::build(scene, count),
+            Self::Courtyard => courtyard::build(scene),
         }
     }
 }

@@ -10,6 +10,8 @@ use glam::{DVec3, Mat4, Vec4};
 pub(super) const MAX_LOCAL_LIGHTS: usize = 24;
 pub(super) const FIRST_LOCAL_MAP: usize = 16;
 
+const MAPS: usize = FIRST_LOCAL_MAP + 6 * MAX_LOCAL_LIGHTS;
+
 /// PCF reaches this many texels, so a surface is pushed back by what it recedes over as many.
 pub(super) const FILTER_REACH: f32 = 2.5;
 
@@ -45,25 +47,35 @@ struct MapRecord {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct ShadowsUniform {
-    maps: [MapRecord; FIRST_LOCAL_MAP + 6 * MAX_LOCAL_LIGHTS],
+    maps: [MapRecord; MAPS],
+    spreads: [f32; MAPS],
 }
 
 impl ShadowsUniform {
-    pub(super) fn set(&mut self, first: usize, maps: &[Map], layer_side: u32, eye: DVec3) {
-        for (record, Map { camera, layer, corner, fade, .. }) in self.maps[first..].iter_mut().zip(maps) {
+    /// `size` is the light's.
+    pub(super) fn set(&mut self, first: usize, (maps, size): (&[Map], f32), layer_side: u32, eye: DVec3) {
+        for (index, Map { camera, layer, corner, fade, .. }) in (first..).zip(maps) {
             let (side, count) = (camera.size[0] as f32, maps.len() as u32);
             let tile = (Vec4::new(corner[0] as f32, corner[1] as f32, side, 0.0) / layer_side as f32)
                 .with_w(*layer as f32);
-            *record = MapRecord {
+            let texel = 2.0 / camera.view_to_clip.y_axis.y / side;
+            self.maps[index] = MapRecord {
                 relative_to_clip: camera.shifted(-eye).world_to_clip(),
                 tile,
-                texel: 2.0 / camera.view_to_clip.y_axis.y / side,
+                texel,
                 fade: *fade,
                 count,
             };
+            // Depth is linear in a sun's distance and in the inverse of a lamp's, and so is the penumbra.
+            let slope = if camera.is_orthographic() {
+                camera.view_to_clip.z_axis.z
+            } else {
+                camera.view_to_clip.w_axis.z
+            };
+            self.spreads[index] = size / 2.0 / (slope * texel);
         }
     }
 }
 
 #[cfg(test)]
-crate::shader_layout::layout_test!(ShadowsUniform, "shadows": maps);
+crate::shader_layout::layout_test!(ShadowsUniform, "shadows": maps, spreads);

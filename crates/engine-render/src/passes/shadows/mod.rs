@@ -46,17 +46,17 @@ impl Shadows {
 }
 
 impl Pass for Shadows {
-    type State = Shader;
+    type State = [Shader; 2];
 
-    fn create(&self, _gpu: &Gpu) -> Result<Shader> {
-        Ok(engine_shaders::SHADOW_MAPS.into())
+    fn create(&self, _gpu: &Gpu) -> Result<Self::State> {
+        Ok([engine_shaders::SHADOW_MAPS, engine_shaders::SOFT_SHADOWS].map(Shader::from))
     }
 
     fn needs(&self, _: &Self::State) -> Needs {
         Needs::NOTHING
     }
 
-    fn plan<'f>(&'f self, module: &'f Shader, view: &mut View<'f>) -> Result<()> {
+    fn plan<'f>(&'f self, [module, soft]: &'f Self::State, view: &mut View<'f>) -> Result<()> {
         super::expect_finite("the cascades' ends", &self.cascade_ends)?;
         let casting =
             || view.scene().lights().filter(|(_, light)| light.casts_shadow).map(|(_, light)| light.kind);
@@ -81,7 +81,7 @@ impl Pass for Shadows {
         let (mut uniform, mut maps) = (ShadowsUniform::zeroed(), Vec::new());
         let lamps = &view.local_lights()[..casters.min(MAX_LOCAL_LIGHTS)];
         for (index, faces) in tiles::share(lamps, view.camera(), side, layers)?.into_iter().enumerate() {
-            uniform.set(FIRST_LOCAL_MAP + index * 6, &faces, side, eye);
+            uniform.set(FIRST_LOCAL_MAP + index * 6, (&faces, lamps[index].light.size), side, eye);
             maps.extend(faces);
         }
         for (index, sun) in
@@ -89,7 +89,7 @@ impl Pass for Shadows {
         {
             let cascades =
                 cascades::fit(view, (settings.cascades, &self.cascade_ends), sun.direction, side, layers)?;
-            uniform.set(index * 4, &cascades, side, eye);
+            uniform.set(index * 4, (&cascades, sun.light.size), side, eye);
             layers += cascades.len() as u32;
             maps.extend(cascades);
         }
@@ -114,7 +114,9 @@ impl Pass for Shadows {
         let sampler = view.gpu().sampler(SamplerDesc::LINEAR.compare(CompareFunction::GreaterEqual))?;
         let is_soft = view.settings().soft_shadows.unwrap_or(view.settings().quality > Some(Quality::Low));
         let provider = Provider::new(Term::Shadows, module.clone())
+            .helper("provided_soft_shadows", soft.clone())
             .flag("narrow_pcf", !is_soft)
+            .flag("sized_lights", view.is_compiled_for(Content::SizedLights, false))
             .flag("sun_shadows", has_suns)
             .flag("local_shadows", has_lamps);
         let provider = provider

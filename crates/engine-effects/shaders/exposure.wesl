@@ -1,0 +1,68 @@
+// Meters the picture, adapts to it, and applies the result. Light is counted in stops.
+
+import engine::camera::camera;
+import engine::fullscreen::{Fullscreen, fullscreen_vertex};
+import engine::picture::picture_at;
+
+struct Adaptation {
+    least: f32,
+    most: f32,
+    grey: f32,
+    // In stops a second. Below 0, it jumps to its goal.
+    speed: f32,
+}
+
+@group(1) @binding(0) var<uniform> adaptation: Adaptation;
+// The weighted stops of each zone, and its weight.
+@group(1) @binding(1) var zones: texture_2d<f32>;
+// The bits of the stops that are added, and of the time. WebGL2 may have no float32 targets.
+@group(1) @binding(2) var state: texture_2d<u32>;
+
+const ZONES = 16u;
+const TAPS = 4u;
+
+// What lies this many stops beyond all that could be corrected counts as no further, so that black and the sun do not decide.
+const MARGIN = 2.0;
+
+// Within about this many stops of its goal, it slows down.
+const EASING = 1.0;
+
+@vertex
+fn vertex(@builtin(vertex_index) index: u32) -> Fullscreen {
+    return fullscreen_vertex(index);
+}
+
+@if(meter) @fragment
+fn fragment(in: Fullscreen) -> @location(0) vec4f {
+    var sum = vec2f(0.0);
+    for (var tap = 0u; tap < TAPS * TAPS; tap++) {
+        let uv = (floor(in.position.xy) + (vec2f(vec2u(tap % TAPS, tap / TAPS)) + 0.5) / f32(TAPS)) / f32(ZONES);
+        let light = picture_at(uv);
+        let stops = log2(max(dot(light.rgb, vec3f(0.2126, 0.7152, 0.0722)) / max(light.a, 1e-4), 1e-12)) - adaptation.grey;
+        let weight = light.a * (1.0 - 1.5 * dot(uv - 0.5, uv - 0.5));
+        sum += vec2f(clamp(stops, -adaptation.most - MARGIN, MARGIN - adaptation.least), 1.0) * weight;
+    }
+    return vec4f(sum, 0.0, 0.0);
+}
+
+@if(adapt) @fragment
+fn fragment(in: Fullscreen) -> @location(0) vec2u {
+    var sum = vec2f(0.0);
+    for (var zone = 0u; zone < ZONES * ZONES; zone++) {
+        sum += textureLoad(zones, vec2u(zone % ZONES, zone / ZONES), 0).xy;
+    }
+    let goal = -sum.x / max(sum.y, 1e-6);
+    let last = bitcast<vec2f>(textureLoad(state, vec2u(0u), 0).xy);
+    let reach = adaptation.speed * abs(camera.seconds - last.y);
+    let gap = goal - last.x;
+    let steady = clamp(abs(gap) - EASING, 0.0, max(reach, 0.0));
+    let left = (abs(gap) - steady) * exp((steady - reach) / EASING);
+    let stops = select(goal - sign(gap) * left, goal, adaptation.speed < 0.0);
+    return bitcast<vec2u>(vec2f(clamp(stops, adaptation.least, adaptation.most), camera.seconds));
+}
+
+@if(apply) @fragment
+fn fragment(in: Fullscreen) -> @location(0) vec4f {
+    let light = picture_at(in.uv);
+    return vec4f(min(light.rgb * exp2(bitcast<f32>(textureLoad(state, vec2u(0u), 0).x)), vec3f(65000.0)), light.a);
+}

@@ -1,0 +1,71 @@
+use engine_render::{Needs, Pass, Result, View};
+use engine_resources::{Gpu, PipelineDesc, TextureDesc, TextureFormat};
+
+use crate::ensure;
+
+/// `ZONES` in `exposure.wesl`.
+const ZONES: u32 = 16;
+
+/// Multiplies the camera's exposure by what the picture needs, as an eye adapts. Each pane adapts by itself, by the scene's
+/// time. Add it to [`Stage::HdrPost`](engine_render::Stage::HdrPost).
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct AutoExposure {
+    /// The least and the most stops that it adds to the camera's own exposure, within 16 of it.
+    pub limits: [f32; 2],
+    /// In stops a second. It slows down over the last stop.
+    pub speed: f32,
+    /// The luminance to which it brings the picture's geometric mean. The middle of the picture counts most.
+    pub grey: f32,
+}
+
+impl Default for AutoExposure {
+    fn default() -> Self {
+        Self { limits: [-6.0, 6.0], speed: 3.0, grey: 0.25 }
+    }
+}
+
+impl Pass for AutoExposure {
+    type State = [PipelineDesc; 3];
+
+    fn create(&self, _gpu: &Gpu) -> Result<Self::State> {
+        Ok(["meter", "adapt", "apply"].map(|step| PipelineDesc::new(embedded!("exposure")).flag(step, true)))
+    }
+
+    fn needs(&self, _: &Self::State) -> Needs {
+        Needs::NOTHING.hdr_color()
+    }
+
+    fn plan<'f>(&'f self, [meter, adapt, apply]: &'f Self::State, view: &mut View<'f>) -> Result<()> {
+        let Self { limits: [least, most], speed, grey } = *self;
+        ensure(
+            -16.0 <= least && least <= most && most <= 16.0,
+            "the exposure's limits must rise, from -16 to at most 16 stops",
+        )?;
+        ensure(speed.is_finite() && speed >= 0.0, "the exposure's speed must be finite and not negative")?;
+        ensure(grey.is_finite() && grey > 0.0, "the exposure's grey must be finite and above 0")?;
+        let state = view.history_from(TextureDesc::d2("exposure", TextureFormat::Rg32Uint, 1, 1))?;
+        let speed = if state.is_new || view.must_settle() { -1.0 } else { speed };
+        let (picture, settings) = (view.color(), view.uniform(&[least, most, grey.log2(), speed])?);
+        let zones =
+            view.transient_from(TextureDesc::d2("exposure zones", TextureFormat::Rgba16Float, ZONES, ZONES));
+        view.render("metering")
+            .read("picture", picture)
+            .read("adaptation", settings.clone())
+            .target(zones)
+            .fullscreen(meter.clone())?;
+        let step = view
+            .render("adaptation")
+            .read("zones", zones)
+            .read("state", state.previous)
+            .read("adaptation", settings);
+        step.target(state.current).fullscreen(adapt.clone())?;
+        let exposed = view.transient_like(picture)?;
+        view.set_color(exposed);
+        view.render("exposure")
+            .read("picture", picture)
+            .read("state", state.current)
+            .target(exposed)
+            .fullscreen(apply.clone())
+    }
+}

@@ -1,0 +1,62 @@
+use engine_render::{Needs, Pass, Quality, Result, View};
+use engine_resources::{Gpu, PipelineDesc, Shader, TextureDesc, TextureFormat};
+use engine_scene::Background;
+
+use crate::ensure;
+
+/// Screen-space reflections of opaque surfaces, in opaque surfaces of any roughness. Where a ray meets nothing on screen,
+/// the lighting's own reflection stays. Add it to [`Stage::Sky`](engine_render::Stage::Sky).
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Reflections {
+    /// The steps of a ray, from 4. With `None`, the preset chooses.
+    pub steps: Option<u8>,
+}
+
+impl Pass for Reflections {
+    type State = [PipelineDesc; 3];
+
+    fn create(&self, _gpu: &Gpu) -> Result<Self::State> {
+        let desc = |shader: Shader| {
+            PipelineDesc::new(shader.with_module("reflection_texels", embedded!("reflection_texels")))
+        };
+        Ok([embedded!("reflection_rays"), embedded!("reflection_blur"), embedded!("reflection_mix")]
+            .map(desc))
+    }
+
+    fn needs(&self, _: &Self::State) -> Needs {
+        Needs::NOTHING.hdr_color().gbuffer()
+    }
+
+    fn plan<'f>(&'f self, [march, blur, mix]: &'f Self::State, view: &mut View<'f>) -> Result<()> {
+        let steps = self.steps.unwrap_or(match view.settings().quality {
+            Some(Quality::Low) => 12,
+            Some(Quality::Medium) => 20,
+            _ => 32,
+        });
+        ensure(steps >= 4, "a reflection's ray must have at least 4 steps")?;
+        let shows_sky = view.scene().background == Background::Sky && view.sky().is_some();
+        let settings = view.uniform(&[steps.into(), f32::from(shows_sky), 0.0, 0.0])?;
+        let (picture, [width, height]) = (view.color(), view.camera().size.map(|length| length.div_ceil(2)));
+        let [noisy, smooth] = [(); 2].map(|()| {
+            view.transient_from(TextureDesc::d2("reflections", TextureFormat::Rgba16Float, width, height))
+        });
+        let step =
+            view.render("reflection rays").read_gbuffer().read("picture", picture).read("march", settings);
+        step.target(noisy).fullscreen(march.clone())?;
+        view.render("reflection blur")
+            .read_gbuffer()
+            .read("rays", noisy)
+            .target(smooth)
+            .fullscreen(blur.clone())?;
+        let (mixed, mix) = (view.transient_like(picture)?, view.with_lighting(mix.clone()));
+        view.set_color(mixed);
+        view.render("reflections")
+            .read_gbuffer()
+            .read_lighting()
+            .read("picture", picture)
+            .read("rays", smooth)
+            .target(mixed)
+            .fullscreen(mix)
+    }
+}
