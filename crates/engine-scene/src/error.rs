@@ -41,6 +41,14 @@ pub enum SceneError {
         "the faces of a cube must be square, of one size and of one kind; the first is {first:?}, and another {other:?}"
     )]
     CubeFaces { first: [u32; 2], other: [u32; 2] },
+    #[error(
+        "the model has a clip named {0:?} already; give the new one another name, as `Retarget::clip` does"
+    )]
+    ClipNameTaken(String),
+    #[error(
+        "the clips move {moved:?}, and the model has none of those, but {known:?}; pair the names with `Retarget::joint`"
+    )]
+    NoJointMatches { moved: Vec<String>, known: Vec<String> },
 }
 
 impl SceneError {

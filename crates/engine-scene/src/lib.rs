@@ -33,7 +33,10 @@ mod triangle_tree;
 mod variant;
 mod view_camera;
 
-pub use animation::{Animator, Clip, Interpolation, MaterialProperty, Playback, Property, Track};
+pub use animation::{
+    AdditiveBase, Animator, Clip, ClipEvent, Interpolation, MaterialProperty, Playback, Property, RootMotion,
+    Subject, Track,
+};
 pub use appearance::{Appearance, Layers};
 pub use blocks::{BlockFamily, BlockFormat};
 pub use bounds::Bounds;

@@ -1,108 +1,71 @@
+//! Blends an animator's playbacks into a pose, and writes that to the scene.
+
 use std::{collections::BTreeMap, ops::Range};
 
 use glam::Vec3;
 
 use super::{
-    Clip, Property, Subject, Track,
-    clip::{Between, slerp, unit},
+    Clip, Playback, Property, Subject, Track,
     pace::{Pace, Step},
+    track::{Between, slerp, unit},
 };
-use crate::{MaterialId, NodeId, Scene, SceneError, error::Result};
-
-/// A clip while it plays.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Playback {
-    /// In seconds.
-    pub time: f32,
-    /// Negative plays backwards.
-    pub speed: f32,
-    /// If not, it holds its last pose.
-    pub looping: bool,
-    /// Clips are averaged by weight. Where the weights sum to less than 1, the rest pose makes up the rest.
-    pub weight: f32,
-    /// If this names any nodes, the clip moves only them and their descendants, and is laid over the other clips.
-    pub mask: Vec<NodeId>,
-    clip: usize,
-    /// Multiplies the weight, and changes by `fade_rate` each second.
-    fade: f32,
-    fade_rate: f32,
-    /// Its time and its faded weight in the last pose.
-    posed: Option<(f32, f32)>,
-}
-
-impl Playback {
-    /// Makes it grow from nothing.
-    pub fn fade_in(&mut self, seconds: f32) -> &mut Self {
-        (self.fade, self.fade_rate) = (0.0, rate(seconds));
-        self
-    }
-
-    /// Makes it shrink to nothing, and then stop.
-    pub fn fade_out(&mut self, seconds: f32) {
-        self.fade_rate = -rate(seconds) * self.fade.max(f32::MIN_POSITIVE);
-    }
-
-    fn is_fading(&self) -> bool {
-        self.fade_rate < 0.0 || (self.fade_rate > 0.0 && self.fade < 1.0)
-    }
-
-    fn faded_weight(&self) -> f32 {
-        (self.weight * self.fade).max(0.0).min(f32::MAX.sqrt())
-    }
-
-    /// Whether its next pose cannot wait: it is new, its weight changes, or it has just come to its end.
-    fn is_urgent(&self, duration: f32) -> bool {
-        let has_ended = !self.looping && (self.time == 0.0 || self.time == duration);
-        self.is_fading()
-            || self.posed.is_none_or(|(time, weight)| {
-                weight != self.faded_weight() || (has_ended && time != self.time)
-            })
-    }
-
-    fn advance(&mut self, seconds: f32, duration: f32) {
-        let time = Some(self.time + self.speed * seconds).filter(|time| time.is_finite()).unwrap_or(0.0);
-        let wraps = self.looping && duration > 0.0 && time != duration;
-        self.time = if wraps { time.rem_euclid(duration) } else { time.clamp(0.0, duration) };
-        self.fade = (self.fade + self.fade_rate * seconds).clamp(0.0, 1.0);
-    }
-}
-
-fn rate(seconds: f32) -> f32 {
-    1.0 / seconds.max(1e-6)
-}
+use crate::{
+    MaterialId, NodeId, Scene, SceneError,
+    error::{Result, ensure},
+};
 
 /// A property that any number of clips may change.
 #[derive(Clone, Debug)]
-struct Target {
-    subject: Subject,
+pub(super) struct Target {
+    pub(super) subject: Subject,
     /// Its place in `rest` and `blended`.
-    numbers: Range<usize>,
+    pub(super) numbers: Range<usize>,
     /// The weight that is blended so far, if any clip changes it in this step.
-    weight: Option<f32>,
+    pub(super) weight: Option<f32>,
 }
 
 /// Plays clips on one spawned model. [`Scene::advance`] moves it on, and writes only the properties that a playing
 /// clip has; whatever a game sets after that is what is drawn.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Animator {
-    clips: Vec<Clip>,
+    pub(super) clips: Vec<Clip>,
     /// For each track of each clip, its target.
-    bindings: Vec<Vec<usize>>,
-    targets: Vec<Target>,
-    rest: Vec<f32>,
-    blended: Vec<f32>,
+    pub(super) bindings: Vec<Vec<usize>>,
+    pub(super) targets: Vec<Target>,
+    pub(super) rest: Vec<f32>,
+    pub(super) blended: Vec<f32>,
     /// Whether `blended` is still to be written.
     has_pose: bool,
     /// As long as the widest target.
-    sample: Vec<f32>,
-    playing: Vec<Playback>,
+    pub(super) sample: Vec<f32>,
+    pub(super) playing: Vec<Playback>,
     pace: Pace,
+    time_scale: f32,
+    /// Set by the first additive layer, so that a game with none does not link their code.
+    pub(super) add_layers: Option<fn(&mut Self, &Scene)>,
+}
+
+impl Default for Animator {
+    fn default() -> Self {
+        Self {
+            clips: Vec::new(),
+            bindings: Vec::new(),
+            targets: Vec::new(),
+            rest: Vec::new(),
+            blended: Vec::new(),
+            has_pose: false,
+            sample: Vec::new(),
+            playing: Vec::new(),
+            pace: Pace::default(),
+            time_scale: 1.0,
+            add_layers: None,
+        }
+    }
 }
 
 impl Animator {
-    /// The nodes' present state becomes the rest pose.
-    pub(crate) fn new(scene: &Scene, clips: Vec<Clip>) -> Result<Self> {
+    /// `rest_of` gives the numbers of the rest pose.
+    pub(crate) fn new(clips: Vec<Clip>, rest_of: impl Fn(Subject) -> Result<Vec<f32>>) -> Result<Self> {
         let mut widths = BTreeMap::new();
         for track in clips.iter().flat_map(|clip| &clip.tracks) {
             for subject in track.subject.with_siblings() {
@@ -112,7 +75,7 @@ impl Animator {
         }
         let (mut targets, mut rest) = (Vec::new(), Vec::new());
         for (subject, width) in widths {
-            let (start, now) = (rest.len(), subject.get(scene)?);
+            let (start, now) = (rest.len(), rest_of(subject)?);
             let numbers = start..start + if width > 0 { width } else { now.len() };
             rest.extend(now);
             rest.resize(numbers.end, 0.0);
@@ -121,17 +84,25 @@ impl Animator {
         let bind = |clip: &Clip| clip.tracks.iter().map(|track| place_of(&targets, track.subject)).collect();
         let bindings = clips.iter().map(bind).collect();
         let sample = vec![0.0; targets.iter().map(|target| target.numbers.len()).max().unwrap_or(0)];
-        Ok(Self {
-            clips,
-            bindings,
-            targets,
-            blended: rest.clone(),
-            has_pose: false,
-            sample,
-            rest,
-            playing: Vec::new(),
-            pace: Pace::default(),
-        })
+        Ok(Self { clips, bindings, targets, blended: rest.clone(), sample, rest, ..Self::default() })
+    }
+
+    /// The same with more clips. What plays goes on, and the rest pose that it knows stays.
+    pub(crate) fn with_clips(
+        &self,
+        more: Vec<Clip>,
+        rest_of: impl Fn(Subject) -> Result<Vec<f32>>,
+    ) -> Result<Self> {
+        let rest_of = |subject| self.rest_of(subject).map_or_else(|| rest_of(subject), |own| Ok(own.into()));
+        let bound = Self::new(Clip::joined(&self.clips, more)?, rest_of)?;
+        let (playing, time_scale, add_layers) = (self.playing.clone(), self.time_scale, self.add_layers);
+        Ok(Self { playing, time_scale, add_layers, ..bound })
+    }
+
+    /// A property's numbers at rest, if any clip changes it.
+    pub(crate) fn rest_of(&self, subject: Subject) -> Option<&[f32]> {
+        let target = self.targets.get(place_of(&self.targets, subject))?;
+        (target.subject == subject).then(|| &self.rest[target.numbers.clone()])
     }
 
     /// What it can play.
@@ -139,79 +110,28 @@ impl Animator {
         &self.clips
     }
 
-    fn find(&self, name: &str) -> Result<usize> {
-        let names = self.clips.iter().map(Clip::name);
-        names.clone().position(|known| known == name).ok_or_else(|| SceneError::unknown("clip", name, names))
+    /// How fast its clips and fades run, on top of the scene's [time scale](Scene::time_scale).
+    pub fn time_scale(&self) -> f32 {
+        self.time_scale
     }
 
-    /// Starts a clip, looping, beside any that play already. If it is one of them, it plays on.
-    pub fn play(&mut self, name: &str) -> Result<&mut Playback> {
-        self.find(name).map(|clip| self.start(clip))
+    /// Slows, hurries or, at 0, freezes this model alone.
+    pub fn set_time_scale(&mut self, scale: f32) -> Result<()> {
+        check_time_scale(scale).map(|()| self.time_scale = scale)
     }
 
-    /// Starts every clip, as a file with one for each object needs. Each loops by itself.
-    pub fn play_all(&mut self) -> &mut [Playback] {
-        (0..self.clips.len()).for_each(|clip| _ = self.start(clip));
-        &mut self.playing
+    /// Whether every clip that is averaged has a speed of 0.
+    fn is_base_still(&self) -> bool {
+        self.playing.iter().all(|playback| playback.speed == 0.0 || !playback.is_base())
     }
 
-    fn start(&mut self, clip: usize) -> &mut Playback {
-        let index =
-            self.playing.iter().position(|playback| playback.clip == clip).unwrap_or(self.playing.len());
-        if index == self.playing.len() {
-            let mask = Vec::new();
-            self.playing.push(Playback {
-                time: 0.0,
-                speed: 1.0,
-                looping: true,
-                weight: 1.0,
-                mask,
-                clip,
-                fade: 1.0,
-                fade_rate: 0.0,
-                posed: None,
-            });
-        }
-        &mut self.playing[index]
-    }
-
-    /// Fades a clip in, and every other that has no mask out. Calling it again for the same clip changes nothing.
-    pub fn cross_fade(&mut self, name: &str, seconds: f32) -> Result<&mut Playback> {
-        let (clip, fade) = (self.find(name)?, self.playback_mut(name).map_or(0.0, |playback| playback.fade));
-        let others = self.playing.iter_mut().filter(|other| other.clip != clip && other.mask.is_empty());
-        others.filter(|other| other.fade_rate >= 0.0).for_each(|other| other.fade_out(seconds));
-        let playback = self.play(name)?;
-        if playback.fade_rate <= 0.0 {
-            (playback.fade, playback.fade_rate) = (fade, rate(seconds) * (1.0 - fade));
-        }
-        Ok(playback)
-    }
-
-    /// A clip's playback, if it is playing.
-    pub fn playback_mut(&mut self, name: &str) -> Option<&mut Playback> {
-        let clip = self.find(name).ok()?;
-        self.playing.iter_mut().find(|playback| playback.clip == clip)
-    }
-
-    /// Stops every clip. The nodes stay as they are.
-    pub fn stop(&mut self) {
-        self.playing.clear();
-    }
-
-    /// Whether any clip is playing.
-    pub fn is_playing(&self) -> bool {
-        !self.playing.is_empty()
-    }
-
-    /// Whether time changes the pose. A clip that is paused, or holds its end, does not.
-    pub(crate) fn is_moving(&self) -> bool {
+    /// Whether another step changes the pose. A clip that is paused, or holds its end, does not.
+    pub(crate) fn is_moving(&self, does_time_pass: bool) -> bool {
+        let (does_time_pass, is_base_still) = (does_time_pass && self.time_scale > 0.0, self.is_base_still());
         self.playing.iter().any(|playback| {
-            let end = if playback.speed > 0.0 { self.clips[playback.clip].duration() } else { 0.0 };
             let is_behind =
                 self.pace.has_skipped() && playback.posed.is_some_and(|(time, _)| time != playback.time);
-            is_behind
-                || playback.is_fading()
-                || (playback.speed != 0.0 && (playback.looping || playback.time != end))
+            is_behind || playback.is_over() || (does_time_pass && playback.is_moving(is_base_still))
         })
     }
 
@@ -225,11 +145,11 @@ impl Animator {
         if self.playing.is_empty() {
             return;
         }
+        let (seconds, is_base_still) = ((step.seconds * self.time_scale).min(f32::MAX), self.is_base_still());
         let mut is_urgent = false;
         for playback in &mut self.playing {
-            let duration = self.clips[playback.clip].duration();
-            playback.advance(step.seconds, duration);
-            is_urgent |= playback.is_urgent(duration);
+            playback.advance(seconds, is_base_still);
+            is_urgent |= playback.is_urgent();
         }
         let moves_joints = || {
             self.targets.iter().filter_map(|target| target.subject.node()).any(|node| scene.is_joint(node))
@@ -250,22 +170,21 @@ impl Animator {
             }
         }
         self.blend(scene, true);
-        self.playing.retain(|playback| playback.fade > 0.0 || playback.fade_rate >= 0.0);
+        if let Some(add_layers) = self.add_layers {
+            add_layers(self, scene);
+        }
+        self.playing.retain(|playback| !playback.is_over());
     }
 
     fn blend(&mut self, scene: &Scene, masked: bool) {
-        for playback in self.playing.iter().filter(|playback| playback.mask.is_empty() != masked) {
+        let is_due = |playback: &&Playback| playback.mask.is_empty() != masked && !playback.is_additive();
+        for playback in self.playing.iter().filter(is_due) {
             let weight = playback.faded_weight();
             let (mut located, mut between) = (None::<&Track>, Between::default());
             for (track, &target) in self.clips[playback.clip].tracks.iter().zip(&self.bindings[playback.clip])
             {
                 let target = &mut self.targets[target];
-                if masked
-                    && !target
-                        .subject
-                        .node()
-                        .is_some_and(|node| scene.ancestors(node).any(|node| playback.mask.contains(&node)))
-                {
+                if masked && !is_in_mask(scene, &playback.mask, target.subject) {
                     continue;
                 }
                 let total = *target.weight.insert(target.weight.unwrap_or(0.0) + weight);
@@ -304,6 +223,16 @@ impl Animator {
             }
         }
     }
+}
+
+pub(crate) fn check_time_scale(scale: f32) -> Result<()> {
+    ensure(scale.is_finite(), SceneError::NotFinite("a time scale"))?;
+    ensure(scale >= 0.0, SceneError::OutOfRange("a time scale cannot be negative; a playback's speed can"))
+}
+
+#[inline]
+pub(super) fn is_in_mask(scene: &Scene, mask: &[NodeId], subject: Subject) -> bool {
+    subject.node().is_some_and(|node| scene.ancestors(node).any(|node| mask.contains(&node)))
 }
 
 fn place_of(targets: &[Target], subject: Subject) -> usize {

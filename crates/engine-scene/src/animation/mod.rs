@@ -1,12 +1,27 @@
-//! Keyframes, and the player that blends them onto nodes and materials.
+//! Keyframes, the player that blends them onto nodes and materials, and what characters need beyond that.
+//!
+//! A step runs only `animator`, `playback`, `pace` and `track`. The other files are linked into games that call them.
 
+mod additive;
 mod animator;
 mod clip;
+mod events;
 mod pace;
+mod playback;
 mod property;
+mod rekey;
+mod root_motion;
+mod sweep;
+mod track;
+mod transport;
 
-pub use animator::{Animator, Playback};
-pub use clip::{Clip, Interpolation, Track};
+pub use additive::AdditiveBase;
+pub use animator::Animator;
+pub(crate) use animator::check_time_scale;
+pub use clip::Clip;
+pub use events::ClipEvent;
 pub(crate) use pace::Step;
-pub(crate) use property::Subject;
-pub use property::{MaterialProperty, Property};
+pub use playback::Playback;
+pub use property::{MaterialProperty, Property, Subject};
+pub use root_motion::RootMotion;
+pub use track::{Interpolation, Track};

@@ -85,11 +85,15 @@ pub enum MaterialProperty {
     UvScale(TextureRole),
 }
 
-/// One property of one thing. Those of the same thing sort together.
+/// What a track changes: one property of one thing. Those of the same thing sort together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Subject {
+#[non_exhaustive]
+pub enum Subject {
+    /// A property of a node.
     Node(NodeId, Property),
+    /// The weight of one of a node's morph targets.
     MorphWeight(NodeId, u16),
+    /// A property of a material.
     Material(MaterialId, MaterialProperty),
 }
 
@@ -285,7 +289,7 @@ impl Subject {
     }
 
     /// Its numbers as they are now. Those that are left out are 0.
-    pub(super) fn get(self, scene: &Scene) -> Result<Vec<f32>> {
+    pub(crate) fn get(self, scene: &Scene) -> Result<Vec<f32>> {
         Ok(match self {
             Self::Node(node, property) => property.get(scene, node)?,
             Self::MorphWeight(node, index) => {

@@ -1,12 +1,49 @@
+use glam::{Quat, Vec3};
+
 use super::{NodeId, Scene};
-use crate::{Animator, Clip, SceneError, animation::Step, error::Result, threads};
+use crate::{
+    Animator, Clip, Property, SceneError, Subject, Transform, animation::Step, error::Result, threads,
+};
 
 impl Scene {
     /// Gives a node clips to play, in place of any that it had. Their nodes' present state is the rest pose.
     pub fn set_clips(&mut self, id: NodeId, clips: Vec<Clip>) -> Result<()> {
         self.node(id)?;
-        self.animators.insert(id, Animator::new(self, clips)?);
+        self.animators.insert(id, Animator::new(clips, |subject| subject.get(self))?);
         Ok(())
+    }
+
+    /// Gives a node more clips, under names that it does not have yet. What plays goes on, and the rest pose stays.
+    pub fn add_clips(&mut self, id: NodeId, clips: Vec<Clip>) -> Result<()> {
+        self.node(id)?;
+        let rest_of = |subject| match subject {
+            Subject::Node(node, Property::Rotation) => Ok(self.unsteered(node)?.rotation.to_array().into()),
+            _ => subject.get(self),
+        };
+        let animator = self.animators.get(&id).unwrap_or(&Animator::default()).with_clips(clips, rest_of)?;
+        self.animators.insert(id, animator);
+        Ok(())
+    }
+
+    /// A node's transform when none of the clips of `root` plays.
+    pub(crate) fn rest_transform(&self, root: NodeId, id: NodeId) -> Result<Transform> {
+        let now = self.unsteered(id)?;
+        let rest = |part| self.animators.get(&root)?.rest_of(Subject::Node(id, part));
+        Ok(Transform {
+            translation: rest(Property::Translation).map_or(now.translation, Vec3::from_slice),
+            rotation: rest(Property::Rotation).map_or(now.rotation, Quat::from_slice),
+            scale: rest(Property::Scale).map_or(now.scale, Vec3::from_slice),
+        })
+    }
+
+    pub(crate) fn is_spawned_root(&self, id: NodeId) -> bool {
+        self.nodes.get(id).is_some_and(|node| node.is_spawned_root)
+    }
+
+    /// The player of a spawned model's clips, by the model's root.
+    pub fn animator(&self, id: NodeId) -> Result<&Animator> {
+        self.node(id)?;
+        self.animators.get(&id).ok_or(SceneError::NoClips)
     }
 
     /// The player of a spawned model's clips, by the model's root.
@@ -17,13 +54,13 @@ impl Scene {
 
     /// Whether time moves any node. A clip that is paused, or holds its end, does not.
     pub fn is_animating(&self) -> bool {
-        self.animators.values().any(Animator::is_moving)
+        self.animators.values().any(|animator| animator.is_moving(self.clock.rate() > 0.0))
     }
 
-    /// Moves time and every playing clip on. A step that is negative or not finite counts as 0.
+    /// Moves time and every playing clip on, at the [time scale](Self::time_scale). A step that is negative or not finite counts as 0.
     #[inline(never)]
     pub fn advance(&mut self, seconds: f32) {
-        let seconds = if seconds.is_finite() { seconds.max(0.0) } else { 0.0 };
+        let seconds = self.clock.advance(seconds);
         self.seconds += f64::from(seconds);
         let mut animators = std::mem::take(&mut self.animators);
         let work = animators.values().map(Animator::workload).sum();

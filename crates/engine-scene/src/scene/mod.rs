@@ -5,6 +5,7 @@ mod attachments;
 mod casting;
 mod changes;
 mod children;
+mod clock;
 mod geometry;
 mod moves;
 mod moving;
@@ -15,6 +16,7 @@ mod origin;
 mod poses;
 mod skins;
 mod spawn;
+mod steering;
 mod sweep;
 mod table;
 mod viewers;
@@ -70,7 +72,7 @@ pub struct Scene {
     pub background: Background,
     /// Lines for the next frame only.
     pub lines: Vec<Line>,
-    /// The time that shaders see. [`advance`](Self::advance) adds to it.
+    /// The time that shaders see. [`advance`](Self::advance) adds to it, at the [time scale](Self::time_scale).
     pub seconds: f64,
 
     id: SceneId,
@@ -98,6 +100,8 @@ pub struct Scene {
     pose_changes: Changes,
     skins: skins::Skins,
     animators: BTreeMap<NodeId, Animator>,
+    steered: SecondaryMap<NodeId, steering::Steered>,
+    clock: clock::Clock,
     /// Counts the calls of [`advance`](Self::advance).
     steps: usize,
     /// What that was when `viewers` were last set.
@@ -142,6 +146,8 @@ impl Default for Scene {
             pose_changes: Changes::default(),
             skins: skins::Skins::default(),
             animators: BTreeMap::new(),
+            steered: SecondaryMap::new(),
+            clock: clock::Clock::default(),
             steps: 0,
             viewed_step: 0,
             viewers: Vec::new(),

@@ -1,0 +1,9 @@
+//! Animation for characters. None of it needs a GPU.
+
+mod additive;
+mod clock;
+mod events;
+mod fades;
+mod keys;
+mod root_motion;
+mod support;
