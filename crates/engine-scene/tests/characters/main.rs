@@ -4,6 +4,7 @@ mod additive;
 mod clock;
 mod events;
 mod fades;
+mod gaits;
 mod keys;
 mod root_motion;
 mod support;
