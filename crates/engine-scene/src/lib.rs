@@ -34,8 +34,8 @@ mod variant;
 mod view_camera;
 
 pub use animation::{
-    AdditiveBase, Animator, Clip, ClipEvent, Gait, Interpolation, MaterialProperty, Playback, Property,
-    RootMotion, Subject, Track,
+    AdditiveBase, Animator, Clip, ClipEvent, Gait, Interpolation, LookAt, MaterialProperty, Playback,
+    Property, Reach, RootMotion, Subject, Track,
 };
 pub use appearance::{Appearance, Layers};
 pub use blocks::{BlockFamily, BlockFormat};

@@ -5,6 +5,7 @@ mod clock;
 mod events;
 mod fades;
 mod gaits;
+mod ik;
 mod keys;
 mod root_motion;
 mod support;
