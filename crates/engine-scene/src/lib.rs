@@ -35,7 +35,7 @@ mod view_camera;
 
 pub use animation::{
     AdditiveBase, Animator, Clip, ClipEvent, Gait, Interpolation, LookAt, MaterialProperty, Playback,
-    Property, Reach, RootMotion, Subject, Track,
+    Property, Reach, RestPose, Retarget, RetargetReport, RootMotion, Subject, Track,
 };
 pub use appearance::{Appearance, Layers};
 pub use blocks::{BlockFamily, BlockFormat};

@@ -42,6 +42,8 @@ pub struct ModelParts {
 pub struct Model {
     parts: Arc<ModelParts>,
     shown: usize,
+    /// In place of those of `parts`, once it has taken some from another model.
+    clips: Option<Arc<[Clip]>>,
 }
 
 impl From<ModelParts> for Model {
@@ -52,7 +54,7 @@ impl From<ModelParts> for Model {
                 .arrangements
                 .push(Arrangement { label: Label::default(), roots: parts.scene.roots().collect() });
         }
-        Self { shown: parts.shown.min(parts.arrangements.len() - 1), parts: Arc::new(parts) }
+        Self { shown: parts.shown.min(parts.arrangements.len() - 1), parts: Arc::new(parts), clips: None }
     }
 }
 
@@ -81,7 +83,7 @@ impl Model {
     /// The same model, showing another arrangement.
     pub fn arranged(&self, index: usize) -> Result<Self> {
         let beyond = SceneError::OutOfRange("the model has no arrangement of that index");
-        self.arrangements().get(index).map(|_| Self { parts: self.parts.clone(), shown: index }).ok_or(beyond)
+        self.arrangements().get(index).map(|_| Self { shown: index, ..self.clone() }).ok_or(beyond)
     }
 
     /// The box around its meshes, at rest.
@@ -93,7 +95,11 @@ impl Model {
 
     /// Its animations.
     pub fn clips(&self) -> &[Clip] {
-        &self.parts.clips
+        self.clips.as_deref().unwrap_or(&self.parts.clips)
+    }
+
+    pub(crate) fn with_clips(&self, more: Vec<Clip>) -> Result<Self> {
+        Ok(Self { clips: Some(Clip::joined(self.clips(), more)?.into()), ..self.clone() })
     }
 
     /// Its material variants.

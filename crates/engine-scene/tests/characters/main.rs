@@ -7,5 +7,7 @@ mod fades;
 mod gaits;
 mod ik;
 mod keys;
+mod retarget;
+mod rigs;
 mod root_motion;
 mod support;

@@ -1,0 +1,197 @@
+//! Makes a clip's tracks for the target. Where a joint depends on one track, the keys are mapped and nothing is lost;
+//! where the target lacks joints between two others, their motion is sampled into the lower one.
+
+use glam::{Mat3, Quat, Vec3};
+
+use super::{
+    RestPose,
+    fit::{Fit, Link},
+    names::is_motion,
+    skeleton::{Global, Skeleton},
+};
+use crate::{Clip, Property, Subject, Track, Transform, error::Result};
+
+/// Rotations whose numbers differ by less than this are taken as one.
+const SAME_ROTATION: f32 = 1e-4;
+
+/// A clip's tracks of one bone's transform.
+#[derive(Clone, Copy, Default)]
+struct Keys<'c> {
+    translation: Option<&'c Track>,
+    rotation: Option<&'c Track>,
+    scale: Option<&'c Track>,
+}
+
+/// A clip, by the bones of its skeleton.
+struct Motion<'c> {
+    skeleton: &'c Skeleton<'c>,
+    keys: Vec<Keys<'c>>,
+}
+
+impl<'c> Motion<'c> {
+    fn new(skeleton: &'c Skeleton, clip: &'c Clip) -> Self {
+        let mut keys = vec![Keys::default(); skeleton.bones.len()];
+        for track in &clip.tracks {
+            let Subject::Node(node, property) = track.subject else { continue };
+            match (skeleton.index_of(node), property) {
+                (Some(bone), Property::Translation) => keys[bone].translation = Some(track),
+                (Some(bone), Property::Rotation) => keys[bone].rotation = Some(track),
+                (Some(bone), Property::Scale) => keys[bone].scale = Some(track),
+                _ => {}
+            }
+        }
+        Self { skeleton, keys }
+    }
+
+    /// The transforms of some bones together, each of which is the parent of the one before.
+    fn through(&self, chain: &[usize], time: f32) -> Global {
+        chain.iter().rev().fold(Global::default(), |above, &bone| {
+            let (keys, rest) = (self.keys[bone], self.skeleton.bones[bone].rest);
+            above.then(Transform {
+                translation: keys.translation.map_or(rest.translation, |track| track.vector_at(time)),
+                rotation: keys.rotation.map_or(rest.rotation, |track| track.rotation_at(time)),
+                scale: keys.scale.map_or(rest.scale, |track| track.vector_at(time)),
+            })
+        })
+    }
+}
+
+impl Fit<'_> {
+    pub(super) fn transfer(&self, clip: &Clip) -> Result<Clip> {
+        let (motion, mut tracks) = (Motion::new(self.source, clip), Vec::new());
+        for link in &self.links {
+            tracks.extend(self.translation(link, &motion)?);
+            tracks.extend(self.rotation(link, &motion)?);
+            tracks.extend(self.scaling(link, &motion)?);
+        }
+        tracks.extend(clip.tracks.iter().filter_map(|track| self.copy(track)));
+        let mut fitted = Clip { duration: clip.duration, ..Clip::new(clip.name.clone(), tracks) };
+        if !clip.markers().is_empty() {
+            fitted.notes_mut().markers = clip.markers().to_vec();
+        }
+        Ok(fitted)
+    }
+
+    /// What is no part of a transform, such as a morph weight, stays as it is.
+    fn copy(&self, track: &Track) -> Option<Track> {
+        let ours = |node| Some(self.target.bones[self.pairs.ours[self.source.index_of(node)?]?].node);
+        let mut copy = Some(track).filter(|track| !is_motion(track.subject))?.clone();
+        copy.subject = match track.subject {
+            Subject::Node(node, property) => Subject::Node(ours(node)?, property),
+            Subject::MorphWeight(node, index) => Subject::MorphWeight(ours(node)?, index),
+            Subject::Material(..) => return None,
+        };
+        Some(copy)
+    }
+
+    fn subject(&self, link: &Link, property: Property) -> Subject {
+        Subject::Node(self.target.bones[link.ours].node, property)
+    }
+
+    /// The source's bones from a link's, and from its parent's, up to what the two have in common. The second list is
+    /// empty unless the skeletons branch differently.
+    fn chains(&self, link: &Link) -> [Vec<usize>; 2] {
+        let above = link.parent.map(|parent| self.links[parent].theirs);
+        let [mut own, mut other] =
+            [Some(link.theirs), above].map(|bone| Vec::from_iter(self.source.ancestors(bone)));
+        while !own.is_empty() && own.last() == other.last() {
+            _ = (own.pop(), other.pop());
+        }
+        [own, other]
+    }
+
+    /// Turns the axes of the source's bone above a link into those of the target's.
+    fn turn_above(&self, link: &Link) -> Quat {
+        link.parent.map_or(self.facing, |parent| self.links[parent].offset.inverse())
+    }
+
+    /// The rotation at rest of the target's link above another, and all that lies above that one's bone.
+    fn rest_above(&self, link: &Link) -> (Quat, Global) {
+        let linked = self.target.global(link.parent.map(|parent| self.links[parent].ours));
+        (linked.rotation, self.target.global(self.target.bones[link.ours].parent))
+    }
+
+    fn rotation(&self, link: &Link, motion: &Motion) -> Result<Option<Track>> {
+        let (subject, [own, other]) = (self.subject(link, Property::Rotation), self.chains(link));
+        let (linked, parent) = self.rest_above(link);
+        let before = parent.rotation.inverse() * linked * self.turn_above(link);
+        let at = |time| {
+            before
+                * motion.through(&other, time).rotation.inverse()
+                * motion.through(&own, time).rotation
+                * link.offset
+        };
+        let sources: Vec<_> =
+            own.iter().chain(&other).filter_map(|&bone| motion.keys[bone].rotation).collect();
+        match (&sources[..], motion.keys[link.theirs].rotation) {
+            ([], _) => {
+                // A bone with no keys still needs one if it must be swung from another rest pose.
+                let (rotation, rest) = (at(0.0), self.target.bones[link.ours].rest.rotation);
+                let is_at_rest = [rest, -rest].iter().any(|&rest| rotation.abs_diff_eq(rest, SAME_ROTATION));
+                (!is_at_rest).then(|| Track::sampled(subject, &[], |_| rotation.to_array())).transpose()
+            }
+            ([_], Some(track)) if !own.is_empty() => {
+                let before = at(0.0) * link.offset.inverse() * track.rotation_at(0.0).inverse();
+                track
+                    .mapped(subject, |key| (before * Quat::from_array(key) * link.offset).to_array())
+                    .map(Some)
+            }
+            _ => Track::sampled(subject, &sources, |time| at(time).to_array()).map(Some),
+        }
+    }
+
+    /// A bone moves from its own rest by what the source's does from that one's, so the model keeps its proportions.
+    fn translation(&self, link: &Link, motion: &Motion) -> Result<Option<Track>> {
+        let (subject, [mut chain, other]) = (self.subject(link, Property::Translation), self.chains(link));
+        let (ours, theirs) = (&self.target.bones[link.ours], &self.source.bones[link.theirs]);
+        // Bones that the target lacks may carry the body, but must not stretch a limb.
+        if !other.is_empty() || (link.parent.is_some() && !link.is_carrier) {
+            chain = vec![link.theirs];
+        }
+        let top = self.source.global(chain.last().and_then(|&bone| self.source.bones[bone].parent));
+        let (linked, parent) = self.rest_above(link);
+        let their_linked = self.source.global(link.parent.map(|parent| self.links[parent].theirs));
+        let turn = linked * self.turn_above(link) * their_linked.rotation.inverse();
+        let to_own = parent.matrix.inverse();
+        if !to_own.is_finite() {
+            return Ok(None);
+        }
+        // A rest pose that means nothing gives no place to measure from, but the ground does.
+        let (from, to) = if self.rest_pose == RestPose::Ignored && link.is_carrier {
+            let ground = self.target.global(link.parent.map(|parent| self.links[parent].ours));
+            (their_linked.place(), to_own.transform_point3(ground.place()))
+        } else {
+            (theirs.global.place(), ours.rest.translation)
+        };
+        let fitted = |place: Vec3| {
+            let shift = turn * (top.matrix.transform_point3(place) - from) * self.scale;
+            (to + to_own.transform_vector3(shift)).to_array()
+        };
+
+        let (own, between) = (motion.keys[link.theirs].translation, &chain[1..]);
+        let keys = between.iter().map(|&bone| motion.keys[bone]);
+        let mut sources: Vec<_> =
+            keys.flat_map(|keys| [keys.translation, keys.rotation, keys.scale]).flatten().collect();
+        if sources.is_empty() {
+            let above = motion.through(between, 0.0).matrix;
+            return own
+                .map(|track| track.mapped(subject, |key| fitted(above.transform_point3(key.into()))))
+                .transpose();
+        }
+        sources.extend(own);
+        Track::sampled(subject, &sources, |time| fitted(motion.through(&chain, time).place())).map(Some)
+    }
+
+    /// A bone grows by the factor that the source's does, along the same directions.
+    fn scaling(&self, link: &Link, motion: &Motion) -> Result<Option<Track>> {
+        let (ours, theirs) =
+            (self.target.bones[link.ours].rest.scale, self.source.bones[link.theirs].rest.scale);
+        let Some(track) = motion.keys[link.theirs].scale.filter(|_| theirs.recip().is_finite()) else {
+            return Ok(None);
+        };
+        let axes = Mat3::from_quat(link.offset.inverse());
+        let shares = Mat3::from_cols_array(&axes.to_cols_array().map(|cos| cos * cos));
+        let fitted = |key: [f32; 3]| (ours * (shares * (Vec3::from(key) / theirs))).to_array();
+        track.mapped(self.subject(link, Property::Scale), fitted).map(Some)
+    }
+}
