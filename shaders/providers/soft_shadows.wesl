@@ -9,6 +9,9 @@ import package::provided_shadows::{shadow_maps, shadows, tap};
 // As a share of a map's side.
 const WIDEST_PENUMBRA = 0.06;
 
+// The search looks beyond the cone towards the light, or its few taps would miss a blocker at the rim.
+const SEARCH_SLOPE = 0.4;
+
 struct Receiver {
     // In texels: where it is, and the corners of its tile.
     center: vec2f,
@@ -35,14 +38,14 @@ fn spiral(index: f32, turn: f32) -> vec2f {
 fn soft_share(receiver: Receiver, spread: f32, widest: f32, noise: f32) -> vec2f {
     var offset = vec2f(0.0);
     var index = 0.0;
-    while tap_above(receiver, offset, length(offset) / spread) > 0.5 {
+    while tap_above(receiver, offset, SEARCH_SLOPE * length(offset) / spread) > 0.5 {
         if index == SOFT_TAPS {
             return vec2f(1.0, 0.0);
         }
         offset = spiral(index, noise) * pow(widest, (index + 1.0) / SOFT_TAPS);
         index += 1.0;
     }
-    var radii = vec2f(max(length(offset), 1.0), widest);
+    var radii = vec2f(max(SEARCH_SLOPE * length(offset), 1.0), widest);
     for (var halving = 0; halving < 6; halving++) {
         let middle = sqrt(radii.x * radii.y);
         radii = select(vec2f(middle, radii.y), vec2f(radii.x, middle), tap_above(receiver, offset, middle / spread) > 0.5);

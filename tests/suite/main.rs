@@ -12,6 +12,7 @@ mod no_gpu;
 mod oracles;
 mod programs;
 mod released;
+mod rooms;
 mod support;
 #[cfg(target_os = "linux")]
 mod windows;

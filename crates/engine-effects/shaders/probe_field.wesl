@@ -53,7 +53,7 @@ const FADE_WIDTH = 1.5;
 const PLANE_SOFTNESS = 0.15;
 const NORMAL_BIAS = 0.06;
 const VIEW_BIAS = 0.08;
-const RETREAT = 0.7;
+const RETREAT = 0.35;
 
 // The eight probes of a cell, with their weights.
 struct ProbeCell {
@@ -131,10 +131,11 @@ fn probes_around(relative: vec3f, normal: vec3f, viewer: vec3f, clear: f32, pres
         let is_first = attempt == 2u * level;
         wanted = select(wanted, (1.0 - found) * grid_share(grid, place), is_first);
         if wanted > 0.005 {
-            let retreat = min(VIEW_BIAS + RETREAT * f32(attempt - 2u * level), 0.9 * clear / grid.spacing);
+            let tries = f32(attempt - 2u * level);
+            let retreat = min(VIEW_BIAS + RETREAT * tries * tries, 0.9 * clear / grid.spacing);
             var cell = probe_cell(grid, place + normal * NORMAL_BIAS + viewer * retreat, normal);
             let total = dot(cell.near_weights + cell.far_weights, vec4f(1.0));
-            let share = wanted / max(total, 0.005);
+            let share = wanted / max(total, 0.015);
             cell.near_weights *= share;
             cell.far_weights *= share;
             if found == 0.0 {

@@ -2,12 +2,12 @@
 // themselves, so they are smooth, and a short mean lets them converge sooner.
 
 import engine::ambient::sky_light;
-import engine::brdf::PI;
+import engine::brdf::{DIELECTRIC_F0, PI, ggx_distribution, schlick_weight, smith_visibility};
 import engine::camera::camera;
 import engine::noise::pixel_noise;
 import package::probe_batch::{BINS, Job, Tile, field_tile, from_square, site_of};
 import package::provided_probe_field::{DIFFUSE_COLUMN, OFFSET_TEXEL, blended_texel, light_of_texel, probe_field, probes_around};
-import package::rays::{face_of, paint_of, trace};
+import package::rays::{Paint, face_of, paint_of, trace};
 
 struct Lamp {
     // Its relative position, and 1 / range^2. For a sun, the direction towards it, and -1.
@@ -31,6 +31,9 @@ const SHADOW_RAYS = 3u;
 
 // A sun in the environment would be met by too few rays, unless it were blurred.
 const SKY_ROUGHNESS = 0.25;
+
+// Likewise a highlight.
+const LEAST_ROUGHNESS = 0.4;
 
 // A half float holds a few of these.
 const BRIGHTEST = 1e4;
@@ -65,7 +68,22 @@ fn illuminance(lamp: Lamp, point: vec3f, normal: vec3f, nearest: f32) -> vec3f {
     return lamp.power.rgb * select(0.0, fade * fade * lifted * nearness * nearness * nearness, height > 0.0);
 }
 
-fn direct_light(point: vec3f, normal: vec3f, nearest: f32, random: f32) -> vec3f {
+// What a dielectric's lobe reflects over all angles.
+fn gloss_of(paint: Paint) -> f32 {
+    return mix(0.085, 0.03, paint.roughness) * paint.specular * (1.0 - paint.metallic);
+}
+
+fn brdf(paint: Paint, normal: vec3f, viewer: vec3f, light: vec3f) -> vec3f {
+    let halfway = normalize(viewer + light + normal * 1e-6);
+    let alpha = pow(max(paint.roughness, LEAST_ROUGHNESS), 2.0);
+    let lobe = ggx_distribution(saturate(dot(normal, halfway)), alpha) * smith_visibility(saturate(dot(normal, light)), saturate(dot(normal, viewer)), alpha);
+    let grazing = schlick_weight(dot(viewer, halfway));
+    let dielectric = paint.color * ((1.0 - gloss_of(paint)) / PI) + mix(DIELECTRIC_F0, 1.0, grazing) * paint.specular * lobe;
+    // A rough metal's lobe loses light, which it scatters instead.
+    return mix(dielectric, mix(paint.color, vec3f(1.0), grazing) * lobe + paint.color * paint.color * (0.6 * alpha / PI), paint.metallic);
+}
+
+fn direct_light(paint: Paint, point: vec3f, normal: vec3f, viewer: vec3f, nearest: f32, random: f32) -> vec3f {
     var sum = vec3f(0.0);
     for (var group = 0u; group < min(SHADOW_RAYS, lamps.count); group++) {
         // Reservoir sampling, by the root of the light, since the brightest may well be behind a wall.
@@ -89,13 +107,16 @@ fn direct_light(point: vec3f, normal: vec3f, nearest: f32, random: f32) -> vec3f
             }
         }
         let lamp = lamps.list[chosen];
+        let is_sun = lamp.place.w < 0.0;
+        let towards = select(lamp.place.xyz - point, lamp.place.xyz, is_sun);
         if total > 0.0 && lamp.casts_shadow != 0u {
-            let is_sun = lamp.place.w < 0.0;
-            total *= f32(trace(point, select(lamp.place.xyz - point, lamp.place.xyz, is_sun), select(0.995, 1e20, is_sun), true).object == 0u);
+            total *= f32(trace(point, towards, select(0.995, 1e20, is_sun), true).object == 0u);
         }
-        sum += light * total;
+        if total > 0.0 {
+            sum += light * total * brdf(paint, normal, viewer, normalize(towards));
+        }
     }
-    return sum / PI;
+    return sum;
 }
 
 fn stored(light: vec3f) -> vec3f {
@@ -116,9 +137,10 @@ fn fragment(in: Tile) -> Sums {
     }
     let paint = paint_of(hit);
     let point = in.place.xyz + direction * hit.distance + face.normal * (0.002 * in.place.w + 1e-5 * hit.distance);
-    let direct = direct_light(point, face.normal, 0.3 * in.place.w, fract(pixel_noise(pixel) + in.draw.x * 7.0));
+    let direct = direct_light(paint, point, face.normal, -direction, 0.3 * in.place.w, fract(pixel_noise(pixel) + in.draw.x * 7.0));
     let blend = probes_around(point, face.normal, -direction, hit.distance, 1.0);
     let indirect = light_of_texel(blended_texel(blend, DIFFUSE_COLUMN, face.normal), face.normal, 1.0);
-    let first = stored(paint.emitted * camera.exposure + paint.albedo * direct);
-    return Sums(vec4f(first * in.draw.z, 0.0), vec4f(stored(paint.albedo * indirect) * in.draw.w, 0.0));
+    let first = stored(paint.emitted * camera.exposure + direct);
+    let albedo = mix(paint.color, vec3f(1.0), gloss_of(paint));
+    return Sums(vec4f(first * in.draw.z, 0.0), vec4f(stored(albedo * indirect) * in.draw.w, 0.0));
 }

@@ -166,9 +166,12 @@ fn face_of(hit: Hit, direction: vec3f) -> Face {
 }
 
 struct Paint {
-    albedo: vec3f,
+    color: vec3f,
+    metallic: f32,
     // Not exposed.
     emitted: vec3f,
+    roughness: f32,
+    specular: f32,
 }
 
 fn paint_of(hit: Hit) -> Paint {
@@ -177,10 +180,10 @@ fn paint_of(hit: Hit) -> Paint {
     let uv = uv_of(corners, hit.shares);
     let base = floats_at(hit.object + 4u);
     let color = base.rgb * thumbnail(header.z & 0xffffu, uv).rgb * vec3f(corners >> vec3u(24u)) / 255.0;
-    let emitted = floats_at(hit.object + 5u).rgb * thumbnail(header.z >> 16u, uv).rgb;
+    let glow = floats_at(hit.object + 5u);
+    let emitted = glow.rgb * thumbnail(header.z >> 16u, uv).rgb;
     if (header.y & IS_UNLIT) != 0u {
-        return Paint(vec3f(0.0), emitted + color);
+        return Paint(vec3f(0.0), 0.0, emitted + color, 1.0, 0.0);
     }
-    // What is glossy is taken to scatter as much, evenly.
-    return Paint(mix(saturate(color), vec3f(1.0), base.a), emitted);
+    return Paint(saturate(color), base.w, emitted, glow.w, f32(header.y >> 24u) / 255.0);
 }

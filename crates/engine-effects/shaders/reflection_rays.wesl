@@ -1,5 +1,6 @@
 // Marches one ray from the top left of each four pixels. Colour is what it met, times alpha, which is how sure it is.
 
+import engine::ambient::sky_light;
 import engine::brdf::PI;
 import engine::camera::{camera, relative_position, relative_towards_viewer, view_position};
 import engine::fullscreen::{Fullscreen, fullscreen_vertex};
@@ -7,7 +8,7 @@ import engine::gbuffer::{gbuffer_depth_at, gbuffer_normal_at, gbuffer_surface_at
 import engine::picture::picture_at;
 import package::reflection_texels::is_glossy;
 
-// The steps of a ray, and 1 if what nothing covers is the sky.
+// The steps of a ray are in x.
 @group(1) @binding(0) var<uniform> march: vec4f;
 
 const BISECTIONS = 5;
@@ -50,8 +51,7 @@ fn is_behind(place: vec3f) -> bool {
     return gbuffer_depth_at(pixel_of(place)) > place.z;
 }
 
-fn met(place: vec3f, roughness: f32) -> vec4f {
-    let light = picture_at((vec2f(pixel_of(place)) + 0.5) / camera.size).rgb;
+fn met(light: vec3f, place: vec3f, roughness: f32) -> vec4f {
     let inside = saturate(min(place.xy, 1.0 - place.xy) / EDGE);
     let limit = BRIGHTEST / max(roughness * 4.0, 0.05);
     return vec4f(light * (limit / max(limit, max(light.r, max(light.g, light.b)))), 1.0) * inside.x * inside.y;
@@ -87,13 +87,16 @@ fn fragment(in: Fullscreen) -> @location(0) vec4f {
 
     var before = 0.0;
     var was_behind = false;
-    var was_ever_behind = false;
+    // The last place where it was in sight, and whether the sky was behind it there.
+    var seen = start;
+    var was_before_sky = false;
     let offset = fract(cell * 0.618034 + 5.0 * camera.phase);
     for (var count = 1.0; count <= march.x; count += 1.0) {
         // Steps lengthen, since what touches a surface matters most.
         let even = min((count + offset - 0.5) / (march.x - 0.5), 1.0);
         let now = even * (0.3 + 0.7 * even);
-        let has_passed = is_behind(start + way * now);
+        let depth_there = gbuffer_depth_at(pixel_of(start + way * now));
+        let has_passed = depth_there > start.z + way.z * now;
         if has_passed && !was_behind {
             var span = vec2f(before, now);
             for (var halving = 0; halving < BISECTIONS; halving++) {
@@ -104,14 +107,15 @@ fn fragment(in: Fullscreen) -> @location(0) vec4f {
             let wall = -view_position(place.xy, gbuffer_depth_at(pixel_of(place))).z;
             let gap = -view_position(place.xy, start.z + way.z * span.x).z - wall;
             if gap < THICKNESS * abs(wall) && dot(gbuffer_normal_at(pixel_of(place)), direction) < 0.0 {
-                return met(place, surface.roughness);
+                return met(picture_at((vec2f(pixel_of(place)) + 0.5) / camera.size).rgb, place, surface.roughness);
             }
         }
         before = now;
         was_behind = has_passed;
-        was_ever_behind = was_ever_behind || has_passed;
+        seen = select(start + way * now, seen, has_passed);
+        was_before_sky = select(depth_there == 0.0, was_before_sky, has_passed);
     }
-    let end = start + way;
-    let sees_sky = march.y > 0.0 && share == 1.0 && !was_ever_behind && gbuffer_depth_at(pixel_of(end)) == 0.0;
-    return select(vec4f(0.0), met(end, surface.roughness), sees_sky);
+    // It has gone out by a window, or all the way.
+    let has_escaped = was_before_sky && (was_behind || share == 1.0);
+    return select(vec4f(0.0), met(sky_light(direction, surface.roughness / 2.0), seen, surface.roughness), has_escaped);
 }

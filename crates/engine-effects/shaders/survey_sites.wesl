@@ -30,9 +30,10 @@ fn fragment(in: Tile) -> @location(0) vec4f {
     var earlier = NO_PLANE;
     var earliest = NO_PLANE;
     var backs = 0u;
+    var best_score = 0.0;
     for (var choice = 0u; choice <= own; choice++) {
         var best = NO_PLANE;
-        var best_score = 0.0;
+        best_score = 0.0;
         backs = 0u;
         for (var index = 0u; index < SURVEY_RAYS; index++) {
             let ray = moved_ray(in.ids.y, survey_texel(index));
@@ -53,5 +54,7 @@ fn fragment(in: Tile) -> @location(0) vec4f {
             break;
         }
     }
-    return select(last, vec4f(0.0), backs > MOST_BACKS);
+    // Where a plane also cuts off what the probe sees, it would leave a seam, so it is made softer.
+    let sharpness = clamp(best_score / 20.0, 0.25, 1.0);
+    return select(last * sharpness, vec4f(0.0), backs > MOST_BACKS);
 }

@@ -1,6 +1,5 @@
 use engine_render::{Needs, Pass, Quality, Result, View};
 use engine_resources::{Gpu, PipelineDesc, Shader, TextureDesc, TextureFormat};
-use engine_scene::Background;
 
 use crate::ensure;
 
@@ -35,15 +34,16 @@ impl Pass for Reflections {
             _ => 32,
         });
         ensure(steps >= 4, "a reflection's ray must have at least 4 steps")?;
-        let shows_sky = view.scene().background == Background::Sky && view.sky().is_some();
-        let settings = view.uniform(&[steps.into(), f32::from(shows_sky), 0.0, 0.0])?;
+
+        let settings = view.uniform(&[f32::from(steps); 4])?;
         let (picture, [width, height]) = (view.color(), view.camera().size.map(|length| length.div_ceil(2)));
         let [noisy, smooth] = [(); 2].map(|()| {
             view.transient_from(TextureDesc::d2("reflections", TextureFormat::Rgba16Float, width, height))
         });
+        let march = view.with_terms(march.clone(), |_| false);
         let step =
             view.render("reflection rays").read_gbuffer().read("picture", picture).read("march", settings);
-        step.target(noisy).fullscreen(march.clone())?;
+        step.target(noisy).fullscreen(march)?;
         view.render("reflection blur")
             .read_gbuffer()
             .read("rays", noisy)

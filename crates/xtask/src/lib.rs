@@ -10,7 +10,7 @@ pub use target::Target;
 pub const RELEASE: &str = "aaa0787";
 
 /// What `cargo xtask test-web` builds for a browser.
-pub const BROWSER_PROGRAMS: [&str; 13] = [
+pub const BROWSER_PROGRAMS: [&str; 14] = [
     "viewer",
     "guest",
     "configurator",
@@ -21,6 +21,7 @@ pub const BROWSER_PROGRAMS: [&str; 13] = [
     "outline",
     "particles",
     "post_effect",
+    "room",
     "unchecked",
     "water",
     "wireframe",

@@ -20,7 +20,7 @@ pub(super) const SIZE: [u32; 2] = [480, 270];
 
 /// The last is skinned.
 const SCENES: [&str; 4] = ["showcase", "cubemap", "gbuffer", "assets/robot.gltf"];
-const EXAMPLES: [&str; 9] = [
+const EXAMPLES: [&str; 10] = [
     "hello",
     "post_effect",
     "wireframe",
@@ -29,6 +29,7 @@ const EXAMPLES: [&str; 9] = [
     "gbuffer_channel",
     "water",
     "decals",
+    "room",
     "particles",
 ];
 const PARTICLES: &str = "100000";
@@ -48,7 +49,7 @@ pub(super) fn native_viewer(args: &[&str]) -> RgbaImage {
 fn draws_what_the_desktop_draws(offer: Offer, query: &str, core_features: serde_json::Value) {
     static NATIVE_SCENES: LazyLock<[RgbaImage; 4]> =
         LazyLock::new(|| SCENES.map(|scene| native_viewer(&["--time=0.3", scene])));
-    static NATIVE_EXAMPLES: LazyLock<[RgbaImage; 9]> =
+    static NATIVE_EXAMPLES: LazyLock<[RgbaImage; 10]> =
         LazyLock::new(|| EXAMPLES.map(|name| native(&format!("examples/{name}"), &[])));
     let check = |browser: &mut Chromium, name| {
         browser.assert_no_errors(name);

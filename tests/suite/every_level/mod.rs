@@ -12,6 +12,7 @@ mod fast_path;
 mod foliage;
 mod games;
 mod hidden;
+mod indirect;
 mod layers;
 mod lighting;
 mod lowering;

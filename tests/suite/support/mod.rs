@@ -9,12 +9,13 @@ pub(crate) mod ktx;
 pub(crate) mod panels;
 mod picture;
 pub(crate) mod rigs;
+pub(crate) mod room;
 mod studio;
 pub(crate) mod variants;
 
 pub(crate) use device::{Watched, core_gpu, engine, gpu, gpu_with, logged_warnings};
 pub(crate) use drawing::{FULLSCREEN_VERTEX, draw, read};
 pub(crate) use picture::{assert_near, assert_pictures_within, assert_same_picture, linear_to_srgb};
-pub(crate) use studio::{PATHS, Studio, chalk, frames_until_done};
+pub(crate) use studio::{Hdr, PATHS, Studio, chalk, frames_until_done};
 
 pub(crate) type Result<T = (), E = anyhow::Error> = std::result::Result<T, E>;

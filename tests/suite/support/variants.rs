@@ -113,7 +113,7 @@ fn choices(file: engine_shaders::File) -> Vec<Choice> {
                 vec!["transmission", "dispersion"],
             ]],
         ],
-        DEFERRED_LIGHTING => vec![any_of(&LIGHTING), any_of(&["narrow_pcf"])],
+        DEFERRED_LIGHTING => vec![any_of(&LIGHTING), any_of(&["narrow_pcf", "sized_lights"])],
         TONE_MAP => {
             vec![
                 display,
@@ -188,6 +188,7 @@ pub(crate) fn with_providers(shader: Shader) -> Shader {
     let glossy = "fn reflection(relative: vec3f, towards: vec3f, roughness: f32, pixel: vec2f) -> vec3f { return towards; }";
     shader
         .with_module("provided_shadows", engine_shaders::SHADOW_MAPS.into())
+        .with_module("provided_soft_shadows", engine_shaders::SOFT_SHADOWS.into())
         .with_module("provided_occlusion", engine_shaders::OCCLUSION_MAP.into())
         .with_module("provided_fog", engine_shaders::HEIGHT_FOG.into())
         .with_module("provided_indirect_light", Shader::new("indirect", indirect))

@@ -48,7 +48,7 @@ impl Engine {
             Some(self.pixel_ratio());
         input.screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, points));
         input.max_texture_side = Some(self.gpu().profile().max_texture_size() as usize);
-        input.time.get_or_insert(self.scene().seconds);
+        input.time.get_or_insert(self.scene().unscaled_seconds());
 
         let mut output = context.run_ui(input, |ui| {
             build(ui, self);

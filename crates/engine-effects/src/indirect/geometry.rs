@@ -4,9 +4,9 @@
 //!
 //! ```text
 //! 0-2  the rows of the matrix from the origin's space to the part's
-//! 3    the part's address, flags, the thumbnails of colour and emission, and the alpha at which it is cut out
-//! 4    its colour, and the share that its gloss reflects
-//! 5    what it emits
+//! 3    the part's address, flags with a byte of specular, the thumbnails of colour and emission, and the alpha at which it is cut out
+//! 4    its colour, and its metalness
+//! 5    what it emits, and its roughness
 //! ```
 
 use std::sync::Arc;
@@ -271,12 +271,15 @@ impl Geometry {
             (IS_CUT_OUT, cutoff.is_some()),
             (IS_UNLIT, material.unlit),
         ];
-        let flags = flags.iter().map(|&(flag, is_set)| flag * u32::from(is_set)).sum();
+        let flags = flags.iter().map(|&(flag, is_set)| flag * u32::from(is_set)).sum::<u32>()
+            | u32::from((material.specular * 255.0) as u8) << 24;
         let [color_thumbnail, emission_thumbnail] =
             textures_of(view, object).map(|texture| self.thumbnails.number(texture));
         let color = material.base_color * appearance.tint;
-        // What a dielectric's lobe reflects over all angles, from a mirror to the roughest.
-        let gloss = (0.085 - 0.055 * material.roughness) * material.specular * (1.0 - material.metallic);
+        // A texture's roughness and metalness are unknown here.
+        let is_plain = !material.textures.contains_key(&TextureRole::MetallicRoughness);
+        let (metallic, roughness) =
+            if is_plain { (material.metallic, material.roughness) } else { (0.0, 0.7) };
         let is_dark = emission_thumbnail == 0 && material.textures.contains_key(&TextureRole::Emissive);
         let emitted = if is_dark {
             Vec3::ZERO
@@ -290,7 +293,7 @@ impl Geometry {
             color_thumbnail | emission_thumbnail << 16,
             (cutoff.unwrap_or(0.0) / color.w.max(1e-6)).to_bits(),
         ];
-        Look([header, bits(color.with_w(gloss)), bits(emitted.extend(0.0))])
+        Look([header, bits(color.with_w(metallic)), bits(emitted.extend(roughness))])
     }
 
     /// What `rays.wesl` reads.

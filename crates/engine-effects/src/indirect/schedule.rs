@@ -4,7 +4,7 @@
 const SETTLED: f32 = 32.0;
 
 /// The later bounces are a mean of about this many times fewer updates than the first.
-const HASTE: f32 = 7.0;
+const HASTE: f32 = 5.0;
 
 /// The greater this is, the shorter a mean is while the light keeps changing: it lags less, and is noisier.
 const WARINESS: f32 = 0.3;

@@ -1,0 +1,184 @@
+//! Indirect light that stays out, that follows a game, and that rests. These take long, so one device runs them.
+
+use engine_core::{
+    effects::{AutoExposure, IndirectLight, Reflections},
+    prelude::*,
+    scene::{Bounds, CustomMaterial},
+};
+
+use crate::support::{
+    Hdr, Result, Studio, assert_near, chalk, frames_until_done,
+    room::{Wall, path_traced},
+};
+
+fn brightest(picture: &Hdr) -> f32 {
+    picture.pixels.iter().map(|pixel| pixel.truncate().max_element()).fold(0.0, f32::max)
+}
+
+fn mean(picture: &Hdr) -> f32 {
+    picture.pixels.iter().map(|pixel| pixel.y).sum::<f32>() / picture.pixels.len() as f32
+}
+
+#[test]
+fn no_light_leaks_into_a_sealed_room_however_it_is_turned() -> Result {
+    let mut studio = Studio::with_indirect_light()?;
+    studio.scene().ambient = Vec3::ONE;
+    studio.add(Mesh::plane(7.0), chalk(), Vec3::NEG_Y * 1.9)?;
+    studio.add(Mesh::sphere(0.2, 16, 8), Material::metal(Vec3::ONE, 0.6), Vec3::ZERO)?;
+    for turn in
+        [Quat::IDENTITY, Quat::from_rotation_y(0.5), Quat::from_rotation_y(0.8) * Quat::from_rotation_x(0.3)]
+    {
+        let walls = studio.add_room(&[Wall::WHITE; 6], turn)?;
+        for eye in [vec3(0.5, 0.4, 0.6), vec3(-0.5, -0.4, -0.6)] {
+            studio.look(Camera::perspective(2.0, 0.02), eye, Vec3::ZERO)?;
+            let leak = brightest(&studio.render_settled(96)?);
+            assert!(leak < 0.01, "{leak} of the light outside shows, at {turn} from {eye}");
+        }
+        walls.into_iter().try_for_each(|wall| studio.scene().remove(wall))?;
+    }
+    Ok(())
+}
+
+#[test]
+fn no_light_leaks_out_of_one() -> Result {
+    let mut studio = Studio::with_indirect_light()?;
+    studio.add_room(&[Wall::WHITE; 6], Quat::from_rotation_y(0.5))?;
+    studio.add(Mesh::plane(6.0), chalk(), Vec3::NEG_Y * 0.99)?;
+    studio.add(Mesh::sphere(0.5, 16, 8), Material::unlit(Vec3::ONE), Vec3::ZERO)?;
+    studio.look(Camera::perspective(1.0, 0.1), vec3(2.5, 2.0, 3.0), Vec3::ZERO)?;
+    let leak = brightest(&studio.render_settled(96)?);
+    assert!(leak < 0.01, "{leak} of the light inside shows");
+    Ok(())
+}
+
+/// The back wall in each of some frames, against its final light.
+fn assert_follows_within_a_second(studio: &mut Studio, what: &str) -> Result<f32> {
+    let frames = (0..90).map(|_| Ok(mean(&studio.render(16)?))).collect::<Result<Vec<_>>>()?;
+    let last = mean(&studio.render_settled(16)?);
+    for (frame, pair) in frames.windows(2).enumerate().skip(59) {
+        assert!(
+            (pair[0] / last - 1.0).abs() < 0.1,
+            "{what}: {} in frame {frame}, and at last {last}",
+            pair[0]
+        );
+        assert!((pair[1] - pair[0]).abs() < 0.01 * last, "{what}: it flickers by {pair:?} in frame {frame}");
+    }
+    Ok(last)
+}
+
+#[test]
+fn light_follows_a_door_and_a_lamp_and_then_rests() -> Result {
+    let (mut studio, mut walls) = (Studio::with_indirect_light()?, [Wall::WHITE; 6]);
+    studio.engine.find_pass_mut::<IndirectLight>()?.volume =
+        Some(Bounds { min: Vec3::splat(-1.1), max: Vec3::splat(1.1) });
+    let door = studio.add_room(&walls, Quat::IDENTITY)?[0];
+    studio.scene().ambient = Vec3::ONE;
+    studio.look(Camera::perspective(0.2, 0.02), Vec3::Z * 0.9, Vec3::ZERO)?;
+    assert!(brightest(&studio.render_settled(16)?) < 0.002);
+
+    // Slid away, it leaves the sky in its place.
+    studio.scene().set_translation(door, vec3(1.02, 2.1, 0.0))?;
+    walls[0] = Wall { albedo: Vec3::ZERO, glow: Vec3::ONE };
+    let open = assert_follows_within_a_second(&mut studio, "the door")?;
+    assert_near(
+        Vec3::splat(open),
+        path_traced(&walls, Vec3::NEG_Z, Vec3::Z) * Wall::WHITE.albedo,
+        0.08,
+        "the open door",
+    );
+
+    // It is behind the camera, and points away.
+    let lamp = Node::light(Light::spot(8.0, 0.6, 0.7).casts_shadow(true));
+    let lamp = studio.scene().add(lamp.at(Transform::IDENTITY.looking_along(Vec3::Z)))?;
+    assert!(assert_follows_within_a_second(&mut studio, "the lamp")? > 1.5 * open);
+    studio.scene().set_visible(lamp, false)?;
+    assert_near(
+        Vec3::splat(assert_follows_within_a_second(&mut studio, "no lamp")?),
+        Vec3::splat(open),
+        0.03,
+        "the lamp is off",
+    );
+
+    let resting = studio.render(16)?.frame.work;
+    assert!(studio.engine.renderer().is_settled());
+    studio.engine.renderer_mut().passes_mut().switch::<IndirectLight>(false);
+    studio.render(16)?;
+    let without = studio.render(16)?.frame.work;
+    assert_eq!((resting.passes, resting.draws), (without.passes, without.draws));
+    Ok(())
+}
+
+#[test]
+fn probes_follow_the_camera_along_a_hall_far_from_the_centre() -> Result {
+    const START: Vec3 = Vec3::new(3000.0, 0.0, 0.0);
+    let mut studio = Studio::with_indirect_light()?;
+    // Where every wall glows alike, light is the same everywhere: a half, and half of that, and so on.
+    let wall = Wall { albedo: Vec3::splat(0.5), glow: Vec3::splat(0.5) };
+    studio.add(
+        Mesh::cuboid(vec3(100.0, 4.0, 6.0)),
+        wall.material().sides(engine_core::scene::Sides::Back),
+        START,
+    )?;
+    studio.scene().ambient = Vec3::splat(50.0);
+    let code = "import engine::{point::Point, surface::Surface};
+        fn surface(found: Surface, at: Point, parameters: Parameters) -> Surface { var out = found; out.base_color.r = 0.5; return out; }";
+    let mut custom = chalk();
+    custom.custom = Some(CustomMaterial::new("halved.wesl", code));
+    let card = studio.add_card(0.2, custom, START)?;
+    for step in 0..60_u8 {
+        let eye = START + Vec3::X * (f32::from(step) * 0.3 - 30.0);
+        studio.look(Camera::perspective(1.5, 0.05), eye, eye - Vec3::Z)?;
+        studio.scene().set_translation(card, eye - Vec3::Z)?;
+        let picture = if step == 0 { studio.render_settled(33)? } else { studio.render(33)? };
+        assert!(brightest(&picture) < 1.1, "the sky shows in step {step}");
+        assert_near(picture.at(4, 16), Vec3::ONE, 0.1, ("the wall", step));
+        assert_near(picture.center(), vec3(0.5, 1.0, 1.0), 0.15, ("the card", step));
+    }
+    Ok(())
+}
+
+#[test]
+fn starting_waits_for_no_pipeline_and_uploads_a_little_in_each_frame() -> Result {
+    let mut studio = Studio::new()?;
+    studio.scene().ambient = Vec3::ONE;
+    studio.add(Mesh::sphere(0.9, 200, 100), chalk(), Vec3::ZERO)?;
+    studio.engine.renderer_mut().streaming = Some(Streaming::default());
+    frames_until_done(&mut studio.engine)?;
+    let mut light = IndirectLight::default();
+    light.probes = 512;
+    studio.engine.add_pass(Stage::Shadows, light)?;
+    let mut frames = frames_until_done(&mut studio.engine)?;
+    while !studio.engine.renderer().is_settled() {
+        assert!(frames.len() < 200, "it never settles");
+        frames.extend(studio.engine.render()?);
+    }
+    // Its 40,000 triangles take 2.3 MB.
+    assert!(frames.len() > 10);
+    assert!(
+        frames
+            .iter()
+            .all(|frame| frame.work.compilations_waited_for == 0 && frame.work.bytes_uploaded < 400_000)
+    );
+    assert_near(studio.render(33)?.center(), Vec3::ONE, 0.03, "a white ball under a white sky");
+    Ok(())
+}
+
+#[test]
+fn bad_settings_are_refused_by_name() -> Result {
+    fn refusal<P: Pass + Default>(stage: Stage, spoil: fn(&mut P)) -> Result<String> {
+        let (mut studio, mut pass) = (Studio::new()?, P::default());
+        spoil(&mut pass);
+        studio.engine.add_pass(stage, pass)?;
+        Ok(studio.engine.render().unwrap_err().to_string())
+    }
+    let of_light = |spoil| refusal::<IndirectLight>(Stage::Shadows, spoil);
+    assert!(of_light(|light| light.spacing = Some(f32::NAN))?.contains("spacing"));
+    assert!(of_light(|light| light.volume = Some(Bounds::EMPTY))?.contains("volume"));
+    assert!(of_light(|light| light.probes = 0)?.contains("probes"));
+    assert!(of_light(|light| light.rays = Some(0))?.contains("rays"));
+    assert!(refusal::<Reflections>(Stage::Sky, |pass| pass.steps = Some(0))?.contains("steps"));
+    assert!(refusal::<AutoExposure>(Stage::HdrPost, |pass| pass.limits = [1.0, 0.0])?.contains("limits"));
+    let error = Scene::default().add(Node::light(Light::point(1.0).size(-1.0))).unwrap_err();
+    assert!(error.to_string().contains("size"));
+    Ok(())
+}
