@@ -11,6 +11,9 @@ use crate::support::{
     room::{Wall, path_traced},
 };
 
+/// One step of 8-bit sRGB at middle grey, as a share of its light.
+const SRGB_STEP: f32 = 0.018;
+
 fn brightest(picture: &Hdr) -> f32 {
     picture.pixels.iter().map(|pixel| pixel.truncate().max_element()).fold(0.0, f32::max)
 }
@@ -61,7 +64,10 @@ fn assert_follows_within_a_second(studio: &mut Studio, what: &str) -> Result<f32
             "{what}: {} in frame {frame}, and at last {last}",
             pair[0]
         );
-        assert!((pair[1] - pair[0]).abs() < 0.01 * last, "{what}: it flickers by {pair:?} in frame {frame}");
+        assert!(
+            (pair[1] - pair[0]).abs() < SRGB_STEP * last,
+            "{what}: it flickers by {pair:?} in frame {frame}"
+        );
     }
     Ok(last)
 }
@@ -135,6 +141,30 @@ fn probes_follow_the_camera_along_a_hall_far_from_the_centre() -> Result {
         assert_near(picture.center(), vec3(0.5, 1.0, 1.0), 0.15, ("the card", step));
     }
     Ok(())
+}
+
+#[test]
+fn a_hut_on_a_plain_keeps_its_light_while_the_world_changes() -> Result {
+    let mut studio = Studio::with_indirect_light()?;
+    studio.engine.find_pass_mut::<IndirectLight>()?.probes = 2048;
+    studio.scene().ambient = Vec3::splat(50.0);
+    studio.add(Mesh::plane(200.0), chalk(), Vec3::NEG_Y * 1.1)?;
+    studio.add_room(&[Wall { albedo: Vec3::splat(0.5), glow: Vec3::splat(0.5) }; 6], Quat::IDENTITY)?;
+    let flag = studio.add_card(1.0, chalk(), Vec3::X * 3.0)?;
+    let cloth = studio.scene().renderable(flag)?.unwrap().mesh;
+    let frames = |studio: &mut Studio, count: u8, is_lit: bool| {
+        for _ in 0..count {
+            studio.scene().set_mesh(cloth, Mesh::quad(1.0))?;
+            let picture = studio.render(17)?;
+            assert!(!is_lit || brightest(&picture) < 1.2, "the sky shows: {}", brightest(&picture));
+        }
+        anyhow::Ok(())
+    };
+    frames(&mut studio, 200, false)?;
+    assert_near(studio.render(17)?.center(), Vec3::ONE, 0.1, "though a mesh is replaced in every frame");
+    // The probes are laid out anew for it.
+    studio.add(Mesh::plane(200.0), chalk(), vec3(200.0, -1.1, 0.0))?;
+    frames(&mut studio, 150, true)
 }
 
 #[test]

@@ -85,12 +85,22 @@ fn site_texel(index: u32, texel: u32) -> vec4f {
     return textureLoad(probe_atlas, probe_tile(index) * PROBE_TILE + vec2u(SITE_COLUMN, texel), 0);
 }
 
+fn may_cut(plane: vec4f, margin: f32) -> bool {
+    return margin > 0.0 && any(plane.xyz != vec3f(0.0));
+}
+
 // How much a probe counts at an offset from its grid point.
 fn probe_weight(index: u32, offset: vec3f, normal: vec3f) -> f32 {
     let point = vec4f(offset, 1.0);
-    var margin = dot(site_texel(index, 0u), point);
-    if margin > 0.0 {
-        margin = min(min(margin, dot(site_texel(index, 1u), point)), min(dot(site_texel(index, 2u), point), dot(site_texel(index, 3u), point)));
+    // Most probes have few planes, and those that they lack come last.
+    var plane = site_texel(index, 0u);
+    var margin = dot(plane, point);
+    if may_cut(plane, margin) {
+        plane = site_texel(index, 1u);
+        margin = min(margin, dot(plane, point));
+        if may_cut(plane, margin) {
+            margin = min(margin, min(dot(site_texel(index, 2u), point), dot(site_texel(index, 3u), point)));
+        }
     }
     // What is too small to be a plane may still lie between a surface and a probe behind it.
     return saturate(margin / PLANE_SOFTNESS) * clamp(1.0 - 2.0 * dot(offset, normal), 0.02, 1.0);

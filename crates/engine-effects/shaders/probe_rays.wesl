@@ -119,8 +119,9 @@ fn direct_light(paint: Paint, point: vec3f, normal: vec3f, viewer: vec3f, neares
     return sum;
 }
 
+// A NaN would stay in a sum for ever, and spread. Compilers may assume that there is none, so its bits are tested.
 fn stored(light: vec3f) -> vec3f {
-    return clamp(light / probe_field.scale, vec3f(0.0), vec3f(BRIGHTEST));
+    return select(vec3f(0.0), min(light / probe_field.scale, vec3f(BRIGHTEST)), bitcast<vec3u>(light) <= vec3u(0x7f800000u));
 }
 
 @fragment

@@ -160,15 +160,15 @@ impl Engine {
 
     async fn read_picture(&mut self) -> Result<Screenshot> {
         std::future::poll_fn(|context| self.poll_device(context)).await?;
-        self.renderer.settle_next_frame();
-        let mut picture = self.begin_screenshot()?.finish().await?;
-        for _ in 1..MOST_SETTLING_FRAMES {
-            if self.renderer.is_settled() {
-                break;
+        let mut frames = 0;
+        loop {
+            self.renderer.settle_next_frame();
+            let picture = self.begin_screenshot()?.finish().await?;
+            frames += 1;
+            if self.renderer.is_settled() || frames == MOST_SETTLING_FRAMES {
+                return Ok(picture);
             }
-            picture = self.begin_screenshot()?.finish().await?;
         }
-        Ok(picture)
     }
 
     /// As [`screenshot`](Self::screenshot), for a loop that must not wait: `take` the result in a later frame.

@@ -20,6 +20,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{
     IndirectLight,
     bvh::{self, Item, OBJECT, Space, Texel},
+    changes::{Changes, relative_change},
     meshes::{MeshKey, Meshes, parts_of, triangles_of},
     ray_data::{MOST_OBJECTS, RayData},
     shaders::Shaders,
@@ -36,11 +37,18 @@ const IS_UNLIT: u32 = 16;
 const OBJECTS_A_FRAME: usize = 1000;
 const LONGEST_REST: usize = 20;
 
-/// An object whose radius is under this share of the largest does not widen the volume, since it may be flying away.
+/// An object whose radius is under this share of the largest may be flying away. It widens the volume only while it is still, and near the rest.
 const LEAST_SCENERY: f32 = 0.03;
 
-/// A change counts in full within so many of an object's radii from the camera.
-const NOTICED_RADII: f32 = 10.0;
+/// An object changes the light within so many of its radii.
+const NOTICED_RADII: f32 = 8.0;
+
+/// The shares of the light that are taken to change with a new texture, and with a mesh that is replaced again and again.
+const TEXTURE_CHANGE: f32 = 0.2;
+const RIPPLE_CHANGE: f32 = 0.01;
+
+/// Probes wait so many frames at most for meshes, since new ones may never stop coming.
+const PATIENCE: usize = 300;
 
 /// What a surface does to light. The first of its texels lacks the address.
 #[derive(Clone, Copy, PartialEq)]
@@ -49,18 +57,11 @@ struct Look([Texel; 3]);
 #[derive(Clone, Copy, PartialEq)]
 struct Known {
     mesh: MeshKey,
+    /// Whether it had another at the look before.
+    has_new_mesh: bool,
     to_origin: Affine3A,
     bounds: Bounds,
     look: Look,
-}
-
-/// What has changed since the last frame.
-#[derive(Default)]
-pub(super) struct Changes {
-    /// From 0 for nothing to 1 for all of the light.
-    pub(super) amount: f32,
-    /// Where walls may have come or gone, relative to the origin.
-    pub(super) places: Vec<Bounds>,
 }
 
 /// All that the choice of objects follows from, but the camera's place.
@@ -85,6 +86,7 @@ pub(super) struct Geometry {
     chosen_at: Option<(Vec3, f32)>,
     has_new_meshes: bool,
     rest: usize,
+    frames_building: usize,
 }
 
 fn is_traced(object: &Placed) -> bool {
@@ -119,12 +121,13 @@ impl Geometry {
             chosen_at: None,
             has_new_meshes: false,
             rest: 0,
+            frames_building: 0,
         })
     }
 
-    /// Whether some meshes are still to be built.
+    /// Whether it is worth waiting for meshes that are still to be built.
     pub(super) fn is_building(&self) -> bool {
-        self.meshes.is_busy() || self.has_new_meshes
+        (1..PATIENCE).contains(&self.frames_building)
     }
 
     fn is_stale(&self, view: &View, settings: &IndirectLight) -> bool {
@@ -145,15 +148,16 @@ impl Geometry {
         settings: &IndirectLight,
         changes: &mut Changes,
     ) -> Result<()> {
-        if self.meshes.is_busy() {
-            self.meshes.build_some(view.gpu(), &mut self.data)?;
-            self.has_new_meshes = true;
-        }
         self.rest = self.rest.saturating_sub(1);
         let has_jumped = self.occasion.is_some_and(|last| last.origin != view.origin());
         if has_jumped || (self.rest == 0 || view.must_settle()) && self.is_stale(view, settings) {
             self.look_over(view, settings, changes)?;
+        } else if self.meshes.is_busy() {
+            self.meshes.build_some(view.gpu(), &mut self.data)?;
+            self.has_new_meshes = true;
         }
+        self.frames_building =
+            if self.meshes.is_busy() || self.has_new_meshes { self.frames_building + 1 } else { 0 };
         Ok(())
     }
 
@@ -161,10 +165,14 @@ impl Geometry {
         let (gpu, occasion) = (view.gpu(), Occasion::of(view, settings));
         let objects = self.choose(view, occasion);
         self.meshes.want(gpu, &mut self.data, &objects, settings.triangles as usize)?;
-        self.thumbnails.want(
+        // A small mesh that was replaced is back in the tree at once.
+        self.meshes.build_some(gpu, &mut self.data)?;
+        if self.thumbnails.want(
             gpu,
             &Vec::from_iter(objects.iter().flat_map(|object| textures_of(view, object)).flatten()),
-        )?;
+        )? {
+            changes.note_everywhere(TEXTURE_CHANGE);
+        }
         // While meshes are built, the tree of objects would be rebuilt in every frame.
         self.rest = if self.meshes.is_busy() { self.rest.max(LONGEST_REST / 2) } else { self.rest };
 
@@ -172,24 +180,27 @@ impl Geometry {
         for object in &objects {
             let Some(parts) = self.meshes.parts(object.mesh) else { continue };
             let (look, to_origin) = (self.look_of(view, object), object.to_origin);
-            known.insert(
-                object.node,
-                Known { mesh: Arc::as_ptr(object.mesh), to_origin, bounds: bounds_of(object), look },
-            );
+            let (mesh, bounds) = (Arc::as_ptr(object.mesh), bounds_of(object));
+            let has_new_mesh = self.known.get(&object.node).is_some_and(|before| before.mesh != mesh);
+            known.insert(object.node, Known { mesh, has_new_mesh, to_origin, bounds, look });
             leaves.extend(parts.map(|part| (part, to_origin, look)));
         }
         let earlier = std::mem::replace(&mut self.known, known);
-        let is_same = self.occasion.replace(occasion).is_some() && earlier == self.known;
+        let last_origin = self.occasion.replace(occasion).map(|last| last.origin);
         self.has_new_meshes = false;
-        if is_same {
+        if last_origin.is_some() && earlier == self.known {
             return Ok(());
         }
+        // When the origin jumps, rounding moves everything, so one step of what really moves goes unnoticed.
+        let has_jumped = last_origin != Some(occasion.origin);
         for (node, now) in &self.known {
-            changes.note(eye_of(view), earlier.get(node), now);
+            let before = earlier
+                .get(node)
+                .map(|&before| if has_jumped { Known { look: before.look, ..*now } } else { before });
+            now.note_change(before.as_ref(), changes);
         }
-        for (_, gone) in earlier.iter().filter(|(node, _)| !self.known.contains_key(node)) {
-            changes.note(eye_of(view), None, gone);
-        }
+        let gone = earlier.iter().filter(|(node, _)| !self.known.contains_key(node));
+        gone.for_each(|(_, gone)| gone.note_change(None, changes));
 
         self.space =
             Space::around(self.known.values().fold(Bounds::EMPTY, |all, known| all.union(known.bounds)));
@@ -222,7 +233,7 @@ impl Geometry {
         let objects = Vec::from_iter(
             objects
                 .map(|object| (bounds_of(&object), object))
-                .filter(|(bounds, _)| bounds.sphere().1.is_finite()),
+                .filter(|(bounds, _)| bounds.half_size().length().is_finite()),
         );
         self.rest = (count / OBJECTS_A_FRAME).min(LONGEST_REST);
 
@@ -232,7 +243,16 @@ impl Geometry {
             .iter()
             .map(|&(bounds, _)| bounds)
             .filter(|bounds| radius(bounds) >= largest * LEAST_SCENERY);
-        self.bounds = scenery.fold(Bounds::EMPTY, Bounds::union);
+        let (middle, reach) = scenery.fold(Bounds::EMPTY, Bounds::union).sphere();
+        let is_still = |object: &Placed| {
+            self.known.get(&object.node).is_none_or(|known| known.to_origin == object.to_origin)
+        };
+        let counts = |(bounds, object): &&(Bounds, Placed)| {
+            radius(bounds) >= largest * LEAST_SCENERY
+                || (bounds.center().distance(middle) < 2.0 * reach && is_still(object))
+        };
+        self.bounds =
+            objects.iter().filter(counts).fold(Bounds::EMPTY, |all, &(bounds, _)| all.union(bounds));
 
         let gap = |bounds: &Bounds| eye.distance(eye.clamp(bounds.min, bounds.max));
         let mut ranks = Vec::from_iter((0_u64..).zip(&objects).map(|(index, (bounds, _))| {
@@ -315,12 +335,12 @@ impl Geometry {
     pub(super) fn for_warm_up(gpu: &Gpu) -> Result<Self> {
         let mut geometry = Self::new(gpu)?;
         geometry.data.write(gpu, 0, &bvh::build(&mut [], 1, &|_, _| 0))?;
-        geometry.thumbnails.want(gpu, &Source::of_each_kind(gpu)?).map(|()| geometry)
+        geometry.thumbnails.want(gpu, &Source::of_each_kind(gpu)?).map(|_| geometry)
     }
 }
 
 /// Relative to the origin.
-fn eye_of(view: &View) -> Vec3 {
+pub(super) fn eye_of(view: &View) -> Vec3 {
     (view.camera().exact_position() - view.origin()).as_vec3()
 }
 
@@ -331,23 +351,26 @@ impl Occasion {
     }
 }
 
-impl Changes {
-    fn note(&mut self, eye: Vec3, before: Option<&Known>, now: &Known) {
-        let (center, radius) = now.bounds.sphere();
-        let (mut moved, mut repainted) = (1.0, 0.0);
-        if let Some(before) = before {
-            let [a, b] = [before, now].map(|known| known.to_origin);
-            let turn = (a.matrix3 - b.matrix3).abs() * Vec3::ONE;
-            let shift = (a.translation - b.translation).length() / radius
-                + turn.length() / (b.matrix3.abs() * Vec3::ONE).length();
-            moved = if before.mesh == now.mesh { shift.min(1.0) } else { 1.0 };
-            repainted = before.look.change_to(&now.look);
-        }
+impl Known {
+    fn note_change(&self, before: Option<&Self>, changes: &mut Changes) {
+        let (center, radius) = self.bounds.sphere();
+        let moved = before.map_or(1.0, |before| {
+            let [a, b] = [before.to_origin, self.to_origin];
+            let turn =
+                ((a.matrix3 - b.matrix3).abs() * Vec3::ONE).length() / (b.matrix3.abs() * Vec3::ONE).length();
+            let reshaped = if before.has_new_mesh { RIPPLE_CHANGE } else { 1.0 };
+            a.translation.distance(b.translation) / radius
+                + turn
+                + reshaped * f32::from(before.mesh != self.mesh)
+        });
         if moved > 0.0 {
-            self.places.extend(before.iter().chain([&now]).map(|known| known.bounds));
+            changes.walls.extend(before.iter().chain([&self]).map(|known| known.bounds));
         }
-        let nearness = (NOTICED_RADII * radius / center.distance(eye)).min(1.0);
-        self.amount = self.amount.max(moved.max(repainted) * nearness * nearness);
+        changes.note(
+            center,
+            NOTICED_RADII * radius,
+            before.map_or(0.0, |before| before.look.change_to(&self.look)).max(moved),
+        );
     }
 }
 
@@ -355,7 +378,7 @@ impl Look {
     fn change_to(&self, other: &Self) -> f32 {
         let change = |texel: usize| {
             let [a, b] = [self, other].map(|look| Vec4::from(look.0[texel].map(f32::from_bits)).truncate());
-            super::lamps::relative_change(a, b)
+            relative_change(a, b)
         };
         f32::from(self.0[0] != other.0[0]).max(change(1)).max(change(2))
     }

@@ -6,6 +6,8 @@ use engine_resources::Texture;
 use engine_scene::LightKind;
 use glam::{Quat, Vec3, Vec4};
 
+use super::changes::{Changes, relative_change};
+
 /// The length of `list` in `probe_rays.wesl`.
 const MOST: usize = 32;
 
@@ -39,11 +41,6 @@ pub(super) struct Lamps {
     ambient: Vec3,
 }
 
-/// From 0 for none to 1 for all.
-pub(super) fn relative_change(a: Vec3, b: Vec3) -> f32 {
-    ((a - b).abs().max_element() / a.max(b).max_element().max(f32::MIN_POSITIVE)).min(1.0)
-}
-
 fn power(light: &ViewLight) -> Vec3 {
     light.light.color * light.light.intensity
 }
@@ -66,9 +63,8 @@ fn change(before: &ViewLight, now: &ViewLight, spacing: f32) -> f32 {
 }
 
 impl Lamps {
-    /// Returns how much of the light around the camera has changed since the last frame, from 0 to 1.
-    pub(super) fn follow(&mut self, view: &View, spacing: f32) -> f32 {
-        let (scene, eye) = (view.scene(), view.camera().exact_position());
+    pub(super) fn follow(&mut self, view: &View, spacing: f32, changes: &mut Changes) {
+        let scene = view.scene();
         let mut all = view.all_lights();
         all.sort_by_key(|light| light.node);
         let (intensity, sky_rotation) =
@@ -82,26 +78,21 @@ impl Lamps {
         };
         let before = std::mem::replace(self, now);
 
-        let nearness = |light: &ViewLight| {
-            if is_sun(light) {
-                1.0
-            } else {
-                (light.range / light.exact_position.distance(eye) as f32).min(1.0).powi(4)
+        for (lights, others) in [(&self.all, &before.all), (&before.all, &self.all)] {
+            for light in lights {
+                let other = others.binary_search_by_key(&light.node, |other| other.node);
+                let share = other.map_or(1.0, |index| change(&others[index], light, spacing));
+                let reach = if is_sun(light) { f32::INFINITY } else { light.range };
+                changes.note((light.exact_position - view.origin()).as_vec3(), reach, share);
             }
-        };
-        let against = |light: &ViewLight, others: &[ViewLight]| {
-            let other = others.binary_search_by_key(&light.node, |other| other.node);
-            other.map_or(1.0, |index| change(&others[index], light, spacing)) * nearness(light)
-        };
-        let of_lights = (self.all.iter().map(|light| against(light, &before.all)))
-            .chain(before.all.iter().map(|light| against(light, &self.all)));
+        }
         let of_sky = [
             f32::from(before.sky != self.sky),
             relative_change(before.sky_intensity, self.sky_intensity),
             relative_change(before.ambient, self.ambient),
             2.0 * (before.sky_rotation - self.sky_rotation).length() * CHANGE_BY_RADIAN,
         ];
-        of_lights.chain(of_sky).fold(0.0, f32::max).min(1.0)
+        of_sky.into_iter().for_each(|share| changes.note_everywhere(share));
     }
 
     /// The suns, and then the lamps that are brightest at the camera.

@@ -7,8 +7,8 @@ use std::sync::{Arc, Weak};
 
 use engine_render::{Placed, Result};
 use engine_resources::Gpu;
-use engine_scene::{Bounds, Mesh, TextureRole, TextureSlot};
-use glam::{Affine3A, Vec2, Vec3, Vec4};
+use engine_scene::{Bounds, Mesh, TextureRole, TextureSlot, UvSet};
+use glam::{Affine2, Affine3A, Vec2, Vec3, Vec4};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
@@ -176,10 +176,12 @@ fn tree(
 
 fn paint(mesh: &Mesh, triangle: [u32; 3], mapping: Option<TextureSlot>) -> [u32; 3] {
     let vertices = triangle.map(|index| index as usize);
-    let mapped = |slot: TextureSlot| {
-        mesh.uvs(slot.uv_set).map(|uvs| vertices.map(|vertex| slot.transform.transform_point2(uvs[vertex])))
-    };
-    let [a, b, c] = mapping.and_then(mapped).unwrap_or_default();
+    let (set, transform) =
+        mapping.map_or((UvSet::First, Affine2::IDENTITY), |slot| (slot.uv_set, slot.transform));
+    let [a, b, c] = mesh
+        .uvs(set)
+        .map(|uvs| vertices.map(|vertex| transform.transform_point2(uvs[vertex])))
+        .unwrap_or_default();
     // A triangle with more repeats gets fewer, which has the same mean.
     let low = a.min(b).min(c).floor();
     let steps = UV_STEPS * (UV_REPEATS / (a.max(b).max(c) - low)).min(Vec2::ONE);

@@ -5,6 +5,7 @@
 
 mod balls;
 mod bvh;
+mod changes;
 mod field;
 mod geometry;
 mod grid;
@@ -16,11 +17,11 @@ mod shaders;
 mod thumbnails;
 mod volume;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 pub use balls::ProbeBalls;
 use engine_render::{Needs, Pass, Quality, Result, View, ViewKind};
-use engine_resources::{Gpu, TextureDesc, TextureFormat};
+use engine_resources::Gpu;
 use engine_scene::{Bounds, Layers};
 use field::Field;
 use shaders::Shaders;
@@ -93,7 +94,8 @@ pub struct State {
     /// What warm-ups draw to, and what lights a view with the sky alone.
     stand_in: Field,
     volume: RefCell<Option<Volume>>,
-    last_pane: RefCell<usize>,
+    /// The view's epoch and frame, at the last update.
+    updated: Cell<(u64, u64)>,
 }
 
 impl Pass for IndirectLight {
@@ -104,7 +106,7 @@ impl Pass for IndirectLight {
             shaders: Shaders::new(),
             stand_in: Field::new(gpu, 1)?,
             volume: None.into(),
-            last_pane: usize::MAX.into(),
+            updated: Cell::default(),
         })
     }
 
@@ -114,17 +116,13 @@ impl Pass for IndirectLight {
 
     fn plan<'f>(&'f self, state: &'f State, view: &mut View<'f>) -> Result<()> {
         self.check()?;
-        let mut volume = state.volume.borrow_mut();
+        let (mut volume, (epoch, frame)) = (state.volume.borrow_mut(), state.updated.get());
+        volume.take_if(|_| epoch != view.epoch());
         match view.kind() {
             ViewKind::WarmUp(_) => Volume::warm_up(view, &state.shaders, &state.stand_in)?,
-            // Panes are drawn in order, so one that does not come after the last begins a frame.
-            ViewKind::Shown(pane) if state.last_pane.replace(pane) >= pane => {
-                // The note is lost with a frame that fails, another scene, or a frame without this pass.
-                let token = view.kept(TextureDesc::d2("indirect light", TextureFormat::R8Unorm, 1, 1))?;
-                let is_unbroken = view.take_note::<()>(token)?.is_some();
-                view.leave_note(token, ())?;
-                let mut next =
-                    volume.take().filter(|_| is_unbroken).map_or_else(|| Volume::new(view.gpu()), Ok)?;
+            ViewKind::Shown(_) if frame != view.frame_number() => {
+                state.updated.set((view.epoch(), view.frame_number()));
+                let mut next = volume.take().map_or_else(|| Volume::new(view.gpu()), Ok)?;
                 next.update(view, self, &state.shaders)?;
                 *volume = Some(next);
             }

@@ -4,7 +4,7 @@
 const SETTLED: f32 = 32.0;
 
 /// The later bounces are a mean of about this many times fewer updates than the first.
-const HASTE: f32 = 5.0;
+const HASTE: f32 = 7.0;
 
 /// The greater this is, the shorter a mean is while the light keeps changing: it lags less, and is noisier.
 const WARINESS: f32 = 0.3;
@@ -60,6 +60,7 @@ pub(super) struct Schedule {
     next_survey: usize,
     /// The sum of all changes so far.
     change: f64,
+    updates_made: usize,
     is_resting: bool,
 }
 
@@ -75,6 +76,7 @@ impl Schedule {
             next_update: 0,
             next_survey: 0,
             change: 0.0,
+            updates_made: 0,
             is_resting: false,
         }
     }
@@ -87,15 +89,21 @@ impl Schedule {
         self.is_resting
     }
 
-    /// Whether every probe's mean is of at least some updates.
-    pub(super) fn all_have(&self, updates: f32) -> bool {
-        self.probes.iter().all(|probe| probe.updates >= updates)
+    /// Whether the probes have had so many updates each, on the whole. Those of a grid that moves are always new somewhere.
+    pub(super) fn has_made(&self, updates: u16) -> bool {
+        self.updates_made >= usize::from(updates) * self.probes.len()
     }
 
     /// Notes that a share of the light has changed.
     pub(super) fn disturb(&mut self, share: f32) {
         self.change += f64::from(share);
         self.is_resting &= share == 0.0;
+    }
+
+    /// Notes that at least a share of one probe's has.
+    pub(super) fn disturb_one(&mut self, index: usize, share: f32) {
+        let probe = &mut self.probes[index];
+        (probe.change, self.is_resting) = (probe.change.min(self.change - f64::from(share)), false);
     }
 
     pub(super) fn forget(&mut self, index: usize) {
@@ -145,6 +153,7 @@ impl Schedule {
         }
         surveys.into_iter().for_each(|index| self.probes[index].site = Site::Surveyed);
         self.is_resting = batch.updates.is_empty();
+        self.updates_made = self.updates_made.saturating_add(batch.updates.len());
         batch
     }
 

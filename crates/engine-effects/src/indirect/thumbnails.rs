@@ -54,8 +54,8 @@ impl Thumbnails {
         Ok(Self { atlas: atlas(gpu, 1)?, places: FxHashMap::default(), undrawn: Vec::new() })
     }
 
-    /// Keeps these alone. The most important come first.
-    pub(super) fn want(&mut self, gpu: &Gpu, textures: &[Source]) -> Result<()> {
+    /// Keeps these alone. The most important come first. Returns whether any is new.
+    pub(super) fn want(&mut self, gpu: &Gpu, textures: &[Source]) -> Result<bool> {
         let mut seen = FxHashSet::default();
         let mut wanted = Vec::from_iter(textures.iter().filter(|&texture| seen.insert(texture)));
         if wanted.len() > MOST {
@@ -71,11 +71,12 @@ impl Thumbnails {
         self.places.retain(|texture, _| seen.contains(texture));
         let taken = FxHashSet::from_iter(self.places.values().copied());
         wanted.retain(|texture| !self.places.contains_key(texture));
-        for (texture, place) in wanted.into_iter().zip((0..).filter(|place| !taken.contains(place))) {
+        self.undrawn.retain(|texture| self.places.contains_key(texture));
+        for (&texture, place) in wanted.iter().zip((0..).filter(|place| !taken.contains(place))) {
             self.places.insert(texture.clone(), place);
             self.undrawn.push(texture.clone());
         }
-        Ok(())
+        Ok(!wanted.is_empty())
     }
 
     /// What shaders know one by. That of none is 0.

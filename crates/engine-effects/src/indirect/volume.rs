@@ -8,8 +8,9 @@ use glam::DVec3;
 
 use super::{
     IndirectLight,
+    changes::Changes,
     field::{Field, FieldUniform, Job, RAYS_IN_UPDATE},
-    geometry::{Changes, Geometry},
+    geometry::{Geometry, eye_of},
     grid::{Grid, Region, lay_out},
     lamps::Lamps,
     schedule::{Schedule, Update},
@@ -21,13 +22,19 @@ const EXPOSURE_RANGE: f32 = 64.0;
 
 /// The probes take over from the sky over so many frames, once each has had so many updates.
 const FADE_FRAMES: f32 = 12.0;
-const FIRST_UPDATES: f32 = 1.0;
+const FIRST_UPDATES: u16 = 2;
+
+/// They take over from other probes at once, after so many.
+const RELIEF_UPDATES: u16 = 6;
 
 /// When the scenery outgrows its volume, the next has this share more on each side.
 const HEADROOM: f64 = 0.1;
 
 /// The most probes in one batch, which bounds its textures and the time of one draw.
 const LARGEST_BATCH: usize = 2048;
+
+/// The most updates in a frame that must settle. A driver may reset a device that takes seconds over one.
+const SETTLING_UPDATES: usize = 1 << 16;
 
 /// In cells: how far occlusion looks; the least radius of what can be a probe's plane, and how near that may be.
 const DETAIL: f32 = 1.0;
@@ -38,6 +45,8 @@ pub(super) struct Volume {
     geometry: Geometry,
     lamps: Lamps,
     probes: Option<Probes>,
+    /// Those of the layout before, which light the scene until these can.
+    retiring: Option<Probes>,
 }
 
 pub(super) struct Probes {
@@ -57,11 +66,11 @@ fn in_world(bounds: Bounds, origin: DVec3) -> Region {
 
 impl Volume {
     pub(super) fn new(gpu: &Gpu) -> Result<Self> {
-        Ok(Self { geometry: Geometry::new(gpu)?, lamps: Lamps::default(), probes: None })
+        Ok(Self { geometry: Geometry::new(gpu)?, lamps: Lamps::default(), probes: None, retiring: None })
     }
 
     pub(super) fn probes(&self) -> Option<&Probes> {
-        self.probes.as_ref()
+        self.retiring.as_ref().or(self.probes.as_ref())
     }
 
     /// Plans every step for one probe, which compiles their pipelines.
@@ -82,7 +91,7 @@ impl Volume {
         settings: &IndirectLight,
         shaders: &'f Shaders,
     ) -> Result<()> {
-        let mut changes = Changes::default();
+        let mut changes = Changes::seen_from(eye_of(view));
         self.geometry.follow(view, settings, &mut changes)?;
         while view.must_settle() && self.geometry.is_behind(view, settings) {
             self.geometry.follow(view, settings, &mut changes)?;
@@ -92,8 +101,8 @@ impl Volume {
         }
         self.lay_out(view, settings)?;
         let Some(probes) = &mut self.probes else { return Ok(()) };
-        probes.schedule.disturb(changes.amount.max(self.lamps.follow(view, probes.grids[0].spacing as f32)));
-        let moved = probes.follow(view, &changes.places);
+        self.lamps.follow(view, probes.grids[0].spacing as f32, &mut changes);
+        let moved = probes.follow(view, &changes);
         if probes.schedule.is_resting() && probes.presence == 1.0 {
             return Ok(());
         }
@@ -107,7 +116,7 @@ impl Volume {
         if !moved.is_empty() {
             steps.erase(&moved)?;
         }
-        let mut left = if must_settle { usize::MAX } else { allowance };
+        let mut left = if must_settle { allowance.max(SETTLING_UPDATES) } else { allowance };
         while left > 0 && !probes.schedule.is_resting() {
             let batch = probes.schedule.next_batch(left.min(LARGEST_BATCH));
             let jobs = Vec::from_iter(batch.updates.iter().map(|update| probes.job(update, eye)));
@@ -119,8 +128,11 @@ impl Volume {
             }
             left = left.saturating_sub(LARGEST_BATCH);
         }
-        if probes.presence > 0.0 || probes.schedule.all_have(FIRST_UPDATES) {
-            probes.presence = if must_settle { 1.0 } else { (probes.presence + 1.0 / FADE_FRAMES).min(1.0) };
+        if probes.presence > 0.0
+            || probes.schedule.has_made(if self.retiring.is_some() { RELIEF_UPDATES } else { FIRST_UPDATES })
+        {
+            let is_sudden = self.retiring.take().is_some() || must_settle;
+            probes.presence = if is_sudden { 1.0 } else { (probes.presence + 1.0 / FADE_FRAMES).min(1.0) };
         }
         if !probes.schedule.is_resting() || probes.presence < 1.0 {
             view.keep_settling();
@@ -141,7 +153,7 @@ impl Volume {
             .or(scenery)
             .filter(|_| exposure.is_normal())
         else {
-            self.probes = None;
+            (self.probes, self.retiring) = (None, None);
             return Ok(());
         };
         if let Some(probes) = self.probes.as_ref().filter(|probes| probes.wishes == wishes) {
@@ -160,23 +172,40 @@ impl Volume {
             let grids = lay_out(region, settings.spacing, settings.probes as usize);
             let count = grids.iter().map(Grid::count).sum();
             let (schedule, field) = (Schedule::new(count), Field::new(view.gpu(), count)?);
-            self.probes = Some(Probes { region, wishes, exposure, grids, schedule, field, presence: 0.0 });
+            let earlier = self.probes.replace(Probes {
+                region,
+                wishes,
+                exposure,
+                grids,
+                schedule,
+                field,
+                presence: 0.0,
+            });
+            self.retiring = self.retiring.take().or(earlier.filter(|earlier| earlier.presence == 1.0));
         }
         Ok(())
     }
 }
 
 impl Probes {
-    /// Follows the camera, and walls that have moved. Returns the probes that have come to a new place.
-    fn follow(&mut self, view: &View, walls: &[Bounds]) -> Vec<Job> {
+    /// Follows the camera, and what has changed. Returns the probes that have come to a new place.
+    fn follow(&mut self, view: &View, changes: &Changes) -> Vec<Job> {
+        self.schedule.disturb(changes.everywhere);
         let mut moved = Vec::new();
         for grid in &mut self.grids {
             grid.follow(view.camera().exact_position(), &mut |index| {
                 self.schedule.forget(index);
                 moved.push(Job { index: index as u32, ..Job::zeroed() });
             });
-            for &wall in
-                walls.iter().filter(|wall| f64::from(wall.half_size().length()) > grid.spacing * LEAST_WALL)
+            for &(spot, share) in &changes.spots {
+                grid.visit_near(in_world(spot, view.origin()), 0.0, &mut |index| {
+                    self.schedule.disturb_one(index, share)
+                });
+            }
+            for &wall in changes
+                .walls
+                .iter()
+                .filter(|wall| f64::from(wall.half_size().length()) > grid.spacing * LEAST_WALL)
             {
                 grid.visit_near(in_world(wall, view.origin()), WALL_REACH, &mut |index| {
                     self.schedule.doubt(index)
@@ -214,10 +243,7 @@ impl Probes {
     }
 
     pub(super) fn provide(&self, view: &mut View, shaders: &Shaders) -> Result<()> {
-        let detail = Some(
-            self.grids[0].spacing as f32 * std::env::var("DET").map_or(DETAIL, |v| v.parse().unwrap_or(1.0)),
-        )
-        .filter(|_| self.presence > 0.5);
+        let detail = Some(self.grids[0].spacing as f32 * DETAIL).filter(|_| self.presence > 0.5);
         self.field.provide(view, shaders, &self.uniform(view), detail)
     }
 }

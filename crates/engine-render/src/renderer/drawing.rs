@@ -93,6 +93,7 @@ impl Renderer {
         self.gpu.limit_compilations(self.streaming.map(|_| 1));
         self.scratch.pool.begin_frame();
         self.scratch.past.begin_frame();
+        self.scratch.frame_number += 1;
         let uploaded_before = self.gpu.counters().bytes_uploaded;
         let allowance =
             self.streaming.map_or(Allowance::UNLIMITED, |streaming| Allowance(streaming.upload_bytes.max(1)));

@@ -221,7 +221,7 @@ impl Renderer {
         self.scratch.past.is_settled()
     }
 
-    /// Has passes finish in the next frame what they would spread over many, however long that takes. TAA cannot.
+    /// Has passes do in the next frame much of what they would spread over many, so that a picture settles in a few long frames.
     pub fn settle_next_frame(&mut self) {
         self.scratch.past.must_settle = true;
     }

@@ -15,6 +15,8 @@ pub(crate) struct Scratch {
     pub(super) lights: Lights,
     /// The bytes of the scene that were uploaded. What any upload has changed is unknown, so each counts as new.
     pub(crate) uploads_so_far: u64,
+    pub(crate) frame_number: u64,
+    pub(super) epoch: u64,
 }
 
 impl Scratch {
@@ -26,6 +28,8 @@ impl Scratch {
             sorter: Sorter::default(),
             lights: Lights::default(),
             uploads_so_far: 0,
+            frame_number: 0,
+            epoch: 0,
         }
     }
 
@@ -33,6 +37,7 @@ impl Scratch {
     pub(crate) fn forget(&mut self) {
         self.pool.forget_contents();
         self.past.cut();
+        self.epoch += 1;
     }
 
     /// What a warm-up draws to, in place of a target of a format.

@@ -61,7 +61,17 @@ impl<'f> View<'f> {
         self.setup.cache.material_texture(id)
     }
 
-    /// Whether a pass is to finish now what it would spread over frames, as it is for a screenshot.
+    /// Which frame it is part of. All views of a frame give the same.
+    pub fn frame_number(&self) -> u64 {
+        self.scratch.frame_number
+    }
+
+    /// It changes when what a pass has drawn in earlier frames is not to be trusted, as after a frame that failed, or with another scene.
+    pub fn epoch(&self) -> u64 {
+        self.scratch.epoch
+    }
+
+    /// Whether a pass is to do as much as a device can bear of what it would spread over frames, as it is for a screenshot.
     pub fn must_settle(&self) -> bool {
         self.scratch.past.must_settle
     }
