@@ -130,16 +130,22 @@ fn probe_cell(grid: ProbeGrid, place: vec3f, normal: vec3f) -> ProbeCell {
 
 // The probes that light a surface. It is seen through clear air, from `clear` metres along `viewer`. So where no probe
 // of a cell sees it, those of a place on that line stand in, and then a coarser grid's. The last grid tries twice more.
+// A coarser grid may overlook a small room, so for light that the probes keep, the flag `bouncing` leaves such a place dark.
 fn probes_around(relative: vec3f, normal: vec3f, viewer: vec3f, clear: f32, presence: f32) -> ProbeBlend {
     var blend: ProbeBlend;
     var found = 0.0;
     var wanted = 0.0;
-    for (var attempt = 0u; attempt < 2u * probe_field.count + 2u && found < 0.99 && !blend.has_second; attempt++) {
+    var left = 1.0;
+    for (var attempt = 0u; attempt < 2u * probe_field.count + 2u && left + wanted > 0.01 && !blend.has_second; attempt++) {
         let level = min(attempt / 2u, probe_field.count - 1u);
         let grid = probe_field.grids[level];
         let place = (relative - grid.corner) / grid.spacing;
         let is_first = attempt == 2u * level;
-        wanted = select(wanted, (1.0 - found) * grid_share(grid, place), is_first);
+        if is_first {
+            @if(!bouncing) left += wanted;
+            wanted = left * grid_share(grid, place);
+            left -= wanted;
+        }
         if wanted > 0.005 {
             let tries = f32(attempt - 2u * level);
             let retreat = min(VIEW_BIAS + RETREAT * tries * tries, 0.9 * clear / grid.spacing);

@@ -91,8 +91,7 @@ impl Field {
         uniform: &FieldUniform,
         detail: Option<f32>,
     ) -> Result<()> {
-        let (atlas, uniform) =
-            (view.published(ATLAS).unwrap_or_else(|_| view.import(&self.atlas)), view.uniform(uniform)?);
+        let (atlas, uniform) = (view.import(&self.atlas), view.uniform(uniform)?);
         view.publish(ATLAS, atlas);
         for term in [Term::IndirectLight, Term::Reflections] {
             let provider = Provider::new(term, shaders.terms.clone())
@@ -114,7 +113,6 @@ impl Field {
     ) -> Steps<'v, 'f> {
         let [atlas, sites, first, later] =
             [&self.atlas, &self.sites, &self.sums[0], &self.sums[1]].map(|texture| view.import(texture));
-        view.publish(ATLAS, atlas);
         Steps { view, shaders, shared, atlas, sites, sums: [first, later] }
     }
 }

@@ -58,7 +58,9 @@ impl Shaders {
             scores: tiles(embedded!("survey_scores")),
             sites: tiles(embedded!("survey_sites")),
             fade: fade.blend(blend(BlendFactor::Zero, BlendFactor::Src)),
-            rays: tiles(embedded!("probe_rays")).blend(blend(BlendFactor::One, BlendFactor::One)),
+            rays: tiles(embedded!("probe_rays"))
+                .flag("bouncing", true)
+                .blend(blend(BlendFactor::One, BlendFactor::One)),
             merge: tiles(embedded!("probe_merge")),
             publish: tiles(embedded!("probe_publish")),
         }

@@ -119,7 +119,11 @@ pub(super) fn build(scene: &mut Scene) -> Result<Staging> {
 
     let depth = |seconds: f32| 0.5 - 0.5 * (seconds / WALK * TAU).cos();
     let rails = move |seconds: f32| {
-        vec3(0.1 + 1.4 * (1.0 - depth(seconds)).powi(6), 1.6, 4.6 + 6.9 * depth(seconds).powi(2))
+        vec3(
+            0.1 + 2.3 * (1.0 - 3.0 * depth(seconds)).max(0.0).powi(2),
+            1.6,
+            2.6 + 8.9 * depth(seconds).powi(2),
+        )
     };
     let staging = Staging::still(Camera::perspective(1.0, 0.1), rails(0.0), vec3(-1.5, 1.3, -4.0));
     Ok(Staging { rails: Some(Box::new(rails)), is_interior: true, ..staging }.animated(
