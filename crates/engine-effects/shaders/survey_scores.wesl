@@ -10,7 +10,7 @@ import package::survey::{SURVEY_RAYS, SURVEY_REACH, SURVEY_SIDE, moved_ray, surv
 const INFLUENCE = 1.3;
 
 // In cells, squared.
-const BROAD = 0.75;
+const BROAD = 0.25;
 
 @vertex
 fn vertex(job: Job) -> Tile {

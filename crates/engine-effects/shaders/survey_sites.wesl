@@ -8,6 +8,15 @@ import package::survey::{MOST_BACKS, SURVEY_RAYS, SURVEY_SIDE, moved_ray, reloca
 
 const NO_PLANE = vec4f(0.0, 0.0, 0.0, 1.0);
 
+// A probe with a fifth wall, as in a cupboard, shows through it. Its last plane is made so soft that any other probe outweighs it.
+const WALL_SCORE = 45.0;
+const LAST_RESORT = 5e-4;
+
+struct Choice {
+    plane: vec4f,
+    score: f32,
+}
+
 @vertex
 fn vertex(job: Job) -> Tile {
     var tile = field_tile(job);
@@ -15,9 +24,24 @@ fn vertex(job: Job) -> Tile {
     return tile;
 }
 
-// Whether an earlier plane has cut a hit off, or is much the same as the hit's own.
-fn is_covered(plane: vec4f, point: vec3f, normal: vec3f) -> bool {
-    return dot(plane, vec4f(point, 1.0)) < select(-0.02, 0.1, dot(plane.xyz, normal) > 0.8);
+// Whether one of some planes has cut a hit off, or is much the same as the hit's own.
+fn is_covered(planes: mat4x4f, point: vec3f, normal: vec3f) -> bool {
+    return any(vec4f(point, 1.0) * planes < select(vec4f(-0.02), vec4f(0.1), vec4f(normal, 0.0) * planes > vec4f(0.8)));
+}
+
+fn best_plane(tile: Tile, earlier: mat4x4f) -> Choice {
+    var best = Choice(NO_PLANE, 0.0);
+    for (var index = 0u; index < SURVEY_RAYS; index++) {
+        let score = textureLoad(scores, probe_tile(tile.ids.y) * SURVEY_SIDE + survey_texel(index), 0).r;
+        if score > best.score {
+            let ray = moved_ray(tile.ids.y, survey_texel(index));
+            let point = tile.place.xyz + survey_direction(survey_texel(index)) * abs(ray.w);
+            if !is_covered(earlier, point, ray.xyz) {
+                best = Choice(vec4f(ray.xyz, -dot(ray.xyz, point)), score);
+            }
+        }
+    }
+    return best;
 }
 
 @fragment
@@ -26,35 +50,20 @@ fn fragment(in: Tile) -> @location(0) vec4f {
     if own == OFFSET_TEXEL {
         return in.place;
     }
-    var last = NO_PLANE;
-    var earlier = NO_PLANE;
-    var earliest = NO_PLANE;
-    var backs = 0u;
-    var best_score = 0.0;
-    for (var choice = 0u; choice <= own; choice++) {
-        var best = NO_PLANE;
-        best_score = 0.0;
-        backs = 0u;
-        for (var index = 0u; index < SURVEY_RAYS; index++) {
-            let ray = moved_ray(in.ids.y, survey_texel(index));
-            let score = textureLoad(scores, probe_tile(in.ids.y) * SURVEY_SIDE + survey_texel(index), 0).r;
-            backs += u32(ray.w < 0.0);
-            if score > best_score {
-                let point = in.place.xyz + survey_direction(survey_texel(index)) * abs(ray.w);
-                if !(is_covered(last, point, ray.xyz) || is_covered(earlier, point, ray.xyz) || is_covered(earliest, point, ray.xyz)) {
-                    best = vec4f(ray.xyz, -dot(ray.xyz, point));
-                    best_score = score;
-                }
-            }
-        }
-        earliest = earlier;
-        earlier = last;
-        last = best;
-        if best_score == 0.0 {
-            break;
-        }
+    var planes = mat4x4f(NO_PLANE, NO_PLANE, NO_PLANE, NO_PLANE);
+    var best = Choice(NO_PLANE, 0.0);
+    for (var choice = 0u; choice <= own && (choice == 0u || best.score > 0.0); choice++) {
+        best = best_plane(in, planes);
+        planes = mat4x4f(best.plane, planes[0], planes[1], planes[2]);
     }
     // Where a plane also cuts off what the probe sees, it would leave a seam, so it is made softer.
-    let sharpness = clamp(best_score / 20.0, 0.25, 1.0);
-    return select(last * sharpness, vec4f(0.0), backs > MOST_BACKS);
+    var sharpness = clamp(best.score / 20.0, 0.25, 1.0);
+    if own == 3u && best.score > 0.0 && best_plane(in, planes).score > WALL_SCORE {
+        sharpness = LAST_RESORT;
+    }
+    var backs = 0u;
+    for (var index = 0u; index < SURVEY_RAYS; index++) {
+        backs += u32(moved_ray(in.ids.y, survey_texel(index)).w < 0.0);
+    }
+    return select(best.plane * sharpness, vec4f(0.0), backs > MOST_BACKS);
 }
