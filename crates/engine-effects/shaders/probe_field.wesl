@@ -48,6 +48,9 @@ const OFFSET_TEXEL = 4u;
 // The roughness whose lobe is as wide as a texel of glossy light.
 const GLOSSY_ROUGHNESS = 0.5;
 
+// A cell whose probes weigh less than this in all gives way to the next attempt.
+const ENOUGH_WEIGHT = 0.015;
+
 // These are in cells.
 const FADE_WIDTH = 1.5;
 const PLANE_SOFTNESS = 0.15;
@@ -133,10 +136,11 @@ fn probe_cell(grid: ProbeGrid, place: vec3f, normal: vec3f) -> ProbeCell {
 // A coarser grid may overlook a small room, so for light that the probes keep, the flag `bouncing` leaves such a place dark.
 fn probes_around(relative: vec3f, normal: vec3f, viewer: vec3f, clear: f32, presence: f32) -> ProbeBlend {
     var blend: ProbeBlend;
-    var found = 0.0;
+    // The shares of the two cells that are kept.
+    var kept = vec2f(0.0);
     var wanted = 0.0;
     var left = 1.0;
-    for (var attempt = 0u; attempt < 2u * probe_field.count + 2u && left + wanted > 0.01 && !blend.has_second; attempt++) {
+    for (var attempt = 0u; attempt < 2u * probe_field.count + 2u && left + wanted > 0.01 ; attempt++) {
         let level = min(attempt / 2u, probe_field.count - 1u);
         let grid = probe_field.grids[level];
         let place = (relative - grid.corner) / grid.spacing;
@@ -151,24 +155,25 @@ fn probes_around(relative: vec3f, normal: vec3f, viewer: vec3f, clear: f32, pres
             let retreat = min(VIEW_BIAS + RETREAT * tries * tries, 0.9 * clear / grid.spacing);
             var cell = probe_cell(grid, place + normal * NORMAL_BIAS + viewer * retreat, normal);
             let total = dot(cell.near_weights + cell.far_weights, vec4f(1.0));
-            let share = wanted / max(total, 0.015);
-            cell.near_weights *= share;
-            cell.far_weights *= share;
-            if found == 0.0 {
+            let share = wanted * saturate(total / ENOUGH_WEIGHT);
+            cell.near_weights *= share / max(total, 1e-9);
+            cell.far_weights *= share / max(total, 1e-9);
+            if kept.x == 0.0 {
                 blend.first = cell;
-            } else if total > 0.0 {
+                kept.x = share;
+            } else if share > kept.y {
                 blend.second = cell;
-                blend.has_second = true;
+                kept.y = share;
             }
-            found += total * share;
-            wanted -= total * share;
+            wanted -= share;
         } else if attempt >= 2u * probe_field.count - 2u {
             break;
         }
     }
     let widest = probe_field.grids[probe_field.count - 1u];
     let covered = grid_share(widest, (relative - widest.corner) / widest.spacing) * presence;
-    let scale = covered / max(found, 1e-3);
+    let scale = covered / max(kept.x + kept.y, 1e-3);
+    blend.has_second = kept.y > 0.0;
     blend.first.near_weights *= scale;
     blend.first.far_weights *= scale;
     blend.second.near_weights *= scale;

@@ -6,7 +6,11 @@ import package::provided_probe_field::{DIFFUSE_COLUMN, GLOSSY_COLUMN, GLOSSY_ROU
 
 // Finding the probes costs more than reading them, so a pixel does it once.
 var<private> probes_of_pixel: ProbeBlend;
-var<private> has_probes_of_pixel: bool;
+// Zero until they are found.
+var<private> normal_of_pixel: vec3f;
+
+// Glossy light is blurred, so nearer to the horizon than this sine it would show the surface itself.
+const LOWEST_LOBE = 0.5;
 
 fn probes_for(relative: vec3f, normal: vec3f) -> ProbeBlend {
     let clear = select(1e9, length(relative), camera.eye.w > 0.0);
@@ -15,21 +19,22 @@ fn probes_for(relative: vec3f, normal: vec3f) -> ProbeBlend {
 
 fn probe_diffuse(relative: vec3f, normal: vec3f) -> vec3f {
     let blend = probes_for(relative, normal);
-    if !has_probes_of_pixel {
+    if all(normal_of_pixel == vec3f(0.0)) {
         probes_of_pixel = blend;
-        has_probes_of_pixel = true;
+        normal_of_pixel = normal;
     }
     return light_of_texel(blended_texel(blend, DIFFUSE_COLUMN, normal), normal, 1.0);
 }
 
 fn probe_glossy(relative: vec3f, towards: vec3f, roughness: f32) -> vec3f {
-    if !has_probes_of_pixel {
+    if all(normal_of_pixel == vec3f(0.0)) {
         probes_of_pixel = probes_for(relative, towards);
     }
     let width = smoothstep(GLOSSY_ROUGHNESS - 0.1, 0.85, roughness);
     var texel = vec4f(0.0);
     if width < 1.0 {
-        texel += blended_texel(probes_of_pixel, GLOSSY_COLUMN, towards) * (1.0 - width);
+        let raised = towards + normal_of_pixel * saturate(LOWEST_LOBE - dot(towards, normal_of_pixel));
+        texel += blended_texel(probes_of_pixel, GLOSSY_COLUMN, raised) * (1.0 - width);
     }
     if width > 0.0 {
         texel += blended_texel(probes_of_pixel, DIFFUSE_COLUMN, towards) * width;

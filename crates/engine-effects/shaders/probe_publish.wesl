@@ -59,7 +59,11 @@ fn fragment(in: Tile) -> @location(0) vec4f {
     let direction = from_octahedron(vec2f(texel % GLOSSY_COLUMN) / 3.0 - 1.0);
     if texel.x < GLOSSY_COLUMN {
         let light = diffuse(in.ids.y, direction);
-        return vec4f(max(light.rgb - light.a * sky_light(direction, 1.0) / probe_field.scale, vec3f(-6e4)), light.a);
+        let sky = sky_light(direction, 1.0) / probe_field.scale;
+        let rest = max(light.rgb - light.a * sky, vec3f(-6e4));
+        // Under an open sky, a slight difference is only the error of the bins.
+        let is_slight = 1.0 - smoothstep(0.1, 0.2, length(rest) / max(length(sky), 1e-9));
+        return vec4f(rest * (1.0 - is_slight * smoothstep(0.9, 0.98, light.a)), light.a);
     }
     // Under an open sky, the difference would be only noise.
     let light = glossy(in.ids.y, direction);

@@ -8,9 +8,12 @@ import package::survey::{MOST_BACKS, SURVEY_RAYS, SURVEY_SIDE, moved_ray, reloca
 
 const NO_PLANE = vec4f(0.0, 0.0, 0.0, 1.0);
 
-// A probe with a fifth wall, as in a cupboard, shows through it. Its last plane is made so soft that any other probe outweighs it.
+// A probe that needs a fifth plane shows through it. If that is a wall, or the probe is boxed in as in a cupboard, its last
+// plane is made so soft that any other probe outweighs it.
 const WALL_SCORE = 45.0;
-const LAST_RESORT = 5e-4;
+const LONG_RAY = 1.5;
+const FEW_RAYS = SURVEY_RAYS / 10u;
+const LAST_RESORT = 2e-4;
 
 struct Choice {
     plane: vec4f,
@@ -56,14 +59,17 @@ fn fragment(in: Tile) -> @location(0) vec4f {
         best = best_plane(in, planes);
         planes = mat4x4f(best.plane, planes[0], planes[1], planes[2]);
     }
+    var backs = 0u;
+    var long_rays = 0u;
+    for (var index = 0u; index < SURVEY_RAYS; index++) {
+        let span = moved_ray(in.ids.y, survey_texel(index)).w;
+        backs += u32(span < 0.0);
+        long_rays += u32(abs(span) > LONG_RAY);
+    }
     // Where a plane also cuts off what the probe sees, it would leave a seam, so it is made softer.
     var sharpness = clamp(best.score / 20.0, 0.25, 1.0);
-    if own == 3u && best.score > 0.0 && best_plane(in, planes).score > WALL_SCORE {
+    if own == 3u && best.score > 0.0 && best_plane(in, planes).score > select(WALL_SCORE, 0.0, long_rays < FEW_RAYS) {
         sharpness = LAST_RESORT;
-    }
-    var backs = 0u;
-    for (var index = 0u; index < SURVEY_RAYS; index++) {
-        backs += u32(moved_ray(in.ids.y, survey_texel(index)).w < 0.0);
     }
     return select(best.plane * sharpness, vec4f(0.0), backs > MOST_BACKS);
 }

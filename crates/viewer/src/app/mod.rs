@@ -164,6 +164,8 @@ impl App {
         if self.undo.is_some() {
             tick.allow_failure();
         } else if !is_moving
+// Only the GPU knows whether the exposure has adapted.
+&& engine.renderer().passes().find::<engine_core::effects::AutoExposure>().is_err()
             && is_whole
             && self.openings.is_empty()
             && self.screenshot.is_none()
