@@ -132,7 +132,7 @@ fn probe_cell(grid: ProbeGrid, place: vec3f, normal: vec3f) -> ProbeCell {
 }
 
 // The probes that light a surface. It is seen through clear air, from `clear` metres along `viewer`. So where no probe
-// of a cell sees it, those of a place on that line stand in, and then a coarser grid's. The last grid tries twice more.
+// of a cell sees it, those of a place on that line stand in, and if none at all does, a coarser grid's. The last grid tries twice more.
 // A coarser grid may overlook a small room, so for light that the probes keep, the flag `bouncing` leaves such a place dark.
 fn probes_around(relative: vec3f, normal: vec3f, viewer: vec3f, clear: f32, presence: f32) -> ProbeBlend {
     var blend: ProbeBlend;
@@ -140,13 +140,15 @@ fn probes_around(relative: vec3f, normal: vec3f, viewer: vec3f, clear: f32, pres
     var kept = vec2f(0.0);
     var wanted = 0.0;
     var left = 1.0;
+    var is_seen = false;
     for (var attempt = 0u; attempt < 2u * probe_field.count + 2u && left + wanted > 0.01 ; attempt++) {
         let level = min(attempt / 2u, probe_field.count - 1u);
         let grid = probe_field.grids[level];
         let place = (relative - grid.corner) / grid.spacing;
         let is_first = attempt == 2u * level;
         if is_first {
-            @if(!bouncing) left += wanted;
+            @if(!bouncing) left += select(wanted, 0.0, is_seen);
+            is_seen = false;
             wanted = left * grid_share(grid, place);
             left -= wanted;
         }
@@ -166,6 +168,7 @@ fn probes_around(relative: vec3f, normal: vec3f, viewer: vec3f, clear: f32, pres
                 kept.y = share;
             }
             wanted -= share;
+            is_seen = is_seen || total > 1e-5;
         } else if attempt >= 2u * probe_field.count - 2u {
             break;
         }

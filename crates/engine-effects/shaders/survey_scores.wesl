@@ -4,7 +4,7 @@
 
 import engine::brdf::PI;
 import package::probe_batch::{Job, Tile, batch_tile};
-import package::survey::{SURVEY_RAYS, SURVEY_REACH, SURVEY_SIDE, moved_ray, survey_direction, survey_texel};
+import package::survey::{SURVEY_RAYS, SURVEY_REACH, SURVEY_SIDE, moved_ray, relocation, survey_direction, survey_texel};
 
 // A probe lights a cell's width along each axis. This is that, and a margin for where it was moved.
 const INFLUENCE = 1.3;
@@ -14,7 +14,9 @@ const BROAD = 0.25;
 
 @vertex
 fn vertex(job: Job) -> Tile {
-    return batch_tile(job);
+    var tile = batch_tile(job);
+    tile.place = vec4f(relocation(job.ids.y), 0.0);
+    return tile;
 }
 
 @fragment
@@ -22,7 +24,8 @@ fn fragment(in: Tile) -> @location(0) vec4f {
     let texel = vec2u(in.pixel.xy) % SURVEY_SIDE;
     let own = moved_ray(in.ids.y, texel);
     let gap = -dot(own.xyz, survey_direction(texel)) * abs(own.w);
-    if abs(own.w) >= SURVEY_REACH || gap > INFLUENCE * dot(abs(own.xyz), vec3f(1.0)) {
+    // A plane that misses all eight cells around the grid point would only take the place of one that matters.
+    if abs(own.w) >= SURVEY_REACH || gap - dot(own.xyz, in.place.xyz) > dot(abs(own.xyz), vec3f(1.0)) {
         return vec4f(0.0);
     }
     var hidden = 0.0;

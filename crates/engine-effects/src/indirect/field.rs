@@ -182,7 +182,7 @@ impl<'f> Steps<'_, 'f> {
         let found = [("first_rays", first), ("moved_rays", moved), ("scores", scores)];
         self.draw("probe survey", &jobs, &shaders.first_rays, &[], &[first])?;
         self.draw("probe survey", &jobs, &shaders.moved_rays, &found[..1], &[moved])?;
-        self.draw("probe planes", &jobs, &shaders.scores, &found[1..2], &[scores])?;
+        self.draw("probe planes", &jobs, &shaders.scores, &found[..2], &[scores])?;
         self.draw("probe planes", &jobs, &shaders.sites, &found, &[self.sites])
     }
 
