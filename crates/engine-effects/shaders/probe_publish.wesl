@@ -61,9 +61,9 @@ fn fragment(in: Tile) -> @location(0) vec4f {
         let light = diffuse(in.ids.y, direction);
         let sky = sky_light(direction, 1.0) / probe_field.scale;
         let rest = max(light.rgb - light.a * sky, vec3f(-6e4));
-        // Under an open sky, a slight difference is only the error of the bins.
-        let is_slight = 1.0 - smoothstep(0.1, 0.2, length(rest) / max(length(sky), 1e-9));
-        return vec4f(rest * (1.0 - is_slight * smoothstep(0.9, 0.98, light.a)), light.a);
+        // Under an open sky, a difference that is less than its own light is mostly the error of the bins, at bright spots near the horizon.
+        let is_slight = 1.0 - smoothstep(0.4, 0.8, length(rest) / max(length(sky), 1e-9));
+        return vec4f(rest * (1.0 - is_slight * smoothstep(0.92, 0.97, light.a)), light.a);
     }
     // Under an open sky, the difference would be only noise.
     let light = glossy(in.ids.y, direction);

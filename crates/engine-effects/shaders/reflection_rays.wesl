@@ -19,8 +19,10 @@ const THICKNESS = 0.02;
 // A hit counts for less within this share of the picture from its edge.
 const EDGE = 0.06;
 
-// A rough surface takes too few rays to average what is brighter than this.
-const BRIGHTEST = 24.0;
+// A lobe has too few rays to average what is more than this many times as bright as its own pixel, over GGX's alpha. Such a ray
+// counts for less, and leaves the rest to the lighting. A metal may be black until it reflects something.
+const CONTRAST = vec2f(5.0, 2.0);
+const DARKEST = vec2f(0.002, 0.25);
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> Fullscreen {
@@ -51,10 +53,9 @@ fn is_behind(place: vec3f) -> bool {
     return gbuffer_depth_at(pixel_of(place)) > place.z;
 }
 
-fn met(light: vec3f, place: vec3f, roughness: f32) -> vec4f {
+fn met(light: vec3f, place: vec3f, limit: f32) -> vec4f {
     let inside = saturate(min(place.xy, 1.0 - place.xy) / EDGE);
-    let limit = BRIGHTEST / max(roughness * 4.0, 0.05);
-    return vec4f(light * (limit / max(limit, max(light.r, max(light.g, light.b)))), 1.0) * inside.x * inside.y;
+    return vec4f(light, 1.0) * (inside.x * inside.y * limit / max(limit, max(light.r, max(light.g, light.b))));
 }
 
 @fragment
@@ -85,6 +86,9 @@ fn fragment(in: Fullscreen) -> @location(0) vec4f {
     let share = min(min(to_edges.x, to_edges.y), 1.0);
     let way = whole * share;
 
+    let own = picture_at((vec2f(texel * 2u) + 0.5) / camera.size).rgb;
+    let limits = (max(own.r, max(own.g, own.b)) + DARKEST) * CONTRAST / max(surface.roughness * surface.roughness, 1e-4);
+    let limit = mix(limits.x, limits.y, surface.metallic);
     var before = 0.0;
     var was_behind = false;
     // The last place where it was in sight, and whether the sky was behind it there.
@@ -107,7 +111,7 @@ fn fragment(in: Fullscreen) -> @location(0) vec4f {
             let wall = -view_position(place.xy, gbuffer_depth_at(pixel_of(place))).z;
             let gap = -view_position(place.xy, start.z + way.z * span.x).z - wall;
             if gap < THICKNESS * abs(wall) && dot(gbuffer_normal_at(pixel_of(place)), direction) < 0.0 {
-                return met(picture_at((vec2f(pixel_of(place)) + 0.5) / camera.size).rgb, place, surface.roughness);
+                return met(picture_at((vec2f(pixel_of(place)) + 0.5) / camera.size).rgb, place, limit);
             }
         }
         before = now;
@@ -117,5 +121,5 @@ fn fragment(in: Fullscreen) -> @location(0) vec4f {
     }
     // It has gone out by a window, or all the way.
     let has_escaped = was_before_sky && (was_behind || share == 1.0);
-    return select(vec4f(0.0), met(sky_light(direction, surface.roughness / 2.0), seen, surface.roughness), has_escaped);
+    return select(vec4f(0.0), met(sky_light(direction, surface.roughness / 2.0), seen, limit), has_escaped);
 }

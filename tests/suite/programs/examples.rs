@@ -63,6 +63,14 @@ fn hello_own_loop_and_android_show_the_orange_robot() {
 }
 
 #[test]
+fn room_shows_its_red_wall_and_is_lit_to_its_ceiling() {
+    let picture = run("room", &[], |target| target == Target::Lavapipe).0;
+    assert!((0.03..0.4).contains(&share(&picture, is_red)));
+    let [red, _, blue, _] = picture.get_pixel(picture.width() / 2, 0).0;
+    assert!(red > 60 && red > blue, "the ceiling has the room's light, and not the blue sky's");
+}
+
+#[test]
 fn outline_draws_a_thin_line_around_only_the_middle_robot() {
     let picture = picture_of("outline");
     let line: Vec<_> = picture
