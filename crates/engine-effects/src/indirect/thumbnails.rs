@@ -55,6 +55,7 @@ impl Thumbnails {
     }
 
     /// Keeps these alone. The most important come first. Returns whether any is new.
+    #[expect(clippy::mutable_key_type, reason = "a texture hashes by its identity")]
     pub(super) fn want(&mut self, gpu: &Gpu, textures: &[Source]) -> Result<bool> {
         let mut seen = FxHashSet::default();
         let mut wanted = Vec::from_iter(textures.iter().filter(|&texture| seen.insert(texture)));
