@@ -107,6 +107,8 @@ impl Libraries {
     pub(crate) fn set_up(&self, compiler: &mut Command, name: &str) -> Result<()> {
         let library = self.named(name)?;
         compiler.arg("--edition=2024");
+        compiler
+            .envs(library.target.src_path.ancestors().nth(2).map(|package| ("CARGO_MANIFEST_DIR", package)));
         compiler.args(library.features.iter().map(|feature| format!("--cfg=feature=\"{feature}\"")));
         let scripts = self.scripts.iter().filter(|script| script.package_id == library.package_id);
         compiler.envs(scripts.map(|script| ("OUT_DIR", &script.out_dir)));
