@@ -15,8 +15,11 @@ struct Instance {
     material: u32,
     pose: u32,
     appearance: u32,
-    receives_shadow: u32,
+    looks: u32,
 }
+
+const RECEIVES_SHADOW = 1u;
+const FLASHES = 2u;
 
 @group(1) @binding(0) var<storage, read> instances: array<Instance>;
 
@@ -39,7 +42,7 @@ struct Vertex {
 
 struct Fragment {
     @builtin(position) pixel: vec4f,
-    // The material, the appearance, whether shadows fall on it, and the bits of its mean scale.
+    // The material, the appearance, its looks, and the bits of its mean scale.
     @location(0) @interpolate(flat, either) object: vec4u,
     @location(1) position: vec3f,
     @if(normals) @location(2) normal: vec3f,
@@ -98,7 +101,7 @@ fn place_vertex(in: Vertex, instance: Instance) -> Fragment {
 
     var out: Fragment;
     let scale = sqrt((dot(x, x) + dot(y, y) + dot(z, z)) / 3.0);
-    out.object = vec4u(instance.material, instance.appearance, instance.receives_shadow, bitcast<u32>(scale));
+    out.object = vec4u(instance.material, instance.appearance, instance.looks, bitcast<u32>(scale));
     let placed = vec4f(in.position + deltas[0], 1.0) * rows;
     out.position = placed + camera.origin;
     out.relative = placed - camera.from_origin;

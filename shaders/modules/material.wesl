@@ -11,8 +11,9 @@
 //
 // A custom material's parameters lie just before it.
 
+import super::camera::camera;
 import super::cut_out::{cover_threshold, minification};
-import super::geometry::{Fragment, point_of};
+import super::geometry::{FLASHES, Fragment, RECEIVES_SHADOW, point_of};
 import super::material_textures::{base_color_texture, sample_material};
 import super::normals::{filtered_roughness, mapped_normal, tangent_frame, visible_normal};
 import super::object_data::object_floats;
@@ -78,7 +79,7 @@ fn standard_surface(in: Fragment, is_front: bool) -> Surface {
     out.occlusion = mix(1.0, texels.occlusion.r, numbers.w);
     out.reflectance = dielectric.rgb * texels.specular_color.rgb;
     out.specular = dielectric.w * texels.specular.a;
-    out.receives_shadow = in.object.z != 0u;
+    out.receives_shadow = (in.object.z & RECEIVES_SHADOW) != 0u;
     out.clearcoat_normal = normal;
     @if(unlit) out.is_unlit = true;
     @if(has_normal_texture) out.normal = mapped_normal(in, normal, side, texels.normal_uv, texels.normal, numbers.z);
@@ -159,6 +160,9 @@ fn material_surface(in: Fragment, is_front: bool) -> Surface {
         discard;
     }
     out.emissive += select(vec3f(0.0), out.base_color, out.is_unlit);
+    if (in.object.z & FLASHES) != 0u {
+        out.emissive += object_floats(in.object.y + 2u).rgb / camera.exposure;
+    }
     out.base_color = saturate(out.base_color);
     out.metallic = saturate(out.metallic);
     out.occlusion = saturate(out.occlusion);

@@ -1,5 +1,5 @@
 // Records of any length, in one array so that they take one texture at the fallback level: materials, poses, morph
-// targets, and each node's tint and values.
+// targets, and each node's appearance.
 @group(1) @binding(1) var<storage, read> object_data: array<vec4u>;
 
 @if(two_moments) @group(1) @binding(3) var<storage, read> previous_object_data: array<vec4u>;

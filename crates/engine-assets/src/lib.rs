@@ -21,7 +21,7 @@ mod threads;
 #[cfg(target_arch = "wasm32")]
 pub use browser::{accept_drop, read_element};
 pub use error::{LoadError, Problem};
-pub use loading::{Loading, load_environment, load_image, load_model};
+pub use loading::{Loading, load_bytes, load_environment, load_image, load_model};
 pub use options::LoadOptions;
 #[cfg(not(target_arch = "wasm32"))]
 pub use package::Package;

@@ -144,6 +144,15 @@ async fn load_faces(
     .await
 }
 
+/// Loads a file as it is, such as a font or a `.cube` file.
+pub fn load_bytes(source: impl Into<Source>, options: &LoadOptions) -> Loading<Vec<u8>> {
+    let Source { path, reader } = source.into();
+    Loading::new(path, options, async |path, job| match reader {
+        Some(reader) => reader.read(&path, None, &job).await,
+        None => work(move || job.options.read(&path)).await,
+    })
+}
+
 /// Loads a PNG, JPEG or Radiance HDR file, whatever its extension; or WebP, EXR or KTX2, with their cargo features.
 pub fn load_image(source: impl Into<Source>, options: &LoadOptions) -> Loading<Image> {
     let source = source.into();

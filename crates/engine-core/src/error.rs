@@ -23,6 +23,8 @@ pub enum Error {
     Scene(#[from] SceneError),
     #[error("the scene has no camera; add a `Node::camera`")]
     NoCamera,
+    #[error("the node has no `{0}` attached")]
+    NotAttached(&'static str),
     #[error("the device was lost, and the browser has not granted another yet")]
     NoDevice,
     #[error("cannot write {path:?}: {reason}")]

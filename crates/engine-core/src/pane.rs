@@ -47,6 +47,11 @@ impl Pane {
         self.camera
     }
 
+    #[cfg(feature = "hud")]
+    pub(crate) fn draws_to(self, texture: TextureId) -> bool {
+        self.place == Place::Texture(texture)
+    }
+
     /// Its x, y, width and height in a picture, if it covers any pixel.
     pub(crate) fn rect(self, [width, height]: [u32; 2]) -> Option<[u32; 4]> {
         let Place::Area(edges) = self.place else { return None };

@@ -31,7 +31,8 @@ pub struct InstanceRecord {
     pub material: u32,
     pub pose: u32,
     pub appearance: u32,
-    pub receives_shadow: u32,
+    /// `RECEIVES_SHADOW` and `FLASHES` of `geometry.wesl`.
+    pub looks: u32,
 }
 
 /// A matrix as shaders hold it: a `mat3x4f` that follows the vector.
@@ -174,7 +175,8 @@ impl Block<'_> {
             (drawable.layers, drawable.may_cast_shadow, drawable.is_seen) =
                 (appearance.layers, appearance.casts_shadow, !appearance.is_shadow_only);
             (drawable.is_mirrored, drawable.has_solid_part) = (is_mirrored, has_solid_part);
-            (record.material, record.receives_shadow) = (texel, appearance.receives_shadow.into());
+            let flashes = u32::from(appearance.flash != glam::Vec3::ZERO);
+            (record.material, record.looks) = (texel, u32::from(appearance.receives_shadow) | flashes << 1);
             [record.pose, record.appearance] = (self.sources.texels_of)(object);
         }
         is_same

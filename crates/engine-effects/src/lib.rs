@@ -10,13 +10,49 @@ macro_rules! embedded {
     };
 }
 
-mod exposure;
-mod indirect;
-mod reflections;
+/// Gives a type a builder method for each of some fields.
+macro_rules! setters {
+    ($owner:ty: $($field:ident: $value:ty),+ $(,)?) => {
+        #[allow(missing_docs, reason = "each sets the field of its name")]
+        impl $owner {
+            $(pub fn $field(mut self, $field: $value) -> Self {
+                self.$field = $field.into();
+                self
+            })+
+        }
+    };
+}
 
+mod attached;
+mod decals;
+mod exposure;
+mod grading;
+mod indirect;
+mod outline;
+mod particles;
+mod picture;
+mod polyline;
+mod quads;
+mod reflections;
+mod sky;
+mod sprite;
+#[cfg(feature = "text")]
+mod text;
+
+pub use attached::{Attached, Attachment};
+pub use decals::Decal;
 pub use exposure::AutoExposure;
+pub use grading::{ColorGrading, CubeError};
 pub use indirect::{IndirectLight, ProbeBalls};
+pub use outline::Outline;
+pub use particles::Emitter;
+pub use polyline::Polyline;
+pub use quads::{Facing, Size};
 pub use reflections::Reflections;
+pub use sky::Daylight;
+pub use sprite::Sprite;
+#[cfg(feature = "text")]
+pub use text::{Align, Font, FontError, Text};
 
 /// A pass's settings are public fields, so they are checked when they are used.
 fn ensure(holds: bool, otherwise: &'static str) -> engine_render::Result<()> {

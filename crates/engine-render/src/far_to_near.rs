@@ -14,9 +14,12 @@ use crate::{
 /// The most flat objects by whose planes the others are parted.
 const MAX_PANES: usize = 8;
 
-/// A part of an object.
+/// Marks the slot and the batch of what a pass draws among the objects.
+const GUEST: u32 = 1 << 31;
+
+/// A part of an object, or a guest.
 #[derive(Clone, Copy)]
-struct Piece {
+pub(crate) struct Piece {
     slot: u32,
     batch: BatchId,
     part: Part,
@@ -24,6 +27,33 @@ struct Piece {
     grade: Grade,
     /// Its draw order in the high half and its distance in the low; once it is gathered, its stratum and its draw.
     rank: u64,
+}
+
+impl Piece {
+    /// Guests of one kind may share a draw.
+    pub(crate) fn guest(index: usize, kind: usize, distance: f32) -> Self {
+        let (slot, batch) = (GUEST | index as u32, BatchId(GUEST | kind as u32));
+        let rank = (order_of(0) + 1) << 32 | greatest_first(distance);
+        Self { slot, batch, part: Part::Whole, grade: Grade::default(), rank }
+    }
+
+    /// A guest's index and kind.
+    pub(crate) fn as_guest(&self) -> Option<[usize; 2]> {
+        (self.slot >= GUEST).then(|| [self.slot, self.batch.0].map(|marked| (marked ^ GUEST) as usize))
+    }
+
+    pub(crate) fn stratum(&self) -> usize {
+        (self.rank >> 32) as usize
+    }
+
+    pub(crate) fn shares_draw(&self, other: &Self) -> bool {
+        self.rank == other.rank
+    }
+}
+
+/// Solid parts come first, and the rest one later.
+fn order_of(draw_order: i8) -> u64 {
+    2 * u64::from(draw_order.abs_diff(i8::MIN))
 }
 
 /// The box that an object fills.
@@ -34,7 +64,7 @@ struct Shape {
 
 impl Shape {
     fn of(scene: &Scene, slot: u32) -> Option<Self> {
-        let object = &scene.objects()[slot as usize];
+        let object = scene.objects().get(slot as usize)?;
         let (placement, bounds) = match object.pose {
             Some(_) => (Affine3A::IDENTITY, scene.bounds_of(object)?),
             None => (object.world, scene.mesh(object.renderable?.mesh).ok()?.bounds()),
@@ -71,12 +101,22 @@ pub(crate) struct FarToNear<'o> {
     pub(crate) camera: &'o ViewCamera,
     /// How many times glass may ask for the picture so far.
     pub(crate) snapshots: u8,
+    /// The sphere of each guest.
+    pub(crate) guests: &'o [Vec4],
 }
 
 impl FarToNear<'_> {
     /// Adds the instances to `slots`, and returns the draws of each stratum. The first has no glass.
     pub(crate) fn draws(&self, seen: &[SeeThrough], slots: &mut Vec<u32>) -> Vec<Vec<Run>> {
-        let mut pieces = self.pieces(seen);
+        let mut strata = Vec::<Vec<Run>>::new();
+        for run in self.arranged(self.pieces(seen)).chunk_by(Piece::shares_draw) {
+            strata.resize(run[0].stratum() + 1, Vec::new());
+            strata[run[0].stratum()].push(self.run_of(run, slots));
+        }
+        strata
+    }
+
+    pub(crate) fn arranged(&self, mut pieces: Vec<Piece>) -> Vec<Piece> {
         sort_by_rank(&mut pieces, |piece| piece.rank);
         for same_order in pieces
             .chunk_by_mut(|a, b| a.rank >> 32 == b.rank >> 32)
@@ -85,23 +125,19 @@ impl FarToNear<'_> {
             self.part_by_panes(same_order);
         }
         self.gather(&mut pieces);
-        let mut strata = Vec::<Vec<Run>>::new();
-        for run in pieces.chunk_by(|a, b| a.rank == b.rank) {
-            let (Piece { batch, part, grade, rank, .. }, start) = (run[0], slots.len() as u32);
-            slots.extend(run.iter().map(|piece| piece.slot));
-            strata.resize((rank >> 32) as usize + 1, Vec::new());
-            strata[(rank >> 32) as usize].push(Run::new(
-                self.cache.objects.batches().get(batch),
-                part,
-                grade,
-                start..slots.len() as u32,
-            ));
-        }
-        strata
+        pieces
+    }
+
+    /// The draw that some objects' pieces share.
+    pub(crate) fn run_of(&self, pieces: &[Piece], slots: &mut Vec<u32>) -> Run {
+        let (Piece { batch, part, grade, .. }, start) = (pieces[0], slots.len() as u32);
+        slots.extend(pieces.iter().map(|piece| piece.slot));
+        Run::new(self.cache.objects.batches().get(batch), part, grade, start..slots.len() as u32)
     }
 
     fn sphere(&self, slot: u32) -> Vec4 {
-        self.cache.objects.placed.sphere(slot as usize)
+        let guest = self.guests.get((slot ^ GUEST) as usize).copied();
+        guest.unwrap_or_else(|| self.cache.objects.placed.sphere(slot as usize))
     }
 
     /// From a point towards the camera, one metre of distance long.
@@ -115,12 +151,12 @@ impl FarToNear<'_> {
     }
 
     /// Faces lie where the line of sight through an object's centre meets its box, so a shell encloses what it holds.
-    fn pieces(&self, seen: &[SeeThrough]) -> Vec<Piece> {
+    pub(crate) fn pieces(&self, seen: &[SeeThrough]) -> Vec<Piece> {
         let mut pieces = Vec::with_capacity(seen.len());
         for &SeeThrough { slot, batch: id, distance, has_solid_part, grade } in seen {
             let batch = self.cache.objects.batches().get(id);
             let (grade, _) = batch.mesh.level(grade, Sides::Front);
-            let order = 2 * u64::from(batch.shading.draw_order.abs_diff(i8::MIN));
+            let order = order_of(batch.shading.draw_order);
             if has_solid_part && batch.shading.can_be_solid() {
                 pieces.push(Piece {
                     slot,
@@ -181,8 +217,9 @@ impl FarToNear<'_> {
                 cells.of(self.sphere(piece.slot)).to_array().map(|cell| cell as usize);
             let under =
                 touched[top..=bottom].iter().flat_map(|row| &row[left..=right]).copied().max().unwrap_or(0);
-            let stratum = match (self.cache.objects.batches().get(piece.batch).shading.is_glass(), piece.part)
-            {
+            let is_glass =
+                piece.slot < GUEST && self.cache.objects.batches().get(piece.batch).shading.is_glass();
+            let stratum = match (is_glass, piece.part) {
                 (false, _) => under >> 24,
                 // Far walls share one, which leaves more for the near ones.
                 (true, Part::Back) => (under >> 24).max(1),

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use engine_cull::{Frustum, Grade, GradeMemory, Grading, Grouping, HiddenCulling, Look, Sight, Wanted};
+use engine_cull::{
+    Frustum, Grade, GradeMemory, Grading, Grouping, HiddenCulling, Look, SeeThrough, Sight, Wanted,
+};
 use engine_resources::BufferUsages;
 use engine_scene::{Layers, Scene, ViewCamera};
 use glam::Vec3;
@@ -44,6 +46,8 @@ pub(crate) struct Sorter {
     grouping: Grouping,
     /// By pane, and then by slot.
     grades: Vec<Vec<Grade>>,
+    /// What the view's own camera saw that is see-through, for ordering it again with guests.
+    pub(crate) see_through: Vec<SeeThrough>,
     pub(crate) hidden: Option<Box<dyn HiddenCulling>>,
 }
 
@@ -89,6 +93,10 @@ fn listed(
 }
 
 impl Sorter {
+    pub(crate) fn keep_see_through(&mut self) {
+        std::mem::swap(&mut self.see_through, &mut self.sight.sorted);
+    }
+
     /// The cameras are relative to the scene's origin. In a list of casters, all count as opaque.
     pub(crate) fn cull(
         &mut self,
@@ -130,7 +138,8 @@ impl Sorter {
         let snapshots = if let Query::Seen { snapshots } = query { snapshots } else { 1 };
         let strata = match self.sight.sorted.as_slice() {
             [] => Vec::new(),
-            seen => FarToNear { scene, cache, camera, snapshots }.draws(seen, &mut self.grouping.slots),
+            seen => FarToNear { scene, cache, camera, snapshots, guests: &[] }
+                .draws(seen, &mut self.grouping.slots),
         };
         // The lists follow from these and from the scene. They are not noted themselves, since hidden objects come and go.
         uploads.note(bytemuck::bytes_of(&camera.camera.layers.0));

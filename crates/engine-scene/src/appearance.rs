@@ -1,6 +1,6 @@
 use std::ops::BitOr;
 
-use glam::Vec4;
+use glam::{Vec3, Vec4};
 
 use crate::{
     SceneError,
@@ -59,6 +59,8 @@ pub struct Appearance {
     pub tint: Vec4,
     /// For custom materials to read.
     pub values: Vec4,
+    /// Light that is added to its surfaces, and that the exposure does not change.
+    pub flash: Vec3,
 }
 
 impl Default for Appearance {
@@ -70,6 +72,7 @@ impl Default for Appearance {
             receives_shadow: true,
             tint: Vec4::ONE,
             values: Vec4::ZERO,
+            flash: Vec3::ZERO,
         }
     }
 }
@@ -100,7 +103,12 @@ impl Appearance {
         Self { values, ..self }
     }
 
+    pub fn flash(self, flash: Vec3) -> Self {
+        Self { flash, ..self }
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
+        ensure(self.flash.is_finite(), SceneError::NotFinite("a flash"))?;
         ensure(
             self.tint.is_finite() && self.values.is_finite(),
             SceneError::NotFinite("a tint and a node's values"),

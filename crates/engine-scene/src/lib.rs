@@ -58,7 +58,7 @@ pub use model::{Arrangement, Model, ModelParts};
 pub use node::{Node, Renderable};
 pub use probe::Probe;
 pub use ray::{Cast, Hit, Ray};
-pub use scene::{Line, Object, Revision, Scene, SceneId, Table};
+pub use scene::{Line, Object, Patch, Revision, Scene, SceneId, Table};
 pub use transform::Transform;
 pub use variant::Variant;
 pub use view_camera::ViewCamera;

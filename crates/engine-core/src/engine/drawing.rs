@@ -31,6 +31,12 @@ impl Engine {
         self.scene.cameras().next().map(|(camera, _)| vec![Pane::new(camera)]).ok_or(Error::NoCamera)
     }
 
+    /// That of the pane that draws to a texture.
+    #[cfg(feature = "hud")]
+    pub(crate) fn camera_of(&self, texture: engine_scene::TextureId) -> Option<engine_scene::Camera> {
+        self.scene.camera(self.panes.iter().find(|pane| pane.draws_to(texture))?.camera()).ok()
+    }
+
     /// What a pixel of the picture looks along, in the topmost pane there, for
     /// [`Scene::pick`](engine_scene::Scene::pick).
     pub fn ray(&self, pixel: Vec2) -> Option<Ray> {
@@ -69,7 +75,19 @@ impl Engine {
 
     pub(super) fn draw(&mut self, picture: &Texture) -> Result<Frame> {
         let views = self.views(picture)?;
-        Ok(self.renderer.render(&mut self.scene, &views)?)
+        self.draw_views(&views)
+    }
+
+    fn draw_views(&mut self, views: &[ViewTarget]) -> Result<Frame> {
+        self.follow_scene()?;
+        Ok(self.renderer.render(&mut self.scene, views)?)
+    }
+
+    fn follow_scene(&mut self) -> Result<()> {
+        Ok(self
+            .followers
+            .iter()
+            .try_for_each(|follow| follow(self.renderer.passes_mut(), &mut self.scene))?)
     }
 
     /// Draws a frame. It gives `None` when nothing was drawn: the window is suspended, hidden or has no area, or its
@@ -140,7 +158,7 @@ impl Engine {
     /// the textures must then be made again.
     pub fn render_views(&mut self, views: &[ViewTarget]) -> Result<Option<Frame>> {
         if self.negotiation.is_none() && !self.gpu().device().is_lost() {
-            match self.renderer.render(&mut self.scene, views) {
+            match self.draw_views(views) {
                 Err(_) if self.has_lost_device() => {}
                 drawn => return Ok(Some(drawn?)),
             }
@@ -197,6 +215,7 @@ impl Engine {
     }
 
     fn prepare_presets(&mut self) -> Result<()> {
+        self.follow_scene()?;
         let picture = self.gpu().texture(&TextureDesc::d2(
             "warm-up",
             self.output.format(),

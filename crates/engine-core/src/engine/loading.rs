@@ -49,6 +49,11 @@ impl Engine {
         engine_assets::read_element(element, &self.load_options())
     }
 
+    /// Loads a file as it is, such as a font or a `.cube` file.
+    pub fn load_bytes(&self, source: impl Into<Source>) -> Loading<Vec<u8>> {
+        engine_assets::load_bytes(self.locate(source.into()), &self.load_options())
+    }
+
     /// Loads an image for this device.
     pub fn load_image(&self, source: impl Into<Source>) -> Loading<Image> {
         engine_assets::load_image(self.locate(source.into()), &self.load_options())

@@ -1,4 +1,6 @@
 mod drawing;
+#[cfg(feature = "effects")]
+mod effects;
 #[cfg(feature = "hot-reload")]
 mod hot_reload;
 mod loading;
@@ -10,7 +12,7 @@ mod window;
 use std::sync::Arc;
 
 use engine_device::{Device, Requirements, WindowHandle, negotiate, negotiate_for_window};
-use engine_render::{Frame, Pass, PassId, Renderer, Stage};
+use engine_render::{Frame, Pass, PassId, Passes, Renderer, Stage};
 use engine_resources::Gpu;
 use engine_scene::Scene;
 use output::Output;
@@ -20,12 +22,16 @@ use crate::{Config, Governor, Pane, Result};
 /// Tells whether the GPU has finished some work.
 type HasEnded = Box<dyn Fn(&Gpu) -> bool>;
 
+/// Brings a pass up to date with the scene, before a frame.
+type Follower = fn(&mut Passes, &mut Scene) -> engine_render::Result<()>;
+
 /// A device, a scene, and a renderer that draws the scene to a window or to a texture.
 pub struct Engine {
     output: Output,
     scene: Scene,
     renderer: Renderer,
     panes: Vec<Pane>,
+    followers: Vec<Follower>,
     last_frame: Option<Frame>,
     governor: Option<Governor>,
     gpu_work: Option<HasEnded>,
@@ -75,6 +81,7 @@ impl Engine {
             scene: Scene::default(),
             renderer,
             panes: Vec::new(),
+            followers: Vec::new(),
             last_frame: None,
             governor: None,
             gpu_work: None,

@@ -3,10 +3,17 @@
 mod images;
 mod painter;
 
-use std::time::Duration;
+use std::{
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    time::Duration,
+};
 
-use engine_render::Stage;
-use painter::Painter;
+use engine_render::{
+    Stage,
+    passes::{ToneCurve, ToneMap},
+};
+use engine_scene::{Texels, TextureId};
+use painter::{Painter, SceneImage};
 
 use crate::{Engine, Result};
 
@@ -37,9 +44,6 @@ impl Engine {
     /// Lays out the HUD, which is drawn until the next [`advance`](Self::advance). Call it once a frame; egui may
     /// call `build` more than once.
     pub fn hud(&mut self, mut build: impl FnMut(&mut egui::Ui, &mut Self)) -> Result<()> {
-        if self.find_pass_mut::<Painter>().is_err() {
-            self.add_pass(Stage::Hud, Painter::default())?;
-        }
         let (context, mut input, size) =
             (self.hud.context.clone(), std::mem::take(&mut self.hud.input), self.size());
         let points =
@@ -56,11 +60,32 @@ impl Engine {
         });
         self.hud.repaint_in = output.viewport_output.values().map(|viewport| viewport.repaint_delay).min();
         self.hud.output = output.platform_output;
-        let painter = self.find_pass_mut::<Painter>()?;
+        let painter = self.painter()?;
         painter.images.update(&mut output.textures_delta);
         (painter.primitives, painter.points) =
             (context.tessellate(output.shapes, output.pixels_per_point), points);
         Ok(())
+    }
+
+    /// Names one of the scene's textures for egui, as for `ui.image((id, size))`. One that a pane draws is shown as that pane's
+    /// camera would be, with its exposure and the tone curve.
+    pub fn hud_texture(&mut self, texture: TextureId) -> Result<egui::TextureId> {
+        let is_drawn = matches!(self.scene().texture(texture)?.image.texels(), Texels::Drawn);
+        let exposure = self.camera_of(texture).map_or(1.0, |camera| camera.exposure);
+        let curve = self.find_pass_mut::<ToneMap>().map_or(ToneCurve::None, |tone_map| tone_map.curve);
+        let (painter, id) = (
+            self.painter()?,
+            egui::TextureId::User(BuildHasherDefault::<DefaultHasher>::new().hash_one(texture)),
+        );
+        painter.of_scene.insert(id, SceneImage { texture, tone: is_drawn.then_some((exposure, curve)) });
+        Ok(id)
+    }
+
+    fn painter(&mut self) -> Result<&mut Painter> {
+        if self.find_pass_mut::<Painter>().is_err() {
+            self.add_pass(Stage::Hud, Painter::default())?;
+        }
+        self.find_pass_mut()
     }
 
     /// egui's state: its style, its fonts and its textures.

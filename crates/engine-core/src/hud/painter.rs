@@ -1,20 +1,66 @@
-use std::cell::RefCell;
+use std::{cell::RefCell, collections::HashMap};
 
 use egui::epaint::{ClippedPrimitive, Primitive, Vertex};
-use engine_render::{Pass, Result, View};
+use engine_render::{Pass, Result, View, passes::ToneCurve};
 use engine_resources::{
-    BlendState, BufferUsages, Gpu, IndexFormat, PipelineDesc, VertexFormat, VertexLayout,
+    BlendState, BufferUsages, Gpu, IndexFormat, PipelineDesc, Resource, SamplerDesc, VertexFormat,
+    VertexLayout,
 };
 
 use super::images::{Images, Uploaded};
+
+/// One of the scene's textures.
+pub(super) struct SceneImage {
+    pub(super) texture: engine_scene::TextureId,
+    /// The exposure and the curve, if it holds radiance.
+    pub(super) tone: Option<(f32, ToneCurve)>,
+}
+
+/// How a mesh is painted.
+struct Brush {
+    desc: PipelineDesc,
+    bindings: Vec<(&'static str, Resource)>,
+}
 
 /// Draws egui's meshes.
 #[derive(Default)]
 pub(super) struct Painter {
     pub(super) images: Images,
+    pub(super) of_scene: HashMap<egui::TextureId, SceneImage>,
     pub(super) primitives: Vec<ClippedPrimitive>,
     /// The size that they were laid out for.
     pub(super) points: egui::Vec2,
+}
+
+impl Painter {
+    /// There is none for a texture that is gone, or still on its way.
+    fn brush(
+        &self,
+        view: &mut View,
+        desc: &PipelineDesc,
+        uploaded: &Uploaded,
+        id: egui::TextureId,
+    ) -> Result<Option<Brush>> {
+        let desc = view.with_display(desc.clone());
+        if let Some((texture, sampler, _)) = uploaded.get(&id) {
+            return Ok(Some(Brush {
+                desc,
+                bindings: vec![("image", texture.into()), ("image_sampler", sampler.into())],
+            }));
+        }
+        let Some(SceneImage { texture, tone }) = self.of_scene.get(&id) else { return Ok(None) };
+        let Ok(Some((texture, is_premultiplied))) = view.sampled_texture(*texture) else { return Ok(None) };
+        let (exposure, curve) = tone.unwrap_or((1.0, ToneCurve::None));
+        let bindings = vec![
+            ("image", texture.into()),
+            ("image_sampler", view.gpu().sampler(SamplerDesc::LINEAR)?.into()),
+            ("light", view.uniform(&[exposure, f32::from(is_premultiplied || tone.is_some())])?),
+        ];
+        Ok(Some(Brush {
+            desc: curve.specialize(desc.flag("of_scene", true), false, view.display_format()),
+            bindings,
+        }))
+    }
 }
 
 impl Pass for Painter {
@@ -41,7 +87,7 @@ impl Pass for Painter {
             let [[left, top], [right, bottom]] = [clip_rect.min, clip_rect.max]
                 .map(|corner| [0, 1].map(|axis| (in_pixels(corner)[axis].round() as u32).min(size[axis])));
             if let Primitive::Mesh(mesh) = primitive
-                && let Some(image) = uploaded.get(&mesh.texture_id)
+                && let Some(brush) = self.brush(view, desc, uploaded, mesh.texture_id)?
                 && left < right
                 && top < bottom
             {
@@ -51,7 +97,7 @@ impl Pass for Painter {
                 );
                 indices.extend(mesh.indices.iter().map(|index| first_vertex + index));
                 draws.push((
-                    image.clone(),
+                    brush,
                     [left, top, right - left, bottom - top],
                     first_index..indices.len() as u32,
                 ));
@@ -62,19 +108,18 @@ impl Pass for Painter {
         }
         let (vertices, indices) =
             (view.buffer(BufferUsages::VERTEX, &vertices)?, view.buffer(BufferUsages::INDEX, &indices)?);
-        let (desc, color) = (view.with_display(desc.clone()), view.color());
+        let color = view.color();
         view.render("HUD").target(color).record(move |draw| {
-            if !draw.try_pipeline(&desc)? {
-                return Ok(());
-            }
             draw.pass().set_vertex_buffer(0, &vertices)?;
             draw.pass().set_index_buffer(&indices, IndexFormat::Uint32)?;
-            draws.into_iter().try_for_each(|((texture, sampler, _), scissor, indices)| {
-                draw.bind("image", &texture);
-                draw.bind("image_sampler", sampler);
-                draw.pass().set_scissor(scissor)?;
-                Ok(draw.bound()?.draw_indexed(indices, 0, 0..1)?)
-            })
+            for (Brush { desc, bindings }, scissor, indices) in draws {
+                if draw.try_pipeline(&desc)? {
+                    bindings.into_iter().for_each(|(name, resource)| draw.bind(name, resource));
+                    draw.pass().set_scissor(scissor)?;
+                    draw.bound()?.draw_indexed(indices, 0, 0..1)?;
+                }
+            }
+            Ok(())
         })
     }
 }

@@ -21,7 +21,7 @@ const BRIGHTEST_TEXEL: f32 = 60_000.0;
 
 pub(crate) struct GpuEnvironment {
     pub(crate) sky: Texture,
-    pub(super) reflections: Texture,
+    pub(crate) reflections: Texture,
     /// What a texel is multiplied by to give the map's radiance.
     pub(crate) scale: f32,
 }

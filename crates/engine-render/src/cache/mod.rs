@@ -31,6 +31,7 @@ mod vertices;
 
 use std::cell::{Cell, OnceCell};
 
+use alpha_use::AlphaUse;
 pub(crate) use backlog::Allowance;
 pub(crate) use batches::{Batch, Detail, Part};
 pub(crate) use bundles::Bundle;
@@ -183,7 +184,13 @@ impl SceneCache {
     pub(crate) fn texture(&self, gpu: &Gpu, scene: &Scene, id: TextureId) -> Result<&Texture> {
         scene.texture(id)?;
         self.surface_edits.update(|edits| edits + 1);
-        self.textures.hand_out(gpu, id)
+        self.textures.hand_out(gpu, id, AlphaUse::Data)
+    }
+
+    /// With whether it is premultiplied.
+    pub(crate) fn sampled_texture(&self, gpu: &Gpu, id: TextureId) -> Result<Option<(&Texture, bool)>> {
+        let texture = self.textures.hand_out(gpu, id, AlphaUse::Weight)?;
+        Ok(self.textures.arrived(id).map(|_| (texture, self.textures.alpha_use(id) != AlphaUse::Data)))
     }
 
     pub(crate) fn material_texture(&self, id: TextureId) -> Option<(&Texture, Option<u32>)> {

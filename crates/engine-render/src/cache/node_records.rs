@@ -1,4 +1,4 @@
-//! What nodes add to `object_data`: poses, skins, and tints with their values.
+//! What nodes add to `object_data`: poses, skins, and appearances.
 
 use std::ops::Range;
 
@@ -36,14 +36,14 @@ pub(super) struct NodeRecords {
     defaults: Range<u32>,
 }
 
-fn appearance_record(appearance: &Appearance) -> [Vec4; 2] {
-    [appearance.tint, appearance.values]
+fn appearance_record(appearance: &Appearance) -> [Vec4; 3] {
+    [appearance.tint, appearance.values, appearance.flash.extend(0.0)]
 }
 
 impl NodeRecords {
     pub(super) fn new(heap: &mut Heap) -> Self {
-        let (mut defaults, [tint, values]) = (0..0, appearance_record(&Appearance::default()));
-        heap.store(&mut defaults, &[Vec4::ZERO, tint, values]);
+        let (mut defaults, [tint, values, flash]) = (0..0, appearance_record(&Appearance::default()));
+        heap.store(&mut defaults, &[Vec4::ZERO, tint, values, flash]);
         Self { poses: Places::default(), skins: Places::default(), appearances: Places::default(), defaults }
     }
 

@@ -130,4 +130,4 @@ impl GpuObjects {
 }
 
 #[cfg(test)]
-crate::shader_layout::layout_test!(InstanceRecord, "instances": rows, material, pose, appearance, receives_shadow);
+crate::shader_layout::layout_test!(InstanceRecord, "instances": rows, material, pose, appearance, looks);

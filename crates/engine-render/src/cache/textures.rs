@@ -34,7 +34,7 @@ pub(super) struct Textures {
     shelves: Shelves,
     alpha_uses: AlphaUses,
     /// Those that passes have asked for since the last sync.
-    handed_out: RefCell<Vec<TextureId>>,
+    handed_out: RefCell<Vec<(TextureId, AlphaUse)>>,
     white: OnceCell<Texture>,
     /// The slots to which the last sync gave a texture, or another one.
     pub(super) arrived: Vec<usize>,
@@ -79,9 +79,9 @@ impl Textures {
         self.stored(id).map_or(AlphaUse::Data, |stored| stored.alpha)
     }
 
-    /// For a pass, which expects texels as they came.
-    pub(super) fn hand_out(&self, gpu: &Gpu, id: TextureId) -> Result<&Texture> {
-        self.handed_out.borrow_mut().push(id);
+    /// For a pass. From the next sync, it is stored as `alpha` needs.
+    pub(super) fn hand_out(&self, gpu: &Gpu, id: TextureId, alpha: AlphaUse) -> Result<&Texture> {
+        self.handed_out.borrow_mut().push((id, alpha));
         self.or_white(gpu, id)
     }
 
@@ -92,9 +92,7 @@ impl Textures {
             .changed(after)
             .filter_map(|slot| materials.at(slot))
             .flat_map(|(_, material)| uses_of(material));
-        for (id, alpha) in
-            self.handed_out.take().into_iter().map(|id| (id, AlphaUse::Data)).chain(of_materials)
-        {
+        for (id, alpha) in self.handed_out.take().into_iter().chain(of_materials) {
             if scene.texture(id).is_ok_and(has_bytes)
                 && self.alpha_uses.add(id, alpha)
                 && (self.abandon(|begun, _| begun == id).is_some() || self.stored(id).is_some())

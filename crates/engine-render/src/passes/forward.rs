@@ -1,7 +1,7 @@
 use engine_resources::{CompareFunction, DepthState, Gpu, PipelineDesc};
 
 use super::snapshot;
-use crate::{Needs, Output, Pass, RenderPath, Result, Term, View};
+use crate::{DrawList, Needs, Output, Pass, RenderPath, Result, Term, View};
 
 /// Lights surfaces as it draws them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,7 +28,11 @@ impl Pass for Forward {
         let (desc, color, depth) = (view.with_output(desc.clone()), view.color(), view.depth());
         if *self == Self::Sorted {
             // Occlusion is that of the opaque surfaces behind them.
-            return sorted(view, view.with_terms(desc, |term| term != Term::Occlusion));
+            let desc = view.with_terms(desc, |term| term != Term::Occlusion);
+            return match view.guests.take() {
+                Some(mut guests) => guests.plan(view, &desc),
+                None => sorted(view, &desc),
+            };
         }
         let is_deferred = view.path() == RenderPath::Deferred;
         let objects =
@@ -51,15 +55,23 @@ impl Pass for Forward {
     }
 }
 
-fn sorted(view: &mut View, desc: PipelineDesc) -> Result<()> {
+fn sorted(view: &mut View, desc: &PipelineDesc) -> Result<()> {
     for (index, objects) in view.visible().strata.clone().into_iter().enumerate() {
-        if objects.has_glass() && (index > 0 || view.published("opaque_color").is_err()) {
-            snapshot::take(view)?;
+        if objects.has_glass() {
+            before_glass(view, index > 0)?;
         }
-        let (desc, color, depth) = (desc.clone(), view.color(), view.depth());
-        let step = view.render("sorted").read_lighting().target(color).depth(depth);
-        let step = if objects.reads_snapshot() { step.read_published("opaque_color") } else { step };
-        step.record(move |draw| draw.blended_scene(&objects, &desc))?;
+        blend(view, objects, desc.clone())?;
     }
     Ok(())
+}
+
+pub(crate) fn before_glass(view: &mut View, has_blended: bool) -> Result<()> {
+    if has_blended || view.published("opaque_color").is_err() { snapshot::take(view) } else { Ok(()) }
+}
+
+pub(crate) fn blend(view: &mut View, objects: DrawList, desc: PipelineDesc) -> Result<()> {
+    let (color, depth) = (view.color(), view.depth());
+    let step = view.render("sorted").read_lighting().target(color).depth(depth);
+    let step = if objects.reads_snapshot() { step.read_published("opaque_color") } else { step };
+    step.record(move |draw| draw.blended_scene(&objects, &desc))
 }

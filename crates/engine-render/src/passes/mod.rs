@@ -10,7 +10,7 @@ mod debug_view;
 mod deferred_lighting;
 mod effect;
 mod fog;
-mod forward;
+pub(crate) mod forward;
 mod gbuffer;
 mod lines;
 mod motion;

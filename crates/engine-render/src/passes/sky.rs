@@ -1,9 +1,9 @@
 use engine_resources::{CompareFunction, DepthState, Gpu, PipelineDesc};
-use engine_scene::Background;
+use engine_scene::{Background, EnvironmentMap, Texels};
 
 use crate::{Needs, Pass, Result, Term, View};
 
-/// Shows the environment wherever nothing opaque was drawn.
+/// Shows the environment wherever nothing opaque was drawn. A cube of [drawn](Texels::Drawn) faces is left to the pass that makes it.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Sky;
@@ -20,8 +20,12 @@ impl Pass for Sky {
     }
 
     fn plan<'f>(&'f self, desc: &'f PipelineDesc, view: &mut View<'f>) -> Result<()> {
+        let is_drawn = view.scene().environment.as_ref().is_some_and(|environment| {
+            matches!(environment.map(), EnvironmentMap::Cube(faces) if matches!(faces[0].texels(), Texels::Drawn))
+        });
         let Some(sky) = view
             .sky()
+            .filter(|_| !is_drawn)
             .filter(|_| view.scene().background == Background::Sky || view.is_probe() || view.is_warm_up())
         else {
             return Ok(());

@@ -1,11 +1,13 @@
 //! What a pass plans with. A [`View`] only joins a setup, a graph, the lighting and culling.
 
+mod blended;
 mod moments;
 mod past;
 mod scratch;
 mod setup;
 mod world;
 
+pub use blended::Blended;
 use bytemuck::NoUninit;
 use engine_cull::Frustum;
 use engine_resources::{
@@ -38,6 +40,7 @@ pub struct View<'f> {
     pub(crate) graph: Graph<'f>,
     lighting: Lighting<'f>,
     visible: Visible,
+    pub(crate) guests: Option<Box<dyn blended::Guests<'f> + 'f>>,
     later_needs: Needs,
     jitter: Jitter,
     previous: Option<past::Moment>,
@@ -63,6 +66,7 @@ impl<'f> View<'f> {
             graph,
             lighting,
             visible,
+            guests: None,
             later_needs: Needs::NOTHING,
             jitter,
             previous,
@@ -77,6 +81,7 @@ impl<'f> View<'f> {
         let ViewSetup { gpu, scene, cache, camera, .. } = self.setup;
         self.follow_past()?;
         self.visible = self.cull_as(&camera, Viewer::Pane, self.seen())?;
+        self.scratch.sorter.keep_see_through();
         let [has_lamps, has_environment, has_probes] =
             [Content::Lamps, Content::Environment, Content::Probes]
                 .map(|content| self.is_compiled_for(content, false));
@@ -271,6 +276,12 @@ impl<'f> View<'f> {
         Some(&self.setup.environment().ok().flatten().filter(|_| is_shown)?.sky)
     }
 
+    /// The cube that surfaces take the environment's light from. A pass that makes a sky draws to it, by
+    /// `engine::environment::roughness_of_mip` and `engine::cube`. It lasts until the scene's environment gets another map.
+    pub fn sky_light(&self) -> Option<&'f Texture> {
+        Some(&self.setup.cache.environment.as_ref()?.reflections)
+    }
+
     /// The picture so far. Before tone mapping it is `rgba16float`: linear, exposed, with premultiplied alpha.
     /// A pass that declares that it does not need that may find another [`output`](Self::output).
     pub fn color(&self) -> Slot {
@@ -373,6 +384,13 @@ impl<'f> View<'f> {
     /// A slot for one of the scene's textures, to read or to draw to. One that is still on its way is white.
     pub fn scene_texture(&mut self, id: TextureId) -> Result<Slot> {
         Ok(self.import(self.setup.cache.texture(self.gpu(), self.scene(), id)?))
+    }
+
+    /// One of the scene's textures, only to sample, once it has arrived. It says whether its colour is premultiplied by its
+    /// alpha, as it comes to be unless something needs it as it came.
+    pub fn sampled_texture(&self, id: TextureId) -> Result<Option<(&'f Texture, bool)>> {
+        self.scene().texture(id)?;
+        self.setup.cache.sampled_texture(self.gpu(), id)
     }
 
     /// Textures of the view's size that last from frame to frame, for as long as every frame asks for them.

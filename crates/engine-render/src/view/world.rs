@@ -42,6 +42,16 @@ impl<'f> View<'f> {
         })
     }
 
+    /// From a node's space to the world's, less the camera's position, if it is visible and in the camera's layers. A
+    /// warm-up gives it for every node.
+    pub fn placement(&self, node: NodeId) -> Option<Affine3A> {
+        let (scene, camera) = (self.scene(), self.camera());
+        let object = scene.object(node).filter(|object| object.world.is_finite())?;
+        let is_seen = object.is_visible && scene.appearance_of(object).layers.overlaps(camera.camera.layers);
+        let translation = object.world.translation - (camera.exact_position() - self.origin()).as_vec3a();
+        (is_seen || self.is_warm_up()).then_some(Affine3A { translation, ..object.world })
+    }
+
     /// What tells whether [`objects`](Self::objects) have changed.
     pub fn scene_stamp(&self) -> SceneStamp {
         SceneStamp(self.scratch.uploads_so_far, self.setup.cache.objects.placed.last_change)

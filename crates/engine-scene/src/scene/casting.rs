@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 
 use glam::{Vec3, Vec3A};
 
-use super::{Scene, object_tree::ObjectTree};
-use crate::{Cast, Hit, Layers, Ray, Topology, bvh::BoxSweep, contact::Contact, error::Result};
+use super::{Object, Scene, object_tree::ObjectTree};
+use crate::{Cast, Hit, Layers, Mesh, Ray, Topology, bvh::BoxSweep, contact::Contact, error::Result};
 
 type TriangleTest = fn(&Cast, [Vec3; 3]) -> Option<Contact>;
 
@@ -44,9 +44,7 @@ impl Scene {
 
     /// With the test as an argument, a game that only picks links none for spheres.
     fn first_hit(&mut self, mut cast: Cast, test: TriangleTest) -> Option<Hit> {
-        let settled = self.settle();
-        let mut tree = self.object_tree.take().unwrap_or_else(|| ObjectTree::new(self, settled));
-        tree.follow(self, settled);
+        let tree = self.take_object_tree();
         cast.ray.origin -= self.origin;
         let sweep =
             BoxSweep::new(cast.ray.origin.into(), cast.ray.direction.into(), Vec3A::splat(cast.radius));
@@ -67,17 +65,27 @@ impl Scene {
         self.hit_of(best?)
     }
 
+    /// Up to date. Put it back afterwards.
+    pub(super) fn take_object_tree(&mut self) -> ObjectTree {
+        let settled = self.settle();
+        let mut tree = self.object_tree.take().unwrap_or_else(|| ObjectTree::new(self, settled));
+        tree.follow(self, settled);
+        tree
+    }
+
+    /// An object's mesh, if it shows triangles in some layers.
+    pub(super) fn touchable_mesh(&self, object: &Object, layers: Layers) -> Option<&Mesh> {
+        let (mesh, appearance) = (self.mesh(object.drawn()?.mesh).ok()?, self.appearance_of(object));
+        (mesh.topology() == Topology::Triangles
+            && !appearance.is_shadow_only
+            && appearance.layers.overlaps(layers))
+        .then_some(mesh)
+    }
+
     /// `visit` gets a triangle and its corners, and returns the reach from then on.
     fn search_object(&self, slot: usize, cast: Cast, visit: &mut dyn FnMut(u32, [Vec3; 3]) -> f32) {
         let object = &self.objects()[slot];
-        let Some(mesh) = object.drawn().and_then(|drawn| self.mesh(drawn.mesh).ok()) else { return };
-        let appearance = self.appearance_of(object);
-        if mesh.topology() != Topology::Triangles
-            || appearance.is_shadow_only
-            || !appearance.layers.overlaps(cast.layers)
-        {
-            return;
-        }
+        let Some(mesh) = self.touchable_mesh(object, cast.layers) else { return };
         let pose = self.pose_of(object);
         if mesh.is_deformed_by(&pose) {
             let positions = mesh.posed_positions(&object.world, &pose);

@@ -13,6 +13,7 @@ mod nodes;
 mod object_tree;
 mod objects;
 mod origin;
+mod patches;
 mod poses;
 mod skins;
 mod spawn;
@@ -34,6 +35,7 @@ use changes::Changes;
 pub use changes::Revision;
 use glam::Vec3;
 pub use objects::Object;
+pub use patches::Patch;
 use rustc_hash::FxHashMap;
 use slotmap::SecondaryMap;
 pub use table::Table;
@@ -115,6 +117,7 @@ pub struct Scene {
     materials: Table<MaterialId, Material>,
     textures: Table<TextureId, Texture>,
     spawned: FxHashMap<SceneId, spawn::Copies>,
+    held_textures: SecondaryMap<NodeId, Vec<TextureId>>,
 }
 
 impl Default for Scene {
@@ -157,6 +160,7 @@ impl Default for Scene {
             materials: Table::default(),
             textures: Table::default(),
             spawned: FxHashMap::default(),
+            held_textures: SecondaryMap::new(),
         }
     }
 }

@@ -1,0 +1,78 @@
+mod cube;
+
+use std::{cell::RefCell, sync::Arc};
+
+use cube::Cube;
+pub use cube::CubeError;
+use engine_render::{Needs, Pass, Result, View};
+use engine_resources::{Gpu, PipelineDesc, Texture, TextureDesc, TextureFormat};
+
+use crate::ensure;
+
+/// Maps each colour that the display would show to another, by a table. Add it to
+/// [`Stage::DisplayPost`](engine_render::Stage::DisplayPost). Clones share the table.
+#[derive(Clone, Debug)]
+pub struct ColorGrading {
+    /// From 0, at which it costs nothing, to 1.
+    pub amount: f32,
+    cube: Arc<Cube>,
+}
+
+impl ColorGrading {
+    /// From a `.cube` file of up to 128 steps a side, that was made for sRGB or Rec. 709 pictures.
+    pub fn from_cube(file: impl AsRef<[u8]>) -> Result<Self, CubeError> {
+        Ok(Self { amount: 1.0, cube: Arc::new(Cube::parse(&String::from_utf8_lossy(file.as_ref()))?) })
+    }
+}
+
+/// What [`ColorGrading`] keeps.
+#[doc(hidden)]
+#[derive(Debug)]
+pub struct State {
+    desc: PipelineDesc,
+    table: RefCell<Option<(Arc<Cube>, Texture)>>,
+}
+
+impl Pass for ColorGrading {
+    type State = State;
+
+    fn create(&self, _gpu: &Gpu) -> Result<State> {
+        Ok(State { desc: PipelineDesc::new(embedded!("grading")), table: RefCell::default() })
+    }
+
+    fn needs(&self, _: &State) -> Needs {
+        Needs::NOTHING
+    }
+
+    fn plan<'f>(&'f self, state: &'f State, view: &mut View<'f>) -> Result<()> {
+        ensure((0.0..=1.0).contains(&self.amount), "the amount of colour grading must be from 0 to 1")?;
+        if self.amount == 0.0 && !view.is_warm_up() {
+            return Ok(());
+        }
+        let Cube { side, domain: [low, high], ref colors } = *self.cube;
+        let table = match state.table.take().filter(|(cube, _)| Arc::ptr_eq(cube, &self.cube)) {
+            Some((_, table)) => table,
+            None => {
+                let table = view.gpu().texture(&TextureDesc::d3(
+                    "grading",
+                    TextureFormat::Rgba16Float,
+                    side,
+                    side,
+                    side,
+                ))?;
+                view.gpu().write_texture(&table.region(), colors).map(|()| table)?
+            }
+        };
+        state.table.replace(Some((self.cube.clone(), table.clone())));
+        let (picture, settings) =
+            (view.color(), view.uniform(&[low.extend(self.amount), high.extend(side as f32)])?);
+        let (graded, desc) = (view.transient_like(picture)?, view.with_display(state.desc.clone()));
+        view.set_color(graded);
+        view.render("grading")
+            .read("picture", picture)
+            .read("table", &table)
+            .read("grading", settings)
+            .target(graded)
+            .fullscreen(desc)
+    }
+}

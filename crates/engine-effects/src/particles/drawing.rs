@@ -1,0 +1,164 @@
+//! An emitter as one draw among the blended objects.
+
+use bytemuck::{Pod, Zeroable};
+use engine_render::{Blended, Needs, Result, View};
+use engine_resources::Gpu;
+use engine_scene::{Bounds, NodeId, TextureId};
+use glam::{Affine3A, DAffine3, Vec3, Vec4};
+
+use super::{Emitter, MOST_KEYS, puffs::Moment};
+use crate::{attached::Drawn, picture::Painter};
+
+/// `Puff` in `particles.wesl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct PuffRecord {
+    position: Vec3,
+    age: f32,
+    step: Vec3,
+    interval: f32,
+    x_axis: Vec3,
+    first: u32,
+    y_axis: Vec3,
+    serial: u32,
+    z_axis: Vec4,
+}
+
+/// `Emitter` in `particles.wesl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct EmitterUniform {
+    colors: [Vec4; MOST_KEYS],
+    sizes: [f32; MOST_KEYS],
+    lifetime: [f32; 2],
+    speed: [f32; 2],
+    area: Vec3,
+    spread: f32,
+    gravity: Vec3,
+    drag: f32,
+    frames: [f32; 2],
+    keys: [u32; 2],
+    puffs: [u32; 2],
+    spin: f32,
+    stretch: f32,
+    softness: f32,
+    cover: f32,
+    is_dot: f32,
+    is_premultiplied: f32,
+}
+
+fn padded<T: Copy + Default>(keys: &[T]) -> [T; MOST_KEYS] {
+    std::array::from_fn(|key| keys.get(key).copied().unwrap_or_default())
+}
+
+impl Emitter {
+    /// Advances it, and returns the way from its particles' space to the camera's relative one.
+    fn follow_view(&mut self, view: &View, placement: Affine3A, index: usize) -> DAffine3 {
+        let to_relative = DAffine3::from_translation(-view.camera().exact_position());
+        let (space, place) = if self.follows_node {
+            (placement.as_daffine3(), DAffine3::IDENTITY)
+        } else {
+            (to_relative, to_relative.inverse() * placement.as_daffine3())
+        };
+        let now = Moment { frame: view.frame_number(), seconds: view.scene().seconds, place };
+        let seed = (index as u32).wrapping_mul(0x9e37_79b9);
+        if !view.is_warm_up() && !self.advance(now, space.inverse() * to_relative, seed) {
+            view.gpu().warn_once(
+                "some particles are left out: an emitter holds a million, and a burst's place must be finite",
+            );
+        }
+        space
+    }
+
+    /// Adds its records. Returns how many particles they hold, and a sphere around those.
+    fn record(&self, space: DAffine3, seconds: f64, records: &mut Vec<PuffRecord>) -> (u32, Vec3, f32) {
+        let (mut first, mut births, mut scale) = (0, Bounds::EMPTY, 0.0_f32);
+        for puff in &self.puffs.alive {
+            let ends = [puff.position, puff.last_position()].map(|end| space.transform_point3(end).as_vec3());
+            let axes = (space.matrix3 * puff.axes).as_mat3();
+            records.push(PuffRecord {
+                position: ends[0],
+                age: (seconds - puff.birth) as f32,
+                step: space.transform_vector3(puff.step).as_vec3(),
+                interval: puff.interval as f32,
+                x_axis: axes.x_axis,
+                first,
+                y_axis: axes.y_axis,
+                serial: puff.serial,
+                z_axis: axes.z_axis.extend(0.0),
+            });
+            (first, births) = (first + puff.count, births.union(Bounds::around(ends)));
+            scale =
+                [axes.x_axis, axes.y_axis, axes.z_axis].map(Vec3::length).into_iter().fold(scale, f32::max);
+        }
+        (first, births.center(), births.half_size().length() + self.reach(scale))
+    }
+
+    fn uniform(&self, puffs: [u32; 2], is_premultiplied: f32) -> EmitterUniform {
+        EmitterUniform {
+            colors: padded(&self.color),
+            sizes: padded(&self.size),
+            lifetime: self.lifetime,
+            speed: self.speed,
+            area: self.area,
+            spread: self.spread.min(std::f32::consts::PI).cos(),
+            gravity: self.gravity,
+            drag: self.drag,
+            frames: self.frames.map(f32::from),
+            keys: [self.color.len() as u32, self.size.len() as u32],
+            puffs,
+            spin: self.spin,
+            stretch: self.stretch,
+            softness: self.softness,
+            cover: f32::from(!self.is_additive),
+            is_dot: self.texture.is_none().into(),
+            is_premultiplied,
+        }
+    }
+}
+
+impl Drawn for Emitter {
+    type State = Painter;
+
+    fn check(&self) -> Result<()> {
+        self.check_fields()
+    }
+
+    fn textures(&self) -> impl Iterator<Item = TextureId> {
+        self.texture.into_iter()
+    }
+
+    fn create(gpu: &Gpu) -> Result<Painter> {
+        Painter::new(gpu, embedded!("particles"))
+    }
+
+    /// Many layers add up rightly only before the tone curve.
+    fn needs(&self) -> Needs {
+        if self.softness > 0.0 { Needs::NOTHING.opaque_color() } else { Needs::NOTHING.hdr_color() }
+    }
+
+    fn plan<'f>(all: &mut [(NodeId, Self)], painter: &'f Painter, view: &mut View<'f>) -> Result<()> {
+        let (mut records, mut draws) = (vec![PuffRecord::zeroed()], Vec::new());
+        for (index, (node, emitter)) in all.iter_mut().enumerate() {
+            let Some(placement) = view.placement(*node) else { continue };
+            let (space, start) = (emitter.follow_view(view, placement, index), records.len() as u32);
+            let (count, center, radius) = emitter.record(space, view.scene().seconds, &mut records);
+            let picture = painter.picture(view, emitter.texture)?;
+            let Some(picture) = picture.filter(|_| count > 0 || view.is_warm_up()) else { continue };
+            let is_soft = emitter.softness > 0.0 && view.needs().opaque_color;
+            let desc = painter.desc.clone().flag("lit", emitter.is_lit).flag("soft", is_soft);
+            let uniform =
+                view.uniform(&emitter.uniform([start, records.len() as u32], picture.is_premultiplied))?;
+            let mut draw = Blended::new("particles", desc, 6 * count.max(1))
+                .read("emitter", uniform)
+                .read("image", &picture.texture);
+            draw.push(center, radius, 0..1);
+            draws.push(if is_soft { draw.read_opaque_color() } else { draw });
+        }
+        if !draws.is_empty() {
+            let puffs = view.data(&records)?;
+            draws.into_iter().for_each(|draw| view.draw_blended(draw.read("puffs", puffs.clone())));
+        }
+        Ok(())
+    }
+}

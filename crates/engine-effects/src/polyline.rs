@@ -1,0 +1,99 @@
+use bytemuck::{Pod, Zeroable};
+use engine_render::{Blended, Result, View};
+use engine_resources::{Gpu, PipelineDesc};
+use engine_scene::{Bounds, NodeId};
+use glam::{Vec3, Vec4};
+
+use crate::{Size, attached::Drawn, ensure};
+
+/// A wide, anti-aliased line through some points, with round joins and ends. No light or exposure changes it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Polyline {
+    /// In its node's space. With fewer than two, nothing shows.
+    pub points: Vec<Vec3>,
+    /// Below a pixel, it gets fainter and no thinner.
+    pub width: Size,
+    /// With its alpha.
+    pub color: Vec4,
+    /// Whether it shows through walls.
+    pub is_on_top: bool,
+}
+
+setters!(Polyline: color: Vec4);
+
+impl Polyline {
+    /// A white one.
+    pub fn new(points: impl IntoIterator<Item = Vec3>, width: Size) -> Self {
+        Self { points: points.into_iter().collect(), width, color: Vec4::ONE, is_on_top: false }
+    }
+
+    /// Has it show through walls.
+    pub fn on_top(self) -> Self {
+        Self { is_on_top: true, ..self }
+    }
+}
+
+/// `Point` in `polyline.wesl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Point {
+    relative: Vec3,
+    /// 1 if it has a segment before it, and 2 more if it has one after.
+    joins: u32,
+    color: Vec4,
+    metres: f32,
+    screen: f32,
+    is_on_top: [f32; 2],
+}
+
+impl Drawn for Polyline {
+    type State = PipelineDesc;
+
+    fn check(&self) -> Result<()> {
+        self.width.check("a line's width must be finite, and not negative")?;
+        ensure(
+            self.color.is_finite() && self.points.iter().all(|point| point.is_finite()),
+            "a line's points and colour must be finite",
+        )
+    }
+
+    fn create(_gpu: &Gpu) -> Result<PipelineDesc> {
+        Ok(PipelineDesc::new(embedded!("polyline")).module("quad", embedded!("quad")))
+    }
+
+    fn plan<'f>(all: &mut [(NodeId, Self)], desc: &'f PipelineDesc, view: &mut View<'f>) -> Result<()> {
+        let (mut points, mut draw) = (Vec::new(), Blended::new("polylines", desc.clone(), 6));
+        for (node, line) in all.iter().filter(|(_, line)| line.points.len() > 1) {
+            let Some(placement) = view.placement(*node) else { continue };
+            let (start, last) = (points.len(), line.points.len() - 1);
+            let [metres, screen] = match line.width {
+                Size::Metres(metres) => [metres, 0.0],
+                Size::Screen(share) => [0.0, share],
+            };
+            points.extend(line.points.iter().enumerate().map(|(index, &point)| Point {
+                relative: placement.transform_point3(point),
+                joins: u32::from(index > 0) | u32::from(index < last) << 1,
+                color: line.color,
+                metres,
+                screen,
+                is_on_top: [line.is_on_top.into(); 2],
+            }));
+            let (center, radius) =
+                Bounds::around(points[start..].iter().map(|point| point.relative)).sphere();
+            let farthest = center - view.camera().view_to_world.z_axis.truncate() * radius;
+            draw.push(
+                center,
+                radius + line.width.in_metres(view.camera(), farthest),
+                start as u32..(start + last) as u32,
+            );
+        }
+        if !points.is_empty() || view.is_warm_up() {
+            // A segment reads the two points after its first.
+            points.extend([Point::zeroed(); 3]);
+            let points = view.data(&points)?;
+            view.draw_blended(draw.read("points", points));
+        }
+        Ok(())
+    }
+}

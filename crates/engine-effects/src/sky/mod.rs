@@ -1,0 +1,110 @@
+//! A sky with a time of day. `air` has the physics, `light` what follows from it at one moment, and `passes` draws that.
+
+mod air;
+mod light;
+mod passes;
+
+use std::f32::consts::{FRAC_PI_2, TAU};
+
+use engine_render::{Passes, Result, Stage, passes::Fog};
+use engine_scene::{Environment, Image, Light, Node, NodeId, Scene, Texels, Transform};
+use glam::{Quat, Vec3};
+use light::SkyLight;
+use passes::{Atmosphere, Dome};
+
+use crate::ensure;
+
+/// A clear sky at a place and a time, for `Engine::set_daylight`. North is -Z, and east is +X.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Daylight {
+    /// Solar time: the sun is highest at 12. It repeats after 24.
+    pub hour: f32,
+    /// North of the equator, in radians.
+    pub latitude: f32,
+    /// How far north of the equator the sun stands, in radians: 0.41 in June, and -0.41 in December.
+    pub season: f32,
+    /// The sun's lux above the air. All light follows from it; the real one has 128,000.
+    pub sun: f32,
+    /// The light of the moon and the night sky, as a share of the sun's. The real one is 0.000002.
+    pub night: f32,
+    /// Multiplies the dust and the mist of a very clear day, from 0 to 100.
+    pub haze: f32,
+    /// The colour of the land below the horizon, which lights things from beneath.
+    pub ground: Vec3,
+}
+
+setters!(Daylight: latitude: f32, season: f32, sun: f32, night: f32, haze: f32, ground: Vec3);
+
+impl Daylight {
+    /// A spring day in the middle latitudes, whose light suits an exposure of 1, and whose night can be seen by.
+    pub fn at(hour: f32) -> Self {
+        Self { hour, latitude: 0.7, season: 0.0, sun: 8.0, night: 0.03, haze: 3.0, ground: Vec3::splat(0.2) }
+    }
+
+    /// From the ground to the sun.
+    pub fn towards_sun(&self) -> Vec3 {
+        self.heavens() * Vec3::new(0.0, self.season.cos(), -self.season.sin())
+    }
+
+    /// From the frame of the stars, whose pole is -Z, to the world.
+    fn heavens(&self) -> Quat {
+        Quat::from_rotation_x(self.latitude)
+            * Quat::from_rotation_z((self.hour / 24.0 - 0.5).rem_euclid(1.0) * TAU)
+    }
+
+    fn check(&self) -> Result<()> {
+        ensure(self.hour.is_finite(), "the hour must be finite")?;
+        ensure(
+            self.latitude.abs() <= FRAC_PI_2 && self.season.abs() <= FRAC_PI_2,
+            "the latitude and the season are in radians, from -pi/2 to pi/2",
+        )?;
+        ensure((0.0..=1e9).contains(&self.sun), "the sun must have from 0 to a billion lux")?;
+        ensure((0.0..=100.0).contains(&self.haze), "the haze must be from 0 to 100")?;
+        ensure(
+            self.ground.extend(self.night).to_array().iter().all(|share| (0.0..=1.0).contains(share)),
+            "the night's light and the ground's colour must be from 0 to 1",
+        )
+    }
+
+    /// What `Engine::set_daylight` does, for a game with only a renderer.
+    pub fn apply(self, passes: &mut Passes, scene: &mut Scene) -> Result<NodeId> {
+        self.check()?;
+        let id = passes.find().or_else(|_| {
+            passes.add(Stage::Sky, Dome(None))?;
+            passes.add(Stage::Shadows, Atmosphere::default())
+        })?;
+        let atmosphere = passes.get_mut(id)?;
+        let light = atmosphere
+            .light
+            .take()
+            .filter(|light| light.daylight == self)
+            .unwrap_or_else(|| SkyLight::new(self));
+        let SkyLight { lamp, horizon, uniform, .. } = light;
+        atmosphere.light = Some(light);
+
+        let node = match atmosphere.node.filter(|&node| scene.transform(node).is_ok()) {
+            Some(node) => node,
+            None => *atmosphere.node.insert(scene.add(Node::default().named("sun"))?),
+        };
+        let mut sun = scene.light(node)?.unwrap_or(Light::directional(0.0));
+        // With no light at all, the shadow maps would be freed and made again.
+        let lux = lamp.illuminance.max_element().max(1e-9);
+        (sun.color, sun.intensity) = (lamp.illuminance.max(Vec3::splat(1e-12)) / lux, lux);
+        scene.set_light(node, sun)?;
+        scene.set_transform(node, Transform::IDENTITY.looking_along(-lamp.towards))?;
+        if !atmosphere.owns(scene) {
+            let face = Image::new(1, 1, Texels::Drawn)?;
+            let environment = Environment::cube(std::array::from_fn(|_| face.clone()))?;
+            (atmosphere.map, scene.environment) = (Some(environment.map().clone()), Some(environment));
+        }
+        scene.environment.iter_mut().for_each(|environment| environment.intensity = uniform.brightness);
+        passes
+            .find::<Fog>()
+            .and_then(|id| passes.get_mut(id))
+            .into_iter()
+            .for_each(|pass| pass.color = horizon);
+        passes.get_mut(passes.find::<Dome>()?)?.0 = Some(uniform);
+        Ok(node)
+    }
+}

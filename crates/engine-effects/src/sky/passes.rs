@@ -1,0 +1,148 @@
+//! Draws the sky, and keeps the environment's light in step with it.
+
+use std::cell::RefCell;
+
+use engine_render::{Needs, Pass, Result, Term, View};
+use engine_resources::{CompareFunction, DepthState, Gpu, PipelineDesc, Texture, TextureDesc, TextureFormat};
+use engine_scene::{Background, EnvironmentMap, NodeId, Scene};
+
+use super::{
+    Daylight,
+    air::{COLUMNS, ROWS},
+    light::SkyLight,
+};
+
+/// The cube has 6 faces of 6 mips.
+const PARTS: u32 = 36;
+const PARTS_A_FRAME: u32 = 2;
+/// If the sun has moved so many radians while a part waited, it is drawn at once.
+const JUMP: f32 = 0.1;
+
+/// Draws a little of the environment's light in each frame, and publishes the sky for [`Dome`].
+#[derive(Debug, Default)]
+pub(super) struct Atmosphere {
+    pub(super) light: Option<SkyLight>,
+    pub(super) node: Option<NodeId>,
+    pub(super) map: Option<EnvironmentMap>,
+}
+
+impl Atmosphere {
+    /// A game may have given the scene another environment since.
+    pub(super) fn owns(&self, scene: &Scene) -> bool {
+        scene.environment.as_ref().is_some_and(|environment| Some(environment.map()) == self.map.as_ref())
+    }
+}
+
+#[derive(Default)]
+struct Progress {
+    /// The cube that was drawn to, and the view's epoch then.
+    cube: Option<(Texture, u64)>,
+    parts: Vec<Option<Daylight>>,
+    next: u32,
+    frame: u64,
+    in_table: Option<Daylight>,
+}
+
+impl Progress {
+    fn due(&mut self, view: &View, cube: &Texture, now: Daylight) -> Vec<u32> {
+        let target = Some((cube.clone(), view.epoch()));
+        if self.cube != target {
+            (self.cube, self.parts) = (target, vec![None; PARTS as usize]);
+        }
+        let is_new_frame = std::mem::replace(&mut self.frame, view.frame_number()) != view.frame_number();
+        let (mut due, mut allowance) = (Vec::new(), if is_new_frame { PARTS_A_FRAME } else { 0 });
+        for part in (self.next..self.next + PARTS).map(|part| part % PARTS) {
+            let held = &mut self.parts[part as usize];
+            let has_jumped = held.is_none_or(|held| held.towards_sun().distance(now.towards_sun()) > JUMP);
+            if *held != Some(now) && (allowance > 0 || has_jumped || view.must_settle()) {
+                (*held, self.next, allowance) = (Some(now), (part + 1) % PARTS, allowance.saturating_sub(1));
+                due.push(part);
+            }
+        }
+        due
+    }
+}
+
+pub(super) struct State {
+    desc: PipelineDesc,
+    table: Texture,
+    progress: RefCell<Progress>,
+}
+
+impl Pass for Atmosphere {
+    type State = State;
+
+    fn create(&self, gpu: &Gpu) -> Result<State> {
+        Ok(State {
+            desc: PipelineDesc::new(embedded!("sky_light")).module("air", embedded!("air")),
+            table: gpu.texture(&TextureDesc::d2(
+                "sky table",
+                TextureFormat::Rgba16Float,
+                COLUMNS as u32,
+                3 * ROWS as u32,
+            ))?,
+            progress: RefCell::default(),
+        })
+    }
+
+    fn needs(&self, _: &State) -> Needs {
+        Needs::NOTHING
+    }
+
+    fn plan<'f>(&'f self, state: &'f State, view: &mut View<'f>) -> Result<()> {
+        let Some(light) = self.light.as_ref().filter(|_| self.owns(view.scene())) else { return Ok(()) };
+        let progress = &mut *state.progress.borrow_mut();
+        if progress.in_table.replace(light.daylight) != Some(light.daylight) {
+            view.gpu().write_texture(&state.table.region(), &light.table)?;
+        }
+        let (table, sky) = (view.import(&state.table), view.uniform(&light.uniform)?);
+        view.publish("sky_table", table);
+        let (cube, parts) = match view.sky_light() {
+            _ if view.is_warm_up() => {
+                (view.transient_from(TextureDesc::cube("sky light", TextureFormat::Rgba16Float, 1)), vec![0])
+            }
+            Some(cube) => (view.import(cube), progress.due(view, cube, light.daylight)),
+            None => return Ok(()),
+        };
+        for (face, mip) in parts.into_iter().map(|part| (part % 6, part / 6)) {
+            let part = view.uniform(&[face, mip, 0, 0])?;
+            let step =
+                view.render("sky light").read("sky_table", table).read("sky", sky.clone()).read("part", part);
+            step.target(cube.layer(face).mip(mip)).cleared().always_run().fullscreen(state.desc.clone())?;
+        }
+        Ok(())
+    }
+}
+
+/// Shows the sky, the sun, the moon and the stars wherever nothing opaque was drawn.
+#[derive(Debug)]
+pub(super) struct Dome(pub(super) Option<super::light::SkyUniform>);
+
+impl Pass for Dome {
+    type State = PipelineDesc;
+
+    fn create(&self, _gpu: &Gpu) -> Result<PipelineDesc> {
+        let desc = PipelineDesc::new(embedded!("sky")).module("air", embedded!("air"));
+        Ok(desc.depth(DepthState::test(CompareFunction::GreaterEqual)))
+    }
+
+    fn needs(&self, _: &PipelineDesc) -> Needs {
+        Needs::NOTHING
+    }
+
+    fn plan<'f>(&'f self, desc: &'f PipelineDesc, view: &mut View<'f>) -> Result<()> {
+        let is_shown = view.scene().background == Background::Sky || view.is_probe() || view.is_warm_up();
+        let (Some(sky), Ok(table), true) = (self.0, view.published("sky_table"), is_shown) else {
+            return Ok(());
+        };
+        let (sky, color, depth) = (view.uniform(&sky)?, view.color(), view.depth());
+        let desc = view.with_output(view.with_terms(desc.clone(), |term| term == Term::Fog));
+        view.render("sky")
+            .read_lighting()
+            .read("sky_table", table)
+            .read("sky", sky)
+            .target(color)
+            .depth(depth)
+            .fullscreen(desc)
+    }
+}

@@ -1,0 +1,84 @@
+//! The glyphs of every font, on shelves in one texture.
+
+use engine_render::Result;
+use engine_resources::{Gpu, Texture, TextureDesc, TextureFormat};
+use glam::{UVec2, Vec2, Vec4};
+use rustc_hash::FxHashMap;
+use skrifa::GlyphId;
+
+use super::{
+    Font,
+    field::{EM, Field},
+};
+
+/// The last is what every device allows. It holds about 1,100 glyphs that fill their em.
+const SIDES: [u32; 2] = [512, 2048];
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Tile {
+    /// In ems from the pen.
+    pub(super) offset: Vec2,
+    pub(super) size: Vec2,
+    /// Its left, top, right and bottom.
+    pub(super) texels: Vec4,
+}
+
+#[derive(Debug)]
+#[allow(unreachable_pub, reason = "it is part of a sealed trait")]
+pub struct Atlas {
+    texture: Texture,
+    /// `None` for one that had no room.
+    tiles: FxHashMap<(u64, GlyphId), Option<Tile>>,
+    next: UVec2,
+    shelf_bottom: u32,
+    /// Whether it is as large as it gets, and has been emptied for what shows now.
+    is_at_its_limit: bool,
+}
+
+impl Atlas {
+    pub(super) fn new(gpu: &Gpu) -> Result<Self> {
+        Self::of_side(gpu, SIDES[0], false)
+    }
+
+    fn of_side(gpu: &Gpu, side: u32, is_at_its_limit: bool) -> Result<Self> {
+        let texture = gpu.texture(&TextureDesc::d2("glyphs", TextureFormat::R8Unorm, side, side))?;
+        Ok(Self { texture, tiles: FxHashMap::default(), next: UVec2::ZERO, shelf_bottom: 0, is_at_its_limit })
+    }
+
+    pub(super) fn texture(&self) -> &Texture {
+        &self.texture
+    }
+
+    /// There is none if it has no room.
+    pub(super) fn tile(&mut self, gpu: &Gpu, font: &Font, glyph: GlyphId) -> Result<Option<Tile>> {
+        if let Some(&known) = self.tiles.get(&(font.id(), glyph)) {
+            return Ok(known);
+        }
+        let (Field { offset, size, bytes }, side) = (Field::of(font, glyph), self.texture.width());
+        let place = if self.next.x + size.x > side { UVec2::new(0, self.shelf_bottom) } else { self.next };
+        let (end, texels) = (place + size, (place.as_vec2(), (place + size).as_vec2()).into());
+        let tile = (end.y <= side).then_some(Tile { offset: offset / EM, size: size.as_vec2() / EM, texels });
+        if tile.is_some() && !bytes.is_empty() {
+            gpu.write_texture(&self.texture.region().rect(place.x, place.y, size.x, size.y), &bytes)?;
+            (self.next, self.shelf_bottom) = (place.with_x(end.x), self.shelf_bottom.max(end.y));
+        }
+        self.tiles.insert((font.id(), glyph), tile);
+        Ok(tile)
+    }
+
+    /// Starts afresh in a new texture, since earlier views of the frame still use the last. Returns whether that can help.
+    pub(super) fn make_room(&mut self, gpu: &Gpu) -> Result<bool> {
+        if self.is_at_its_limit {
+            gpu.warn_once("some text is left out, because about 1,100 different glyphs can show at once");
+            return Ok(false);
+        }
+        let side = self.texture.width();
+        *self = Self::of_side(gpu, (2 * side).min(SIDES[1]), side == SIDES[1])?;
+        Ok(true)
+    }
+
+    /// Notes that all that shows has room.
+    pub(super) fn suffices(&mut self) {
+        self.is_at_its_limit = false;
+    }
+}

@@ -1,0 +1,165 @@
+//! A glyph as a signed distance field (Green, 2007).
+
+use glam::{UVec2, Vec2};
+use skrifa::{
+    GlyphId, MetadataProvider,
+    instance::{LocationRef, Size},
+    outline::{DrawSettings, OutlinePen},
+};
+
+use super::Font;
+
+/// In texels.
+pub(super) const EM: f32 = 48.0;
+/// The distance at which a byte is 0 or 255.
+const SPREAD: f32 = 6.0;
+/// A larger glyph is cut.
+const MOST_SIDE: f32 = 8.0 * EM;
+
+/// Texels, top row first. A space has none.
+#[derive(Default)]
+pub(super) struct Field {
+    /// From the pen to its top left.
+    pub(super) offset: Vec2,
+    pub(super) size: UVec2,
+    pub(super) bytes: Vec<u8>,
+}
+
+/// An outline as straight edges, with y running down.
+#[derive(Default)]
+struct Edges {
+    all: Vec<[Vec2; 2]>,
+    start: Vec2,
+    pen: Vec2,
+}
+
+impl Edges {
+    fn reach(&mut self, point: Vec2) {
+        let from = std::mem::replace(&mut self.pen, point);
+        // Short edges are each wholly covered by another contour, or hardly at all.
+        let steps = (from.distance(point).min(MOST_SIDE) / 3.0).ceil();
+        let at = |step: u16| {
+            if f32::from(step) == steps { point } else { from.lerp(point, f32::from(step) / steps) }
+        };
+        self.all.extend((0..steps as u16).map(|step| [at(step), at(step + 1)]));
+    }
+
+    fn curve(&mut self, [b, c, d]: [Vec2; 3]) {
+        let a = self.pen;
+        let bend = (a - 2.0 * b + c).length().max((b - 2.0 * c + d).length());
+        // That keeps within a twentieth of a texel.
+        let steps = (15.0 * bend).sqrt().ceil().clamp(1.0, 32.0);
+        for t in (1..=steps as u8).map(|step| f32::from(step) / steps) {
+            let middle = b.lerp(c, t);
+            self.reach(a.lerp(b, t).lerp(middle, t).lerp(middle.lerp(c.lerp(d, t), t), t));
+        }
+    }
+
+    /// Where edges cross a row, and which way.
+    fn crossings(&self, y: f32) -> impl Iterator<Item = (f32, i32)> {
+        let crossing = self.all.iter().filter(move |[a, b]| (a.y <= y) != (b.y <= y));
+        crossing
+            .map(move |[a, b]| (a.x + (y - a.y) / (b.y - a.y) * (b.x - a.x), if a.y < b.y { 1 } else { -1 }))
+    }
+}
+
+/// By the non-zero rule.
+fn is_inside(x: f32, crossings: impl Iterator<Item = (f32, i32)>) -> bool {
+    crossings.filter(|&(at, _)| at > x).map(|(_, way)| way).sum::<i32>() != 0
+}
+
+impl OutlinePen for Edges {
+    fn move_to(&mut self, x: f32, y: f32) {
+        self.close();
+        (self.start, self.pen) = (Vec2::new(x, -y), Vec2::new(x, -y));
+    }
+
+    fn line_to(&mut self, x: f32, y: f32) {
+        self.reach(Vec2::new(x, -y));
+    }
+
+    fn quad_to(&mut self, cx: f32, cy: f32, x: f32, y: f32) {
+        let (control, end) = (Vec2::new(cx, -cy), Vec2::new(x, -y));
+        self.curve([self.pen.lerp(control, 2.0 / 3.0), end.lerp(control, 2.0 / 3.0), end]);
+    }
+
+    fn curve_to(&mut self, cx0: f32, cy0: f32, cx1: f32, cy1: f32, x: f32, y: f32) {
+        self.curve([Vec2::new(cx0, -cy0), Vec2::new(cx1, -cy1), Vec2::new(x, -y)]);
+    }
+
+    fn close(&mut self) {
+        self.reach(self.start);
+    }
+}
+
+impl Field {
+    pub(super) fn of(font: &Font, glyph: GlyphId) -> Self {
+        let (mut edges, settings) =
+            (Edges::default(), DrawSettings::unhinted(Size::new(EM), LocationRef::default()));
+        let drawn =
+            font.file().and_then(|file| file.outline_glyphs().get(glyph)?.draw(settings, &mut edges).ok());
+        edges.close();
+        if drawn.is_none() || edges.all.is_empty() { Self::default() } else { Self::around(&edges) }
+    }
+
+    fn around(edges: &Edges) -> Self {
+        let points = edges.all.as_flattened().iter().copied();
+        let offset = (points.clone().fold(Vec2::MAX, Vec2::min) - SPREAD).floor();
+        let size = (points.fold(Vec2::MIN, Vec2::max) + SPREAD - offset)
+            .ceil()
+            .min(Vec2::splat(MOST_SIDE))
+            .as_uvec2();
+        let mut nearest = vec![SPREAD; size.element_product() as usize];
+        // Contours may overlap, as those of variable fonts do.
+        let is_border = |[a, b]: &&[Vec2; 2]| {
+            let aside = (*b - *a).perp().normalize_or_zero() * 0.05;
+            ![aside, -aside]
+                .map(|aside| a.midpoint(*b) + aside)
+                .iter()
+                .all(|at| is_inside(at.x, edges.crossings(at.y)))
+        };
+        for [a, b] in edges.all.iter().filter(is_border).map(|edge| edge.map(|end| end - offset)) {
+            let (low, high) =
+                ((a.min(b) - SPREAD).as_uvec2(), (a.max(b) + SPREAD).ceil().as_uvec2().min(size));
+            for texel in (low.y..high.y).flat_map(|y| (low.x..high.x).map(move |x| UVec2::new(x, y))) {
+                let (point, least) =
+                    (texel.as_vec2() + 0.5, &mut nearest[(texel.y * size.x + texel.x) as usize]);
+                let along = ((point - a).dot(b - a) / (b - a).length_squared()).clamp(0.0, 1.0);
+                *least = least.min(point.distance(a.lerp(b, along)));
+            }
+        }
+        let mut bytes = Vec::with_capacity(nearest.len());
+        for (y, row) in nearest.chunks(size.x as usize).enumerate() {
+            let crossings = Vec::from_iter(edges.crossings(offset.y + y as f32 + 0.5));
+            bytes.extend(row.iter().enumerate().map(|(x, distance)| {
+                let side =
+                    if is_inside(offset.x + x as f32 + 0.5, crossings.iter().copied()) { 1.0 } else { -1.0 };
+                (127.5 + 127.5 * side * distance / SPREAD).round() as u8
+            }));
+        }
+        Self { offset, size, bytes }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn two_overlapping_squares_have_no_edge_between_them() {
+        let mut edges = Edges::default();
+        for left in [0.0, 15.0] {
+            edges.move_to(left, 0.0);
+            [(18.0, 0.0), (18.0, -18.0), (0.0, -18.0)]
+                .into_iter()
+                .for_each(|(x, y)| edges.line_to(left + x, y));
+        }
+        edges.close();
+        let field = Field::around(&edges);
+        assert_eq!((field.offset, field.size), (Vec2::splat(-6.0), UVec2::new(45, 30)));
+        let row = &field.bytes[15 * 45..][..45];
+        // Texel centres lie 0.5 either side of the left edge, and a texel is 21.25 steps.
+        assert_eq!((row[5], row[6]), (117, 138));
+        assert!(row[12..33].iter().all(|&byte| byte == 255), "{row:?}");
+    }
+}
