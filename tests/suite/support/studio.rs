@@ -1,13 +1,14 @@
 //! A scene to render and measure.
 
 use engine_core::{
+    effects::Attachment,
     gpu::{TextureDesc, TextureFormat},
     prelude::*,
     render::{
         Frame, RenderPath, ViewTarget,
         passes::{AmbientOcclusion, AntiAliasing, Bloom, SpecularAntiAliasing, ToneCurve, ToneMap},
     },
-    scene::Projection,
+    scene::{ColorSpace, Image, Projection, Texture, TextureId},
 };
 use half::f16;
 
@@ -100,6 +101,29 @@ impl Studio {
         let scene = self.scene();
         let node = Node::mesh(scene.add_mesh(mesh), scene.add_material(material)?);
         Ok(scene.add(node.at(transform))?)
+    }
+
+    /// Puts something on a new node.
+    pub(crate) fn attach(
+        &mut self,
+        value: impl Attachment,
+        transform: impl Into<Transform>,
+    ) -> Result<NodeId> {
+        Ok(self.engine.add_with(Node::default().at(transform), value)?)
+    }
+
+    /// The message with which attaching something is refused.
+    pub(crate) fn refusal(&mut self, value: impl Attachment) -> String {
+        self.attach(value, Vec3::ZERO).unwrap_err().to_string()
+    }
+
+    pub(crate) fn add_texture(
+        &mut self,
+        size: [u32; 2],
+        space: ColorSpace,
+        texel: impl Fn(u32, u32) -> [u8; 4],
+    ) -> Result<TextureId> {
+        Ok(self.scene().add_texture(Texture::new(Image::rgba8(size[0], size[1], texel)?, space)))
     }
 
     /// A square that faces +Z.

@@ -141,7 +141,8 @@ fn choices(file: engine_shaders::File) -> Vec<Choice> {
         PRESENT => {
             vec![display, any_of(&["shrink", "weigh_alpha"]), at_most_one_of(&["as_radiance", "premultiply"])]
         }
-        ANTI_ALIASING | HUD | SHARPEN | TEMPORAL => vec![display],
+        HUD => vec![display, refined("of_scene", &["curve_aces"])],
+        ANTI_ALIASING | SHARPEN | TEMPORAL => vec![display],
         SKY => vec![any_of(&["provided_fog", "tone_in_shader"])],
         OCCLUSION_BLUR => vec![any_of(&["wide"])],
         LINES => vec![any_of(&["tone_in_shader"])],
