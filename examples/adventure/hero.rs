@@ -1,0 +1,144 @@
+use anyhow::{Context, Result};
+use engine_core::{
+    effects::{Size, Sprite},
+    prelude::*,
+    scene::{AdditiveBase, Cast, LookAt, Projection, Ray, Reach, RootMotion},
+};
+
+use crate::{DETAIL, MAP_ONLY, SOLID, controls::Wish, figure, marks::Marks};
+
+const START: Vec3 = vec3(1.0, 0.0, 15.0);
+const SPEED: f32 = 4.6;
+const BOOM: f32 = 4.5;
+
+pub(crate) struct Hero {
+    pub(crate) position: Vec3,
+    pub(crate) health: f32,
+    /// The player's, and the minimap's.
+    pub(crate) cameras: [NodeId; 2],
+    root: NodeId,
+    velocity: Vec3,
+    /// The camera's yaw, its pitch, and how far out it is.
+    view: Vec3,
+}
+
+impl Hero {
+    pub(crate) fn new(engine: &mut Engine) -> Result<Self> {
+        let (scene, mut parts) = (engine.scene_mut(), figure::body(1.0, vec3(0.03, 0.22, 0.4), Vec3::ZERO)?);
+        parts.clips = figure::clips(&parts.scene)?;
+        let root = scene.spawn(&parts.into())?;
+        scene.set_transform(root, Transform::at(START).looking_along(Vec3::Z))?;
+        scene.extract_root_motion(
+            root,
+            "roll",
+            scene.find(root, "hips").context("no hips")?,
+            RootMotion::Travel,
+        )?;
+        let lantern = examples::add(
+            scene,
+            Mesh::sphere(0.06, 12, 6),
+            Material::unlit(vec3(9.0, 5.0, 1.5)),
+            vec3(0.0, -0.08, 0.08),
+        )?;
+        scene.set_parent(lantern, scene.find(root, "left hand"))?;
+        scene.set_light(lantern, Light::point(0.8).color(vec3(1.0, 0.65, 0.3)).range(8.0))?;
+        let from_above = Camera::new(Projection::Orthographic { height: 70.0, near: 1.0, far: 50.0 })
+            .layers(SOLID | MAP_ONLY | Layers::FIRST);
+        let cameras = [
+            scene.add(Node::camera(Camera::perspective(0.95, 0.1).layers(Layers::ALL.without(MAP_ONLY))))?,
+            scene.add(Node::camera(from_above))?,
+        ];
+        scene.set_appearance(root, Appearance::default().layers(DETAIL))?;
+        let on_map = Node::default().child_of(root).appearance(Appearance::default().layers(MAP_ONLY));
+        engine.add_with(on_map, Sprite::new(Size::Screen(0.05)).color(vec4(0.5, 2.0, 4.0, 1.0)).on_top())?;
+        Ok(Self {
+            position: START,
+            health: 1.0,
+            cameras,
+            root,
+            velocity: Vec3::ZERO,
+            view: vec3(0.35, -0.12, BOOM),
+        })
+    }
+
+    /// Returns whether a blow lands in this frame.
+    pub(crate) fn step(
+        &mut self,
+        engine: &mut Engine,
+        wish: &Wish,
+        target: Option<Vec3>,
+        marks: &mut Marks,
+    ) -> Result<bool> {
+        let (scene, root) = (engine.scene_mut(), self.root);
+        let (delta, facing) = (scene.delta(), scene.transform(root)?.rotation);
+        let heading = Quat::from_rotation_y(self.view.x) * vec3(wish.heading.x, 0.0, wish.heading.y);
+        self.velocity = self.velocity.move_towards(heading * SPEED, 20.0 * delta);
+        self.health = (self.health + 0.02 * delta).min(1.0);
+
+        let animator = scene.animator_mut(root)?;
+        let (events, rolled) = (animator.events(), facing * animator.root_motion().translation);
+        let is_rolling =
+            animator.playback("roll").is_some_and(|roll| !roll.is_finished() && !roll.is_fading_out());
+        if wish.rolls && !is_rolling {
+            animator.cross_fade("roll", 0.08)?.looping = false;
+        } else if !is_rolling {
+            animator.blend_by_speed(&figure::GAITS, self.velocity.length(), 0.15)?;
+        }
+        if wish.strikes {
+            animator.play_additive("strike", AdditiveBase::FirstFrame)?.looping = false;
+        }
+        self.position = if is_rolling {
+            figure::walk(scene, root, rolled, Vec3::ZERO)?
+        } else {
+            figure::walk(scene, root, self.velocity * delta, heading)?
+        };
+
+        let joint = |scene: &Scene, name: &str| scene.find(root, name).with_context(|| format!("no {name}"));
+        let (arm, head) = (
+            [joint(scene, "left arm")?, joint(scene, "left forearm")?, joint(scene, "left hand")?],
+            joint(scene, "head")?,
+        );
+        let upright = f32::from(!is_rolling);
+        scene.reach(Reach::new(arm, self.position + facing * vec3(0.4, 1.25, 0.4)).weight(upright))?;
+        scene.look_at(
+            LookAt::new(head, target.unwrap_or_default() + Vec3::Y * 1.8)
+                .limit(1.0)
+                .weight(upright * f32::from(target.is_some())),
+        )?;
+        for event in events.iter().filter(|event| event.name.ends_with("foot")) {
+            let foot = engine.scene().world_transform(joint(engine.scene(), &event.name)?)?.translation;
+            marks.footprint(engine, Vec3::from(foot).with_y(0.0), facing)?;
+        }
+        Ok(events.iter().any(|event| &*event.name == "blow"))
+    }
+
+    pub(crate) fn hurt(&mut self, scene: &mut Scene) -> Result<()> {
+        scene.animator_mut(self.root)?.play_additive("flinch", AdditiveBase::FirstFrame)?.looping = false;
+        self.health -= 0.2;
+        if self.health <= 0.0 {
+            (self.health, self.position) = (1.0, START);
+            scene.set_translation(self.root, START)?;
+        }
+        Ok(())
+    }
+
+    /// The camera comes in at once before a wall, and goes out again slowly.
+    pub(crate) fn follow(&mut self, scene: &mut Scene, turn: Vec2, exposure: f32) -> Result<()> {
+        let (yaw, pitch) = (self.view.x - turn.x, (self.view.y - turn.y).clamp(-1.2, 0.3));
+        let rotation = Quat::from_rotation_y(yaw) * Quat::from_rotation_x(pitch);
+        let boom = Ray { origin: self.position + Vec3::Y * 1.85, direction: rotation * Vec3::Z };
+        let free = scene
+            .cast(Cast::new(boom).radius(0.25).within(BOOM).layers(SOLID))?
+            .map_or(BOOM, |hit| hit.distance);
+        self.view = vec3(yaw, pitch, free.min(self.view.z + 4.0 * scene.delta()));
+        let above = Transform::at(self.position + Vec3::Y * 30.0)
+            .rotated(Quat::from_rotation_y(yaw) * Quat::from_rotation_x(-90_f32.to_radians()));
+        for (camera, place) in
+            self.cameras.into_iter().zip([Transform::at(boom.at(self.view.z)).rotated(rotation), above])
+        {
+            scene.set_transform(camera, place)?;
+            scene.set_camera(camera, scene.camera(camera)?.exposure(exposure))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,87 @@
+//! The HUD: health, the minimap and the settings.
+
+use anyhow::Result;
+use engine_core::{
+    effects::{ColorGrading, IndirectLight},
+    egui,
+    prelude::*,
+    render::Settings,
+    scene::{Texture, TextureId},
+};
+
+use crate::{SOLID, controls::Controls, hero::Hero};
+
+pub(crate) struct Menu {
+    pub(crate) hour: f32,
+    map: TextureId,
+    is_open: bool,
+    grading: f32,
+    bounces: bool,
+}
+
+impl Menu {
+    pub(crate) fn new(engine: &mut Engine, hero: &Hero) -> Result<Self> {
+        let map = engine.scene_mut().add_texture(Texture::target(192, 192)?);
+        let plain = Settings::default().quality(Quality::Low).shadows(false);
+        engine.set_panes([Pane::texture(hero.cameras[1], map).settings(plain), Pane::new(hero.cameras[0])]);
+        engine.add_pass(Stage::DisplayPost, ColorGrading::from_cube(include_bytes!("warm.cube"))?)?;
+        let mut light = IndirectLight::default();
+        (light.probes, light.layers) = (4096, SOLID);
+        engine.add_pass(Stage::Shadows, light)?;
+        engine.renderer_mut().passes_mut().switch::<IndirectLight>(false);
+        Ok(Self { hour: 16.3, map, is_open: false, grading: 1.0, bounces: false })
+    }
+
+    pub(crate) fn show(
+        &mut self,
+        engine: &mut Engine,
+        tick: &Tick,
+        controls: &Controls,
+        (health, foes): (f32, usize),
+    ) -> Result<()> {
+        self.is_open ^= tick.input.was_pressed(KeyCode::Escape);
+        let map = engine.hud_texture(self.map)?;
+        engine.hud(|ui, engine| {
+            controls.paint(ui);
+            egui::Area::new(egui::Id::unique("map")).anchor(egui::Align2::RIGHT_TOP, [-12.0, 12.0]).show(
+                ui.ctx(),
+                |ui| {
+                    ui.add(egui::Image::new((map, egui::Vec2::splat(128.0))).corner_radius(64));
+                },
+            );
+            egui::Window::new("status").title_bar(false).resizable(false).fixed_pos([12.0, 12.0]).show(
+                ui.ctx(),
+                |ui| {
+                    ui.add(
+                        egui::ProgressBar::new(health)
+                            .desired_width(160.0)
+                            .desired_height(8.0)
+                            .fill(egui::Color32::LIGHT_RED),
+                    );
+                    ui.label(if foes == 0 {
+                        "The village is free!".to_owned()
+                    } else {
+                        format!("Wardens left: {foes}")
+                    });
+                    ui.toggle_value(&mut self.is_open, "Settings");
+                    if self.is_open {
+                        ui.horizontal(|ui| {
+                            let pinned = &mut engine.renderer_mut().pins.quality;
+                            ui.selectable_value(pinned, None, "Auto");
+                            for quality in [Quality::Low, Quality::Medium, Quality::High] {
+                                ui.selectable_value(pinned, Some(quality), format!("{quality:?}"));
+                            }
+                        });
+                        ui.add(egui::Slider::new(&mut self.hour, 0.0..=24.0).text("Hour"));
+                        ui.add(egui::Slider::new(&mut self.grading, 0.0..=1.0).text("Grading"));
+                        ui.checkbox(&mut self.bounces, "Indirect light");
+                    }
+                },
+            );
+        })?;
+        engine.find_pass_mut::<ColorGrading>()?.amount = self.grading;
+        engine.renderer_mut().passes_mut().switch::<IndirectLight>(self.bounces);
+        engine.scene_mut().set_paused(self.is_open);
+        Ok(())
+    }
+}
