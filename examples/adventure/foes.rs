@@ -1,6 +1,6 @@
 use anyhow::Result;
 use engine_core::{
-    effects::{Font, Polyline, Size, Sprite, Text},
+    effects::{Font, Overlay, Polyline, Size, Sprite, Text},
     prelude::*,
     scene::{AdditiveBase, Model, Retarget},
 };
@@ -49,9 +49,9 @@ impl Foes {
             let text = Text::new(format!("Warden {name}"), font, Size::Screen(0.03)).border(Vec4::W);
             let label = engine.add_with(
                 Node::default().at(Vec3::Y * 2.8).child_of(root),
-                text.anchor(vec2(0.5, 1.3)).color(Vec3::splat(3.0).extend(1.0)),
+                Overlay(text.anchor(vec2(0.5, 1.3))),
             )?;
-            engine.attach(label, Sprite::new(Size::Screen(0.008)).color(vec4(2.0, 0.05, 0.02, 1.0)))?;
+            engine.attach(label, Overlay(Sprite::new(Size::Screen(0.008)).color(vec4(0.9, 0.05, 0.02, 1.0))))?;
             engine.add_with(
                 on_map.clone().child_of(root),
                 Sprite::new(Size::Screen(0.04)).color(vec4(4.0, 0.1, 0.1, 1.0)).on_top(),
@@ -92,7 +92,7 @@ impl Foes {
                 (foe.health, foe.flash) = (foe.health - 0.34, 1.0);
                 marks.blow(engine, foe.position, -towards, foe.health <= 0.0)?;
             }
-            engine.attached_mut::<Sprite>(foe.label)?.aspect = Some(16.0 * foe.health);
+            engine.attached_mut::<Overlay<Sprite>>(foe.label)?.0.aspect = Some(16.0 * foe.health);
 
             let scene = engine.scene_mut();
             let (delta, speed) =

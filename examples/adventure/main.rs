@@ -26,7 +26,7 @@ const MAP_ONLY: Layers = Layers::only(3);
 /// What the minimap leaves out.
 const DETAIL: Layers = Layers::only(4);
 
-const SECONDS_AN_HOUR: f32 = 10.0;
+const SECONDS_AN_HOUR: f32 = 25.0;
 
 fn main() -> anyhow::Result<()> {
     run(examples::config("adventure"), async |engine| {
@@ -56,7 +56,7 @@ fn main() -> anyhow::Result<()> {
             }
             village.stream(engine.scene_mut(), hero.position)?;
             // Eyes open as the sun goes down.
-            let exposure = 4_f32.powf(1.0 - (daylight.towards_sun().y * 3.0 + 0.3).clamp(0.0, 1.0));
+            let exposure = 5_f32.powf(1.0 - (daylight.towards_sun().y * 3.0 + 0.3).clamp(0.0, 1.0));
             hero.follow(engine.scene_mut(), wish.turn, exposure)?;
             menu.show(engine, tick, &controls, (hero.health, foes.left()))
         })

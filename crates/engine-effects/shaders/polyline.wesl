@@ -3,7 +3,7 @@
 import engine::camera::{camera, lifted_off_faces};
 import engine::fog::fog_before_relative;
 import engine::output::to_output;
-import package::quad::corner_of;
+import package::quad::{corner_of, open_share};
 
 struct Point {
     relative: vec3f,
@@ -103,5 +103,5 @@ fn fragment(in: Corner) -> @location(0) vec4f {
     }
     let color = in.color * saturate(0.5 - own.x) * saturate(2.0 * own.y);
     let haze = mix(fog_before_relative(in.relative), vec4f(0.0, 0.0, 0.0, 1.0), in.start.w);
-    return to_output(vec4f(color.rgb * haze.a + haze.rgb * color.a, color.a), in.pixel.xy);
+    return to_output(vec4f(color.rgb * haze.a + haze.rgb * color.a, color.a), in.pixel.xy) * open_share(in.pixel);
 }

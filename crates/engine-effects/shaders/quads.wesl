@@ -4,7 +4,7 @@ import engine::camera::{camera, lifted_off_faces};
 import engine::environment::linear_sampler;
 import engine::fog::fog_before_relative;
 import engine::output::to_output;
-import package::quad::{corner_of, premultiplied};
+import package::quad::{corner_of, open_share, premultiplied};
 
 // `SPREAD` in `text/field.rs`, and the border's width, in texels.
 const SPREAD = 6.0;
@@ -61,5 +61,5 @@ fn fragment(in: Corner) -> @location(0) vec4f {
     @else let color = premultiplied(textureSample(image, linear_sampler, in.uv), in.options.x) * in.color;
     let haze = mix(fog_before_relative(in.relative), vec4f(0.0, 0.0, 0.0, 1.0), in.options.z);
     let cover = color.a * in.options.y;
-    return to_output(vec4f(color.rgb * haze.a + haze.rgb * cover, cover), in.pixel.xy);
+    return to_output(vec4f(color.rgb * haze.a + haze.rgb * cover, cover), in.pixel.xy) * open_share(in.pixel);
 }

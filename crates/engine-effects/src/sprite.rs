@@ -8,7 +8,7 @@ use crate::{
     Facing, Size,
     attached::Drawn,
     ensure,
-    picture::Painter,
+    overlay::{Flat, in_scene}, picture::Painter,
     quads::{Quad, Sheet},
 };
 
@@ -98,10 +98,16 @@ impl Drawn for Sprite {
         Painter::new(gpu, embedded!("quads"))
     }
 
-    fn plan<'f>(all: &mut [(NodeId, Self)], painter: &'f Painter, view: &mut View<'f>) -> Result<()> {
+    fn plan<'f>(all: &mut [(NodeId, Self)], state: &'f Self::State, view: &mut View<'f>) -> Result<()> {
+        in_scene(all, state, view)
+    }
+}
+
+impl Flat for Sprite {
+    fn gather<'a, 'f>(all: impl Iterator<Item = (NodeId, &'a mut Self)>, painter: &Painter, view: &mut View<'f>) -> Result<Vec<Blended<'f>>> {
         let (mut quads, mut draws, mut places) = (Vec::new(), Vec::new(), FxHashMap::default());
         for (node, sprite) in all {
-            let Some(placement) = view.placement(*node) else { continue };
+            let Some(placement) = view.placement(node) else { continue };
             let Some(picture) = painter.picture(view, sprite.texture)? else { continue };
             let place = *places.entry(sprite.texture).or_insert_with(|| {
                 draws.push(Blended::new("sprites", painter.desc.clone(), 6).read("image", &picture.texture));
@@ -122,10 +128,8 @@ impl Drawn for Sprite {
                 ..sheet.quad(top_left, size)
             });
         }
-        if !quads.is_empty() {
-            let quads = view.data(&quads)?;
-            draws.into_iter().for_each(|draw| view.draw_blended(draw.read("quads", quads.clone())));
-        }
-        Ok(())
+        if quads.is_empty() { return Ok(draws); }
+ let quads = view.data(&quads)?;
+ Ok(draws.into_iter().map(|draw| draw.read("quads", quads.clone())).collect())
     }
 }

@@ -215,7 +215,30 @@ pub(crate) fn built_in() -> Vec<(Shader, Flags)> {
     let of_file = |&file: &engine_shaders::File| {
         flag_sets(&choices(file)).into_iter().map(move |flags| (with_custom_code(file.into()), flags))
     };
-    engine_shaders::PROGRAMS.iter().flat_map(of_file).collect()
+    engine_shaders::PROGRAMS.iter().flat_map(of_file).chain(of_effects()).collect()
+}
+
+/// Those of what is attached to nodes, of the sky and of the looks.
+fn of_effects() -> impl Iterator<Item = (Shader, Flags)> {
+    let read = |name: &str| {
+        let path = format!("{}/../crates/engine-effects/shaders/{name}.wesl", env!("CARGO_MANIFEST_DIR"));
+        Shader::new(name, std::fs::read_to_string(path).unwrap())
+    };
+    let programs: [(&str, &[&[&str]]); 9] = [
+        ("decals", &[&[], &LIGHTING]),
+        ("grading", &[&[], &["encode_srgb"]]),
+        ("outline", &[&[], &["line"]]),
+        ("outline_mask", &[&[], &["masked"]]),
+        ("particles", &[&[], &["lit", "soft", "local_lights", "provided_shadows", "sun_shadows", "provided_fog"]]),
+        ("polyline", &[&[], &["overlay"]]),
+        ("quads", &[&[], &["glyphs", "overlay", "tone_in_shader"]]),
+        ("sky", &[&[]]),
+        ("sky_light", &[&[]]),
+    ];
+    programs.into_iter().flat_map(move |(name, sets)| {
+        let shader = with_providers(read(name)).with_module("quad", read("quad")).with_module("air", read("air"));
+        sets.iter().map(move |flags| (shader.clone(), flags.to_vec()))
+    })
 }
 
 /// The variant at a level's floor. It must break no rule.

@@ -12,13 +12,13 @@ use engine_resources::{Gpu, PipelineDesc};
 use engine_scene::NodeId;
 use font::Layout;
 pub use font::{Font, FontError};
-use glam::{Vec2, Vec4};
+use glam::{Affine3A, Vec2, Vec4};
 
 use crate::{
     Facing, Size,
     attached::Drawn,
     ensure,
-    quads::{Quad, Sheet},
+    overlay::{Flat, in_scene}, quads::{Quad, Sheet},
 };
 
 const MOST_BYTES: usize = 16_384;
@@ -96,16 +96,14 @@ impl Text {
 }
 
 /// Returns whether every glyph had room in the atlas.
-fn gather(
-    all: &[(NodeId, Text)],
+fn add_glyphs(all: &[(Affine3A, &mut Text)],
     view: &View,
     atlas: &mut Atlas,
     draw: &mut Blended,
     quads: &mut Vec<Quad>,
 ) -> Result<bool> {
     let mut had_room = true;
-    for (node, text) in all {
-        let (Some(placement), Some(layout)) = (view.placement(*node), &text.layout) else { continue };
+    for &(placement, ref text) in all { let Some(layout) = &text.layout else { continue };
         let (sheet, top_left) =
             (Sheet::new(view, placement, text.facing, text.size), -text.anchor * layout.size);
         let start = quads.len();
@@ -158,24 +156,25 @@ impl Drawn for Text {
         Ok((desc, Atlas::new(gpu)?.into()))
     }
 
-    fn plan<'f>(
-        all: &mut [(NodeId, Self)],
-        (desc, atlas): &'f Self::State,
-        view: &mut View<'f>,
-    ) -> Result<()> {
-        all.iter_mut().for_each(|(_, text)| text.lay_out(view.gpu()));
+    fn plan<'f>(all: &mut [(NodeId, Self)], state: &'f Self::State, view: &mut View<'f>) -> Result<()> {
+        in_scene(all, state, view)
+    }
+}
+
+impl Flat for Text {
+    fn gather<'a, 'f>(all: impl Iterator<Item = (NodeId, &'a mut Self)>, (desc, atlas): &Self::State, view: &mut View<'f>) -> Result<Vec<Blended<'f>>> {
+        let mut all = Vec::from_iter(all.filter_map(|(node, text)| Some((view.placement(node)?, text))));
+ all.iter_mut().for_each(|(_, text)| text.lay_out(view.gpu()));
         let atlas = &mut *atlas.borrow_mut();
         let (draw, mut quads) = loop {
             let (mut draw, mut quads) = (Blended::new("text", desc.clone(), 6), Vec::new());
-            if gather(all, view, atlas, &mut draw, &mut quads)? || !atlas.make_room(view.gpu())? {
+            if add_glyphs(&all, view, atlas, &mut draw, &mut quads)? || !atlas.make_room(view.gpu())? {
                 break (draw, quads);
             }
         };
-        if !quads.is_empty() || view.is_warm_up() {
-            quads.push(bytemuck::Zeroable::zeroed());
-            let quads = view.data(&quads)?;
-            view.draw_blended(draw.read("quads", quads).read("image", atlas.texture()));
-        }
-        Ok(())
+        if quads.is_empty() && !view.is_warm_up() { return Ok(Vec::new()); }
+ // A warm-up draws the first, whatever there is.
+ quads.push(bytemuck::Zeroable::zeroed());
+ Ok(vec![draw.read("quads", view.data(&quads)?).read("image", atlas.texture())])
     }
 }

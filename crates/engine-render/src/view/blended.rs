@@ -10,10 +10,10 @@ use glam::{Vec3, Vec4};
 
 use super::View;
 use crate::{
-    DrawList, Input, Result, Term,
+    DrawList, Input, RenderStep, Result, Term,
     draw_list::Run,
     far_to_near::{FarToNear, Piece},
-    passes::forward,
+    order::{greatest_first, sort_by_rank}, passes::forward, tone::ToneCurve,
 };
 
 /// Things of one pipeline, for [`View::draw_blended`]. Those that nothing else comes between share a draw.
@@ -59,9 +59,13 @@ impl<'f> Blended<'f> {
 
     fn plan(&self, view: &mut View<'f>, stream: &Buffer, instances: Range<u32>) -> Result<()> {
         let desc = view.with_terms(view.with_output(self.desc.clone()), |term| term != Term::Occlusion);
-        let (color, depth, stream, vertices) = (view.color(), view.depth(), stream.clone(), self.vertices);
-        let step = view.render(self.label).read_lighting().target(color).depth(depth);
+        let (color, depth) = (view.color(), view.depth());
+        self.record(view.render(self.label).read_lighting().target(color).depth(depth), desc, stream.clone(), instances)
+    }
+
+    fn record(&self, step: RenderStep<'_, 'f>, desc: PipelineDesc, stream: Buffer, instances: Range<u32>) -> Result<()> {
         let step = self.inputs.iter().fold(step, |step, (name, input)| step.read(name, input.clone()));
+        let vertices = self.vertices;
         if self.reads_opaque_color { step.read_published("opaque_color") } else { step }.record(move |draw| {
             if !draw.try_pipeline(&desc)? {
                 return Ok(());
@@ -174,5 +178,24 @@ impl<'f> View<'f> {
     /// glass. Call it from an earlier pass.
     pub fn draw_blended(&mut self, things: Blended<'f>) {
         self.guests.get_or_insert_with(|| Box::new(Vec::<Blended>::new())).add(things);
+    }
+
+    /// Draws such things now, from far to near, over a picture that is tone-mapped already. Their shader gets the flag `overlay`,
+    /// and no lighting. There is no depth test, but a pass that [needs](crate::Needs::depth) depth can compare with `scene_depth`, of the render scale's size.
+    pub fn draw_overlay(&mut self, mut things: Blended<'f>) -> Result<()> {
+        let frustum = Frustum::of(&self.camera().shifted(-self.camera().exact_position()));
+        things.things.retain(|(sphere, _)| frustum.distance_if_seen(*sphere).is_some());
+        sort_by_rank(&mut things.things, |(sphere, _)| frustum.distance_if_seen(*sphere).map_or(0, greatest_first));
+        let mut numbers = Vec::from_iter(things.things.iter().flat_map(|(_, instances)| instances.clone()));
+        if self.is_warm_up() {
+            numbers = vec![0];
+        } else if numbers.is_empty() {
+            return Ok(());
+        }
+        let desc = things.desc.clone().depth(DepthState::ignore()).flag("overlay", true).flag("tone_in_shader", true);
+        let desc = ToneCurve::None.specialize(desc, false, self.display_format());
+        let (stream, color, depth) = (self.buffer(BufferUsages::VERTEX, &numbers)?, self.color(), self.depth());
+        let step = self.render(things.label).read("scene_depth", depth).target(color);
+        things.record(step, desc, stream, 0..numbers.len() as u32)
     }
 }
