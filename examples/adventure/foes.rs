@@ -51,7 +51,8 @@ impl Foes {
                 Node::default().at(Vec3::Y * 2.8).child_of(root),
                 Overlay(text.anchor(vec2(0.5, 1.3))),
             )?;
-            engine.attach(label, Overlay(Sprite::new(Size::Screen(0.008)).color(vec4(0.9, 0.05, 0.02, 1.0))))?;
+            engine
+                .attach(label, Overlay(Sprite::new(Size::Screen(0.008)).color(vec4(0.9, 0.05, 0.02, 1.0))))?;
             engine.add_with(
                 on_map.clone().child_of(root),
                 Sprite::new(Size::Screen(0.04)).color(vec4(4.0, 0.1, 0.1, 1.0)).on_top(),

@@ -2,7 +2,7 @@ use anyhow::{Context, Result};
 use engine_core::{
     effects::{Size, Sprite},
     prelude::*,
-    scene::{AdditiveBase, Cast, LookAt, Projection, Ray, Reach, RootMotion},
+    scene::{AdditiveBase, Cast, LookAt, Projection, Ray, RootMotion, TwoBoneIk},
 };
 
 use crate::{DETAIL, MAP_ONLY, SOLID, controls::Wish, figure, marks::Marks};
@@ -99,7 +99,7 @@ impl Hero {
             joint(scene, "head")?,
         );
         let upright = f32::from(!is_rolling);
-        scene.reach(Reach::new(arm, self.position + facing * vec3(0.4, 1.25, 0.4)).weight(upright))?;
+        scene.reach(TwoBoneIk::new(arm, self.position + facing * vec3(0.4, 1.25, 0.4)).weight(upright))?;
         scene.look_at(
             LookAt::new(head, target.unwrap_or_default() + Vec3::Y * 1.8)
                 .limit(1.0)

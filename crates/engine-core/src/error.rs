@@ -24,7 +24,7 @@ pub enum Error {
     #[error("the scene has no camera; add a `Node::camera`")]
     NoCamera,
     #[error("the node has no `{0}` attached")]
-    NotAttached(&'static str),
+    NotAttached(String),
     #[error("the device was lost, and the browser has not granted another yet")]
     NoDevice,
     #[error("cannot write {path:?}: {reason}")]

@@ -68,7 +68,7 @@ fn fragment(in: Corner) -> @location(0) vec4f {
     let normal = normalize(in.normal);
     // It fades where it would smear, and towards the ends of its box.
     let alpha = saturate(texel.a * in.color.a) * smoothstep(0.1, 0.4, dot(normal, in.back.xyz)) * saturate((0.5 - abs(in.uv.z)) * 10.0);
-    if alpha <= 0.0 {
+    if alpha <= 0.0 || dot(normal, relative_towards_viewer(in.relative)) < -0.02 {
         discard;
     }
     let tangent = normalize(in.right.xyz - normal * dot(normal, in.right.xyz));

@@ -35,12 +35,13 @@ mod picture;
 mod polyline;
 mod quads;
 mod reflections;
+mod sight;
 mod sky;
 mod sprite;
 #[cfg(feature = "text")]
 mod text;
 
-pub use attached::{Attached, Attachment};
+pub use attached::{Attachable, Attached};
 pub use decals::Decal;
 pub use exposure::AutoExposure;
 pub use grading::{ColorGrading, CubeError};

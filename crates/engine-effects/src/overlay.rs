@@ -2,20 +2,28 @@
 
 use engine_render::{Blended, Needs, Result, Stage, View};
 use engine_resources::Gpu;
-use engine_scene::{NodeId, TextureId};
+use engine_scene::{NodeId, Scene, TextureId};
+use glam::Affine3A;
 
 use crate::attached::Drawn;
 
 /// What is drawn with its own colours. No game can name it.
 #[allow(missing_docs, unreachable_pub, reason = "it seals a public trait")]
 pub trait Flat: Drawn {
-    fn gather<'a, 'f>(all: impl Iterator<Item = (NodeId, &'a mut Self)>, state: &Self::State, view: &mut View<'f>) -> Result<Vec<Blended<'f>>>;
+    /// Whether it is there for the player alone, so that no probe is to capture it.
+    fn is_marker(&self) -> bool;
+
+    fn gather<'f>(
+        all: &[(Affine3A, &Self)],
+        state: &Self::State,
+        view: &mut View<'f>,
+    ) -> Result<Vec<Blended<'f>>>;
 }
 
-pub(crate) fn in_scene<T: Flat>(all: &mut [(NodeId, T)], state: &T::State, view: &mut View) -> Result<()> {
-    let draws = T::gather(all.iter_mut().map(|(node, value)| (*node, value)), state, view)?;
-    draws.into_iter().for_each(|draw| view.draw_blended(draw));
-    Ok(())
+pub(crate) fn in_scene<T: Flat>(all: &[(NodeId, &T)], state: &T::State, view: &mut View) -> Result<()> {
+    let shown = all.iter().filter(|(_, value)| !(view.is_probe() && value.is_marker()));
+    let placed = Vec::from_iter(shown.filter_map(|&(node, value)| Some((view.placement(node)?, value))));
+    T::gather(&placed, state, view)?.into_iter().try_for_each(|draw| view.draw_blended(draw))
 }
 
 /// A sprite, text or a line that is drawn over the finished picture, as a label should be: at the display's resolution whatever the
@@ -36,6 +44,10 @@ impl<T: Flat> Drawn for Overlay<T> {
         self.0.textures()
     }
 
+    fn follow(&mut self, node: NodeId, scene: &mut Scene) -> Result<()> {
+        self.0.follow(node, scene)
+    }
+
     fn create(gpu: &Gpu) -> Result<T::State> {
         T::create(gpu)
     }
@@ -44,8 +56,9 @@ impl<T: Flat> Drawn for Overlay<T> {
         Needs::NOTHING.depth()
     }
 
-    fn plan<'f>(all: &mut [(NodeId, Self)], state: &'f T::State, view: &mut View<'f>) -> Result<()> {
-        let draws = T::gather(all.iter_mut().map(|(node, value)| (*node, &mut value.0)), state, view)?;
-        draws.into_iter().try_for_each(|draw| view.draw_overlay(draw))
+    fn plan<'f>(all: &[(NodeId, &Self)], state: &'f T::State, view: &mut View<'f>) -> Result<()> {
+        let placed =
+            Vec::from_iter(all.iter().filter_map(|&(node, value)| Some((view.placement(node)?, &value.0))));
+        T::gather(&placed, state, view)?.into_iter().try_for_each(|draw| view.draw_overlay(draw))
     }
 }

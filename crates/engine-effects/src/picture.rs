@@ -1,6 +1,6 @@
 //! The scene's textures, for passes to sample.
 
-use engine_render::{Result, View};
+use engine_render::{Result, SceneTexture, View};
 use engine_resources::{Gpu, PipelineDesc, Shader, Texture, TextureDesc, TextureFormat};
 use engine_scene::TextureId;
 
@@ -30,7 +30,7 @@ impl Painter {
     /// There is none while the texture is on its way, but in a warm-up.
     pub(crate) fn picture(&self, view: &View, id: Option<TextureId>) -> Result<Option<Picture>> {
         Ok(match id.map(|id| view.sampled_texture(id)).transpose()? {
-            Some(Some((texture, is_premultiplied))) => {
+            Some(Some(SceneTexture { texture, is_premultiplied, .. })) => {
                 Some(Picture { texture: texture.clone(), is_premultiplied: is_premultiplied.into() })
             }
             Some(None) if !view.is_warm_up() => None,

@@ -2,11 +2,17 @@ use bytemuck::{Pod, Zeroable};
 use engine_render::{Blended, Result, View};
 use engine_resources::{Gpu, PipelineDesc};
 use engine_scene::{Bounds, NodeId};
-use glam::{Vec3, Vec4};
+use glam::{Affine3A, Vec3, Vec4};
 
-use crate::{Size, attached::Drawn, ensure, overlay::{Flat, in_scene}};
+use crate::{
+    Size,
+    attached::Drawn,
+    ensure,
+    overlay::{Flat, in_scene},
+};
 
-/// A wide, anti-aliased line through some points, with round joins and ends. No light or exposure changes it.
+/// A wide, anti-aliased line through some points, with round joins and ends. It is unlit and unexposed,
+/// but fogged and tone-mapped unless it is an [`Overlay`](crate::Overlay).
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Polyline {
@@ -62,16 +68,23 @@ impl Drawn for Polyline {
         Ok(PipelineDesc::new(embedded!("polyline")).module("quad", embedded!("quad")))
     }
 
-    fn plan<'f>(all: &mut [(NodeId, Self)], state: &'f Self::State, view: &mut View<'f>) -> Result<()> {
+    fn plan<'f>(all: &[(NodeId, &Self)], state: &'f Self::State, view: &mut View<'f>) -> Result<()> {
         in_scene(all, state, view)
     }
 }
 
 impl Flat for Polyline {
-    fn gather<'a, 'f>(all: impl Iterator<Item = (NodeId, &'a mut Self)>, desc: &PipelineDesc, view: &mut View<'f>) -> Result<Vec<Blended<'f>>> {
+    fn is_marker(&self) -> bool {
+        self.is_on_top || matches!(self.width, Size::Screen(_))
+    }
+
+    fn gather<'f>(
+        all: &[(Affine3A, &Self)],
+        desc: &PipelineDesc,
+        view: &mut View<'f>,
+    ) -> Result<Vec<Blended<'f>>> {
         let (mut points, mut draw) = (Vec::new(), Blended::new("polylines", desc.clone(), 6));
-        for (node, line) in all.filter(|(_, line)| line.points.len() > 1) {
-            let Some(placement) = view.placement(node) else { continue };
+        for (placement, line) in all.iter().filter(|(_, line)| line.points.len() > 1) {
             let (start, last) = (points.len(), line.points.len() - 1);
             let [metres, screen] = match line.width {
                 Size::Metres(metres) => [metres, 0.0],
@@ -94,9 +107,11 @@ impl Flat for Polyline {
                 start as u32..(start + last) as u32,
             );
         }
-        if points.is_empty() && !view.is_warm_up() { return Ok(Vec::new()); }
- // A warm-up draws the first segment, whatever there is.
- points.extend([Point::zeroed(); 2]);
- Ok(vec![draw.read("points", view.data(&points)?)])
+        if points.is_empty() && !view.is_warm_up() {
+            return Ok(Vec::new());
+        }
+        // A warm-up draws the first segment, whatever there is.
+        points.extend([Point::zeroed(); 2]);
+        Ok(vec![draw.read("points", view.data(&points)?)])
     }
 }

@@ -1,18 +1,20 @@
 use engine_render::{Blended, Result, View};
 use engine_resources::Gpu;
 use engine_scene::{NodeId, TextureId};
-use glam::{Vec2, Vec4, Vec4Swizzles};
+use glam::{Affine3A, Vec2, Vec4, Vec4Swizzles};
 use rustc_hash::FxHashMap;
 
 use crate::{
     Facing, Size,
     attached::Drawn,
     ensure,
-    overlay::{Flat, in_scene}, picture::Painter,
+    overlay::{Flat, in_scene},
+    picture::Painter,
     quads::{Quad, Sheet},
 };
 
-/// A flat picture at a node. No light or exposure changes it. Those of one texture share a draw.
+/// A flat picture at a node. It is unlit and unexposed, but fogged and tone-mapped unless it is an [`Overlay`](crate::Overlay).
+/// Those of one texture share a draw.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Sprite {
@@ -98,16 +100,23 @@ impl Drawn for Sprite {
         Painter::new(gpu, embedded!("quads"))
     }
 
-    fn plan<'f>(all: &mut [(NodeId, Self)], state: &'f Self::State, view: &mut View<'f>) -> Result<()> {
+    fn plan<'f>(all: &[(NodeId, &Self)], state: &'f Self::State, view: &mut View<'f>) -> Result<()> {
         in_scene(all, state, view)
     }
 }
 
 impl Flat for Sprite {
-    fn gather<'a, 'f>(all: impl Iterator<Item = (NodeId, &'a mut Self)>, painter: &Painter, view: &mut View<'f>) -> Result<Vec<Blended<'f>>> {
+    fn is_marker(&self) -> bool {
+        self.is_on_top || matches!(self.height, Size::Screen(_))
+    }
+
+    fn gather<'f>(
+        all: &[(Affine3A, &Self)],
+        painter: &Painter,
+        view: &mut View<'f>,
+    ) -> Result<Vec<Blended<'f>>> {
         let (mut quads, mut draws, mut places) = (Vec::new(), Vec::new(), FxHashMap::default());
-        for (node, sprite) in all {
-            let Some(placement) = view.placement(node) else { continue };
+        for &(placement, sprite) in all {
             let Some(picture) = painter.picture(view, sprite.texture)? else { continue };
             let place = *places.entry(sprite.texture).or_insert_with(|| {
                 draws.push(Blended::new("sprites", painter.desc.clone(), 6).read("image", &picture.texture));
@@ -128,8 +137,10 @@ impl Flat for Sprite {
                 ..sheet.quad(top_left, size)
             });
         }
-        if quads.is_empty() { return Ok(draws); }
- let quads = view.data(&quads)?;
- Ok(draws.into_iter().map(|draw| draw.read("quads", quads.clone())).collect())
+        if quads.is_empty() {
+            return Ok(draws);
+        }
+        let quads = view.data(&quads)?;
+        Ok(draws.into_iter().map(|draw| draw.read("quads", quads.clone())).collect())
     }
 }

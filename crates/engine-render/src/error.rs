@@ -18,6 +18,8 @@ pub enum RenderError {
     Unpublished(String),
     #[error("it uses a slot of another view or frame")]
     ForeignSlot,
+    #[error("the blended objects are planned already; add it to a stage before `Forward`")]
+    AfterBlending,
     #[error("it draws or dispatches before it sets a pipeline")]
     NoPipeline,
     #[error("the pass was removed, or never added")]

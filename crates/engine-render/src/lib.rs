@@ -60,5 +60,5 @@ pub use quality::Quality;
 pub use renderer::{Frame, Renderer};
 pub use settings::{Settings, Smoothing};
 pub use streaming::{Progress, Streaming};
-pub use view::{Blended, Output, Placed, SceneStamp, View, ViewKind};
+pub use view::{Blended, Output, Placed, SceneStamp, SceneTexture, View, ViewKind};
 pub use view_target::ViewTarget;

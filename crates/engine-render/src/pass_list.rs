@@ -209,6 +209,7 @@ impl Passes {
     }
 
     /// Whether any pass of a stage is switched on.
+    #[doc(hidden)]
     pub fn has_any(&self, stage: Stage) -> bool {
         self.entries.iter().any(|entry| entry.is_enabled && entry.stage == stage)
     }

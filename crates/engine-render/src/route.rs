@@ -19,7 +19,7 @@ pub(crate) fn switched(settings: &Settings, kind: TypeId) -> Option<bool> {
         .map(|smoothing| matches!(smoothing, Smoothing::Edge | Smoothing::Msaa | Smoothing::Temporal));
     let switches = [
         (TypeId::of::<Bloom>(), settings.bloom),
-        (TypeId::of::<AmbientOcclusion>(), settings.occlusion),
+        (TypeId::of::<AmbientOcclusion>(), settings.ambient_occlusion),
         (TypeId::of::<Shadows>(), settings.shadows),
         (TypeId::of::<AntiAliasing>(), has_filter),
     ];

@@ -33,9 +33,9 @@ pub struct Settings {
     /// Whether [`Bloom`](crate::passes::Bloom) runs.
     pub bloom: Option<bool>,
     /// Whether [`AmbientOcclusion`](crate::passes::AmbientOcclusion) runs.
-    pub occlusion: Option<bool>,
+    pub ambient_occlusion: Option<bool>,
     /// Its slices, and its steps.
-    pub occlusion_samples: Option<[u8; 2]>,
+    pub ambient_occlusion_samples: Option<[u8; 2]>,
     /// Whether [`Shadows`](crate::passes::Shadows) runs.
     pub shadows: Option<bool>,
     /// Its `map_size`.
@@ -45,7 +45,7 @@ pub struct Settings {
     /// Its `local_layers`.
     pub local_shadow_layers: Option<u8>,
     /// Whether its PCF spans 5x5 texels with 9 taps, as it does above Low, or 3x3 with 4.
-    pub soft_shadows: Option<bool>,
+    pub wide_pcf: Option<bool>,
     /// How many times a view copies its picture for glass, which is how many panes show through each other.
     pub glass_layers: Option<u8>,
 }
@@ -67,8 +67,8 @@ macro_rules! choices {
 }
 
 choices! {
-    quality: Quality, path: RenderPath, smoothing: Smoothing, bloom: bool, occlusion: bool, occlusion_samples: [u8; 2],
-    shadows: bool, shadow_map_size: u32, cascades: u8, local_shadow_layers: u8, soft_shadows: bool, glass_layers: u8
+    quality: Quality, path: RenderPath, smoothing: Smoothing, bloom: bool, ambient_occlusion: bool, ambient_occlusion_samples: [u8; 2],
+    shadows: bool, shadow_map_size: u32, cascades: u8, local_shadow_layers: u8, wide_pcf: bool, glass_layers: u8
 }
 
 impl Settings {
@@ -84,12 +84,12 @@ impl Settings {
             .quality(quality)
             .smoothing(if has_effects { Smoothing::Edge } else { Smoothing::MsaaIfFree })
             .bloom(has_effects)
-            .occlusion(has_effects)
-            .occlusion_samples(samples)
+            .ambient_occlusion(has_effects)
+            .ambient_occlusion_samples(samples)
             .shadow_map_size(map_size)
             .cascades(cascades)
             .local_shadow_layers(local_layers)
-            .soft_shadows(has_effects)
+            .wide_pcf(has_effects)
             .glass_layers(glass_layers)
     }
 }

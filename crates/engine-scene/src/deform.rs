@@ -27,6 +27,7 @@ pub struct MorphTarget {
     pub tangents: Vec<Vec3>,
     pub colors: Vec<Vec4>,
     /// By [`UvSet`].
+    #[doc(hidden)]
     pub uvs: [Vec<Vec2>; UvSet::ALL.len()],
 }
 

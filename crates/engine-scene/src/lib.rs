@@ -35,7 +35,7 @@ mod view_camera;
 
 pub use animation::{
     AdditiveBase, Animator, Clip, ClipEvent, Gait, Interpolation, LookAt, MaterialProperty, Playback,
-    Property, Reach, RestPose, Retarget, RetargetReport, RootMotion, Subject, Track,
+    Property, RestPose, Retarget, RetargetReport, RootMotion, Subject, Track, TwoBoneIk,
 };
 pub use appearance::{Appearance, Layers};
 pub use blocks::{BlockFamily, BlockFormat};
@@ -58,7 +58,7 @@ pub use model::{Arrangement, Model, ModelParts};
 pub use node::{Node, Renderable};
 pub use probe::Probe;
 pub use ray::{Cast, Hit, Ray};
-pub use scene::{Line, Object, Patch, Revision, Scene, SceneId, Table};
+pub use scene::{Extension, Line, Object, Patch, Revision, Scene, SceneId, Table};
 pub use transform::Transform;
 pub use variant::Variant;
 pub use view_camera::ViewCamera;

@@ -140,7 +140,7 @@ impl Mesh {
 
     /// Orders its triangles from the innermost to the outermost, so that shells and panes of one blended mesh cover
     /// each other rightly from every side. The loader does this for a file's blended meshes.
-    pub fn layered(mut self) -> Self {
+    pub fn inside_out(mut self) -> Self {
         if self.topology != Topology::Triangles {
             return self;
         }
@@ -149,7 +149,7 @@ impl Mesh {
         self
     }
 
-    /// Some of its triangles as [`layered`](Self::layered) orders them, and whether they lie in more than one plane.
+    /// Some of its triangles as [`inside_out`](Self::inside_out) orders them, and whether they lie in more than one plane.
     #[doc(hidden)]
     pub fn in_layers(&self, indices: &[u32]) -> (Vec<u32>, bool) {
         // A front face can cover only what lies behind its plane. Rounding keeps the order of those in one plane.

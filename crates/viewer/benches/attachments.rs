@@ -20,20 +20,33 @@ const CASES: [(&str, Case); 6] = [
     ("100,000 particles from an emitter that moves", |engine, node, frame| {
         engine.scene_mut().set_translation(node, Vec3::X * f32::from(frame) / 60.0)?;
         let emitter = Emitter::default().rate(100_000.0).size([0.01]).starts_full(true);
-        if frame == 0 { engine.attach(node, emitter)?; }
- Ok(())
+        if frame == 0 {
+            engine.attach(node, emitter)?;
+        }
+        Ok(())
     }),
     ("100 emitters of 1,000", |engine, _, frame| {
         scatter(engine, if frame == 0 { 100 } else { 0 }, Emitter::default().rate(1000.0).size([0.01]))
     }),
-    ("1,000 decals", |engine, _, frame| scatter(engine, if frame == 0 { 1000 } else { 0 }, Decal::new(Vec3::splat(0.1)))),
-    ("1,000 sprites", |engine, _, frame| scatter(engine, if frame == 0 { 1000 } else { 0 }, Sprite::new(Size::Metres(0.1)))),
-    ("A day that passes", |engine, _, frame| Ok(engine.set_daylight(Daylight::at(9.0 + f32::from(frame) / 600.0)).map(drop)?)),
+    ("1,000 decals", |engine, _, frame| {
+        scatter(engine, if frame == 0 { 1000 } else { 0 }, Decal::new(Vec3::splat(0.1)))
+    }),
+    ("1,000 sprites", |engine, _, frame| {
+        scatter(engine, if frame == 0 { 1000 } else { 0 }, Sprite::new(Size::Metres(0.1)))
+    }),
+    ("A day that passes", |engine, _, frame| {
+        Ok(engine.set_daylight(Daylight::at(9.0 + f32::from(frame) / 600.0)).map(drop)?)
+    }),
 ];
 
-fn scatter(engine: &mut Engine, count: u16, value: impl engine_core::effects::Attachment + Clone) -> Result<()> {
+fn scatter(
+    engine: &mut Engine,
+    count: u16,
+    value: impl engine_core::effects::Attachable + Clone,
+) -> Result<()> {
     for index in 0..count {
-        let place = Vec2::from_angle(f32::from(index) * 2.4) * (f32::from(index) / f32::from(count)).sqrt() * 4.0;
+        let place =
+            Vec2::from_angle(f32::from(index) * 2.4) * (f32::from(index) / f32::from(count)).sqrt() * 4.0;
         engine.add_with(Node::default().at(place.extend(0.0)), value.clone())?;
     }
     Ok(())
@@ -56,9 +69,17 @@ fn main() -> Result<()> {
             engine.render()?;
             times.push(start.elapsed());
         }
-        let (times, work) = (&mut times[usize::from(FRAMES / 2)..], engine.last_frame().map(|frame| frame.work).unwrap_or_default());
+        let (times, work) = (
+            &mut times[usize::from(FRAMES / 2)..],
+            engine.last_frame().map(|frame| frame.work).unwrap_or_default(),
+        );
         times.sort();
-        println!("| {name} | {:.2} | {} | {} |", times[times.len() / 2].as_secs_f64() * 1e3, work.draws, work.bytes_uploaded);
+        println!(
+            "| {name} | {:.2} | {} | {} |",
+            times[times.len() / 2].as_secs_f64() * 1e3,
+            work.draws,
+            work.bytes_uploaded
+        );
     }
     Ok(())
 }

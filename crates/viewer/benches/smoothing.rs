@@ -34,7 +34,7 @@ async fn save_frames(
         Engine::new(&Config::default().requirements(floor).size(SIZE[0] * zoom, SIZE[1] * zoom)).await?;
     engine.add_pass(Stage::DisplayPost, TemporalAntiAliasing::default())?;
     (engine.renderer_mut().pins.smoothing, engine.renderer_mut().scale) = (Some(smoothing), scale);
-    engine.renderer_mut().pins.occlusion = Some(has_occlusion);
+    engine.renderer_mut().pins.ambient_occlusion = Some(has_occlusion);
     let mut staging = BuiltIn::Garden.build(engine.scene_mut(), None)?;
     let camera = engine.scene_mut().add(Node::camera(staging.camera))?;
     for frame in 0..=FRAMES {

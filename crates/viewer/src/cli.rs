@@ -127,7 +127,7 @@ pub(crate) struct DeviceArgs {
 
 #[derive(Args, Clone, PartialEq)]
 pub(crate) struct ShowArgs {
-    /// A .gltf or .glb file, or showcase, cubemap, gbuffer, garden, courtyard, one-cube, cubes, cubes-moving, lights, shadows, many-meshes, crowd or town
+    /// A .gltf or .glb file, or showcase, cubemap, gbuffer, garden, courtyard, streaming, one-cube, cubes, cubes-moving, lights, shadows, many-meshes, crowd or town
     #[arg(value_name = "SCENE|FILE", default_value = "showcase")]
     pub(crate) subject: PathBuf,
     /// How many objects or lights a benchmark scene has, up to 20 times its own number

@@ -301,7 +301,7 @@ impl Show {
         ensure!((0.1..=2.0).contains(&args.scale), "--scale must be from 0.1 to 2");
         (renderer.path, renderer.scale) = (args.path.map(Into::into), args.scale);
         renderer.levels_of_detail = (args.effects.lod == Some(Switch::On)).then(LevelsOfDetail::generated);
-        renderer.cull_hidden(args.effects.cull_hidden == Some(Switch::On));
+        renderer.set_occlusion_culling(args.effects.cull_hidden == Some(Switch::On));
         let [gi, reflections, auto_exposure] = self.light_transport();
         optional::<IndirectLight>(engine, Stage::Shadows, gi)?;
         optional::<Reflections>(engine, Stage::Sky, reflections)?;

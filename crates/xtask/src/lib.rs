@@ -10,7 +10,10 @@ pub use target::Target;
 pub const RELEASE: &str = "aaa0787";
 
 /// What `cargo xtask test-web` builds for a browser.
-pub const BROWSER_PROGRAMS: [&str; 15] = [ "viewer", "guest", "adventure",
+pub const BROWSER_PROGRAMS: [&str; 15] = [
+    "viewer",
+    "guest",
+    "adventure",
     "configurator",
     "custom_material",
     "decals",

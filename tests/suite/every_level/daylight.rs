@@ -49,7 +49,10 @@ fn the_air_colours_the_sun_the_sky_and_the_fog() -> Result {
         "{low}, {fog}, {west}, {east}"
     );
 
-    studio.engine.set_daylight(equator(0.0).night(0.02))?;
+    let game = std::mem::take(studio.scene());
+    studio.engine.set_daylight(equator(9.0))?;
+    *studio.scene() = game;
+    assert_eq!(studio.engine.set_daylight(equator(0.0).night(0.02))?, sun);
     assert_near(sunlight(&mut studio)?, vec3(0.11, 0.14, 0.2), 0.01, "the moon");
     assert!(
         studio

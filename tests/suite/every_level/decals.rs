@@ -18,7 +18,7 @@ fn a_decal_looks_as_a_material_with_its_colour_normal_and_roughness_does_at_ever
     studio.add(Mesh::quad(0.6), Material::dielectric(vec3(0.5, 0.1, 0.0), 0.5), turned)?;
     for quality in [Quality::Low, Quality::High] {
         studio.engine.renderer_mut().pins.quality = Some(quality);
-        studio.engine.renderer_mut().pins.occlusion = Some(false);
+        studio.engine.renderer_mut().pins.ambient_occlusion = Some(false);
         studio.engine.renderer_mut().pins.bloom = Some(false);
         studio.on_both_paths(64, |picture, path| {
             let painted = picture.showing(Vec3::X * -0.5);
@@ -56,6 +56,12 @@ fn a_decal_keeps_to_its_layers_and_box_sticks_to_what_it_met_and_moves_with_its_
     assert_eq!(shown(&mut studio, [[-0.2, 0.7], [-0.2, 0.2]])?, [Vec3::ONE, Vec3::ZERO]);
     studio.scene().set_translation(decal, vec3(-0.4, 0.9, 0.0))?;
     assert_eq!(shown(&mut studio, [[-0.2, 0.7], [-0.47, 0.7]])?, [Vec3::Z, vec3(1.0, 0.0, 1.0)]);
+    studio
+        .engine
+        .scene_mut()
+        .set_transform(studio.camera, Transform::at(Vec3::NEG_Z * 5.0).looking_at(Vec3::ZERO))?;
+    assert_eq!(shown(&mut studio, [[-0.2, 0.7], [-0.47, 0.7]])?, [Vec3::ZERO; 2], "from behind");
+    studio.engine.scene_mut().set_transform(studio.camera, Transform::at(Vec3::Z * 5.0))?;
     studio.scene().remove(wall)?;
     assert_eq!(shown(&mut studio, [[-0.2, 0.7], [-0.47, 0.7]])?, [Vec3::ZERO; 2]);
     assert!(studio.refusal(glowing(0.0, Vec3::ONE)).contains("above 0"));

@@ -9,7 +9,7 @@ use crate::support::{Result, Studio, chalk};
 
 fn studio() -> Result<Studio> {
     let mut studio = Studio::new()?;
-    studio.engine.renderer_mut().cull_hidden(true);
+    studio.engine.renderer_mut().set_occlusion_culling(true);
     studio.look(Camera::perspective(1.0, 0.1), Vec3::Z * 5.0, Vec3::ZERO)?;
     Ok(studio)
 }
@@ -88,7 +88,7 @@ fn a_wall_that_goes_hides_nothing_in_that_very_frame() -> Result {
 #[test]
 fn every_frame_of_a_fast_turn_among_walls_is_exactly_the_same() -> Result {
     let mut studios = [studio()?, studio()?];
-    studios[1].engine.renderer_mut().cull_hidden(false);
+    studios[1].engine.renderer_mut().set_occlusion_culling(false);
     for studio in &mut studios {
         let (mut random, scene) = (fastrand::Rng::with_seed(7), studio.scene());
         let shapes = [

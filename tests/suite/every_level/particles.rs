@@ -4,7 +4,7 @@ use std::f32::consts::{PI, TAU};
 
 use engine_core::{effects::Emitter, prelude::*, scene::ColorSpace};
 
-use crate::support::{Hdr, Result, Studio, assert_near, chalk};
+use crate::support::{Hdr, Result, Studio, assert_near, chalk, logged_warnings};
 
 /// Still, opaque squares of 0.5 m.
 fn squares(studio: &mut Studio) -> Result<Emitter> {
@@ -138,7 +138,7 @@ fn a_soft_particle_fades_by_its_gap_and_a_lit_one_takes_light_and_shadow() -> Re
 #[test]
 fn an_emitter_is_drawn_between_the_blended_objects_around_it_and_shows_through_glass() -> Result {
     let mut studio = Studio::new()?;
-    let emitter = one(squares(&mut studio)?.color([vec4(0.0, 1.0, 0.0, 0.5)]));
+    let emitter = one(squares(&mut studio)?.color([vec4(0.0, 1.0, 0.0, 0.5)]).follows_node(true));
     let node = studio.attach(emitter, Vec3::ZERO)?;
     let (mesh, material) = (
         studio.scene().add_mesh(Mesh::quad(1.0)),
@@ -152,7 +152,7 @@ fn an_emitter_is_drawn_between_the_blended_objects_around_it_and_shows_through_g
         [(-2.0, vec3(0.75, 0.125, 0.0)), (0.0, vec3(0.625, 0.25, 0.0)), (2.0, vec3(0.375, 0.5, 0.0))]
     {
         studio.scene().set_translation(node, Vec3::Z * z)?;
-        studio.engine.attached_mut::<Emitter>(node)?.follows_node = true;
+
         studio.on_both_paths(32, |picture, path| assert_near(picture.center(), expected, 0.01, (z, path)))?;
     }
     let mut glass = Material::glass(Vec3::splat(0.5), 0.0, 0.0);
@@ -187,10 +187,41 @@ fn a_bad_emitter_is_refused_and_a_removed_node_takes_its_particles_along() -> Re
     studio.scene().remove_unused();
     assert_eq!(studio.render(8)?.center(), Vec3::ONE);
     studio.engine.attached_mut::<Emitter>(node)?.drag = -1.0;
-    assert!(studio.render(8).map(drop).unwrap_err().to_string().contains("drag"));
+    assert_eq!(studio.render(8)?.center(), Vec3::ZERO);
+    assert!(logged_warnings().concat().contains("is left out: an emitter's rate, spread, drag"));
+    studio.engine.attached_mut::<Emitter>(node)?.drag = 0.0;
+    assert_eq!(studio.render(8)?.center(), Vec3::ONE);
     studio.scene().remove(node)?;
     assert_eq!(studio.render(8)?.center(), Vec3::ZERO);
     studio.scene().remove_unused();
     assert!(studio.scene().texture(texture).is_err());
+    Ok(())
+}
+
+#[test]
+fn an_emitter_stays_with_its_scene_keeps_only_its_present_texture_and_ages_while_hidden() -> Result {
+    let mut studio = Studio::new()?;
+    let (emitter, other) = (one(squares(&mut studio)?), squares(&mut studio)?.texture);
+    let (first, node) = (emitter.texture, studio.attach(emitter, Vec3::ZERO)?);
+    studio.engine.attached_mut::<Emitter>(node)?.texture = other;
+    studio.scene().remove_unused();
+    assert_eq!([first, other].map(|id| studio.scene().texture(id.unwrap()).is_ok()), [false, true]);
+
+    let game = std::mem::take(studio.scene());
+    studio.scene().add(Node::camera(Camera::perspective(1.0, 0.1)))?;
+    studio.screenshot()?;
+    *studio.scene() = game;
+    assert_eq!(studio.render(8)?.center(), Vec3::ONE);
+
+    studio.scene().set_visible(node, false)?;
+    studio.engine.attached_mut::<Emitter>(node)?.burst(5);
+    studio.engine.advance(2.0);
+    studio.render(8)?;
+    assert_eq!(studio.engine.attached::<Emitter>(node)?.alive(), 0);
+    studio.engine.detach::<Emitter>(node)?;
+    assert!(
+        studio.engine.detach::<Emitter>(node).is_err()
+            && studio.scene().remove_texture(other.unwrap()).is_ok()
+    );
     Ok(())
 }

@@ -316,7 +316,7 @@ fn either_filter_keeps_a_shadows_size_and_the_soft_one_reaches_farther() -> Resu
     let mut blurred = Vec::new();
     for is_soft in [false, true] {
         let (mut studio, _) = sunlit_wall()?;
-        studio.engine.renderer_mut().pins = Settings::default().soft_shadows(is_soft).shadow_map_size(256);
+        studio.engine.renderer_mut().pins = Settings::default().wide_pcf(is_soft).shadow_map_size(256);
         studio.add_card(1.0, chalk(), vec3(-3.0, 0.0, 3.0))?;
         let picture = studio.render(256)?;
         let column: Vec<_> =

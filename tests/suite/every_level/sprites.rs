@@ -4,7 +4,8 @@ use engine_core::{
     effects::{Facing, Font, FontError, Overlay, Polyline, Size, Sprite, Text},
     egui,
     prelude::*,
-    render::passes::{ToneCurve, ToneMap}, scene::{ColorSpace, Texture},
+    render::passes::{ToneCurve, ToneMap},
+    scene::{ColorSpace, Texture},
 };
 
 use crate::support::{Hdr, PATHS, Result, Studio, assert_near, logged_warnings};
@@ -140,14 +141,21 @@ fn a_line_covers_its_own_area_once_with_smooth_edges_even_from_behind_the_camera
 #[test]
 fn an_overlay_has_its_exact_colour_and_size_at_a_low_render_scale_and_walls_hide_it() -> Result {
     let mut studio = Studio::new()?;
-    (studio.engine.find_pass_mut::<ToneMap>()?.curve, studio.engine.renderer_mut().scale) = (ToneCurve::Aces, 0.25);
+    (studio.engine.find_pass_mut::<ToneMap>()?.curve, studio.engine.renderer_mut().scale) =
+        (ToneCurve::Aces, 0.25);
     // 22 pixels a side, which is no whole number of the scene's. 0.2 is 124 in sRGB.
-    studio.attach(Overlay(Sprite::new(Size::Screen(22.0 / 64.0)).color(vec4(1.0, 0.2, 0.0, 1.0))), Vec3::ZERO)?;
+    studio.attach(
+        Overlay(Sprite::new(Size::Screen(22.0 / 64.0)).color(vec4(1.0, 0.2, 0.0, 1.0))),
+        Vec3::ZERO,
+    )?;
     studio.add_card(2.0, Material::unlit(Vec3::ZERO), vec3(1.125, 0.0, 1.0))?;
     for path in PATHS {
         studio.engine.renderer_mut().path = Some(path);
         let picture = studio.screenshot()?;
-        assert_eq!(Vec::from_iter((0..64).filter(|&x| picture[(x, 32)].0 != [0, 0, 0, 255])), Vec::from_iter(21..36));
+        assert_eq!(
+            Vec::from_iter((0..64).filter(|&x| picture[(x, 32)].0 != [0, 0, 0, 255])),
+            Vec::from_iter(21..36)
+        );
         assert_eq!([picture[(21, 21)].0, picture[(21, 20)].0], [[255, 124, 0, 255], [0, 0, 0, 255]]);
     }
     Ok(())

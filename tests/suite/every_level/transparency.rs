@@ -73,7 +73,7 @@ fn shells_are_drawn_from_the_outer_back_to_the_outer_front_from_either_side() ->
             Vec3::ZERO,
         )?;
     }
-    together.add(joined(&shells, paint)?.layered(), two_sided, Vec3::ZERO)?;
+    together.add(joined(&shells, paint)?.inside_out(), two_sided, Vec3::ZERO)?;
     for (name, mut studio) in [("apart", apart), ("together", together)] {
         let mut layers = [RED, BLUE, Vec3::ONE, GREEN].map(|color| (color, 0.49));
         for side in [5.0, -5.0] {
@@ -130,7 +130,7 @@ fn glass_shows_blended_things_and_as_many_panes_as_its_preset_allows() -> Result
     studio.add_card(2.0, veil(BLUE, 0.2), Vec3::Z * 4.0)?;
     for (quality, through) in [(Quality::High, tints.into_iter().product()), (Quality::Low, tints[2])] {
         studio.engine.renderer_mut().pins =
-            Settings::default().quality(quality).bloom(false).occlusion(false);
+            Settings::default().quality(quality).bloom(false).ambient_occlusion(false);
         let expected = (vec3(1.0, 0.5, 0.5) * through).lerp(BLUE, 0.2);
         studio.on_both_paths(9, |picture, path| {
             assert_near(picture.center(), expected, 0.01, (quality, path))

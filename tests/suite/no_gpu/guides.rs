@@ -23,7 +23,9 @@ fn all_code_in_the_guides_is_part_of_an_example() -> Result {
         "docs/web.md",
         "docs/android.md",
         "docs/streaming.md",
-        "docs/indirect-light.md", "docs/attachments.md", "docs/sky-and-looks.md",
+        "docs/indirect-light.md",
+        "docs/attachments.md",
+        "docs/sky-and-looks.md",
     ] {
         let text = fs::read_to_string(root.join(guide))?;
         let blocks: Vec<_> = text

@@ -109,7 +109,7 @@ fn a_mesh_that_is_reordered_after_a_cast_is_still_hit() -> Result {
     let before = scene.cast(cast)?.unwrap();
     assert_eq!(*mesh, Mesh::torus(2.0, 1.0, 16, 16));
     scene.set_mesh(id, square()?)?;
-    scene.set_mesh(id, std::sync::Arc::into_inner(mesh).unwrap().layered())?;
+    scene.set_mesh(id, std::sync::Arc::into_inner(mesh).unwrap().inside_out())?;
     assert_eq!(scene.cast(cast)?.map(|hit| hit.point), Some(before.point));
     Ok(())
 }

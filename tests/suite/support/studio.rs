@@ -1,7 +1,7 @@
 //! A scene to render and measure.
 
 use engine_core::{
-    effects::Attachment,
+    effects::Attachable,
     gpu::{TextureDesc, TextureFormat},
     prelude::*,
     render::{
@@ -106,14 +106,14 @@ impl Studio {
     /// Puts something on a new node.
     pub(crate) fn attach(
         &mut self,
-        value: impl Attachment,
+        value: impl Attachable,
         transform: impl Into<Transform>,
     ) -> Result<NodeId> {
         Ok(self.engine.add_with(Node::default().at(transform), value)?)
     }
 
     /// The message with which attaching something is refused.
-    pub(crate) fn refusal(&mut self, value: impl Attachment) -> String {
+    pub(crate) fn refusal(&mut self, value: impl Attachable) -> String {
         self.attach(value, Vec3::ZERO).unwrap_err().to_string()
     }
 

@@ -229,14 +229,18 @@ fn of_effects() -> impl Iterator<Item = (Shader, Flags)> {
         ("grading", &[&[], &["encode_srgb"]]),
         ("outline", &[&[], &["line"]]),
         ("outline_mask", &[&[], &["masked"]]),
-        ("particles", &[&[], &["lit", "soft", "local_lights", "provided_shadows", "sun_shadows", "provided_fog"]]),
+        (
+            "particles",
+            &[&[], &["lit", "soft", "local_lights", "provided_shadows", "sun_shadows", "provided_fog"]],
+        ),
         ("polyline", &[&[], &["overlay"]]),
         ("quads", &[&[], &["glyphs", "overlay", "tone_in_shader"]]),
         ("sky", &[&[]]),
         ("sky_light", &[&[]]),
     ];
     programs.into_iter().flat_map(move |(name, sets)| {
-        let shader = with_providers(read(name)).with_module("quad", read("quad")).with_module("air", read("air"));
+        let shader =
+            with_providers(read(name)).with_module("quad", read("quad")).with_module("air", read("air"));
         sets.iter().map(move |flags| (shader.clone(), flags.to_vec()))
     })
 }

@@ -263,7 +263,7 @@ fn with_attributes(
     {
         mesh = tangents::generate(vertices.document, mesh, set, transform)?;
     }
-    Ok(if wants.is_blended { mesh.layered() } else { mesh })
+    Ok(if wants.is_blended { mesh.inside_out() } else { mesh })
 }
 
 /// Of more than eight influences, a vertex keeps its strongest.

@@ -68,7 +68,7 @@ impl Engine {
     }
 
     /// Names one of the scene's textures for egui, as for `ui.image((id, size))`. One that a pane draws is shown as that pane's
-    /// camera would be, with its exposure and the tone curve.
+    /// camera would be, with its exposure and the tone curve. Call it in each frame, since those may change.
     pub fn hud_texture(&mut self, texture: TextureId) -> Result<egui::TextureId> {
         let is_drawn = matches!(self.scene().texture(texture)?.image.texels(), Texels::Drawn);
         let exposure = self.camera_of(texture).map_or(1.0, |camera| camera.exposure);

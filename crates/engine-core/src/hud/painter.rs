@@ -1,7 +1,7 @@
 use std::{cell::RefCell, collections::HashMap};
 
 use egui::epaint::{ClippedPrimitive, Primitive, Vertex};
-use engine_render::{Pass, Result, View, passes::ToneCurve};
+use engine_render::{Pass, Result, SceneTexture, View, passes::ToneCurve};
 use engine_resources::{
     BlendState, BufferUsages, Gpu, IndexFormat, PipelineDesc, Resource, SamplerDesc, VertexFormat,
     VertexLayout,
@@ -49,7 +49,9 @@ impl Painter {
             }));
         }
         let Some(SceneImage { texture, tone }) = self.of_scene.get(&id) else { return Ok(None) };
-        let Ok(Some((texture, is_premultiplied))) = view.sampled_texture(*texture) else { return Ok(None) };
+        let Ok(Some(SceneTexture { texture, is_premultiplied, .. })) = view.sampled_texture(*texture) else {
+            return Ok(None);
+        };
         let (exposure, curve) = tone.unwrap_or((1.0, ToneCurve::None));
         let bindings = vec![
             ("image", texture.into()),

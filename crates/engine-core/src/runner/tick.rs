@@ -51,7 +51,7 @@ impl Tick {
 
     /// Caps the frame rate from now on, to spare a battery: frames are this far apart on average, whatever input comes.
     /// Zero lifts the cap.
-    pub fn set_least_frame_time(&self, frame_time: Duration) {
+    pub fn set_min_frame_time(&self, frame_time: Duration) {
         self.requests.borrow_mut().frame_time = Some(frame_time);
     }
 

@@ -5,14 +5,15 @@ use engine_render::{Result, Stage, View};
 use engine_resources::{
     BlendState, BufferUsages, CompareFunction, DepthState, Gpu, IndexFormat, VertexFormat, VertexLayout,
 };
-use engine_scene::{Bounds, NodeId, Scene, TextureId};
+use engine_scene::{NodeId, Scene, TextureId};
 use glam::{Affine3A, Mat4, Vec3, Vec4};
 
-use super::{Decal, clipping::Piece};
+use super::{Decal, clipping::Piece, overlaps::Overlaps};
 use crate::{
     attached::Drawn,
     ensure,
     picture::{Painter, Picture},
+    sight::Sight,
 };
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -43,16 +44,6 @@ struct Batch {
     textures: [Option<TextureId>; 3],
     pictures: [Picture; 3],
     indices: Vec<u32>,
-    /// Its pieces' spheres, and a box around them.
-    spheres: Vec<(Vec3, f32)>,
-    bounds: Bounds,
-}
-
-impl Batch {
-    fn overlaps(&self, (center, radius): (Vec3, f32)) -> bool {
-        let is_near = center.clamp(self.bounds.min, self.bounds.max).distance(center) < radius;
-        is_near && self.spheres.iter().any(|&(other, reach)| center.distance(other) < radius + reach)
-    }
 }
 
 #[derive(Default)]
@@ -60,6 +51,7 @@ struct Gathered {
     vertices: Vec<Vertex>,
     records: Vec<PieceRecord>,
     batches: Vec<Batch>,
+    overlaps: Overlaps,
 }
 
 impl Gathered {
@@ -89,28 +81,18 @@ impl Gathered {
             receives_shadow: [piece.receives_shadow.into(); 3],
         });
         // It joins the latest batch of its textures, unless something under it has come since.
-        let under =
-            self.batches.iter().rposition(|batch| batch.textures != textures && batch.overlaps(sphere));
-        let same = self
-            .batches
-            .iter()
-            .rposition(|batch| batch.textures == textures)
-            .filter(|&same| Some(same) > under);
+        let same = self.batches.iter().rposition(|batch| batch.textures == textures);
+        let same =
+            same.filter(|&same| same + 1 == self.batches.len() || !self.overlaps.has_later(sphere, same));
         let place = same.unwrap_or(self.batches.len());
         if same.is_none() {
-            let (indices, spheres) = Default::default();
-            self.batches.push(Batch {
-                textures,
-                pictures: pictures.clone(),
-                indices,
-                spheres,
-                bounds: Bounds::EMPTY,
-            });
+            self.batches.push(Batch { textures, pictures: pictures.clone(), indices: Vec::new() });
         }
-        let batch = &mut self.batches[place];
-        batch.indices.extend(piece.indices.iter().map(|index| first + index));
-        batch.bounds = batch.bounds.union(Bounds { min: sphere.0 - sphere.1, max: sphere.0 + sphere.1 });
-        batch.spheres.push(sphere);
+        self.batches[place].indices.extend(piece.indices.iter().map(|index| first + index));
+        // Nothing comes before the first.
+        if place > 0 {
+            self.overlaps.add(sphere, place);
+        }
     }
 }
 
@@ -158,8 +140,8 @@ impl Drawn for Decal {
         Ok(painter)
     }
 
-    fn plan<'f>(all: &mut [(NodeId, Self)], painter: &'f Painter, view: &mut View<'f>) -> Result<()> {
-        let Gathered { mut vertices, mut records, batches } = gather(all, painter, view)?;
+    fn plan<'f>(all: &[(NodeId, &Self)], painter: &'f Painter, view: &mut View<'f>) -> Result<()> {
+        let Gathered { mut vertices, mut records, batches, .. } = gather(all, painter, view)?;
         if batches.is_empty() && !view.is_warm_up() {
             return Ok(());
         }
@@ -193,22 +175,7 @@ impl Drawn for Decal {
     }
 }
 
-/// The sides of a view, as planes relative to its camera.
-struct Sight([Vec4; 4]);
-
-impl Sight {
-    fn of(view: &View) -> Self {
-        let to_clip = view.camera().shifted(-view.camera().exact_position()).world_to_clip();
-        let [x, y, w] = [0, 1, 3].map(|row| to_clip.row(row));
-        Self([w + x, w - x, w + y, w - y].map(|plane| plane / plane.truncate().length()))
-    }
-
-    fn may_see(&self, center: Vec3, radius: f32) -> bool {
-        self.0.iter().all(|plane| plane.dot(center.extend(1.0)) >= -radius)
-    }
-}
-
-fn gather(all: &[(NodeId, Decal)], painter: &Painter, view: &View) -> Result<Gathered> {
+fn gather(all: &[(NodeId, &Decal)], painter: &Painter, view: &View) -> Result<Gathered> {
     let (mut gathered, sight) = (Gathered::default(), Sight::of(view));
     for (_, decal) in all.iter().filter(|(node, _)| view.placement(*node).is_some()) {
         if decal.is_cut_short {

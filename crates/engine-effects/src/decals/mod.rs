@@ -2,6 +2,7 @@
 
 mod clipping;
 mod drawing;
+mod overlaps;
 
 use clipping::Piece;
 use engine_render::Result;
@@ -70,9 +71,24 @@ impl Decal {
         self.thrown = None;
     }
 
+    /// Whether all that it has met has moved along with it.
+    fn is_carried(&self, scene: &Scene, place: Affine3A) -> bool {
+        let (own, tolerance) = (place * Affine3A::from_scale(self.size), self.size.min_element() * 1e-3);
+        let has_kept_up = |piece: &Piece| {
+            scene
+                .world_transform(piece.node)
+                .is_ok_and(|its| (its * piece.to_node).abs_diff_eq(own, tolerance))
+        };
+        !self.pieces.is_empty() && self.pieces.iter().all(has_kept_up)
+    }
+
     fn throw(&mut self, node: NodeId, scene: &mut Scene) -> Result<()> {
-        let now = Some((scene.world_transform(node)?, self.size, self.onto));
-        if std::mem::replace(&mut self.thrown, now) == now {
+        let now = (scene.world_transform(node)?, self.size, self.onto);
+        if self
+            .thrown
+            .replace(now)
+            .is_some_and(|before| before == now || (before.2 == now.2 && self.is_carried(scene, now.0)))
+        {
             return Ok(());
         }
         let (patches, mut room) = (scene.patches_around(node, self.size, self.onto)?, MOST_TRIANGLES);

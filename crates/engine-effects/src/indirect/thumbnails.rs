@@ -21,7 +21,7 @@ pub(super) struct Source {
 impl Source {
     /// Once it has arrived.
     pub(super) fn of(view: &View, id: TextureId) -> Option<Self> {
-        let (texture, layer) = view.material_texture(id)?;
+        let engine_render::SceneTexture { texture, layer, .. } = view.material_texture(id)?;
         Some(Self { texture: texture.clone(), layer, texels: view.scene().texture(id).ok()?.image.texels() })
     }
 

@@ -3,8 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 use engine_render::{Blended, Needs, Result, View};
 use engine_resources::Gpu;
-use engine_scene::{Bounds, NodeId, TextureId};
-use glam::{Affine3A, DAffine3, Vec3, Vec4};
+use engine_scene::{Bounds, NodeId, Scene, TextureId};
+use glam::{DAffine3, Vec3, Vec4};
 
 use super::{Emitter, MOST_KEYS, puffs::Moment};
 use crate::{attached::Drawn, picture::Painter};
@@ -52,24 +52,6 @@ fn padded<T: Copy + Default>(keys: &[T]) -> [T; MOST_KEYS] {
 }
 
 impl Emitter {
-    /// Advances it, and returns the way from its particles' space to the camera's relative one.
-    fn follow_view(&mut self, view: &View, placement: Affine3A, index: usize) -> DAffine3 {
-        let to_relative = DAffine3::from_translation(-view.camera().exact_position());
-        let (space, place) = if self.follows_node {
-            (placement.as_daffine3(), DAffine3::IDENTITY)
-        } else {
-            (to_relative, to_relative.inverse() * placement.as_daffine3())
-        };
-        let now = Moment { frame: view.frame_number(), seconds: view.scene().seconds, place };
-        let seed = (index as u32).wrapping_mul(0x9e37_79b9);
-        if !view.is_warm_up() && !self.advance(now, space.inverse() * to_relative, seed) {
-            view.gpu().warn_once(
-                "some particles are left out: an emitter holds a million, and a burst's place must be finite",
-            );
-        }
-        space
-    }
-
     /// Adds its records. Returns how many particles they hold, and a sphere around those.
     fn record(&self, space: DAffine3, seconds: f64, records: &mut Vec<PuffRecord>) -> (u32, Vec3, f32) {
         let (mut first, mut births, mut scale) = (0, Bounds::EMPTY, 0.0_f32);
@@ -128,6 +110,22 @@ impl Drawn for Emitter {
         self.texture.into_iter()
     }
 
+    fn follow(&mut self, node: NodeId, scene: &mut Scene) -> Result<()> {
+        // In doubles, since particles stay where they are born, however far out that is.
+        let (mut to_world, mut is_visible) = (DAffine3::IDENTITY, true);
+        for above in scene.ancestors(node) {
+            to_world = scene.transform(above)?.to_affine().as_daffine3() * to_world;
+            is_visible &= scene.is_visible(above)?;
+        }
+        let [place, from_world] = if self.follows_node {
+            [DAffine3::IDENTITY, to_world.inverse()]
+        } else {
+            [to_world, DAffine3::IDENTITY]
+        };
+        self.advance(Moment { seconds: scene.seconds, place, is_visible }, from_world);
+        Ok(())
+    }
+
     fn create(gpu: &Gpu) -> Result<Painter> {
         Painter::new(gpu, embedded!("particles"))
     }
@@ -137,11 +135,16 @@ impl Drawn for Emitter {
         if self.softness > 0.0 { Needs::NOTHING.opaque_color() } else { Needs::NOTHING.hdr_color() }
     }
 
-    fn plan<'f>(all: &mut [(NodeId, Self)], painter: &'f Painter, view: &mut View<'f>) -> Result<()> {
+    fn plan<'f>(all: &[(NodeId, &Self)], painter: &'f Painter, view: &mut View<'f>) -> Result<()> {
         let (mut records, mut draws) = (vec![PuffRecord::zeroed()], Vec::new());
-        for (index, (node, emitter)) in all.iter_mut().enumerate() {
+        for (node, emitter) in all {
             let Some(placement) = view.placement(*node) else { continue };
-            let (space, start) = (emitter.follow_view(view, placement, index), records.len() as u32);
+            if emitter.puffs.has_lost_some {
+                view.gpu().warn_once("some particles are left out: an emitter holds a million, and a burst's place must be finite");
+            }
+            let of_world = DAffine3::from_translation(-view.camera().exact_position());
+            let (space, start) =
+                (if emitter.follows_node { placement.as_daffine3() } else { of_world }, records.len() as u32);
             let (count, center, radius) = emitter.record(space, view.scene().seconds, &mut records);
             let picture = painter.picture(view, emitter.texture)?;
             let Some(picture) = picture.filter(|_| count > 0 || view.is_warm_up()) else { continue };
@@ -155,10 +158,10 @@ impl Drawn for Emitter {
             draw.push(center, radius, 0..1);
             draws.push(if is_soft { draw.read_opaque_color() } else { draw });
         }
-        if !draws.is_empty() {
-            let puffs = view.data(&records)?;
-            draws.into_iter().for_each(|draw| view.draw_blended(draw.read("puffs", puffs.clone())));
+        if draws.is_empty() {
+            return Ok(());
         }
-        Ok(())
+        let puffs = view.data(&records)?;
+        draws.into_iter().try_for_each(|draw| view.draw_blended(draw.read("puffs", puffs.clone())))
     }
 }

@@ -15,11 +15,11 @@ const MOST_KEYS: usize = 8;
 const MOST_ALIVE: u32 = 1_000_000;
 
 /// Particles, which leave their node along its +Y. Where a field has two numbers, each particle takes one between them.
-/// A change to any but the `rate` also holds for those in flight.
+/// A change to any but the `rate` also holds for those in flight, and makes them jump if it alters their path.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Emitter {
-    /// How many are born in a second.
+    /// How many are born in a second. It starts at 0, for bursts alone.
     pub rate: f32,
     /// In seconds.
     pub lifetime: [f32; 2],
@@ -99,7 +99,7 @@ impl Emitter {
         Self { is_additive: true, ..self }
     }
 
-    /// Releases some at once, from the node, in the next frame that shows it.
+    /// Releases some at once, from the node, in the next frame. A hidden node releases none.
     pub fn burst(&mut self, count: u32) {
         self.puffs.ask(count, None);
     }
@@ -110,7 +110,7 @@ impl Emitter {
         self.puffs.ask(count, Some(Transform::at(position).rotated(rotation).to_affine()));
     }
 
-    /// How many the last frame drew, at most, and how many are still to be released.
+    /// How many were born within the longest lifetime, or are to be released. At 0, a finished burst's node can be removed.
     pub fn alive(&self) -> u32 {
         self.puffs.count()
     }

@@ -1,10 +1,13 @@
 //! When and where an emitter's particles were born.
 
+use std::hash::BuildHasher;
+
 use glam::{Affine3A, DAffine3, DMat3, DVec3};
+use rustc_hash::FxBuildHasher;
 
 use super::{Emitter, MOST_ALIVE};
 
-/// An emitter that has moved less than this is still. It hides the rounding of positions that were relative to a camera.
+/// An emitter that has moved less than this is still.
 const STILL: f64 = 1e-3;
 
 /// Particles that were born at even steps of time and place.
@@ -61,7 +64,7 @@ impl Puff {
 /// An emitter in one frame. `place` is in the space that its particles are kept in.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Moment {
-    pub(super) frame: u64,
+    pub(super) is_visible: bool,
     pub(super) seconds: f64,
     pub(super) place: DAffine3,
 }
@@ -75,6 +78,7 @@ pub(super) struct Puffs {
     /// The share of the next particle that the rate has paid for.
     saved: f64,
     born: u32,
+    pub(super) has_lost_some: bool,
 }
 
 impl Puffs {
@@ -116,8 +120,8 @@ impl Puffs {
 }
 
 impl Emitter {
-    /// Moves on to a frame. `from_world` leads to the space of `now.place`. Returns whether all had room.
-    pub(super) fn advance(&mut self, now: Moment, from_world: DAffine3, seed: u32) -> bool {
+    /// Moves on to a frame. `from_world` leads to the space of `now.place`.
+    pub(super) fn advance(&mut self, now: Moment, from_world: DAffine3) {
         let (puffs, oldest) = (&mut self.puffs, now.seconds - f64::from(self.lifetime[1]));
         let before = match puffs.last.replace(now) {
             Some(last) if now.seconds < last.seconds => {
@@ -125,10 +129,13 @@ impl Emitter {
                 now
             }
             // It gave none while it was hidden.
-            Some(last) if now.frame > last.frame + 1 => now,
+            Some(last) if !last.is_visible => now,
             Some(last) => last,
             None => {
-                puffs.born = seed;
+                // So that no two explosions look the same, and a replay does.
+                puffs.born = FxBuildHasher
+                    .hash_one((now.seconds.to_bits(), now.place.translation.to_array().map(f64::to_bits)))
+                    as u32;
                 Moment { seconds: if self.starts_full { oldest } else { now.seconds }, ..now }
             }
         };
@@ -138,6 +145,9 @@ impl Emitter {
             *puff = puff.after(dead.min(puff.count.into()) as u32);
             puff.count > 0
         });
+        if !now.is_visible {
+            return puffs.asked.clear();
+        }
         let mut room = MOST_ALIVE - puffs.alive.iter().map(|puff| puff.count).sum::<u32>();
         let mut had_room = true;
         if self.rate > 0.0 && now.seconds > before.seconds {
@@ -148,7 +158,7 @@ impl Emitter {
             let place = place.map_or(now.place, |place| from_world * place.as_daffine3());
             had_room &= place.is_finite() && puffs.add(Puff::burst(count, now.seconds, place), &mut room);
         }
-        had_room
+        puffs.has_lost_some |= !had_room;
     }
 }
 
@@ -158,10 +168,9 @@ mod tests {
 
     /// For two seconds, at 60 frames a second.
     fn run(emitter: &mut Emitter, velocity: DVec3) {
-        for frame in 0..=120 {
-            let seconds = frame as f64 / 60.0;
+        for seconds in (0..=120).map(|frame| f64::from(frame) / 60.0) {
             let place = DAffine3::from_translation(velocity * seconds);
-            assert!(emitter.advance(Moment { frame, seconds, place }, DAffine3::IDENTITY, 0));
+            emitter.advance(Moment { is_visible: true, seconds, place }, DAffine3::IDENTITY);
         }
     }
 
@@ -179,7 +188,13 @@ mod tests {
         run(&mut emitter, DVec3::X * 3.0);
         let all = emitter.puffs.alive.iter().flat_map(|puff| (0..puff.count).map(|few| puff.after(few)));
         for particle in all {
-            assert!((particle.birth - f64::from(particle.serial + 1) / 250.0).abs() < 1e-9);
+            assert!(
+                (particle.birth + f64::from(emitter.puffs.born.wrapping_sub(particle.serial)) / 250.0
+                    - 2.004)
+                    .abs()
+                    < 0.0041
+            );
+            assert!((particle.birth * 250.0 - (particle.birth * 250.0).round()).abs() < 1e-6);
             assert!((particle.position.x - 3.0 * particle.birth).abs() < 1e-9);
         }
         assert!(emitter.alive().abs_diff(250) <= 1);

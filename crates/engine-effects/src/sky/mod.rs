@@ -7,12 +7,32 @@ mod passes;
 use std::f32::consts::{FRAC_PI_2, TAU};
 
 use engine_render::{Passes, Result, Stage, passes::Fog};
-use engine_scene::{Environment, Image, Light, Node, NodeId, Scene, Texels, Transform};
+use engine_scene::{
+    Environment, EnvironmentMap, Extension, Image, Light, Node, NodeId, Scene, Texels, Transform,
+};
 use glam::{Quat, Vec3};
 use light::SkyLight;
 use passes::{Atmosphere, Dome};
 
 use crate::ensure;
+
+/// What a scene keeps of its daylight.
+#[derive(Debug, Default)]
+struct SceneSky {
+    light: Option<SkyLight>,
+    node: Option<NodeId>,
+    map: Option<EnvironmentMap>,
+}
+
+impl Extension for SceneSky {}
+
+impl SceneSky {
+    /// There is none once a game has given the scene another environment.
+    fn light_of(scene: &Scene) -> Option<&SkyLight> {
+        let (kept, environment) = (scene.extension::<Self>()?, scene.environment.as_ref()?);
+        kept.light.as_ref().filter(|_| kept.map.as_ref() == Some(environment.map()))
+    }
+}
 
 /// A clear sky at a place and a time, for `Engine::set_daylight`. North is -Z, and east is +X.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -67,36 +87,34 @@ impl Daylight {
         )
     }
 
-    /// What `Engine::set_daylight` does, for a game with only a renderer.
+    /// What `Engine::set_daylight` does.
+    #[doc(hidden)]
     pub fn apply(self, passes: &mut Passes, scene: &mut Scene) -> Result<NodeId> {
         self.check()?;
-        let id = passes.find().or_else(|_| {
-            passes.add(Stage::Sky, Dome(None))?;
-            passes.add(Stage::Shadows, Atmosphere::default())
-        })?;
-        let atmosphere = passes.get_mut(id)?;
-        let light = atmosphere
-            .light
-            .take()
-            .filter(|light| light.daylight == self)
-            .unwrap_or_else(|| SkyLight::new(self));
+        if passes.find::<Atmosphere>().is_err() {
+            passes.add(Stage::Sky, Dome)?;
+            passes.add(Stage::Shadows, Atmosphere)?;
+        }
+        let kept = scene.extension_mut::<SceneSky>();
+        let light =
+            kept.light.take().filter(|light| light.daylight == self).unwrap_or_else(|| SkyLight::new(self));
         let SkyLight { lamp, horizon, uniform, .. } = light;
-        atmosphere.light = Some(light);
+        kept.light = Some(light);
 
-        let node = match atmosphere.node.filter(|&node| scene.transform(node).is_ok()) {
-            Some(node) => node,
-            None => *atmosphere.node.insert(scene.add(Node::default().named("sun"))?),
-        };
+        let node = kept.node.filter(|&node| scene.transform(node).is_ok());
+        let node = node.map_or_else(|| scene.add(Node::default().named("sun")), Ok)?;
+        scene.extension_mut::<SceneSky>().node = Some(node);
         let mut sun = scene.light(node)?.unwrap_or(Light::directional(0.0));
         // With no light at all, the shadow maps would be freed and made again.
         let lux = lamp.illuminance.max_element().max(1e-9);
         (sun.color, sun.intensity) = (lamp.illuminance.max(Vec3::splat(1e-12)) / lux, lux);
         scene.set_light(node, sun)?;
         scene.set_transform(node, Transform::IDENTITY.looking_along(-lamp.towards))?;
-        if !atmosphere.owns(scene) {
+        if SceneSky::light_of(scene).is_none() {
             let face = Image::new(1, 1, Texels::Drawn)?;
             let environment = Environment::cube(std::array::from_fn(|_| face.clone()))?;
-            (atmosphere.map, scene.environment) = (Some(environment.map().clone()), Some(environment));
+            scene.extension_mut::<SceneSky>().map = Some(environment.map().clone());
+            scene.environment = Some(environment);
         }
         scene.environment.iter_mut().for_each(|environment| environment.intensity = uniform.brightness);
         passes
@@ -104,7 +122,7 @@ impl Daylight {
             .and_then(|id| passes.get_mut(id))
             .into_iter()
             .for_each(|pass| pass.color = horizon);
-        passes.get_mut(passes.find::<Dome>()?)?.0 = Some(uniform);
+
         Ok(node)
     }
 }

@@ -4,12 +4,11 @@ use std::cell::RefCell;
 
 use engine_render::{Needs, Pass, Result, Term, View};
 use engine_resources::{CompareFunction, DepthState, Gpu, PipelineDesc, Texture, TextureDesc, TextureFormat};
-use engine_scene::{Background, EnvironmentMap, NodeId, Scene};
+use engine_scene::Background;
 
 use super::{
-    Daylight,
+    Daylight, SceneSky,
     air::{COLUMNS, ROWS},
-    light::SkyLight,
 };
 
 /// The cube has 6 faces of 6 mips.
@@ -19,19 +18,8 @@ const PARTS_A_FRAME: u32 = 2;
 const JUMP: f32 = 0.1;
 
 /// Draws a little of the environment's light in each frame, and publishes the sky for [`Dome`].
-#[derive(Debug, Default)]
-pub(super) struct Atmosphere {
-    pub(super) light: Option<SkyLight>,
-    pub(super) node: Option<NodeId>,
-    pub(super) map: Option<EnvironmentMap>,
-}
-
-impl Atmosphere {
-    /// A game may have given the scene another environment since.
-    pub(super) fn owns(&self, scene: &Scene) -> bool {
-        scene.environment.as_ref().is_some_and(|environment| Some(environment.map()) == self.map.as_ref())
-    }
-}
+#[derive(Debug)]
+pub(super) struct Atmosphere;
 
 #[derive(Default)]
 struct Progress {
@@ -90,7 +78,7 @@ impl Pass for Atmosphere {
     }
 
     fn plan<'f>(&'f self, state: &'f State, view: &mut View<'f>) -> Result<()> {
-        let Some(light) = self.light.as_ref().filter(|_| self.owns(view.scene())) else { return Ok(()) };
+        let Some(light) = SceneSky::light_of(view.scene()) else { return Ok(()) };
         let progress = &mut *state.progress.borrow_mut();
         if progress.in_table.replace(light.daylight) != Some(light.daylight) {
             view.gpu().write_texture(&state.table.region(), &light.table)?;
@@ -104,6 +92,9 @@ impl Pass for Atmosphere {
             Some(cube) => (view.import(cube), progress.due(view, cube, light.daylight)),
             None => return Ok(()),
         };
+        if progress.parts.iter().any(|&part| part != Some(light.daylight)) {
+            view.keep_settling();
+        }
         for (face, mip) in parts.into_iter().map(|part| (part % 6, part / 6)) {
             let part = view.uniform(&[face, mip, 0, 0])?;
             let step =
@@ -116,7 +107,7 @@ impl Pass for Atmosphere {
 
 /// Shows the sky, the sun, the moon and the stars wherever nothing opaque was drawn.
 #[derive(Debug)]
-pub(super) struct Dome(pub(super) Option<super::light::SkyUniform>);
+pub(super) struct Dome;
 
 impl Pass for Dome {
     type State = PipelineDesc;
@@ -132,10 +123,12 @@ impl Pass for Dome {
 
     fn plan<'f>(&'f self, desc: &'f PipelineDesc, view: &mut View<'f>) -> Result<()> {
         let is_shown = view.scene().background == Background::Sky || view.is_probe() || view.is_warm_up();
-        let (Some(sky), Ok(table), true) = (self.0, view.published("sky_table"), is_shown) else {
+        let (Some(light), Ok(table), true) =
+            (SceneSky::light_of(view.scene()), view.published("sky_table"), is_shown)
+        else {
             return Ok(());
         };
-        let (sky, color, depth) = (view.uniform(&sky)?, view.color(), view.depth());
+        let (sky, color, depth) = (view.uniform(&light.uniform)?, view.color(), view.depth());
         let desc = view.with_output(view.with_terms(desc.clone(), |term| term == Term::Fog));
         view.render("sky")
             .read_lighting()

@@ -14,6 +14,9 @@ use super::{
 /// The last is what every device allows. It holds about 1,100 glyphs that fill their em.
 const SIDES: [u32; 2] = [512, 2048];
 
+/// The frames between two emptyings of the largest.
+const REST: u64 = 300;
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Tile {
     /// In ems from the pen.
@@ -31,18 +34,18 @@ pub struct Atlas {
     tiles: FxHashMap<(u64, GlyphId), Option<Tile>>,
     next: UVec2,
     shelf_bottom: u32,
-    /// Whether it is as large as it gets, and has been emptied for what shows now.
-    is_at_its_limit: bool,
+    /// The frame before which it is not emptied again.
+    kept_until: u64,
 }
 
 impl Atlas {
     pub(super) fn new(gpu: &Gpu) -> Result<Self> {
-        Self::of_side(gpu, SIDES[0], false)
+        Self::of_side(gpu, SIDES[0], 0)
     }
 
-    fn of_side(gpu: &Gpu, side: u32, is_at_its_limit: bool) -> Result<Self> {
+    fn of_side(gpu: &Gpu, side: u32, kept_until: u64) -> Result<Self> {
         let texture = gpu.texture(&TextureDesc::d2("glyphs", TextureFormat::R8Unorm, side, side))?;
-        Ok(Self { texture, tiles: FxHashMap::default(), next: UVec2::ZERO, shelf_bottom: 0, is_at_its_limit })
+        Ok(Self { texture, tiles: FxHashMap::default(), next: UVec2::ZERO, shelf_bottom: 0, kept_until })
     }
 
     pub(super) fn texture(&self) -> &Texture {
@@ -67,18 +70,14 @@ impl Atlas {
     }
 
     /// Starts afresh in a new texture, since earlier views of the frame still use the last. Returns whether that can help.
-    pub(super) fn make_room(&mut self, gpu: &Gpu) -> Result<bool> {
-        if self.is_at_its_limit {
+    pub(super) fn make_room(&mut self, gpu: &Gpu, frame: u64) -> Result<bool> {
+        if frame < self.kept_until {
             gpu.warn_once("some text is left out, because about 1,100 different glyphs can show at once");
             return Ok(false);
         }
         let side = self.texture.width();
-        *self = Self::of_side(gpu, (2 * side).min(SIDES[1]), side == SIDES[1])?;
+        *self =
+            Self::of_side(gpu, (2 * side).min(SIDES[1]), if side == SIDES[1] { frame + REST } else { 0 })?;
         Ok(true)
-    }
-
-    /// Notes that all that shows has room.
-    pub(super) fn suffices(&mut self) {
-        self.is_at_its_limit = false;
     }
 }

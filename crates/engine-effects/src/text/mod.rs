@@ -9,7 +9,7 @@ use std::cell::RefCell;
 use atlas::Atlas;
 use engine_render::{Blended, Result, View};
 use engine_resources::{Gpu, PipelineDesc};
-use engine_scene::NodeId;
+use engine_scene::{NodeId, Scene};
 use font::Layout;
 pub use font::{Font, FontError};
 use glam::{Affine3A, Vec2, Vec4};
@@ -18,7 +18,9 @@ use crate::{
     Facing, Size,
     attached::Drawn,
     ensure,
-    overlay::{Flat, in_scene}, quads::{Quad, Sheet},
+    overlay::{Flat, in_scene},
+    quads::{Quad, Sheet},
+    sight::Sight,
 };
 
 const MOST_BYTES: usize = 16_384;
@@ -34,7 +36,8 @@ pub enum Align {
     Right,
 }
 
-/// Text at a node, sharp at any size. No light or exposure changes it. All of it shares a draw.
+/// Text at a node, sharp at any size. It is unlit and unexposed, but fogged and tone-mapped unless it is an [`Overlay`](crate::Overlay).
+/// All of it shares a draw.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Text {
@@ -82,31 +85,29 @@ impl Text {
     pub fn on_top(self) -> Self {
         Self { is_on_top: true, ..self }
     }
-
-    fn lay_out(&mut self, gpu: &Gpu) {
-        self.layout.take_if(|layout| !layout.is_of(&self.font, &self.content, self.align));
-        self.layout.get_or_insert_with(|| {
-            let layout = self.font.lay_out(&self.content, self.align);
-            if let Some(letter) = layout.missing {
-                gpu.warn_once(format!("a font has no glyph for {letter:?}"));
-            }
-            layout
-        });
-    }
 }
 
 /// Returns whether every glyph had room in the atlas.
-fn add_glyphs(all: &[(Affine3A, &mut Text)],
+fn add_glyphs(
+    all: &[(Affine3A, &Text)],
     view: &View,
     atlas: &mut Atlas,
     draw: &mut Blended,
     quads: &mut Vec<Quad>,
 ) -> Result<bool> {
-    let mut had_room = true;
-    for &(placement, ref text) in all { let Some(layout) = &text.layout else { continue };
+    let (mut had_room, sight) = (true, Sight::of(view));
+    for &(placement, text) in all {
+        let Some(layout) = &text.layout else { continue };
         let (sheet, top_left) =
             (Sheet::new(view, placement, text.facing, text.size), -text.anchor * layout.size);
-        let start = quads.len();
+        let (start, reach) = (quads.len(), sheet.reach(top_left - 0.5, layout.size + 1.0));
+        if !sight.may_see(sheet.origin, reach) && !view.is_warm_up() {
+            continue;
+        }
+        layout
+            .missing
+            .into_iter()
+            .for_each(|letter| view.gpu().warn_once(format!("a font has no glyph for {letter:?}")));
         for &(glyph, pen) in &layout.glyphs {
             let tile = atlas.tile(view.gpu(), &text.font, glyph)?;
             had_room &= tile.is_some();
@@ -126,15 +127,9 @@ fn add_glyphs(all: &[(Affine3A, &mut Text)],
                 .iter_mut()
                 .for_each(|quad| (quad.color, quad.border) = (Vec4::ZERO, text.border));
         }
-        draw.push(
-            sheet.origin,
-            sheet.reach(top_left - 0.5, layout.size + 1.0),
-            start as u32..quads.len() as u32,
-        );
+        draw.push(sheet.origin, reach, start as u32..quads.len() as u32);
     }
-    if had_room {
-        atlas.suffices();
-    }
+
     Ok(had_room)
 }
 
@@ -150,31 +145,47 @@ impl Drawn for Text {
         )
     }
 
+    fn follow(&mut self, _: NodeId, _: &mut Scene) -> Result<()> {
+        self.layout.take_if(|layout| !layout.is_of(&self.font, &self.content, self.align));
+        self.layout.get_or_insert_with(|| self.font.lay_out(&self.content, self.align));
+        Ok(())
+    }
+
     fn create(gpu: &Gpu) -> Result<Self::State> {
         let desc =
             PipelineDesc::new(embedded!("quads")).module("quad", embedded!("quad")).flag("glyphs", true);
         Ok((desc, Atlas::new(gpu)?.into()))
     }
 
-    fn plan<'f>(all: &mut [(NodeId, Self)], state: &'f Self::State, view: &mut View<'f>) -> Result<()> {
+    fn plan<'f>(all: &[(NodeId, &Self)], state: &'f Self::State, view: &mut View<'f>) -> Result<()> {
         in_scene(all, state, view)
     }
 }
 
 impl Flat for Text {
-    fn gather<'a, 'f>(all: impl Iterator<Item = (NodeId, &'a mut Self)>, (desc, atlas): &Self::State, view: &mut View<'f>) -> Result<Vec<Blended<'f>>> {
-        let mut all = Vec::from_iter(all.filter_map(|(node, text)| Some((view.placement(node)?, text))));
- all.iter_mut().for_each(|(_, text)| text.lay_out(view.gpu()));
+    fn is_marker(&self) -> bool {
+        self.is_on_top || matches!(self.size, Size::Screen(_))
+    }
+
+    fn gather<'f>(
+        all: &[(Affine3A, &Self)],
+        (desc, atlas): &Self::State,
+        view: &mut View<'f>,
+    ) -> Result<Vec<Blended<'f>>> {
         let atlas = &mut *atlas.borrow_mut();
         let (draw, mut quads) = loop {
             let (mut draw, mut quads) = (Blended::new("text", desc.clone(), 6), Vec::new());
-            if add_glyphs(&all, view, atlas, &mut draw, &mut quads)? || !atlas.make_room(view.gpu())? {
+            if add_glyphs(all, view, atlas, &mut draw, &mut quads)?
+                || !atlas.make_room(view.gpu(), view.frame_number())?
+            {
                 break (draw, quads);
             }
         };
-        if quads.is_empty() && !view.is_warm_up() { return Ok(Vec::new()); }
- // A warm-up draws the first, whatever there is.
- quads.push(bytemuck::Zeroable::zeroed());
- Ok(vec![draw.read("quads", view.data(&quads)?).read("image", atlas.texture())])
+        if quads.is_empty() && !view.is_warm_up() {
+            return Ok(Vec::new());
+        }
+        // A warm-up draws the first, whatever there is.
+        quads.push(bytemuck::Zeroable::zeroed());
+        Ok(vec![draw.read("quads", view.data(&quads)?).read("image", atlas.texture())])
     }
 }

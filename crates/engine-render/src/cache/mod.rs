@@ -42,7 +42,7 @@ use glam::DVec3;
 pub(crate) use materials::MaterialNeeds;
 use objects::GpuObjects;
 
-use crate::{LevelsOfDetail, Result};
+use crate::{LevelsOfDetail, Result, SceneTexture};
 
 pub(crate) struct SceneCache {
     pub(crate) scene: SceneId,
@@ -187,14 +187,14 @@ impl SceneCache {
         self.textures.hand_out(gpu, id, AlphaUse::Data)
     }
 
-    /// With whether it is premultiplied.
-    pub(crate) fn sampled_texture(&self, gpu: &Gpu, id: TextureId) -> Result<Option<(&Texture, bool)>> {
+    pub(crate) fn sampled_texture(&self, gpu: &Gpu, id: TextureId) -> Result<Option<SceneTexture<'_>>> {
         let texture = self.textures.hand_out(gpu, id, AlphaUse::Weight)?;
-        Ok(self.textures.arrived(id).map(|_| (texture, self.textures.alpha_use(id) != AlphaUse::Data)))
+        Ok(self.material_texture(id).map(|stored| SceneTexture { texture, layer: None, ..stored }))
     }
 
-    pub(crate) fn material_texture(&self, id: TextureId) -> Option<(&Texture, Option<u32>)> {
-        self.textures.arrived(id)
+    pub(crate) fn material_texture(&self, id: TextureId) -> Option<SceneTexture<'_>> {
+        let (texture, layer) = self.textures.arrived(id)?;
+        Some(SceneTexture { texture, layer, is_premultiplied: self.textures.alpha_use(id) != AlphaUse::Data })
     }
 
     /// What every step can bind by name.

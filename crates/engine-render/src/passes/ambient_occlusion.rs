@@ -35,7 +35,7 @@ impl Default for AmbientOcclusion {
 
 impl AmbientOcclusion {
     pub(crate) fn with(self, settings: &Settings) -> Self {
-        let [slices, steps] = settings.occlusion_samples.unwrap_or([self.slices, self.steps]);
+        let [slices, steps] = settings.ambient_occlusion_samples.unwrap_or([self.slices, self.steps]);
         Self { slices, steps, ..self }
     }
 }

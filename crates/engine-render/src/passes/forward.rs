@@ -29,6 +29,7 @@ impl Pass for Forward {
         if *self == Self::Sorted {
             // Occlusion is that of the opaque surfaces behind them.
             let desc = view.with_terms(desc, |term| term != Term::Occlusion);
+            view.has_blended = true;
             return match view.guests.take() {
                 Some(mut guests) => guests.plan(view, &desc),
                 None => sorted(view, &desc),

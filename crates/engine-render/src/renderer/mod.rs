@@ -173,6 +173,7 @@ impl Renderer {
     }
 
     /// Whether frames are still drawn at an earlier preset, while the pipelines of this one are compiled.
+    #[doc(hidden)]
     pub fn is_changing(&self) -> bool {
         self.streaming.is_some()
             && self.recipe.as_ref().is_none_or(|(recipe, _)| recipe.quality != self.quality)
@@ -196,7 +197,7 @@ impl Renderer {
 
     /// Switches occlusion culling. It leaves out of [`View::visible`](crate::View::visible) the opaque objects that the flat
     /// parts of solid ones are certain to hide, and rests where that does not pay. The picture stays the same.
-    pub fn cull_hidden(&mut self, is_on: bool) {
+    pub fn set_occlusion_culling(&mut self, is_on: bool) {
         self.hidden_culling = is_on.then_some(|| Box::new(Walls::default()));
     }
 
@@ -212,6 +213,7 @@ impl Renderer {
     }
 
     /// Whether the last frame had TAA.
+    #[doc(hidden)]
     pub fn is_temporal(&self) -> bool {
         self.scratch.past.is_jittered()
     }

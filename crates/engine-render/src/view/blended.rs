@@ -6,14 +6,17 @@ use engine_cull::Frustum;
 use engine_resources::{
     BlendState, Buffer, BufferUsages, CompareFunction, DepthState, PipelineDesc, VertexFormat, VertexLayout,
 };
+use engine_scene::SceneError;
 use glam::{Vec3, Vec4};
 
 use super::View;
 use crate::{
-    DrawList, Input, RenderStep, Result, Term,
+    DrawList, Input, RenderError, RenderStep, Result, Term,
     draw_list::Run,
     far_to_near::{FarToNear, Piece},
-    order::{greatest_first, sort_by_rank}, passes::forward, tone::ToneCurve,
+    order::{greatest_first, sort_by_rank},
+    passes::forward,
+    tone::ToneCurve,
 };
 
 /// Things of one pipeline, for [`View::draw_blended`]. Those that nothing else comes between share a draw.
@@ -54,16 +57,34 @@ impl<'f> Blended<'f> {
 
     /// Adds some instances that are culled and sorted as one, by a sphere whose centre is relative to the camera.
     pub fn push(&mut self, center: Vec3, radius: f32, instances: Range<u32>) {
-        self.things.push((center.extend(radius), instances));
+        self.things.push((center.extend(radius.max(0.0)), instances));
+    }
+
+    fn check(&self) -> Result<()> {
+        if self.things.iter().map(|(_, instances)| instances.len() as u64).sum::<u64>() > 1 << 24 {
+            return Err(SceneError::OutOfRange("at most 16,777,216 instances can be blended").into());
+        }
+        Ok(())
     }
 
     fn plan(&self, view: &mut View<'f>, stream: &Buffer, instances: Range<u32>) -> Result<()> {
         let desc = view.with_terms(view.with_output(self.desc.clone()), |term| term != Term::Occlusion);
         let (color, depth) = (view.color(), view.depth());
-        self.record(view.render(self.label).read_lighting().target(color).depth(depth), desc, stream.clone(), instances)
+        self.record(
+            view.render(self.label).read_lighting().target(color).depth(depth),
+            desc,
+            stream.clone(),
+            instances,
+        )
     }
 
-    fn record(&self, step: RenderStep<'_, 'f>, desc: PipelineDesc, stream: Buffer, instances: Range<u32>) -> Result<()> {
+    fn record(
+        &self,
+        step: RenderStep<'_, 'f>,
+        desc: PipelineDesc,
+        stream: Buffer,
+        instances: Range<u32>,
+    ) -> Result<()> {
         let step = self.inputs.iter().fold(step, |step, (name, input)| step.read(name, input.clone()));
         let vertices = self.vertices;
         if self.reads_opaque_color { step.read_published("opaque_color") } else { step }.record(move |draw| {
@@ -175,26 +196,40 @@ fn in_order(kinds: &[Blended], view: &View, numbers: &mut Vec<u32>) -> Vec<(usiz
 
 impl<'f> View<'f> {
     /// Has [`Forward::Sorted`](crate::passes::Forward) draw some things in their places among the blended objects and the
-    /// glass. Call it from an earlier pass.
-    pub fn draw_blended(&mut self, things: Blended<'f>) {
+    /// glass. Call it from a stage before [`Forward`](crate::Stage::Forward).
+    pub fn draw_blended(&mut self, things: Blended<'f>) -> Result<()> {
+        things.check()?;
+        if self.has_blended {
+            return Err(RenderError::AfterBlending);
+        }
         self.guests.get_or_insert_with(|| Box::new(Vec::<Blended>::new())).add(things);
+        Ok(())
     }
 
     /// Draws such things now, from far to near, over a picture that is tone-mapped already. Their shader gets the flag `overlay`,
     /// and no lighting. There is no depth test, but a pass that [needs](crate::Needs::depth) depth can compare with `scene_depth`, of the render scale's size.
     pub fn draw_overlay(&mut self, mut things: Blended<'f>) -> Result<()> {
+        things.check()?;
         let frustum = Frustum::of(&self.camera().shifted(-self.camera().exact_position()));
         things.things.retain(|(sphere, _)| frustum.distance_if_seen(*sphere).is_some());
-        sort_by_rank(&mut things.things, |(sphere, _)| frustum.distance_if_seen(*sphere).map_or(0, greatest_first));
+        sort_by_rank(&mut things.things, |(sphere, _)| {
+            frustum.distance_if_seen(*sphere).map_or(0, greatest_first)
+        });
         let mut numbers = Vec::from_iter(things.things.iter().flat_map(|(_, instances)| instances.clone()));
         if self.is_warm_up() {
             numbers = vec![0];
         } else if numbers.is_empty() {
             return Ok(());
         }
-        let desc = things.desc.clone().depth(DepthState::ignore()).flag("overlay", true).flag("tone_in_shader", true);
+        let desc = things
+            .desc
+            .clone()
+            .depth(DepthState::ignore())
+            .flag("overlay", true)
+            .flag("tone_in_shader", true);
         let desc = ToneCurve::None.specialize(desc, false, self.display_format());
-        let (stream, color, depth) = (self.buffer(BufferUsages::VERTEX, &numbers)?, self.color(), self.depth());
+        let (stream, color, depth) =
+            (self.buffer(BufferUsages::VERTEX, &numbers)?, self.color(), self.depth());
         let step = self.render(things.label).read("scene_depth", depth).target(color);
         things.record(step, desc, stream, 0..numbers.len() as u32)
     }

@@ -19,7 +19,7 @@ use glam::DVec3;
 pub(crate) use scratch::Scratch;
 pub use setup::{Output, ViewKind};
 pub(crate) use setup::{Route, ViewSetup};
-pub use world::{Placed, SceneStamp};
+pub use world::{Placed, SceneStamp, SceneTexture};
 
 use crate::{
     ComputeStep, Content, DrawList, Footprint, History, Needs, Provider, RenderPath, RenderStep, Result,
@@ -41,6 +41,7 @@ pub struct View<'f> {
     lighting: Lighting<'f>,
     visible: Visible,
     pub(crate) guests: Option<Box<dyn blended::Guests<'f> + 'f>>,
+    pub(crate) has_blended: bool,
     later_needs: Needs,
     jitter: Jitter,
     previous: Option<past::Moment>,
@@ -67,6 +68,7 @@ impl<'f> View<'f> {
             lighting,
             visible,
             guests: None,
+            has_blended: false,
             later_needs: Needs::NOTHING,
             jitter,
             previous,
@@ -277,7 +279,7 @@ impl<'f> View<'f> {
     }
 
     /// The cube that surfaces take the environment's light from. A pass that makes a sky draws to it, by
-    /// `engine::environment::roughness_of_mip` and `engine::cube`. It lasts until the scene's environment gets another map.
+    /// `engine::environment::roughness_of_mip` and `engine::cube`.  When it is another texture, it starts black.
     pub fn sky_light(&self) -> Option<&'f Texture> {
         Some(&self.setup.cache.environment.as_ref()?.reflections)
     }
@@ -386,9 +388,8 @@ impl<'f> View<'f> {
         Ok(self.import(self.setup.cache.texture(self.gpu(), self.scene(), id)?))
     }
 
-    /// One of the scene's textures, only to sample, once it has arrived. It says whether its colour is premultiplied by its
-    /// alpha, as it comes to be unless something needs it as it came.
-    pub fn sampled_texture(&self, id: TextureId) -> Result<Option<(&'f Texture, bool)>> {
+    /// One of the scene's textures, only to sample, once it has arrived. It is no layer of an array.
+    pub fn sampled_texture(&self, id: TextureId) -> Result<Option<SceneTexture<'f>>> {
         self.scene().texture(id)?;
         self.setup.cache.sampled_texture(self.gpu(), id)
     }

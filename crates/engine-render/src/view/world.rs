@@ -22,6 +22,18 @@ pub struct Placed<'f> {
     pub to_origin: Affine3A,
 }
 
+/// One of the scene's textures, as the GPU holds it.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct SceneTexture<'f> {
+    /// It, or the array that it is in.
+    pub texture: &'f Texture,
+    /// Its layer, if that is an array.
+    pub layer: Option<u32>,
+    /// Whether its colour is multiplied by its alpha, as it is unless something needs it as it came.
+    pub is_premultiplied: bool,
+}
+
 /// Differs from an earlier frame's if any node's mesh, material, textures, appearance or place may have changed since.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SceneStamp(u64, u32);
@@ -66,8 +78,8 @@ impl<'f> View<'f> {
         lights
     }
 
-    /// One of the scene's textures as materials sample it, once it has arrived. If that is a layer of an array, it gives the layer too.
-    pub fn material_texture(&self, id: TextureId) -> Option<(&'f Texture, Option<u32>)> {
+    /// One of the scene's textures as materials sample it, once it has arrived.
+    pub fn material_texture(&self, id: TextureId) -> Option<SceneTexture<'f>> {
         self.setup.cache.material_texture(id)
     }
 

@@ -182,6 +182,7 @@ impl RenderPass<'_> {
     }
 
     /// Makes the viewport and the scissor cover the targets again, as they do at first.
+    #[doc(hidden)]
     pub fn reset_viewport_and_scissor(&mut self) {
         if self.commands.iter().any(|command| matches!(command, Command::Viewport(_) | Command::Scissor(_))) {
             let whole = [0, 0, self.size[0], self.size[1]];

@@ -29,7 +29,7 @@ pub use look_at::LookAt;
 pub(crate) use pace::Step;
 pub use playback::Playback;
 pub use property::{MaterialProperty, Property, Subject};
-pub use reach::Reach;
+pub use reach::TwoBoneIk;
 pub use retarget::{RestPose, Retarget, RetargetReport};
 pub use root_motion::RootMotion;
 pub use track::{Interpolation, Track};

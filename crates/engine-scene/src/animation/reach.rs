@@ -12,7 +12,7 @@ const STRAIGHT: f32 = 1e-4;
 
 /// Where an arm or a leg should end, for [`Scene::reach`].
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Reach {
+pub struct TwoBoneIk {
     joints: [NodeId; 3],
     target: Vec3,
     pole: Option<Vec3>,
@@ -20,7 +20,7 @@ pub struct Reach {
     keeps_end_rotation: bool,
 }
 
-impl Reach {
+impl TwoBoneIk {
     /// The joints are such as a hip, a knee and an ankle, each below the one before. The target is in the world.
     pub fn new(joints: [NodeId; 3], target: Vec3) -> Self {
         Self { joints, target, pole: None, weight: 1.0, keeps_end_rotation: false }
@@ -45,8 +45,8 @@ impl Reach {
 impl Scene {
     /// Bends a limb so that it ends at a target or, if that is out of reach, as near to it as it can. Call it after each
     /// step, and for parents first. It starts from the pose that clips or the game gave, and not from its own last result.
-    pub fn reach(&mut self, reach: Reach) -> Result<()> {
-        let Reach { joints: [upper, lower, end], target, pole, weight, .. } = reach;
+    pub fn reach(&mut self, reach: TwoBoneIk) -> Result<()> {
+        let TwoBoneIk { joints: [upper, lower, end], target, pole, weight, .. } = reach;
         ensure(
             target.is_finite() && pole.is_none_or(Vec3::is_finite),
             SceneError::NotFinite("a target or a pole"),

@@ -222,18 +222,8 @@ impl Material {
         Self { sheen_color: color, sheen_roughness: roughness, ..self }
     }
 
-    /// Covers it with a film of some nanometres, as of soap or oil.
-    pub fn iridescent(self, thickness: f32) -> Self {
-        Self { iridescence: 1.0, iridescence_thickness: [thickness; 2], ..self }
-    }
-
-    /// Stretches its highlights along a direction, counter-clockwise from the tangent.
-    pub fn anisotropic(self, anisotropy: f32, anisotropy_rotation: f32) -> Self {
-        Self { anisotropy, anisotropy_rotation, ..self }
-    }
-
     /// Lets a share of diffuse light through, in a colour.
-    pub fn translucent(self, share: f32, color: Vec3) -> Self {
+    pub fn diffuse_transmission(self, share: f32, color: Vec3) -> Self {
         Self { diffuse_transmission: share, diffuse_transmission_color: color, ..self }
     }
 

@@ -118,6 +118,7 @@ pub enum UvSet {
 
 impl UvSet {
     /// All of them, in order.
+    #[doc(hidden)]
     pub const ALL: [Self; 4] = [Self::First, Self::Second, Self::Third, Self::Fourth];
 }
 

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::{MaterialId, MeshId, Scene, Table, TextureId};
 use crate::{
-    HandleKind, Material, Mesh, NodeId, SceneError, Texture,
+    HandleKind, Material, Mesh, SceneError, Texture,
     error::{Result, ensure},
 };
 
@@ -107,18 +107,9 @@ impl Scene {
         self.textures.replace(id, texture, self.now).map(drop).ok_or(STALE_TEXTURE)
     }
 
-    /// Counts a texture as used for as long as a node lasts. It is for one that a pass shows, and no material.
-    pub fn hold_texture(&mut self, node: NodeId, texture: TextureId) -> Result<()> {
-        self.node(node).and(self.texture(texture))?;
-        let held = self.held_textures.entry(node).into_iter().map(|entry| entry.or_default());
-        held.filter(|held| !held.contains(&texture)).for_each(|held| held.push(texture));
-        Ok(())
-    }
-
-    /// Removes a texture that no material uses, and no node holds.
+    /// Removes a texture that no material or [extension](super::Extension) uses.
     pub fn remove_texture(&mut self, id: TextureId) -> Result<()> {
-        let is_held =
-            || self.held_textures.iter().any(|(node, held)| held.contains(&id) && self.node(node).is_ok());
+        let is_held = || self.extensions.iter().any(|extension| extension.uses(self, id));
         ensure(!self.textures.is_used(id) && !is_held(), SceneError::InUse(HandleKind::Texture))?;
         self.textures.remove(id, self.now).map(drop).ok_or(STALE_TEXTURE)
     }

@@ -6,6 +6,7 @@ mod casting;
 mod changes;
 mod children;
 mod clock;
+mod extensions;
 mod geometry;
 mod moves;
 mod moving;
@@ -33,6 +34,7 @@ use std::{
 use arena::Arena;
 use changes::Changes;
 pub use changes::Revision;
+pub use extensions::Extension;
 use glam::Vec3;
 pub use objects::Object;
 pub use patches::Patch;
@@ -117,7 +119,7 @@ pub struct Scene {
     materials: Table<MaterialId, Material>,
     textures: Table<TextureId, Texture>,
     spawned: FxHashMap<SceneId, spawn::Copies>,
-    held_textures: SecondaryMap<NodeId, Vec<TextureId>>,
+    extensions: Vec<Box<dyn Extension>>,
 }
 
 impl Default for Scene {
@@ -160,7 +162,7 @@ impl Default for Scene {
             materials: Table::default(),
             textures: Table::default(),
             spawned: FxHashMap::default(),
-            held_textures: SecondaryMap::new(),
+            extensions: Vec::new(),
         }
     }
 }

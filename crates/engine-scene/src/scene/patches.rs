@@ -2,8 +2,12 @@
 
 use glam::{Affine3A, Vec3, Vec3A};
 
-use super::{Object, Scene, slot_of};
-use crate::{Bounds, Cast, Layers, Mesh, NodeId, Ray, bvh::BoxSweep, error::Result};
+use super::{Scene, slot_of};
+use crate::{
+    Bounds, Cast, Layers, Mesh, NodeId, Ray, SceneError,
+    bvh::BoxSweep,
+    error::{Result, ensure},
+};
 
 /// Some triangles of one node, in the space of the node that [`Scene::patches_around`] was given.
 #[derive(Clone, Debug)]
@@ -22,6 +26,10 @@ impl Scene {
     /// left out, and so is all if the node has a scale of zero.
     pub fn patches_around(&mut self, node: NodeId, size: Vec3, layers: Layers) -> Result<Vec<Patch>> {
         self.node(node)?;
+        ensure(
+            size.is_finite() && size.min_element() >= 0.0,
+            SceneError::OutOfRange("a box's size must be finite, and not negative"),
+        )?;
         let tree = self.take_object_tree();
         let (frame, within) =
             (self.objects()[slot_of(node)].world, Bounds { min: size / -2.0, max: size / 2.0 });
@@ -36,7 +44,7 @@ impl Scene {
     }
 
     fn patch_of(&self, slot: usize, (frame, within): (&Affine3A, Bounds), layers: Layers) -> Option<Patch> {
-        let object: &Object = &self.objects()[slot];
+        let object = &self.objects()[slot];
         let mesh =
             self.touchable_mesh(object, layers).filter(|mesh| !mesh.is_deformed_by(&self.pose_of(object)))?;
         let from_node = frame.inverse() * object.world;

@@ -1,6 +1,6 @@
 use std::f32::consts::{FRAC_1_SQRT_2, FRAC_PI_2, FRAC_PI_4, FRAC_PI_6};
 
-use engine_scene::{Clip, LookAt, Node, NodeId, Reach, Scene, Transform};
+use engine_scene::{Clip, LookAt, Node, NodeId, Scene, Transform, TwoBoneIk};
 use glam::{Quat, Vec3, vec3};
 
 use crate::support::{Result, assert_near, assert_refused, place, turns};
@@ -25,7 +25,7 @@ fn a_limb_makes_a_3_4_5_triangle_towards_its_pole_under_any_parent() -> Result {
         for (aim, side) in
             [(Vec3::NEG_Y, Vec3::Z), (Vec3::NEG_Y, Vec3::NEG_X), (Vec3::X, Vec3::Y), (Vec3::Y, Vec3::Z)]
         {
-            scene.reach(Reach::new(joints, world(aim * 5.0)).pole(world(side + aim)))?;
+            scene.reach(TwoBoneIk::new(joints, world(aim * 5.0)).pole(world(side + aim)))?;
             assert_near(place(&scene, joints[1])?, world(aim * 1.8 + side * 2.4));
             assert_near(place(&scene, joints[2])?, world(aim * 5.0));
         }
@@ -38,7 +38,7 @@ fn a_bent_knee_stays_a_hinge_and_a_foot_can_stay_level() -> Result {
     let mut scene = Scene::default();
     let joints @ [_, knee, foot] = leg(&mut scene, Transform::IDENTITY)?;
     scene.set_rotation(knee, Quat::from_rotation_x(0.3))?;
-    let reach = Reach::new(joints, Vec3::NEG_Y * 5.0);
+    let reach = TwoBoneIk::new(joints, Vec3::NEG_Y * 5.0);
     for (reach, side) in [(reach, Vec3::Z), (reach.pole(Vec3::X), Vec3::X)] {
         scene.reach(reach.keeping_end_rotation())?;
         assert_near(place(&scene, knee)?, Vec3::NEG_Y * 1.8 + side * 2.4);
@@ -55,7 +55,7 @@ fn a_target_out_of_reach_is_pointed_at() -> Result {
     for (target, end) in
         [(Vec3::X * 99.0, Vec3::X * 7.0), (Vec3::Z * 0.5, Vec3::Z), (Vec3::ZERO, Vec3::NEG_Y)]
     {
-        scene.reach(Reach::new(joints, target))?;
+        scene.reach(TwoBoneIk::new(joints, target))?;
         assert_near(place(&scene, joints[2])?, end);
     }
     Ok(())
@@ -65,7 +65,7 @@ fn a_target_out_of_reach_is_pointed_at() -> Result {
 fn a_weight_does_not_pile_up_whether_or_not_a_clip_poses_the_joints() -> Result {
     let mut scene = Scene::default();
     let joints = leg(&mut scene, Transform::IDENTITY)?;
-    let reach = Reach::new(joints, Vec3::X * 99.0);
+    let reach = TwoBoneIk::new(joints, Vec3::X * 99.0);
     for _ in 0..3 {
         scene.advance(0.1);
         scene.reach(reach.weight(0.5))?;
@@ -118,11 +118,11 @@ fn a_head_faces_its_target_without_rolling_within_its_limit() -> Result {
 fn bad_ik_is_refused_and_a_flattened_model_is_left_alone() -> Result {
     let mut scene = Scene::default();
     let joints @ [hip, knee, foot] = leg(&mut scene, Transform::IDENTITY.scaled(Vec3::ZERO))?;
-    let (reach, look) = (Reach::new(joints, Vec3::X), LookAt::new(hip, Vec3::X));
+    let (reach, look) = (TwoBoneIk::new(joints, Vec3::X), LookAt::new(hip, Vec3::X));
     let stump = scene.add(Node::default().child_of(knee))?;
-    assert_refused(scene.reach(Reach::new([hip, foot, knee], Vec3::X)), "below the one before");
-    assert_refused(scene.reach(Reach::new([hip, knee, stump], Vec3::X)), "length");
-    assert_refused(scene.reach(Reach::new(joints, Vec3::NAN)), "finite");
+    assert_refused(scene.reach(TwoBoneIk::new([hip, foot, knee], Vec3::X)), "below the one before");
+    assert_refused(scene.reach(TwoBoneIk::new([hip, knee, stump], Vec3::X)), "length");
+    assert_refused(scene.reach(TwoBoneIk::new(joints, Vec3::NAN)), "finite");
     assert_refused(scene.reach(reach.pole(Vec3::INFINITY)), "finite");
     assert_refused(scene.reach(reach.weight(1.5)), "from 0 to 1");
     assert_refused(scene.look_at(LookAt::new(hip, Vec3::NAN)), "finite");

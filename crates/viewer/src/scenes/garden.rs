@@ -57,7 +57,7 @@ fn add_trees(scene: &mut Scene) -> Result<()> {
     let texture = scene.add_texture(Texture::new(leaves()?, ColorSpace::Srgb));
     let foliage = Material::dielectric(Vec3::ONE, 0.7).alpha_mode(AlphaMode::Mask(0.5)).sides(Sides::Both);
     let foliage = scene.add_material(
-        foliage.translucent(0.3, vec3(0.3, 0.5, 0.05)).texture(TextureRole::BaseColor, texture),
+        foliage.diffuse_transmission(0.3, vec3(0.3, 0.5, 0.05)).texture(TextureRole::BaseColor, texture),
     )?;
     let (card, trunk) =
         (scene.add_mesh(Mesh::quad(1.4)), scene.add_mesh(Mesh::cylinder(0.1, 0.05, 2.4, 8, 1)));

@@ -112,7 +112,7 @@ impl Pass for Shadows {
             draw_layer(view, array.layer(0), &[])?;
         }
         let sampler = view.gpu().sampler(SamplerDesc::LINEAR.compare(CompareFunction::GreaterEqual))?;
-        let is_soft = view.settings().soft_shadows.unwrap_or(view.settings().quality > Some(Quality::Low));
+        let is_soft = view.settings().wide_pcf.unwrap_or(view.settings().quality > Some(Quality::Low));
         let provider = Provider::new(Term::Shadows, module.clone())
             .helper("provided_soft_shadows", soft.clone())
             .flag("narrow_pcf", !is_soft)
