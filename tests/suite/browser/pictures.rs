@@ -10,7 +10,7 @@ use super::{
     url,
 };
 use crate::{
-    programs::{open, program, quietly, targets},
+    programs::{examples::assert_shows_adventure, open, program, quietly, targets},
     support::assert_pictures_within,
 };
 
@@ -96,6 +96,18 @@ fn upgraded_to_core() {
 #[ignore = "needs Chromium: run `cargo xtask test-web`"]
 fn on_webgl2() {
     draws_what_the_desktop_draws(Offer::WebGl2, "", json!([]));
+}
+
+/// Its governor starts at another render scale where a browser does not say that its adapter is software.
+#[test]
+#[ignore = "needs Chromium: run `cargo xtask test-web`"]
+fn adventure_runs_on_a_compat_only_adapter_and_on_webgl2() {
+    for offer in [Offer::CompatOnly, Offer::WebGl2] {
+        let mut browser = Chromium::start(offer);
+        browser.visit(&url("adventure", "ENGINE_SCREENSHOT=out.png"));
+        browser.assert_no_errors(offer);
+        assert_shows_adventure(&browser.download());
+    }
 }
 
 /// The control: these tests can fail.

@@ -1,7 +1,7 @@
 //! The viewer and the examples, run as a user runs them.
 
 mod check;
-mod examples;
+pub(crate) mod examples;
 mod file_defaults;
 mod viewer;
 

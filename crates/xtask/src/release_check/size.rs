@@ -13,8 +13,8 @@ use crate::{
     web::{WASM, wasm_cargo},
 };
 
-/// Gzipped, for WebGPU alone.
-const MAX_WASM_MB: f64 = 1.5;
+/// Gzipped, for WebGPU alone and with WebGL2.
+const MAX_WASM_MB: [f64; 2] = [1.5, 1.9];
 
 /// Stripped, built for size, and with link-time optimisation.
 const MAX_NATIVE_MB: f64 = 12.0;
@@ -86,8 +86,8 @@ fn native_mb() -> Result<f64> {
 
 pub(super) fn run() -> Result<()> {
     let (alone, with_webgl) = (wasm_mb(r#""runner""#)?, wasm_mb(r#""runner", "webgl""#)?);
-    println!("hello is {alone:.2} MB of gzipped wasm for WebGPU alone, and {with_webgl:.2} MB with WebGL2");
-    ensure!(alone <= MAX_WASM_MB, "that is above {MAX_WASM_MB} MB");
+    println!("hello is {alone:.3} MB of gzipped wasm for WebGPU alone, and {with_webgl:.3} MB with WebGL2");
+    ensure!(alone <= MAX_WASM_MB[0] && with_webgl <= MAX_WASM_MB[1], "the limits are {MAX_WASM_MB:?} MB");
     let native = native_mb()?;
     println!("hello is a native program of {native:.1} MB");
     ensure!(native <= MAX_NATIVE_MB, "that is above {MAX_NATIVE_MB} MB");
