@@ -38,7 +38,7 @@ fn main() -> anyhow::Result<()> {
         let (mut menu, mut controls) = (menu::Menu::new(engine, &hero)?, controls::Controls::default());
         engine.add_pass(Stage::Forward, Outline::new(TARGET).color(vec4(3.0, 1.6, 0.2, 1.0)))?;
         let fog = engine.find_pass_mut::<Fog>()?;
-        (fog.density, fog.falloff) = (0.012, 0.12);
+        (fog.density, fog.falloff) = (0.007, 0.12);
         engine.set_daylight(Daylight::at(menu.hour))?;
         while village.stream(engine.scene_mut(), Vec3::ZERO)? {}
         engine.set_governor(Some(Governor::new(Duration::from_secs(1) / 60).starting_low()));

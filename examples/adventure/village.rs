@@ -120,10 +120,11 @@ impl Village {
             (Block, Stone),
             &[(vec3(0.0, 2.5, -3.3), vec3(2.2, 2.2, 1.0)), (vec3(0.0, 5.5, -3.0), vec3(1.0, 4.0, 1.0))],
         )?;
+        village.add(scene, inn, (Block, Timber), &[(vec3(0.0, 0.7, -3.75), vec3(1.4, 1.4, 0.1))])?;
         let within =
             |at| Node::default().at(at).child_of(inn).appearance(Appearance::default().layers(DETAIL));
         scene.add(Node::probe(Probe::new(vec3(9.7, 3.7, 7.7)).fade(0.1)).at(Vec3::Y * 1.8).child_of(inn))?;
-        for (at, candela) in [(vec3(0.0, 0.8, -2.6), 5.0), (vec3(0.0, 2.9, 0.5), 3.0)] {
+        for (at, candela) in [(vec3(0.0, 0.8, -2.4), 12.0), (vec3(0.0, 2.6, 0.5), 9.0)] {
             let lamp = scene.add(within(at))?;
             scene.set_light(
                 lamp,
@@ -133,7 +134,7 @@ impl Village {
         let rising = Emitter::default().starts_full(true);
         let flames = rising
             .clone()
-            .rate(70.0)
+            .rate(120.0)
             .lifetime([0.4, 0.9])
             .area(vec3(0.8, 0.1, 0.3))
             .size([0.45, 0.1])

@@ -158,12 +158,23 @@ fn adventure_shows_its_hero_an_outlined_foe_and_a_minimap_under_a_blue_sky() {
 
 /// Its first second, at 960x540.
 pub(crate) fn assert_shows_adventure(picture: &RgbaImage) {
-    let part = |[x, y, width, height]: [u32; 4]| image::imageops::crop_imm(picture, x, y, width, height).to_image();
+    let part =
+        |[x, y, width, height]: [u32; 4]| image::imageops::crop_imm(picture, x, y, width, height).to_image();
     assert!(share(&part([440, 250, 80, 180]), is_blue) > 0.15, "the hero");
-    assert!(share(&part([620, 190, 110, 130]), |[red, green, blue, _]| red > 200 && green > 170 && blue < 160) > 0.02, "the outline");
+    assert!(
+        share(&part([620, 190, 110, 130]), |[red, green, blue, _]| red > 200 && green > 170 && blue < 160)
+            > 0.02,
+        "the outline"
+    );
     assert!(share(&part([610, 160, 130, 40]), is_red) > 0.02, "the health bar");
-    assert!(share(&part([845, 35, 80, 80]), |[red, green, blue, _]| green > red.max(blue)) > 0.3, "the minimap");
-    assert!(share(&part([250, 0, 150, 40]), |[red, _, blue, _]| blue > red.saturating_add(25)) > 0.9, "the sky");
+    assert!(
+        share(&part([845, 35, 80, 80]), |[red, green, blue, _]| green > red.max(blue)) > 0.3,
+        "the minimap"
+    );
+    assert!(
+        share(&part([250, 0, 150, 40]), |[red, _, blue, _]| blue > red.saturating_add(25)) > 0.9,
+        "the sky"
+    );
 }
 
 #[test]
