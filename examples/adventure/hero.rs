@@ -48,7 +48,7 @@ impl Hero {
             scene.add(Node::camera(Camera::perspective(0.95, 0.1).layers(Layers::ALL.without(MAP_ONLY))))?,
             scene.add(Node::camera(from_above))?,
         ];
-        scene.set_appearance(root, Appearance::default().layers(DETAIL))?;
+
         let on_map = Node::default().child_of(root).appearance(Appearance::default().layers(MAP_ONLY));
         engine.add_with(on_map, Sprite::new(Size::Screen(0.05)).color(vec4(0.5, 2.0, 4.0, 1.0)).on_top())?;
         Ok(Self {
@@ -131,6 +131,9 @@ impl Hero {
             .cast(Cast::new(boom).radius(0.25).within(BOOM).layers(SOLID))?
             .map_or(BOOM, |hit| hit.distance);
         self.view = vec3(yaw, pitch, free.min(self.view.z + 4.0 * scene.delta()));
+        // From so near, the hat would fill the view.
+        scene
+            .set_appearance(self.root, Appearance::default().layers(DETAIL).shadow_only(self.view.z < 1.0))?;
         let above = Transform::at(self.position + Vec3::Y * 30.0)
             .rotated(Quat::from_rotation_y(yaw) * Quat::from_rotation_x(-90_f32.to_radians()));
         for (camera, place) in

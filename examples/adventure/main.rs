@@ -49,11 +49,11 @@ fn main() -> anyhow::Result<()> {
             let daylight = Daylight::at(menu.hour);
             engine.set_daylight(daylight)?;
 
-            let wish = controls.read(tick, engine.size());
-            if !engine.scene().is_paused() {
-                let has_struck = hero.step(engine, &wish, foes.target(), &mut marks)?;
-                foes.step(engine, &mut hero, has_struck, &mut marks)?;
-            }
+            let wish = Some(controls.read(tick, engine.size()))
+                .filter(|_| !engine.scene().is_paused())
+                .unwrap_or_default();
+            let has_struck = hero.step(engine, &wish, foes.target(), &mut marks)?;
+            foes.step(engine, &mut hero, has_struck, &mut marks)?;
             village.stream(engine.scene_mut(), hero.position)?;
             // Eyes open as the sun goes down.
             let exposure = 5_f32.powf(1.0 - (daylight.towards_sun().y * 3.0 + 0.3).clamp(0.0, 1.0));

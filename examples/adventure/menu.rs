@@ -26,7 +26,7 @@ impl Menu {
         engine.set_panes([Pane::texture(hero.cameras[1], map).settings(plain), Pane::new(hero.cameras[0])]);
         engine.add_pass(Stage::DisplayPost, ColorGrading::from_cube(include_bytes!("warm.cube"))?)?;
         let mut light = IndirectLight::default();
-        (light.probes, light.layers) = (4096, SOLID);
+        (light.probes, light.layers) = (4096, SOLID | Layers::FIRST);
         engine.add_pass(Stage::Shadows, light)?;
         engine.renderer_mut().passes_mut().switch::<IndirectLight>(false);
         Ok(Self { hour: 16.3, map, is_open: false, grading: 1.0, bounces: false })

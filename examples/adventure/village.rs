@@ -225,12 +225,14 @@ impl Village {
                 self.frame(scene, thing, vec3(5.5, 3.2, 4.4))?;
             } else if kind < 0.65 {
                 self.add(scene, thing, (Cone, Timber), &[(Vec3::Y * 3.0, vec3(0.6, 6.0, 0.6))])?;
+                // The camera may brush through needles.
+                let crown = scene.add(Node::default().child_of(thing).appearance(Appearance::default()))?;
                 self.add(
                     scene,
-                    thing,
+                    crown,
                     (Cone, Leaves),
                     &[0.0, 1.0, 2.0]
-                        .map(|tier| (Vec3::Y * (3.8 + 1.6 * tier), Vec3::splat(4.0 - tier).with_y(3.2))),
+                        .map(|tier| (Vec3::Y * (4.6 + 1.6 * tier), Vec3::splat(4.0 - tier).with_y(3.2))),
                 )?;
             } else {
                 self.add(
