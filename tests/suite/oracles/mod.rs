@@ -12,7 +12,7 @@ use crate::support::{Result, corpus, variants};
 /// The distinct texts of the built-in shaders at a level, each with a name for messages.
 fn built_in_texts(level: Level) -> Vec<(String, String)> {
     let mut seen = BTreeSet::new();
-    let texts = variants::built_in().into_iter().map(|(shader, flags)| {
+    let texts = variants::built_in().into_iter().chain(variants::of_effects()).map(|(shader, flags)| {
         (format!("{} {flags:?}", shader.name()), variants::legal_variant(&shader, &flags, level).wgsl)
     });
     texts.filter(|(_, text)| seen.insert(text.clone())).collect()

@@ -160,7 +160,10 @@ fn adventure_shows_its_hero_an_outlined_foe_and_a_minimap_under_a_blue_sky() {
 pub(crate) fn assert_shows_adventure(picture: &RgbaImage) {
     let part =
         |[x, y, width, height]: [u32; 4]| image::imageops::crop_imm(picture, x, y, width, height).to_image();
-    assert!(share(&part([440, 250, 80, 180]), is_blue) > 0.15, "the hero");
+    assert!(
+        share(&part([440, 250, 80, 180]), |[red, green, blue, _]| blue > green && red < blue / 2) > 0.15,
+        "the hero"
+    );
     assert!(
         share(&part([620, 190, 110, 130]), |[red, green, blue, _]| red > 200 && green > 170 && blue < 160)
             > 0.02,

@@ -215,11 +215,11 @@ pub(crate) fn built_in() -> Vec<(Shader, Flags)> {
     let of_file = |&file: &engine_shaders::File| {
         flag_sets(&choices(file)).into_iter().map(move |flags| (with_custom_code(file.into()), flags))
     };
-    engine_shaders::PROGRAMS.iter().flat_map(of_file).chain(of_effects()).collect()
+    engine_shaders::PROGRAMS.iter().flat_map(of_file).collect()
 }
 
 /// Those of what is attached to nodes, of the sky and of the looks.
-fn of_effects() -> impl Iterator<Item = (Shader, Flags)> {
+pub(crate) fn of_effects() -> impl Iterator<Item = (Shader, Flags)> {
     let read = |name: &str| {
         let path = format!("{}/../crates/engine-effects/shaders/{name}.wesl", env!("CARGO_MANIFEST_DIR"));
         Shader::new(name, std::fs::read_to_string(path).unwrap())
