@@ -25,6 +25,7 @@ mod viewers;
 
 use std::{
     collections::BTreeMap,
+    panic::AssertUnwindSafe,
     sync::{
         Arc,
         atomic::{AtomicU64, Ordering},
@@ -119,7 +120,8 @@ pub struct Scene {
     materials: Table<MaterialId, Material>,
     textures: Table<TextureId, Texture>,
     spawned: FxHashMap<SceneId, spawn::Copies>,
-    extensions: Vec<Box<dyn Extension>>,
+    /// The scene keeps no invariant of theirs, so a panic can break none.
+    extensions: AssertUnwindSafe<Vec<Box<dyn Extension>>>,
 }
 
 impl Default for Scene {
@@ -162,7 +164,7 @@ impl Default for Scene {
             materials: Table::default(),
             textures: Table::default(),
             spawned: FxHashMap::default(),
-            extensions: Vec::new(),
+            extensions: AssertUnwindSafe::default(),
         }
     }
 }
