@@ -112,24 +112,24 @@ fn test_shaders() -> Result<()> {
 }
 
 /// Builds the programs for the desktop and for a browser, and runs a module of tests that compare them.
-fn test_on_screen(module: &str, filters: &[String]) -> Result<()> {
+fn test_on_screen(module: &str, programs: &[&str], filters: &[String]) -> Result<()> {
     let viewer = built("viewer", &EVERYTHING)?;
     packages::ensure(&MESA, || finds_adapter(&viewer, Some(Target::Lavapipe)))?;
-    web::build(&xtask::BROWSER_PROGRAMS, false, &EVERYTHING)?;
+    web::build(programs, false, &EVERYTHING)?;
     // Each browser takes every core.
     run_ignored_tests(&["--test-threads=1", &format!("{module}::{}", filters.concat())])
 }
 
 fn test_web(filters: &[String]) -> Result<()> {
     packages::ensure(&CHROMIUM, || succeeds(Command::new("chromium").arg("--version")))?;
-    test_on_screen("browser", filters)
+    test_on_screen("browser", &xtask::BROWSER_PROGRAMS, filters)
 }
 
 fn test_windows(filters: &[String]) -> Result<()> {
     for needed in [WINDOW_LIBRARIES, DESKTOPS] {
         packages::ensure(&needed, || packages::installed(&needed))?;
     }
-    test_on_screen("windows", filters)?;
+    test_on_screen("windows", &["viewer"], filters)?;
     run(with_cargo_environment(Command::new("xvfb-run"))
         .args([
             "--auto-servernum",

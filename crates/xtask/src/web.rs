@@ -4,6 +4,7 @@ use std::{
     fs,
     path::{Path, PathBuf},
     process::Command,
+    thread,
 };
 
 use anyhow::{Context, Result, ensure};
@@ -76,7 +77,7 @@ pub(crate) fn build(programs: &[&str], is_release: bool, selection: &[&str]) -> 
     process::run(&mut build_command(programs, is_release)?)?;
     let (binder, sites) = (built("web-bind", selection)?, target_folder()?.join("sites"));
     let outputs = target_folder()?.join(WASM).join(if is_release { "web" } else { "debug" });
-    for &program in programs {
+    let make_site = |&program: &&str| -> Result<()> {
         let (folder, is_example) = source_of(program);
         let (site, own_page) = (sites.join(program), folder.join("index.html"));
         let wasm =
@@ -88,7 +89,16 @@ pub(crate) fn build(programs: &[&str], is_release: bool, selection: &[&str]) -> 
         )?;
         fs::create_dir_all(site.join("assets"))?;
         fs::copy(root().join("assets/robot.gltf"), site.join("assets/robot.gltf"))?;
-    }
+        Ok(())
+    };
+    let shares = programs.chunks(programs.len().div_ceil(thread::available_parallelism()?.get()).max(1));
+    thread::scope(|scope| {
+        let workers =
+            Vec::from_iter(shares.map(|share| scope.spawn(|| share.iter().try_for_each(make_site))));
+        workers
+            .into_iter()
+            .try_for_each(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })?;
     Ok(sites)
 }
 

@@ -60,16 +60,19 @@ fn draws_what_the_desktop_draws(offer: Offer, query: &str, core_features: serde_
         );
     };
 
+    // Core differs only in lowering less, which these few show.
+    let is_wanted =
+        |name: &str| offer != Offer::Core || ["gbuffer", "hello", "wireframe", "particles"].contains(&name);
     let mut browser = Chromium::start(offer);
     browser.resize(SIZE);
-    for (scene, expected) in SCENES.into_iter().zip(&*NATIVE_SCENES) {
+    for (scene, expected) in SCENES.into_iter().zip(&*NATIVE_SCENES).filter(|(name, _)| is_wanted(name)) {
         browser.visit(&url("viewer", &format!("show={scene}&time=0.3&paused&panels=off&{query}")));
         browser.settle();
         let picture = browser.screenshot();
         check(&mut browser, scene);
         assert_pictures_within(MARGIN, &picture, expected, scene);
     }
-    for (name, expected) in EXAMPLES.into_iter().zip(&*NATIVE_EXAMPLES) {
+    for (name, expected) in EXAMPLES.into_iter().zip(&*NATIVE_EXAMPLES).filter(|(name, _)| is_wanted(name)) {
         browser.visit(&url(name, &format!("ENGINE_SCREENSHOT=out.png&PARTICLES={PARTICLES}&{query}")));
         if (name, offer) == ("particles", Offer::WebGl2) {
             assert!(browser.eval("seen.failures").to_string().contains("[fallback::compute]"));

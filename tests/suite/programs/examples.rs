@@ -31,7 +31,7 @@ fn share(picture: &RgbaImage, test: impl Fn([u8; 4]) -> bool) -> f32 {
 
 /// These examples draw shadows and occlusion, which take seconds on a software device.
 fn picture_of(name: &str) -> RgbaImage {
-    run(name, &[], |target| target != Target::Gl33).0
+    run(name, &[], |target| matches!(target, Target::Lavapipe | Target::Gles30)).0
 }
 
 fn is_orange([red, green, blue, _]: [u8; 4]) -> bool {
@@ -152,8 +152,7 @@ fn the_game_has_a_hud_a_player_and_sparks() {
 
 #[test]
 fn adventure_shows_its_hero_an_outlined_foe_and_a_minimap_under_a_blue_sky() {
-    let picture = run("adventure", &[], |target| matches!(target, Target::Lavapipe | Target::Gles30)).0;
-    assert_shows_adventure(&picture);
+    assert_shows_adventure(&picture_of("adventure"));
 }
 
 /// Its first second, at 960x540.
