@@ -114,11 +114,14 @@ impl Pass for Painter {
         view.render("HUD").target(color).record(move |draw| {
             draw.pass().set_vertex_buffer(0, &vertices)?;
             draw.pass().set_index_buffer(&indices, IndexFormat::Uint32)?;
-            for (Brush { desc, bindings }, scissor, indices) in draws {
-                if draw.try_pipeline(&desc)? {
-                    bindings.into_iter().for_each(|(name, resource)| draw.bind(name, resource));
-                    draw.pass().set_scissor(scissor)?;
-                    draw.bound()?.draw_indexed(indices, 0, 0..1)?;
+            for run in draws.chunk_by(|(a, ..), (b, ..)| a.desc == b.desc) {
+                if !draw.try_pipeline(&run[0].0.desc)? {
+                    continue;
+                }
+                for (Brush { bindings, .. }, scissor, indices) in run {
+                    bindings.iter().for_each(|(name, resource)| draw.bind(name, resource.clone()));
+                    draw.pass().set_scissor(*scissor)?;
+                    draw.bound()?.draw_indexed(indices.clone(), 0, 0..1)?;
                 }
             }
             Ok(())
