@@ -25,7 +25,6 @@ mod viewers;
 
 use std::{
     collections::BTreeMap,
-    panic::AssertUnwindSafe,
     sync::{
         Arc,
         atomic::{AtomicU64, Ordering},
@@ -120,8 +119,7 @@ pub struct Scene {
     materials: Table<MaterialId, Material>,
     textures: Table<TextureId, Texture>,
     spawned: FxHashMap<SceneId, spawn::Copies>,
-    /// The scene keeps no invariant of theirs, so a panic can break none.
-    extensions: AssertUnwindSafe<Vec<Box<dyn Extension>>>,
+    extensions: Vec<Box<dyn Extension>>,
 }
 
 impl Default for Scene {
@@ -164,7 +162,7 @@ impl Default for Scene {
             materials: Table::default(),
             textures: Table::default(),
             spawned: FxHashMap::default(),
-            extensions: AssertUnwindSafe::default(),
+            extensions: Vec::new(),
         }
     }
 }
