@@ -1,10 +1,11 @@
 // Blurs the sky by a GGX lobe seen head-on. Each sample reads the mip whose texels are as wide as its share of
 // the lobe (filtered importance sampling), so a small, bright sun leaves no speckle.
 
-import engine::brdf::{PI, ggx_distribution};
+import engine::brdf::ggx_distribution;
 import engine::cube::{cube_direction, flip_for_cube};
 import engine::environment::{LAST_REFLECTION_MIP, roughness_of_mip};
 import engine::fullscreen::{FullscreenLayer, fullscreen_layer_vertex};
+import engine::ggx_sampling::{ggx_frame, ggx_sample, ggx_sampled_share};
 import engine::octahedron::from_octahedron;
 
 struct Prefilter {
@@ -25,7 +26,6 @@ struct Prefilter {
 const COARSE_SIDE = 16u;
 // More would draw a dark band along a sun's terminator.
 const MOST_SHARPENING = 0.03;
-const GOLDEN_TURN = 0.618034;
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) face: u32) -> FullscreenLayer {
@@ -62,22 +62,15 @@ fn fragment(in: FullscreenLayer) -> @location(0) vec4f {
     if prefilter.mip == LAST_REFLECTION_MIP {
         return cosine_mean(normal, steps);
     }
-    let tangent = normalize(cross(select(vec3f(0.0, 1.0, 0.0), vec3f(1.0, 0.0, 0.0), abs(normal.y) > 0.999), normal));
-    let frame = mat3x3f(tangent, cross(normal, tangent), normal);
+    let frame = ggx_frame(normal, select(vec3f(0.0, 1.0, 0.0), vec3f(1.0, 0.0, 0.0), abs(normal.y) > 0.999));
     let alpha = pow(roughness_of_mip(prefilter.mip), 2.0);
-    // Only this share of the lobe's half vectors reflects to above the horizon.
-    let visible = 1.0 / (1.0 + alpha * alpha);
 
     var sum = vec4f(0.0);
     for (var index = 0.5; index < prefilter.samples; index += 1.0) {
-        let u = index / prefilter.samples * visible;
-        let cos_squared = (1.0 - u) / (1.0 + (alpha * alpha - 1.0) * u);
-        let n_dot_l = 2.0 * cos_squared - 1.0;
-        let turn = 2.0 * PI * fract(index * GOLDEN_TURN);
-        let light = vec3f(vec2f(cos(turn), sin(turn)) * sqrt(saturate(1.0 - n_dot_l * n_dot_l)), n_dot_l);
-        let sample_angle = 4.0 * visible / (prefilter.samples * ggx_distribution(sqrt(cos_squared), alpha));
+        let light = ggx_sample(frame, alpha, index, prefilter.samples);
+        let sample_angle = 4.0 * ggx_sampled_share(alpha) / (prefilter.samples * ggx_distribution(light.n_dot_h, alpha));
         let mip = max(0.5 * log2(sample_angle / prefilter.texel_angle) + 0.5, prefilter.finest_source_mip);
-        sum += vec4f(textureSampleLevel(source, source_sampler, frame * light, mip).rgb, 1.0) * n_dot_l;
+        sum += vec4f(textureSampleLevel(source, source_sampler, light.direction, mip).rgb, 1.0) * light.n_dot_l;
     }
     return sum / sum.a;
 }
