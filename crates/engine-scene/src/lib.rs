@@ -40,6 +40,7 @@ pub use animation::{
 pub use appearance::{Appearance, Layers};
 pub use blocks::{BlockFamily, BlockFormat};
 pub use bounds::Bounds;
+pub use bvh::{Bvh, BvhContent, BvhNode};
 pub use camera::{Camera, Projection};
 pub use deform::{Influences, MorphTarget, Pose, Skin};
 pub use detail::DetailLevel;

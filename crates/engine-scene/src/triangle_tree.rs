@@ -52,8 +52,8 @@ impl Mesh {
             return (0..self.triangle_count()).for_each(|triangle| _ = visit(triangle));
         };
         let bounds_of = |triangle| Bounds::around(self.corners(triangle).map(|index| self.positions[index]));
-        let tree =
-            self.triangle_tree.0.get_or_init(|| Bvh::new((0..self.triangle_count()).collect(), &bounds_of));
+        let build = || Bvh::for_casts(&Vec::from_iter((0..self.triangle_count()).map(bounds_of)));
+        let tree = self.triangle_tree.0.get_or_init(build);
         tree.search(&sweep, cast.reach, visit);
     }
 

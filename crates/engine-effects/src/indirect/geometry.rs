@@ -19,7 +19,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     IndirectLight,
-    bvh::{self, Item, OBJECT, Space, Texel},
+    bvh::{self, OBJECT, Space, Texel},
     changes::{Changes, relative_change},
     meshes::{MeshKey, Meshes, parts_of, triangles_of},
     ray_data::{MOST_OBJECTS, RayData},
@@ -205,13 +205,11 @@ impl Geometry {
         self.space =
             Space::around(self.known.values().fold(Bounds::EMPTY, |all, known| all.union(known.bounds)));
         let entering = self.space.entering();
-        let items = (0..).zip(&leaves).map(|(number, (part, to_origin, _))| Item {
-            bounds: part.bounds.transformed(&(entering * *to_origin)),
-            number,
-        });
-        let tree = bvh::build(&mut Vec::from_iter(items), 1, &|items, texels| {
+        let boxes =
+            leaves.iter().map(|(part, to_origin, _)| part.bounds.transformed(&(entering * *to_origin)));
+        let tree = bvh::build(&Vec::from_iter(boxes), 1, &|items, texels| {
             let (link, (part, to_origin, Look(mut look))) =
-                (OBJECT + texels.len() as u32, leaves[items[0].number as usize]);
+                (OBJECT + texels.len() as u32, leaves[items[0] as usize]);
             let rows = Mat4::from(part.space.entering() * to_origin.inverse()).transpose().to_cols_array_2d();
             look[0][0] = part.address;
             texels.extend(rows[..3].iter().map(|row| row.map(f32::to_bits)).chain(look));
@@ -334,7 +332,7 @@ impl Geometry {
     /// One with nothing in it, and thumbnails to draw.
     pub(super) fn for_warm_up(gpu: &Gpu) -> Result<Self> {
         let mut geometry = Self::new(gpu)?;
-        geometry.data.write(gpu, 0, &bvh::build(&mut [], 1, &|_, _| 0))?;
+        geometry.data.write(gpu, 0, &bvh::build(&[], 1, &|_, _| 0))?;
         geometry.thumbnails.want(gpu, &Source::of_each_kind(gpu)?).map(|_| geometry)
     }
 }

@@ -12,7 +12,7 @@ use glam::{Affine2, Affine3A, Vec2, Vec3, Vec4};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    bvh::{self, Item, LEAF, Space, Texel},
+    bvh::{self, LEAF, Space, Texel},
     ray_data::RayData,
 };
 
@@ -153,18 +153,15 @@ fn tree(
     let corners = |number: u32| {
         triangles[number as usize].map(|index| entering.transform_point3(mesh.positions()[index as usize]))
     };
-    let has_area = |&number: &u32| {
+    // A triangle with no area gets an empty box, which leaves it out of the tree.
+    let boxes = (0..triangles.len() as u32).map(|number| {
         let [a, b, c] = corners(number);
-        (b - a).cross(c - a) != Vec3::ZERO
-    };
-    let items = (0..triangles.len() as u32)
-        .filter(has_area)
-        .map(|number| Item { bounds: Bounds::around(corners(number)), number });
-    bvh::build(&mut Vec::from_iter(items), TRIANGLES_IN_LEAF, &|items, texels| {
+        if (b - a).cross(c - a) == Vec3::ZERO { Bounds::EMPTY } else { Bounds::around([a, b, c]) }
+    });
+    bvh::build(&Vec::from_iter(boxes), TRIANGLES_IN_LEAF, &|items, texels| {
         let link = texels.len() as u32 + LEAF * items.len() as u32;
-        for item in items {
-            let ([a, b, c], paint) =
-                (corners(item.number), paint(mesh, triangles[item.number as usize], mapping));
+        for &number in items {
+            let ([a, b, c], paint) = (corners(number), paint(mesh, triangles[number as usize], mapping));
             let words = |(vector, paint): (Vec3, u32)| {
                 [vector.x.to_bits(), vector.y.to_bits(), vector.z.to_bits(), paint]
             };

@@ -43,8 +43,7 @@ impl ObjectTree {
     }
 
     fn around(boxes: Vec<Bounds>, synced: Revision) -> Self {
-        let drawn = (0..boxes.len() as u32).filter(|&slot| !boxes[slot as usize].is_empty());
-        let tree = Bvh::new(drawn.collect(), &|slot| boxes[slot as usize]);
+        let tree = Bvh::for_casts(&boxes);
         let mut places = vec![Place::Absent; boxes.len()];
         tree.leaves().for_each(|(slot, leaf)| places[slot as usize] = Place::Leaf(leaf as u32));
         Self { built_area: tree.area(), tree, loose: Vec::new(), boxes, places, synced }
@@ -67,8 +66,8 @@ impl ObjectTree {
                 Place::Absent | Place::Loose => {}
             }
         });
-        leaves.into_iter().for_each(|leaf| self.tree.refit(leaf as usize, &|slot| self.boxes[slot as usize]));
-        if self.loose.len() > FEW_LOOSE + self.tree.len() / HELD_PER_LOOSE
+        leaves.into_iter().for_each(|leaf| self.tree.refit(leaf as usize, &self.boxes));
+        if self.loose.len() > FEW_LOOSE + self.tree.item_count() / HELD_PER_LOOSE
             || self.tree.area() > self.built_area * WORST_GROWTH
         {
             *self = Self::around(std::mem::take(&mut self.boxes), settled);
