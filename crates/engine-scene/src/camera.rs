@@ -66,16 +66,19 @@ impl Projection {
 pub struct Camera {
     /// How it maps the world to its picture.
     pub projection: Projection,
-    /// Multiplies radiance before tone mapping.
+    /// Multiplies radiance before tone mapping. Until a game sets it, a camera in a scene has the scene's
+    /// [default](crate::Scene::choose_default_exposure), which is 1 unless a model's lights need less.
     pub exposure: f32,
     /// What it sees.
     pub layers: Layers,
+    /// The default that `exposure` was last given, or `None` once the game has set an exposure.
+    default_exposure: Option<f32>,
 }
 
 impl Camera {
-    /// A camera with an exposure of 1.
+    /// A camera with no exposure of its own.
     pub fn new(projection: Projection) -> Self {
-        Self { projection, exposure: 1.0, layers: Layers::ALL }
+        Self { projection, exposure: 1.0, layers: Layers::ALL, default_exposure: Some(1.0) }
     }
 
     /// A camera with a vertical field of view in radians.
@@ -88,14 +91,23 @@ impl Camera {
         Self { layers, ..self }
     }
 
-    /// Sets the exposure as a factor.
+    /// Sets the exposure as a factor. Any value, even 1, replaces the scene's default.
     pub fn exposure(self, exposure: f32) -> Self {
-        Self { exposure, ..self }
+        Self { exposure, default_exposure: None, ..self }
     }
 
     /// Sets the exposure as a photographer's EV at ISO 100, for lights in real units.
     pub fn ev100(self, ev100: f32) -> Self {
         self.exposure((-ev100).exp2() / 1.2)
+    }
+
+    /// Gives the camera a scene's default exposure, unless the game has set one, by a method or by assigning to the field.
+    pub(crate) fn with_default_exposure(self, exposure: f32) -> Self {
+        if self.default_exposure == Some(self.exposure) {
+            Self { exposure, default_exposure: Some(exposure), ..self }
+        } else {
+            self.exposure(self.exposure)
+        }
     }
 
     pub(crate) fn check(&self) -> Result<()> {

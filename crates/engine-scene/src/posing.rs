@@ -133,24 +133,26 @@ impl Mesh {
     }
 
     pub(crate) fn posed_positions(&self, world: &Affine3A, pose: &Pose) -> Vec<Vec3> {
-        let mut positions = self.positions.clone();
-        for (target, &weight) in self.deformation.targets.iter().zip(pose.weights) {
-            positions
-                .iter_mut()
-                .zip(&target.positions)
-                .for_each(|(position, delta)| *position += delta * weight);
+        (0..self.positions.len()).map(|vertex| self.posed_position(vertex, world, pose)).collect()
+    }
+
+    /// A vertex after morphing and skinning, relative to the scene's origin.
+    #[inline]
+    pub(crate) fn posed_position(&self, vertex: usize, world: &Affine3A, pose: &Pose) -> Vec3 {
+        let targets = self.deformation.targets.iter().zip(pose.weights);
+        let deltas = targets.filter_map(|(target, weight)| Some(target.positions.get(vertex)? * weight));
+        let morphed = deltas.fold(self.positions[vertex], |position, delta| position + delta);
+        if !self.is_skinned_by(pose) {
+            return world.transform_point3(morphed);
         }
-        for (vertex, position) in positions.iter_mut().enumerate() {
-            let pulls = self
-                .influences()
-                .iter()
-                .flat_map(|set| set[vertex].joints.into_iter().zip(set[vertex].weights));
-            *position = if self.is_skinned_by(pose) {
-                pulls.map(|(joint, weight)| pose.joint(joint).transform_point3(*position) * weight).sum()
-            } else {
-                world.transform_point3(*position)
-            };
-        }
-        positions
+        let influences =
+            self.influences().iter().flat_map(|set| set[vertex].joints.into_iter().zip(set[vertex].weights));
+        influences.map(|(joint, weight)| pose.joint(joint).transform_point3(morphed) * weight).sum()
+    }
+
+    /// One matrix that stands for the whole mesh's placement: `world` or, if the mesh is skinned, that of a joint.
+    pub(crate) fn rough_placement(&self, world: &Affine3A, pose: &Pose) -> Affine3A {
+        let joint = self.deformation.joint_bounds.first().filter(|_| self.is_skinned_by(pose));
+        *joint.map_or(world, |bounds| pose.joint(bounds.joint))
     }
 }

@@ -6,7 +6,7 @@ use engine_core::{
     scene::{Bounds, Clip, Model},
 };
 
-use crate::{cli::ShowArgs, exposure};
+use crate::cli::ShowArgs;
 
 /// The moments of a clip whose poses the camera frames.
 const FRAMED_POSES: u8 = 16;
@@ -43,7 +43,7 @@ impl Exhibit {
         };
         exhibit.change(scene, args)?;
         exhibit.seek(scene, args.time)?;
-        Ok(Self { exposure: exposure::for_own_lights(scene, exhibit.root)?, ..exhibit })
+        Ok(Self { exposure: scene.exposure_for_model_lights(), ..exhibit })
     }
 
     /// If so, its colours are meant to be shown as they are.

@@ -8,7 +8,6 @@ mod cli;
 mod commands;
 mod device_info;
 mod exhibit;
-mod exposure;
 mod files;
 mod framing;
 #[cfg(target_arch = "wasm32")]

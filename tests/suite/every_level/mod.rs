@@ -5,6 +5,7 @@ mod costs;
 mod custom_materials;
 mod daylight;
 mod decals;
+mod default_exposure;
 mod deform;
 mod detail;
 mod effects;

@@ -4,6 +4,7 @@ mod animation;
 mod budget;
 mod compression;
 mod exporters;
+mod exposure;
 mod far_characters;
 mod governor;
 mod guides;

@@ -32,7 +32,7 @@ impl Scene {
     /// Gives a node a camera, or replaces the one that it has.
     pub fn set_camera(&mut self, id: NodeId, camera: Camera) -> Result<()> {
         self.node(id).and(camera.check())?;
-        self.cameras.insert(id, camera);
+        self.cameras.insert(id, self.default_exposure.applied_to(camera));
         Ok(())
     }
 
@@ -44,6 +44,7 @@ impl Scene {
     /// Takes a node's light away.
     pub fn remove_light(&mut self, id: NodeId) -> Result<()> {
         self.node(id)?;
+        self.nodes[id].has_model_light = false;
         self.lights.remove(&id);
         Ok(())
     }

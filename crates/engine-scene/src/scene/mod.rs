@@ -6,8 +6,10 @@ mod casting;
 mod changes;
 mod children;
 mod clock;
+mod exposure;
 mod extensions;
 mod geometry;
+mod metering;
 mod moves;
 mod moving;
 mod nodes;
@@ -19,6 +21,7 @@ mod poses;
 mod skins;
 mod spawn;
 mod steering;
+mod surface_samples;
 mod sweep;
 mod table;
 mod viewers;
@@ -96,6 +99,7 @@ pub struct Scene {
     object_tree: Option<object_tree::ObjectTree>,
     lights: BTreeMap<NodeId, Light>,
     cameras: BTreeMap<NodeId, Camera>,
+    default_exposure: exposure::DefaultExposure,
     probes: BTreeMap<NodeId, (Probe, Revision)>,
     labels: SecondaryMap<NodeId, Label>,
     appearances: SecondaryMap<NodeId, Appearance>,
@@ -141,6 +145,7 @@ impl Default for Scene {
             object_tree: None,
             lights: BTreeMap::new(),
             cameras: BTreeMap::new(),
+            default_exposure: exposure::DefaultExposure::default(),
             lines: Vec::new(),
             seconds: 0.0,
             probes: BTreeMap::new(),

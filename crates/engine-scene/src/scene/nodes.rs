@@ -25,6 +25,10 @@ pub(super) struct NodeData {
     pub(super) has_pose: bool,
     pub(super) is_joint: bool,
     pub(super) is_spawned_root: bool,
+    /// Whether the node was copied from a model, as opposed to added by the game.
+    pub(super) is_from_model: bool,
+    /// Whether the node's light came with a model. The game and clips may have changed that light since.
+    pub(super) has_model_light: bool,
     pub(super) is_visible: bool,
     pub(super) is_unsettled: bool,
 }
@@ -99,7 +103,7 @@ impl Scene {
         self.transforms.resize(self.transforms.len().max(slot_of(id) + 1), Transform::IDENTITY);
         self.transforms[slot_of(id)] = transform;
         self.lights.extend(light.map(|light| (id, light)));
-        self.cameras.extend(camera.map(|camera| (id, camera)));
+        self.cameras.extend(camera.map(|camera| (id, self.default_exposure.applied_to(camera))));
         self.probes.extend(probe.map(|probe| (id, (probe, self.now))));
         self.labels.extend((label != Label::default()).then_some((id, label)));
         self.touch(id);

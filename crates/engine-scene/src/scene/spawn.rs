@@ -114,6 +114,10 @@ impl Scene {
                 probe: source.probes.get(&id).map(|own| own.0),
             })?;
             self.set_visible(copy, node.is_visible)?;
+            self.nodes[copy].is_from_model = true;
+            if source.lights.contains_key(&id) {
+                self.note_model_light(copy);
+            }
             nodes.insert(id, copy);
         }
         Ok(nodes)
