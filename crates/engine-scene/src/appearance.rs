@@ -14,7 +14,7 @@ pub struct Layers(pub u16);
 impl Layers {
     /// The layer that nodes start in.
     pub const FIRST: Self = Self(1);
-    /// What cameras start by seeing.
+    /// Every layer, which is what a camera sees by default.
     pub const ALL: Self = Self(u16::MAX);
 
     /// One layer, from 0 to 15. Any other number gives none.
@@ -22,12 +22,12 @@ impl Layers {
         Self(1_u16.unbounded_shl(layer as u32))
     }
 
-    /// These without some others.
+    /// These layers, without `others`.
     pub const fn without(self, others: Self) -> Self {
         Self(self.0 & !others.0)
     }
 
-    /// Whether the two have a layer in common.
+    /// Whether the two sets have a layer in common.
     #[inline]
     pub const fn overlaps(self, others: Self) -> bool {
         self.0 & others.0 != 0
@@ -42,24 +42,24 @@ impl BitOr for Layers {
     }
 }
 
-/// How a node is drawn, apart from its material. It holds for every descendant that has none of its own, and
-/// never splits a draw call.
+/// How a node is drawn, apart from its material. An appearance applies to every descendant that has none of its own,
+/// and never splits a draw call.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Appearance {
-    /// Which cameras see it.
+    /// The node's layers, which decide the cameras that see it.
     pub layers: Layers,
-    /// Whether it blocks light.
+    /// Whether the node casts shadows.
     pub casts_shadow: bool,
-    /// If so, no camera sees it and no ray picks it, but it still casts its shadow.
+    /// Whether the node only casts its shadow: no camera sees it, and no ray picks it.
     pub is_shadow_only: bool,
-    /// Whether shadows fall on it.
+    /// Whether the node receives shadows.
     pub receives_shadow: bool,
     /// Multiplies the base colour and the alpha.
     pub tint: Vec4,
-    /// For custom materials to read.
+    /// Four numbers for custom materials to read.
     pub values: Vec4,
-    /// Light that is added to its surfaces, and that the exposure does not change.
+    /// Light that is added to the node's surfaces, and that the exposure does not change.
     pub flash: Vec3,
 }
 

@@ -12,7 +12,7 @@ pub enum BlockFamily {
     Etc2,
 }
 
-/// A compressed texel format. Whether it is sRGB is the texture's to say.
+/// A block-compressed texel format. The texture's colour space decides whether it is sRGB.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "the formats' own names")]
 #[non_exhaustive]
@@ -32,7 +32,7 @@ pub enum BlockFormat {
 }
 
 impl BlockFormat {
-    /// What a device must have to sample it.
+    /// The family that a device must support to sample this format.
     pub fn family(self) -> BlockFamily {
         match self {
             Self::Bc1 | Self::Bc1Rgb | Self::Bc3 | Self::Bc4 | Self::Bc6h | Self::Bc7 => BlockFamily::Bc,
@@ -51,7 +51,7 @@ impl BlockFormat {
         }
     }
 
-    /// Returns the texels in the first mip.
+    /// Checks the mips' sizes, and returns the number of texels in the first mip.
     pub(crate) fn check(self, width: u32, height: u32, mips: &[Vec<u8>]) -> Result<usize> {
         let is_whole =
             !mips.is_empty() && width.is_multiple_of(self.side()) && height.is_multiple_of(self.side());

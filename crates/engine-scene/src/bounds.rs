@@ -1,6 +1,6 @@
 use glam::{Affine3A, Mat3A, Vec3};
 
-/// A box whose sides follow the axes.
+/// An axis-aligned bounding box (AABB).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bounds {
     /// The lowest corner.
@@ -10,7 +10,7 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    /// Holds nothing, and adds nothing to a union.
+    /// The empty box, which adds nothing to a union.
     pub const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
 
     /// The smallest box that holds some points.
@@ -18,31 +18,31 @@ impl Bounds {
         points.into_iter().fold(Self::EMPTY, |all, point| all.union(Self { min: point, max: point }))
     }
 
-    /// Whether it holds no point at all.
+    /// Whether the box holds no point at all.
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.min.cmpgt(self.max).any()
     }
 
-    /// The smallest box that holds both.
+    /// The smallest box that holds both boxes.
     #[inline]
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
-    /// Its middle.
+    /// The box's centre.
     #[inline]
     pub fn center(&self) -> Vec3 {
         self.min.midpoint(self.max)
     }
 
-    /// From its middle to its highest corner.
+    /// Half of the box's size: from its centre to its highest corner.
     #[inline]
     pub fn half_size(&self) -> Vec3 {
         (self.max - self.min) / 2.0
     }
 
-    /// The centre and radius of a sphere around it. An empty box, or a point, gets a radius of 1.
+    /// The centre and radius of the box's bounding sphere. An empty box, or a point, gets a radius of 1.
     pub fn sphere(&self) -> (Vec3, f32) {
         if self.is_empty() {
             return (Vec3::ZERO, 1.0);

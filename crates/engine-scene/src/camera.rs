@@ -11,28 +11,28 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Projection {
-    /// There is no far plane.
+    /// A perspective projection, with no far plane.
     Perspective {
         /// The vertical field of view, in radians.
         fov_y: f32,
-        /// The distance to the nearest thing that is drawn.
+        /// The distance to the near plane.
         near: f32,
     },
-    /// Parallel rays.
+    /// An orthographic projection, whose rays are parallel.
     Orthographic {
         /// The height of the picture, in metres.
         height: f32,
-        /// The distance to the nearest thing that is drawn.
+        /// The distance to the near plane.
         near: f32,
-        /// The distance to the farthest.
+        /// The distance to the far plane.
         far: f32,
     },
-    /// From view space to clip space, with reversed depth, whatever the picture's shape.
+    /// A matrix from view space to clip space, with reversed depth. It is used whatever the picture's aspect ratio.
     Custom(Mat4),
 }
 
 impl Projection {
-    /// From view space to clip space. Depth is reversed: 1 is near and 0 is far.
+    /// The matrix from view space to clip space. Depth is reversed: 1 is near and 0 is far.
     pub fn matrix(&self, aspect: f32) -> Mat4 {
         match *self {
             Self::Perspective { fov_y, near } => directx::perspective_infinite_reverse(fov_y, aspect, near),
@@ -44,7 +44,7 @@ impl Projection {
         }
     }
 
-    /// The distance to the nearest thing that is drawn.
+    /// The distance to the near plane.
     pub fn near(&self) -> f32 {
         match *self {
             Self::Perspective { near, .. } | Self::Orthographic { near, .. } => near,
@@ -60,16 +60,16 @@ impl Projection {
     }
 }
 
-/// A point of view. It looks along its node's -Z.
+/// A camera, which looks along its node's -Z.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Camera {
-    /// How it maps the world to its picture.
+    /// How the camera maps the world to its picture.
     pub projection: Projection,
     /// Multiplies radiance before tone mapping. Until a game sets it, a camera in a scene has the scene's
     /// [default](crate::Scene::choose_default_exposure), which is 1 unless a model's lights need less.
     pub exposure: f32,
-    /// What it sees.
+    /// The layers that the camera sees.
     pub layers: Layers,
     /// The default that `exposure` was last given, or `None` once the game has set an exposure.
     default_exposure: Option<f32>,
@@ -86,7 +86,7 @@ impl Camera {
         Self::new(Projection::Perspective { fov_y, near })
     }
 
-    /// Sets what it sees.
+    /// Sets the layers that the camera sees.
     pub fn layers(self, layers: Layers) -> Self {
         Self { layers, ..self }
     }

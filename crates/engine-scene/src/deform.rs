@@ -13,11 +13,11 @@ use crate::{Bounds, NodeId, UvSet};
 pub struct Influences {
     /// Indices into a [`Skin`]'s joints.
     pub joints: [u16; 4],
-    /// The share of each.
+    /// Each joint's weight.
     pub weights: [f32; 4],
 }
 
-/// What is added to each vertex at a weight of 1. A list that is empty adds nothing.
+/// A morph target: the deltas that are added to each vertex at a weight of 1. A list that is empty adds nothing.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[allow(missing_docs, reason = "the names say it")]
 #[non_exhaustive]
@@ -26,39 +26,39 @@ pub struct MorphTarget {
     pub normals: Vec<Vec3>,
     pub tangents: Vec<Vec3>,
     pub colors: Vec<Vec4>,
-    /// By [`UvSet`].
+    /// The deltas of the texture coordinates, indexed by [`UvSet`].
     #[doc(hidden)]
     pub uvs: [Vec<Vec2>; UvSet::ALL.len()],
 }
 
 impl MorphTarget {
-    /// One that moves positions.
+    /// A target with these position deltas.
     pub fn new(positions: Vec<Vec3>) -> Self {
         Self { positions, ..Self::default() }
     }
 
-    /// Sets what is added to normals.
+    /// Sets the normal deltas.
     pub fn normals(self, normals: Vec<Vec3>) -> Self {
         Self { normals, ..self }
     }
 
-    /// Sets what is added to tangents.
+    /// Sets the tangent deltas.
     pub fn tangents(self, tangents: Vec<Vec3>) -> Self {
         Self { tangents, ..self }
     }
 
-    /// Sets what is added to vertex colours.
+    /// Sets the vertex colour deltas.
     pub fn colors(self, colors: Vec<Vec4>) -> Self {
         Self { colors, ..self }
     }
 
-    /// Sets what is added to one set of texture coordinates.
+    /// Sets the deltas of one set of texture coordinates.
     pub fn uvs(mut self, set: UvSet, uvs: Vec<Vec2>) -> Self {
         self.uvs[set as usize] = uvs;
         self
     }
 
-    /// Each list's numbers, and how many of them a vertex has.
+    /// Each attribute's deltas as floats, and the number of floats for each vertex.
     pub(crate) fn lists(&self) -> impl Iterator<Item = (&[f32], usize)> {
         let vectors = [&self.positions, &self.normals, &self.tangents].map(|list| (cast_slice(list), 3));
         let uvs = self.uvs.iter().map(|list| (cast_slice(list), 2));
@@ -66,7 +66,7 @@ impl MorphTarget {
     }
 }
 
-/// The nodes that move a mesh. They place it in the world; its own node's transform does not.
+/// The joints that deform a mesh. They place the mesh in the world; the transform of the mesh's own node does not.
 #[derive(Clone, Debug)]
 pub struct Skin {
     pub(crate) joints: Vec<NodeId>,
@@ -74,13 +74,13 @@ pub struct Skin {
 }
 
 impl Skin {
-    /// Each joint comes with the transform from the mesh's space to its own, at rest.
+    /// A skin of joints, each with its inverse bind matrix: from the mesh's space to the joint's, at rest.
     pub fn new(joints: impl IntoIterator<Item = (NodeId, Affine3A)>) -> Self {
         let (joints, inverse_binds): (_, Vec<_>) = joints.into_iter().unzip();
         Self { joints, inverse_binds: inverse_binds.into() }
     }
 
-    /// The joints.
+    /// The skin's joints.
     pub fn joints(&self) -> &[NodeId] {
         &self.joints
     }
@@ -91,11 +91,11 @@ impl Skin {
 #[non_exhaustive]
 #[doc(hidden)]
 pub struct Pose<'s> {
-    /// Where its skin is among the scene's distinct ones.
+    /// The slot of the pose's skin among the scene's distinct skins.
     pub skin_slot: Option<usize>,
-    /// For each joint, from the mesh's space to the origin's.
+    /// Each joint's skinning matrix, from the mesh's space to that of the scene's origin.
     pub joints: &'s [Affine3A],
-    /// For each morph target.
+    /// Each morph target's weight.
     pub weights: &'s [f32],
 }
 
@@ -129,7 +129,7 @@ impl Deformation {
     }
 }
 
-/// An attribute that is absent stays so.
+/// The values at the indices `sources`. An attribute that is empty stays empty.
 pub(crate) fn gather<T: Copy>(values: &[T], sources: &[u32]) -> Vec<T> {
     sources.iter().filter_map(|&source| values.get(source as usize).copied()).collect()
 }

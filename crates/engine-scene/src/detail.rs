@@ -6,18 +6,18 @@ use crate::{
     mesh::check_indices,
 };
 
-/// A mesh with fewer triangles.
+/// A level of detail (LOD): a mesh's surface with fewer triangles.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct DetailLevel {
-    /// Three for each triangle.
+    /// Three vertex indices for each triangle.
     pub indices: Vec<u32>,
-    /// How far its surface strays from the mesh's, in the mesh's units.
+    /// The geometric error: how far the level's surface deviates from the mesh's, in the mesh's units.
     pub error: f32,
 }
 
 impl DetailLevel {
-    /// Some triangles, and how far they stray.
+    /// A level of these triangles, with this geometric error.
     pub fn new(indices: Vec<u32>, error: f32) -> Self {
         Self { indices, error }
     }
@@ -44,7 +44,7 @@ impl Mesh {
         Ok(self)
     }
 
-    /// The levels of detail that it was given.
+    /// The levels of detail that the mesh was given.
     pub fn levels(&self) -> &[DetailLevel] {
         &self.levels
     }

@@ -18,13 +18,13 @@ pub enum EnvironmentMap {
     Cube(Box<[Image; 6]>),
 }
 
-/// Lights the scene from far away, and can be its sky.
+/// Image-based lighting from far away, which can also be the scene's sky.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Environment {
     map: EnvironmentMap,
     /// Multiplies the map's radiance.
     pub intensity: f32,
-    /// Turns the map.
+    /// The map's rotation in the world.
     pub rotation: Quat,
 }
 
@@ -45,7 +45,7 @@ impl Environment {
         Ok(Self { map: EnvironmentMap::Cube(Box::new(faces)), intensity: 1.0, rotation: Quat::IDENTITY })
     }
 
-    /// Its pixels.
+    /// The environment's image or images.
     pub fn map(&self) -> &EnvironmentMap {
         &self.map
     }
@@ -60,6 +60,6 @@ pub enum Background {
     Sky,
     /// A colour that the exposure does not change. It is tone mapped.
     Color(Vec3),
-    /// An alpha of 0.
+    /// A background with an alpha of 0.
     Transparent,
 }

@@ -1,6 +1,6 @@
 use crate::HandleKind;
 
-/// Why a scene refused a change. It is left as it was.
+/// Why a scene refused a change. The scene is left as it was.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages say it")]

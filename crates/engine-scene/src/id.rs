@@ -14,7 +14,7 @@ slotmap::new_key_type! {
 macro_rules! slots {
     ($($handle:ty),*) => {$(
         impl $handle {
-            /// Its place in dense arrays.
+            /// The handle's index in dense arrays.
             #[inline]
             #[doc(hidden)]
             pub fn slot(self) -> usize {
@@ -26,7 +26,7 @@ macro_rules! slots {
 
 slots!(NodeId, MeshId, MaterialId, TextureId);
 
-/// What a handle stands for.
+/// The kind of thing that a handle refers to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the names say it")]
@@ -43,7 +43,7 @@ impl fmt::Display for HandleKind {
     }
 }
 
-/// A handle's place in dense arrays. A removed handle's place is given to a later one.
+/// A handle's slot: its index in dense arrays. A removed handle's slot is reused for a later handle.
 #[inline]
 pub(crate) fn slot_of(key: impl slotmap::Key) -> usize {
     key.data().as_ffi() as u32 as usize

@@ -15,12 +15,12 @@ pub enum Texels {
     RgbF32(Vec<[f32; 3]>),
     /// Compressed blocks, uploaded as they are. The width and height are whole blocks.
     Blocks {
-        /// The device must have been granted its family.
+        /// The blocks' format, whose family the device must have been granted.
         format: BlockFormat,
-        /// The full-size image, and any smaller ones. No more are made.
+        /// The mip levels, from the full-size image down. No more are generated.
         mips: Vec<Vec<u8>>,
     },
-    /// None: a view or a pass draws its radiance. It starts black.
+    /// No texels in memory: the image is a render target, whose radiance a view or a pass draws. It starts black.
     Drawn,
 }
 
@@ -55,12 +55,12 @@ impl Image {
         Self::new(width, height, Texels::RgbF32(tabulate(width, height, texel)))
     }
 
-    /// The width and the height.
+    /// The image's width and height, in texels.
     pub fn size(&self) -> [u32; 2] {
         self.size
     }
 
-    /// The texels.
+    /// The image's texels.
     pub fn texels(&self) -> &Texels {
         &self.texels
     }
@@ -86,13 +86,13 @@ pub enum ColorSpace {
     Linear,
 }
 
-/// An image that materials can use. It is given mips.
+/// An image that materials can use. Its mipmaps are generated.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Texture {
-    /// Its pixels.
+    /// The texture's image.
     pub image: Image,
-    /// What they mean.
+    /// The colour space of the image's texels.
     pub color_space: ColorSpace,
 }
 
@@ -102,7 +102,7 @@ impl Texture {
         Self { image, color_space }
     }
 
-    /// A texture for a view or a pass to draw into.
+    /// A render target: a texture for a view or a pass to draw into.
     pub fn target(width: u32, height: u32) -> Result<Self> {
         Ok(Self::new(Image::new(width, height, Texels::Drawn)?, ColorSpace::Linear))
     }

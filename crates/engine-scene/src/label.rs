@@ -1,9 +1,9 @@
 use std::sync::Arc;
 
-/// What a file says about one of its parts. The engine does nothing with it.
+/// The name and extras that a file gives one of its parts. The engine does nothing with them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Label {
-    /// Its name.
+    /// The part's name.
     pub name: Option<Arc<str>>,
     /// glTF's `extras`, as JSON text.
     pub extras: Option<Arc<str>>,

@@ -1,7 +1,7 @@
 //! What is drawn, as plain data. Nothing here needs a GPU.
 //!
 //! The world is right-handed, with +Y up, in metres and radians. Cameras and lights point along their node's -Z.
-//! Colours are linear RGB. The [`Scene`] is the truth, and a renderer's GPU objects are a cache of it.
+//! Colours are linear RGB. The [`Scene`] is the source of truth, and a renderer's GPU objects are a cache of it.
 
 mod animation;
 mod appearance;

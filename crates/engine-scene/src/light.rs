@@ -17,9 +17,9 @@ pub enum LightKind {
     Point,
     /// A cone around the node's -Z. Angles are in radians from its axis.
     Spot {
-        /// Where the light starts to fade.
+        /// The angle at which the light starts to fade.
         inner_angle: f32,
-        /// Where it ends.
+        /// The angle at which the light has faded to nothing.
         outer_angle: f32,
     },
 }
@@ -28,18 +28,19 @@ pub enum LightKind {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Light {
-    /// The shape of its rays.
+    /// The shape of the light's rays.
     pub kind: LightKind,
-    /// Multiplies the intensity.
+    /// The light's colour, which multiplies the intensity.
     pub color: Vec3,
     /// Lux for a directional light, and candela for the others.
     pub intensity: f32,
-    /// Where a point or spot light has faded to nothing. With none, it reaches as far as it can be seen.
+    /// The distance at which a point or spot light has faded to nothing. With none, it reaches as far as it can be
+    /// seen.
     pub range: Option<f32>,
-    /// Whether things block it. By default, only a directional light has shadows.
+    /// Whether the light casts shadows. By default, only a directional light has shadows.
     pub casts_shadow: bool,
-    /// How wide it is, so that its shadows soften with distance: in radians for a directional light, and in metres for the
-    /// others. The sun's is 0.009.
+    /// The light's width, which softens its shadows with distance: in radians for a directional light, and in metres
+    /// for the others. The sun's is 0.009.
     pub size: f32,
 }
 
@@ -56,17 +57,17 @@ impl Light {
         }
     }
 
-    /// A sun.
+    /// A directional light, such as the sun.
     pub fn directional(lux: f32) -> Self {
         Self::new(LightKind::Directional, lux)
     }
 
-    /// A bulb.
+    /// A point light, such as a bulb.
     pub fn point(candela: f32) -> Self {
         Self::new(LightKind::Point, candela)
     }
 
-    /// A cone.
+    /// A spot light. The angles are in radians from its axis.
     pub fn spot(candela: f32, inner_angle: f32, outer_angle: f32) -> Self {
         Self::new(LightKind::Spot { inner_angle, outer_angle }, candela)
     }
@@ -81,12 +82,12 @@ impl Light {
         Self { range: Some(range), ..self }
     }
 
-    /// Sets whether things block it.
+    /// Sets whether the light casts shadows.
     pub fn casts_shadow(self, casts_shadow: bool) -> Self {
         Self { casts_shadow, ..self }
     }
 
-    /// Sets how wide it is.
+    /// Sets the light's width, for soft shadows.
     pub fn size(self, size: f32) -> Self {
         Self { size, ..self }
     }

@@ -2,18 +2,18 @@ use std::sync::Arc;
 
 use crate::{Bounds, Clip, Label, NodeId, Scene, SceneError, Variant, error::Result};
 
-/// One of the arrangements that a file offers: a glTF scene.
+/// One of a file's glTF scenes: a choice of root nodes to show.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Arrangement {
-    /// What the root of a spawned copy is given.
+    /// The name and extras that the root of a spawned copy is given.
     pub label: Label,
-    /// The nodes that it shows, with their descendants.
+    /// The nodes that the arrangement shows, with their descendants.
     pub roots: Vec<NodeId>,
 }
 
 impl Arrangement {
-    /// One that shows some nodes.
+    /// An arrangement of these root nodes.
     pub fn new(label: Label, roots: Vec<NodeId>) -> Self {
         Self { label, roots }
     }
@@ -25,24 +25,25 @@ impl Arrangement {
 pub struct ModelParts {
     /// The nodes, meshes, materials and textures.
     pub scene: Scene,
-    /// With none, the model shows every node.
+    /// The file's glTF scenes. With none, the model shows every node.
     pub arrangements: Vec<Arrangement>,
     /// The index of the arrangement that the model shows.
     pub shown: usize,
-    /// The animations.
+    /// The animation clips.
     pub clips: Vec<Clip>,
     /// The material variants.
     pub variants: Vec<Variant>,
-    /// What the file held that is not shown as written.
+    /// Warnings about what the file held that is not shown as written.
     pub warnings: Vec<String>,
 }
 
-/// What a scene can [`spawn`](Scene::spawn) any number of times. It never changes, and clones share it.
+/// Nodes, assets and clips that a scene can [`spawn`](Scene::spawn) any number of times. A model never changes, and its
+/// clones share its data.
 #[derive(Clone, Debug)]
 pub struct Model {
     parts: Arc<ModelParts>,
     shown: usize,
-    /// In place of those of `parts`, once it has taken some from another model.
+    /// Replaces the clips of `parts`, once the model has taken clips from another.
     clips: Option<Arc<[Clip]>>,
 }
 
@@ -65,7 +66,7 @@ impl From<Scene> for Model {
 }
 
 impl Model {
-    /// The nodes, meshes, materials and textures of all of its arrangements.
+    /// The nodes, meshes, materials and textures of all of the model's arrangements.
     pub fn scene(&self) -> &Scene {
         &self.parts.scene
     }
@@ -75,7 +76,7 @@ impl Model {
         &self.parts.arrangements[self.shown]
     }
 
-    /// Every arrangement.
+    /// Every arrangement of the model: its file's glTF scenes.
     pub fn arrangements(&self) -> &[Arrangement] {
         &self.parts.arrangements
     }
@@ -86,14 +87,14 @@ impl Model {
         self.arrangements().get(index).map(|_| Self { shown: index, ..self.clone() }).ok_or(beyond)
     }
 
-    /// The box around its meshes, at rest.
+    /// The box around the model's meshes, at rest.
     pub fn bounds(&self) -> Bounds {
         let scene = self.scene();
         let nodes = self.arrangement().roots.iter().flat_map(|&root| scene.descendants(root));
         nodes.filter_map(|node| scene.bounds_of(scene.object(node)?)).fold(Bounds::EMPTY, Bounds::union)
     }
 
-    /// Its animations.
+    /// The model's animation clips.
     pub fn clips(&self) -> &[Clip] {
         self.clips.as_deref().unwrap_or(&self.parts.clips)
     }
@@ -102,12 +103,12 @@ impl Model {
         Ok(Self { clips: Some(Clip::joined(self.clips(), more)?.into()), ..self.clone() })
     }
 
-    /// Its material variants.
+    /// The model's material variants.
     pub fn variants(&self) -> &[Variant] {
         &self.parts.variants
     }
 
-    /// What its file held that is not shown as written.
+    /// Warnings about what the model's file held that is not shown as written.
     pub fn warnings(&self) -> &[String] {
         &self.parts.warnings
     }

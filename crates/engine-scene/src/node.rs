@@ -29,7 +29,7 @@ impl Node {
         Self { renderable: Some(Renderable { mesh, material }), ..Self::default() }
     }
 
-    /// A node that gives light.
+    /// A node with a light.
     pub fn light(light: Light) -> Self {
         Self { light: Some(light), ..Self::default() }
     }
@@ -39,12 +39,12 @@ impl Node {
         Self::light(Light::directional(lux)).at(Transform::IDENTITY.looking_along(direction))
     }
 
-    /// A node that captures reflections.
+    /// A node with a reflection probe.
     pub fn probe(probe: Probe) -> Self {
         Self { probe: Some(probe), ..Self::default() }
     }
 
-    /// A node to look from.
+    /// A node with a camera.
     pub fn camera(camera: Camera) -> Self {
         Self { camera: Some(camera), ..Self::default() }
     }
@@ -58,28 +58,28 @@ impl Node {
         Self::camera(Camera::perspective(fov_y, radius / 100.0)).at(Transform::at(eye).looking_at(center))
     }
 
-    /// Places it, relative to its parent.
+    /// Sets the node's transform, relative to its parent.
     pub fn at(self, transform: impl Into<Transform>) -> Self {
         Self { transform: transform.into(), ..self }
     }
 
-    /// Makes it follow another node.
+    /// Sets the node's parent.
     pub fn child_of(self, parent: NodeId) -> Self {
         Self { parent: Some(parent), ..self }
     }
 
-    /// Names it.
+    /// Sets the node's name.
     pub fn named(mut self, name: impl AsRef<str>) -> Self {
         self.label.name = Some(name.as_ref().into());
         self
     }
 
-    /// Gives it a name and extras.
+    /// Sets the node's name and extras.
     pub fn labelled(self, label: Label) -> Self {
         Self { label, ..self }
     }
 
-    /// Says how it and its descendants are drawn.
+    /// Sets how the node and its descendants are drawn.
     pub fn appearance(self, appearance: Appearance) -> Self {
         Self { appearance: Some(appearance), ..self }
     }

@@ -1,4 +1,4 @@
-//! How a mesh takes influences and morph targets, and what a pose does to it.
+//! A mesh's joint influences and morph targets, and skinning and morphing on the CPU.
 
 use glam::{Affine3A, Vec2, Vec3, Vec3A};
 
@@ -9,7 +9,7 @@ use crate::{
 };
 
 impl Pose<'_> {
-    /// An index past the end means the last joint, here and in the shader.
+    /// A joint's skinning matrix. An index past the end means the last joint, here and in the shader.
     fn joint(&self, index: u16) -> &Affine3A {
         &self.joints[usize::from(index).min(self.joints.len() - 1)]
     }
@@ -78,18 +78,18 @@ impl Mesh {
         is_used
     }
 
-    /// No sets of influences, one or two.
+    /// The mesh's sets of joint influences: none, one or two.
     pub fn influences(&self) -> &[Vec<Influences>] {
         &self.deformation.influences
     }
 
-    /// Whether no pose can change it.
+    /// Whether no pose can deform the mesh.
     #[doc(hidden)]
     pub fn is_rigid(&self) -> bool {
         self.influences().is_empty() && self.morph_targets().is_empty()
     }
 
-    /// The morph targets.
+    /// The mesh's morph targets.
     pub fn morph_targets(&self) -> &[MorphTarget] {
         &self.deformation.targets
     }
@@ -103,7 +103,7 @@ impl Mesh {
         self.is_skinned_by(pose) || weights.any(|&weight| weight != 0.0)
     }
 
-    /// Of the first set.
+    /// A vertex's first set of texture coordinates, after morphing.
     pub(crate) fn posed_uv(&self, vertex: usize, pose: &Pose) -> Option<Vec2> {
         let targets = self.deformation.targets.iter().zip(pose.weights);
         let deltas = targets
@@ -111,7 +111,8 @@ impl Mesh {
         Some(self.uvs(UvSet::First)?[vertex] + deltas.sum::<Vec2>())
     }
 
-    /// A skinned vertex is a mean of what its joints make of it, so it lies within their boxes.
+    /// The box around the posed mesh. A skinned vertex is a weighted mean of its joints' results, so it lies within the
+    /// box around theirs.
     pub(crate) fn posed_bounds(&self, world: &Affine3A, pose: &Pose) -> Bounds {
         let (mut low, mut high) = (Vec3::ZERO, Vec3::ZERO);
         for (reach, &weight) in self.deformation.target_bounds.iter().zip(pose.weights) {

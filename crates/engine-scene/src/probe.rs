@@ -5,14 +5,14 @@ use crate::{
     error::{Result, ensure},
 };
 
-/// Captures the scene from its node. Within its box, that replaces the environment's light, and reflections are
-/// projected onto the box's walls. The smaller of two overlapping boxes comes first.
+/// A reflection probe, which captures the scene from its node. Within the probe's box, the capture replaces the
+/// environment's light, and reflections are box-projected. The smaller of two overlapping boxes takes priority.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Probe {
-    /// The box, centred on the node, in the node's space.
+    /// The size of the probe's box, centred on the node, in the node's space.
     pub size: Vec3,
-    /// How far outside the box it fades away, in the node's space.
+    /// How far outside the box the probe fades away, in the node's space.
     pub fade: f32,
 }
 
@@ -22,7 +22,7 @@ impl Probe {
         Self { size, fade: size.min_element() / 10.0 }
     }
 
-    /// Sets how far it fades.
+    /// Sets how far outside its box the probe fades away.
     pub fn fade(self, fade: f32) -> Self {
         Self { fade, ..self }
     }

@@ -7,14 +7,14 @@ use glam::{Vec2, Vec3};
 use crate::Mesh;
 
 #[derive(Default)]
-struct Patches {
+struct ShapeBuilder {
     positions: Vec<Vec3>,
     normals: Vec<Vec3>,
     uvs: Vec<Vec2>,
     indices: Vec<u32>,
 }
 
-impl Patches {
+impl ShapeBuilder {
     /// Adds a grid. Seen from the front, u runs right and v runs down. Triangles with no area are left out.
     fn grid(mut self, columns: u32, rows: u32, point_and_normal: impl Fn(Vec2) -> (Vec3, Vec3)) -> Self {
         let first = self.positions.len() as u32;
@@ -59,39 +59,39 @@ impl Mesh {
     /// A box of 24 vertices and 12 triangles.
     pub fn cuboid(size: Vec3) -> Self {
         let sides = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z];
-        let add_side = |patches: Patches, normal: Vec3| {
+        let add_side = |builder: ShapeBuilder, normal: Vec3| {
             let down = if normal.y == 0.0 { Vec3::NEG_Y } else { Vec3::Z * normal.y };
-            patches.square(normal * size / 2.0, normal.cross(down) * size, down * size, normal)
+            builder.square(normal * size / 2.0, normal.cross(down) * size, down * size, normal)
         };
-        sides.into_iter().fold(Patches::default(), add_side).mesh()
+        sides.into_iter().fold(ShapeBuilder::default(), add_side).mesh()
     }
 
     /// A square of two triangles that faces +Y.
     pub fn plane(side: f32) -> Self {
-        Patches::default().square(Vec3::ZERO, Vec3::X * side, Vec3::Z * side, Vec3::Y).mesh()
+        ShapeBuilder::default().square(Vec3::ZERO, Vec3::X * side, Vec3::Z * side, Vec3::Y).mesh()
     }
 
     /// A sphere with its poles on Y, cut into `sectors` around them and `stacks` between them.
     pub fn sphere(radius: f32, sectors: u16, stacks: u16) -> Self {
         let surface = |uv: Vec2| {
-            // Exact poles, so that the triangles that collapse there are seen to.
+            // The poles are exact, so that `grid` recognises the degenerate triangles there.
             let ring = if uv.y == 1.0 { 0.0 } else { (uv.y * PI).sin() };
             let (sin, cos) = (uv.x * TAU).sin_cos();
             let normal = Vec3::new(ring * sin, (uv.y * PI).cos(), ring * cos);
             (normal * radius, normal)
         };
-        Patches::default().grid(sectors.max(3).into(), stacks.max(2).into(), surface).mesh()
+        ShapeBuilder::default().grid(sectors.max(3).into(), stacks.max(2).into(), surface).mesh()
     }
 
     /// A square of two triangles that faces +Z.
     pub fn quad(side: f32) -> Self {
-        Patches::default().square(Vec3::ZERO, Vec3::X * side, Vec3::NEG_Y * side, Vec3::Z).mesh()
+        ShapeBuilder::default().square(Vec3::ZERO, Vec3::X * side, Vec3::NEG_Y * side, Vec3::Z).mesh()
     }
 
     /// A square that faces +Y, cut into `cells` along each side.
     pub fn grid(side: f32, cells: u16) -> Self {
         let surface = |uv: Vec2| (Vec3::new(uv.x - 0.5, 0.0, uv.y - 0.5) * side, Vec3::Y);
-        Patches::default().grid(cells.max(1).into(), cells.max(1).into(), surface).mesh()
+        ShapeBuilder::default().grid(cells.max(1).into(), cells.max(1).into(), surface).mesh()
     }
 
     /// A closed cylinder along Y, cut into `sectors` around it and `stacks` along it. A top radius of 0 makes a cone.
@@ -103,7 +103,7 @@ impl Mesh {
                 (outward(uv) * height + Vec3::Y * (bottom_radius - top_radius)).normalize_or(Vec3::Y);
             ((top + outward(uv) * top_radius).lerp(outward(uv) * bottom_radius - top, uv.y), normal)
         };
-        Patches::default()
+        ShapeBuilder::default()
             .grid(sectors, stacks.max(1).into(), wall)
             .grid(sectors, 1, |uv| (top + outward(uv) * top_radius * uv.y, Vec3::Y))
             .grid(sectors, 1, |uv| (outward(uv) * bottom_radius * (1.0 - uv.y) - top, Vec3::NEG_Y))
@@ -117,6 +117,6 @@ impl Mesh {
             let normal = outward * (uv.y * TAU).sin() + Vec3::Y * (uv.y * TAU).cos();
             (outward * radius + normal * tube_radius, normal)
         };
-        Patches::default().grid(sectors.max(3).into(), sides.max(3).into(), surface).mesh()
+        ShapeBuilder::default().grid(sectors.max(3).into(), sides.max(3).into(), surface).mesh()
     }
 }

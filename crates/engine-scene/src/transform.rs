@@ -16,10 +16,10 @@ impl Default for Transform {
 }
 
 impl Transform {
-    /// Changes nothing.
+    /// The transform that changes nothing.
     pub const IDENTITY: Self = Self { translation: Vec3::ZERO, rotation: Quat::IDENTITY, scale: Vec3::ONE };
 
-    /// Only a translation.
+    /// A transform that only translates.
     pub fn at(translation: Vec3) -> Self {
         Self { translation, ..Self::IDENTITY }
     }
@@ -46,7 +46,7 @@ impl Transform {
         self.rotated(Quat::from_rotation_axes(right, back.cross(right), back))
     }
 
-    /// As a matrix.
+    /// The transform as a matrix.
     #[inline]
     pub fn to_affine(&self) -> Affine3A {
         // The values of glam's `from_scale_rotation_translation`, a column at a time in place of a number at a time.
@@ -81,7 +81,8 @@ impl From<Vec3> for Transform {
 }
 
 impl From<Affine3A> for Transform {
-    /// Shear is lost. Unlike glam's decomposition, this allows a scale of zero, which hides or flattens a node.
+    /// Decomposes a matrix, and loses any shear. Unlike glam's decomposition, this allows a scale of zero, which hides
+    /// or flattens a node.
     fn from(matrix: Affine3A) -> Self {
         let columns = [matrix.x_axis, matrix.y_axis, matrix.z_axis].map(Vec3::from);
         let mut scale = Vec3::from(columns.map(Vec3::length));

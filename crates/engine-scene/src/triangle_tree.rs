@@ -9,13 +9,14 @@ use crate::{
     bvh::{BoxSweep, Bvh},
 };
 
-/// What rounding may move a corner or a ray by, as a share of the largest coordinate.
+/// How far rounding may move a corner or a ray, as a share of the largest coordinate.
 const ROUNDING: f32 = 16.0 * f32::EPSILON;
 
-/// A transform counts as having no inverse if it and its inverse are so far from cancelling.
-const WORST_RESIDUAL: f32 = 0.01;
+/// A transform counts as singular if its product with its inverse is this far from the identity.
+const MAX_RESIDUAL: f32 = 0.01;
 
-/// Built by the first cast that reaches the mesh. It is no part of the mesh's value.
+/// A BVH over a mesh's triangles, built by the first cast that reaches the mesh. Cloning and comparing a mesh ignore
+/// it.
 #[derive(Default)]
 pub(crate) struct TriangleTree(OnceLock<Bvh>);
 
@@ -46,7 +47,7 @@ impl Mesh {
         (self.indices.len() / 3) as u32
     }
 
-    /// As [`Bvh::search`], for the mesh at rest in a place.
+    /// As [`Bvh::search`], for the mesh at rest under the matrix `world`.
     pub(crate) fn search(&self, world: &Affine3A, cast: &Cast, visit: &mut dyn FnMut(u32) -> f32) {
         let Some(sweep) = self.sweep_in_own_space(world, cast) else {
             return (0..self.triangle_count()).for_each(|triangle| _ = visit(triangle));
@@ -54,14 +55,15 @@ impl Mesh {
         let bounds_of = |triangle| Bounds::around(self.corners(triangle).map(|index| self.positions[index]));
         let build = || Bvh::for_casts(&Vec::from_iter((0..self.triangle_count()).map(bounds_of)));
         let tree = self.triangle_tree.0.get_or_init(build);
-        tree.search(&sweep, cast.reach, visit);
+        tree.search(&sweep, cast.max_distance, visit);
     }
 
-    /// The direction is not normalised, so distances stay the same. The sphere becomes an ellipsoid, which the box holds.
+    /// The cast in the mesh's space. Its direction is not normalised, so distances stay the same. The sphere becomes an
+    /// ellipsoid, which the box holds.
     fn sweep_in_own_space(&self, world: &Affine3A, cast: &Cast) -> Option<BoxSweep> {
         let inverse = world.matrix3.try_inverse()?;
         let residual = (world.matrix3 * inverse - Mat3A::IDENTITY).abs() * Vec3A::ONE;
-        if !residual.cmplt(Vec3A::splat(WORST_RESIDUAL)).all() {
+        if !residual.cmplt(Vec3A::splat(MAX_RESIDUAL)).all() {
             return None;
         }
         let (origin, Bounds { min, max }) = (Vec3A::from(cast.ray.origin), self.bounds());

@@ -1,17 +1,17 @@
 use crate::{MaterialId, NodeId};
 
-/// A named choice of materials.
+/// A material variant: a named choice of materials for a model's nodes.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Variant {
-    /// Its name.
+    /// The variant's name.
     pub name: String,
-    /// The nodes that it changes.
+    /// The nodes that the variant changes, each with its material.
     pub materials: Vec<(NodeId, MaterialId)>,
 }
 
 impl Variant {
-    /// One that changes nothing yet.
+    /// A variant that changes no node yet.
     pub fn new(name: impl Into<String>) -> Self {
         Self { name: name.into(), materials: Vec::new() }
     }

@@ -5,7 +5,7 @@ use crate::{
     error::{Result, ensure},
 };
 
-/// A camera at a place, for a picture of a size.
+/// A camera with its matrices, for one placement and one size of picture.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the names say it")]
@@ -16,12 +16,12 @@ pub struct ViewCamera {
     pub view_to_clip: Mat4,
     /// The picture's width and height in pixels.
     pub size: [u32; 2],
-    /// What rounding has taken from its position.
+    /// The rounding error of the position in `view_to_world`.
     residual: Vec3,
 }
 
 impl ViewCamera {
-    /// The placement's scale does not stretch the picture.
+    /// Works out a camera's matrices. The placement's scale does not stretch the picture.
     pub fn new(camera: Camera, placement: &Affine3A, size: [u32; 2]) -> Result<Self> {
         ensure(placement.translation.is_finite(), SceneError::NotFinite("a camera's place"))?;
         let back = Vec3::from(placement.z_axis).try_normalize().ok_or(SceneError::DegenerateCamera)?;
@@ -45,17 +45,17 @@ impl ViewCamera {
         })
     }
 
-    /// From the world to clip space.
+    /// The view-projection matrix, from world space to clip space.
     pub fn world_to_clip(&self) -> Mat4 {
         self.view_to_clip * self.world_to_view
     }
 
-    /// Where it is.
+    /// The camera's position in the world.
     pub fn position(&self) -> Vec3 {
         self.view_to_world.w_axis.truncate()
     }
 
-    /// Where it is, as precise far from the world's centre as near it.
+    /// The camera's position in double precision, which is as precise far from the world's centre as near it.
     pub fn exact_position(&self) -> DVec3 {
         self.position().as_dvec3() + self.residual.as_dvec3()
     }
@@ -72,7 +72,7 @@ impl ViewCamera {
         moved
     }
 
-    /// Whether its rays are parallel.
+    /// Whether the projection is orthographic.
     pub fn is_orthographic(&self) -> bool {
         self.view_to_clip.z_axis.w == 0.0
     }
@@ -84,7 +84,8 @@ impl ViewCamera {
             .then(|| (Vec2::new(clip.x, -clip.y) / clip.w + 1.0) / 2.0 * UVec2::from(self.size).as_vec2())
     }
 
-    /// What a place in the picture looks along, from the near plane. Distances on it are in metres.
+    /// The ray through a point of the picture, given in pixels. It starts on the near plane, and its distances are in
+    /// metres.
     pub fn ray(&self, pixel: Vec2) -> Ray {
         let place = (pixel / UVec2::from(self.size).as_vec2() * 2.0 - 1.0) * Vec2::new(1.0, -1.0);
         let clip_to_view = self.view_to_clip.inverse();

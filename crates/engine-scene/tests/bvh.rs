@@ -8,7 +8,7 @@ struct Leaf {
     items: Vec<u32>,
 }
 
-/// It also checks that each node's box is the smallest around its items.
+/// The leaves at or below a node. This also checks that each node's box is the smallest around its items.
 fn leaves_below(node: BvhNode, depth: u32, boxes: &[Bounds]) -> Vec<Leaf> {
     let leaves = match node.content() {
         BvhContent::Items(items) => vec![Leaf { depth, items: items.to_vec() }],

@@ -29,7 +29,7 @@ fn model_of(mesh: Option<Mesh>, nodes: impl IntoIterator<Item = Node>) -> Result
     Ok(scene.into())
 }
 
-/// It needs an exposure of 1.2 / 120 = 0.01.
+/// A model that needs an exposure of 1.2 / 120 = 0.01.
 fn sunlit_floor() -> Result<Model> {
     model_of(Some(Mesh::plane(2.0)), [sun(120.0)])
 }
@@ -186,7 +186,7 @@ fn a_stretched_or_skinned_mesh_counts_by_its_area_in_the_world() -> Result {
     Ok(())
 }
 
-/// They have 2 billion triangles together, and a count that divides the number of samples.
+/// The copies have 2 billion triangles together, and their count divides the number of samples.
 #[test]
 fn many_copies_of_a_large_model_are_metered_as_one_is() -> Result {
     let lamp = Node::light(Light::point(1e4).range(6.0)).at(Vec3::Y * 2.0);

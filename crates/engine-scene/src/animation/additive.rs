@@ -1,4 +1,4 @@
-//! Layers that add a clip's difference from some pose to what the other clips give.
+//! Additive layers, which add a clip's difference from some pose to what the other clips give.
 
 use glam::Quat;
 
@@ -16,8 +16,8 @@ pub enum AdditiveBase {
 }
 
 impl Animator {
-    /// As [`play`](Self::play), but adds the clip's difference from a pose to what the other clips give. Its weight
-    /// scales the difference, and may exceed 1. Cross-fades leave it alone.
+    /// As [`play`](Self::play), but adds the clip's difference from a pose to what the other clips give. The playback's
+    /// weight scales the difference, and may exceed 1. Cross-fades leave the playback alone.
     pub fn play_additive(&mut self, name: &str, base: AdditiveBase) -> Result<&mut Playback> {
         let clip = self.find(name)?;
         self.add_layers = Some(Self::add_layers);
@@ -52,7 +52,8 @@ impl Animator {
     }
 }
 
-/// Rotations are composed in the joint's own space, and scales are multiplied.
+/// Adds the weighted difference from `base` to `value` to a pose. Rotations are composed in the joint's own space, and
+/// scales are multiplied.
 fn add(subject: Subject, pose: &mut [f32], base: &[f32], value: &[f32], weight: f32) {
     if subject.is_rotation() {
         let difference = unit(base).inverse() * unit(value);

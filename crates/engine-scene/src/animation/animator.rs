@@ -6,8 +6,8 @@ use glam::Vec3;
 
 use super::{
     Clip, Playback, Property, Subject, Track,
-    pace::{Pace, Step},
-    track::{Between, slerp, unit},
+    throttle::{Step, Throttle},
+    track::{KeyInterval, slerp, unit},
 };
 use crate::{
     MaterialId, NodeId, Scene, SceneError,
@@ -18,30 +18,30 @@ use crate::{
 #[derive(Clone, Debug)]
 pub(super) struct Target {
     pub(super) subject: Subject,
-    /// Its place in `rest` and `blended`.
+    /// The property's range in `rest` and `blended`.
     pub(super) numbers: Range<usize>,
-    /// The weight that is blended so far, if any clip changes it in this step.
+    /// The weight that is blended so far, if any clip changes the property in this step.
     pub(super) weight: Option<f32>,
 }
 
-/// Plays clips on one spawned model. [`Scene::advance`] moves it on, and writes only the properties that a playing
-/// clip has; whatever a game sets after that is what is drawn.
+/// Plays clips on one spawned model. [`Scene::advance`] advances the clips, and writes only the properties that a
+/// playing clip has; whatever a game sets after that is what is drawn.
 #[derive(Clone, Debug)]
 pub struct Animator {
     pub(super) clips: Vec<Clip>,
-    /// For each track of each clip, its target.
+    /// For each track of each clip, the index of the track's target.
     pub(super) bindings: Vec<Vec<usize>>,
     pub(super) targets: Vec<Target>,
     pub(super) rest: Vec<f32>,
     pub(super) blended: Vec<f32>,
     /// Whether `blended` is still to be written.
     has_pose: bool,
-    /// As long as the widest target.
+    /// Scratch space for one sampled value, as long as the widest target.
     pub(super) sample: Vec<f32>,
     pub(super) playing: Vec<Playback>,
-    pace: Pace,
+    throttle: Throttle,
     time_scale: f32,
-    /// Set by the first additive layer, so that a game with none does not link their code.
+    /// Set by the first additive layer, so that a game with none does not link the code for layers.
     pub(super) add_layers: Option<fn(&mut Self, &Scene)>,
 }
 
@@ -56,7 +56,7 @@ impl Default for Animator {
             has_pose: false,
             sample: Vec::new(),
             playing: Vec::new(),
-            pace: Pace::default(),
+            throttle: Throttle::default(),
             time_scale: 1.0,
             add_layers: None,
         }
@@ -87,7 +87,7 @@ impl Animator {
         Ok(Self { clips, bindings, targets, blended: rest.clone(), sample, rest, ..Self::default() })
     }
 
-    /// The same with more clips. What plays goes on, and the rest pose that it knows stays.
+    /// A copy of the animator with more clips. Playing clips go on, and the known rest pose stays.
     pub(crate) fn with_clips(
         &self,
         more: Vec<Clip>,
@@ -105,22 +105,22 @@ impl Animator {
         (target.subject == subject).then(|| &self.rest[target.numbers.clone()])
     }
 
-    /// What it can play.
+    /// The clips that the animator can play.
     pub fn clips(&self) -> &[Clip] {
         &self.clips
     }
 
-    /// How fast its clips and fades run, on top of the scene's [time scale](Scene::time_scale).
+    /// How fast the animator's clips and fades run, on top of the scene's [time scale](Scene::time_scale).
     pub fn time_scale(&self) -> f32 {
         self.time_scale
     }
 
-    /// Slows, hurries or, at 0, freezes this model alone.
+    /// Slows down, speeds up or, at 0, freezes this model alone.
     pub fn set_time_scale(&mut self, scale: f32) -> Result<()> {
         check_time_scale(scale).map(|()| self.time_scale = scale)
     }
 
-    /// Whether every clip that is averaged has a speed of 0.
+    /// Whether every base playback, which is neither masked nor additive, has a speed of 0.
     fn is_base_still(&self) -> bool {
         self.playing.iter().all(|playback| playback.speed == 0.0 || !playback.is_base())
     }
@@ -130,17 +130,17 @@ impl Animator {
         let (does_time_pass, is_base_still) = (does_time_pass && self.time_scale > 0.0, self.is_base_still());
         self.playing.iter().any(|playback| {
             let is_behind =
-                self.pace.has_skipped() && playback.posed.is_some_and(|(time, _)| time != playback.time);
+                self.throttle.has_skipped() && playback.posed.is_some_and(|(time, _)| time != playback.time);
             is_behind || playback.is_over() || (does_time_pass && playback.is_moving(is_base_still))
         })
     }
 
-    /// The properties that its next step may change.
+    /// The number of properties that the next step may sample.
     pub(crate) fn workload(&self) -> usize {
         self.playing.len() * self.targets.len()
     }
 
-    /// Moves time on and, if one is due, works out the next pose, which [`write`](Self::write) then gives to the nodes.
+    /// Advances time and, if a pose is due, works out that pose, which [`write`](Self::write) then gives to the nodes.
     pub(crate) fn advance(&mut self, scene: &Scene, step: Step) {
         if self.playing.is_empty() {
             return;
@@ -154,7 +154,7 @@ impl Animator {
         let moves_joints = || {
             self.targets.iter().filter_map(|target| target.subject.node()).any(|node| scene.is_joint(node))
         };
-        if !self.pace.take(scene, step, is_urgent, moves_joints) {
+        if !self.throttle.is_pose_due(scene, step, is_urgent, moves_joints) {
             return;
         }
         self.playing
@@ -180,7 +180,7 @@ impl Animator {
         let is_due = |playback: &&Playback| playback.mask.is_empty() != masked && !playback.is_additive();
         for playback in self.playing.iter().filter(is_due) {
             let weight = playback.faded_weight();
-            let (mut located, mut between) = (None::<&Track>, Between::default());
+            let (mut located, mut interval) = (None::<&Track>, KeyInterval::default());
             for (track, &target) in self.clips[playback.clip].tracks.iter().zip(&self.bindings[playback.clip])
             {
                 let target = &mut self.targets[target];
@@ -195,9 +195,9 @@ impl Animator {
                 let whole = if masked { weight.max(1.0) } else { total };
                 let replaces = weight == whole;
                 if !located.is_some_and(|other| track.shares_times_with(other)) {
-                    (located, between) = (Some(track), track.locate(playback.time));
+                    (located, interval) = (Some(track), track.locate(playback.time));
                 }
-                track.sample(between, if replaces { blended } else { &mut self.sample });
+                track.sample(interval, if replaces { blended } else { &mut self.sample });
                 if !replaces {
                     mix(target.subject, blended, &self.sample[..track.width], weight / whole);
                 }
@@ -205,7 +205,7 @@ impl Animator {
         }
     }
 
-    /// What was removed, or a curve that overflows, is passed over.
+    /// Writes the blended pose to the scene. Removed nodes and materials, and values that are not finite, are skipped.
     pub(crate) fn write(&mut self, scene: &mut Scene) {
         if !std::mem::take(&mut self.has_pose) {
             return;
@@ -244,12 +244,14 @@ fn write_node(scene: &mut Scene, subject: Subject, numbers: &[f32]) {
     let vector = || Some(Vec3::from_slice(numbers)).filter(|vector| vector.is_finite());
     match subject {
         Subject::Node(node, Property::Translation) => {
-            scene.set_part(node, |own| &mut own.translation, vector())
+            scene.set_transform_part(node, |own| &mut own.translation, vector())
         }
         Subject::Node(node, Property::Rotation) => {
-            scene.set_part(node, |own| &mut own.rotation, Some(unit(numbers)))
+            scene.set_transform_part(node, |own| &mut own.rotation, Some(unit(numbers)))
         }
-        Subject::Node(node, Property::Scale) => scene.set_part(node, |own| &mut own.scale, vector()),
+        Subject::Node(node, Property::Scale) => {
+            scene.set_transform_part(node, |own| &mut own.scale, vector())
+        }
         Subject::Node(node, other) => _ = other.set(scene, node, numbers),
         Subject::MorphWeight(node, index) => {
             let (mut weights, index) =

@@ -1,4 +1,4 @@
-//! Named moments of a clip, such as a footfall, and which of them the last step passed.
+//! Animation events: named moments of a clip, such as a footfall, and which of them the last step passed.
 
 use std::sync::Arc;
 
@@ -8,8 +8,8 @@ use crate::{
     error::{Result, ensure},
 };
 
-/// One step reports no more laps of a loop than this, however fast it runs.
-const MOST_LAPS: u32 = 64;
+/// The most loops of a clip whose events one step reports, however fast the clip runs.
+const MAX_LOOPS: u32 = 64;
 
 #[derive(Clone, Debug)]
 pub(super) struct Marker {
@@ -17,37 +17,37 @@ pub(super) struct Marker {
     name: Arc<str>,
 }
 
-/// A named moment that a playing clip has passed.
+/// An animation event: a named moment that a playing clip has passed.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ClipEvent {
-    /// What the moment was named.
+    /// The event's name.
     pub name: Arc<str>,
     /// The clip's name.
     pub clip: Arc<str>,
-    /// Where in the clip it is, in seconds.
+    /// The event's time in the clip, in seconds.
     pub time: f32,
     /// The playback's faded weight, by which a game can ignore a clip that is nearly gone.
     pub weight: f32,
 }
 
 impl Clip {
-    /// Names a moment, which [`Animator::events`] then reports whenever the clip passes it.
+    /// Adds an event at a time, which [`Animator::events`] then reports whenever the clip passes it.
     pub fn add_event(&mut self, time: f32, name: impl Into<Arc<str>>) -> Result<()> {
         let outside = SceneError::OutOfRange("an event's time must be from 0 to its clip's duration");
         ensure((0.0..=self.duration).contains(&time), outside)?;
-        let markers = &mut self.notes_mut().markers;
+        let markers = &mut self.annotations_mut().markers;
         markers.insert(markers.partition_point(|own| own.time <= time), Marker { time, name: name.into() });
         Ok(())
     }
 
     pub(super) fn markers(&self) -> &[Marker] {
-        self.notes.as_ref().map_or(&[], |notes| &notes.markers)
+        self.annotations.as_ref().map_or(&[], |annotations| &annotations.markers)
     }
 }
 
 impl Animator {
-    /// As [`Clip::add_event`], for one of its clips.
+    /// As [`Clip::add_event`], for one of the animator's clips.
     pub fn add_event(&mut self, clip: &str, time: f32, name: impl Into<Arc<str>>) -> Result<()> {
         let clip = self.find(clip)?;
         self.clips[clip].add_event(time, name)
@@ -57,7 +57,7 @@ impl Animator {
     pub fn events(&self) -> Vec<ClipEvent> {
         let mut events = Vec::new();
         for (clip, playback) in self.playbacks() {
-            if playback.sweep.has_events {
+            if playback.played.has_events {
                 list_passed(clip, playback, &mut events);
             }
         }
@@ -66,14 +66,14 @@ impl Animator {
 }
 
 fn list_passed(clip: &Clip, playback: &Playback, events: &mut Vec<ClipEvent>) {
-    let (sweep, markers) = (playback.sweep, clip.markers());
-    let Some(span) = sweep.span(clip.duration) else { return };
-    let laps = span.laps.min(MOST_LAPS);
-    for lap in 0..=laps {
-        let from = if lap == 0 { span.from } else { span.ends[0] };
-        let to = if lap == laps { span.to } else { span.ends[1] };
+    let (played, markers) = (playback.played, clip.markers());
+    let Some(span) = played.span(clip.duration) else { return };
+    let loops = span.loops.min(MAX_LOOPS);
+    for pass in 0..=loops {
+        let from = if pass == 0 { span.from } else { span.ends[0] };
+        let to = if pass == loops { span.to } else { span.ends[1] };
         let is_passed = |marker: &&Marker| {
-            let was_reported = lap == 0 && sweep.is_continued && marker.time == from;
+            let was_reported = pass == 0 && played.is_continued && marker.time == from;
             (from.min(to)..=from.max(to)).contains(&marker.time) && !was_reported
         };
         let first = events.len();
@@ -81,9 +81,9 @@ fn list_passed(clip: &Clip, playback: &Playback, events: &mut Vec<ClipEvent>) {
             name: marker.name.clone(),
             clip: clip.name.clone(),
             time: marker.time,
-            weight: sweep.weight,
+            weight: played.weight,
         }));
-        if sweep.distance < 0.0 {
+        if played.distance < 0.0 {
             events[first..].reverse();
         }
     }

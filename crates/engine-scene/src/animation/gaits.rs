@@ -1,4 +1,5 @@
-//! A blend by speed. Its gaits are ordinary playbacks, whose weights, speeds and times it sets.
+//! A blend by speed: a 1D blend space of gaits. The gaits are ordinary playbacks, whose weights, speeds and times the
+//! blend sets.
 
 use smallvec::SmallVec;
 
@@ -8,8 +9,9 @@ use crate::{
     error::{Result, ensure},
 };
 
-/// The share of a cycle by which rounding may part two gaits. Mending less could skip or repeat an event.
-const MOST_DRIFT: f32 = 1e-3;
+/// The share of a cycle by which rounding may put two gaits out of phase. Correcting less could skip or repeat an
+/// event.
+const MAX_PHASE_DRIFT: f32 = 1e-3;
 
 /// One of the clips of a [blend by speed](Animator::blend_by_speed).
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,12 +22,13 @@ pub struct Gait<'c> {
 }
 
 impl<'c> Gait<'c> {
-    /// A clip of one cycle, and the speed at which it covers the ground. At 0 it is an idle, which keeps its own time.
+    /// A clip of one cycle, and the speed at which it covers the ground. At a speed of 0 the gait is an idle, which
+    /// keeps its own time.
     pub const fn new(clip: &'c str, speed: f32) -> Self {
         Self { clip, speed, footfall: 0.0 }
     }
 
-    /// Says when in the clip a certain foot lands, in seconds, if the gaits do not all begin alike.
+    /// Sets when in the clip a certain foot lands, in seconds, for gaits that do not all begin in the same phase.
     pub const fn footfall(self, seconds: f32) -> Self {
         Self { footfall: seconds, ..self }
     }
@@ -34,7 +37,7 @@ impl<'c> Gait<'c> {
         self.speed > 0.0 && playback.duration > 0.0
     }
 
-    /// In cycles since the footfall.
+    /// The playback's phase, in cycles since the footfall.
     fn phase(&self, playback: &Playback) -> f32 {
         (playback.time - self.footfall) / playback.duration
     }
@@ -63,7 +66,8 @@ impl Animator {
         })
     }
 
-    /// A clip that plays already hands on its time, and its weight makes it the one that the others fall in with.
+    /// Starts a playback for each gait, and returns the first one's index. A clip that plays already hands on its time
+    /// and its weight, so the other gaits synchronise with it.
     fn push_blend(&mut self, gaits: &[Gait], clips: &[usize]) -> usize {
         let first = self.playing.len();
         for (index, (gait, &clip)) in gaits.iter().zip(clips).enumerate() {
@@ -87,7 +91,7 @@ fn check(gaits: &[Gait], speed: f32) -> Result<()> {
     )
 }
 
-/// The index of the gait with a stride that weighs most.
+/// The index of the gait that the others synchronise with: of those with a stride, the one of the highest weight.
 fn leader(gaits: &[Gait], playbacks: &[Playback]) -> Option<usize> {
     let striding = (0..gaits.len()).filter(|&index| gaits[index].has_stride(&playbacks[index]));
     striding.rev().max_by(|&a, &b| playbacks[a].weight.total_cmp(&playbacks[b].weight))
@@ -103,7 +107,7 @@ fn drive(gaits: &[Gait], playbacks: &mut [Playback], speed: f32) {
     playbacks[faster].weight = share;
     playbacks[slower].weight = 1.0 - share;
 
-    // The ground that the mixed pose covers in a cycle.
+    // The distance that the blended pose covers in a cycle.
     let stride: f32 =
         gaits.iter().zip(&*playbacks).map(|(gait, own)| own.weight * gait.speed * own.duration).sum();
     let cadence = if stride > 0.0 { speed / stride } else { 0.0 };
@@ -115,7 +119,7 @@ fn drive(gaits: &[Gait], playbacks: &mut [Playback], speed: f32) {
         if has_stride {
             playback.speed = cadence * playback.duration;
             let drift = gait.phase(playback) - phase;
-            if (drift - drift.round()).abs() > MOST_DRIFT {
+            if (drift - drift.round()).abs() > MAX_PHASE_DRIFT {
                 playback.time = (phase * playback.duration + gait.footfall).rem_euclid(playback.duration);
             }
         }

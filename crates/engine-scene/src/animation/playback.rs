@@ -1,19 +1,21 @@
 //! The state of one playing clip: its time, and its fade.
 
-use super::sweep::Sweep;
+use super::played_range::PlayedRange;
 use crate::NodeId;
 
 /// A clip while it plays.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Playback {
-    /// In seconds.
+    /// The time in the clip, in seconds.
     pub time: f32,
-    /// Negative plays backwards. At 0 its fade waits too, unless a clip that it is mixed with plays on.
+    /// The playback rate; a negative one plays backwards. At 0 the fade pauses too, unless a clip that this one is
+    /// blended with plays on.
     pub speed: f32,
-    /// If not, it holds its last pose.
+    /// Whether the clip loops. If not, it holds its last pose.
     pub looping: bool,
-    /// Clips are averaged by weight. Where the weights sum to less than 1, the rest pose makes up the rest.
+    /// The blend weight, by which clips are averaged. Where the weights sum to less than 1, the rest pose makes up the
+    /// remainder.
     pub weight: f32,
     /// If this names any nodes, the clip moves only them and their descendants, and is laid over the other clips.
     pub mask: Vec<NodeId>,
@@ -23,25 +25,25 @@ pub struct Playback {
     /// Multiplies the weight, and changes by `fade_rate` each second.
     pub(super) fade: f32,
     pub(super) fade_rate: f32,
-    /// The fade at which it was called back in this step, from which a fade in goes on.
-    recalled_fade: f32,
+    /// The value of `fade` when a fade-out was cancelled in this step. A fade-in continues from there.
+    fade_at_cancel: f32,
     request: Request,
-    /// Whether the game asked for it before the last step too, though it was playing already.
+    /// Whether the game asked for the clip before the last step too, though it was playing already.
     was_repeated: bool,
-    /// Its time and its faded weight in the last pose.
+    /// The time and the faded weight in the last pose.
     pub(super) posed: Option<(f32, f32)>,
-    pub(super) sweep: Sweep,
+    pub(super) played: PlayedRange,
 }
 
-/// How a playback joins the pose.
+/// How a playback contributes to the pose.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Role {
     Plain,
-    /// One of the `count` neighbours that make up a blend by speed.
+    /// One of the `count` adjacent playbacks that make up a blend by speed.
     Gait {
         index: usize,
         count: usize,
-        /// The feet of all land together, so only one of them reports it.
+        /// Whether this gait reports events. The feet of all gaits land together, so only one does.
         has_events: bool,
     },
     Additive(super::AdditiveBase),
@@ -52,7 +54,7 @@ pub(super) enum Role {
 enum Request {
     None,
     Started,
-    /// It was rewound to this time.
+    /// The playback was rewound to this time.
     Restarted(f32),
     Repeated,
 }
@@ -70,18 +72,18 @@ impl Playback {
             role: Role::Plain,
             fade: 1.0,
             fade_rate: 0.0,
-            recalled_fade: 0.0,
+            fade_at_cancel: 0.0,
             request: Request::Started,
             was_repeated: false,
             posed: None,
-            sweep: Sweep::default(),
+            played: PlayedRange::default(),
         }
     }
 
-    /// Makes it grow from nothing or, if it was fading out, from where that had got to.
+    /// Fades the clip in from a weight of 0 or, if it was fading out, from the weight that it had reached.
     pub fn fade_in(&mut self, seconds: f32) -> &mut Self {
-        self.recall();
-        self.fade_in_from(self.recalled_fade, seconds);
+        self.cancel_fade_out();
+        self.fade_in_from(self.fade_at_cancel, seconds);
         self
     }
 
@@ -89,30 +91,30 @@ impl Playback {
         (self.fade, self.fade_rate) = (if seconds > 0.0 { fade } else { 1.0 }, rate(seconds) * (1.0 - fade));
     }
 
-    /// Makes it shrink to nothing, and then stop.
+    /// Fades the clip out, and then stops it.
     pub fn fade_out(&mut self, seconds: f32) {
         self.fade = if seconds > 0.0 { self.fade } else { 0.0 };
         self.fade_rate = -rate(seconds) * self.fade.max(f32::MIN_POSITIVE);
     }
 
-    /// Whether it is on its way to stopping.
+    /// Whether the clip is fading out, after which it stops.
     pub fn is_fading_out(&self) -> bool {
         self.fade_rate < 0.0
     }
 
-    /// Whether it does not loop, and has played to its end.
+    /// Whether the clip does not loop, and has played to its end.
     pub fn is_finished(&self) -> bool {
         let is_at_end =
             (self.speed > 0.0 && self.time >= self.duration) || (self.speed < 0.0 && self.time <= 0.0);
         !self.looping && is_at_end && self.request != Request::Restarted(self.time)
     }
 
-    /// Its weight, times how far it has faded in.
+    /// The weight, times how far the clip has faded in.
     pub fn faded_weight(&self) -> f32 {
         (self.weight * self.fade).max(0.0).min(f32::MAX.sqrt())
     }
 
-    /// Whether it is averaged with other clips, as opposed to laid over them.
+    /// Whether the clip is averaged with other clips, as opposed to laid over them.
     pub(super) fn is_base(&self) -> bool {
         self.mask.is_empty() && !self.is_additive()
     }
@@ -121,7 +123,7 @@ impl Playback {
         matches!(self.role, Role::Additive(_))
     }
 
-    /// Whether it has faded out altogether.
+    /// Whether the clip has faded out altogether.
     pub(super) fn is_over(&self) -> bool {
         self.is_fading_out() && self.fade <= 0.0
     }
@@ -130,16 +132,16 @@ impl Playback {
         self.is_fading_out() || (self.fade_rate > 0.0 && self.fade < 1.0)
     }
 
-    /// Whether asking for it starts it again. A game that asks in every frame names a state, such as being dead, so
-    /// for that game it holds its end.
-    pub(super) fn is_spent(&self) -> bool {
+    /// Whether asking for the clip restarts it. A game that asks in every frame names a state, such as being dead, so
+    /// for that game the clip holds its end.
+    pub(super) fn needs_restart(&self) -> bool {
         let has_left = self.is_fading_out() || (self.is_finished() && !self.was_repeated);
         !self.looping && self.duration > 0.0 && has_left
     }
 
-    /// Notes that the game has asked for it while it plays, and rewinds it if it is spent.
+    /// Records that the game has asked for the clip while it plays, and rewinds it if it needs a restart.
     pub(super) fn ask_again(&mut self) {
-        if self.is_spent() {
+        if self.needs_restart() {
             self.time = self.start();
             self.request = Request::Restarted(self.time);
         } else if self.request == Request::None {
@@ -147,10 +149,10 @@ impl Playback {
         }
     }
 
-    /// Ends a fade out, at full weight.
-    pub(super) fn recall(&mut self) {
+    /// Cancels a fade-out, and restores the full weight.
+    pub(super) fn cancel_fade_out(&mut self) {
         if self.is_fading_out() {
-            (self.recalled_fade, self.fade, self.fade_rate) = (self.fade, 1.0, 0.0);
+            (self.fade_at_cancel, self.fade, self.fade_rate) = (self.fade, 1.0, 0.0);
         }
     }
 
@@ -158,7 +160,7 @@ impl Playback {
         if self.speed < 0.0 { self.duration } else { 0.0 }
     }
 
-    /// Whether time changes what it adds to the pose.
+    /// Whether time changes what the playback adds to the pose.
     pub(super) fn is_moving(&self, is_base_still: bool) -> bool {
         if self.speed == 0.0 {
             self.is_fading() && !is_base_still
@@ -167,7 +169,8 @@ impl Playback {
         }
     }
 
-    /// Whether its next pose cannot wait: it is new, its weight changes, or it has just come to its end.
+    /// Whether the next pose must not be skipped: the playback is new, its weight changes, or it has just come to its
+    /// end.
     pub(super) fn is_urgent(&self) -> bool {
         let has_ended = !self.looping && (self.time == 0.0 || self.time == self.duration);
         self.is_fading()
@@ -177,7 +180,7 @@ impl Playback {
     }
 
     pub(super) fn advance(&mut self, seconds: f32, is_base_still: bool) {
-        // A game sets the speed after it asks, and may have reversed it.
+        // A game sets the speed after it asks for a clip, and may have reversed that speed.
         if self.request == Request::Restarted(self.time) {
             self.time = self.start();
         }
@@ -188,16 +191,16 @@ impl Playback {
         if self.speed != 0.0 || !is_base_still {
             self.fade = (self.fade + self.fade_rate * seconds).clamp(0.0, 1.0);
         }
-        self.sweep = Sweep {
+        self.played = PlayedRange {
             from,
             to: self.time,
             distance,
             weight: self.faded_weight(),
             wraps: self.looping,
             has_events: !matches!(self.role, Role::Gait { has_events: false, .. }),
-            is_continued: self.sweep.has_reached(from),
+            is_continued: self.played.has_reached(from),
         };
-        self.recalled_fade = 0.0;
+        self.fade_at_cancel = 0.0;
         if seconds > 0.0 {
             self.was_repeated = std::mem::replace(&mut self.request, Request::None) == Request::Repeated;
         }

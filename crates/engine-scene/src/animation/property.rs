@@ -1,4 +1,4 @@
-//! What a track can change, and how each of those is read and written.
+//! The properties that a track can animate, and how each is read and written.
 
 use std::{f32::consts::FRAC_PI_2, slice::from_mut};
 
@@ -8,41 +8,41 @@ use crate::{
     AlphaMode, Camera, LightKind, Material, MaterialId, NodeId, Projection, Scene, TextureRole, error::Result,
 };
 
-/// What a track changes of a node. A key is one number, unless it says otherwise.
+/// The property of a node that a track animates. A key is one number, unless the variant says otherwise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Property {
-    /// Three numbers a key.
+    /// The translation: three numbers a key.
     Translation,
-    /// A quaternion's x, y, z and w.
+    /// The rotation: a quaternion's x, y, z and w.
     Rotation,
-    /// Three numbers a key.
+    /// The scale: three numbers a key.
     Scale,
-    /// A number for each morph target.
+    /// The morph weights: a number for each morph target.
     Weights,
-    /// It shows from 0.5 up.
+    /// The visibility. The node shows from 0.5 up.
     Visible,
-    /// Three numbers a key.
+    /// The light's colour: three numbers a key.
     LightColor,
-    /// Its light's.
+    /// The light's intensity.
     LightIntensity,
-    /// At 0 its light has none.
+    /// The light's range. At 0 the light has no range limit.
     LightRange,
-    /// Its spot light's.
+    /// The spot light's inner angle.
     InnerAngle,
-    /// Its spot light's.
+    /// The spot light's outer angle.
     OuterAngle,
-    /// Its perspective camera's.
+    /// The perspective camera's vertical field of view.
     FieldOfView,
-    /// Its orthographic camera's.
+    /// The orthographic camera's height.
     ViewHeight,
-    /// Its camera's.
+    /// The distance to the camera's near plane.
     Near,
-    /// Its orthographic camera's.
+    /// The distance to the orthographic camera's far plane.
     Far,
 }
 
-/// What a track changes of a [`Material`]. A key has the numbers of the field of that name.
+/// The property of a [`Material`] that a track animates. A key has the numbers of the field of that name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the fields say it")]
@@ -52,7 +52,7 @@ pub enum MaterialProperty {
     Roughness,
     Emissive,
     EmissiveStrength,
-    /// That of [`AlphaMode::Mask`].
+    /// The cutoff of [`AlphaMode::Mask`].
     AlphaCutoff,
     NormalScale,
     OcclusionStrength,
@@ -77,15 +77,15 @@ pub enum MaterialProperty {
     IridescenceThicknessMaximum,
     Anisotropy,
     AnisotropyRotation,
-    /// Two numbers of a texture's transform.
+    /// The offset of a texture's UV transform: two numbers.
     UvOffset(TextureRole),
-    /// Its angle, which is counter-clockwise as seen, as glTF's is.
+    /// The angle of a texture's UV transform, which is counter-clockwise as seen, as in glTF.
     UvRotation(TextureRole),
-    /// Two numbers.
+    /// The scale of a texture's UV transform: two numbers.
     UvScale(TextureRole),
 }
 
-/// What a track changes: one property of one thing. Those of the same thing sort together.
+/// A track's target: one property of one node or material. Subjects of the same node or material sort together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Subject {
@@ -100,7 +100,8 @@ pub enum Subject {
 /// A texture's offset, rotation and scale.
 type UvParts = (Vec2, f32, Vec2);
 
-/// A half turn with both scales negated is the same transform, so the smaller angle is taken.
+/// Decomposes a UV transform. A half turn with both scales negated is the same transform, so the smaller angle is
+/// taken.
 fn uv_parts(transform: Affine2) -> UvParts {
     let (scale, angle, offset) = transform.to_scale_angle_translation();
     let half_turns = if angle.abs() > FRAC_PI_2 + 1e-4 { angle.signum() } else { 0.0 };
@@ -108,7 +109,7 @@ fn uv_parts(transform: Affine2) -> UvParts {
 }
 
 impl MaterialProperty {
-    /// `uv` stands in for its texture's transform.
+    /// The property's numbers in a material. For the parts of a UV transform, they are in `uv` instead.
     fn numbers<'m>(self, material: &'m mut Material, uv: &'m mut UvParts) -> &'m mut [f32] {
         from_mut(match self {
             Self::BaseColor => return material.base_color.as_mut(),
@@ -174,8 +175,8 @@ impl MaterialProperty {
         self.numbers(&mut material, &mut uv).iter().map(|number| number.min(f32::MAX)).collect()
     }
 
-    /// `with` gives a property's numbers. A transform is always put together from all three of its parts, since one
-    /// that has passed through a scale of 0 cannot be taken apart.
+    /// Writes the property, whose numbers `with` gives. A UV transform is always composed from all three of its parts,
+    /// since one that has passed through a scale of 0 cannot be decomposed.
     pub(crate) fn set<'n>(self, material: &mut Material, with: impl Fn(Self) -> &'n [f32]) {
         let mut uv = UvParts::default();
         for part in self.with_siblings() {
@@ -209,7 +210,7 @@ impl Property {
         }
     }
 
-    /// It is empty if the node has no such thing.
+    /// The property's present numbers. They are empty if the node lacks the light or the camera.
     fn get(self, scene: &Scene, node: NodeId) -> Result<Vec<f32>> {
         let transform = scene.transform(node)?;
         Ok(match (self, scene.light(node)?.map(|light| (light, light.kind))) {
@@ -232,19 +233,19 @@ impl Property {
         })
     }
 
-    /// For all but the parts of a transform, which are set in place.
+    /// Writes any property but the parts of a transform, which the animator sets directly.
     pub(super) fn set(self, scene: &mut Scene, node: NodeId, numbers: &[f32]) -> Result<()> {
         let (number, mut light) = (numbers[0], scene.light(node)?);
         match (self, &mut light) {
             (Self::Weights, _) => return scene.set_morph_weights(node, numbers),
             (Self::Visible, _) if scene.is_visible(node)? == (number >= 0.5) => return Ok(()),
             (Self::Visible, _) => return scene.set_visible(node, number >= 0.5),
-            // A curve may dip below its keys.
+            // A cubic spline may dip below its keys.
             (Self::LightColor, Some(light)) => light.color = Vec3::from_slice(numbers).max(Vec3::ZERO),
             (Self::LightIntensity, Some(light)) => light.intensity = number.max(0.0),
             (Self::LightRange, Some(light)) => light.range = (number > 0.0).then_some(number),
             (Self::InnerAngle | Self::OuterAngle, Some(light)) => {
-                // Each pushes the other, which may be about to move too.
+                // Each angle pushes the other, which may be about to move too.
                 if let LightKind::Spot { inner_angle: inner, outer_angle: outer } = &mut light.kind {
                     (*inner, *outer) = if self == Self::InnerAngle {
                         (number, outer.max(number))
@@ -282,13 +283,13 @@ impl Subject {
         matches!(self, Self::Node(_, Property::Rotation))
     }
 
-    /// Itself, and any others that are written with it.
+    /// This subject, and any others that are written with it.
     pub(super) fn with_siblings(self) -> Vec<Self> {
         let Self::Material(material, property) = self else { return vec![self] };
         property.with_siblings().into_iter().map(|part| Self::Material(material, part)).collect()
     }
 
-    /// Its numbers as they are now. Those that are left out are 0.
+    /// The subject's present numbers. Those that are left out are 0.
     pub(crate) fn get(self, scene: &Scene) -> Result<Vec<f32>> {
         Ok(match self {
             Self::Node(node, property) => property.get(scene, node)?,

@@ -1,4 +1,4 @@
-//! Takes a clip's way over the ground out of its hips, and hands it to the game step by step.
+//! Root motion: takes a clip's horizontal movement out of its hips, and hands it to the game step by step.
 
 use std::{
     f32::consts::{PI, TAU},
@@ -7,39 +7,40 @@ use std::{
 
 use glam::{Affine3A, Quat, Vec3};
 
-use super::{Animator, Clip, Property, Subject, Track, sweep::Span};
+use super::{Animator, Clip, Property, Subject, Track, played_range::Span};
 use crate::{
     NodeId, Scene, SceneError, Transform,
     error::{Result, ensure},
 };
 
-/// What [`Scene::extract_root_motion`] takes out of a clip. Rising and falling always stay in it.
+/// What [`Scene::extract_root_motion`] takes out of a clip. Vertical movement always stays in the clip.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RootMotion {
-    /// The way over the ground.
+    /// The horizontal translation.
     Travel,
-    /// That, and the turning about +Y. The joint must not turn upside down, where it has no heading.
+    /// The horizontal translation, and the rotation about +Y. The joint must not turn upside down, where it has no
+    /// heading.
     TravelAndTurn,
 }
 
 /// Where a clip takes its joint, in the space of the model's root.
 #[derive(Debug)]
 pub(super) struct Path {
-    /// On the ground.
+    /// The joint's position, projected onto the ground.
     place: Track,
-    /// The angle since the start, which does not wrap.
+    /// The joint's angle about +Y since the start, which does not wrap.
     heading: Option<Track>,
 }
 
-/// A turn about +Y, and then a move.
+/// A rotation about +Y, and then a translation.
 #[derive(Clone, Copy, Default)]
-struct Stride {
+struct RootDelta {
     offset: Vec3,
     turn: f32,
 }
 
-impl Stride {
+impl RootDelta {
     fn then(self, next: Self) -> Self {
         Self {
             offset: self.offset + Quat::from_rotation_y(self.turn) * next.offset,
@@ -55,33 +56,34 @@ impl Stride {
 
 impl Path {
     /// Where the root must be at a time, for the joint that stays in place to be where the clip had it.
-    fn root_at(&self, time: f32) -> Stride {
+    fn root_at(&self, time: f32) -> RootDelta {
         let mut turn = [0.0];
         self.heading.iter().for_each(|heading| heading.write_value_at(time, &mut turn));
         let offset = self.place.vector_at(time) - Quat::from_rotation_y(turn[0]) * self.place.vector_at(0.0);
-        Stride { offset, turn: turn[0] }
+        RootDelta { offset, turn: turn[0] }
     }
 
-    fn between(&self, from: f32, to: f32) -> Stride {
+    fn between(&self, from: f32, to: f32) -> RootDelta {
         let (from, to) = (self.root_at(from), self.root_at(to));
-        Stride {
+        RootDelta {
             offset: Quat::from_rotation_y(-from.turn) * (to.offset - from.offset),
             turn: to.turn - from.turn,
         }
     }
 
-    fn along(&self, Span { from, to, ends: [start, end], laps }: Span) -> Stride {
-        let Some(whole) = laps.checked_sub(1) else { return self.between(from, to) };
+    fn along(&self, Span { from, to, ends: [start, end], loops }: Span) -> RootDelta {
+        let Some(whole) = loops.checked_sub(1) else { return self.between(from, to) };
         self.between(from, end).then(self.between(start, end).repeated(whole)).then(self.between(start, to))
     }
 }
 
 impl Clip {
     fn path(&self) -> Option<&Path> {
-        self.notes.as_ref()?.path.as_deref()
+        self.annotations.as_ref()?.path.as_deref()
     }
 
-    /// `above` is from the space of the joint's parent to the root's. It changes nothing if it fails.
+    /// Moves a joint's root motion from the tracks into a [`Path`]. `above` maps the space of the joint's parent to the
+    /// root's. On an error, the clip stays as it was.
     fn extract(&mut self, joint: NodeId, rest: Vec3, above: Affine3A, motion: RootMotion) -> Result<()> {
         let find = |part| self.tracks.iter().rposition(|track| track.subject == Subject::Node(joint, part));
         let moving = find(Property::Translation);
@@ -104,12 +106,12 @@ impl Clip {
         for (index, track) in moving.zip(Some(in_place)).into_iter().chain(turning.zip(unturned)) {
             self.tracks[index] = track;
         }
-        self.notes_mut().path = Some(Arc::new(Path { place, heading }));
+        self.annotations_mut().path = Some(Arc::new(Path { place, heading }));
         Ok(())
     }
 }
 
-/// The twist about the root's +Y since the start, and the rotations without it.
+/// Splits a rotation track into the twist about the root's +Y since the start, and the rotations without it.
 fn split_heading(track: &Track, joint: NodeId, above: Affine3A) -> Result<(Track, Track)> {
     // An axis of rotation is a pseudovector, which a mirror reverses.
     let up = above.inverse().transform_vector3(Vec3::Y).normalize() * above.matrix3.determinant().signum();
@@ -128,17 +130,16 @@ fn split_heading(track: &Track, joint: NodeId, above: Affine3A) -> Result<(Track
 }
 
 impl Animator {
-    /// How far the last step took the model, in its root's own space, by the clips whose
-    /// [root motion was extracted](Scene::extract_root_motion). They count by weight; masked and additive ones do not.
+    /// How far the last step took the model, in its root's own space, by the clips whose [root motion was
+    /// extracted](Scene::extract_root_motion). The clips count by weight; masked and additive ones do not.
     pub fn root_motion(&self) -> Transform {
-        let (mut sum, mut total) = (Stride::default(), 0.0);
+        let (mut sum, mut total) = (RootDelta::default(), 0.0);
         for (clip, playback) in self.playbacks().filter(|(_, playback)| playback.is_base()) {
-            let weight = playback.sweep.weight;
+            let weight = playback.played.weight;
             total += weight;
-            if let Some((path, span)) = clip.path().zip(playback.sweep.span(clip.duration)) {
-                let stride = path.along(span);
-                (sum.offset, sum.turn) =
-                    (sum.offset + stride.offset * weight, sum.turn + stride.turn * weight);
+            if let Some((path, span)) = clip.path().zip(playback.played.span(clip.duration)) {
+                let delta = path.along(span);
+                (sum.offset, sum.turn) = (sum.offset + delta.offset * weight, sum.turn + delta.turn * weight);
             }
         }
         let total = total.max(1.0);
@@ -147,8 +148,8 @@ impl Animator {
 }
 
 impl Scene {
-    /// Makes one of a model's clips play in place, and has [`Animator::root_motion`] report how it moved a joint,
-    /// which is usually the hips. The nodes between that and the root are taken to stay at rest.
+    /// Makes one of a model's clips play in place, and has [`Animator::root_motion`] report how the clip moved a joint,
+    /// which is usually the hips. The nodes between that joint and the root are taken to stay at rest.
     pub fn extract_root_motion(
         &mut self,
         root: NodeId,

@@ -1,4 +1,4 @@
-//! Keys, and the curve through them.
+//! Keyframes, and the interpolation between them.
 
 use std::sync::Arc;
 
@@ -10,20 +10,21 @@ use crate::{
     error::{Result, ensure},
 };
 
-/// Rotations whose dot product is above this are mixed in a line (nlerp), which strays a microradian from the arc.
+/// Rotations whose dot product is above this are interpolated linearly (nlerp), which deviates a microradian from the
+/// arc.
 const NEARLY_PARALLEL: f32 = 0.9995;
 
 /// How far from 1 a unit rotation's squared length may be. Keys of 16 bits are within it.
 const UNIT_TOLERANCE: f32 = 1e-4;
 
-/// How a track gets from one key to the next.
+/// How a track is interpolated from one key to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Interpolation {
-    /// It jumps.
+    /// The value jumps at each key.
     Step,
-    /// In a line, or for a rotation along the shorter arc.
+    /// The value is interpolated linearly or, for a rotation, along the shorter arc (slerp).
     Linear,
-    /// By a Hermite curve. Each key holds an incoming tangent, a value and an outgoing tangent.
+    /// The value follows a cubic Hermite spline. Each key holds an incoming tangent, a value and an outgoing tangent.
     CubicSpline,
 }
 
@@ -32,11 +33,11 @@ pub enum Interpolation {
 pub struct Track {
     pub(crate) subject: Subject,
     interpolation: Interpolation,
-    /// The numbers in one value.
+    /// How many numbers one value has.
     pub(super) width: usize,
-    /// Whether its values are rotations that need no normalising.
+    /// Whether the values are rotations that need no normalising.
     has_unit_keys: bool,
-    /// On average.
+    /// The average key rate, from which `locate` guesses an index.
     keys_per_second: f32,
     pub(super) times: Arc<[f32]>,
     values: Arc<[f32]>,
@@ -44,17 +45,17 @@ pub struct Track {
 
 /// Where a time lies among a track's keys.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Between {
+pub(super) struct KeyInterval {
     from: usize,
     to: usize,
-    /// In seconds.
+    /// The time between the two keys, in seconds.
     span: f32,
     /// The share of the span that has passed.
     t: f32,
 }
 
 impl Track {
-    /// `times` are in seconds, and rise. `values` holds each key's numbers in turn.
+    /// A track of a node's property. `times` are in seconds, and rise. `values` holds each key's numbers in turn.
     pub fn new(
         node: NodeId,
         property: Property,
@@ -120,12 +121,12 @@ impl Track {
         Ok(Self { subject, interpolation, width, has_unit_keys, keys_per_second, times, values })
     }
 
-    /// What it changes.
+    /// The property that the track animates.
     pub fn subject(&self) -> Subject {
         self.subject
     }
 
-    /// How it gets from one key to the next.
+    /// How the track is interpolated between keys.
     pub fn interpolation(&self) -> Interpolation {
         self.interpolation
     }
@@ -140,14 +141,15 @@ impl Track {
         &self.values
     }
 
-    /// The numbers of its value at a time. It holds its first key before that, and its last after.
+    /// The numbers of the track's value at a time. The track holds its first key before its start, and its last key
+    /// after its end.
     pub fn value_at(&self, time: f32) -> Vec<f32> {
         let mut value = vec![0.0; self.width];
         self.write_value_at(time, &mut value);
         if self.subject.is_rotation() { unit(&value).to_array().into() } else { value }
     }
 
-    /// [`sample`](Self::sample), for all but the loop that poses crowds.
+    /// Locates and samples a time. It is not inlined, and serves all callers but the hot loop that poses crowds.
     #[inline(never)]
     pub(super) fn write_value_at(&self, time: f32, out: &mut [f32]) {
         self.sample(self.locate(time), out);
@@ -158,8 +160,8 @@ impl Track {
         Arc::ptr_eq(&self.times, &other.times)
     }
 
-    /// Before the first key and after the last, both keys are that one.
-    pub(super) fn locate(&self, time: f32) -> Between {
+    /// Finds the two keys around a time. Before the first key or after the last, both are that key.
+    pub(super) fn locate(&self, time: f32) -> KeyInterval {
         // Most tracks are baked at a steady rate, and need no search.
         let guess = ((time - self.times[0]) * self.keys_per_second) as u32 as usize;
         let after = match self.times.get(guess..) {
@@ -168,12 +170,12 @@ impl Track {
         };
         let (from, to) = (after.saturating_sub(1), after.min(self.times.len() - 1));
         let span = self.times[to] - self.times[from];
-        Between { from, to, span, t: if span > 0.0 { (time - self.times[from]) / span } else { 0.0 } }
+        KeyInterval { from, to, span, t: if span > 0.0 { (time - self.times[from]) / span } else { 0.0 } }
     }
 
-    /// Fills as many numbers as it is wide. A rotation is not normalised.
+    /// Writes the interpolated value's `width` numbers to `out`. A rotation is not normalised.
     #[inline(always)]
-    pub(super) fn sample(&self, Between { from, to, span, t }: Between, out: &mut [f32]) {
+    pub(super) fn sample(&self, KeyInterval { from, to, span, t }: KeyInterval, out: &mut [f32]) {
         let at = |index: usize| &self.values[index * self.width..][..self.width];
         match self.interpolation {
             Interpolation::Step => out[..self.width].copy_from_slice(at(from)),
@@ -204,7 +206,7 @@ impl Track {
     }
 }
 
-/// Along the shorter arc. The result is not normalised.
+/// Interpolates two rotations along the shorter arc. The result is not normalised.
 pub(super) fn slerp(from: &[f32], to: &[f32], share: f32) -> Vec4 {
     let (from, to) = (unit(from), unit(to));
     let dot = from.dot(to);

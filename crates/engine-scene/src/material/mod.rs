@@ -12,22 +12,23 @@ use crate::{
     error::{Result, ensure},
 };
 
-/// How a surface joins what is behind it. All but the first two are drawn from far to near, and cast no shadow.
+/// How a surface is blended with what is behind it. All modes but `Opaque` and `Mask` are drawn from far to near, and
+/// cast no shadow.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum AlphaMode {
-    /// It hides it.
+    /// The surface hides what is behind it.
     #[default]
     Opaque,
-    /// It is cut away where alpha is below this.
+    /// The surface is cut away where its alpha is below this cutoff.
     Mask(f32),
-    /// It is mixed with it by alpha.
+    /// The surface is mixed with what is behind it, by its alpha.
     Blend,
-    /// Alpha dims what is behind, and the colour is added whole.
+    /// Premultiplied alpha: alpha dims what is behind, and the colour is added whole.
     Premultiplied,
-    /// Its colour times alpha is added.
+    /// The surface's colour times its alpha is added to what is behind it.
     Additive,
-    /// It tints it, as far as alpha says.
+    /// The surface's colour multiplies what is behind it, to the degree of its alpha.
     Multiply,
 }
 
@@ -41,22 +42,22 @@ pub enum Sides {
     Both,
 }
 
-/// glTF's metal/rough material, with its extensions. Each texture multiplies its number. Materials that differ
+/// glTF's metallic-roughness material, with its extensions. Each texture multiplies its factor. Materials that differ
 /// only in numbers share a draw call.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Material {
-    /// What its file calls it.
+    /// The material's name and extras in its file.
     pub label: Label,
-    /// The colour and the alpha.
+    /// The base colour and the alpha.
     pub base_color: Vec4,
-    /// From 0 to 1.
+    /// Metalness, from 0 to 1.
     pub metallic: f32,
     /// Perceptual roughness, from 0 to 1.
     pub roughness: f32,
     /// Emitted radiance.
     pub emissive: Vec3,
-    /// Multiplies it. A file's is part of `emissive` already, unless the file animates either.
+    /// Multiplies `emissive`. A file's strength is part of `emissive` already, unless the file animates either.
     pub emissive_strength: f32,
     /// Scales the normal texture's slopes.
     pub normal_scale: f32,
@@ -68,56 +69,56 @@ pub struct Material {
     pub specular: f32,
     /// Tints what a dielectric reflects head-on.
     pub specular_color: Vec3,
-    /// How much of it a layer of varnish covers, from 0 to 1.
+    /// The strength of the clearcoat layer, from 0 to 1.
     pub clearcoat: f32,
-    /// The varnish's perceptual roughness.
+    /// The clearcoat's perceptual roughness.
     pub clearcoat_roughness: f32,
-    /// Scales the slopes of the varnish's normal texture.
+    /// Scales the slopes of the clearcoat's normal texture.
     pub clearcoat_normal_scale: f32,
-    /// The colour of cloth's fibres. Black has none.
+    /// The colour of the sheen, as on cloth. Black switches sheen off.
     pub sheen_color: Vec3,
-    /// The fibres' perceptual roughness.
+    /// The sheen's perceptual roughness.
     pub sheen_roughness: f32,
     /// The share of diffuse light that passes through instead, as in glass.
     pub transmission: f32,
-    /// How far light goes inside, in the mesh's units. At 0 it is a thin sheet, which bends nothing.
+    /// The thickness of the volume, in the mesh's units. At 0 the surface is thin-walled, and does not refract.
     pub thickness: f32,
-    /// What white light becomes inside after the attenuation distance.
+    /// The colour that white light has after it travels the attenuation distance through the volume.
     pub attenuation_color: Vec3,
-    /// In metres. It may be infinite.
+    /// The distance in the volume at which white light has the attenuation colour, in metres. It may be infinite.
     pub attenuation_distance: f32,
-    /// How far glass parts the colours that it bends: 20 over the Abbe number.
+    /// The strength of chromatic dispersion: 20 over the Abbe number.
     pub dispersion: f32,
     /// The share of diffuse light that leaves by the other side, as in a leaf.
     pub diffuse_transmission: f32,
-    /// That light's colour, in place of the base colour.
+    /// The colour of diffusely transmitted light, in place of the base colour.
     pub diffuse_transmission_color: Vec3,
-    /// How much of it a thin film covers, from 0 to 1.
+    /// The strength of thin-film iridescence, from 0 to 1.
     pub iridescence: f32,
-    /// The film's index of refraction.
+    /// The thin film's index of refraction.
     pub iridescence_ior: f32,
-    /// The film's thickness in nanometres, where its texture is 0 and 1. With no texture it is the second.
+    /// The thin film's thickness in nanometres, where its texture is 0 and 1. With no texture it is the second.
     pub iridescence_thickness: [f32; 2],
     /// How far highlights stretch, as on brushed metal, from 0 to 1.
     pub anisotropy: f32,
-    /// The direction in which they do, counter-clockwise from the tangent.
+    /// The direction in which highlights stretch, in radians counter-clockwise from the tangent.
     pub anisotropy_rotation: f32,
-    /// Whether it ignores light, and emits its base colour.
+    /// Whether the surface ignores light, and emits its base colour.
     pub unlit: bool,
-    /// How it joins what is behind it.
+    /// How the surface is blended with what is behind it.
     pub alpha_mode: AlphaMode,
     /// Which faces are drawn.
     pub sides: Sides,
-    /// Whether nearer surfaces hide it.
+    /// Whether nearer surfaces hide this one.
     pub depth_test: bool,
-    /// Whether it hides what is drawn later. By default, surfaces that are not blended do, and blended ones where their
-    /// alpha is 1.
+    /// Whether the surface writes depth, and so hides what is drawn later. By default, surfaces that are not blended
+    /// do, and blended ones where their alpha is 1.
     pub depth_write: Option<bool>,
-    /// It is tested as if it were this many metres nearer.
+    /// The surface is depth-tested as if it were this many metres nearer.
     pub depth_bias: f32,
     /// A surface whose order is not 0 is drawn with the blended ones: lowest first, and then from far to near.
     pub draw_order: i8,
-    /// The textures.
+    /// The material's textures, by role.
     pub textures: BTreeMap<TextureRole, TextureSlot>,
     /// A game's own shader code, which starts from the surface that all of the above make.
     pub custom: Option<CustomMaterial>,
@@ -169,10 +170,10 @@ impl Default for Material {
 }
 
 impl Material {
-    /// The textures that a material can draw with, at every level.
+    /// The most textures that a material can draw with, at every level.
     pub const MAX_TEXTURES: usize = 8;
 
-    /// Anything but metal.
+    /// A dielectric: a material that is not metal.
     pub fn dielectric(color: Vec3, roughness: f32) -> Self {
         Self { base_color: color.extend(1.0), roughness, ..Self::default() }
     }
@@ -187,22 +188,22 @@ impl Material {
         Self { transmission: 1.0, thickness, ..Self::dielectric(color, roughness) }
     }
 
-    /// A colour that light does not change.
+    /// An unlit material, whose colour light does not change.
     pub fn unlit(color: Vec3) -> Self {
         Self { unlit: true, ..Self::dielectric(color, 1.0) }
     }
 
-    /// Makes it glow.
+    /// Sets the emitted radiance.
     pub fn emissive(self, emissive: Vec3) -> Self {
         Self { emissive, ..self }
     }
 
-    /// Makes it see-through.
+    /// Makes the material alpha-blended, with this alpha.
     pub fn blended(self, alpha: f32) -> Self {
         Self { base_color: self.base_color.with_w(alpha), alpha_mode: AlphaMode::Blend, ..self }
     }
 
-    /// Sets how it joins what is behind it.
+    /// Sets how the surface is blended with what is behind it.
     pub fn alpha_mode(self, alpha_mode: AlphaMode) -> Self {
         Self { alpha_mode, ..self }
     }
@@ -212,12 +213,12 @@ impl Material {
         Self { sides, ..self }
     }
 
-    /// Varnishes it.
+    /// Adds a clearcoat layer at full strength.
     pub fn clearcoat(self, roughness: f32) -> Self {
         Self { clearcoat: 1.0, clearcoat_roughness: roughness, ..self }
     }
 
-    /// Covers it with fibres.
+    /// Adds sheen, as on cloth.
     pub fn sheen(self, color: Vec3, roughness: f32) -> Self {
         Self { sheen_color: color, sheen_roughness: roughness, ..self }
     }
@@ -227,13 +228,13 @@ impl Material {
         Self { diffuse_transmission: share, diffuse_transmission_color: color, ..self }
     }
 
-    /// Gives it a texture.
+    /// Sets the texture for a role.
     pub fn texture(mut self, role: TextureRole, slot: impl Into<TextureSlot>) -> Self {
         self.textures.insert(role, slot.into());
         self
     }
 
-    /// Gives it a game's own shader code.
+    /// Gives the material a game's own shader code.
     pub fn custom(self, custom: CustomMaterial) -> Self {
         Self { custom: Some(custom), ..self }
     }

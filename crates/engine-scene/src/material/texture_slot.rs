@@ -6,7 +6,7 @@ use crate::TextureId;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum TextureRole {
-    /// Colour and alpha.
+    /// The base colour and alpha.
     BaseColor,
     /// Tangent-space normals, with green pointing up the image.
     Normal,
@@ -14,41 +14,41 @@ pub enum TextureRole {
     MetallicRoughness,
     /// Emitted colour.
     Emissive,
-    /// What a white, matt surface would reflect. It replaces the diffuse light of the environment.
+    /// Baked light: what a white, matt surface would reflect. It replaces the diffuse light of the environment.
     Lightmap,
-    /// In red.
+    /// Transmission, in the red channel.
     Transmission,
-    /// In red, the share of ambient light that arrives.
+    /// Ambient occlusion, in the red channel: the share of ambient light that arrives.
     Occlusion,
-    /// In red.
+    /// The clearcoat's strength, in the red channel.
     Clearcoat,
-    /// A colour.
+    /// The sheen's colour.
     SheenColor,
-    /// A colour.
+    /// The tint of a dielectric's specular reflection.
     SpecularColor,
-    /// In alpha.
+    /// The strength of a dielectric's specular reflection, in the alpha channel.
     Specular,
-    /// In green.
+    /// The clearcoat's roughness, in the green channel.
     ClearcoatRoughness,
-    /// The coat's own normals.
+    /// The clearcoat's own normals.
     ClearcoatNormal,
-    /// In alpha.
+    /// The sheen's roughness, in the alpha channel.
     SheenRoughness,
-    /// In green.
+    /// The volume's thickness, in the green channel.
     Thickness,
-    /// In red.
+    /// The strength of iridescence, in the red channel.
     Iridescence,
-    /// In green, from the film's first thickness to its second.
+    /// The thin film's thickness, in the green channel: from the material's first thickness to its second.
     IridescenceThickness,
-    /// A direction in tangent space in red and green, from -1 to 1, and the strength in blue.
+    /// The anisotropy's direction in tangent space in red and green, from -1 to 1, and the strength in blue.
     Anisotropy,
-    /// In alpha.
+    /// Diffuse transmission, in the alpha channel.
     DiffuseTransmission,
-    /// A colour.
+    /// The colour of diffusely transmitted light.
     DiffuseTransmissionColor,
 }
 
-/// What lies beyond a texture's edge.
+/// The wrap mode: how coordinates beyond a texture's edge are treated.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[allow(missing_docs, reason = "the names say it")]
 pub enum Wrap {
@@ -58,7 +58,7 @@ pub enum Wrap {
     Clamp,
 }
 
-/// How texels are combined.
+/// How texels are filtered.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[allow(missing_docs, reason = "the names say it")]
 pub enum Filter {
@@ -71,13 +71,13 @@ pub enum Filter {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Sampling {
-    /// For u and v.
+    /// The wrap modes for u and v.
     pub wrap: [Wrap; 2],
-    /// When a texel covers more than a pixel.
+    /// The magnification filter, for when a texel covers more than a pixel.
     pub magnify: Filter,
-    /// When it covers less.
+    /// The minification filter, for when a texel covers less than a pixel.
     pub minify: Filter,
-    /// Between mips. With none, only the full-size image is used.
+    /// The filter between mip levels. With none, only the full-size image is used.
     pub mips: Option<Filter>,
 }
 
@@ -98,7 +98,7 @@ impl Sampling {
         Self { wrap, ..self }
     }
 
-    /// Sets the three filters.
+    /// Sets the magnification, minification and mip filters.
     pub fn filters(self, magnify: Filter, minify: Filter, mips: Option<Filter>) -> Self {
         Self { magnify, minify, mips, ..self }
     }
@@ -117,7 +117,7 @@ pub enum UvSet {
 }
 
 impl UvSet {
-    /// All of them, in order.
+    /// Every set, in order.
     #[doc(hidden)]
     pub const ALL: [Self; 4] = [Self::First, Self::Second, Self::Third, Self::Fourth];
 }
@@ -130,7 +130,7 @@ pub struct TextureSlot {
     pub texture: TextureId,
     pub sampling: Sampling,
     pub uv_set: UvSet,
-    /// From the mesh's coordinates to the texture's.
+    /// The UV transform, from the mesh's coordinates to the texture's.
     pub transform: Affine2,
 }
 
@@ -141,17 +141,17 @@ impl From<TextureId> for TextureSlot {
 }
 
 impl TextureSlot {
-    /// Chooses how it is sampled.
+    /// Sets how the texture is sampled.
     pub fn sampling(self, sampling: Sampling) -> Self {
         Self { sampling, ..self }
     }
 
-    /// Moves, turns or scales the coordinates.
+    /// Sets the UV transform, which moves, rotates or scales the coordinates.
     pub fn transform(self, transform: Affine2) -> Self {
         Self { transform, ..self }
     }
 
-    /// Chooses the mesh's coordinates.
+    /// Sets which of the mesh's sets of texture coordinates is used.
     pub fn uv_set(self, uv_set: UvSet) -> Self {
         Self { uv_set, ..self }
     }

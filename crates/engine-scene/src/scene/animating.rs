@@ -6,18 +6,21 @@ use crate::{
 };
 
 impl Scene {
-    /// Gives a node clips to play, in place of any that it had. Their nodes' present state is the rest pose.
+    /// Gives a node clips to play, in place of any that it had. The present state of the clips' nodes becomes the rest
+    /// pose.
     pub fn set_clips(&mut self, id: NodeId, clips: Vec<Clip>) -> Result<()> {
         self.node(id)?;
         self.animators.insert(id, Animator::new(clips, |subject| subject.get(self))?);
         Ok(())
     }
 
-    /// Gives a node more clips, under names that it does not have yet. What plays goes on, and the rest pose stays.
+    /// Gives a node more clips, under names that it does not have yet. Playing clips go on, and the rest pose stays.
     pub fn add_clips(&mut self, id: NodeId, clips: Vec<Clip>) -> Result<()> {
         self.node(id)?;
         let rest_of = |subject| match subject {
-            Subject::Node(node, Property::Rotation) => Ok(self.unsteered(node)?.rotation.to_array().into()),
+            Subject::Node(node, Property::Rotation) => {
+                Ok(self.transform_before_ik(node)?.rotation.to_array().into())
+            }
             _ => subject.get(self),
         };
         let animator = self.animators.get(&id).unwrap_or(&Animator::default()).with_clips(clips, rest_of)?;
@@ -27,7 +30,7 @@ impl Scene {
 
     /// A node's transform when none of the clips of `root` plays.
     pub(crate) fn rest_transform(&self, root: NodeId, id: NodeId) -> Result<Transform> {
-        let now = self.unsteered(id)?;
+        let now = self.transform_before_ik(id)?;
         let rest = |part| self.animators.get(&root)?.rest_of(Subject::Node(id, part));
         Ok(Transform {
             translation: rest(Property::Translation).map_or(now.translation, Vec3::from_slice),
@@ -40,13 +43,13 @@ impl Scene {
         self.nodes.get(id).is_some_and(|node| node.is_spawned_root)
     }
 
-    /// The player of a spawned model's clips, by the model's root.
+    /// The animator that plays a spawned model's clips. `id` is the model's root.
     pub fn animator(&self, id: NodeId) -> Result<&Animator> {
         self.node(id)?;
         self.animators.get(&id).ok_or(SceneError::NoClips)
     }
 
-    /// The player of a spawned model's clips, by the model's root.
+    /// As [`animator`](Self::animator), to start, change or stop clips.
     pub fn animator_mut(&mut self, id: NodeId) -> Result<&mut Animator> {
         self.node(id)?;
         self.animators.get_mut(&id).ok_or(SceneError::NoClips)
@@ -69,14 +72,14 @@ impl Scene {
         let jobs = animators.iter_mut().enumerate().map(|(index, (&root, animator))| {
             (animator, Step { seconds, root, turn: first_turn.wrapping_add(index) })
         });
-        if threads::are_worth_waking(work) {
+        if threads::is_worth_parallelizing(work) {
             let mut jobs: Vec<_> = jobs.collect();
             threads::for_each(&mut jobs, work, |(animator, step)| animator.advance(self, *step));
             jobs.into_iter().for_each(|(animator, _)| animator.write(self));
         } else {
             for (animator, step) in jobs {
                 animator.advance(self, step);
-                // Its pose is still in the cache.
+                // The animator's pose is still in the CPU's cache.
                 animator.write(self);
             }
         }

@@ -1,4 +1,4 @@
-//! Values by handle. No two handles of a process are equal, so one of another scene never finds anything.
+//! A generational arena. No two handles of a process are equal, so a handle of another scene never finds anything.
 
 use std::{
     ops::{Index, IndexMut},
@@ -22,7 +22,7 @@ impl<K, T> Default for Arena<K, T> {
     }
 }
 
-/// Odd, as slotmap's keys are. They repeat only after 2^31 handles.
+/// A new handle's generation, which is odd, as slotmap's are. Generations repeat only after 2^31 handles.
 fn next_version() -> u32 {
     static NEXT: AtomicU32 = AtomicU32::new(1);
     NEXT.fetch_add(2, Ordering::Relaxed)

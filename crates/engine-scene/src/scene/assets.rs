@@ -35,12 +35,12 @@ impl Scene {
         self.meshes.add(mesh.into(), self.now)
     }
 
-    /// Replaces a mesh, for every node that draws it. It may be called in every frame.
+    /// Replaces a mesh, for every node that draws it. This may be called in every frame.
     pub fn set_mesh(&mut self, id: MeshId, mesh: impl Into<Arc<Mesh>>) -> Result<()> {
         self.meshes.replace(id, mesh.into(), self.now).map(drop).ok_or(STALE_MESH)
     }
 
-    /// A mesh.
+    /// The mesh that a handle refers to.
     #[inline]
     pub fn mesh(&self, id: MeshId) -> Result<&Mesh> {
         let Some(mesh) = self.meshes.get(id) else { return Err(STALE_MESH) };
@@ -60,7 +60,7 @@ impl Scene {
         self.set_texture_user(id, true).map(|()| id)
     }
 
-    /// A material.
+    /// The material that a handle refers to.
     pub fn material(&self, id: MaterialId) -> Result<&Material> {
         self.materials.get(id).ok_or(STALE_MATERIAL)
     }
@@ -97,7 +97,7 @@ impl Scene {
         self.textures.add(texture, self.now)
     }
 
-    /// A texture.
+    /// The texture that a handle refers to.
     pub fn texture(&self, id: TextureId) -> Result<&Texture> {
         self.textures.get(id).ok_or(STALE_TEXTURE)
     }

@@ -1,4 +1,4 @@
-//! What a node can carry: a light, a camera, a probe and an appearance.
+//! A node's components: a light, a camera, a probe and an appearance.
 
 use glam::{Affine3A, Quat};
 
@@ -41,7 +41,7 @@ impl Scene {
         self.node(id).map(|_| self.lights.get(&id).copied())
     }
 
-    /// Takes a node's light away.
+    /// Removes a node's light.
     pub fn remove_light(&mut self, id: NodeId) -> Result<()> {
         self.node(id)?;
         self.nodes[id].has_model_light = false;
@@ -53,7 +53,7 @@ impl Scene {
     pub fn view_camera(&self, id: NodeId, size: [u32; 2]) -> Result<ViewCamera> {
         let (camera, placement) = (self.camera(id)?, self.relative_transform(id));
         let relative = ViewCamera::new(camera, &placement, size).or_else(|_| {
-            // A scale of zero leaves no axes, but the rotations still say where it looks.
+            // A scale of zero leaves no axes, but the rotations still say where the camera looks.
             let rotation = self
                 .ancestors(id)
                 .fold(Quat::IDENTITY, |below, id| self.transforms[slot_of(id)].rotation * below);
@@ -66,13 +66,14 @@ impl Scene {
         Ok(relative.shifted(self.origin()))
     }
 
-    /// Every node that has a probe, and when it last asked for a capture.
+    /// Every node that has a probe, and the revision at which that probe last asked for a capture.
     #[doc(hidden)]
     pub fn probes_with_revisions(&self) -> impl Iterator<Item = (NodeId, &Probe, Revision)> {
         self.probes.iter().map(|(&id, (probe, changed))| (id, probe, *changed))
     }
 
-    /// Gives a node a probe, or replaces the one that it has. It is captured in the next frame, and whenever it moves.
+    /// Gives a node a probe, or replaces the one that it has. The probe is captured in the next frame, and whenever it
+    /// moves.
     pub fn set_probe(&mut self, id: NodeId, probe: Probe) -> Result<()> {
         self.node(id).and(probe.check())?;
         self.probes.insert(id, (probe, self.now));
@@ -90,7 +91,7 @@ impl Scene {
         Ok(self.ancestors(id).find_map(|id| self.appearances.get(id)).copied().unwrap_or_default())
     }
 
-    /// Says how a node and its descendants are drawn.
+    /// Sets how a node and its descendants are drawn.
     pub fn set_appearance(&mut self, id: NodeId, appearance: Appearance) -> Result<()> {
         appearance.check()?;
         self.change(id, |node| node.has_appearance = true)?;

@@ -1,4 +1,4 @@
-//! Which slots have changed since any moment, at a cost that follows how many have.
+//! Change tracking: lists the slots that have changed since a revision, at a cost proportional to their number.
 
 /// A moment in a scene's history. The default is before any change.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -7,9 +7,9 @@ pub struct Revision(pub(super) u64);
 
 #[derive(Debug, Default)]
 pub(super) struct Changes {
-    /// By slot.
+    /// Each slot's latest change.
     latest: Vec<Revision>,
-    /// Oldest first. An entry counts only if it is its slot's latest.
+    /// The changes, oldest first. An entry counts only if it is its slot's latest.
     log: Vec<(Revision, usize)>,
 }
 

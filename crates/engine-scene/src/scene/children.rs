@@ -1,4 +1,5 @@
-//! A node's children, in the order in which they came. Removing one leaves a hole, so that it costs no more among many.
+//! A node's children, in the order in which they were added. Removing a child leaves a hole, so that its cost does not
+//! grow with the number of siblings.
 
 use std::sync::OnceLock;
 
@@ -6,9 +7,9 @@ use slotmap::Key;
 
 use crate::NodeId;
 
-/// How a child finds itself again.
+/// A sequence number by which a child is found among its siblings.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Ticket(u64);
+pub(super) struct ChildKey(u64);
 
 /// Most joints have one child, which takes no allocation.
 #[derive(Debug, Default)]
@@ -20,25 +21,25 @@ pub(super) enum Children {
 }
 
 impl Children {
-    pub(super) fn push(&mut self, id: NodeId) -> Ticket {
+    pub(super) fn push(&mut self, id: NodeId) -> ChildKey {
         match self {
             Self::None => {
                 *self = Self::One(id);
-                Ticket::default()
+                ChildKey::default()
             }
             Self::One(first) => {
                 let mut many = Box::<Many>::default();
-                let [_, ticket] = [*first, id].map(|id| many.push(id));
+                let [_, child_key] = [*first, id].map(|id| many.push(id));
                 *self = Self::Many(many);
-                ticket
+                child_key
             }
             Self::Many(many) => many.push(id),
         }
     }
 
-    pub(super) fn remove(&mut self, ticket: Ticket) {
+    pub(super) fn remove(&mut self, child_key: ChildKey) {
         if let Self::Many(many) = self {
-            many.remove(ticket);
+            many.remove(child_key);
         }
         if !matches!(self, Self::Many(many) if !many.ids.is_empty()) {
             *self = Self::None;
@@ -71,35 +72,35 @@ impl Children {
 
 #[derive(Debug, Default)]
 pub(super) struct Many {
-    /// Holes are null. The last is none.
+    /// The children, with null for a hole. The last entry is never a hole.
     ids: Vec<NodeId>,
-    tickets: Vec<Ticket>,
+    child_keys: Vec<ChildKey>,
     holes: usize,
     /// How many of the holes come before the first child.
     leading: usize,
-    /// Made only if a slice is asked for while there are other holes.
+    /// The children without holes. It is made only if a slice is asked for while there are holes after the first child.
     packed: OnceLock<Vec<NodeId>>,
 }
 
 impl Many {
-    fn push(&mut self, id: NodeId) -> Ticket {
-        let ticket = Ticket(self.tickets.last().map_or(0, |last| last.0 + 1));
+    fn push(&mut self, id: NodeId) -> ChildKey {
+        let child_key = ChildKey(self.child_keys.last().map_or(0, |last| last.0 + 1));
         self.ids.push(id);
-        self.tickets.push(ticket);
+        self.child_keys.push(child_key);
         self.packed.take();
-        ticket
+        child_key
     }
 
-    fn remove(&mut self, ticket: Ticket) {
-        self.ids[self.tickets.partition_point(|&earlier| earlier < ticket)] = NodeId::null();
+    fn remove(&mut self, child_key: ChildKey) {
+        self.ids[self.child_keys.partition_point(|&earlier| earlier < child_key)] = NodeId::null();
         self.holes += 1;
         while self.ids.pop_if(|last| last.is_null()).is_some() {
             self.holes -= 1;
         }
-        self.tickets.truncate(self.ids.len());
+        self.child_keys.truncate(self.ids.len());
         if self.packed.take().is_some() || self.holes > self.ids.len() / 2 {
             let mut ids = self.ids.iter();
-            self.tickets.retain(|_| ids.next().is_some_and(|id| !id.is_null()));
+            self.child_keys.retain(|_| ids.next().is_some_and(|id| !id.is_null()));
             self.ids.retain(|id| !id.is_null());
             self.holes = 0;
         }

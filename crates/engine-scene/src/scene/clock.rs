@@ -22,7 +22,7 @@ impl Clock {
         if self.is_paused { 0.0 } else { self.scale }
     }
 
-    /// Returns the scene's seconds that pass in some real ones.
+    /// Takes a step of real seconds, and returns the scaled seconds that pass.
     pub(super) fn advance(&mut self, seconds: f32) -> f32 {
         let seconds = if seconds.is_finite() { seconds.max(0.0) } else { 0.0 };
         self.unscaled_seconds += f64::from(seconds);
@@ -32,32 +32,34 @@ impl Clock {
 }
 
 impl Scene {
-    /// The scene's seconds in each that it is [advanced](Self::advance) by, unless it is paused.
+    /// The time scale: how many of the scene's seconds pass for each second given to [`advance`](Self::advance), unless
+    /// the scene is paused.
     pub fn time_scale(&self) -> f32 {
         self.clock.scale
     }
 
-    /// Slows or hurries clips, fades and the time that shaders see.
+    /// Sets the time scale, which slows down or speeds up clips, fades and the time that shaders see.
     pub fn set_time_scale(&mut self, scale: f32) -> Result<()> {
         check_time_scale(scale).map(|()| self.clock.scale = scale)
     }
 
-    /// Whether its time stands still.
+    /// Whether the scene's time is paused.
     pub fn is_paused(&self) -> bool {
         self.clock.is_paused
     }
 
-    /// Stops its time, or lets it go on at the scale that it had.
+    /// Pauses the scene's time, or resumes it at the time scale that it had.
     pub fn set_paused(&mut self, is_paused: bool) {
         self.clock.is_paused = is_paused;
     }
 
-    /// The scene's seconds that passed in the last step. What a game moves by these slows and pauses with the scene.
+    /// The scaled seconds that passed in the last step. Motion that a game bases on them slows and pauses with the
+    /// scene.
     pub fn delta(&self) -> f32 {
         self.clock.delta
     }
 
-    /// All the time that it was advanced by, whatever the scale or a pause.
+    /// All the seconds given to [`advance`](Self::advance), whatever the time scale or a pause.
     pub fn unscaled_seconds(&self) -> f64 {
         self.clock.unscaled_seconds
     }

@@ -5,19 +5,19 @@ use crate::TextureId;
 
 /// Data of a game's or a library's own that belongs to a scene, for its passes to draw. A scene has one of each type.
 pub trait Extension: Any + Send + Sync + std::fmt::Debug {
-    /// Whether it needs a texture, which then cannot be removed.
+    /// Whether the extension needs a texture, which then cannot be removed.
     fn uses(&self, _scene: &Scene, _texture: TextureId) -> bool {
         false
     }
 }
 
 impl Scene {
-    /// Its extension of a type, once [`extension_mut`](Self::extension_mut) has made that.
+    /// The scene's extension of type `T`, once [`extension_mut`](Self::extension_mut) has created it.
     pub fn extension<T: Extension>(&self) -> Option<&T> {
         self.extensions.iter().find_map(|extension| (&**extension as &dyn Any).downcast_ref())
     }
 
-    /// Its extension of a type, which starts as the default.
+    /// The scene's extension of type `T`, which is created with its default value on first use.
     pub fn extension_mut<T: Extension + Default>(&mut self) -> &mut T {
         if self.extension::<T>().is_none() {
             self.extensions.push(Box::new(T::default()));

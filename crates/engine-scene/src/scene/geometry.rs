@@ -17,7 +17,7 @@ impl Scene {
         })
     }
 
-    /// The centre and the half size of that box.
+    /// The centre and the half size of the box that [`bounds_of`](Self::bounds_of) gives.
     #[inline(always)]
     #[doc(hidden)]
     pub fn box_of(&self, object: &Object) -> Option<[Vec3A; 2]> {
@@ -33,7 +33,7 @@ impl Scene {
         Some([object.world.transform_point3a(center), object.world.matrix3.abs() * half_size])
     }
 
-    /// Apart, so that the common case is small enough to inline.
+    /// Not inlined, so that the callers' common case is small enough to inline.
     #[inline(never)]
     fn posed_bounds(&self, mesh: &Mesh, object: &Object, owner: NodeId) -> Bounds {
         mesh.posed_bounds(&object.world, &self.pose(owner).unwrap_or_default())
@@ -50,15 +50,15 @@ impl Scene {
         )
     }
 
-    /// The box around the meshes of a node and its descendants, in the world and as they are posed. Hidden ones count
-    /// too. It is empty if there are none, and may be larger than they need if they are turned or posed.
+    /// The box around the meshes of a node and its descendants, in the world and as they are posed. Hidden nodes count
+    /// too. The box is empty if there are no meshes, and may be larger than needed if they are rotated or posed.
     pub fn world_bounds(&mut self, root: NodeId) -> Result<Bounds> {
         self.settle_even_if_hidden(root)?;
         let own_bounds = |id| self.bounds_of(&Object { is_visible: true, ..*self.object(id)? });
         Ok(self.in_world(self.descendants(root).filter_map(own_bounds).fold(Bounds::EMPTY, Bounds::union)))
     }
 
-    /// Settling alone leaves the skins of hidden nodes as they were.
+    /// As [`settle`](Self::settle), but also updates the skins of hidden nodes at or below `root`.
     fn settle_even_if_hidden(&mut self, root: NodeId) -> Result<()> {
         self.node(root)?;
         self.settle();
@@ -68,7 +68,7 @@ impl Scene {
         Ok(())
     }
 
-    /// The triangles of a node and its descendants, in the world and as they are posed. Hidden ones count too.
+    /// The triangles of a node and its descendants, in the world and as they are posed. Hidden nodes count too.
     pub fn triangles(&mut self, root: NodeId) -> Result<Vec<[Vec3; 3]>> {
         self.settle_even_if_hidden(root)?;
         let relative = self.descendants(root).flat_map(|id| self.own_triangles(id)).flatten();

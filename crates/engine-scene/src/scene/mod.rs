@@ -9,6 +9,7 @@ mod clock;
 mod exposure;
 mod extensions;
 mod geometry;
+mod ik_overrides;
 mod metering;
 mod moves;
 mod moving;
@@ -20,7 +21,6 @@ mod patches;
 mod poses;
 mod skins;
 mod spawn;
-mod steering;
 mod surface_samples;
 mod sweep;
 mod table;
@@ -44,7 +44,7 @@ pub use patches::Patch;
 use rustc_hash::FxHashMap;
 use slotmap::SecondaryMap;
 pub use table::Table;
-pub(crate) use viewers::Silhouette;
+pub(crate) use viewers::BoundingSphere;
 
 use crate::{
     Animator, Appearance, Background, Camera, Environment, Label, Light, Material, MaterialId, Mesh, MeshId,
@@ -60,42 +60,43 @@ pub struct SceneId(u64);
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Line {
-    /// Its two ends.
+    /// The line's two ends.
     pub ends: [Vec3; 2],
-    /// A colour that the exposure does not change.
+    /// The line's colour, which the exposure does not change.
     pub color: Vec3,
 }
 
-/// Everything that is drawn. It is retained: build it once, and change only what changes.
+/// Everything that is drawn. A scene is retained: build it once, and change only what changes.
 ///
-/// A handle to something that was removed is an error, and never names what came after it. So is one of another scene.
+/// Using a handle of another scene, or of something that was removed, is an error. A stale handle never refers to
+/// something newer.
 #[derive(Debug)]
 pub struct Scene {
-    /// Light from far away.
+    /// Image-based lighting from far away.
     pub environment: Option<Environment>,
     /// Radiance that arrives evenly from every direction, on top of the environment's.
     pub ambient: Vec3,
     /// What shows where nothing is drawn.
     pub background: Background,
-    /// Lines for the next frame only.
+    /// Debug lines, which are drawn in the next frame only.
     pub lines: Vec<Line>,
     /// The time that shaders see. [`advance`](Self::advance) adds to it, at the [time scale](Self::time_scale).
     pub seconds: f64,
 
     id: SceneId,
-    /// What changes are stamped with, until the next [`settle`](Self::settle).
+    /// The revision that changes are stamped with, until the next [`settle`](Self::settle).
     now: Revision,
-    /// What objects and poses are relative to.
+    /// The floating origin, which objects and poses are relative to.
     origin: Vec3,
     nodes: Arena<NodeId, nodes::NodeData>,
-    /// By slot.
+    /// Each node's local transform, by slot.
     transforms: Vec<Transform>,
     moving_order: Vec<u32>,
     moves: moves::Moves,
-    /// Nodes whose descendants' objects are out of date in more than their place.
+    /// Nodes whose descendants' objects are out of date in more than their world matrix.
     unsettled: Vec<NodeId>,
     objects: objects::Objects,
-    /// Made by the first cast.
+    /// The BVH over the objects, built by the first cast.
     object_tree: Option<object_tree::ObjectTree>,
     lights: BTreeMap<NodeId, Light>,
     cameras: BTreeMap<NodeId, Camera>,
@@ -108,16 +109,16 @@ pub struct Scene {
     pose_changes: Changes,
     skins: skins::Skins,
     animators: BTreeMap<NodeId, Animator>,
-    steered: SecondaryMap<NodeId, steering::Steered>,
+    ik_overrides: SecondaryMap<NodeId, ik_overrides::IkOverride>,
     clock: clock::Clock,
     /// Counts the calls of [`advance`](Self::advance).
     steps: usize,
-    /// What that was when `viewers` were last set.
+    /// The value of `steps` when `viewers` were last set.
     viewed_step: usize,
     viewers: Vec<(ViewCamera, f32)>,
-    /// For each spawned root. The first has the materials that the model came with.
+    /// Each spawned root's material variants. The first has the materials that the model came with.
     variants: FxHashMap<NodeId, Vec<Variant>>,
-    /// For each spawned root whose clips change materials: its copies of those.
+    /// For each spawned root whose clips change materials: its own copies of those materials.
     own_materials: FxHashMap<NodeId, Vec<MaterialId>>,
     meshes: Table<MeshId, Arc<Mesh>>,
     materials: Table<MaterialId, Material>,
@@ -156,7 +157,7 @@ impl Default for Scene {
             pose_changes: Changes::default(),
             skins: skins::Skins::default(),
             animators: BTreeMap::new(),
-            steered: SecondaryMap::new(),
+            ik_overrides: SecondaryMap::new(),
             clock: clock::Clock::default(),
             steps: 0,
             viewed_step: 0,
@@ -173,7 +174,7 @@ impl Default for Scene {
 }
 
 impl Scene {
-    /// Which scene this is.
+    /// The scene's identity.
     #[doc(hidden)]
     pub fn id(&self) -> SceneId {
         self.id

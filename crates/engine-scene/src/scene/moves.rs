@@ -1,5 +1,5 @@
-//! Which nodes have moved since the last settling. A move changes only the `world` of the objects at and below it, so
-//! it is kept apart from other changes, and works on dense arrays.
+//! Tracks which nodes have moved since the last [`Scene::settle`]. A move changes only the world matrices of a node and
+//! its descendants, so moves are tracked apart from other changes, in dense arrays.
 
 use glam::{Affine3A, Vec3};
 
@@ -9,15 +9,15 @@ use crate::Transform;
 /// A root's parent. No node has this slot.
 pub(super) const NO_PARENT: usize = 0;
 
-/// Once a settling moves more than one slot in so many, sweeping all slots beats walking subtrees.
+/// Once more than one slot in this many has moved, a sweep over all slots is faster than walking subtrees.
 const SLOTS_PER_WALKED: usize = 8;
 
-/// What moving needs of a node, in a fraction of the node's size.
+/// The part of a node that transform propagation needs, in a fraction of the node's size.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Link {
     pub(super) id: Option<NodeId>,
     parent: u32,
-    pub(super) is_alone: bool,
+    pub(super) is_isolated: bool,
 }
 
 impl Link {
@@ -29,13 +29,13 @@ impl Link {
 
 #[derive(Debug, Default)]
 pub(super) struct Moves {
-    /// By slot.
+    /// Each slot's link.
     pub(super) links: Vec<Link>,
-    /// By slot.
+    /// Whether each slot's node has moved.
     pub(super) has_moved: Vec<bool>,
-    /// Holds every slot that has moved.
+    /// A list that includes every slot that has moved.
     pub(super) slots: Vec<u32>,
-    /// By slot, the last walk that looked at its ancestors.
+    /// For each slot, the last walk that looked at its ancestors.
     climbed: Vec<u64>,
     walks: u64,
 }
@@ -46,7 +46,7 @@ impl Moves {
         self.links.get(slot_of(id)).is_some_and(|link| link.id == Some(id))
     }
 
-    /// From a slot's space to its parent's or, for a root, to the origin's.
+    /// The local matrix: from a slot's space to its parent's or, for a root, to the origin's.
     #[inline]
     pub(super) fn own_matrix(&self, slot: usize, transforms: &[Transform], origin: Vec3) -> Affine3A {
         from_origin(
@@ -59,7 +59,8 @@ impl Moves {
         (self.links[slot_of(id)], self.has_moved[slot_of(id)]) = (Link::default(), false);
     }
 
-    /// The highest of a slot and its ancestors that has moved. Above one that this walk climbed before, none has.
+    /// The highest of a slot and its ancestors that has moved. The climb stops at a slot that this walk has visited,
+    /// since none above that has moved.
     fn highest_moved(&mut self, mut slot: usize) -> Option<usize> {
         let mut highest = None;
         while slot != NO_PARENT && std::mem::replace(&mut self.climbed[slot], self.walks) != self.walks {
@@ -71,7 +72,8 @@ impl Moves {
 }
 
 impl Scene {
-    /// Follows a change in a node's parent, in whether it has children, or in whether it is a joint.
+    /// Updates a node's link after a change in a node's parent, in whether it has children, or in whether it is a
+    /// joint.
     pub(super) fn relink(&mut self, id: NodeId) {
         let (node, moves) = (&self.nodes[id], &mut self.moves);
         let slots = moves.links.len().max(slot_of(id) + 1);
@@ -79,7 +81,7 @@ impl Scene {
         moves.has_moved.resize(slots, false);
         moves.climbed.resize(slots, 0);
         let parent = node.parent.map_or(NO_PARENT, slot_of) as u32;
-        moves.links[slot_of(id)] = Link { id: Some(id), parent, is_alone: node.is_alone() };
+        moves.links[slot_of(id)] = Link { id: Some(id), parent, is_isolated: node.is_isolated() };
     }
 
     pub(super) fn settle_moves(&mut self) {
@@ -94,7 +96,8 @@ impl Scene {
         self.moves.slots = moved;
     }
 
-    /// Moves the subtrees that some slots are in. Returns false, and leaves the rest noted, if they exceed a budget of nodes.
+    /// Updates the world matrices of the subtrees that `slots` are in. If those exceed a budget of nodes, it returns
+    /// false, and the rest stay marked as moved.
     fn walk(&mut self, slots: &[u32], mut budget: usize) -> bool {
         self.moves.walks += 1;
         let (mut pending, mut objects) = (Vec::new(), self.objects.whole());
@@ -103,7 +106,7 @@ impl Scene {
             pending.push(top);
             while let Some(slot) = pending.pop() {
                 let Some((id, node)) = self.nodes.at(slot) else { continue };
-                let Some(left) = budget.checked_sub(node.most_children()) else {
+                let Some(left) = budget.checked_sub(node.max_child_count()) else {
                     self.moves.has_moved[top] = true;
                     return false;
                 };

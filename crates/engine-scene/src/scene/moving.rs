@@ -1,4 +1,4 @@
-//! Where nodes are.
+//! Reads and sets nodes' transforms.
 
 use glam::{Affine3A, Quat, Vec3};
 
@@ -12,13 +12,13 @@ use super::{
 };
 use crate::{Transform, error::Result, threads};
 
-/// Transforms are asked for so many at a time, which spreads the cost of a dynamic call.
+/// Transforms are asked for this many at a time, which spreads the cost of a dynamic call.
 const BATCH: usize = 16;
 
 /// Fills in a transform for each of some indices.
-type Placer<'p> = &'p (dyn Fn(&[u32], &mut [Transform]) + Sync);
+type TransformSource<'p> = &'p (dyn Fn(&[u32], &mut [Transform]) + Sync);
 
-/// Moves the nodes of some slots. Its slices cover the same slots as its objects.
+/// Moves the nodes in a range of slots. All of its slices cover the same slots as `objects`.
 struct Mover<'m> {
     links: &'m [Link],
     transforms: &'m mut [Transform],
@@ -30,7 +30,7 @@ struct Mover<'m> {
 }
 
 impl Mover<'_> {
-    /// Returns false if the node cannot be moved. An error is large, so [`refusal`] makes it apart from this hot path.
+    /// Returns false if the node cannot be moved. An error is large, so [`move_error`] builds it outside this hot path.
     #[inline(always)]
     fn place(&mut self, id: NodeId, transform: &Transform) -> bool {
         let (slot, first) = (slot_of(id), self.objects.slots().start);
@@ -41,7 +41,7 @@ impl Mover<'_> {
         };
         if self.transforms[index] != *transform {
             self.transforms[index] = *transform;
-            if link.is_alone {
+            if link.is_isolated {
                 self.objects.move_to(slot, from_origin(transform, self.origin), self.now);
             } else if !std::mem::replace(&mut self.has_moved[index], true) {
                 self.moved.push(slot as u32);
@@ -50,13 +50,13 @@ impl Mover<'_> {
         true
     }
 
-    fn place_all(&mut self, nodes: &[NodeId], indices: &[u32], place: Placer) -> Result<()> {
+    fn place_all(&mut self, nodes: &[NodeId], indices: &[u32], place: TransformSource) -> Result<()> {
         let (mut outcome, mut transforms) = (Ok(()), [Transform::IDENTITY; BATCH]);
         for batch in indices.chunks(BATCH) {
             place(batch, &mut transforms);
             for (&index, transform) in batch.iter().zip(&transforms) {
                 if !self.place(nodes[index as usize], transform) {
-                    outcome = outcome.and(refusal(transform));
+                    outcome = outcome.and(move_error(transform));
                 }
             }
         }
@@ -65,7 +65,7 @@ impl Mover<'_> {
 }
 
 #[cold]
-fn refusal(transform: &Transform) -> Result<()> {
+fn move_error(transform: &Transform) -> Result<()> {
     check_transform(transform).and(Err(STALE))
 }
 
@@ -76,7 +76,7 @@ impl Scene {
         if self.moves.knows(id) { Ok(self.transforms[slot_of(id)]) } else { Err(STALE) }
     }
 
-    /// A node's transform, with those of its ancestors.
+    /// A node's transform in the world: its own, composed with those of its ancestors.
     pub fn world_transform(&self, id: NodeId) -> Result<Affine3A> {
         self.node(id)?;
         Ok(self
@@ -97,9 +97,10 @@ impl Scene {
         }
     }
 
-    /// Gives one part of a node's transform a finite value, if there are such a node and a value.
+    /// Sets a node's translation, rotation or scale to a finite value. It does nothing if the node is gone, or `value`
+    /// is `None`.
     #[inline]
-    pub(crate) fn set_part<T: Copy + PartialEq>(
+    pub(crate) fn set_transform_part<T: Copy + PartialEq>(
         &mut self,
         id: NodeId,
         part: impl Fn(&mut Transform) -> &mut T,
@@ -115,7 +116,7 @@ impl Scene {
 
     /// Moves a node, relative to its parent.
     pub fn set_transform(&mut self, id: NodeId, transform: Transform) -> Result<()> {
-        if self.mover().place(id, &transform) { Ok(()) } else { refusal(&transform) }
+        if self.mover().place(id, &transform) { Ok(()) } else { move_error(&transform) }
     }
 
     /// Moves many nodes, on every core if they are thousands. `place` gives the transform for an index of `nodes`.
@@ -134,11 +135,11 @@ impl Scene {
 
     /// Not generic, so that the loop is optimised as this crate is, whatever the caller's settings.
     #[inline(never)]
-    fn place_all(&mut self, nodes: &[NodeId], place: Placer) -> Result<()> {
+    fn place_all(&mut self, nodes: &[NodeId], place: TransformSource) -> Result<()> {
         let mut order = std::mem::take(&mut self.moving_order);
         order.clear();
         order.extend(0..nodes.len() as u32);
-        let outcome = if threads::are_worth_waking(nodes.len()) {
+        let outcome = if threads::is_worth_parallelizing(nodes.len()) {
             self.place_by_block(nodes, &mut order, place)
         } else {
             self.mover().place_all(nodes, &order, place)
@@ -147,8 +148,8 @@ impl Scene {
         outcome
     }
 
-    /// Each task owns one piece of every array.
-    fn place_by_block(&mut self, nodes: &[NodeId], order: &mut [u32], place: Placer) -> Result<()> {
+    /// Moves nodes in parallel. Each task owns one block of every array.
+    fn place_by_block(&mut self, nodes: &[NodeId], order: &mut [u32], place: TransformSource) -> Result<()> {
         let ends = order_by_block(nodes, self.transforms.len().div_ceil(BLOCK), order);
         let (mut moved, mut start) = (vec![Vec::new(); ends.len()], 0);
         let pieces = self.transforms.chunks_mut(BLOCK).zip(self.moves.has_moved.chunks_mut(BLOCK));

@@ -2,7 +2,7 @@
 
 use super::{
     NodeId, Revision, Scene,
-    children::{Children, Ticket},
+    children::{ChildKey, Children},
     slot_of,
 };
 use crate::{
@@ -16,10 +16,10 @@ pub(super) const STALE: SceneError = SceneError::Stale(HandleKind::Node);
 pub(super) struct NodeData {
     pub(super) renderable: Option<Renderable>,
     pub(super) parent: Option<NodeId>,
-    /// Its place among its parent's children.
-    ticket: Ticket,
+    /// The node's key among its parent's children.
+    child_key: ChildKey,
     children: Children,
-    /// The last settling that looked at its ancestors.
+    /// The revision of the last `settle` that looked at the node's ancestors.
     pub(super) climbed: Revision,
     pub(super) has_appearance: bool,
     pub(super) has_pose: bool,
@@ -34,9 +34,9 @@ pub(super) struct NodeData {
 }
 
 impl NodeData {
-    /// Whether moving it moves nothing else, and needs nothing else.
+    /// Whether the node has no parent and no children, and is no joint, so that moving it involves nothing else.
     #[inline]
-    pub(super) fn is_alone(&self) -> bool {
+    pub(super) fn is_isolated(&self) -> bool {
         self.parent.is_none() && matches!(self.children, Children::None) && !self.is_joint
     }
 
@@ -45,9 +45,9 @@ impl NodeData {
         self.children.iter()
     }
 
-    /// It has no more than these, and at least half as many.
+    /// An upper bound on the number of children, which is at most twice the real number.
     #[inline]
-    pub(super) fn most_children(&self) -> usize {
+    pub(super) fn max_child_count(&self) -> usize {
         self.children.with_holes().len()
     }
 }
@@ -75,7 +75,7 @@ impl Scene {
         renderable.map_or(Ok(()), |drawn| self.mesh(drawn.mesh).and(self.material(drawn.material)).map(drop))
     }
 
-    /// Gives a node what it draws, and tells the meshes and materials.
+    /// Sets what a node draws, and updates the users of the meshes and materials.
     fn assign(&mut self, id: NodeId, renderable: Option<Renderable>) {
         let earlier = std::mem::replace(&mut self.nodes[id].renderable, renderable);
         for (drawn, is_user) in [(earlier, false), (renderable, true)] {
@@ -140,23 +140,24 @@ impl Scene {
 
     fn attach(&mut self, id: NodeId, parent: Option<NodeId>) {
         if let Some(earlier) = std::mem::replace(&mut self.nodes[id].parent, parent) {
-            let ticket = self.nodes[id].ticket;
-            self.nodes[earlier].children.remove(ticket);
+            let child_key = self.nodes[id].child_key;
+            self.nodes[earlier].children.remove(child_key);
             self.relink(earlier);
         }
         if let Some(parent) = parent {
-            self.nodes[id].ticket = self.nodes[parent].children.push(id);
+            self.nodes[id].child_key = self.nodes[parent].children.push(id);
             self.relink(parent);
         }
         self.relink(id);
     }
 
-    /// Makes a node follow another, or none. Its own transform stays as it is.
+    /// Sets a node's parent, or makes the node a root. Its local transform stays as it is.
     pub fn set_parent(&mut self, id: NodeId, parent: Option<NodeId>) -> Result<()> {
         self.node(id)?;
         if let Some(parent) = parent {
             self.node(parent)?;
-            // The way up from one of its descendants is no longer than they are many, so the shorter walk decides.
+            // From a descendant of the node, the way up is no longer than the number of descendants, so the shorter
+            // walk decides.
             let mut climb = self.ancestors(parent).zip(self.descendants(id));
             ensure(climb.all(|(ancestor, _)| ancestor != id), SceneError::Cycle)?;
         }
@@ -199,7 +200,7 @@ impl Scene {
         self.nodes.iter().filter(|(_, node)| node.parent.is_none()).map(|(id, _)| id)
     }
 
-    /// The nodes that follow a node directly, in the order in which they came.
+    /// A node's children, in the order in which they were added.
     pub fn children(&self, id: NodeId) -> Result<&[NodeId]> {
         Ok(self.node(id)?.children.as_slice())
     }
@@ -214,17 +215,17 @@ impl Scene {
         self.change(id, |node| node.is_visible = is_visible)
     }
 
-    /// Whether a node is shown, whatever its ancestors are.
+    /// A node's own visibility flag, whatever those of its ancestors are.
     pub fn is_visible(&self, id: NodeId) -> Result<bool> {
         Ok(self.node(id)?.is_visible)
     }
 
-    /// What a node draws.
+    /// The mesh and material that a node draws.
     pub fn renderable(&self, id: NodeId) -> Result<Option<Renderable>> {
         Ok(self.node(id)?.renderable)
     }
 
-    /// Changes what a node draws.
+    /// Sets the mesh and material that a node draws.
     pub fn set_renderable(&mut self, id: NodeId, renderable: Option<Renderable>) -> Result<()> {
         self.check_renderable(renderable).and(self.node(id))?;
         self.assign(id, renderable);

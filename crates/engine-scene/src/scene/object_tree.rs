@@ -1,4 +1,5 @@
-//! Finds the objects that a cast may touch. It follows the scene only when it is asked, so others pay nothing.
+//! A BVH that finds the objects that a cast may touch. It is updated only by a query, so a game that makes none pays
+//! nothing.
 
 use super::{Revision, Scene};
 use crate::{
@@ -6,20 +7,21 @@ use crate::{
     bvh::{BoxSweep, Bvh},
 };
 
-/// Boxes grow by this share of their size, so that rounding loses no hit on their walls.
+/// Boxes grow by this share of their size, so that rounding loses no hit on their faces.
 const MARGIN: f32 = 1e-4;
 
-/// It is rebuilt once the loose objects are more than these few, and one for so many in the tree.
-const FEW_LOOSE: usize = 32;
-const HELD_PER_LOOSE: usize = 16;
+/// The tree is rebuilt once the unindexed objects exceed `MIN_UNINDEXED`, plus one for every `INDEXED_PER_UNINDEXED` in
+/// the tree.
+const MIN_UNINDEXED: usize = 32;
+const INDEXED_PER_UNINDEXED: usize = 16;
 
-/// It is rebuilt once refitting has multiplied its area by this.
-const WORST_GROWTH: f64 = 2.0;
+/// The tree is rebuilt once refitting has multiplied its surface area by this.
+const MAX_AREA_GROWTH: f64 = 2.0;
 
 #[derive(Clone, Copy, Debug)]
-enum Place {
+enum Location {
     Absent,
-    Loose,
+    Unindexed,
     Leaf(u32),
 }
 
@@ -28,67 +30,72 @@ pub(super) struct ObjectTree {
     tree: Bvh,
     built_area: f64,
     /// The slots that have begun to draw since the tree was built.
-    loose: Vec<u32>,
-    /// By slot.
+    unindexed: Vec<u32>,
+    /// Each slot's box.
     boxes: Vec<Bounds>,
-    /// By slot.
-    places: Vec<Place>,
+    /// Where each slot is in the tree.
+    locations: Vec<Location>,
     synced: Revision,
 }
 
 impl ObjectTree {
-    /// `settled` is what the scene's last settling returned.
+    /// `settled` is the revision that the last [`Scene::settle`] returned.
     pub(super) fn new(scene: &Scene, settled: Revision) -> Self {
         Self::around((0..scene.objects().len()).map(|slot| box_of(scene, slot)).collect(), settled)
     }
 
     fn around(boxes: Vec<Bounds>, synced: Revision) -> Self {
         let tree = Bvh::for_casts(&boxes);
-        let mut places = vec![Place::Absent; boxes.len()];
-        tree.leaves().for_each(|(slot, leaf)| places[slot as usize] = Place::Leaf(leaf as u32));
-        Self { built_area: tree.area(), tree, loose: Vec::new(), boxes, places, synced }
+        let mut locations = vec![Location::Absent; boxes.len()];
+        tree.leaves().for_each(|(slot, leaf)| locations[slot as usize] = Location::Leaf(leaf as u32));
+        Self { built_area: tree.area(), tree, unindexed: Vec::new(), boxes, locations, synced }
     }
 
     pub(super) fn follow(&mut self, scene: &Scene, settled: Revision) {
         let (after, slots) = (std::mem::replace(&mut self.synced, settled), scene.objects().len());
         self.boxes.resize(slots, Bounds::EMPTY);
-        self.places.resize(slots, Place::Absent);
+        self.locations.resize(slots, Location::Absent);
         let reshaped = scene.meshes.changed(after).flat_map(|mesh| scene.meshes.users(mesh));
         let mut leaves = Vec::new();
         scene.changed_objects(0..slots, after).chain(reshaped).for_each(|slot| {
             self.boxes[slot] = box_of(scene, slot);
-            match self.places[slot] {
-                Place::Leaf(leaf) => leaves.push(leaf),
-                Place::Absent if !self.boxes[slot].is_empty() => {
-                    self.places[slot] = Place::Loose;
-                    self.loose.push(slot as u32);
+            match self.locations[slot] {
+                Location::Leaf(leaf) => leaves.push(leaf),
+                Location::Absent if !self.boxes[slot].is_empty() => {
+                    self.locations[slot] = Location::Unindexed;
+                    self.unindexed.push(slot as u32);
                 }
-                Place::Absent | Place::Loose => {}
+                Location::Absent | Location::Unindexed => {}
             }
         });
         leaves.into_iter().for_each(|leaf| self.tree.refit(leaf as usize, &self.boxes));
-        if self.loose.len() > FEW_LOOSE + self.tree.item_count() / HELD_PER_LOOSE
-            || self.tree.area() > self.built_area * WORST_GROWTH
+        if self.unindexed.len() > MIN_UNINDEXED + self.tree.item_count() / INDEXED_PER_UNINDEXED
+            || self.tree.area() > self.built_area * MAX_AREA_GROWTH
         {
             *self = Self::around(std::mem::take(&mut self.boxes), settled);
         }
     }
 
     /// As [`Bvh::search`]. `visit` gets a slot, and the distance to its box.
-    pub(super) fn search(&self, sweep: &BoxSweep, reach: f32, visit: &mut dyn FnMut(usize, f32) -> f32) {
-        let mut left = reach;
+    pub(super) fn search(
+        &self,
+        sweep: &BoxSweep,
+        max_distance: f32,
+        visit: &mut dyn FnMut(usize, f32) -> f32,
+    ) {
+        let mut left = max_distance;
         let mut visit_if_entered = |slot: u32| {
             if let Some(entry) = sweep.enters(&self.boxes[slot as usize]).filter(|&entry| entry <= left) {
                 left = visit(slot as usize, entry);
             }
             left
         };
-        self.tree.search(sweep, reach, &mut visit_if_entered);
-        self.loose.iter().for_each(|&slot| _ = visit_if_entered(slot));
+        self.tree.search(sweep, max_distance, &mut visit_if_entered);
+        self.unindexed.iter().for_each(|&slot| _ = visit_if_entered(slot));
     }
 }
 
-/// Empty if the object draws nothing, or its transform overflows.
+/// An object's box with the margin. It is empty if the object draws nothing, or its transform overflows.
 fn box_of(scene: &Scene, slot: usize) -> Bounds {
     let grown = scene.bounds_of(&scene.objects()[slot]).map(|bounds| {
         let margin = bounds.half_size().max_element() * MARGIN;

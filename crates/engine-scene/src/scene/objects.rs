@@ -7,33 +7,33 @@ use glam::{Affine3A, Vec3};
 use super::{NodeId, Revision, Scene, arena::Arena, nodes::NodeData, origin::from_origin, slot_of};
 use crate::{Appearance, Renderable};
 
-/// Objects share a stamp in runs of this many, so that finding the changed ones skips still runs.
+/// Objects share a change stamp in runs of this many, so that the search for changed objects skips unchanged runs.
 const RUN: usize = 256;
 
 /// The slots that one task takes.
 pub(super) const BLOCK: usize = 8 * RUN;
 
-/// A node with its ancestors applied.
+/// A node with all that it inherits from its ancestors applied.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 #[doc(hidden)]
 pub struct Object {
-    /// From the node's space to the world's, less the scene's origin.
+    /// The world matrix: from the node's space to the world's, less the scene's origin.
     pub world: Affine3A,
-    /// What it draws, or would if it were visible.
+    /// What the node draws, or would if it were visible.
     pub renderable: Option<Renderable>,
-    /// Whether it and all of its ancestors are visible.
+    /// Whether the node and all of its ancestors are visible.
     pub is_visible: bool,
-    /// The node whose pose it takes.
+    /// The node whose skin and morph weights the object uses.
     pub pose: Option<NodeId>,
-    /// The node whose appearance it takes.
+    /// The node whose appearance the object uses.
     pub appearance: Option<NodeId>,
-    /// The root of the spawned model that it is part of.
+    /// The root of the spawned model that the node is part of.
     pub model: Option<NodeId>,
 }
 
 impl Object {
-    /// What it draws.
+    /// The object's mesh and material, if it is visible.
     #[inline]
     pub fn drawn(&self) -> Option<Renderable> {
         self.renderable.filter(|_| self.is_visible)
@@ -45,8 +45,8 @@ pub(super) struct Objects {
     pub(super) objects: Vec<Object>,
     changed: Vec<Revision>,
     run_changed: Vec<Revision>,
-    /// When any of a run last did more than move.
-    run_restyled: Vec<Revision>,
+    /// For each run, when any of its objects last changed in more than its world matrix.
+    run_edited: Vec<Revision>,
 }
 
 /// Whole runs of objects, for one thread to move.
@@ -106,7 +106,7 @@ impl Objects {
             self.objects.resize(slot + 1, Object::default());
             self.changed.resize(slot + 1, Revision::default());
             self.run_changed.resize(slot / RUN + 1, Revision::default());
-            self.run_restyled.resize(slot / RUN + 1, Revision::default());
+            self.run_edited.resize(slot / RUN + 1, Revision::default());
         }
     }
 
@@ -115,12 +115,11 @@ impl Objects {
         self.make_room_for(slot);
         let previous = std::mem::replace(&mut self.objects[slot], object);
         if previous.drawn().or(object.drawn()).is_some() || previous.renderable != object.renderable {
-            (self.changed[slot], self.run_changed[slot / RUN], self.run_restyled[slot / RUN]) =
-                (now, now, now);
+            (self.changed[slot], self.run_changed[slot / RUN], self.run_edited[slot / RUN]) = (now, now, now);
         }
     }
 
-    /// Stamps what a pose moves.
+    /// Marks the objects that a pose deforms as changed: its owner, and the owner's children.
     pub(super) fn stamp_with_children(
         &mut self,
         nodes: &Arena<NodeId, NodeData>,
@@ -137,13 +136,13 @@ impl Objects {
 }
 
 impl Scene {
-    /// Notes that a node has changed.
+    /// Marks a node as changed.
     #[inline]
     pub(super) fn touch(&mut self, id: NodeId) {
         self.objects.make_room_for(slot_of(id));
         let node = &mut self.nodes[id];
-        if node.is_alone() {
-            // Nothing depends on it, and its data is in the cache now.
+        if node.is_isolated() {
+            // Nothing depends on the node, and its data is in the CPU's cache now.
             self.update_object(id);
         } else if !std::mem::replace(&mut node.is_unsettled, true) {
             self.unsettled.push(id);
@@ -169,13 +168,14 @@ impl Scene {
             self.skins.note_move(id);
         }
         if node.has_pose && is_visible {
-            self.poses[id].skin.into_iter().for_each(|skin| self.skins.wake(skin));
+            self.poses[id].skin.into_iter().for_each(|skin| self.skins.queue_if_stale(skin));
         }
         let object = Object { world, renderable: node.renderable, is_visible, pose, appearance, model };
         self.objects.set(slot_of(id), object, self.now);
     }
 
-    /// The highest of a node and its ancestors that is unsettled. Above one that was climbed before, none is.
+    /// The highest of a node and its ancestors that is unsettled. The climb stops at a node that was visited before,
+    /// since none above that is unsettled.
     fn highest_unsettled(&mut self, id: NodeId) -> Option<NodeId> {
         let (mut next, mut highest) = (Some(id), None);
         while let Some(id) = next {
@@ -214,7 +214,7 @@ impl Scene {
         &self.objects.objects
     }
 
-    /// The node that has a slot.
+    /// The node in a slot.
     #[doc(hidden)]
     pub fn node_in(&self, slot: usize) -> Option<NodeId> {
         self.nodes.at(slot).map(|(id, _)| id)
@@ -226,8 +226,8 @@ impl Scene {
         self.objects.objects.get(slot_of(id)).filter(|_| self.nodes.contains(id))
     }
 
-    /// In rising order, those of some slots whose objects draw or drew something, or are hidden and would draw something else,
-    /// and have changed after a revision.
+    /// Those of `slots` that have changed after a revision, in rising order. An object counts if it draws or drew
+    /// something, or is hidden and was given something else to draw.
     #[inline]
     #[doc(hidden)]
     pub fn changed_objects(&self, slots: Range<usize>, after: Revision) -> impl Iterator<Item = usize> {
@@ -242,7 +242,7 @@ impl Scene {
     #[inline]
     #[doc(hidden)]
     pub fn has_only_moved(&self, slot: usize, after: Revision) -> bool {
-        self.objects.run_restyled[slot / RUN] <= after
+        self.objects.run_edited[slot / RUN] <= after
     }
 
     /// How an object is drawn.

@@ -1,4 +1,4 @@
-//! The surfaces near a node.
+//! Collects the triangles near a node, as decals need.
 
 use glam::{Affine3A, Vec3, Vec3A};
 
@@ -13,17 +13,17 @@ use crate::{
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Patch {
-    /// Whose they are.
+    /// The node that draws the triangles.
     pub node: NodeId,
-    /// From their space to that node's.
+    /// The matrix from the space of `triangles` to that of `node`.
     pub to_node: Affine3A,
     /// Each corner's position, and the normal that it is shaded with.
     pub triangles: Vec<[(Vec3, Vec3); 3]>,
 }
 
 impl Scene {
-    /// The visible triangles, in some layers, that may reach into a box of a size around a node. Skinned and morphed meshes are
-    /// left out, and so is all if the node has a scale of zero.
+    /// The visible triangles in `layers` that may overlap a box of `size` around a node. Skinned and morphed meshes are
+    /// left out. The result is empty if the node has a scale of zero.
     pub fn patches_around(&mut self, node: NodeId, size: Vec3, layers: Layers) -> Result<Vec<Patch>> {
         self.node(node)?;
         ensure(
@@ -46,7 +46,7 @@ impl Scene {
     fn patch_of(&self, slot: usize, (frame, within): (&Affine3A, Bounds), layers: Layers) -> Option<Patch> {
         let object = &self.objects()[slot];
         let mesh =
-            self.touchable_mesh(object, layers).filter(|mesh| !mesh.is_deformed_by(&self.pose_of(object)))?;
+            self.castable_mesh(object, layers).filter(|mesh| !mesh.is_deformed_by(&self.pose_of(object)))?;
         let from_node = frame.inverse() * object.world;
         let to_node = Some(from_node.inverse()).filter(|to_node| to_node.is_finite())?;
         let ball =

@@ -76,7 +76,7 @@ impl Scene {
         Some(Pose { skin_slot: skin.map(crate::id::slot_of), joints, weights })
     }
 
-    /// The pose that an object takes, which may be empty.
+    /// The pose that an object uses, which may be empty.
     pub(super) fn pose_of(&self, object: &Object) -> Pose<'_> {
         object.pose.and_then(|owner| self.pose(owner)).unwrap_or_default()
     }
@@ -107,7 +107,7 @@ impl Scene {
         }
     }
 
-    /// A skin that no visible node uses waits until one does.
+    /// Updates the skins whose joints have moved. A skin that no visible node uses waits until one does.
     pub(super) fn settle_poses(&mut self) {
         while let Some(id) = self.skins.next_queued() {
             if self

@@ -16,7 +16,7 @@ type OfJoint = SmallVec<[SkinId; 2]>;
 #[derive(Debug)]
 pub(super) struct SharedSkin {
     pub(super) skin: Skin,
-    /// For each joint, from the mesh's space to the origin's.
+    /// Each joint's skinning matrix, from the mesh's space to the origin's.
     pub(super) matrices: Vec<Affine3A>,
     is_stale: bool,
     is_queued: bool,
@@ -49,7 +49,7 @@ impl Skins {
             id
         });
         self.table.set_user(id, user.slot(), true);
-        self.wake(id);
+        self.queue_if_stale(id);
         id
     }
 
@@ -63,7 +63,7 @@ impl Skins {
         }
     }
 
-    /// Returns the skins that had it.
+    /// Forgets a removed joint, and returns the skins that had it.
     pub(super) fn forget_joint(&mut self, joint: NodeId) -> OfJoint {
         self.of_joint.remove(joint).unwrap_or_default()
     }
@@ -78,7 +78,7 @@ impl Skins {
         }
     }
 
-    /// Cheaper than noting each of many joints, since one that has moved settles it for a skin.
+    /// As `note_move` for every joint that has moved, but cheaper: one moved joint is enough to mark a skin as stale.
     pub(super) fn note_moves(&mut self, has_moved: impl Fn(NodeId) -> bool) {
         let moved = self
             .table
@@ -87,8 +87,8 @@ impl Skins {
         moved.collect::<Vec<_>>().into_iter().for_each(|joint| self.note_move(joint));
     }
 
-    /// Queues it again, if it was left stale.
-    pub(super) fn wake(&mut self, id: SkinId) {
+    /// Queues a skin again, if it was left stale.
+    pub(super) fn queue_if_stale(&mut self, id: SkinId) {
         if let Some(shared) = self.table.get_mut(id).filter(|shared| shared.is_stale && !shared.is_queued) {
             shared.is_queued = true;
             self.queue.push(id);
@@ -101,7 +101,7 @@ impl Skins {
         Some(id)
     }
 
-    /// Returns whether any matrix has changed.
+    /// Recomputes a stale skin's matrices, and returns whether any has changed.
     pub(super) fn refresh(
         &mut self,
         id: SkinId,

@@ -9,7 +9,7 @@ use crate::{
     error::{Result, ensure},
 };
 
-/// From a model's handles to their copies, which all of its spawns share.
+/// Maps a model's assets to their copies, which all of the model's spawns share.
 #[derive(Debug, Default)]
 pub(super) struct Copies {
     pub(super) meshes: SecondaryMap<MeshId, MeshId>,
@@ -17,7 +17,7 @@ pub(super) struct Copies {
     textures: SecondaryMap<TextureId, TextureId>,
 }
 
-/// From a model's nodes to those of one spawn.
+/// Maps a model's nodes to those of one spawn.
 type Nodes = SecondaryMap<NodeId, NodeId>;
 
 type Materials = SecondaryMap<MaterialId, MaterialId>;
@@ -77,7 +77,8 @@ impl Scene {
         Ok(())
     }
 
-    /// The shared copies, but for its own of those that its clips change.
+    /// The materials of one spawn: the shared copies, except that the spawn gets its own copy of each that its clips
+    /// change.
     fn materials_for(&mut self, model: &Model, root: NodeId, copies: &Copies) -> Result<Materials> {
         let mut materials = copies.materials.clone();
         let tracks = model.clips().iter().flat_map(|clip| &clip.tracks);
@@ -139,7 +140,7 @@ impl Scene {
             let mut joints = Vec::new();
             for &joint in &skin.joints {
                 if !nodes.contains_key(joint) && !stand_ins.contains_key(joint) {
-                    // It is outside the arrangement, so it stays at rest.
+                    // The joint is outside the arrangement, so it stays at rest.
                     let place = model.scene().object(joint).map(|object| object.world).unwrap_or_default();
                     stand_ins
                         .insert(joint, self.add(Node::default().at(place).child_of(root)).unwrap_or(root));
@@ -182,7 +183,7 @@ impl Scene {
         self.variants.insert(root, variants);
     }
 
-    /// Copies what has no copy yet, or whose copy was removed.
+    /// Copies each mesh, texture and material that has no copy yet, or whose copy was removed.
     fn copy_assets(&mut self, source: &Scene, copies: &mut Copies) -> Result<()> {
         for (id, mesh) in source.meshes.iter() {
             if copies.meshes.get(id).is_none_or(|&copy| self.mesh(copy).is_err()) {

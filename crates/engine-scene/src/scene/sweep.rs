@@ -1,4 +1,4 @@
-//! Settles many moves by passing over all slots in order, in blocks that need nothing of each other.
+//! Updates the world matrices after many moves, by one pass over all slots in order, in independent blocks.
 //!
 //! Every path composes a node's matrix from the root down, so they all give the same bits.
 
@@ -11,8 +11,8 @@ use super::{
 };
 use crate::{NodeId, Transform, threads};
 
-/// Climbing further for each node would make a long chain quadratic.
-const LONGEST_CLIMB: usize = 64;
+/// The most ancestors that are visited for a node. More would make a long chain take quadratic time.
+const MAX_CLIMB: usize = 64;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Outcome {
@@ -21,7 +21,7 @@ enum Outcome {
     TooDeep,
 }
 
-/// What all blocks read.
+/// The data that all blocks read.
 struct Source<'s> {
     moves: &'s Moves,
     transforms: &'s [Transform],
@@ -36,14 +36,15 @@ impl Source<'_> {
     }
 }
 
-/// Works out the matrix of a parent that its block has not placed.
+/// Works out the world matrix of a parent that the block has not computed: one in another block, or later in this one.
 #[derive(Default)]
 struct Chain {
     /// The last slot that was climbed from, and its ancestors.
     slots: Vec<usize>,
-    /// Whether any of those has moved, unless they are too many.
+    /// Whether any of `slots` has moved. `None` if the chain exceeds `MAX_CLIMB`.
     has_moved: Option<bool>,
-    /// From the root down. Neighbouring slots mostly share their ancestors, so this outlasts a climb.
+    /// The ancestors' world matrices, from the root down. Neighbouring slots mostly share their ancestors, so this
+    /// outlasts a climb.
     composed: Vec<(usize, Affine3A)>,
 }
 
@@ -53,7 +54,7 @@ impl Chain {
         if self.slots.first() != Some(&from) {
             self.slots.clear();
             let (mut slot, mut has_moved) = (from, false);
-            while slot != NO_PARENT && self.slots.len() < LONGEST_CLIMB {
+            while slot != NO_PARENT && self.slots.len() < MAX_CLIMB {
                 self.slots.push(slot);
                 has_moved |= moves.has_moved[slot];
                 slot = moves.links[slot].parent();
@@ -63,7 +64,7 @@ impl Chain {
         self.has_moved
     }
 
-    /// Of the slot that was last climbed from.
+    /// The world matrix of the slot that was last climbed from.
     #[inline]
     fn world(&mut self, source: &Source) -> Affine3A {
         let depth = self.slots.len();
@@ -121,7 +122,8 @@ impl Job<'_> {
 }
 
 impl Scene {
-    /// Returns the slots that it left, since they are too far below their roots. The moves stay noted.
+    /// Updates all slots, except those that are too far below their roots, which it returns. Nodes stay marked as
+    /// moved.
     pub(super) fn sweep(&mut self) -> Vec<u32> {
         let source =
             Source { moves: &self.moves, transforms: &self.transforms, origin: self.origin, now: self.now };

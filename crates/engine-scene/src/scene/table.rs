@@ -1,4 +1,4 @@
-//! Things of one kind that others share: who uses each, and which have changed.
+//! A table of shared assets of one kind, which tracks each one's users and changes.
 
 use rustc_hash::FxHashSet;
 use slotmap::Key;
@@ -12,7 +12,7 @@ use crate::id::slot_of;
 #[derive(Debug)]
 #[doc(hidden)]
 pub struct Table<K, T> {
-    /// With the slots of its users: nodes or, for a texture, materials.
+    /// Each asset, with the slots of its users: nodes or, for a texture, materials.
     entries: Arena<K, (T, FxHashSet<u32>)>,
     changes: Changes,
 }
@@ -65,17 +65,17 @@ impl<K: Key, T> Table<K, T> {
         self.entries.get(id).is_some_and(|(_, users)| !users.is_empty())
     }
 
-    /// The slots of the users of what a slot holds.
+    /// The slots of the users of the asset in a slot.
     pub fn users(&self, slot: usize) -> impl Iterator<Item = usize> {
         self.entries.at(slot).into_iter().flat_map(|(_, (_, users))| users).map(|&user| user as usize)
     }
 
-    /// What a slot holds.
+    /// The asset in a slot, with its handle.
     pub fn at(&self, slot: usize) -> Option<(K, &T)> {
         self.entries.at(slot).map(|(id, (value, _))| (id, value))
     }
 
-    /// All of them.
+    /// Every asset, with its handle.
     pub fn iter(&self) -> impl Iterator<Item = (K, &T)> {
         self.entries.iter().map(|(id, (value, _))| (id, value))
     }

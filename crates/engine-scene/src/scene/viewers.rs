@@ -1,35 +1,33 @@
-//! How large characters appear, which decides how often they are posed.
+//! Animation LOD: how large characters appear, which decides how often they are posed.
 
 use glam::Vec3;
 
 use super::{NodeId, Scene};
 use crate::{Bounds, ViewCamera};
 
-/// A character's limbs are taken to cross its radius in so many steps.
+/// A character's limbs are taken to cross its radius in this many steps.
 const STEPS_PER_RADIUS: f32 = 30.0;
 
-/// A game may draw without ever advancing.
-const MOST_EARLIER_VIEWERS: usize = 16;
+/// Bounds the list of viewers, since a game may draw without ever advancing.
+const MAX_EARLIER_VIEWERS: usize = 16;
 
-/// A sphere around what a node and its descendants draw. It follows the node, so it stays good for a while.
+/// A sphere around what a node and its descendants draw. It follows the node, so it stays valid for a while.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Silhouette {
+pub(crate) struct BoundingSphere {
     offset: Vec3,
     radius: f32,
 }
 
 impl Scene {
-    /// Says who looks at the scene: cameras in the world, each with the error that it tolerates, in pixels.
-    /// [`advance`](Self::advance) then poses characters less often the smaller they appear. With none, it poses all.
-    /// Otherwise they join any that were set since the last step, as a frame may be drawn by several calls.
+    /// Sets the cameras that look at the scene, in world space, each with the error that it tolerates, in pixels.
+    /// [`advance`](Self::advance) then poses characters less often the smaller they appear. With no viewers, it poses
+    /// all in every step. Otherwise these viewers join any that were set since the last step, as a frame may be drawn
+    /// by several calls.
     #[doc(hidden)]
     pub fn set_viewers(&mut self, viewers: &[(ViewCamera, f32)]) {
         let is_same_step = std::mem::replace(&mut self.viewed_step, self.steps) == self.steps;
-        let kept = if is_same_step && !viewers.is_empty() {
-            self.viewers.len().min(MOST_EARLIER_VIEWERS)
-        } else {
-            0
-        };
+        let kept =
+            if is_same_step && !viewers.is_empty() { self.viewers.len().min(MAX_EARLIER_VIEWERS) } else { 0 };
         self.viewers.drain(..self.viewers.len() - kept);
         self.viewers.extend_from_slice(viewers);
     }
@@ -42,8 +40,9 @@ impl Scene {
         self.nodes.get(id).is_some_and(|node| node.is_joint)
     }
 
-    /// As of the last settling. There is none if it draws nothing, or carries a camera, whose every jolt would show.
-    pub(crate) fn silhouette(&self, root: NodeId) -> Option<Silhouette> {
+    /// A model's bounding sphere as of the last `settle`. `None` if the model draws nothing, or carries a camera, which
+    /// would show every skipped pose.
+    pub(crate) fn bounding_sphere(&self, root: NodeId) -> Option<BoundingSphere> {
         let mut bounds = Bounds::EMPTY;
         for id in self.descendants(root) {
             if self.cameras.contains_key(&id) {
@@ -52,11 +51,15 @@ impl Scene {
             bounds = self.bounds_of(self.object(id)?).map_or(bounds, |own| bounds.union(own));
         }
         let offset = bounds.center() - Vec3::from(self.object(root)?.world.translation);
-        (!bounds.is_empty()).then(|| Silhouette { offset, radius: bounds.half_size().length() })
+        (!bounds.is_empty()).then(|| BoundingSphere { offset, radius: bounds.half_size().length() })
     }
 
     /// How many steps a pose can be held before any viewer sees more error than it tolerates.
-    pub(crate) fn tolerated_steps(&self, root: NodeId, Silhouette { offset, radius }: Silhouette) -> usize {
+    pub(crate) fn tolerated_steps(
+        &self,
+        root: NodeId,
+        BoundingSphere { offset, radius }: BoundingSphere,
+    ) -> usize {
         let center = Vec3::from(self.objects()[root.slot()].world.translation) + offset + self.origin;
         let steps = self.viewers.iter().map(|(view, error)| {
             // Unlike depth, distance stays the same when the camera turns.

@@ -61,7 +61,7 @@ fn rotations_compose_in_the_joints_space_and_scales_multiply() -> Result {
     scene.animator_mut(root)?.play("base")?;
     scene.animator_mut(root)?.play_additive("nod", AdditiveBase::FirstFrame)?.weight = 0.5;
     scene.advance(1.0);
-    // It faces +X, and nods by 45 degrees.
+    // The node faces +X, and nods by 45 degrees.
     assert_near(scene.transform(node)?.rotation * Vec3::Z, vec3(1.0, -1.0, 0.0) * FRAC_1_SQRT_2);
     assert_near(scene.transform(node)?.scale, Vec3::splat(4.5));
     Ok(())

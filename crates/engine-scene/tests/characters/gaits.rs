@@ -16,7 +16,7 @@ fn runner() -> Result<Slider> {
     ])
 }
 
-/// Of the idle, the walk and the run.
+/// One value from each playback: those of the idle, the walk and the run.
 fn read(slider: &mut Slider, field: fn(&engine_scene::Playback) -> f32) -> Result<Vec3> {
     let animator = slider.animator()?;
     Ok(["idle", "walk", "run"].map(|name| animator.playback(name).map_or(f32::NAN, field)).into())

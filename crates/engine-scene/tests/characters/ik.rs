@@ -5,7 +5,7 @@ use glam::{Quat, Vec3, vec3};
 
 use crate::support::{Result, assert_near, assert_refused, place, turns};
 
-/// It hangs straight down, with a thigh of 3 that has a twist joint, and a shin of 4.
+/// A leg that hangs straight down, with a thigh of 3 that has a twist joint, and a shin of 4.
 fn leg(scene: &mut Scene, above: Transform) -> Result<[NodeId; 3]> {
     let mut parent = scene.add(Node::default().at(above))?;
     let mut add = |length: f32| {
@@ -93,7 +93,7 @@ fn a_head_faces_its_target_without_rolling_within_its_limit() -> Result {
     let body = Transform::at(Vec3::Y).rotated(Quat::from_rotation_y(FRAC_PI_2)).scaled(Vec3::splat(0.01));
     let body = scene.add(Node::default().at(body))?;
     let head = scene.add(Node::default().at(Vec3::Y * 100.0).child_of(body))?;
-    // It faces +X, from a height of 2.
+    // The joint faces +X, from a height of 2.
     let (eye, diagonal) = (Vec3::Y * 2.0, vec3(1.0, 0.0, 1.0) * FRAC_1_SQRT_2);
     let aside = LookAt::new(head, eye + Vec3::Z);
     let cases = [

@@ -16,7 +16,7 @@ use crate::{
 
 const TRAVEL: Vec3 = vec3(0.0, -0.25, 3.0);
 
-/// It walks on, points its left forearm ahead, and kicks its left leg ahead.
+/// A model that walks on, points its left forearm ahead, and kicks its left leg ahead.
 fn kick(rig: Rig) -> Result<ModelParts> {
     rig.acting(TRAVEL, &[("LeftForeArm", Vec3::Y * -FRAC_PI_2), ("LeftUpLeg", Vec3::X * -FRAC_PI_2)])
 }

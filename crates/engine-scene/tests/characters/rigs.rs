@@ -59,7 +59,7 @@ impl Rig {
         self.facing * Quat::from_scaled_axis(vec3(turn.sin(), (2.0 * turn).sin(), (3.0 * turn).sin()) * 1.5)
     }
 
-    /// Its nodes are in the order of `JOINTS`. One that it lacks is stood for by its parent.
+    /// The rig's nodes are in the order of `JOINTS`. For a joint that the rig lacks, its parent stands in.
     pub(crate) fn build(&self) -> Result<(ModelParts, Vec<NodeId>)> {
         let mut parts = ModelParts::default();
         let armature = parts.scene.add(Node::default().named("Armature").at(self.armature))?;
@@ -83,8 +83,8 @@ impl Rig {
         Ok((parts, nodes))
     }
 
-    /// With a clip in which, over 2 s, the hips move and some joints turn about the model's axes. It keys all joints'
-    /// translations, as Mixamo does.
+    /// The rig as a model, with a clip in which, over 2 s, the hips move and some joints turn about the model's axes.
+    /// It keys all joints' translations, as Mixamo does.
     pub(crate) fn acting(&self, travel: Vec3, bends: &[(&str, Vec3)]) -> Result<ModelParts> {
         let (mut parts, nodes) = self.build()?;
         let mut tracks = Vec::new();

@@ -83,7 +83,7 @@ fn laps_of_a_corner_go_round_a_square() -> Result {
             scene.advance(14.0 / steps as f32);
             scene.apply_root_motion(root)?;
         }
-        // Each four laps close it. Three more go by (1, 1), (1, -1) and (-1, -1).
+        // Every four loops close the path. Three more go by (1, 1), (1, -1) and (-1, -1).
         assert_near(place(&scene, hips)?, vec3(1.0, 1.0, 0.2 - 1.0));
         assert_near(scene.transform(root)?.rotation * Vec3::Z, Vec3::NEG_X);
     }
@@ -108,7 +108,7 @@ fn a_turn_on_the_spot_may_exceed_half_a_circle() -> Result {
 fn motion_is_mixed_by_weight_and_a_spline_keeps_its_curve() -> Result {
     let mut slider = Slider::new()?;
     let (root, node) = (slider.root, slider.node);
-    // From rest to rest, with a tangent that lifts it by a quarter at half way.
+    // A curve from rest to rest, with a tangent that lifts the hips by a quarter at half way.
     let keys =
         [Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::ZERO, vec3(1.0, 0.0, 8.0), Vec3::ZERO].map(|key| key.to_array());
     let track =

@@ -5,7 +5,7 @@ use std::f32::consts::FRAC_PI_2;
 use glam::{Quat, Vec3};
 
 use super::{RestPose, Retarget, names::Pairs, skeleton::Skeleton};
-use crate::animation::reach::arc;
+use crate::animation::two_bone_ik::arc;
 
 /// A joint within this share of the skeleton's height from its lowest is on the ground, as a root bone is.
 const GROUND: f32 = 0.1;
@@ -14,19 +14,19 @@ const GROUND: f32 = 0.1;
 const UPRIGHT: f32 = 0.8;
 
 /// A bone that is shorter than this share of its distance from the origin has only rounding for a direction.
-const SHORTEST_BONE: f32 = 1e-4;
+const MIN_BONE_LENGTH: f32 = 1e-4;
 
 /// A bone of the target, and the one of the source that drives it.
 pub(super) struct Link {
     pub(super) ours: usize,
     pub(super) theirs: usize,
-    /// The nearest link above it in the target.
+    /// The nearest link above this one in the target.
     pub(super) parent: Option<usize>,
     children: Vec<usize>,
-    /// In the models' space, our bone's rotation is theirs times this.
+    /// In the models' space, the target bone's rotation is the source bone's times this.
     pub(super) offset: Quat,
-    /// Whether it is the hips or above them, so that its translation moves the whole body.
-    pub(super) is_carrier: bool,
+    /// Whether the bone is the hips or above them, so that its translation moves the whole body.
+    pub(super) moves_body: bool,
 }
 
 pub(super) struct Fit<'f> {
@@ -34,7 +34,7 @@ pub(super) struct Fit<'f> {
     pub(super) target: &'f Skeleton<'f>,
     pub(super) pairs: &'f Pairs,
     pub(super) rest_pose: RestPose,
-    /// Parents come before their children.
+    /// The links, parents before their children.
     pub(super) links: Vec<Link>,
     /// Turns the source to face as the target does.
     pub(super) facing: Quat,
@@ -47,8 +47,8 @@ impl<'f> Fit<'f> {
         let mut fit = Self { source, target, pairs, rest_pose, links, facing: Quat::IDENTITY, scale: 1.0 };
         let hips = fit.hips();
         fit.scale = how.scale.or_else(|| fit.measure_scale(hips?)).unwrap_or(1.0);
-        let carriers: Vec<_> = fit.ancestors(hips).collect();
-        carriers.into_iter().for_each(|link| fit.links[link].is_carrier = true);
+        let body_movers: Vec<_> = fit.ancestors(hips).collect();
+        body_movers.into_iter().for_each(|link| fit.links[link].moves_body = true);
         if rest_pose != RestPose::Ignored {
             fit.facing = hips.map_or(Quat::IDENTITY, |hips| fit.measure_facing(hips));
             fit.measure_offsets(hips);
@@ -64,7 +64,8 @@ impl<'f> Fit<'f> {
         self.target.place(self.links[link].ours).y
     }
 
-    /// From a link's parent to it, in the target and in the source. With no parent, it is from the models' origins.
+    /// The vector from a link's parent to the link, in the target and in the source. With no parent, it starts at the
+    /// models' origins.
     fn bones(&self, link: usize) -> [Vec3; 2] {
         let places = |link: &Link| [self.target.place(link.ours), self.source.place(link.theirs)];
         let own = &self.links[link];
@@ -73,7 +74,8 @@ impl<'f> Fit<'f> {
         [to[0] - from[0], self.facing * (to[1] - from[1])]
     }
 
-    /// Of the links that are off the ground, the one that carries the most others. Names would not tell in every rig.
+    /// Finds the hips: of the links that are off the ground, the one with the most descendants. Names would not tell in
+    /// every rig.
     fn hips(&self) -> Option<usize> {
         let mut carried = vec![1; self.links.len()];
         let (mut low, mut high) = (f32::MAX, f32::MIN);
@@ -85,8 +87,8 @@ impl<'f> Fit<'f> {
         (0..self.links.len()).filter(is_raised).rev().max_by_key(|&link| carried[link])
     }
 
-    /// The ratio of the legs' lengths keeps the feet on the ground, and no pose changes it. What has no legs goes by all
-    /// of its bones.
+    /// The ratio of the legs' lengths keeps the feet on the ground, and no pose changes it. A skeleton with no legs is
+    /// measured by all of its bones.
     fn measure_scale(&self, hips: usize) -> Option<f32> {
         let ratio = |links: &mut dyn Iterator<Item = usize>| {
             let [ours, theirs] = links
@@ -108,7 +110,8 @@ impl<'f> Fit<'f> {
     fn measure_facing(&self, hips: usize) -> Quat {
         let limbs =
             self.links[hips].children.iter().map(|&link| self.bones(link).map(|bone| bone.with_y(0.0)));
-        // How far the pelvis sits before or behind the legs differs from rig to rig, so they are taken from their mean.
+        // How far the pelvis sits before or behind the legs differs from rig to rig, so the legs are measured from
+        // their mean.
         let count = limbs.len() as f32;
         let means = [0, 1].map(|side| limbs.clone().map(|bones| bones[side]).sum::<Vec3>() / count);
         let (sin, cos) = limbs.fold((0.0, 0.0), |(sin, cos), [ours, theirs]| {
@@ -118,17 +121,17 @@ impl<'f> Fit<'f> {
         Quat::from_rotation_y((f32::atan2(sin, cos) / FRAC_PI_2).round() * FRAC_PI_2)
     }
 
-    /// A bone with one child is swung to point as the source's does. One with none or several, such as a hand, has no
-    /// one direction, and goes with its parent.
+    /// Sets each link's offset. A bone with one child is swung to point as the source's does. A bone with none or
+    /// several, such as a hand, has no one direction, and goes with its parent.
     fn measure_offsets(&mut self, hips: Option<usize>) {
         let mut swings = Vec::<Quat>::new();
         for index in 0..self.links.len() {
             let link = &self.links[index];
             let mut swing = link.parent.map_or(Quat::IDENTITY, |parent| swings[parent]);
-            let is_bone = !link.is_carrier || Some(index) == hips;
+            let is_bone = !link.moves_body || Some(index) == hips;
             if let (&[child], RestPose::Aligned, true) = (&link.children[..], self.rest_pose, is_bone) {
                 let [ours, theirs] = self.bones(child);
-                let is_long = |bone: Vec3, start: Vec3| bone.length() > start.length() * SHORTEST_BONE;
+                let is_long = |bone: Vec3, start: Vec3| bone.length() > start.length() * MIN_BONE_LENGTH;
                 if is_long(ours, self.target.place(link.ours))
                     && is_long(theirs, self.source.place(link.theirs))
                 {
@@ -153,7 +156,7 @@ fn link(target: &Skeleton, pairs: &Pairs) -> Vec<Link> {
         if let Some(theirs) = pairs.driver(ours) {
             parent.into_iter().for_each(|parent| links[parent].children.push(index));
             let (children, offset) = (Vec::new(), Quat::IDENTITY);
-            links.push(Link { ours, theirs, parent, children, offset, is_carrier: false });
+            links.push(Link { ours, theirs, parent, children, offset, moves_body: false });
         }
     }
     links

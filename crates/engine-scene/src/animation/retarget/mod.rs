@@ -1,6 +1,8 @@
-//! Fits one model's clips to another. It makes new keys once, so they then cost what the model's own clips do.
+//! Retargeting: fits one model's clips to another. New keys are made once, so the clips then cost what the model's own
+//! clips do.
 //!
-//! `names` pairs the nodes of two `skeleton`s, `fit` measures how those differ at rest, and `transfer` makes the tracks.
+//! `names` pairs the nodes of two `skeleton`s, `fit` measures how those differ at rest, and `transfer` makes the
+//! tracks.
 
 mod fit;
 mod names;
@@ -17,7 +19,7 @@ use crate::{
     error::{Result, ensure},
 };
 
-/// What to make of a difference between two skeletons' rest poses.
+/// How retargeting treats a difference between two skeletons' rest poses.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RestPose {
@@ -26,11 +28,12 @@ pub enum RestPose {
     Aligned,
     /// Bones turn as far from their rest as the clip's do from theirs, so a model that stoops keeps its stoop.
     Kept,
-    /// The skeletons have the same joint axes, and rotations are copied. It suits a file that rests in a frame of its clip.
+    /// The skeletons have the same joint axes, and rotations are copied. This suits a file that rests in a frame of its
+    /// clip.
     Ignored,
 }
 
-/// Which of another model's clips to take, and how. By default all are, under their own names.
+/// Which of another model's clips to take, and how. By default all are taken, under their own names.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Retarget {
     clips: Vec<(String, String)>,
@@ -40,7 +43,8 @@ pub struct Retarget {
 }
 
 impl Retarget {
-    /// Takes a clip under a name of the game's, and leaves those that are not asked for in this way.
+    /// Takes the source's clip `theirs` under the name `ours`. Once any clip is named in this way, the others are left
+    /// out.
     pub fn clip(mut self, theirs: impl Into<String>, ours: impl Into<String>) -> Self {
         self.clips.push((theirs.into(), ours.into()));
         self
@@ -52,7 +56,7 @@ impl Retarget {
         self
     }
 
-    /// Says how to treat another rest pose.
+    /// Sets how a difference between the rest poses is treated.
     pub fn rest_pose(self, rest_pose: RestPose) -> Self {
         Self { rest_pose, ..self }
     }
@@ -63,7 +67,7 @@ impl Retarget {
     }
 }
 
-/// What came of taking another model's clips.
+/// The outcome of retargeting another model's clips.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RetargetReport {
@@ -75,7 +79,7 @@ pub struct RetargetReport {
     pub undriven: Vec<String>,
     /// How many tracks were left out because they change materials.
     pub material_tracks: usize,
-    /// What the clips' distances were multiplied by.
+    /// The factor that the clips' distances were multiplied by.
     pub scale: f32,
 }
 

@@ -5,13 +5,13 @@ use rustc_hash::FxHashMap;
 use super::skeleton::Skeleton;
 use crate::{Property, SceneError, Subject, error::Result};
 
-/// Parts a skeleton's bones in two. Only bones of the same kind are paired.
+/// Divides a skeleton's bones into two kinds. Only bones of the same kind are paired.
 type Kind<'k> = &'k dyn Fn(usize) -> bool;
 
 pub(super) struct Pairs {
-    /// For each bone of the source, the target's.
+    /// For each bone of the source, the target's bone that it is paired with.
     pub(super) ours: Vec<Option<usize>>,
-    /// For each bone of the target, the source's.
+    /// For each bone of the target, the source's bone that it is paired with.
     theirs: Vec<Option<usize>>,
     /// For each bone of the source, whether a clip has a track of it.
     is_keyed: Vec<bool>,
@@ -66,7 +66,7 @@ impl Pairs {
         Ok(pairs)
     }
 
-    /// Returns whether both were free.
+    /// Pairs two bones if both are unpaired, and returns whether they were.
     fn join(&mut self, theirs: usize, ours: usize) -> bool {
         let are_free = self.ours[theirs].is_none() && self.theirs[ours].is_none();
         if are_free {
@@ -75,7 +75,8 @@ impl Pairs {
         are_free
     }
 
-    /// Namesakes are paired in the order in which they come.
+    /// Pairs the bones whose names give the same `key`. Bones of the same name are paired in the order in which they
+    /// come.
     fn join_by(
         &mut self,
         source: &Skeleton,
@@ -128,7 +129,8 @@ fn find(skeleton: &Skeleton, name: &str) -> Result<usize> {
     best(str::to_owned).or_else(|| best(simplified)).ok_or_else(unknown)
 }
 
-/// Without a namespace, case or punctuation. Some exporters drop the colon of Mixamo's namespace, or replace it.
+/// A name without its namespace, case or punctuation. Some exporters drop the colon of Mixamo's namespace, or replace
+/// it.
 fn simplified(name: &str) -> String {
     let own = name.rsplit([':', '|']).next().unwrap_or(name).to_lowercase();
     let bare = own.strip_prefix("mixamorig").map_or(&*own, |rest| rest.trim_start_matches(char::is_numeric));

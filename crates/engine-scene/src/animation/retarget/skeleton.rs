@@ -15,7 +15,8 @@ pub(super) struct Bone<'s> {
     pub(super) global: Global,
 }
 
-/// Several transforms in one. Mirrors are left out, so a mirrored model plays the mirrored clip.
+/// A bone's transform composed with those of its ancestors. Mirrors are left out, so a mirrored model plays the
+/// mirrored clip.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Global {
     pub(super) matrix: Affine3A,
@@ -34,7 +35,7 @@ impl Global {
 }
 
 pub(super) struct Skeleton<'s> {
-    /// Parents come before their children.
+    /// The bones, parents before their children.
     pub(super) bones: Vec<Bone<'s>>,
     indices: FxHashMap<NodeId, usize>,
 }
@@ -44,7 +45,7 @@ impl<'s> Skeleton<'s> {
         Self::new(model.scene(), &model.arrangement().roots, |node| model.scene().transform(node))
     }
 
-    /// Other models that were attached to it, such as a rider, are no part of it.
+    /// The skeleton at and below `tops`. Other models that were attached there, such as a rider, are no part of it.
     pub(super) fn new(
         scene: &'s Scene,
         tops: &[NodeId],
@@ -75,7 +76,7 @@ impl<'s> Skeleton<'s> {
         self.indices.get(&node).copied()
     }
 
-    /// With no bone, it is the root's.
+    /// A bone's rest transform in the model's space. With no bone, it is the root's.
     pub(super) fn global(&self, bone: Option<usize>) -> Global {
         bone.map_or(Global::default(), |bone| self.bones[bone].global)
     }

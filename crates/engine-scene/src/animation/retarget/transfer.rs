@@ -22,7 +22,7 @@ struct Keys<'c> {
     scale: Option<&'c Track>,
 }
 
-/// A clip, by the bones of its skeleton.
+/// A clip's tracks, indexed by the bones of its skeleton.
 struct Motion<'c> {
     skeleton: &'c Skeleton<'c>,
     keys: Vec<Keys<'c>>,
@@ -43,7 +43,7 @@ impl<'c> Motion<'c> {
         Self { skeleton, keys }
     }
 
-    /// The transforms of some bones together, each of which is the parent of the one before.
+    /// The composed transform of a chain of bones at a time. Each bone is the parent of the one before.
     fn through(&self, chain: &[usize], time: f32) -> Global {
         chain.iter().rev().fold(Global::default(), |above, &bone| {
             let (keys, rest) = (self.keys[bone], self.skeleton.bones[bone].rest);
@@ -67,12 +67,12 @@ impl Fit<'_> {
         tracks.extend(clip.tracks.iter().filter_map(|track| self.copy(track)));
         let mut fitted = Clip { duration: clip.duration, ..Clip::new(clip.name.clone(), tracks) };
         if !clip.markers().is_empty() {
-            fitted.notes_mut().markers = clip.markers().to_vec();
+            fitted.annotations_mut().markers = clip.markers().to_vec();
         }
         Ok(fitted)
     }
 
-    /// What is no part of a transform, such as a morph weight, stays as it is.
+    /// Copies a track that is no part of a transform, such as a morph weight's, to the target's node.
     fn copy(&self, track: &Track) -> Option<Track> {
         let ours = |node| Some(self.target.bones[self.pairs.ours[self.source.index_of(node)?]?].node);
         let mut copy = Some(track).filter(|track| !is_motion(track.subject))?.clone();
@@ -88,8 +88,8 @@ impl Fit<'_> {
         Subject::Node(self.target.bones[link.ours].node, property)
     }
 
-    /// The source's bones from a link's, and from its parent's, up to what the two have in common. The second list is
-    /// empty unless the skeletons branch differently.
+    /// The source's bones from a link's, and from its parent's, up to their common ancestor. The second list is empty
+    /// unless the skeletons branch differently.
     fn chains(&self, link: &Link) -> [Vec<usize>; 2] {
         let above = link.parent.map(|parent| self.links[parent].theirs);
         let [mut own, mut other] =
@@ -105,7 +105,8 @@ impl Fit<'_> {
         link.parent.map_or(self.facing, |parent| self.links[parent].offset.inverse())
     }
 
-    /// The rotation at rest of the target's link above another, and all that lies above that one's bone.
+    /// For a link of the target: the rest rotation of its parent link, and the rest transform of its bone's parent,
+    /// both in the model's space.
     fn rest_above(&self, link: &Link) -> (Quat, Global) {
         let linked = self.target.global(link.parent.map(|parent| self.links[parent].ours));
         (linked.rotation, self.target.global(self.target.bones[link.ours].parent))
@@ -125,7 +126,7 @@ impl Fit<'_> {
             own.iter().chain(&other).filter_map(|&bone| motion.keys[bone].rotation).collect();
         match (&sources[..], motion.keys[link.theirs].rotation) {
             ([], _) => {
-                // A bone with no keys still needs one if it must be swung from another rest pose.
+                // A bone with no keys still needs a key if it must be swung from another rest pose.
                 let (rotation, rest) = (at(0.0), self.target.bones[link.ours].rest.rotation);
                 let is_at_rest = [rest, -rest].iter().any(|&rest| rotation.abs_diff_eq(rest, SAME_ROTATION));
                 (!is_at_rest).then(|| Track::sampled(subject, &[], |_| rotation.to_array())).transpose()
@@ -140,12 +141,13 @@ impl Fit<'_> {
         }
     }
 
-    /// A bone moves from its own rest by what the source's does from that one's, so the model keeps its proportions.
+    /// A link's translation track. A bone moves from its rest position as the source's bone does from its own, so the
+    /// model keeps its proportions.
     fn translation(&self, link: &Link, motion: &Motion) -> Result<Option<Track>> {
         let (subject, [mut chain, other]) = (self.subject(link, Property::Translation), self.chains(link));
         let (ours, theirs) = (&self.target.bones[link.ours], &self.source.bones[link.theirs]);
         // Bones that the target lacks may carry the body, but must not stretch a limb.
-        if !other.is_empty() || (link.parent.is_some() && !link.is_carrier) {
+        if !other.is_empty() || (link.parent.is_some() && !link.moves_body) {
             chain = vec![link.theirs];
         }
         let top = self.source.global(chain.last().and_then(|&bone| self.source.bones[bone].parent));
@@ -156,8 +158,8 @@ impl Fit<'_> {
         if !to_own.is_finite() {
             return Ok(None);
         }
-        // A rest pose that means nothing gives no place to measure from, but the ground does.
-        let (from, to) = if self.rest_pose == RestPose::Ignored && link.is_carrier {
+        // An ignored rest pose gives no position to measure from, so the ground is used.
+        let (from, to) = if self.rest_pose == RestPose::Ignored && link.moves_body {
             let ground = self.target.global(link.parent.map(|parent| self.links[parent].ours));
             (their_linked.place(), to_own.transform_point3(ground.place()))
         } else {
@@ -182,7 +184,7 @@ impl Fit<'_> {
         Track::sampled(subject, &sources, |time| fitted(motion.through(&chain, time).place())).map(Some)
     }
 
-    /// A bone grows by the factor that the source's does, along the same directions.
+    /// A link's scale track. A bone grows by the factor that the source's does, along the same directions.
     fn scaling(&self, link: &Link, motion: &Motion) -> Result<Option<Track>> {
         let (ours, theirs) =
             (self.target.bones[link.ours].rest.scale, self.source.bones[link.theirs].rest.scale);

@@ -7,7 +7,7 @@ use crate::{
     error::{Result, ensure},
 };
 
-/// A limb that is bent by less than this, in radians, shows no side to bend to.
+/// A limb that is bent by less than this, in radians, counts as straight, and has no bend direction.
 const STRAIGHT: f32 = 1e-4;
 
 /// Where an arm or a leg should end, for [`Scene::reach`].
@@ -21,30 +21,33 @@ pub struct TwoBoneIk {
 }
 
 impl TwoBoneIk {
-    /// The joints are such as a hip, a knee and an ankle, each below the one before. The target is in the world.
+    /// A chain of three joints, such as a hip, a knee and an ankle, each below the one before. The target is in world
+    /// space.
     pub fn new(joints: [NodeId; 3], target: Vec3) -> Self {
         Self { joints, target, pole: None, weight: 1.0, keeps_end_rotation: false }
     }
 
-    /// Points the knee or the elbow towards a place in the world. Otherwise it bends to the side that it was posed to.
+    /// Sets the pole target: a point in world space that the knee or the elbow points towards. Without one, the limb
+    /// bends to the side that it was posed to.
     pub fn pole(self, pole: Vec3) -> Self {
         Self { pole: Some(pole), ..self }
     }
 
-    /// Goes only a share of the way from the pose, from 0 to 1.
+    /// Sets the share of the way that the limb goes from its pose, from 0 to 1.
     pub fn weight(self, weight: f32) -> Self {
         Self { weight, ..self }
     }
 
-    /// Keeps the last joint turned in the world as it was posed, so that a foot stays level.
+    /// Keeps the last joint's world rotation as it was posed, so that a foot stays level.
     pub fn keeping_end_rotation(self) -> Self {
         Self { keeps_end_rotation: true, ..self }
     }
 }
 
 impl Scene {
-    /// Bends a limb so that it ends at a target or, if that is out of reach, as near to it as it can. Call it after each
-    /// step, and for parents first. It starts from the pose that clips or the game gave, and not from its own last result.
+    /// Bends a limb so that it ends at a target or, if that is out of reach, as near to the target as it can. Call this
+    /// after each step, and for parents first. It starts from the pose that clips or the game gave, and not from its
+    /// own last result.
     pub fn reach(&mut self, reach: TwoBoneIk) -> Result<()> {
         let TwoBoneIk { joints: [upper, lower, end], target, pole, weight, .. } = reach;
         ensure(
@@ -52,10 +55,14 @@ impl Scene {
             SceneError::NotFinite("a target or a pole"),
         )?;
         check_weight(weight)?;
-        let [first, second, third] = [self.unsteered(upper)?, self.unsteered(lower)?, self.unsteered(end)?];
+        let [first, second, third] = [
+            self.transform_before_ik(upper)?,
+            self.transform_before_ik(lower)?,
+            self.transform_before_ik(end)?,
+        ];
         let (to_upper, to_lower) = (self.space_between(upper, lower)?, self.space_between(lower, end)?);
 
-        // All is worked out in the space of the first joint's parent, which takes care of any scale above it.
+        // The limb is solved in the space of the first joint's parent, which takes care of any scale above it.
         let from_world = self.parent_to_world(upper)?.inverse();
         let spaces = |first: Transform, second: Transform| {
             let above_lower = first.to_affine() * to_upper;
@@ -73,16 +80,16 @@ impl Scene {
         let in_lower = |vector| above_lower.inverse().transform_vector3(vector);
         let turn = |own: Transform, by: Quat| own.rotated(Quat::IDENTITY.slerp(by, weight) * own.rotation);
         let (first, second) = (turn(first, swing), turn(second, arc(in_lower(foot - knee), in_lower(shin))));
-        self.steer(upper, first.rotation)?;
-        self.steer(lower, second.rotation)?;
+        self.set_ik_rotation(upper, first.rotation)?;
+        self.set_ik_rotation(lower, second.rotation)?;
         if reach.keeps_end_rotation {
             let undo = Transform::from(spaces(first, second).1.inverse() * above_end).rotation;
-            self.steer(end, undo * third.rotation)?;
+            self.set_ik_rotation(end, undo * third.rotation)?;
         }
         Ok(())
     }
 
-    /// From the space of a joint's parent to that of an ancestor. Twist joints may lie between them.
+    /// The matrix from the space of a joint's parent to that of an ancestor. Twist joints may lie between them.
     fn space_between(&self, ancestor: NodeId, joint: NodeId) -> Result<Affine3A> {
         let mut space = Affine3A::IDENTITY;
         for node in self.ancestors(joint).skip(1) {
@@ -103,7 +110,8 @@ pub(super) fn check_weight(weight: f32) -> Result<()> {
     ensure((0.0..=1.0).contains(&weight), SceneError::OutOfRange("the weight of IK must be from 0 to 1"))
 }
 
-/// All are relative to the hip. Returns the shin once the knee has bent, and the turn of the whole limb after that.
+/// Solves a limb whose points are all relative to the hip. Returns the shin once the knee has bent, and the rotation of
+/// the whole limb after that.
 fn solve(knee: Vec3, foot: Vec3, target: Vec3, pole: Option<Vec3>) -> (Vec3, Quat) {
     let (thigh, shin, down) = (knee.length(), knee.distance(foot), knee.normalize());
     let aim = target.normalize_or(foot.normalize_or(down));
@@ -124,13 +132,13 @@ fn solve(knee: Vec3, foot: Vec3, target: Vec3, pole: Option<Vec3>) -> (Vec3, Qua
     (bent, Quat::from_axis_angle(aim, twist) * swing)
 }
 
-/// The direction in which a vector leaves an axis.
+/// The unit direction of a vector's part that is perpendicular to an axis.
 fn side_of(vector: Vec3, axis: Vec3) -> Option<Vec3> {
     let side = vector.normalize_or_zero().reject_from_normalized(axis);
     (side.length() > STRAIGHT).then(|| side.normalize().reject_from_normalized(axis).normalize())
 }
 
-/// The least turn from one direction to another. Unlike glam's, it keeps the smallest angles.
+/// The shortest-arc rotation from one direction to another. Unlike glam's, it keeps the smallest angles.
 pub(super) fn arc(from: Vec3, to: Vec3) -> Quat {
     let (from, to) = (from.normalize_or(Vec3::X), to.normalize_or(from.normalize_or(Vec3::X)));
     let halfway =

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Animator, Clip, Playback, playback::Role, sweep::Sweep};
+use super::{Animator, Clip, Playback, playback::Role, played_range::PlayedRange};
 use crate::error::Result;
 
 impl Animator {
@@ -10,7 +10,8 @@ impl Animator {
         Clip::find(&self.clips, name)
     }
 
-    /// Its place in `playing`. What is left of an earlier run comes before it, and a gait belongs to its blend.
+    /// The index of a clip's playback in `playing`. An earlier run that is fading out comes before it, and a gait does
+    /// not count, since it belongs to its blend.
     fn place_of(&self, clip: usize) -> Option<usize> {
         self.playing.iter().rposition(|own| own.clip == clip && !matches!(own.role, Role::Gait { .. }))
     }
@@ -19,13 +20,14 @@ impl Animator {
         self.playing.push_mut(Playback::new(clip, self.clips[clip].duration()))
     }
 
-    /// Starts a clip, looping, beside any that play already. If it is one of them, it plays on, and no longer fades out.
-    /// One that does not loop starts again if it has finished or is fading out, unless it is asked for in every frame.
+    /// Starts a clip, looping, beside any that play already. A clip that is playing already plays on, and no longer
+    /// fades out. A clip that does not loop restarts if it has finished or is fading out, unless it is asked for in
+    /// every frame.
     pub fn play(&mut self, name: &str) -> Result<&mut Playback> {
         self.find(name).map(|clip| self.start(clip))
     }
 
-    /// Starts every clip, as a file with one for each object needs. Each loops by itself.
+    /// Starts every clip, as a file with one clip for each object needs. Each clip loops by itself.
     pub fn play_all(&mut self) -> &mut [Playback] {
         (0..self.clips.len()).for_each(|clip| _ = self.start(clip));
         &mut self.playing
@@ -35,22 +37,23 @@ impl Animator {
         let Some(place) = self.place_of(clip) else { return self.push(clip) };
         let playback = &mut self.playing[place];
         playback.ask_again();
-        playback.recall();
+        playback.cancel_fade_out();
         playback
     }
 
     /// Fades a clip in, and every other that is neither masked nor additive out. Calling it again for the same clip
-    /// changes nothing, but that it starts again when [`play`](Self::play) would.
+    /// changes nothing, except that the clip restarts when [`play`](Self::play) would.
     pub fn cross_fade(&mut self, name: &str, seconds: f32) -> Result<&mut Playback> {
         let clip = self.find(name)?;
         let place = match self.place_of(clip) {
-            Some(place) if self.playing[place].is_spent() => self.run_again(place, seconds),
+            Some(place) if self.playing[place].needs_restart() => self.run_again(place, seconds),
             Some(place) => {
                 self.playing[place].ask_again();
                 place
             }
             None => {
-                // If it is a gait of the blend that it replaces, the feet stay in step.
+                // If the clip is a gait of the blend that it replaces, it takes that gait's time, so that the feet stay
+                // in step.
                 let time = self.playing.iter().rfind(|gait| gait.clip == clip).map_or(0.0, |gait| gait.time);
                 let playback = self.push(clip);
                 (playback.time, playback.fade) = (time, 0.0);
@@ -61,11 +64,12 @@ impl Animator {
         Ok(&mut self.playing[place])
     }
 
-    /// Starts a second run while the first fades out, since rewinding the first would jolt. Returns its place.
+    /// Starts a second run while the first fades out, since rewinding the first would make the pose jump. Returns the
+    /// second run's index.
     fn run_again(&mut self, place: usize, seconds: f32) -> usize {
         let mut again = self.playing[place].clone();
         again.ask_again();
-        (again.fade, again.fade_rate, again.sweep) = (0.0, 0.0, Sweep::default());
+        (again.fade, again.fade_rate, again.played) = (0.0, 0.0, PlayedRange::default());
         self.playing[place].fade_out(seconds);
         self.playing.insert(place + 1, again);
         place + 1
@@ -98,7 +102,8 @@ impl Animator {
         self.playing.iter_mut().rfind(|playback| playback.clip == clip)
     }
 
-    /// All that plays, in the order in which it started. A clip is there twice while it cross-fades into itself.
+    /// Every playback with its clip, in the order in which they started. A clip is listed twice while it cross-fades
+    /// into itself.
     pub fn playbacks(&self) -> impl Iterator<Item = (&Clip, &Playback)> {
         self.playing.iter().map(|playback| (&self.clips[playback.clip], playback))
     }

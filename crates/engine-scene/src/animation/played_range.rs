@@ -2,44 +2,44 @@
 //! when a game asks, so they cost nothing otherwise, and do not depend on whether the step was posed.
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Sweep {
-    /// It is outside the clip if the game set it so.
+pub(super) struct PlayedRange {
+    /// The time at the step's start. It is outside the clip if the game set it so.
     pub(super) from: f32,
     pub(super) to: f32,
-    /// In the clip's seconds, before any wrapping or clamping.
+    /// The signed time that was played, in the clip's seconds, before any wrapping or clamping.
     pub(super) distance: f32,
-    /// The faded weight at its end.
+    /// The faded weight at the step's end.
     pub(super) weight: f32,
     pub(super) wraps: bool,
     pub(super) has_events: bool,
-    /// Whether an earlier sweep ended at `from`, and so has covered that moment.
+    /// Whether an earlier range ended at `from`, and so has covered that moment.
     pub(super) is_continued: bool,
 }
 
-/// A sweep that moved, within its clip.
+/// A played range that is not empty, with its times inside the clip.
 #[derive(Clone, Copy)]
 pub(super) struct Span {
     pub(super) from: f32,
     pub(super) to: f32,
     /// Where the clip begins and ends, in the direction of play.
     pub(super) ends: [f32; 2],
-    /// How often it went from the end to the beginning.
-    pub(super) laps: u32,
+    /// How many times the playback wrapped from the end to the beginning.
+    pub(super) loops: u32,
 }
 
-impl Sweep {
+impl PlayedRange {
     pub(super) fn has_reached(&self, time: f32) -> bool {
         self.to == time && (self.distance != 0.0 || self.is_continued)
     }
 
-    /// There is none if it stood still, or had no weight.
+    /// The range inside the clip. `None` if the playback stood still, or had no weight.
     pub(super) fn span(&self, duration: f32) -> Option<Span> {
         let (wraps, to) = (self.wraps && duration > 0.0, self.to);
         let from = if wraps && self.from != duration { self.from.rem_euclid(duration) } else { self.from };
         let from = from.clamp(0.0, duration);
-        let laps = if wraps { ((from + self.distance - to) / duration).abs().round() as u32 } else { 0 };
+        let loops = if wraps { ((from + self.distance - to) / duration).abs().round() as u32 } else { 0 };
         let ends = if self.distance > 0.0 { [0.0, duration] } else { [duration, 0.0] };
         let has_moved = self.distance != 0.0 && (self.from + self.distance).is_finite();
-        (has_moved && self.weight > 0.0).then_some(Span { from, to, ends, laps })
+        (has_moved && self.weight > 0.0).then_some(Span { from, to, ends, loops })
     }
 }

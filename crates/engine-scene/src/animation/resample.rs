@@ -1,15 +1,15 @@
-//! Makes tracks from other tracks.
+//! Makes tracks from other tracks, by mapping their keys or by resampling.
 
 use glam::{Quat, Vec3};
 
 use super::{Interpolation, Subject, Track, track::unit};
 use crate::error::Result;
 
-/// Curves that are composed bend between their keys, so they are sampled at least so often in a second.
+/// Curves that are composed bend between their keys, so they are sampled at least this often in a second.
 const SAMPLES_PER_SECOND: f32 = 30.0;
 
 /// Keeps keys that are hours apart from filling the memory.
-const MOST_SAMPLES_BETWEEN_KEYS: f32 = 256.0;
+const MAX_SAMPLES_BETWEEN_KEYS: f32 = 256.0;
 
 impl Track {
     pub(super) fn vector_at(&self, time: f32) -> Vec3 {
@@ -38,7 +38,7 @@ impl Track {
         Self::of(subject, Some(N), self.interpolation(), self.times.clone(), values.collect())
     }
 
-    /// A curve that depends on some others, sampled in the order of time. With none, it has one key.
+    /// Samples a curve that depends on `sources`, in the order of time. With no sources, the track has one key.
     pub(super) fn sampled<const N: usize>(
         subject: Subject,
         sources: &[&Self],
@@ -50,7 +50,7 @@ impl Track {
         let only_jumps = sources.iter().all(|track| track.interpolation() == Interpolation::Step);
         let mut times = vec![keys.first().copied().unwrap_or(0.0)];
         for &[from, to] in keys.array_windows() {
-            let parts = ((to - from) * SAMPLES_PER_SECOND).round().min(MOST_SAMPLES_BETWEEN_KEYS);
+            let parts = ((to - from) * SAMPLES_PER_SECOND).round().min(MAX_SAMPLES_BETWEEN_KEYS);
             let between = 1..if only_jumps { 1 } else { parts as u32 };
             times.extend(between.map(|part| (from + (to - from) * part as f32 / parts).min(to)));
             times.push(to);
