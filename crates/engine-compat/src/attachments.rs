@@ -10,7 +10,8 @@ pub fn format_name(format: TextureFormat) -> String {
     format!("{format:?}").to_lowercase().replace("srgb", "-srgb")
 }
 
-/// What a list of colour targets costs against `maxColorAttachmentBytesPerSample`. It displays as the sum.
+/// The bytes per sample that a list of colour targets counts against `maxColorAttachmentBytesPerSample`.
+/// `Display` writes out the sum, term by term.
 #[derive(Clone, Copy, Debug)]
 #[doc(hidden)]
 pub struct AttachmentCost<'a>(pub &'a [TextureFormat]);
@@ -31,12 +32,12 @@ impl AttachmentCost<'_> {
         })
     }
 
-    /// Bytes per sample, with padding.
+    /// The total bytes per sample, with alignment padding.
     pub fn total(&self) -> u32 {
         self.terms().map(|term| term.padding + term.cost).sum()
     }
 
-    /// Refuses targets that are too many, or cost too much, for a profile.
+    /// Checks the number of colour targets, and their bytes per sample, against a profile's limits.
     pub fn check(&self, profile: &Profile, subject: impl Display) -> Result<(), Violation> {
         profile.within(Limit::ColorAttachments, &subject, "a colour target count of", self.0.len() as u64)?;
         let allowed = profile.limit(Limit::ColorAttachmentBytesPerSample);

@@ -53,7 +53,7 @@ features! {
 pub type Features = BTreeSet<Feature>;
 
 impl Feature {
-    /// The feature that this one is useless without.
+    /// The feature that must be enabled together with this feature, if there is one.
     pub fn prerequisite(self) -> Option<Self> {
         match self {
             Self::TextureCompressionBcSliced3d => Some(Self::TextureCompressionBc),
@@ -84,7 +84,8 @@ impl FromStr for Feature {
     }
 }
 
-/// An addition to WGSL that a shader names with `requires`. These are queried, never requested.
+/// A WGSL language extension, which a shader names with `requires`. Language features are queried from the
+/// device, never requested.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum LanguageFeature {

@@ -2,7 +2,7 @@ use std::{fmt, str::FromStr};
 
 use crate::UnknownName;
 
-/// How much of WebGPU a device offers. Each level includes the ones before it.
+/// A feature level: how much of WebGPU a device offers. Each level includes the levels before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Level {
     /// Compatibility mode without compute and storage: GL 3.3, GLES 3.0 and WebGL2.

@@ -26,7 +26,7 @@ macro_rules! limits {
                 match self { $(Self::$limit => $name,)* }
             }
 
-            /// The value that every device of a level offers.
+            /// The limit's guaranteed minimum (its floor): the value that every device of `level` offers.
             pub fn floor(self, level: Level) -> u64 {
                 let by_level: [u64; 3] = match self { $(Self::$limit => [$fallback, $compat, $core],)* };
                 by_level[level as usize]
@@ -95,12 +95,12 @@ impl FromStr for Limit {
     }
 }
 
-/// A value for every [`Limit`]. Index it with one.
+/// A value for every [`Limit`], read as `limits[Limit::BindGroups]`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Limits([u64; Limit::ALL.len()]);
 
 impl Limits {
-    /// The values that every device of a level offers.
+    /// The guaranteed minimum limits (the floor): the values that every device of `level` offers.
     pub fn floor(level: Level) -> Self {
         Self(std::array::from_fn(|index| Limit::ALL[index].floor(level)))
     }

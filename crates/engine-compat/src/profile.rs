@@ -2,17 +2,18 @@ use std::{collections::BTreeSet, fmt::Display};
 
 use crate::{Feature, Features, LanguageFeature, Level, Limit, Limits, Rule, Violation};
 
-/// What a device may be asked to do. The engine checks against this, whatever the GPU could do beyond it.
+/// The level, limits and features that a device was granted. The engine validates calls against the profile,
+/// even if the GPU could do more.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Profile {
-    /// Decides which rules apply.
+    /// The granted feature level, which decides which rules apply.
     pub level: Level,
     /// The granted limits.
     pub limits: Limits,
     /// The granted features.
     pub features: Features,
-    /// What shaders may name with `requires`.
+    /// The WGSL language features that shaders may name with `requires`.
     pub language_features: BTreeSet<LanguageFeature>,
 }
 
@@ -47,7 +48,7 @@ impl Profile {
         self.features.iter().fold(wgpu_types::Features::empty(), |all, feature| all | feature.to_wgpu())
     }
 
-    /// Whether compute pipelines exist.
+    /// Whether compute pipelines are supported.
     pub fn has_compute(&self) -> bool {
         self.level > Level::Fallback
     }
@@ -57,13 +58,13 @@ impl Profile {
         self.level <= rule.applies_up_to()
     }
 
-    /// Refuses something that breaks `rule`, if the rule applies at this level.
+    /// Returns a violation of `rule`, if the rule applies at this level.
     #[doc(hidden)]
     pub fn forbid(&self, rule: Rule, subject: impl Display, problem: impl Display) -> Result<(), Violation> {
         if self.enforces(rule) { Err(Violation::new(rule, subject, problem)) } else { Ok(()) }
     }
 
-    /// Refuses a value above a limit. `what` names the value: "a width of".
+    /// Returns a violation if `value` exceeds a limit. `what` names the value in the message: "a width of".
     #[doc(hidden)]
     pub fn within(
         &self,
@@ -81,7 +82,7 @@ impl Profile {
         Err(Violation::new(Rule::Limit, subject, problem).with_help(help))
     }
 
-    /// Refuses the use of a feature that was not granted. `what` names the use.
+    /// Returns a violation if `feature` was not granted. `what` names the feature's use in the message.
     #[doc(hidden)]
     pub fn needs(
         &self,
@@ -98,7 +99,8 @@ impl Profile {
     }
 }
 
-/// Shrinks a width and a height in proportion, until neither is above a limit. What was above 0 stays so.
+/// Shrinks a width and a height in proportion until neither exceeds `limit`. Lengths are rounded up, so that
+/// a thin image does not become empty.
 #[doc(hidden)]
 pub fn fit_within(size: [u32; 2], limit: u32) -> [u32; 2] {
     let longest = size[0].max(size[1]).max(limit).max(1);

@@ -4,7 +4,8 @@ use crate::Level;
 
 macro_rules! rules {
     ($($level:ident { $($rule:ident $id:literal $summary:literal $remedy:literal)* })*) => {
-        /// Something that a weaker device would refuse or get wrong. Each has a stable ID.
+        /// A validation rule, which forbids something that a weaker device would reject or get wrong. Each
+        /// rule has a stable ID.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
         pub enum Rule {
@@ -15,7 +16,7 @@ macro_rules! rules {
             /// Every rule.
             pub const ALL: &[Self] = &[$($(Self::$rule,)*)*];
 
-            /// The ID that messages show. It never changes.
+            /// The rule's ID as messages show it, such as `compat::cube-array`. IDs never change.
             pub fn id(self) -> &'static str {
                 match self { $($(Self::$rule => $id,)*)* }
             }
@@ -25,7 +26,7 @@ macro_rules! rules {
                 match self { $($(Self::$rule => $summary,)*)* }
             }
 
-            /// What to do instead of breaking it.
+            /// Advice on how to comply with the rule.
             pub fn remedy(self) -> &'static str {
                 match self { $($(Self::$rule => $remedy,)*)* }
             }
@@ -203,7 +204,8 @@ rules! {
 }
 
 impl Rule {
-    /// Whether breaking it only gives a warning. Many devices get it right, and there the program keeps working.
+    /// Whether breaking the rule is a warning rather than an error. Many devices do not need an advisory
+    /// rule, and on those the program keeps working.
     pub fn is_advisory(self) -> bool {
         matches!(
             self,
@@ -211,7 +213,7 @@ impl Rule {
         )
     }
 
-    /// Whether WebGPU allows this, and only wgpu's GL backend gets it wrong.
+    /// Whether the rule forbids valid WebGPU that only wgpu's GL backend gets wrong (a "GL trap").
     pub fn is_gl_trap(self) -> bool {
         self.id().starts_with("gl::")
     }

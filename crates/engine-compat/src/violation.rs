@@ -7,9 +7,9 @@ use crate::Rule;
 pub struct Location {
     /// The file or module, as its author named it.
     pub file: String,
-    /// Counted from 1.
+    /// The line number, counted from 1.
     pub line: usize,
-    /// Counted from 1, in characters.
+    /// The column number, counted from 1, in characters.
     pub column: usize,
 }
 
@@ -32,7 +32,8 @@ struct Details {
 }
 
 impl Violation {
-    /// `subject` and `problem` read as one sentence: `texture "sky"`, `has 5 layers; a cube has 6`.
+    /// Creates a violation. `subject` and `problem` read as one sentence: `texture "sky"`,
+    /// `has 5 layers; a cube has 6`.
     #[doc(hidden)]
     pub fn new(rule: Rule, subject: impl Display, problem: impl Display) -> Self {
         Self(Box::new(Details { rule, message: format!("{subject} {problem}"), help: None, location: None }))
@@ -45,7 +46,7 @@ impl Violation {
         self
     }
 
-    /// Says where in a shader it happens.
+    /// Sets the violation's location in a shader's source.
     #[doc(hidden)]
     pub fn at(mut self, location: Option<Location>) -> Self {
         self.0.location = location;
@@ -57,17 +58,17 @@ impl Violation {
         self.0.rule
     }
 
-    /// The resource, the offending value and the limit.
+    /// The description of the violation, which names the resource, the offending value and the limit.
     pub fn message(&self) -> &str {
         &self.0.message
     }
 
-    /// What to do instead.
+    /// Advice on how to fix the violation.
     pub fn help(&self) -> &str {
         self.0.help.as_deref().unwrap_or(self.0.rule.remedy())
     }
 
-    /// Where in a shader it happens.
+    /// The violation's location, if it is in a shader's source.
     pub fn location(&self) -> Option<&Location> {
         self.0.location.as_ref()
     }
@@ -85,7 +86,7 @@ impl Display for Violation {
 
 impl std::error::Error for Violation {}
 
-/// Text that names no level, limit or feature.
+/// The error from parsing text that names no level, limit or feature.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("there is no {kind} named {name:?}; the choices are {choices}")]
 pub struct UnknownName {

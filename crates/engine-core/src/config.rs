@@ -1,7 +1,7 @@
 use engine_device::Requirements;
 use engine_render::Streaming;
 
-/// How an [`Engine`](crate::Engine) starts.
+/// The start-up options of an [`Engine`](crate::Engine).
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Config {
@@ -13,7 +13,7 @@ pub struct Config {
     pub title: String,
     /// In a browser, the CSS selector of the canvas that the runner draws to.
     pub canvas: String,
-    /// What [`Renderer::streaming`](engine_render::Renderer::streaming) starts as.
+    /// The initial value of [`Renderer::streaming`](engine_render::Renderer::streaming).
     pub streaming: Option<Streaming>,
     #[cfg(all(feature = "runner", target_os = "android"))]
     pub(crate) android: Option<crate::AndroidApp>,
@@ -34,7 +34,7 @@ impl Default for Config {
 }
 
 impl Config {
-    /// Says what the game needs from a device.
+    /// Sets the level, features and limits that the game needs from a device.
     pub fn requirements(self, requirements: Requirements) -> Self {
         Self { requirements, ..self }
     }
@@ -44,12 +44,12 @@ impl Config {
         Self { size: [width, height], ..self }
     }
 
-    /// Chooses a page's canvas by a CSS selector. By default it is the first.
+    /// Chooses a page's canvas by a CSS selector. The default is the page's first canvas.
     pub fn canvas(self, selector: impl Into<String>) -> Self {
         Self { canvas: selector.into(), ..self }
     }
 
-    /// Has frames wait for no compilation and no large upload.
+    /// Turns on streaming, so that frames do not wait for shader compilation or large uploads.
     pub fn streaming(self, streaming: Streaming) -> Self {
         Self { streaming: Some(streaming), ..self }
     }

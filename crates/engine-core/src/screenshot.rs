@@ -6,20 +6,21 @@ use image::{ExtendedColorType, ImageEncoder, codecs::png::PngEncoder};
 
 use crate::{Error, Result};
 
-/// A picture that was read back: sRGB, with straight alpha.
+/// A frame that was read back from the GPU: sRGB, with straight alpha.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Screenshot {
-    /// In pixels.
+    /// The width in pixels.
     pub width: u32,
-    /// In pixels.
+    /// The height in pixels.
     pub height: u32,
-    /// Top row first.
+    /// The RGBA pixels, top row first.
     pub pixels: Vec<[u8; 4]>,
 }
 
 impl Screenshot {
-    /// Writes a PNG file, whatever the path's extension. In a browser it is a download of that name.
+    /// Writes a PNG file, whatever the path's extension. In a browser this starts a download with the path's
+    /// file name.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let failed = |reason: &dyn ToString| Error::Save {
             path: path.as_ref().to_owned(),

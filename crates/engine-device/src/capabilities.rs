@@ -8,15 +8,16 @@ use crate::Backend;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Compression {
-    /// Desktop GPUs.
+    /// BCn, supported by desktop GPUs.
     Bc,
-    /// Newer phones.
+    /// ASTC, supported by newer phones.
     Astc,
-    /// Every GLES 3 phone.
+    /// ETC2, supported by every GLES 3 phone.
     Etc2,
 }
 
-/// Which adapter a device came from. It is for people: browsers may leave the name empty.
+/// A description of the adapter that a device came from. Use it only for display: browsers may leave the name
+/// empty.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct AdapterSummary {
@@ -34,7 +35,7 @@ impl fmt::Display for AdapterSummary {
     }
 }
 
-/// What a device can do. It is computed once, when the device opens.
+/// What a device can do. The capabilities are computed once, when the device opens.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Capabilities {
@@ -42,7 +43,7 @@ pub struct Capabilities {
     pub profile: Profile,
     /// Whether the adapter runs on the CPU.
     pub is_software: bool,
-    /// Which adapter it is.
+    /// The adapter's name, driver and graphics API.
     pub adapter: AdapterSummary,
 }
 

@@ -34,7 +34,7 @@ pub(crate) struct Candidate {
     pub(crate) backend: Backend,
 }
 
-/// An open device, with what it was granted.
+/// An open GPU device, with the capabilities that it was granted.
 #[derive(Debug)]
 pub struct Device {
     workers: platform::Workers,
@@ -55,7 +55,8 @@ impl Device {
     ) -> Result<Self, Vec<Shortfall>> {
         let mut profile = grant(requirements, &offer)?;
         let mut required_limits = wgpu_limits(&profile, &adapter.limits());
-        // X11 does not stretch an image to its window, so that one texture may exceed the profile's limit.
+        // X11 does not stretch an image to its window, so the surface's texture may exceed the profile's
+        // limit.
         if has_window && !cfg!(target_arch = "wasm32") {
             required_limits.max_texture_dimension_2d = adapter.limits().max_texture_dimension_2d;
         }
@@ -63,7 +64,7 @@ impl Device {
             label: Some("engine"),
             required_features: wgpu_features(&profile),
             required_limits,
-            // An upload that is larger than a block is allocated afresh in every frame.
+            // An upload that is larger than a memory block gets a new allocation in every frame.
             memory_hints: wgpu::MemoryHints::Manual {
                 suballocated_device_memory_block_size: 32 << 20..128 << 20,
             },
@@ -72,7 +73,8 @@ impl Device {
         let opened = platform::request_device(adapter, &descriptor).await;
         let (device, queue) = opened.map_err(|error| vec![Shortfall::Open(error.to_string())])?;
 
-        // From here on only the device counts. It may report more than was granted, but never less.
+        // From here on, trust the device and not the adapter. The profile is cut down to what the device
+        // reports, and never raised.
         if !device.features().contains(wgpu::Features::CORE_FEATURES_AND_LIMITS) {
             profile.level = profile.level.min(Level::Compat);
         }
@@ -103,8 +105,8 @@ impl Device {
         })
     }
 
-    /// A lost device with no GPU behind it, to hold in this one's place. Direct3D 12 opens no new device on an
-    /// adapter while the removed one lives.
+    /// A placeholder device that counts as lost and has no GPU behind it, so that this device can be dropped.
+    /// Direct3D 12 opens no new device on an adapter while the removed device is alive.
     #[doc(hidden)]
     #[cfg(not(target_arch = "wasm32"))]
     pub fn lost_stand_in(&self) -> Option<Self> {
@@ -122,13 +124,13 @@ impl Device {
         })
     }
 
-    /// Wraps an object of this device that outlives a call.
+    /// Wraps a long-lived wgpu object of this device, so that it is safe to drop after a GL context loss.
     #[doc(hidden)]
     pub fn hold<T>(&self, raw: T) -> Held<T> {
         Held::new(raw, &self.context)
     }
 
-    /// Whether it is GLES or WebGL2, which transfer fewer formats than desktop GL.
+    /// Whether the backend is GLES or WebGL2, which can upload and read back fewer formats than desktop GL.
     #[doc(hidden)]
     pub fn is_gles(&self) -> bool {
         let AdapterSummary { backend, driver, .. } = &self.capabilities.adapter;
@@ -140,22 +142,24 @@ impl Device {
         &self.capabilities
     }
 
-    /// How the negotiation went.
+    /// The report of the negotiation that opened this device.
     pub fn report(&self) -> &Report {
         &self.report
     }
 
-    /// The first error that wgpu has raised since the last call, if there was one.
+    /// Returns the first error that wgpu has raised since the last call, if there was one.
     pub fn check(&self) -> Result<(), Fault> {
         self.faults.check()
     }
 
-    /// Whether the driver has reset it, or it was destroyed. A loss may show only once its work has ended.
+    /// Whether the device is lost: reset by the driver, or destroyed. A loss may show only once the submitted
+    /// work has finished.
     pub fn is_lost(&self) -> bool {
         self.faults.is_lost() || self.poll(wgpu::PollType::Poll).is_err() || self.faults.is_lost()
     }
 
-    /// A canvas goes blank with its device, so a game that sleeps must hear of the loss.
+    /// Registers a waker for device loss. A canvas goes blank when its device is lost, so a sleeping game
+    /// must wake to redraw.
     #[doc(hidden)]
     pub fn wake_on_loss(&self, waker: &std::task::Waker) {
         self.faults.sleeper.register(waker);
@@ -170,20 +174,22 @@ impl Device {
         polled.map(drop).map_err(|error| Fault::Lost(error.to_string()))
     }
 
-    /// Waits for all of its work, except in a browser.
+    /// Blocks until the GPU has finished all submitted work. In a browser this returns at once.
     pub fn finish(&self) {
         if !cfg!(target_arch = "wasm32") {
             _ = self.poll(wgpu::PollType::wait_indefinitely());
         }
     }
 
-    /// Waits for all of its work or, in a browser, lets the page run one task.
+    /// Blocks until the GPU has finished all submitted work or, in a browser, yields to the page's event loop
+    /// once.
     #[doc(hidden)]
     pub async fn let_work_end(&self) -> Result<(), Fault> {
         platform::let_work_end(|how| self.poll(how)).await
     }
 
-    /// WebGPU promises 32-bit float targets, and GL may lack them. Such a texture can still be sampled.
+    /// Whether the backend can render to a format. WebGPU guarantees 32-bit float targets, but GL may lack
+    /// them. Such a texture can still be sampled.
     #[doc(hidden)]
     pub fn can_draw_to(&self, format: wgpu::TextureFormat) -> bool {
         let allowed = || self.raw.adapter.get_texture_format_features(format).allowed_usages;
@@ -191,7 +197,7 @@ impl Device {
             || allowed().contains(wgpu::TextureUsages::RENDER_ATTACHMENT)
     }
 
-    /// Creates a texture, with its binding dimension even in a browser.
+    /// Creates a texture. Its `textureBindingViewDimension` takes effect in a browser too.
     #[doc(hidden)]
     pub fn texture(&self, desc: &wgpu::TextureDescriptor) -> wgpu::Texture {
         let mut desc = desc.clone();
@@ -201,13 +207,14 @@ impl Device {
         platform::create_texture(&self.raw.device, &desc)
     }
 
-    /// Loses it on purpose, to test how a game recovers.
+    /// Destroys the device, to test how a game recovers from device loss.
     pub fn destroy(&self) {
         self.raw.device.destroy();
         self.finish();
     }
 
-    /// Creates a render pipeline. `layout` lists its layout's entries, by group and then by binding.
+    /// Creates a render pipeline. `layout` lists the pipeline layout's entries, ordered by group and then by
+    /// binding.
     #[doc(hidden)]
     #[allow(unused_variables, reason = "only desktop GL needs the layout")]
     pub fn render_pipeline(
@@ -229,7 +236,8 @@ impl Device {
         (self.capabilities.adapter.backend != Backend::Gl).then(|| self.raw.device.clone())
     }
 
-    /// Starts work on another thread, if there are any. It gets the device where that may be used from there.
+    /// Starts `work` on a worker thread, or returns `None` if there are no threads. `work` gets the wgpu
+    /// device if the backend allows its use from another thread.
     #[doc(hidden)]
     pub fn begin<T: wgpu::WasmNotSendSync + 'static>(
         &self,
@@ -238,7 +246,7 @@ impl Device {
         self.workers.begin(self.for_workers(), work)
     }
 
-    /// Starts to compile a pipeline in the background, where that can be done.
+    /// Starts compiling a pipeline in the background, or returns `None` if the backend cannot do that.
     #[doc(hidden)]
     pub fn begin_pipeline(
         &self,
@@ -247,13 +255,13 @@ impl Device {
         self.workers.begin_pipeline(self.for_workers(), create)
     }
 
-    /// Waits for all that was begun, except in a browser.
+    /// Blocks until all background tasks have finished. In a browser this returns at once.
     #[doc(hidden)]
     pub fn wait_for_tasks(&self) {
         self.workers.wait();
     }
 
-    /// To be called before a submission that holds an indirect draw.
+    /// Works around stale vertex arrays on GLES. Call this before submitting an indirect draw.
     #[doc(hidden)]
     pub fn prepare_indirect_draws(&self) {
         #[cfg(any(target_os = "linux", target_os = "android", windows))]
@@ -265,14 +273,14 @@ impl Device {
         &self.raw
     }
 
-    /// The way out to wgpu.
+    /// The underlying wgpu objects. Their use is not checked against the rules.
     #[cfg(feature = "unchecked-wgpu")]
     pub fn unchecked_wgpu(&self) -> &RawDevice {
         &self.raw
     }
 }
 
-/// A browser would keep the device's memory until it collects garbage.
+/// Destroys a WebGPU device, whose memory the browser would otherwise keep until garbage collection.
 #[cfg(target_arch = "wasm32")]
 impl Drop for Device {
     fn drop(&mut self) {
@@ -289,7 +297,7 @@ fn wgpu_features(profile: &Profile) -> wgpu::Features {
 fn wgpu_limits(profile: &Profile, adapter: &wgpu::Limits) -> wgpu::Limits {
     let mut limits = wgpu::Limits::downlevel_webgl2_defaults();
     profile.limits.write_wgpu(&mut limits);
-    // Limits of wgpu's own, and alignments, which the profile does not model.
+    // wgpu's own limits and the alignments, which the profile does not model.
     limits.max_buffers_and_acceleration_structures_per_shader_stage =
         adapter.max_buffers_and_acceleration_structures_per_shader_stage;
     limits.max_bind_groups_plus_vertex_buffers = adapter.max_bind_groups_plus_vertex_buffers;

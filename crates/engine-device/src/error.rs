@@ -4,7 +4,7 @@ use engine_compat::{Feature, Level, Limit};
 
 use crate::{AdapterSummary, Restrictions, RestrictionsError};
 
-/// One way in which an adapter is not enough.
+/// One requirement that an adapter does not meet.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages say it")]
@@ -25,13 +25,13 @@ pub enum Shortfall {
     Open(String),
 }
 
-/// An adapter that was tried, and everything that it lacks.
+/// An adapter that was tried and rejected, with the reasons.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Rejection {
-    /// Which adapter.
+    /// The rejected adapter.
     pub adapter: AdapterSummary,
-    /// What it lacks.
+    /// The requirements that the adapter does not meet.
     pub shortfalls: Vec<Shortfall>,
 }
 
@@ -53,7 +53,7 @@ const NO_ADAPTER_ADVICE: &str = if cfg!(target_arch = "wasm32") {
     "install a GPU driver, or Mesa for a software one"
 };
 
-/// Why there is no device, or no frame to draw into.
+/// An error in opening a device, or in acquiring a window's surface to draw into.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages say it")]
@@ -68,7 +68,7 @@ pub enum DeviceError {
     Surface(String),
 }
 
-/// Something that the GPU, its driver or wgpu refused.
+/// An error raised by the GPU, its driver or wgpu.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages say it")]

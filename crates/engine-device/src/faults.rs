@@ -7,7 +7,7 @@ use futures_util::task::AtomicWaker;
 
 use crate::Fault;
 
-/// Catches wgpu's errors, which otherwise panic. It keeps the first, since the rest follow from it.
+/// Catches wgpu's errors, which otherwise panic. Only the first error is kept, since the rest follow from it.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Faults {
     first: Arc<Mutex<Option<Fault>>>,
@@ -37,7 +37,7 @@ impl Faults {
         self.slot().insert(Fault::Lost(reason)).clone()
     }
 
-    /// Reports an error once, and a loss for ever.
+    /// Returns the stored error and clears it. A device loss is never cleared.
     pub(crate) fn check(&self) -> Result<(), Fault> {
         let mut slot = self.slot();
         let fault = if matches!(*slot, Some(Fault::Lost(_))) { slot.clone() } else { slot.take() };
@@ -48,7 +48,8 @@ impl Faults {
         matches!(*self.slot(), Some(Fault::Lost(_)))
     }
 
-    /// wgpu panics when a poll meets a lost device, after it has reported the loss.
+    /// Runs `poll`, and returns a panic on a lost device as a fault. wgpu panics when it polls a lost device,
+    /// after reporting the loss.
     pub(crate) fn unless_lost<T>(&self, poll: impl FnOnce() -> T) -> Result<T, Fault> {
         let loss = || self.slot().clone().filter(|fault| matches!(fault, Fault::Lost(_)));
         catch_unwind(AssertUnwindSafe(poll)).map_err(|panic| loss().unwrap_or_else(|| resume_unwind(panic)))

@@ -1,7 +1,9 @@
-//! Works around a fault of wgpu 31 on GL contexts below 4.2 that list `GL_ARB_compute_shader`, as NVIDIA's does.
+//! Works around a bug of wgpu 31 on GL contexts below 4.2 that list `GL_ARB_compute_shader`, as NVIDIA's
+//! does.
 //!
-//! wgpu takes that extension to mean that its GLSL says `layout(binding = N)`. GLSL 330 cannot, so every texture
-//! and uniform block of a program reads slot 0. This assigns the slots as wgpu does on other old contexts.
+//! wgpu takes that extension to mean that the generated GLSL has `layout(binding = N)`. GLSL 330 lacks that
+//! qualifier, so every texture and uniform block of a program reads slot 0. This module assigns the slots as
+//! wgpu does on other old contexts.
 
 use std::num::NonZeroU32;
 
@@ -10,7 +12,7 @@ use wgpu::{BindingType, hal::api::Gles};
 
 use crate::LayoutEntry;
 
-/// Calls `link`, and assigns the slots of the program that it links, if it links one.
+/// Calls `link`. If that links a GL program, assigns the program's texture and uniform block slots.
 #[allow(unsafe_code, reason = "only wgpu's own GL context reaches the program")]
 pub(crate) fn link_and_assign<T>(
     device: &wgpu::Device,
@@ -55,7 +57,8 @@ pub(crate) fn link_and_assign<T>(
     linked
 }
 
-/// naga names a uniform after its group and binding, and wgpu numbers each kind of resource in layout order.
+/// A uniform's GL slot. naga names a uniform after its group and binding, and wgpu numbers each kind of
+/// resource in layout order.
 fn slot_of(layout: &[LayoutEntry], uniform: &str) -> Option<u32> {
     let is_named = |entry: &LayoutEntry| {
         uniform.starts_with(&format!("_group_{}_binding_{}_", entry.group, entry.binding))

@@ -2,7 +2,7 @@ use engine_compat::{Level, Limit, Profile};
 
 use crate::{LevelRequest, Offer, Requirements, Shortfall};
 
-/// A per-stage storage limit is of no use above the limit for any stage.
+/// Each stage's own storage limit, paired with the general `PerShaderStage` limit that caps it.
 const STAGE_LIMITS: [(Limit, Limit); 4] = [
     (Limit::StorageBuffersInVertexStage, Limit::StorageBuffersPerShaderStage),
     (Limit::StorageBuffersInFragmentStage, Limit::StorageBuffersPerShaderStage),
@@ -10,7 +10,8 @@ const STAGE_LIMITS: [(Limit, Limit); 4] = [
     (Limit::StorageTexturesInFragmentStage, Limit::StorageTexturesPerShaderStage),
 ];
 
-/// Decides what an adapter would grant, or lists everything that it lacks. It needs no GPU.
+/// Computes the profile that an adapter would grant, or lists every requirement that the adapter misses. No
+/// GPU is needed.
 #[doc(hidden)]
 pub fn grant(requirements: &Requirements, offer: &Offer) -> Result<Profile, Vec<Shortfall>> {
     let mut offer = requirements.restrictions.weaken(offer);
@@ -45,7 +46,7 @@ pub fn grant(requirements: &Requirements, offer: &Offer) -> Result<Profile, Vec<
         profile.limits[stage] = profile.limits[stage].min(offer.limits[any_stage]);
         profile.limits[any_stage] = profile.limits[any_stage].max(profile.limits[stage]);
     }
-    // At core, no stage has less than the limit for any stage.
+    // At core, each stage's own limit is as high as the general `PerShaderStage` limit.
     for (stage, any_stage) in STAGE_LIMITS.into_iter().filter(|_| level == Level::Core) {
         profile.limits[stage] = profile.limits[any_stage].min(offer.limits[stage]);
     }

@@ -2,7 +2,8 @@ use std::ops::Deref;
 
 use crate::platform::Context;
 
-/// One of wgpu's objects. wgpu panics when it frees one whose native GL context is lost, so then it is leaked.
+/// A wgpu object that is leaked instead of dropped if its native GL context is lost, since wgpu would panic
+/// in freeing it.
 #[doc(hidden)]
 #[derive(Clone, Debug)]
 pub struct Held<T> {

@@ -1,4 +1,5 @@
-//! Device negotiation: [`Requirements`] go in; a [`Device`], its frozen [`Capabilities`] and a [`Report`] come out.
+//! Device negotiation: [`Requirements`] go in; a [`Device`], its frozen [`Capabilities`] and a [`Report`]
+//! come out.
 
 mod capabilities;
 mod device;

@@ -8,12 +8,12 @@ use crate::{
     Surface, WindowHandle, device::Candidate, platform, probe, setting,
 };
 
-/// Opens a device that draws only to textures.
+/// Opens a headless device, which draws only to textures.
 ///
 /// Adapters are tried in this order, until one meets the requirements and opens: hardware before software;
-/// then WebGPU, Vulkan, Metal and Direct3D 12 before GL; then discrete before integrated, or the reverse under
-/// `WGPU_POWER_PREF=low`. `WGPU_BACKEND` and `WGPU_ADAPTER_NAME` narrow the list. In a browser WebGPU always comes
-/// before WebGL2, since a canvas keeps the first kind of context that it is asked for.
+/// then WebGPU, Vulkan, Metal and Direct3D 12 before GL; then discrete before integrated, or the reverse
+/// under `WGPU_POWER_PREF=low`. `WGPU_BACKEND` and `WGPU_ADAPTER_NAME` narrow the list. In a browser WebGPU
+/// always comes before WebGL2, since a canvas keeps the first kind of context that it is asked for.
 pub async fn negotiate(requirements: &Requirements) -> Result<Device, DeviceError> {
     Ok(search(requirements, None).await?.0)
 }
@@ -48,7 +48,7 @@ async fn search(
 
     let mut rejected = Vec::new();
     let mut software = Vec::new();
-    // A backend is loaded only once those before it have failed: starting a GL driver is slow.
+    // A backend is loaded only once the earlier backends have failed: starting a GL driver is slow.
     for backend in backends {
         for candidate in candidates(backend, window).await {
             if candidate.adapter.get_info().device_type == DeviceType::Cpu && backend != Backend::WebGpu {
@@ -73,7 +73,8 @@ async fn search(
 async fn candidates(backend: Backend, window: Option<&Arc<dyn WindowHandle>>) -> Vec<Candidate> {
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
     descriptor.backends = backend.to_wgpu();
-    // Strict compliance hides GL adapters. Indirect validation needs compute, which GL may only claim to have.
+    // Strict compliance hides GL adapters. Indirect validation needs compute, which GL may only claim to
+    // have.
     descriptor.flags.remove(InstanceFlags::STRICT_WEBGPU_COMPLIANCE);
     if backend == Backend::Gl {
         descriptor.flags.remove(InstanceFlags::VALIDATION_INDIRECT_CALL);

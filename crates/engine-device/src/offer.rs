@@ -3,26 +3,27 @@ use wgpu::{DownlevelFlags, TextureFormat, TextureUsages};
 
 use crate::platform;
 
-/// The most that an adapter could grant.
+/// The level, limits and features that an adapter supports: the most that it could grant.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Offer {
-    /// Its strongest level.
+    /// The adapter's strongest level.
     pub level: Level,
-    /// Its highest limits.
+    /// The adapter's highest limits.
     pub limits: Limits,
-    /// Its optional features.
+    /// The adapter's optional features.
     pub features: Features,
 }
 
 impl Offer {
-    /// An adapter that has exactly a level's minimum.
+    /// The offer of an adapter that has exactly a level's guaranteed minimum.
     #[doc(hidden)]
     pub fn floor(level: Level) -> Self {
         Self { level, limits: Limits::floor(level), features: Features::new() }
     }
 
-    /// `None` when the adapter cannot render to rgba16float, which every level needs.
+    /// Queries an adapter. Returns `None` if the adapter cannot render to rgba16float, which every level
+    /// needs.
     pub(crate) fn of(adapter: &wgpu::Adapter) -> Option<Self> {
         let hdr_usages = adapter.get_texture_format_features(TextureFormat::Rgba16Float).allowed_usages;
         if !hdr_usages.contains(TextureUsages::RENDER_ATTACHMENT) {
@@ -45,7 +46,7 @@ impl Offer {
         let level = if is_gl3 || !abilities.contains(compat_abilities) {
             Level::Fallback
         } else if adapter.features().contains(wgpu::Features::CORE_FEATURES_AND_LIMITS) && !is_gl {
-            // The GL traps are only checked below core, so GL never counts as core.
+            // The `gl::` rules are only checked below core, so GL never counts as core.
             Level::Core
         } else {
             Level::Compat
@@ -58,7 +59,8 @@ impl Offer {
     }
 }
 
-/// A browser that predates compatibility mode has no limits for each stage, and wgpu reads them as 0.
+/// Converts wgpu's limits. A browser that predates compatibility mode has no vertex-stage or fragment-stage
+/// storage limits, which wgpu reads as 0, so the general limits take their place.
 pub(crate) fn limits_of(mut limits: wgpu::Limits, adapter: &wgpu::Adapter) -> Limits {
     if adapter.get_info().backend == wgpu::Backend::BrowserWebGpu
         && limits.max_storage_buffers_in_fragment_stage == 0

@@ -4,21 +4,21 @@ use engine_compat::{Feature, Profile};
 
 use crate::{Offer, Rejection, Requirements};
 
-/// Why a feature was or was not taken.
+/// Why an optional feature was or was not granted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FeatureOutcome {
-    /// Taken, because it was required.
+    /// Granted, because the game required the feature.
     Required,
-    /// Taken, because it was preferred and the adapter has it.
+    /// Granted, because the game preferred the feature and the adapter has it.
     Preferred,
-    /// Nobody asked for it.
+    /// Neither required nor preferred.
     NotAsked,
-    /// Preferred, but the adapter lacks it.
+    /// Preferred, but the adapter lacks the feature.
     Missing,
-    /// Preferred, but a restriction hides it.
+    /// Preferred, but a restriction blocks the feature.
     Blocked,
-    /// Preferred, but floor mode grants nothing optional.
+    /// Preferred, but the `floor` restriction grants nothing optional.
     Floor,
 }
 
@@ -35,13 +35,13 @@ impl fmt::Display for FeatureOutcome {
     }
 }
 
-/// How a negotiation went. It is for people: code should ask the device's capabilities.
+/// A record of a device negotiation, for diagnostics. Code should query the device's capabilities instead.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Report {
     /// What the chosen adapter could have granted.
     pub offer: Offer,
-    /// Every feature, and why it was or was not taken.
+    /// Every optional feature, and why it was or was not granted.
     pub features: Vec<(Feature, FeatureOutcome)>,
     /// The adapters that were tried first, and what was wrong with each.
     pub rejected: Vec<Rejection>,

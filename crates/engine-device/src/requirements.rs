@@ -13,7 +13,7 @@ pub enum LevelRequest {
     Portable,
     /// The strongest level that the adapter has.
     Auto,
-    /// This level, or fail.
+    /// Exactly this level. An adapter below the level is rejected.
     Exactly(Level),
 }
 
@@ -58,8 +58,8 @@ impl Backend {
     }
 }
 
-/// What a game needs from a device. *Required* things fail at start-up; *preferred* ones are taken if they
-/// are there. Nothing else is requested.
+/// The level, features and limits that a game needs from a device. Start-up fails if a *required* one is
+/// missing; a *preferred* one is granted if the adapter has it. Nothing else is requested.
 #[derive(Clone, Debug)]
 pub struct Requirements {
     pub(crate) level: LevelRequest,
@@ -109,19 +109,19 @@ impl Requirements {
         self
     }
 
-    /// Fails without this feature, and the one it builds on.
+    /// Requires a feature and its prerequisite: an adapter without them is rejected.
     pub fn require_feature(mut self, feature: Feature) -> Self {
         self.required_features.extend(feature.prerequisite().into_iter().chain([feature]));
         self
     }
 
-    /// Takes this feature, and the one it builds on, if the adapter has them.
+    /// Requests a feature and its prerequisite, if the adapter has them.
     pub fn prefer_feature(mut self, feature: Feature) -> Self {
         self.preferred_features.extend(feature.prerequisite().into_iter().chain([feature]));
         self
     }
 
-    /// Fails unless the limit can be at least `value`.
+    /// Requires a limit of at least `value`: an adapter with less is rejected.
     pub fn require_limit(mut self, limit: Limit, value: u64) -> Self {
         self.required_limits.insert(limit, value);
         self
@@ -133,7 +133,7 @@ impl Requirements {
         self
     }
 
-    /// Makes every adapter look weaker than it is. `ENGINE_DEVICE` adds to these.
+    /// Makes every adapter look weaker than it is. The restrictions in `ENGINE_DEVICE` apply as well.
     pub fn restrict(mut self, restrictions: Restrictions) -> Self {
         self.restrictions = self.restrictions.and(restrictions);
         self

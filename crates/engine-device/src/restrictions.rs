@@ -16,7 +16,7 @@ pub struct Restrictions {
     blocked: Features,
 }
 
-/// Text that is not a list of [`Restrictions`].
+/// The error from parsing text that is not a list of [`Restrictions`].
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum RestrictionsError {
@@ -32,22 +32,25 @@ pub enum RestrictionsError {
 }
 
 impl Restrictions {
-    /// The environment variable, or the item of a page's query, that restricts an unchanged game.
+    /// The name of the environment variable, or of a page's query parameter, that restricts a game without
+    /// changing its code.
     pub const VARIABLE: &str = "ENGINE_DEVICE";
 
-    /// Grants nothing that is only preferred: the guaranteed minimum, and what the game requires.
+    /// Ignores preferred features and limits, so that a device gets only the guaranteed minimum and what the
+    /// game requires.
     pub fn floor(mut self) -> Self {
         self.floor = true;
         self
     }
 
-    /// Hides the levels above this one. A game that leaves its level to the default gets this one, even core.
+    /// Hides the levels above `level`. A game with the default level request gets `level`, even if that is
+    /// core.
     pub fn max_level(mut self, level: Level) -> Self {
         self.max_level = Some(self.max_level.map_or(level, |earlier| earlier.min(level)));
         self
     }
 
-    /// Lowers a limit, if need be below the level's floor.
+    /// Lowers a limit, even below the level's guaranteed minimum.
     pub fn lower_limit(mut self, limit: Limit, value: u64) -> Self {
         self.limits.entry(limit).and_modify(|earlier| *earlier = value.min(*earlier)).or_insert(value);
         self

@@ -5,15 +5,15 @@ use wgpu::{CompositeAlphaMode, CurrentSurfaceTexture, TextureFormat};
 
 use crate::{Backend, Device, DeviceError, Held, WindowHandle, platform};
 
-/// Compat has no `bgra8unorm-srgb` and a canvas has no sRGB format at all, so plain formats are the main path, and
-/// the last pass encodes sRGB itself.
+/// The preferred surface formats, which are not sRGB: compat has no `bgra8unorm-srgb`, and a canvas has no
+/// sRGB format at all. The last pass encodes sRGB itself.
 const PLAIN_FORMATS: [TextureFormat; 2] = [TextureFormat::Bgra8Unorm, TextureFormat::Rgba8Unorm];
 
-/// The part of a window that is drawn to.
+/// A window's surface (its swapchain), which frames are drawn to and presented from.
 #[derive(Debug)]
 #[doc(hidden)]
 pub struct Surface {
-    /// `None` after a loss. It must be gone before the next is made.
+    /// `None` after the surface is lost. The old surface must be dropped before the next is created.
     raw: Option<Held<wgpu::Surface<'static>>>,
     window: Arc<dyn WindowHandle>,
     config: wgpu::SurfaceConfiguration,
@@ -21,14 +21,14 @@ pub struct Surface {
     has_failed: bool,
 }
 
-/// One image of a [`Surface`], between being acquired and being shown.
+/// One image of a [`Surface`], acquired and not yet presented.
 #[derive(Debug)]
 #[doc(hidden)]
 pub struct SurfaceFrame(wgpu::SurfaceTexture);
 
 impl Surface {
-    /// Another surface of the window that a device was negotiated for, as after a suspension. The earlier one
-    /// must have been dropped.
+    /// Creates a new surface for the window that the device was negotiated for, as after a suspension. The
+    /// previous surface must have been dropped.
     pub fn new(device: &Device, window: Arc<dyn WindowHandle>) -> Result<Self, DeviceError> {
         Self::with_raw(device, window, None)
     }
@@ -46,7 +46,7 @@ impl Surface {
         let (Some(format), Some(config)) = (format, raw.get_default_config(adapter, 0, 0)) else {
             return Err(DeviceError::Surface(format!("it offers only {offered:?}")));
         };
-        // The page shows through a canvas, as it always does with WebGL2.
+        // The page shows through a canvas's transparent pixels, as it always does with WebGL2.
         let is_webgpu = device.capabilities().adapter.backend == Backend::WebGpu;
         let alpha_mode = if is_webgpu { CompositeAlphaMode::PreMultiplied } else { config.alpha_mode };
         let config = wgpu::SurfaceConfiguration {
@@ -58,19 +58,20 @@ impl Surface {
         Ok(Self { raw: Some(device.hold(raw)), window, config, is_stale: true, has_failed: false })
     }
 
-    /// The format of its images.
+    /// The texture format of the surface's images.
     pub fn format(&self) -> TextureFormat {
         self.config.format
     }
 
-    /// Whether frames wait for the display. Where the driver allows nothing else, they always do.
+    /// Turns vsync on or off. Vsync stays on where the driver has no other present mode.
     pub fn set_vsync(&mut self, is_on: bool) {
         let mode = if is_on { wgpu::PresentMode::AutoVsync } else { wgpu::PresentMode::AutoNoVsync };
         self.is_stale |= std::mem::replace(&mut self.config.present_mode, mode) != mode;
     }
 
-    /// The next image to draw into, or `None` when this frame should be skipped: the window is hidden,
-    /// has no area, or is changing. Beyond what the adapter allows, it is smaller than the window, and of the same shape.
+    /// The next image to draw into, or `None` when this frame should be skipped: the window is hidden, has no
+    /// area, or is changing. If the window exceeds the adapter's texture limit, the image is smaller, with
+    /// the same aspect ratio.
     pub fn acquire(
         &mut self,
         device: &Device,
@@ -88,7 +89,8 @@ impl Surface {
         if self.is_stale || size != (self.config.width, self.config.height) {
             (self.config.width, self.config.height) = size;
             raw.configure(&device.raw().device, &self.config);
-            // wgpu reports a surface that was lost meanwhile as any other error, so each gets one more try.
+            // wgpu reports a surface that was lost meanwhile like any other error, so every error gets one
+            // retry.
             if let Err(fault) = device.check() {
                 (self.raw, self.is_stale) = (None, true);
                 let is_final = std::mem::replace(&mut self.has_failed, true);
@@ -103,7 +105,7 @@ impl Surface {
                 return Ok(Some(SurfaceFrame(texture)));
             }
             CurrentSurfaceTexture::Occluded => {}
-            // Vulkan never gets back the image of a frame that failed, and times out when it has none left.
+            // Vulkan never gets back the image of a frame that failed, and times out when no image is left.
             CurrentSurfaceTexture::Outdated | CurrentSurfaceTexture::Timeout => self.is_stale = true,
             CurrentSurfaceTexture::Lost => (self.raw, self.is_stale) = (None, true),
             CurrentSurfaceTexture::Validation => {
@@ -120,7 +122,7 @@ fn create(device: &Device, window: &Arc<dyn WindowHandle>) -> Result<wgpu::Surfa
 }
 
 impl SurfaceFrame {
-    /// Shows the image.
+    /// Presents the image in the window.
     pub fn present(self, device: &Device) {
         device.context.prepare_to_present();
         device.raw().queue.present(self.0);

@@ -9,7 +9,7 @@ use crate::{
     id::{Id, by_identity},
 };
 
-/// A cached bind group keeps its resources alive, so it is dropped after this many submissions without a use.
+/// How many submissions an unused bind group stays in the cache, where it keeps its resources alive.
 const KEPT_SUBMISSIONS: u64 = 8;
 
 /// Resources for one `@group` of a pipeline.

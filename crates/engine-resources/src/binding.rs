@@ -23,8 +23,9 @@ enum Bound {
 }
 
 impl Gpu {
-    /// Fills one `@group` of a layout by variable name. Names that the group does not use are ignored, and the
-    /// last of equal names counts. The same resources give the same bind group, so this is cheap in every frame.
+    /// Creates the bind group for one `@group` of a layout, matching resources to shader variables by name.
+    /// Names that the group does not use are ignored, and if a name is repeated, the last resource counts.
+    /// Bind groups are cached by their resources, so this is cheap to call in every frame.
     pub fn bind_group(
         &self,
         layout: &Layout,

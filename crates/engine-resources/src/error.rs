@@ -8,24 +8,25 @@ use engine_shader::ShaderError;
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum GpuError {
-    /// It would not work on a weaker device.
+    /// The call breaks a [`Rule`], so it would not work on a weaker device.
     #[error(transparent)]
     Violation(#[from] Violation),
     /// The shader does not compile.
     #[error(transparent)]
     Shader(ShaderError),
-    /// It would not work on any device.
+    /// The call is invalid on every device.
     #[error("{subject} {problem}")]
     Invalid {
         /// The resource or the pass, by its label.
         subject: String,
-        /// What is wrong with it.
+        /// What is wrong with the subject.
         problem: String,
     },
-    /// Only a warm-up's steps meet this, and they are run again later.
+    /// A pipeline is still compiling. Only calls that may be deferred, such as those of a warm-up, get this
+    /// error, and they are retried later.
     #[error("a pipeline is still being compiled")]
     Compiling,
-    /// wgpu or the driver refused it.
+    /// wgpu or the driver reported an error.
     #[error(transparent)]
     Fault(#[from] Fault),
 }

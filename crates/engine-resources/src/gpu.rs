@@ -23,18 +23,18 @@ use crate::{
 pub struct Counters {
     pub passes: u64,
     pub draws: u64,
-    /// Those of indirect draws are not known.
+    /// The triangles of direct draws. Indirect draws are not counted, since the CPU does not know their size.
     pub triangles: u64,
-    /// What passes store to their targets, which a tile-based GPU must write to memory.
+    /// The bytes that passes store to their attachments, which a tile-based GPU must write to memory.
     pub attachment_bytes: u64,
     pub buffer_writes: u64,
-    /// To buffers and textures, with the copies that keep data textures up to date.
+    /// The bytes uploaded to buffers and textures, including the copies that keep data textures up to date.
     pub bytes_uploaded: u64,
     pub textures_created: u64,
     pub buffers_created: u64,
     pub bind_groups_created: u64,
     pub pipelines_created: u64,
-    /// The shaders and the pipelines whose compilation held up the calling thread.
+    /// The number of shader and pipeline compilations that blocked the calling thread.
     pub compilations_waited_for: u64,
 }
 
@@ -60,7 +60,7 @@ impl Sub for Counters {
     }
 }
 
-/// A device whose every call is checked against its profile. Clones share the device.
+/// A GPU device whose every call is validated against its profile. Clones share the device.
 #[derive(Clone)]
 pub struct Gpu(pub(crate) Rc<Shared>);
 
@@ -104,17 +104,17 @@ impl Gpu {
         self.0.device.capabilities()
     }
 
-    /// The negotiated device, with its report and the way out to wgpu.
+    /// The negotiated device, which has the negotiation's report and access to the underlying wgpu objects.
     pub fn device(&self) -> &Device {
         &self.0.device
     }
 
-    /// The work so far.
+    /// The running totals of the work so far.
     pub fn counters(&self) -> Counters {
         Counters { compilations_waited_for: self.0.patience.waits.get(), ..self.0.counters.get() }
     }
 
-    /// What it holds now.
+    /// The number of live resources, and the memory that they use.
     pub fn memory(&self) -> Memory {
         let [(textures, texture_bytes), (buffers, buffer_bytes)] =
             [&self.0.textures, &self.0.buffers].map(Tally::count_and_bytes);
@@ -122,7 +122,7 @@ impl Gpu {
         Memory { textures, buffers, bind_groups, pipelines, bytes: texture_bytes + buffer_bytes }
     }
 
-    /// The sampler for a description.
+    /// Returns the sampler for a description. Samplers are cached.
     pub fn sampler(&self, desc: SamplerDesc) -> Result<Sampler> {
         if let Some(sampler) = self.0.samplers.borrow().get(&desc) {
             return Ok(sampler.clone());
@@ -132,15 +132,17 @@ impl Gpu {
         Ok(sampler)
     }
 
-    /// Lets [`without_waiting`](Self::without_waiting) put calls off, once it has done so many compilations that cannot
-    /// go elsewhere. With `None`, every call waits. Returns how many calls were put off since it was last called.
+    /// Sets how many compilations may block this thread within [`without_waiting`](Self::without_waiting),
+    /// when they cannot run in the background. Calls beyond that are deferred. With `None`, every call
+    /// blocks. Returns how many calls were deferred since this method was last called.
     #[doc(hidden)]
     pub fn limit_compilations(&self, most: Option<u32>) -> usize {
         self.0.patience.turns.set(most);
         self.0.patience.put_off.take()
     }
 
-    /// Within `work`, a call that needs a pipeline may start it and give [`GpuError::Compiling`](crate::GpuError).
+    /// Runs `work` with deferred compilation: a call that needs a new pipeline may start compiling it and
+    /// return [`GpuError::Compiling`](crate::GpuError).
     #[doc(hidden)]
     pub fn without_waiting<T>(&self, work: impl FnOnce() -> T) -> T {
         let before = self.0.patience.may_put_off.replace(true);
@@ -166,17 +168,17 @@ impl Gpu {
         }
     }
 
-    /// Logs the breach of an advisory rule.
+    /// Logs the violation of an advisory rule as a warning, once.
     pub(crate) fn advise(&self, checked: Result<(), Violation>) {
         checked.unwrap_or_else(|violation| self.warn_once(violation));
     }
 
-    /// As [`checked`](Self::checked), for what is kept.
+    /// Like [`checked`](Self::checked), but wraps a long-lived object in [`Held`].
     pub(crate) fn held<T>(&self, made: T) -> Result<Held<T>> {
         self.checked(self.0.device.hold(made))
     }
 
-    /// Gives back what wgpu just made, unless it raised an error in making it.
+    /// Returns an object that wgpu just created, or the error that wgpu raised in creating it.
     pub(crate) fn checked<T>(&self, made: T) -> Result<T> {
         self.0.device.check()?;
         Ok(made)

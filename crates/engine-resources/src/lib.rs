@@ -1,8 +1,9 @@
 //! GPU resources that obey compatibility mode on every backend.
 //!
-//! A [`Gpu`] makes textures, buffers, pipelines and bind groups, and an [`Encoder`] records work on them. Each
-//! call is checked against the device's [`Profile`], so what a weaker device would refuse is refused here too,
-//! as a [`Violation`]. Handles are cheap to clone, and a resource lives until its last handle is dropped.
+//! A [`Gpu`] makes textures, buffers, pipelines and bind groups, and an [`Encoder`] records work on them.
+//! Each call is checked against the device's [`Profile`], so what a weaker device would refuse is refused
+//! here too, as a [`Violation`]. Handles are cheap to clone, and a resource lives until its last handle is
+//! dropped.
 
 mod bind_group;
 mod binding;

@@ -1,6 +1,7 @@
 use std::{cell::Cell, rc::Rc};
 
-/// What a [`Gpu`](crate::Gpu) holds now. A resource that was drawn with lives on for a few frames after its last handle.
+/// The live resources of a [`Gpu`](crate::Gpu). A resource that was drawn with stays alive for a few frames
+/// after its last handle is dropped.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the names say it")]
@@ -9,7 +10,7 @@ pub struct Memory {
     pub buffers: usize,
     pub bind_groups: usize,
     pub pipelines: usize,
-    /// In textures and buffers, without the driver's padding.
+    /// The bytes in textures and buffers, without the driver's padding.
     pub bytes: u64,
 }
 
@@ -17,7 +18,7 @@ pub struct Memory {
 #[derive(Debug, Default)]
 pub(crate) struct Tally(Rc<Cell<(usize, u64)>>);
 
-/// Counts a resource until it is dropped.
+/// A guard that counts one resource in a [`Tally`] until the guard is dropped.
 #[derive(Debug)]
 pub(crate) struct Counted(Tally, u64);
 

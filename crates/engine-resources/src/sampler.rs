@@ -9,17 +9,17 @@ use crate::id::{Id, by_identity};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct SamplerDesc {
-    /// What lies beyond the edges, for u, v and w.
+    /// The address (wrap) modes for u, v and w.
     pub address: [AddressMode; 3],
-    /// The filter when a texel covers more than a pixel.
+    /// The magnification filter, used when a texel covers more than a pixel.
     pub magnify: FilterMode,
-    /// The filter when it covers less.
+    /// The minification filter, used when a texel covers less than a pixel.
     pub minify: FilterMode,
-    /// The filter between mips. With none, only the first mip is used.
+    /// The filter between mip levels. With `None`, only the first mip is used.
     pub mips: Option<FilterMode>,
-    /// The most anisotropic samples. It applies only when every filter is linear.
+    /// The maximum anisotropy, which applies only when every filter is linear.
     pub anisotropy: u16,
-    /// Makes this a `sampler_comparison`.
+    /// The comparison function, which makes the sampler a `sampler_comparison`.
     pub compare: Option<CompareFunction>,
 }
 
@@ -34,12 +34,12 @@ impl SamplerDesc {
         Self { address, magnify: filter, minify: filter, mips: Some(filter), anisotropy: 1, compare: None }
     }
 
-    /// Sets what lies beyond every edge.
+    /// Sets the address (wrap) mode of all three axes.
     pub fn address(self, mode: AddressMode) -> Self {
         Self { address: [mode; 3], ..self }
     }
 
-    /// Makes this a `sampler_comparison`.
+    /// Sets the comparison function, which makes the sampler a `sampler_comparison`.
     pub fn compare(self, function: CompareFunction) -> Self {
         Self { compare: Some(function), ..self }
     }
@@ -66,7 +66,7 @@ impl SamplerDesc {
     }
 }
 
-/// A sampler. Equal descriptions give the same one.
+/// A texture sampler. Equal descriptions give the same sampler.
 #[derive(Clone, Debug)]
 pub struct Sampler(pub(crate) Rc<Inner>);
 

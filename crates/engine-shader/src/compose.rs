@@ -5,7 +5,7 @@ use wesl::{ModulePath, ResolveError, syntax::PathOrigin};
 
 use crate::{Shader, ShaderError, VariantOptions, tokens::Tokens};
 
-/// Plain WGSL, and the way back to the files that it came from.
+/// A shader composed into plain WGSL, with the modules needed to map a position back to its source file.
 pub(crate) struct Composed<'s> {
     pub(crate) text: Cow<'s, str>,
     root: &'s Shader,
@@ -18,7 +18,8 @@ fn root_path() -> ModulePath {
     ModulePath::new(PathOrigin::Absolute, Vec::new())
 }
 
-/// wesl would load a package once for each way that leads to it, so the engine's modules join the root's package.
+/// The prefix that moves the engine's modules into the root's package. wesl would otherwise load a package
+/// once for each import path that leads to it.
 const OWN_PACKAGE: &str = "package::";
 
 fn in_one_package(text: &str) -> String {
@@ -64,8 +65,9 @@ impl wesl::Resolver for Files<'_> {
     }
 }
 
-/// Renames what the engine's modules declare where a game declares the same name, so that a new helper breaks no game.
-/// A module that provides a lighting term gives way too, since it joins shaders that its author never sees.
+/// A name mangler that renames a declaration in the engine's modules if the game declares the same name, so
+/// that a new engine helper breaks no game. Declarations in a lighting provider's module (`provided_*`) are
+/// renamed too, since that module is linked into shaders that its author never sees.
 struct GiveWay<'s>(Vec<&'s str>, &'s Shader);
 
 impl<'s> GiveWay<'s> {
@@ -79,7 +81,7 @@ impl<'s> GiveWay<'s> {
 
 impl wesl::Mangler for GiveWay<'_> {
     fn mangle(&self, path: &ModulePath, item: &str) -> String {
-        // Variables are bound by their names.
+        // Variables keep their names, because resources are bound by name.
         let is_variable = || {
             let tokens = Tokens::new(Files(self.1).get(path).map_or("", |(_, text)| text));
             tokens.declaration(item).is_some_and(|within| {
@@ -116,7 +118,7 @@ impl<'s> Composed<'s> {
         profile: &Profile,
         options: &VariantOptions,
     ) -> Result<Self, ShaderError> {
-        // wesl rejects or misprints some valid WGSL, so plain WGSL goes around it.
+        // wesl rejects or misprints some valid WGSL, so plain WGSL bypasses wesl.
         if !is_wesl(&Tokens::new(root.text())) {
             return Ok(Self { text: root.text().into(), root, modules: Vec::new() });
         }
@@ -139,7 +141,7 @@ impl<'s> Composed<'s> {
         self.root.name()
     }
 
-    /// Where the author wrote what stands at a byte of the composed text.
+    /// Maps a byte offset in the composed text to its location in the author's source.
     pub(crate) fn locate(&self, offset: usize) -> Option<Location> {
         if let Cow::Borrowed(text) = self.text {
             return location(self.root.name(), text, offset);
@@ -192,7 +194,8 @@ fn invalid(root: &Shader, error: wesl::Error) -> ShaderError {
     ShaderError::Invalid { file: file.to_owned(), location, message: as_written(&message(&diagnostic.error)) }
 }
 
-/// wesl's own `Display` would bring its renderer of source snippets, which is 25 kB more to download.
+/// Formats a wesl error. wesl's own `Display` would link its renderer of source snippets, which is 25 kB more
+/// to download.
 fn message(error: &wesl::Error) -> String {
     use wesl::{Error, ImportError};
     match error {

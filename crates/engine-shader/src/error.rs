@@ -1,6 +1,6 @@
 use engine_compat::{Location, Violation};
 
-/// Why a shader gave no variant.
+/// An error in generating a shader variant, or in packing a buffer for one.
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages say it")]

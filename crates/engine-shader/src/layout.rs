@@ -2,7 +2,7 @@ use naga::{ArraySize, Handle, ScalarKind, Type, TypeInner};
 
 use crate::ShaderError;
 
-/// A number in a buffer.
+/// The type of a scalar in a buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "WGSL's own names")]
 #[non_exhaustive]
@@ -17,15 +17,16 @@ pub enum ScalarType {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Member {
-    /// Its name in the shader.
+    /// The field's name in the shader.
     pub name: String,
-    /// Bytes from the start of the struct.
+    /// The field's offset, in bytes from the start of the struct.
     pub offset: u32,
-    /// Its type.
+    /// The layout of the field's type.
     pub layout: TypeLayout,
 }
 
-/// Where a shader expects each number of a buffer. It follows the variant: an `f16` variant's is smaller.
+/// The memory layout of a WGSL type in a buffer. The layout depends on the shader variant: an `f16` variant's
+/// is smaller.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "the names say it")]
 #[non_exhaustive]
@@ -87,7 +88,7 @@ impl TypeLayout {
         }
     }
 
-    /// Its size in bytes. A runtime-sized array counts as one element.
+    /// The type's size in bytes. A runtime-sized array counts as one element.
     pub fn size(&self) -> u32 {
         match *self {
             Self::Scalar(scalar) => scalar.size(),
@@ -96,8 +97,8 @@ impl TypeLayout {
         }
     }
 
-    /// Lays numbers out as the shader expects them. They are given in declaration order, with no padding, and
-    /// each is converted to its field's type. A runtime-sized array takes all that remain.
+    /// Packs numbers into bytes with this layout. Give the numbers in declaration order, with no padding;
+    /// each is converted to its field's type. A runtime-sized array takes all the remaining numbers.
     pub fn pack(&self, numbers: &[f64]) -> Result<Vec<u8>, ShaderError> {
         let (fixed, each) = self.number_counts();
         let fits = match numbers.len().checked_sub(fixed) {
@@ -114,7 +115,7 @@ impl TypeLayout {
         Ok(bytes)
     }
 
-    /// How many numbers the fixed part holds, and how many each element of a runtime-sized array.
+    /// The number of scalars in the fixed-size part, and in each element of a runtime-sized array.
     fn number_counts(&self) -> (usize, usize) {
         match self {
             Self::Scalar(_) => (1, 0),

@@ -1,8 +1,8 @@
 //! The variant generator: a [`Shader`] and a profile go in, and WGSL for that profile comes out.
 //!
-//! [`generate`] composes WESL, lowers what the profile forbids but can be said another way, then checks and
-//! reflects the result. Lowering splices the author's text, because naga's WGSL writer changes a shader's
-//! meaning. Nothing here needs a GPU.
+//! [`generate`] composes WESL modules, lowers (rewrites) forbidden constructs that have a legal form, then
+//! checks and reflects the result. Lowering edits the author's text, because naga's WGSL writer changes a
+//! shader's meaning. Nothing here needs a GPU.
 
 mod check;
 mod compose;

@@ -13,7 +13,7 @@ pub(crate) struct Module {
     pub(crate) info: ModuleInfo,
 }
 
-/// What naga refused, and at which byte.
+/// A parse or validation error from naga, with its byte offset.
 pub(crate) struct Refusal {
     pub(crate) message: String,
     pub(crate) offset: Option<usize>,
@@ -64,7 +64,8 @@ pub(crate) fn for_each_call(
     });
 }
 
-/// naga names only one of the variables that share a binding, and by its number.
+/// A message that names all the variables that share a binding. naga's own names only one of them, by its
+/// number.
 fn collision(ir: &naga::Module, error: &ValidationError) -> Option<String> {
     let &ValidationError::EntryPoint { source: EntryPointError::BindingCollision(global), .. } = error else {
         return None;
@@ -116,7 +117,7 @@ impl Module {
         reached
     }
 
-    /// The module-scope variables that an entry point names, itself or through helpers.
+    /// The module-scope variables that an entry point names, directly or in the functions that it calls.
     pub(crate) fn globals_of(&self, entry: usize) -> BTreeSet<Handle<GlobalVariable>> {
         let reached = self.reached_by(entry);
         let expressions = reached.iter().flat_map(|(function, _)| function.expressions.iter());

@@ -9,13 +9,14 @@ use crate::{ShaderStage, module::Module};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Lowering {
-    /// The shader is judged as written.
+    /// No rewriting: the shader is checked as written.
     Off,
     /// Rewrites that give the same results: read-only storage to a data texture, and depth loads and plain
     /// depth samples to float samples.
     #[default]
     Exact,
-    /// Also `flat` to `flat, either`, and fine derivatives to plain ones.
+    /// The exact rewrites, and two that can change the picture: `flat` to `flat, either`, and fine
+    /// derivatives to plain ones.
     Approximate,
 }
 
@@ -26,7 +27,7 @@ pub struct VariantOptions {
     pub(crate) lowering: Lowering,
     pub(crate) unfiltered: BTreeSet<Cow<'static, str>>,
     pub(crate) data_textures: BTreeSet<Cow<'static, str>>,
-    /// The bits of each `f64`, which itself has no `Eq` or `Hash`.
+    /// The values of `override` constants, as bits, because `f64` has no `Eq` or `Hash`.
     pub(crate) overrides: BTreeMap<Cow<'static, str>, u64>,
     pub(crate) stages: Vec<(ShaderStage, Option<Cow<'static, str>>)>,
 }
@@ -43,7 +44,7 @@ impl VariantOptions {
         self
     }
 
-    /// Chooses how far to rewrite.
+    /// Sets how far the generator may rewrite the shader.
     pub fn lowering(mut self, lowering: Lowering) -> Self {
         self.lowering = lowering;
         self
@@ -61,8 +62,8 @@ impl VariantOptions {
         self
     }
 
-    /// Lowers a `var<storage, read>` to a data texture at every level. Mesa's software driver reads zeros from a
-    /// storage buffer just outside a triangle, which spoils the derivatives of whatever depends on it.
+    /// Lowers a `var<storage, read>` to a data texture at every level. Mesa's software driver reads zeros
+    /// from a storage buffer just outside a triangle, which spoils the derivatives of whatever depends on it.
     pub fn data_texture(mut self, variable: impl Into<Cow<'static, str>>) -> Self {
         self.data_textures.insert(variable.into());
         self
@@ -76,8 +77,8 @@ impl VariantOptions {
         self
     }
 
-    /// Makes the variant for one pipeline, with the shader's only entry point for a stage, unless one was named.
-    /// A shader need not have a fragment stage.
+    /// Makes the variant for one pipeline, with the shader's only entry point for a stage, unless one was
+    /// named. A shader need not have a fragment stage.
     pub fn stage(mut self, stage: ShaderStage) -> Self {
         if self.stages.iter().all(|&(earlier, _)| earlier != stage) {
             self.stages.push((stage, None));

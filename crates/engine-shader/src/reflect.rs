@@ -17,11 +17,11 @@ use crate::{BindingRole, ShaderStage, TypeLayout, VariantOptions, lower::Replace
 pub struct EntryPoint {
     /// The function's name.
     pub name: String,
-    /// Its stage.
+    /// The entry point's shader stage.
     pub stage: ShaderStage,
     /// A compute entry point's workgroup size, with overrides applied.
     pub workgroup_size: [u32; 3],
-    /// How many of `vertex_index` and `instance_index` it reads.
+    /// How many of `vertex_index` and `instance_index` the entry point reads.
     pub index_builtins: u32,
 }
 
@@ -32,19 +32,19 @@ pub struct EntryPoint {
 pub struct Binding {
     /// The variable's name in the author's source. Lowering can give one name several bindings.
     pub name: String,
-    /// `@group`.
+    /// The `@group` index.
     pub group: u32,
-    /// `@binding`.
+    /// The `@binding` index.
     pub binding: u32,
-    /// The stages that use it.
+    /// The shader stages that use the binding.
     pub stages: ShaderStages,
-    /// Its entry in a bind group layout.
+    /// The binding's type in a bind group layout.
     pub ty: BindingType,
-    /// How lowering changed it.
+    /// How lowering changed the binding.
     pub role: BindingRole,
-    /// Whether it is a texture that no sampler is used with.
+    /// Whether the binding is a texture that no sampler is used with.
     pub is_only_loaded: bool,
-    /// A buffer's contents.
+    /// The memory layout of a buffer's contents.
     pub layout: Option<TypeLayout>,
 }
 

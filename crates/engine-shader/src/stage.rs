@@ -19,7 +19,7 @@ impl ShaderStage {
         }
     }
 
-    /// The name of its attribute, without the `@`.
+    /// The name of the stage's WGSL attribute, without the `@`.
     pub fn name(self) -> &'static str {
         match self {
             Self::Vertex => "vertex",

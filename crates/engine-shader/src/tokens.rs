@@ -17,7 +17,7 @@ fn is_word(c: char) -> bool {
     c == '_' || c.is_alphanumeric()
 }
 
-/// The types whose `<…>` can hold a comma.
+/// Whether a word names a type whose template list (`<…>`) can hold a comma.
 fn takes_a_list(word: &str) -> bool {
     matches!(word, "array" | "ptr") || word.starts_with("texture_storage_")
 }
@@ -67,12 +67,12 @@ impl<'t> Tokens<'t> {
         self.get(index.wrapping_sub(distance))
     }
 
-    /// A token's bytes.
+    /// A token's byte range.
     pub(crate) fn span(&self, index: usize) -> Range<usize> {
         self.spans.get(index).cloned().unwrap_or(self.text.len()..self.text.len())
     }
 
-    /// The token at or after a byte.
+    /// The index of the token at or after a byte offset.
     pub(crate) fn at(&self, offset: usize) -> usize {
         self.spans.partition_point(|span| span.end <= offset)
     }

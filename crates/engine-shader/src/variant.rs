@@ -14,19 +14,20 @@ use crate::{
 pub struct Variant {
     /// The text to compile.
     pub wgsl: String,
-    /// The entry points that it was made for.
+    /// The entry points that the variant was made for.
     #[doc(hidden)]
     pub entry_points: Vec<EntryPoint>,
-    /// What those entry points use, ordered by group and binding.
+    /// The resources that the entry points use, ordered by group and binding.
     #[doc(hidden)]
     pub bindings: Vec<Binding>,
-    /// What is still illegal at the profile. The variant is usable only if this is empty.
+    /// The rules that the variant still breaks after lowering. The variant is usable only if there are none.
     pub violations: Vec<Violation>,
-    /// The [advisory](engine_compat::Rule::is_advisory) rules that it breaks.
+    /// The [advisory](engine_compat::Rule::is_advisory) rules that the variant breaks.
     pub warnings: Vec<Violation>,
 }
 
-/// Makes the variant of a shader for a profile. Only what the chosen entry points reach is judged.
+/// Generates the variant of a shader for a profile. Only the code that the chosen entry points use is
+/// checked.
 pub fn generate(
     shader: &Shader,
     profile: &Profile,

@@ -5,7 +5,8 @@ use engine_scene::{BlockFamily, Environment, Image, Model};
 use super::Engine;
 
 impl Engine {
-    /// What this device can hold, for the functions in [`assets`](crate::assets).
+    /// Load options that fit this device's texture size limit and compressed formats, for the functions in
+    /// [`assets`](crate::assets).
     pub fn load_options(&self) -> LoadOptions {
         let mut options = LoadOptions::default();
         options.max_texture_size = self.gpu().profile().max_texture_size();
@@ -19,7 +20,7 @@ impl Engine {
         options
     }
 
-    /// Makes relative paths name the files of an app's package.
+    /// Resolves relative paths to the files in an app's package, such as an APK.
     #[doc(hidden)]
     #[cfg(not(target_arch = "wasm32"))]
     pub fn set_package(&mut self, package: engine_assets::Package) {
@@ -32,8 +33,8 @@ impl Engine {
         source
     }
 
-    /// Loads a `.gltf` or `.glb` file for this device, and logs its warnings. In a browser a path is a URL, and
-    /// on Android a relative one names an asset of the APK.
+    /// Loads a `.gltf` or `.glb` file for this device, and logs its warnings. In a browser a path is a URL,
+    /// and on Android a relative one names an asset of the APK.
     pub fn load(&self, source: impl Into<Source>) -> Loading<Model> {
         engine_assets::load_model(self.locate(source.into()), &self.load_options())
     }
@@ -43,13 +44,13 @@ impl Engine {
         engine_assets::load_environment(self.locate(source.into()), &self.load_options())
     }
 
-    /// Copies what a page's canvas, image or video shows now, for this device.
+    /// Copies the current contents of a page's canvas, image or video element into an image for this device.
     #[cfg(target_arch = "wasm32")]
     pub fn read_element(&self, element: &web_sys::HtmlElement) -> Result<Image, engine_assets::LoadError> {
         engine_assets::read_element(element, &self.load_options())
     }
 
-    /// Loads a file as it is, such as a font or a `.cube` file.
+    /// Loads a file's raw bytes, such as a font or a `.cube` file.
     pub fn load_bytes(&self, source: impl Into<Source>) -> Loading<Vec<u8>> {
         engine_assets::load_bytes(self.locate(source.into()), &self.load_options())
     }

@@ -1,4 +1,4 @@
-//! Where pictures go: a window's surface, or a texture.
+//! The target of each frame: a window's surface, or an offscreen texture.
 
 use std::sync::Arc;
 
@@ -7,7 +7,8 @@ use engine_resources::{Gpu, Texture, TextureDesc, TextureFormat, fit_within};
 
 use crate::Result;
 
-/// Plain, as most windows are, so that the tone map encodes a screenshot in the same way.
+/// The offscreen texture's format. Like most windows' formats it is not sRGB, so that tone mapping encodes a
+/// screenshot in the same way.
 const TEXTURE_FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
 
 pub(super) struct Output {
@@ -33,7 +34,7 @@ impl Output {
         }
     }
 
-    /// What is needed again is made again.
+    /// Drops the surface and the offscreen texture. Each is created again when it is next needed.
     pub(super) fn release(&mut self) {
         (self.surface, self.texture) = (None, None);
     }
@@ -47,7 +48,8 @@ impl Output {
     }
 
     pub(super) fn texture(&mut self, gpu: &Gpu) -> Result<Texture> {
-        // A game chooses the size of a picture, and should hear that it is too large. The user chooses a window's.
+        // A game chooses a headless size, so too large a size is an error. The user chooses a window's size,
+        // so that is scaled down to fit.
         let limit = if self.window.is_some() { gpu.profile().max_texture_size() } else { u32::MAX };
         let [width, height] = fit_within(self.size, limit);
         let desc = TextureDesc::d2("picture", TEXTURE_FORMAT, width, height);
@@ -58,7 +60,8 @@ impl Output {
         Ok(self.texture.insert(texture).clone())
     }
 
-    /// What the next frame is drawn to, and what to present after it. `None` skips the frame.
+    /// The texture that the next frame is drawn to, and the surface image to present afterwards. `None` skips
+    /// the frame.
     pub(super) fn acquire(&mut self, gpu: &Gpu) -> Result<Option<(Texture, Option<SurfaceFrame>)>> {
         if self.is_suspended || self.size.contains(&0) {
             return Ok(None);

@@ -1,4 +1,5 @@
-//! Moving to another device. The scene is the truth, so nothing is read back from the old one.
+//! Recovery from device loss, and switching devices. The scene holds the data on the CPU, so nothing is read
+//! back from the old device.
 
 use std::{
     pin::Pin,
@@ -15,8 +16,9 @@ pub(super) type Negotiation =
     Pin<Box<dyn Future<Output = Result<(Device, Option<Surface>, Requirements), DeviceError>>>>;
 
 impl Engine {
-    /// Moves to a device that meets other requirements, as after a loss. The next frame does it. If there is none,
-    /// that frame is an error, and the engine keeps the device that it has.
+    /// Switches to a device that meets new requirements, as the engine does after a device loss. The switch
+    /// happens in the next frame. If no device meets the requirements, that frame returns an error, and the
+    /// engine keeps its current device.
     pub fn renegotiate(&mut self, requirements: Requirements) {
         // A window has only one surface at a time.
         self.output.release();
@@ -43,7 +45,8 @@ impl Engine {
         }
     }
 
-    /// Ready once the engine has a device that is not known to be lost.
+    /// Polls any device negotiation. Returns `Ready` once the engine has a device that is not known to be
+    /// lost.
     pub(super) fn poll_device(&mut self, context: &mut Context) -> Poll<Result<()>> {
         self.notice_loss();
         let Some(negotiation) = &mut self.negotiation else { return Poll::Ready(Ok(())) };
@@ -60,7 +63,8 @@ impl Engine {
         Poll::Ready(Ok(self.renderer.set_gpu(gpu)?))
     }
 
-    /// Does some work, on another device if this one turns out to be lost. It gives `None` while a browser looks for one.
+    /// Runs `work`, and runs it again on a new device if the current device turns out to be lost. Returns
+    /// `None` while a browser is still negotiating a device.
     pub(super) fn on_live_device<T>(&mut self, work: impl Fn(&mut Self) -> Result<T>) -> Result<Option<T>> {
         let attempt = |engine: &mut Self| match engine.poll_device(&mut Context::from_waker(Waker::noop()))? {
             Poll::Ready(()) => work(engine).map(Some),
@@ -69,7 +73,7 @@ impl Engine {
         attempt(self).or_else(|error| if self.has_lost_device() { attempt(self) } else { Err(error) })
     }
 
-    /// Whether a loss is why a frame failed.
+    /// Whether the device is lost, once its work has finished. This tells whether a loss made a frame fail.
     pub(super) fn has_lost_device(&self) -> bool {
         self.gpu().device().finish();
         self.gpu().device().is_lost()

@@ -1,4 +1,5 @@
-//! egui sends each image once, and then only patches. They are kept here, so that they survive a device loss.
+//! The HUD's images. egui sends each image once and then only patches, so CPU copies are kept here to survive
+//! a device loss.
 
 use std::collections::HashMap;
 
@@ -19,12 +20,12 @@ struct Image {
 #[derive(Default)]
 pub(super) struct Images {
     images: HashMap<TextureId, Image>,
-    /// egui frees an image in the frame that last shows it.
+    /// The images to remove at the next update: egui frees an image in the frame that last shows it.
     freed: Vec<TextureId>,
     version: u64,
 }
 
-/// Each image on the GPU, with the version that it holds.
+/// Each image's GPU texture and sampler, with the version of the image that was uploaded.
 pub(super) type Uploaded = HashMap<TextureId, (Texture, Sampler, u64)>;
 
 impl Images {
@@ -63,10 +64,10 @@ impl Images {
                 let [width, height] = fit_within(size, limit);
                 let texture =
                     gpu.texture(&TextureDesc::d2("HUD image", TextureFormat::Rgba8Unorm, width, height))?;
-                // It may have been made for a stronger device.
+                // The image may have been made for a device with a higher texture size limit.
                 match ImageBuffer::<Rgba<u8>, _>::from_raw(size[0], size[1], &image.bytes[..]) {
                     Some(whole) if size != [width, height] => {
-                        // egui draws its fonts again in the next frame.
+                        // The font atlas needs no warning: egui draws its fonts again in the next frame.
                         if id != TextureId::default() {
                             log::warn!(
                                 "a HUD image of {size:?} pixels is reduced to this device's limit of {limit}"

@@ -9,14 +9,14 @@ use engine_resources::{
 
 use super::images::{Images, Uploaded};
 
-/// One of the scene's textures.
+/// A texture of the scene that the HUD shows as an image.
 pub(super) struct SceneImage {
     pub(super) texture: engine_scene::TextureId,
-    /// The exposure and the curve, if it holds radiance.
+    /// The exposure and the tone curve, if the texture holds HDR radiance.
     pub(super) tone: Option<(f32, ToneCurve)>,
 }
 
-/// How a mesh is painted.
+/// The pipeline and the bindings that draw one of egui's meshes.
 struct Brush {
     desc: PipelineDesc,
     bindings: Vec<(&'static str, Resource)>,
@@ -28,12 +28,13 @@ pub(super) struct Painter {
     pub(super) images: Images,
     pub(super) of_scene: HashMap<egui::TextureId, SceneImage>,
     pub(super) primitives: Vec<ClippedPrimitive>,
-    /// The size that they were laid out for.
+    /// The screen size, in egui's points, that the primitives were laid out for.
     pub(super) points: egui::Vec2,
 }
 
 impl Painter {
-    /// There is none for a texture that is gone, or still on its way.
+    /// The pipeline and bindings for an egui texture, or `None` if the texture was removed or is not uploaded
+    /// yet.
     fn brush(
         &self,
         view: &mut View,

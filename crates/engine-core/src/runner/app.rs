@@ -1,4 +1,4 @@
-//! The winit loop.
+//! The handler of winit's event loop: opens the window, runs the game's set-up and forwards events.
 
 use std::{cell::RefCell, rc::Rc, sync::Arc};
 
@@ -15,7 +15,8 @@ use super::{
 };
 use crate::{Config, Engine, Error};
 
-/// In a browser, set-up ends while the loop is running already.
+/// The slot for the result of the game's set-up, which in a browser finishes after the event loop has
+/// started.
 type Started<Update, E> = Rc<RefCell<Option<Result<Game<Update>, E>>>>;
 
 pub(super) struct App<Setup, Update, E> {
@@ -25,11 +26,11 @@ pub(super) struct App<Setup, Update, E> {
     started: Started<Update, E>,
     running: Option<Running<Update>>,
     failure: Option<E>,
-    /// Is told how the loop has ended.
+    /// Called with the game's result when the event loop exits.
     on_end: Box<dyn FnMut(Result<(), E>)>,
 }
 
-/// winit starts a message with the file and line of its own source.
+/// An error's message without the prefix that winit adds: the file and line in winit's own source.
 pub(super) fn without_source_line(error: &impl ToString) -> String {
     let message = error.to_string();
     let cause = message.strip_prefix("os error at ").and_then(|rest| rest.split_once(": "));
@@ -142,7 +143,8 @@ where
         }
     }
 
-    /// The surface must go while the connection to the display is still open.
+    /// Drops the game and the window now: the surface must be destroyed while the display connection is still
+    /// open.
     fn exiting(&mut self, _event_loop: &ActiveEventLoop) {
         (self.running, self.window) = (None, None);
         (self.on_end)(self.failure.take().map_or(Ok(()), Err));

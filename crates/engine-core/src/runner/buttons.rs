@@ -1,4 +1,4 @@
-//! Keys and buttons of our own, so that a new winit breaks no game.
+//! The engine's own key and mouse button types, so that upgrading winit breaks no game.
 
 macro_rules! mirror {
     ($(#[$doc:meta])* $name:ident of $theirs:ty { $($variant:ident)* }) => {
@@ -23,7 +23,7 @@ macro_rules! mirror {
 }
 
 mirror! {
-    /// A key, named for what a US keyboard has in its place.
+    /// A physical key, named for what a US keyboard has in that position.
     KeyCode of winit::keyboard::KeyCode {
         Backquote Backslash BracketLeft BracketRight Comma Equal Minus Period Quote Semicolon Slash
         IntlBackslash IntlRo IntlYen Digit0 Digit1 Digit2 Digit3 Digit4 Digit5 Digit6 Digit7 Digit8 Digit9

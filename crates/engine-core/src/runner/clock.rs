@@ -2,10 +2,12 @@ use std::time::Duration;
 
 use web_time::Instant;
 
-/// A hidden tab, a hidden Wayland window and a sleeping laptop hold back the next frame, and need not say so.
+/// The most that the wait between two frames adds to game time. A hidden tab, a hidden Wayland window or a
+/// sleeping laptop can delay the next frame without sending any event.
 const LONGEST_WAIT: Duration = Duration::from_millis(250);
 
-/// A timer, and the display after it, make a frame late. One that may begin this early meets the same refresh each time.
+/// How long before its due time a frame may begin. The timer and then vsync both delay a frame, so starting
+/// early lets it hit the same display refresh each time.
 const HEAD_START: Duration = Duration::from_millis(4);
 
 /// Caps the frame rate.
@@ -16,7 +18,7 @@ pub(super) struct Pace {
 }
 
 impl Pace {
-    /// Until when the next frame must wait. With `None` it begins now.
+    /// The time until which the next frame must wait, or `None` if the frame begins now.
     pub(super) fn wait(&mut self, now: Instant) -> Option<Instant> {
         let earliest =
             self.due.and_then(|due| due.checked_sub(HEAD_START)).filter(|&earliest| now < earliest);
@@ -33,7 +35,7 @@ impl Pace {
     }
 }
 
-/// A game's time, which stands still while it gets no frames.
+/// The game's clock, which stands still while the game gets no frames.
 #[derive(Default)]
 pub(super) struct Clock {
     /// When the last frame began and ended.
@@ -41,7 +43,7 @@ pub(super) struct Clock {
 }
 
 impl Clock {
-    /// The time since the last frame began.
+    /// Returns the game time since the last frame began.
     pub(super) fn begin_frame(&mut self, now: Instant) -> Duration {
         let last = self.last_frame.replace((now, now));
         last.map_or(Duration::ZERO, |(began, ended)| ended - began + (now - ended).min(LONGEST_WAIT))

@@ -1,12 +1,12 @@
 use super::{Tick, platform, tick::Requests};
 use crate::Engine;
 
-/// A game after its set-up.
+/// A game whose set-up has finished: its engine, its update function and its input state.
 pub(super) struct Game<Update> {
     update: Update,
     pub(super) engine: Engine,
     pub(super) tick: Tick,
-    /// Small steps would be lost in a sum of `f32`.
+    /// Game time since the first frame. An `f32` sum would lose small time steps.
     seconds: f64,
 }
 
@@ -15,7 +15,8 @@ impl<Update> Game<Update> {
         Self { update, engine, tick: Tick::default(), seconds: 0.0 }
     }
 
-    /// All of a frame but drawing it.
+    /// Runs a frame except for its drawing: advances the engine, calls the update function and returns its
+    /// requests.
     pub(super) fn step<E>(&mut self, delta: f32) -> Result<Requests, E>
     where
         Update: FnMut(&mut Engine, &Tick) -> Result<(), E>,

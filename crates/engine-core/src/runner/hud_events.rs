@@ -1,4 +1,4 @@
-//! Carries events from the window to the HUD, and back.
+//! Passes window events to the HUD, and the HUD's platform output back to the window.
 
 use winit::{event::WindowEvent, window::Window};
 
@@ -13,18 +13,18 @@ impl HudEvents {
         Self(egui_winit::State::new(context, egui::ViewportId::ROOT, window, None, window.theme(), None))
     }
 
-    /// Returns whether the HUD uses the event.
+    /// Passes an event to egui, and returns whether the HUD consumes the event.
     pub(super) fn handle(&mut self, engine: &Engine, window: &Window, event: &WindowEvent) -> bool {
         let is_consumed = self.0.on_window_event(window, event).consumed;
         let is_used = match event {
-            // egui goes by where the pointer was, and a finger was nowhere.
+            // egui decides by the pointer's previous position, which a new touch does not have.
             WindowEvent::Touch(touch) => {
                 let pixel = egui::pos2(touch.location.x as f32, touch.location.y as f32);
                 engine.hud.covers(pixel / egui_winit::pixels_per_point(engine.hud_context(), window))
             }
             _ => is_consumed,
         };
-        // egui answers as of the last HUD, which may be long gone.
+        // egui's answer is based on the last HUD that was shown, which may be long gone.
         is_used && engine.hud.repaint_in.is_some()
     }
 

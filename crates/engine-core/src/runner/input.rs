@@ -9,10 +9,10 @@ use winit::{
 
 use super::{KeyCode, MouseButton};
 
-/// Touchpads scroll in logical pixels, and wheels in lines.
+/// Logical pixels for each line of scrolling. Touchpads scroll in pixels, and wheels in lines.
 const PIXELS_PER_LINE: f32 = 40.0;
 
-/// A key, by its place on the keyboard, or a mouse button. Both convert to it.
+/// A physical key or a mouse button. [`KeyCode`] and [`MouseButton`] both convert into a `Button`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the types say it")]
@@ -37,21 +37,23 @@ impl From<MouseButton> for Button {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Touch {
-    /// The same until it is lifted.
+    /// The touch's ID, which stays the same until the finger is lifted.
     pub id: u64,
-    /// In pixels from the top left.
+    /// The finger's position, in pixels from the top left.
     pub position: Vec2,
-    /// Since the last frame.
+    /// How far the finger moved since the last frame, in pixels.
     pub motion: Vec2,
-    /// Whether it came down since the last frame.
+    /// Whether the touch began since the last frame.
     pub is_new: bool,
-    /// Whether this is its last frame.
+    /// Whether the touch has ended, so that this is the last frame that lists it.
     pub is_lifted: bool,
-    /// Whether the system took it, as for scrolling a page. It is then lifted too, but was no tap.
+    /// Whether the system cancelled the touch, for example to scroll a page. `is_lifted` is then true too,
+    /// but the touch should not count as a tap.
     pub is_cancelled: bool,
 }
 
-/// The keys, the mouse and the touches, as of this frame. What a HUD has used is left out.
+/// The state of the keyboard, the mouse and the touches in this frame. Events that the HUD consumed are left
+/// out.
 #[derive(Debug, Default)]
 pub struct Input {
     held: HashSet<Button>,
@@ -76,17 +78,19 @@ impl Input {
         self.held.contains(&button.into())
     }
 
-    /// Whether it went down since the last frame.
+    /// Whether a key or a button was pressed since the last frame.
     pub fn was_pressed(&self, button: impl Into<Button>) -> bool {
         self.pressed.contains(&button.into())
     }
 
-    /// Whether it went up since the last frame, or the window lost the focus while it was down.
+    /// Whether a key or a button was released since the last frame. Losing the focus releases all that are
+    /// down.
     pub fn was_released(&self, button: impl Into<Button>) -> bool {
         self.released.contains(&button.into())
     }
 
-    /// -1, 0 or 1, by which of two are down.
+    /// An input axis made of two buttons: -1 if only `negative` is down, 1 if only `positive` is, and
+    /// otherwise 0.
     pub fn axis(&self, negative: impl Into<Button>, positive: impl Into<Button>) -> f32 {
         f32::from(self.is_held(positive)) - f32::from(self.is_held(negative))
     }
@@ -102,7 +106,7 @@ impl Input {
         self.drags.iter().filter(|(held, _)| *held == button).map(|(_, motion)| motion).sum()
     }
 
-    /// How far the mouse itself moved since the last frame, while the pointer is locked.
+    /// The raw mouse movement since the last frame. Only movement while the pointer is locked counts.
     pub fn motion(&self) -> Vec2 {
         self.motion
     }
@@ -112,23 +116,25 @@ impl Input {
         self.scroll
     }
 
-    /// The fingers, in the order in which they came down.
+    /// The current touches, in the order in which they began.
     pub fn touches(&self) -> &[Touch] {
         &self.touches
     }
 
-    /// The pixels along one logical pixel. Divide a drag by it, to get the same speed on every display.
+    /// The device pixel ratio: physical pixels per logical pixel. Divide a drag by this ratio to get the same
+    /// speed on every display.
     pub fn pixel_ratio(&self) -> f32 {
         self.pixel_ratio.unwrap_or(1.0)
     }
 
-    /// The files that were dropped on the window since the last frame. In a browser these are not URLs, but
-    /// the engine loads them all the same.
+    /// The files that were dropped on the window since the last frame. In a browser the paths are not URLs,
+    /// but the engine can still load them.
     pub fn dropped_files(&self) -> &[PathBuf] {
         &self.dropped_files
     }
 
-    /// An event that is `taken` starts nothing, but still ends what has started.
+    /// Applies a window event. An event that the HUD consumed (`is_taken`) starts no press or touch, but
+    /// still ends one.
     pub(super) fn handle(&mut self, event: &WindowEvent, is_taken: bool) {
         match *event {
             WindowEvent::KeyboardInput {
@@ -138,7 +144,7 @@ impl Input {
             } if let Some(key) = KeyCode::of(key) => {
                 self.set(key.into(), state.is_pressed(), is_taken || is_synthetic)
             }
-            // Android's Back has no place on a keyboard.
+            // Android's Back button has no physical key code, so it is reported as Escape.
             WindowEvent::KeyboardInput {
                 event: KeyEvent { logical_key: Key::Named(NamedKey::BrowserBack), state, .. },
                 ..
@@ -190,7 +196,7 @@ impl Input {
         }
     }
 
-    /// Ends all that is held, since its end may never be reported.
+    /// Releases every button and cancels every touch, since their release events may never arrive.
     pub(super) fn let_go(&mut self) {
         self.released.extend(self.held.drain());
         for touch in self.touches.iter_mut().filter(|touch| !touch.is_lifted) {

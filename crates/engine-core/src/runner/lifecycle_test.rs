@@ -1,4 +1,4 @@
-//! A stand-in for Android: it suspends and resumes the runner, in a desktop's window.
+//! Simulates Android's lifecycle by suspending and resuming the runner in a desktop window.
 
 use std::{cell::RefCell, rc::Rc, sync::Arc, time::Duration};
 

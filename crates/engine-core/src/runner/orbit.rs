@@ -5,13 +5,13 @@ use glam::{EulerRot, Quat, Vec2, Vec3};
 
 use super::{Input, MouseButton};
 
-// These are for logical pixels.
+// Drag speeds are per logical pixel.
 const RADIANS_PER_PIXEL: f32 = 0.006;
 const DISTANCES_PER_PIXEL: f32 = 0.0012;
 const ZOOM_PER_LINE: f32 = 0.88;
 
-/// A camera that circles a point. The left button turns it, the right or middle one pans, and the wheel zooms.
-/// One finger turns it, and two pan and zoom.
+/// An orbit camera controller. The left mouse button rotates the camera around its target, the right or
+/// middle button pans, and the wheel zooms. One finger rotates, and two fingers pan and zoom.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Orbit {
     target: Vec3,
@@ -32,7 +32,7 @@ impl Orbit {
         }
     }
 
-    /// Follows the mouse and the fingers. Returns whether it moved.
+    /// Applies this frame's mouse and touch input. Returns whether the camera moved.
     pub fn update(&mut self, input: &Input) -> bool {
         let before = *self;
         let (mut turn, mut zoom) = (input.drag(MouseButton::Left), ZOOM_PER_LINE.powf(input.scroll()));
@@ -55,12 +55,12 @@ impl Orbit {
         *self != before
     }
 
-    /// The point that it circles.
+    /// The point that the camera orbits.
     pub fn target(&self) -> Vec3 {
         self.target
     }
 
-    /// Where the camera is now.
+    /// The camera's current position and rotation.
     pub fn transform(&self) -> Transform {
         let rotation = Quat::from_euler(EulerRot::YXZ, self.yaw, self.pitch, 0.0);
         Transform::at(self.target + rotation * Vec3::Z * self.distance).rotated(rotation)

@@ -1,4 +1,4 @@
-//! A game in its window.
+//! A running game and its window: event handling, frame pacing and the game's requests.
 
 use std::{
     sync::{Arc, Weak},
@@ -21,10 +21,11 @@ use super::{
 };
 use crate::{Engine, Error};
 
-/// With nothing to present, nothing waits for the display, so the loop waits this long.
+/// The pause after a skipped frame. With nothing to present, vsync does not throttle the loop.
 const SKIPPED_FRAME: Duration = Duration::from_millis(16);
 
-/// In frames. A world that streams all the time may never be whole on a slow device.
+/// The most frames to wait for loading before the first frame is announced. On a slow device, a world that
+/// streams all the time may never finish loading.
 const LONGEST_START: u32 = 300;
 
 struct Redraw(Weak<Window>);
@@ -51,7 +52,7 @@ pub(super) struct Running<Update> {
     is_suspended: bool,
     is_hidden: bool,
     locks_pointer: bool,
-    /// Whether the game has heard that it cannot have the pointer.
+    /// Whether the warning that the pointer cannot be locked has been logged.
     has_warned: bool,
 }
 
@@ -99,7 +100,8 @@ impl<Update> Running<Update> {
         self.game.tick.input.pixel_ratio = Some(self.window.scale_factor() as f32);
         self.game.tick.input.handle(event, is_taken);
         match *event {
-            // The system lets the pointer go while another window has the focus, and a browser does so on Escape.
+            // Locks the pointer again: the system releases it while another window has the focus, and a
+            // browser does so on Escape.
             WindowEvent::Focused(true) | WindowEvent::MouseInput { state: ElementState::Pressed, .. }
                 if self.locks_pointer =>
             {

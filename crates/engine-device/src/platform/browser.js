@@ -1,8 +1,8 @@
 // @ts-check
-// What wgpu's browser backends cannot say. `browser.rs` declares these.
+// Browser calls that wgpu's WebGPU and WebGL2 backends cannot make. `browser.rs` declares the bindings.
 
 /**
- * Stands in for a method, until the returned function is called.
+ * Replaces a method, until the returned function is called.
  * @param {any} target
  * @param {string} method
  * @param {(descriptor: any, self: any, original: Function) => any} call
@@ -29,7 +29,8 @@ function shadow(target, method, change) {
 }
 
 /**
- * Makes wgpu's call start a pipeline that the browser compiles in the background, and adds its promise to `started`.
+ * Makes wgpu's `createRenderPipeline` call compile asynchronously, and adds the pipeline's promise to
+ * `started`.
  * @param {object} device
  * @param {Promise<object>[]} started
  * @returns {() => void}
@@ -42,7 +43,7 @@ export function startPipelines(device, started) {
 }
 
 /**
- * Makes wgpu's call return a pipeline that is compiled already.
+ * Makes wgpu's `createRenderPipeline` call return a pipeline that is compiled already.
  * @param {object} device
  * @param {object} pipeline
  * @returns {() => void}
@@ -58,7 +59,8 @@ export function askForCompatibility() {
 }
 
 /**
- * A browser refuses a limit that it does not know, so those are left out.
+ * Adds the per-stage storage limits to `requestDevice`. A browser rejects a limit that it does not know, so
+ * unknown limits are left out.
  * @param {number} vertexBuffers
  * @param {number} fragmentBuffers
  * @param {number} vertexTextures
@@ -123,12 +125,17 @@ export class WebGl {
     }
   }
 
-  /** A restored context has none of its objects, so a loss counts for ever. */
+  /**
+   * Whether the context was ever lost. A restored context has none of its objects, so a loss is permanent.
+   */
   isLost() {
     return this.#wasLost || !this.#gl || this.#gl.isContextLost();
   }
 
-  /** wgpu copies a frame to the canvas in whatever state the last pass left. */
+  /**
+   * Resets the scissor test and the colour mask: wgpu copies a frame to the canvas in whatever state the last
+   * pass left.
+   */
   prepareToPresent() {
     this.#gl?.disable(this.#gl.SCISSOR_TEST);
     this.#gl?.colorMask(true, true, true, true);

@@ -1,5 +1,5 @@
-//! What differs in a browser. wgpu forwards neither `featureLevel`, nor `textureBindingViewDimension`, nor the limits
-//! of each stage, so `browser.js` adds them to its calls.
+//! The browser's platform layer. wgpu does not forward `featureLevel`, `textureBindingViewDimension` or the
+//! per-stage limits, so `browser.js` adds them to wgpu's calls.
 
 use std::{fmt::Debug, sync::Arc};
 
@@ -45,9 +45,9 @@ extern "C" {
     fn prepare_to_present(this: &WebGl);
 }
 
-/// A canvas. Outside a browser it is a window from any library that implements `raw-window-handle`.
+/// A canvas to draw to. Outside a browser, a window from any library that implements `raw-window-handle`.
 pub trait WindowHandle: Debug + 'static {
-    /// What is drawn to.
+    /// The canvas element that is drawn to.
     fn canvas(&self) -> HtmlCanvasElement;
 }
 
@@ -57,19 +57,20 @@ impl WindowHandle for HtmlCanvasElement {
     }
 }
 
-/// The item of a name in the page's query or, outside a browser, that environment variable.
+/// Reads the query parameter `name` of the page's URL or, outside a browser, the environment variable `name`.
 pub fn setting(name: &str) -> Option<String> {
     query_item(name)
 }
 
-/// Calls wgpu while one of the browser's methods is shadowed.
+/// Runs `call` while `browser.js` has replaced one of the browser's methods, then restores the method.
 fn shadowed<T>(restore: Function, call: impl FnOnce() -> T) -> T {
     let result = call();
     _ = restore.call0(&JsValue::UNDEFINED);
     result
 }
 
-/// What wgpu leaves undone in a WebGL2 context.
+/// The WebGL2 context, if any, for the work that wgpu omits: detecting a loss, and resetting state to
+/// present.
 #[derive(Clone, Debug)]
 pub(crate) struct Context(Option<WebGl>);
 
@@ -83,7 +84,7 @@ impl Context {
     }
 }
 
-/// A page has no threads, but WebGPU compiles pipelines in the background.
+/// Background compilation in a browser. A page has no threads, but WebGPU compiles pipelines asynchronously.
 #[derive(Debug, Default)]
 pub(crate) struct Workers {}
 
@@ -96,7 +97,8 @@ impl Workers {
         None
     }
 
-    /// `create` is called twice: for its descriptor, and then to wrap what the browser made of that.
+    /// Compiles a pipeline asynchronously. `create` is called twice: to capture its descriptor, and then to
+    /// wrap the browser's compiled pipeline.
     pub(crate) fn begin_pipeline(
         &self,
         device: Option<wgpu::Device>,
@@ -116,7 +118,7 @@ impl Workers {
     pub(crate) fn wait(&self) {}
 }
 
-/// WebGL2 is at the fallback level, which never has it.
+/// Always false: WebGL2 is at the fallback level, which is never granted float32 filtering anyway.
 pub(crate) fn lacks_float32_filtering(_adapter: &wgpu::Adapter) -> bool {
     false
 }
@@ -170,7 +172,7 @@ pub(crate) async fn request_device(
 
 pub(crate) fn create_texture(device: &wgpu::Device, descriptor: &wgpu::TextureDescriptor) -> wgpu::Texture {
     let create = || device.create_texture(descriptor);
-    // Every other dimension is what the browser assumes.
+    // The browser infers every other binding dimension correctly.
     match (device.as_webgpu(), descriptor.texture_binding_view_dimension) {
         (Some(raw), Some(TextureViewDimension::Cube)) => shadowed(bind_textures_as(raw, "cube"), create),
         (Some(raw), Some(TextureViewDimension::D2Array)) => {
@@ -180,7 +182,7 @@ pub(crate) fn create_texture(device: &wgpu::Device, descriptor: &wgpu::TextureDe
     }
 }
 
-/// Results arrive only between a page's tasks.
+/// Yields to the page's event loop, since GPU results arrive only between a page's tasks.
 pub(crate) async fn let_work_end<E>(_poll: impl Fn(wgpu::PollType) -> Result<(), E>) -> Result<(), E> {
     _ = JsFuture::from(next_task()).await;
     Ok(())

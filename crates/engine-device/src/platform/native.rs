@@ -1,4 +1,4 @@
-//! What differs in a browser, as it is everywhere else. `browser.rs` has the same items.
+//! The native platform layer. `browser.rs` has the same items for the web.
 
 #[path = "threads.rs"]
 mod threads;
@@ -20,17 +20,17 @@ use wgpu::{
 
 use crate::{Backend, RawDevice};
 
-/// A window from any library that implements `raw-window-handle`. In a browser it is a canvas.
+/// A window from any library that implements `raw-window-handle`. In a browser, a canvas.
 pub trait WindowHandle: HasWindowHandle + HasDisplayHandle + Debug + Send + Sync + 'static {}
 
 impl<T: HasWindowHandle + HasDisplayHandle + Debug + Send + Sync + 'static> WindowHandle for T {}
 
-/// An environment variable or, in a browser, the item of that name in the page's query.
+/// Reads the environment variable `name` or, in a browser, the query parameter `name` of the page's URL.
 pub fn setting(name: &str) -> Option<String> {
     std::env::var_os(name).map(|value| value.to_string_lossy().into_owned()).filter(|value| !value.is_empty())
 }
 
-/// Tells whether a GL context was lost, which wgpu does not notice.
+/// The GL context, if any. Detects a context loss, which wgpu does not notice.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Context(Option<Arc<GlContext>>);
 
@@ -45,7 +45,7 @@ struct GlContext {
 }
 
 impl Context {
-    /// A loss counts for ever.
+    /// Whether the GL context was ever lost. A loss is permanent.
     pub(crate) fn is_lost(&self) -> bool {
         let Some(gl) = &self.0 else { return false };
         #[cfg(any(target_os = "linux", target_os = "android"))]
@@ -69,7 +69,7 @@ pub(crate) fn lacks_float32_filtering(_adapter: &wgpu::Adapter) -> bool {
     false
 }
 
-/// A device on wgpu's backend that does nothing.
+/// A device on wgpu's no-op backend.
 pub(crate) fn idle_device() -> Option<RawDevice> {
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
     (descriptor.backends, descriptor.flags) = (wgpu::Backends::NOOP, wgpu::InstanceFlags::empty());

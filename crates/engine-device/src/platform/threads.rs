@@ -1,4 +1,5 @@
-//! The threads that compile shaders. They are not rayon's global ones, which a frame's own work must find free.
+//! The thread pool that compiles shaders. It is separate from rayon's global pool, which must stay free for a
+//! frame's own work.
 
 use std::{
     convert::Infallible,
@@ -15,7 +16,7 @@ use wgpu::ErrorFilter;
 
 use crate::Task;
 
-/// Shader compilers recurse deeply, and expect a main thread's stack.
+/// The stack size of a worker thread. Shader compilers recurse deeply, and expect a main thread's stack.
 const STACK_BYTES: usize = 8 << 20;
 
 static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
@@ -24,7 +25,8 @@ static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
     builder.thread_name(|_| "shaders".to_owned()).build().ok()
 });
 
-/// One device's tasks. Each holds a sender, so the channel closes when the last has ended.
+/// One device's background tasks. Each task holds a sender, so the channel closes when the last task has
+/// ended.
 #[derive(Debug)]
 pub(crate) struct Workers(Mutex<(Sender<Infallible>, Receiver<Infallible>)>);
 
@@ -35,7 +37,8 @@ impl Default for Workers {
 }
 
 impl Workers {
-    /// `device` is none for GL, whose one context would hold up the frame all the same.
+    /// Starts `work` on the pool. `device` is `None` on GL, where using the single context would block the
+    /// frame anyway.
     pub(crate) fn begin<T: Send + Sync + 'static>(
         &self,
         device: Option<wgpu::Device>,
@@ -70,14 +73,15 @@ impl Workers {
     }
 }
 
-/// A driver may crash if the process ends while it compiles.
+/// Waits for the tasks, since a driver may crash if the process exits during a compilation.
 impl Drop for Workers {
     fn drop(&mut self) {
         self.wait();
     }
 }
 
-/// Error scopes are a thread's own, so a fault here is not blamed on a call of the frame.
+/// Runs `work` inside error scopes, and returns `None` if wgpu raised an error. Error scopes are per thread,
+/// so the error is not blamed on one of the frame's calls.
 fn without_faults<T>(
     device: Option<&wgpu::Device>,
     work: impl FnOnce(Option<&wgpu::Device>) -> Option<T>,

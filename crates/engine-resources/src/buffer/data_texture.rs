@@ -10,13 +10,15 @@ use crate::{BufferSlice, Gpu, Texture, TextureDesc, error::Result};
 
 const TEXEL_BYTES: u64 = 16;
 
-/// Each copy has a fixed cost, so a gap of up to this many texels between two stale ranges is copied too.
+/// The widest gap, in texels, across which two stale ranges are merged, since each copy has a fixed cost.
 const WIDEST_GAP: u64 = 256;
 
-/// A texture that nothing reads is never refreshed, so past this many ranges, they become one.
+/// The most stale ranges that are kept before they merge into one. A texture that nothing reads is never
+/// refreshed, so its list would grow for ever.
 const MAX_RANGES: usize = 1 << 14;
 
-/// A copy of a buffer slice. The buffer is the truth: changed texels are copied before a pass reads them.
+/// A texture that mirrors a buffer slice. The buffer is authoritative: changed texels are copied from it
+/// before a pass reads them.
 #[derive(Debug)]
 pub(crate) struct DataTexture {
     source: BufferSlice,
@@ -115,7 +117,7 @@ impl DataTexture {
         }
     }
 
-    /// Whole rows where it can, and parts of rows at the ends.
+    /// Copies a range of texels from the buffer: whole rows where possible, and partial rows at the ends.
     fn copy(&self, Range { start: mut next, end }: Range<u64>, encoder: &mut wgpu::CommandEncoder) {
         let side = u64::from(self.texture.width());
         while next < end {

@@ -9,15 +9,15 @@ use crate::{Buffer, Gpu, error::Result};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "the names say it")]
 pub enum IndirectDraw {
-    /// 16 bytes.
+    /// A non-indexed draw, which takes 16 bytes of the buffer.
     Plain { vertices: Range<u32>, instances: Range<u32> },
-    /// 20 bytes.
+    /// An indexed draw, which takes 20 bytes of the buffer.
     Indexed { indices: Range<u32>, base_vertex: i32, instances: Range<u32> },
 }
 
 impl Gpu {
-    /// A buffer of draw arguments, which compute shaders may then change. What they write cannot be checked:
-    /// below core it must leave the first instance and the base vertex at 0.
+    /// Creates a buffer of indirect draw arguments, which compute shaders may then change. A shader's writes
+    /// cannot be checked: below core, the shader must leave the first instance and the base vertex at 0.
     pub fn indirect_buffer(&self, label: &str, draws: &[IndirectDraw]) -> Result<Buffer> {
         let (profile, subject) = (self.profile(), format!("buffer {label:?}"));
         let mut words = Vec::new();

@@ -18,13 +18,15 @@ use crate::{
     memory::Counted,
 };
 
-/// One core cannot fill the memory bus.
+/// The fewest bytes that one thread copies in a large upload. Such uploads are split across threads because
+/// one core cannot saturate the memory bus.
 const BYTES_FOR_A_THREAD: usize = 1 << 19;
 
-/// Bytes on the GPU. Any buffer can be written, copied and read back.
+/// A GPU buffer. Any buffer can be written, copied and read back.
 ///
-/// A `STORAGE` buffer is also a *data array*: a shader reads it as `var<storage, read>` in any stage and at any
-/// level. Where the stage has no storage buffers, the shader is given a texture that follows the buffer.
+/// A `STORAGE` buffer is also a *data array*: a shader reads it as `var<storage, read>` in any stage and at
+/// any level. Where the stage has no storage buffers, the shader is given a *data texture*, which mirrors the
+/// buffer.
 #[derive(Clone, Debug)]
 pub struct Buffer(pub(crate) Rc<Inner>);
 
@@ -49,24 +51,24 @@ pub struct BufferSlice {
 }
 
 impl Buffer {
-    /// Its size in bytes.
+    /// The buffer's size in bytes.
     pub fn size(&self) -> u64 {
         self.0.size
     }
 
-    /// All of it.
+    /// A slice of the whole buffer.
     pub fn whole(&self) -> BufferSlice {
         BufferSlice { buffer: self.clone(), bytes: 0..self.size() }
     }
 
-    /// Some of it. To be bound, a slice starts at a multiple of 256.
+    /// A slice of a range of the buffer's bytes. To be bound, a slice must start at a multiple of 256.
     pub fn slice(&self, bytes: Range<u64>) -> Result<BufferSlice> {
         let is_inside = bytes.start < bytes.end && bytes.end <= self.size();
         ensure!(is_inside, self, "has {} bytes, so {bytes:?} is not a part of it", self.size());
         Ok(BufferSlice { buffer: self.clone(), bytes })
     }
 
-    /// The way out to wgpu. A data texture does not follow writes made through it.
+    /// The underlying wgpu buffer. Writes made through it do not reach the buffer's data textures.
     #[cfg(feature = "unchecked-wgpu")]
     pub fn unchecked_wgpu(&self) -> &wgpu::Buffer {
         &self.0.raw
@@ -85,7 +87,7 @@ impl fmt::Display for Buffer {
 }
 
 impl BufferSlice {
-    /// Its size in bytes.
+    /// The slice's size in bytes.
     pub fn size(&self) -> u64 {
         self.bytes.end - self.bytes.start
     }
@@ -102,7 +104,7 @@ impl From<&Buffer> for BufferSlice {
 }
 
 impl Gpu {
-    /// A buffer of zeros.
+    /// Creates a buffer of `size` bytes, filled with zeros.
     pub fn buffer(&self, label: impl Into<String>, usage: BufferUsages, size: u64) -> Result<Buffer> {
         let (label, profile) = (label.into(), self.profile());
         let subject = format!("buffer {label:?}");
@@ -138,7 +140,7 @@ impl Gpu {
         })))
     }
 
-    /// A buffer that holds `contents`.
+    /// Creates a buffer that holds `contents`.
     pub fn buffer_with<T: bytemuck::NoUninit>(
         &self,
         label: impl Into<String>,
@@ -151,8 +153,8 @@ impl Gpu {
         Ok(buffer)
     }
 
-    /// Writes into a buffer, before any work that is submitted next. `offset` is in bytes, and is a multiple of 4.
-    /// So is the length, unless the write ends where the buffer does.
+    /// Writes into a buffer, before any work that is submitted next. `offset` is in bytes, and must be a
+    /// multiple of 4. So must the length in bytes, unless the write ends at the end of the buffer.
     pub fn write_buffer<T: bytemuck::NoUninit>(
         &self,
         buffer: &Buffer,

@@ -19,14 +19,14 @@ pub struct SplitBuffer {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct SplitPart {
-    /// It holds exactly these elements, so `arrayLength` gives their count.
+    /// The part's buffer, which holds exactly `elements`, so that `arrayLength` gives their count.
     pub buffer: Buffer,
-    /// Which elements of the whole array it holds.
+    /// The range of the whole array's elements that this part holds.
     pub elements: Range<u64>,
 }
 
 impl SplitPart {
-    /// How many elements it holds.
+    /// The number of elements in this part.
     pub fn count(&self) -> u32 {
         (self.elements.end - self.elements.start) as u32
     }
@@ -61,7 +61,7 @@ impl SplitBuffer {
 }
 
 impl Gpu {
-    /// An array of zeros, in parts that fit `maxBufferSize` and `maxStorageBufferBindingSize`.
+    /// Creates an array of zeros, in parts that fit `maxBufferSize` and `maxStorageBufferBindingSize`.
     pub fn split_buffer(
         &self,
         label: &str,

@@ -14,7 +14,7 @@ pub(super) struct BoundGroups {
 }
 
 impl BoundGroups {
-    /// Returns whether this changed anything.
+    /// Sets a bind group, and returns whether it differs from the group that was set before.
     pub(super) fn set(&mut self, group: &BindGroup) -> bool {
         let index = group.0.group as usize;
         self.groups.resize(self.groups.len().max(index + 1), None);

@@ -6,7 +6,7 @@ use crate::{
     error::{Result, invalid},
 };
 
-/// Records dispatches.
+/// A compute pass, which records dispatches.
 pub struct ComputePass<'p> {
     gpu: &'p Gpu,
     raw: wgpu::ComputePass<'p>,
@@ -16,7 +16,7 @@ pub struct ComputePass<'p> {
 }
 
 impl Encoder {
-    /// Records a compute pass. Errors name it by `label`.
+    /// Records a compute pass. `label` names the pass in errors.
     pub fn compute<E: From<GpuError>>(
         &mut self,
         label: &str,
@@ -42,7 +42,7 @@ impl Encoder {
 }
 
 impl ComputePass<'_> {
-    /// The device that it records for.
+    /// The device that the pass records for.
     pub fn gpu(&self) -> &Gpu {
         self.gpu
     }
@@ -78,9 +78,9 @@ impl ComputePass<'_> {
         Ok(())
     }
 
-    /// Runs at least one invocation for each of `count` elements, folded into as many rows of workgroups as the
-    /// device needs. The shader gets its element from `engine::dispatch::element_index`, and returns early
-    /// for those at or beyond `count`.
+    /// Runs at least one invocation for each of `count` elements, folded into as many rows of workgroups as
+    /// the device needs. The shader gets its element from `engine::dispatch::element_index`, and returns
+    /// early for those at or beyond `count`.
     pub fn dispatch_elements(&mut self, count: u32) -> Result<()> {
         let workgroups = count.div_ceil(self.checked_pipeline()?.workgroup_size().iter().product());
         let longest_row =
@@ -90,7 +90,7 @@ impl ComputePass<'_> {
         self.dispatch([workgroups.div_ceil(rows), rows, 1])
     }
 
-    /// Runs the grid of workgroups that three `u32` at the start of a slice give.
+    /// Dispatches workgroups indirectly. The x, y and z counts are the first three `u32` of the slice.
     pub fn dispatch_indirect(&mut self, workgroups: impl Into<BufferSlice>) -> Result<()> {
         let workgroups = workgroups.into();
         self.checked_pipeline()?;

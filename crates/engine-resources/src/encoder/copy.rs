@@ -8,7 +8,7 @@ use crate::{
 };
 
 impl Encoder {
-    /// Copies bytes between slices of one size.
+    /// Copies bytes between two buffer slices of the same size.
     pub fn copy_buffer(&mut self, from: impl Into<BufferSlice>, to: impl Into<BufferSlice>) -> Result<()> {
         let (from, to) = (from.into(), to.into());
         ensure!(
@@ -34,7 +34,7 @@ impl Encoder {
         Ok(())
     }
 
-    /// Copies texels between regions of one size and format.
+    /// Copies texels between two regions of the same size and format.
     pub fn copy_texture(&mut self, from: &Region, to: &Region) -> Result<()> {
         self.check_copy(from, "is the source of a texture copy")?;
         self.check_copy(to, "is the destination of a texture copy")?;
@@ -124,7 +124,8 @@ impl Encoder {
         self.check_source(from)
     }
 
-    /// GL copies from a texture by attaching it to a framebuffer.
+    /// Checks a copy's source, which must be renderable: GL copies from a texture by attaching it to a
+    /// framebuffer.
     fn check_source(&self, from: &Region) -> Result<()> {
         let (texture, profile) = (&from.texture, self.gpu.profile());
         if !texture.desc().is_renderable(profile) {

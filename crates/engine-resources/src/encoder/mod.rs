@@ -20,7 +20,7 @@ pub use timing::PassTime;
 
 use crate::{Gpu, buffer::DataTexture, error::Result};
 
-/// Records passes and copies. Nothing runs until [`submit`](Self::submit).
+/// A command encoder, which records passes and copies. Nothing runs until [`submit`](Self::submit).
 #[derive(Debug)]
 pub struct Encoder {
     gpu: Gpu,
@@ -31,7 +31,8 @@ pub struct Encoder {
     is_dry: bool,
 }
 
-/// The data textures that recorded passes read. If the encoder is dropped, their refreshes never run.
+/// The data textures that recorded passes read. If the encoder is dropped, their refresh copies never run, so
+/// they are marked stale again.
 #[derive(Debug, Default)]
 struct Refreshed(Vec<Rc<DataTexture>>);
 
@@ -41,12 +42,12 @@ impl Drop for Refreshed {
     }
 }
 
-/// Work that was handed to the GPU.
+/// A handle to submitted GPU work, for [`Gpu::wait`].
 #[derive(Clone, Debug)]
 pub struct Submission(Option<wgpu::SubmissionIndex>);
 
 impl Gpu {
-    /// Starts recording.
+    /// Creates a command encoder.
     pub fn encoder(&self, label: &str) -> Encoder {
         let raw =
             self.raw().device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(label) });
@@ -60,13 +61,14 @@ impl Gpu {
         }
     }
 
-    /// One that is never submitted. Its render passes are checked and ask for their pipelines, and no more.
+    /// An encoder for pipeline warm-up, which is never submitted. Its render passes are validated and request
+    /// their pipelines, but record no commands.
     #[doc(hidden)]
     pub fn dry_encoder(&self) -> Encoder {
         Encoder { is_dry: true, ..self.encoder("warm-up") }
     }
 
-    /// A function that tells whether the GPU has finished all that was submitted until now.
+    /// Returns a function that tells whether the GPU has finished all the work submitted before this call.
     #[doc(hidden)]
     pub fn watch_work(&self) -> impl Fn(&Self) -> bool + use<> {
         let has_ended = Arc::new(AtomicBool::new(false));
@@ -86,15 +88,16 @@ impl Gpu {
 }
 
 impl Encoder {
-    /// The device that it records for.
+    /// The device that the encoder records for.
     pub fn gpu(&self) -> &Gpu {
         &self.gpu
     }
 
-    /// Runs what was recorded, after the writes made through the [`Gpu`] so far.
+    /// Submits the recorded commands. They run after the writes made through the [`Gpu`] so far.
     pub fn submit(self) -> Result<Submission> {
         let Self { gpu, raw, mut refreshed, has_indirect_draws, .. } = self;
-        // A buffer that was written after a pass was recorded is written before that pass runs.
+        // A buffer write made after a pass was recorded still lands before that pass runs, so the buffer's
+        // data textures are refreshed first.
         let late = refreshed.0.iter().any(|texture| texture.is_stale()).then(|| {
             let mut encoder = gpu.encoder("late writes").raw;
             for texture in refreshed.0.iter().filter(|texture| texture.is_stale()) {
@@ -114,7 +117,7 @@ impl Encoder {
         Ok(Submission(index))
     }
 
-    /// The way out to wgpu.
+    /// The underlying wgpu encoder. Its use is not checked against the rules.
     #[cfg(feature = "unchecked-wgpu")]
     pub fn unchecked_wgpu(&mut self) -> &mut wgpu::CommandEncoder {
         &mut self.raw

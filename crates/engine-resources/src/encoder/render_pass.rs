@@ -10,7 +10,8 @@ use crate::{
     texture::is_float32,
 };
 
-/// Commands are kept until the pass ends, so that the data textures that it reads can be refreshed before it.
+/// A recorded render command. Commands are buffered until the pass ends, so that the data textures that the
+/// pass reads can be refreshed before it begins.
 enum Command {
     Pipeline(wgpu::RenderPipeline),
     BindGroup(BindGroup),
@@ -24,7 +25,7 @@ enum Command {
     DrawIndexedIndirect(BufferSlice),
 }
 
-/// Records draws into one set of targets.
+/// A render pass, which records draws into one set of targets.
 pub struct RenderPass<'p> {
     gpu: &'p Gpu,
     targets: &'p RenderTargets,
@@ -34,7 +35,7 @@ pub struct RenderPass<'p> {
     pipeline: Option<Pipeline>,
     groups: BoundGroups,
     commands: Vec<Command>,
-    /// Its draws and their triangles.
+    /// The number of draws recorded, and the number of triangles in them.
     drawn: [u64; 2],
 }
 
@@ -67,7 +68,7 @@ impl Encoder {
         if self.is_dry {
             return Ok(());
         }
-        // GL resolves samples under the last scissor.
+        // GL's MSAA resolve is clipped by the last scissor rectangle.
         if pass.formats.samples > 1 {
             pass.reset_viewport_and_scissor();
         }
@@ -119,7 +120,7 @@ impl Command {
 }
 
 impl RenderPass<'_> {
-    /// The device that it records for.
+    /// The device that the pass records for.
     pub fn gpu(&self) -> &Gpu {
         self.gpu
     }
@@ -174,14 +175,14 @@ impl RenderPass<'_> {
         Ok(())
     }
 
-    /// Leaves pixels outside a rectangle alone.
+    /// Sets the scissor rectangle (x, y, width and height), outside which no pixel is written.
     pub fn set_scissor(&mut self, rect: [u32; 4]) -> Result<()> {
         self.check_rect(rect)?;
         self.commands.push(Command::Scissor(rect));
         Ok(())
     }
 
-    /// Makes the viewport and the scissor cover the targets again, as they do at first.
+    /// Resets the viewport and the scissor to the whole of the targets, as at the start of the pass.
     #[doc(hidden)]
     pub fn reset_viewport_and_scissor(&mut self) {
         if self.commands.iter().any(|command| matches!(command, Command::Viewport(_) | Command::Scissor(_))) {
@@ -190,7 +191,7 @@ impl RenderPass<'_> {
         }
     }
 
-    /// Draws vertices in order.
+    /// Draws without an index buffer.
     pub fn draw(&mut self, vertices: Range<u32>, instances: Range<u32>) -> Result<()> {
         if vertices.is_empty() || instances.is_empty() {
             return Ok(());
@@ -198,7 +199,7 @@ impl RenderPass<'_> {
         self.push_draw(Command::Draw(vertices, instances))
     }
 
-    /// Draws vertices by index. Only core allows a `base_vertex` other than 0.
+    /// Draws with the index buffer. Only core allows a `base_vertex` other than 0.
     pub fn draw_indexed(
         &mut self,
         indices: Range<u32>,
@@ -223,7 +224,8 @@ impl RenderPass<'_> {
         self.push_draw(Command::DrawIndirect(arguments.into()))
     }
 
-    /// Draws by index, with the arguments at the start of a slice of an [`indirect_buffer`](Gpu::indirect_buffer).
+    /// Draws by index, with the arguments at the start of a slice of an
+    /// [`indirect_buffer`](Gpu::indirect_buffer).
     pub fn draw_indexed_indirect(&mut self, arguments: impl Into<BufferSlice>) -> Result<()> {
         self.push_draw(Command::DrawIndexedIndirect(arguments.into()))
     }

@@ -6,12 +6,12 @@ use crate::{
     error::{Result, ensure, invalid},
 };
 
-/// What an attachment holds when a pass begins.
+/// An attachment's load operation: what the attachment holds when a pass begins.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Load<T> {
-    /// This value.
+    /// Clears the attachment to this value.
     Clear(T),
-    /// What it held before.
+    /// Keeps the attachment's previous contents.
     Keep,
 }
 
@@ -30,17 +30,18 @@ impl ColorTarget {
         Self { attachment: attachment.into(), load, store: true, resolve: None }
     }
 
-    /// A target that starts as one colour.
+    /// A target that is cleared to `color` when the pass begins, and stored when it ends.
     pub fn clear(attachment: impl Into<Attachment>, color: [f32; 4]) -> Self {
         Self::new(attachment, Load::Clear(color))
     }
 
-    /// Says whether anything will read it afterwards. A tile-based GPU saves the write if not.
+    /// Sets whether the attachment is stored when the pass ends. If nothing reads it afterwards, `false`
+    /// saves a tile-based GPU the write to memory.
     pub fn store(self, store: bool) -> Self {
         Self { store, ..self }
     }
 
-    /// Resolves its samples into another texture when the pass ends.
+    /// Resolves the attachment's MSAA samples into another texture when the pass ends.
     pub fn resolve_to(self, resolve: impl Into<Attachment>) -> Self {
         Self { resolve: Some(resolve.into()), ..self }
     }
@@ -50,7 +51,7 @@ impl ColorTarget {
 #[derive(Clone, Debug)]
 pub struct DepthTarget {
     attachment: Attachment,
-    /// `None` makes it read-only.
+    /// The load operation, or `None` for a read-only attachment.
     load: Option<Load<f32>>,
     store: bool,
 }
@@ -61,18 +62,19 @@ impl DepthTarget {
         Self { attachment: attachment.into(), load: Some(load), store: true }
     }
 
-    /// A target that is tested against and not written. At core, it may be bound at the same time.
+    /// A depth target that is tested against and not written. At core, its texture may be bound in the same
+    /// pass.
     pub fn read_only(attachment: impl Into<Attachment>) -> Self {
         Self { attachment: attachment.into(), load: None, store: true }
     }
 
-    /// Says whether anything will read it afterwards.
+    /// Sets whether the attachment is stored when the pass ends. Pass `false` if nothing reads it afterwards.
     pub fn store(self, store: bool) -> Self {
         Self { store, ..self }
     }
 }
 
-/// What a render pass draws to.
+/// The colour and depth attachments that a render pass draws to.
 #[derive(Clone, Debug)]
 pub struct RenderTargets {
     pub(super) label: String,
@@ -86,7 +88,7 @@ fn operations<T, V>(load: Load<T>, store: bool, convert: impl FnOnce(T) -> V) ->
 }
 
 impl RenderTargets {
-    /// No targets yet. Errors name the pass by `label`.
+    /// An empty set of targets. `label` names the pass in errors.
     pub fn new(label: impl Into<String>) -> Self {
         Self { label: label.into(), colors: Vec::new(), depth: None }
     }
@@ -108,7 +110,7 @@ impl RenderTargets {
         colors.chain(self.depth.as_ref().map(|depth| &depth.attachment))
     }
 
-    /// Returns the formats and the size.
+    /// Validates the attachments, and returns their formats and their size.
     pub(super) fn check(&self, profile: &Profile, pass: &str) -> Result<(TargetFormats, [u32; 2])> {
         let first = self.attachments().next().ok_or_else(|| invalid(pass, "has no target"))?;
         for attachment in self.attachments() {
@@ -149,7 +151,7 @@ impl RenderTargets {
         colors.chain(depth).map(bytes).sum()
     }
 
-    /// Refuses to bind what the pass draws to.
+    /// Checks that a bound view does not overlap one of the pass's attachments.
     pub(super) fn check_bound(&self, view: &TextureView, profile: &Profile, pass: &str) -> Result<()> {
         if !self.attachments().any(|attachment| attachment.overlaps(view)) {
             return Ok(());
@@ -190,7 +192,8 @@ impl RenderTargets {
         let depth_view = self.depth.as_ref().map(|depth| depth.attachment.raw());
         let depth = self.depth.as_ref().zip(depth_view.as_ref()).map(|(depth, view)| {
             let format = depth.attachment.texture.format();
-            // GL has no read-only attachments. Loading and storing is the same when nothing binds it.
+            // GL has no read-only attachments. Loading and storing is equivalent when nothing binds the
+            // texture.
             let load = depth.load.or(profile.enforces(Rule::GlSampledDepthAttachment).then_some(Load::Keep));
             wgpu::RenderPassDepthStencilAttachment {
                 view,

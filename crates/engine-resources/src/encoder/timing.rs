@@ -4,7 +4,7 @@ use engine_compat::Feature;
 
 use crate::{Encoder, Readback, Submission, error::Result};
 
-/// Later passes of one encoder are not timed.
+/// The most passes that one encoder times. Later passes are not timed.
 const MAX_PASSES: u32 = 256;
 
 /// How long the GPU took over a pass.
@@ -23,7 +23,7 @@ pub(super) struct Timer {
 }
 
 impl Timer {
-    /// The queries for a pass's start and its end.
+    /// Allocates the timestamp queries for a pass's start and end.
     pub(super) fn next(&mut self, label: &str) -> Option<(&wgpu::QuerySet, [Option<u32>; 2])> {
         let index = Some(self.labels.len() as u32).filter(|&index| index < MAX_PASSES)?;
         self.labels.push(label.to_owned());
@@ -48,7 +48,7 @@ impl Encoder {
         Ok(())
     }
 
-    /// As [`submit`](Self::submit), with the times of any passes that were timed.
+    /// Like [`submit`](Self::submit), but also returns a readback of the GPU times, if any passes were timed.
     pub fn submit_timed(mut self) -> Result<(Submission, Option<Readback<Vec<PassTime>>>)> {
         let (gpu, timer) = (self.gpu.clone(), self.timer.take());
         let submission = self.submit()?;

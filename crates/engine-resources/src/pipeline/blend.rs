@@ -1,6 +1,6 @@
 use wgpu::{BlendFactor, BlendOperation};
 
-/// `source * src_factor`, the operation, and then `target * dst_factor`.
+/// The blend equation for colour or for alpha: `operation(source * src_factor, target * dst_factor)`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs, reason = "the formula says it")]
 pub struct BlendComponent {
@@ -9,7 +9,7 @@ pub struct BlendComponent {
     pub operation: BlendOperation,
 }
 
-/// How a fragment is mixed with what a target holds.
+/// How a fragment is blended with the colour already in the target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs, reason = "the names say it")]
 pub struct BlendState {
@@ -24,11 +24,11 @@ const OVER: BlendComponent = BlendComponent {
 };
 
 impl BlendState {
-    /// Lays a colour with straight alpha over the target.
+    /// Source-over blending of a colour with straight alpha.
     pub const ALPHA_BLENDING: Self =
         Self { color: BlendComponent { src_factor: BlendFactor::SrcAlpha, ..OVER }, alpha: OVER };
 
-    /// Lays a colour with premultiplied alpha over the target.
+    /// Source-over blending of a colour with premultiplied alpha.
     pub const PREMULTIPLIED_ALPHA_BLENDING: Self = Self { color: OVER, alpha: OVER };
 
     pub(super) fn raw(self) -> wgpu::BlendState {

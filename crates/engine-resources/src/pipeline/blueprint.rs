@@ -3,7 +3,7 @@ use wgpu::TextureFormat;
 
 use super::{PipelineDesc, program::Program};
 
-/// All that wgpu needs to compile a render pipeline, in a form that another thread can take.
+/// An owned render pipeline descriptor, which can be sent to another thread for compilation.
 #[derive(Clone)]
 pub(super) struct Blueprint {
     desc: PipelineDesc,

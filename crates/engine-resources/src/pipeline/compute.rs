@@ -14,19 +14,20 @@ pub struct ComputePipeline {
 }
 
 impl ComputePipeline {
-    /// What it binds.
+    /// The pipeline's layout, which lists its bindings.
     pub fn layout(&self) -> &Layout {
         &self.program.layout
     }
 
-    /// Its `@workgroup_size`.
+    /// The entry point's `@workgroup_size`.
     pub fn workgroup_size(&self) -> [u32; 3] {
         self.program.entry_point(ShaderStage::Compute).map_or([1; 3], |entry| entry.workgroup_size)
     }
 }
 
 impl Gpu {
-    /// The pipeline for a shader's compute entry point. Equal arguments give the same one.
+    /// Returns the pipeline for a shader's compute entry point. Pipelines are cached: equal arguments give
+    /// the same pipeline.
     pub fn compute_pipeline(
         &self,
         shader: impl Into<Shader>,

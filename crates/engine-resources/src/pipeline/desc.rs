@@ -45,7 +45,7 @@ impl VertexLayout {
     }
 }
 
-/// How a pipeline treats the depth attachment.
+/// A pipeline's depth test, depth write and depth bias.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the names say it")]
@@ -56,33 +56,35 @@ pub struct DepthState {
 }
 
 impl DepthState {
-    /// Neither tests nor writes.
+    /// No depth test and no depth write.
     pub fn ignore() -> Self {
         Self::test(CompareFunction::Always)
     }
 
-    /// Tests, and does not write.
+    /// Tests depth, and does not write it.
     pub fn test(compare: CompareFunction) -> Self {
         Self { compare, write: false, bias: DepthBiasState::default() }
     }
 
-    /// Tests and writes.
+    /// Tests and writes depth.
     pub fn test_and_write(compare: CompareFunction) -> Self {
         Self { write: true, ..Self::test(compare) }
     }
 
-    /// Offsets each fragment's depth by some of the format's steps, and by its slope times `slope_scale`.
+    /// Sets the depth bias: each fragment's depth is offset by `constant` times the format's smallest step,
+    /// plus `slope_scale` times the fragment's depth slope.
     pub fn bias(self, constant: i32, slope_scale: f32) -> Self {
         Self { bias: DepthBiasState { constant, slope_scale, ..self.bias }, ..self }
     }
 
-    /// Limits the bias. Only core allows it.
+    /// Clamps the depth bias. Only core allows a clamp other than 0.
     pub fn bias_clamp(self, clamp: f32) -> Self {
         Self { bias: DepthBiasState { clamp, ..self.bias }, ..self }
     }
 }
 
-/// A render pipeline, apart from its target formats, which come from the pass that it is used in.
+/// The description of a render pipeline. The target formats are not part of it: they come from the pass that
+/// uses the pipeline.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct PipelineDesc {
     pub(super) shader: Shader,
@@ -95,8 +97,9 @@ pub struct PipelineDesc {
 }
 
 impl PipelineDesc {
-    /// Triangles, with no vertex buffers, culling, depth test or blending. The shader has one vertex entry
-    /// point and at most one fragment entry point, unless they are named.
+    /// Describes a pipeline that draws triangle lists, with no vertex buffers, culling, depth test or
+    /// blending. The shader must have one vertex entry point and at most one fragment entry point, unless
+    /// [`entry_point`](Self::entry_point) names them.
     pub fn new(shader: impl Into<Shader>) -> Self {
         Self {
             shader: shader.into(),
@@ -150,14 +153,14 @@ impl PipelineDesc {
         self
     }
 
-    /// Chooses the primitive. Indexed strips take 32-bit indices.
+    /// Sets the primitive topology. Indexed strips take 32-bit indices.
     pub fn topology(mut self, topology: PrimitiveTopology) -> Self {
         self.primitive.topology = topology;
         self.primitive.strip_index_format = topology.is_strip().then_some(IndexFormat::Uint32);
         self
     }
 
-    /// Says which winding is the front, and which side is not drawn.
+    /// Sets the winding order of front faces, and which faces are culled.
     pub fn cull(mut self, front: FrontFace, culled: Option<Face>) -> Self {
         (self.primitive.front_face, self.primitive.cull_mode) = (front, culled);
         self
@@ -168,18 +171,19 @@ impl PipelineDesc {
         Self { depth, ..self }
     }
 
-    /// Keeps the depth state, but for its bias.
+    /// Removes the depth bias, and keeps the rest of the depth state.
     #[doc(hidden)]
     pub fn without_depth_bias(self) -> Self {
         Self { depth: self.depth.bias(0, 0.0).bias_clamp(0.0), ..self }
     }
 
-    /// Blends into every colour target.
+    /// Sets the blend state of every colour target.
     pub fn blend(self, blend: BlendState) -> Self {
         self.targets([(Some(blend), ColorWrites::ALL)])
     }
 
-    /// Sets the blending and the write mask of each colour target. The last serves any further targets.
+    /// Sets the blend state and the write mask of each colour target. The last entry also applies to any
+    /// further targets.
     pub fn targets(self, targets: impl IntoIterator<Item = (Option<BlendState>, ColorWrites)>) -> Self {
         Self { targets: targets.into_iter().collect(), ..self }
     }

@@ -9,7 +9,7 @@ use crate::{
     id::Id,
 };
 
-/// What a pipeline binds, as reflected from its shader.
+/// A pipeline's layout: its bindings, as reflected from its shader.
 #[derive(Debug)]
 pub struct Layout {
     label: String,
@@ -18,7 +18,8 @@ pub struct Layout {
     pub(crate) raw: wgpu::PipelineLayout,
 }
 
-/// Pipelines that bind the same things in a group share this, and so share bind groups.
+/// A bind group layout. Pipelines with the same bindings in a group share the layout, and so share bind
+/// groups.
 #[derive(Clone, Debug)]
 pub(crate) struct GroupLayout {
     pub(crate) id: Id,
@@ -40,24 +41,25 @@ impl Layout {
         Ok(Self { label: label.to_owned(), bindings, groups, raw })
     }
 
-    /// Each `@group` in use.
+    /// The index of each `@group` in use.
     #[doc(hidden)]
     pub fn groups(&self) -> impl Iterator<Item = u32> {
         (0..self.groups.len() as u32).filter(|&group| self.group(group).is_some())
     }
 
-    /// The names that a group needs.
+    /// The names of the shader variables that a group needs resources for.
     pub fn names_in(&self, group: u32) -> impl Iterator<Item = &str> {
         let written = self.bindings_in(group).filter(|binding| binding.role != BindingRole::NearestSampler);
         written.map(|binding| binding.name.as_str())
     }
 
-    /// How this variant lays out the buffer that a variable names.
+    /// The memory layout of the buffer variable `name` in this shader variant.
     pub fn buffer(&self, name: &str) -> Option<&TypeLayout> {
         self.bindings.iter().find(|binding| binding.name == name)?.layout.as_ref()
     }
 
-    /// Lays numbers out as this variant expects them in a variable's buffer. See [`TypeLayout::pack`].
+    /// Packs numbers into the bytes that this shader variant expects for the buffer variable `name`. See
+    /// [`TypeLayout::pack`].
     pub fn pack(&self, name: &str, numbers: &[f64]) -> Result<Vec<u8>> {
         Ok(self
             .buffer(name)

@@ -20,7 +20,7 @@ pub(crate) use patience::Patience;
 pub use render::{Pipeline, TargetFormats};
 use rustc_hash::FxHashMap;
 
-/// Everything is kept by its description, so asking again costs a lookup.
+/// Shaders, layouts and pipelines, cached by their descriptions so that a repeated request costs a lookup.
 #[derive(Default)]
 pub(crate) struct PipelineCache {
     programs: FxHashMap<(Shader, VariantOptions), Rc<program::Program>>,

@@ -1,4 +1,5 @@
-//! Whether a call waits for a shader to compile, or is put off while that goes on elsewhere.
+//! Decides whether a call blocks on a compilation, or is deferred while the compilation runs in the
+//! background.
 
 use std::cell::Cell;
 
@@ -8,7 +9,8 @@ use crate::{GpuError, error::Result};
 
 #[derive(Default)]
 pub(crate) struct Patience {
-    /// How many more compilations that cannot go elsewhere may be done. With none, every call waits.
+    /// How many more compilations may block this thread because they cannot run in the background. With
+    /// `None`, every call blocks.
     pub(crate) turns: Cell<Option<u32>>,
     pub(crate) may_put_off: Cell<bool>,
     pub(crate) put_off: Cell<usize>,
@@ -25,7 +27,8 @@ impl Patience {
         GpuError::Compiling
     }
 
-    /// What a task has made. With `None` the caller does the work, which also gives the error of a task that failed.
+    /// The result of a background compilation, which `begin` starts if the call may be deferred. On
+    /// `Ok(None)` the caller compiles on this thread, which also reproduces the error of a task that failed.
     pub(super) fn outcome<T: Clone>(
         &self,
         task: &mut Option<Task<T>>,
@@ -40,7 +43,8 @@ impl Patience {
         task.as_ref().map_or(Ok(None), |task| task.poll().ok_or_else(|| self.not_yet()))
     }
 
-    /// To be called before compiling on this thread.
+    /// Counts one blocking compilation, or defers the call if the budget is spent. Call this before compiling
+    /// on this thread.
     pub(super) fn take_turn(&self) -> Result<()> {
         if let Some(left) = self.turns_left() {
             self.turns.set(Some(left.checked_sub(1).ok_or_else(|| self.not_yet())?));

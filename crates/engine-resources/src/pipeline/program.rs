@@ -13,7 +13,8 @@ pub(super) struct Program {
     entry_points: Vec<EntryPoint>,
 }
 
-/// What another thread makes of a shader. Only some backends let it create the module.
+/// A worker thread's result: the shader variant, and its module if the backend lets another thread create
+/// one.
 pub(super) type Generated = (Arc<Variant>, Option<wgpu::ShaderModule>);
 
 fn module_of(device: &wgpu::Device, shader: &Shader, variant: &Variant) -> wgpu::ShaderModule {

@@ -17,16 +17,16 @@ use crate::{
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TargetFormats {
-    /// In `@location` order.
+    /// The colour attachments' formats, in `@location` order.
     pub colors: Vec<TextureFormat>,
-    /// The depth or stencil attachment's.
+    /// The depth or stencil attachment's format.
     pub depth: Option<TextureFormat>,
-    /// 1 or 4.
+    /// The MSAA sample count: 1 or 4.
     pub samples: u32,
 }
 
 impl TargetFormats {
-    /// With one sample.
+    /// The formats of attachments that are not multisampled.
     pub fn new(colors: impl Into<Vec<TextureFormat>>, depth: Option<TextureFormat>) -> Self {
         Self { colors: colors.into(), depth, samples: 1 }
     }
@@ -48,7 +48,8 @@ struct Inner {
 by_identity!(Pipeline);
 
 impl Gpu {
-    /// The pipeline for a description. Equal descriptions give the same one.
+    /// Returns the pipeline for a description. Pipelines are cached: equal descriptions give the same
+    /// pipeline.
     pub fn pipeline(&self, desc: &PipelineDesc) -> Result<Pipeline> {
         if let Some(pipeline) = self.0.pipelines.borrow().render.get(desc) {
             return Ok(pipeline.clone());
@@ -113,7 +114,7 @@ fn check(desc: &PipelineDesc, program: &Program, profile: &Profile) -> Result<()
 }
 
 impl Pipeline {
-    /// What it binds.
+    /// The pipeline's layout, which lists its bindings.
     pub fn layout(&self) -> &Layout {
         &self.0.program.layout
     }
@@ -126,7 +127,7 @@ impl Pipeline {
         }
     }
 
-    /// Compiles it for some targets now, so that its first draw does not stall.
+    /// Compiles the pipeline for `formats` now, so that its first draw does not stall.
     pub fn prepare(&self, gpu: &Gpu, formats: &TargetFormats) -> Result<()> {
         self.raw(gpu, formats).map(drop)
     }

@@ -3,8 +3,8 @@ use std::{borrow::Cow, fmt};
 use engine_compat::{Profile, Rule};
 use wgpu::{TextureFormat, TextureFormatFeatures, TextureUsages, TextureViewDimension};
 
-/// What a texture is. Its dimension is WebGPU's `textureBindingViewDimension`: the one way in which shaders
-/// may bind it below core.
+/// The description of a texture. Its dimension is WebGPU's `textureBindingViewDimension`: below core, shaders
+/// may bind the texture only with that dimension.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct TextureDesc {
     pub(crate) label: Cow<'static, str>,
@@ -18,7 +18,7 @@ pub struct TextureDesc {
 }
 
 impl TextureDesc {
-    /// Any dimension. `size` is the width, the height, and the layers or the depth.
+    /// A texture of any dimension. `size` is the width, the height, and the layer count or the depth.
     pub fn new(
         label: impl Into<Cow<'static, str>>,
         format: TextureFormat,
@@ -69,33 +69,35 @@ impl TextureDesc {
         Self::new(label, format, TextureViewDimension::D3, [width, height, depth])
     }
 
-    /// Gives it this many mips, counting the first.
+    /// Sets the number of mip levels, counting the base level.
     pub fn mips(self, mips: u32) -> Self {
         Self { mips, ..self }
     }
 
-    /// Gives it mips down to one texel.
+    /// Gives the texture a full mip chain, down to one texel.
     pub fn all_mips(self) -> Self {
         Self { mips: self.max_mips(), ..self }
     }
 
-    /// Multisamples it. WebGPU has 1 or 4 samples.
+    /// Sets the MSAA sample count. WebGPU has 1 or 4 samples.
     pub fn samples(self, samples: u32) -> Self {
         Self { samples, ..self }
     }
 
-    /// Says how it will be used. By default it can be sampled, copied and drawn to, as far as its format allows.
+    /// Sets the usage flags. By default a texture can be sampled, copied and drawn to, as far as its format
+    /// allows.
     pub fn usage(self, usage: TextureUsages) -> Self {
         Self { usage: Some(usage), ..self }
     }
 
-    /// Lets views reinterpret it as its sRGB or non-sRGB twin. Only core allows this.
+    /// Lets views reinterpret the texture in the sRGB or non-sRGB variant of its format. Only core allows
+    /// this.
     pub fn view_format(self, format: TextureFormat) -> Self {
         Self { view_format: Some(format).filter(|&format| format != self.format), ..self }
     }
 
-    /// Says that it is only ever an attachment of one pass, so that a tile-based GPU need give it no memory. That
-    /// changes nothing for a texture with layers or mips.
+    /// Marks the texture as a transient attachment, used by one pass only, so that a tile-based GPU need not
+    /// allocate memory for it. This has no effect on a texture with layers or mips.
     pub fn memoryless(self) -> Self {
         // Browsers refuse a usage that they do not know yet.
         let on_chip = if cfg!(target_arch = "wasm32") {
@@ -110,17 +112,17 @@ impl TextureDesc {
         if is_plain { self.usage(TextureUsages::RENDER_ATTACHMENT | on_chip) } else { self }
     }
 
-    /// Gives it another number of layers.
+    /// Sets the number of layers.
     pub fn with_layers(self, layers: u32) -> Self {
         Self { size: [self.size[0], self.size[1], layers], ..self }
     }
 
-    /// Renames it.
+    /// Sets the label, which names the texture in errors.
     pub fn label(self, label: impl Into<Cow<'static, str>>) -> Self {
         Self { label: label.into(), ..self }
     }
 
-    /// Its texel format.
+    /// The texel format.
     pub fn format(&self) -> TextureFormat {
         self.format
     }
@@ -130,12 +132,12 @@ impl TextureDesc {
         self.size
     }
 
-    /// How many mips it has.
+    /// The number of mip levels.
     pub fn mip_count(&self) -> u32 {
         self.mips
     }
 
-    /// Its memory, without the driver's padding.
+    /// The texture's memory in bytes, without the driver's padding.
     pub fn bytes(&self) -> u64 {
         let of_mip = |mip| {
             let [width, height, depth_or_array_layers] = self.mip_size(mip);
@@ -166,7 +168,7 @@ impl TextureDesc {
         [halved(width), halved(height), if self.is_3d() { halved(depth) } else { depth }]
     }
 
-    /// What WebGPU promises of the format with the granted features, whatever this GPU could add.
+    /// The format capabilities that WebGPU guarantees with the granted features, even if this GPU has more.
     pub(crate) fn abilities(&self, profile: &Profile) -> TextureFormatFeatures {
         self.format
             .guaranteed_format_features(profile.wgpu_features() | wgpu::Features::CORE_FEATURES_AND_LIMITS)
@@ -184,7 +186,8 @@ impl TextureDesc {
             () => sampled | TextureUsages::RENDER_ATTACHMENT,
         };
         let usage = self.usage.unwrap_or(natural & self.abilities(profile).allowed_usages);
-        // Such copies are refused anyway, and GL cannot create a multisampled texture that allows them.
+        // Multisampled copies are refused anyway, and GL cannot create a multisampled texture that allows
+        // them.
         let is_never_copied = self.samples > 1 && profile.enforces(Rule::MultisampledCopy);
         if is_never_copied { usage - TextureUsages::COPY_SRC - TextureUsages::COPY_DST } else { usage }
     }

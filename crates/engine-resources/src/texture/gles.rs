@@ -1,4 +1,4 @@
-//! Transfers that GLES and WebGL2 do not promise, done by drawing.
+//! Uploads and readbacks that GLES and WebGL2 do not guarantee, emulated with a draw.
 
 use half::f16;
 use wgpu::{TextureFormat, TextureSampleType};
@@ -6,17 +6,19 @@ use wgpu::{TextureFormat, TextureSampleType};
 use super::{Region, TextureDesc};
 use crate::{ColorTarget, Encoder, Gpu, PipelineDesc, RenderTargets, error::Result};
 
-/// Holds any colour texel exactly, and can be drawn to and read on every device.
+/// The intermediate format of a readback. It holds any colour texel exactly, and can be drawn to and read on
+/// every device.
 const WIDE: TextureFormat = TextureFormat::Rgba32Uint;
 
-/// Whether `glReadPixels` is promised to give a format's own bytes.
+/// Whether `glReadPixels` is guaranteed to return a format's own bytes.
 pub(crate) fn is_read_everywhere(format: TextureFormat) -> bool {
     use TextureFormat::*;
     matches!(format, Rgba8Unorm | Rgba8UnormSrgb | Rgb10a2Unorm | Rgba32Uint | Rgba32Sint | Rgba32Float)
 }
 
 impl Encoder {
-    /// Draws one layer's texels into four words each: integers as they are, and all else as the bits of an `f32`.
+    /// Draws one layer into an `rgba32uint` texture: integer channels unchanged, and all others as the bits
+    /// of an `f32`.
     pub(super) fn widen(&mut self, layer: &Region) -> Result<Region> {
         let (gpu, format, [width, height, _]) = (self.gpu().clone(), layer.texture.format(), layer.size());
         let narrow = gpu.texture(&TextureDesc::d2("readback", format, width, height))?;
@@ -38,7 +40,7 @@ impl Encoder {
     }
 }
 
-/// Undoes [`Encoder::widen`].
+/// Converts the texels that [`Encoder::widen`] wrote back to `format`.
 pub(super) fn narrow(wide: &[u8], format: TextureFormat) -> Vec<u8> {
     let channels = usize::from(format.components());
     let channel_bytes = format.block_copy_size(None).unwrap_or_default() as usize / channels;
@@ -64,7 +66,7 @@ pub(super) fn narrow(wide: &[u8], format: TextureFormat) -> Vec<u8> {
 }
 
 impl Gpu {
-    /// Uploads one layer as RGBA, and draws that into BGRA.
+    /// Uploads one layer as RGBA, and draws that into the BGRA texture's format.
     pub(super) fn write_bgra(&self, layer: &Region, bytes: &[u8]) -> Result<()> {
         let [width, height, _] = layer.size();
         let texture = |format| self.texture(&TextureDesc::d2("upload", format, width, height));

@@ -26,7 +26,7 @@ fn cut_out() -> PipelineDesc {
 }
 
 impl Gpu {
-    /// Compiles what [`Encoder::generate_mips`] needs for a kind of texture.
+    /// Compiles the pipelines that [`Encoder::generate_mips`] needs for a dimension and a format.
     #[doc(hidden)]
     pub fn prepare_mips(&self, dimension: TextureViewDimension, format: TextureFormat) -> Result<()> {
         let prepare = |shader, target| {
@@ -41,7 +41,7 @@ impl Gpu {
         prepare(engine_shaders::MIP, format).and(widened)
     }
 
-    /// Compiles what [`Encoder::generate_cut_out_mips`] needs.
+    /// Compiles the pipelines that [`Encoder::generate_cut_out_mips`] needs.
     #[doc(hidden)]
     pub fn prepare_cut_out_mips(&self, format: TextureFormat) -> Result<()> {
         let first = self
@@ -64,7 +64,8 @@ impl Encoder {
         self.generate_mips_from(texture, 1)
     }
 
-    /// For a 2d texture with premultiplied alpha. The mips' alpha is the share of texels whose own reaches the cutoff.
+    /// Generates mips for an alpha-tested 2d texture with premultiplied alpha. A mip's alpha is coverage: the
+    /// share of base-level texels whose alpha reaches `cutoff`.
     #[doc(hidden)]
     pub fn generate_cut_out_mips(&mut self, texture: &Texture, cutoff: u8) -> Result<()> {
         self.draw_texels("mips", cut_out(), &texture.mip(0)?, cutoff.into(), texture.attachment(0, 1)?)?;
@@ -100,8 +101,9 @@ impl Encoder {
         self.widen_to_all_mips(texture)
     }
 
-    /// GL 3.3 keeps the mip range of a texture's last binding, and NVIDIA's loses the texels of a cube that is
-    /// then drawn to below that range. Binding all of it once more resets the range.
+    /// Binds all of a cube's mips once more, to reset its mip range. GL 3.3 keeps the mip range of a
+    /// texture's last binding, and NVIDIA's driver loses the texels of a cube that is then drawn to below
+    /// that range.
     pub(super) fn widen_to_all_mips(&mut self, texture: &Texture) -> Result<()> {
         if texture.mips() == 1 || !self.gpu().loses_mips(texture.dimension()) {
             return Ok(());
@@ -116,8 +118,8 @@ impl Encoder {
         )
     }
 
-    /// Runs a shader that reads one layer through `engine::texel`. Compat binds every layer, so the shader is
-    /// told which, as the instance index.
+    /// Runs a shader that reads one layer through `engine::texel`. Compat binds every layer, so the layer to
+    /// read is passed as the instance index.
     pub(super) fn draw_texels(
         &mut self,
         label: &str,

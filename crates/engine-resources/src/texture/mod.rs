@@ -26,7 +26,8 @@ use crate::{
     memory::Counted,
 };
 
-/// Texels on the GPU. Binding it binds all of it, with the dimension that it was created with.
+/// A GPU texture. Binding a `Texture` binds all of its layers and mips, with the dimension that it was
+/// created with.
 #[derive(Clone, Debug)]
 pub struct Texture(pub(crate) Rc<Inner>);
 
@@ -43,23 +44,23 @@ pub(crate) struct Inner {
 by_identity!(Texture);
 
 impl Texture {
-    /// Whether anything else keeps it alive.
+    /// Whether another handle keeps the texture alive.
     #[doc(hidden)]
     pub fn is_shared(&self) -> bool {
         Rc::strong_count(&self.0) > 1
     }
 
-    /// What it was created from.
+    /// The description that the texture was created from.
     pub fn desc(&self) -> &TextureDesc {
         &self.0.desc
     }
 
-    /// Its texel format.
+    /// The texel format.
     pub fn format(&self) -> TextureFormat {
         self.0.desc.format
     }
 
-    /// The dimension that shaders bind it with.
+    /// The view dimension that shaders bind the texture with.
     pub fn dimension(&self) -> TextureViewDimension {
         self.0.desc.dimension
     }
@@ -74,17 +75,17 @@ impl Texture {
         self.0.desc.size[1]
     }
 
-    /// Its layers or faces. A 3d texture has one.
+    /// The number of array layers or cube faces. A 3d texture has one layer.
     pub fn layers(&self) -> u32 {
         self.0.desc.layers()
     }
 
-    /// Its mips, counting the first.
+    /// The number of mip levels, counting the base level.
     pub fn mips(&self) -> u32 {
         self.0.desc.mips
     }
 
-    /// The way out to wgpu.
+    /// The underlying wgpu texture. Its use is not checked against the rules.
     #[cfg(feature = "unchecked-wgpu")]
     pub fn unchecked_wgpu(&self) -> &wgpu::Texture {
         &self.0.raw
@@ -107,11 +108,11 @@ impl fmt::Display for Texture {
 }
 
 impl Gpu {
-    /// A texture of zeros.
+    /// Creates a texture, filled with zeros.
     pub fn texture(&self, desc: &TextureDesc) -> Result<Texture> {
         rules::check(desc, self.profile())?;
         let [width, height, depth_or_array_layers] = desc.size;
-        // GL 3.3 draws to a later mip only if the chain is complete. Views never reach the extra ones.
+        // GL 3.3 draws to a later mip only if the mip chain is complete. Views never reach the extra mips.
         let needs_every_mip = desc.mips > 1 && self.profile().level == Level::Fallback;
         let raw = self.checked(self.device().texture(&wgpu::TextureDescriptor {
             label: Some(&desc.label),
@@ -132,7 +133,7 @@ impl Gpu {
         Ok(self.wrap_texture(desc.clone(), raw))
     }
 
-    /// A window's image as a texture to draw to.
+    /// Wraps a window's surface image as a texture to draw to.
     #[doc(hidden)]
     pub fn surface_texture(&self, frame: &SurfaceFrame) -> Texture {
         let raw = frame.raw();

@@ -12,20 +12,21 @@ use crate::{
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Pixels {
-    /// In texels.
+    /// The width in texels.
     pub width: u32,
-    /// In texels.
+    /// The height in texels.
     pub height: u32,
-    /// The texture's own format. Depth comes back as `R32Float`. A format that cannot be drawn to, such as a
-    /// compressed one, comes back as `Rgba8UnormSrgb` if it is sRGB, and otherwise as `Rgba16Float`.
+    /// The format of `bytes`, which is usually the texture's own. Depth comes back as `R32Float`. A format
+    /// that cannot be drawn to, such as a compressed one, comes back as `Rgba8UnormSrgb` if it is sRGB, and
+    /// otherwise as `Rgba16Float`.
     pub format: TextureFormat,
-    /// Tightly packed, top row first.
+    /// The texels, tightly packed, top row first.
     pub bytes: Vec<u8>,
 }
 
 type Unpack<T> = dyn Fn(&[u8]) -> T;
 
-/// A result on its way back from the GPU.
+/// An asynchronous read from the GPU, whose result arrives later.
 pub struct Readback<T> {
     gpu: Gpu,
     staging: Held<wgpu::Buffer>,
@@ -56,7 +57,7 @@ impl<T> Readback<T> {
         Ok(Self { gpu, staging, mapped, unpack: Box::new(unpack) })
     }
 
-    /// The result if it has arrived. It does not wait, and gives the result once.
+    /// Returns the result if it has arrived, without waiting. The result is returned only once.
     pub fn take(&mut self) -> Option<Result<T>> {
         if let Err(fault) = self.gpu.device().poll(wgpu::PollType::Poll) {
             return Some(Err(fault.into()));
@@ -77,7 +78,7 @@ impl<T> Readback<T> {
         }
     }
 
-    /// Changes what it gives.
+    /// Applies a function to the result when the result arrives.
     pub fn map<U>(self, change: impl Fn(T) -> U + 'static) -> Readback<U>
     where
         T: 'static,
@@ -104,8 +105,9 @@ impl Gpu {
         Readback::start(encoder, staging, move |bytes| bytes[wanted.clone()].to_vec())
     }
 
-    /// Reads one layer of one mip, after all work that has been submitted. What cannot be copied to a buffer on
-    /// every device, such as depth, a cube face or half floats, is drawn into a plain texture first.
+    /// Reads one layer of one mip, after all work that has been submitted. Texels that not every device can
+    /// copy to a buffer, such as depth, a cube face or half floats, are drawn into an intermediate texture
+    /// first.
     pub fn read_texture(&self, region: &Region) -> Result<Readback<Pixels>> {
         let (texture, [width, height, layers]) = (&region.texture, region.size());
         ensure!(layers == 1, texture, "has {layers} layers; choose one to read");

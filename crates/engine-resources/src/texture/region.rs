@@ -7,7 +7,7 @@ use crate::{
     error::{Result, ensure, invalid},
 };
 
-/// A box of texels in one mip, to write, copy or read. It is checked when it is used.
+/// A box of texels in one mip, to write, copy or read. A region is validated when it is used.
 #[derive(Clone, Debug)]
 pub struct Region {
     pub(crate) texture: Texture,
@@ -17,29 +17,29 @@ pub struct Region {
 }
 
 impl Texture {
-    /// Every layer of the first mip.
+    /// The region that covers every layer of the first mip.
     pub fn region(&self) -> Region {
         Region { texture: self.clone(), mip: 0, layer: None, rect: None }
     }
 }
 
 impl Region {
-    /// Moves to another mip.
+    /// Selects a mip level.
     pub fn mip(self, mip: u32) -> Self {
         Self { mip, ..self }
     }
 
-    /// Narrows to one layer, cube face or 3d slice.
+    /// Narrows the region to one layer, cube face or 3d slice.
     pub fn layer(self, layer: u32) -> Self {
         Self { layer: Some(layer), ..self }
     }
 
-    /// Narrows to a rectangle, from the top left.
+    /// Narrows the region to a rectangle, measured from the top left.
     pub fn rect(self, x: u32, y: u32, width: u32, height: u32) -> Self {
         Self { rect: Some([x, y, width, height]), ..self }
     }
 
-    /// The mip's size, in whole blocks.
+    /// The mip's size in texels, rounded up to whole compression blocks.
     fn bounds(&self) -> [u32; 3] {
         let [width, height, depth] = self.texture.0.desc.mip_size(self.mip);
         let (block_width, block_height) = self.texture.format().block_dimensions();
@@ -127,7 +127,7 @@ impl Gpu {
             bytes_per_row: Some(row_bytes),
             rows_per_image: Some(rows),
         };
-        // GL takes a cube one face at a time.
+        // GL uploads a cube one face at a time.
         let mut layers = region.layers().zip(bytes.chunks(layer_bytes));
         if region.texture.format() == TextureFormat::Bgra8Unorm && self.device().is_gles() {
             return layers.try_for_each(|(layer, bytes)| self.write_bgra(&layer, bytes));

@@ -9,7 +9,8 @@ use wgpu::{
 use super::{Texture, dimension_name};
 use crate::error::{Result, ensure};
 
-/// How a [`TextureView`] differs from the whole texture. Below core, only the mips, the aspect and the swizzle may.
+/// How a [`TextureView`] differs from the whole texture. Below core, only the mips, the aspect and the
+/// swizzle may differ.
 #[derive(Clone, Debug, Default)]
 pub struct ViewDesc {
     dimension: Option<TextureViewDimension>,
@@ -65,7 +66,8 @@ pub struct TextureView {
     pub(crate) part: Subresources,
 }
 
-/// One layer of one mip, to draw to. The binding dimension does not restrict it.
+/// A render attachment: one layer of one mip, to draw to. The texture's binding dimension does not restrict
+/// attachments.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Attachment {
     pub(crate) texture: Texture,
@@ -74,7 +76,7 @@ pub struct Attachment {
 }
 
 impl Texture {
-    /// All layers and mips. Of a depth-stencil texture, it is the depth.
+    /// A view of all layers and mips. For a depth-stencil texture, the view has only the depth aspect.
     pub fn whole(&self) -> TextureView {
         let has_two_aspects = self.format().is_combined_depth_stencil_format();
         let part = Subresources {
@@ -89,12 +91,12 @@ impl Texture {
         TextureView { texture: self.clone(), part }
     }
 
-    /// All layers of one mip.
+    /// A view of all layers of one mip.
     pub fn mip(&self, mip: u32) -> Result<TextureView> {
         self.view(&ViewDesc::default().mips(mip..mip.saturating_add(1)))
     }
 
-    /// Any part of it.
+    /// A view of the part of the texture that `desc` selects.
     pub fn view(&self, desc: &ViewDesc) -> Result<TextureView> {
         let (profile, whole) = (&self.0.profile, self.whole().part);
         let is_whole_aspect =
@@ -184,7 +186,7 @@ impl Texture {
 }
 
 impl TextureView {
-    /// The texture that it is a part of.
+    /// The texture that the view belongs to.
     pub fn texture(&self) -> &Texture {
         &self.texture
     }
@@ -195,12 +197,12 @@ impl TextureView {
 }
 
 impl Attachment {
-    /// The texture that it is a part of.
+    /// The texture that the attachment belongs to.
     pub fn texture(&self) -> &Texture {
         &self.texture
     }
 
-    /// The width and height of its mip.
+    /// The width and height of the attachment's mip.
     pub fn size(&self) -> [u32; 2] {
         let [width, height, _] = self.texture.0.desc.mip_size(self.mip);
         [width, height]

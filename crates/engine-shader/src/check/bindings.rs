@@ -1,4 +1,4 @@
-//! The resources that entry points use.
+//! Checks the resources that entry points use.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -207,7 +207,7 @@ impl Judge<'_> {
         }
     }
 
-    /// GL links a pipeline's stages into one program, so these count across them.
+    /// Checks the binding rules that count across a pipeline's stages, which GL links into one program.
     pub(super) fn pipeline_bindings(&mut self, entries: &[usize]) {
         for (kind, noun) in [(Kind::Texture, "textures"), (Kind::Sampler, "samplers")] {
             let globals = self.of_kind(entries, kind);

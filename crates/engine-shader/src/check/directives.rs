@@ -2,7 +2,8 @@ use engine_compat::{Feature, LanguageFeature, Profile, Rule, Violation};
 
 use crate::{compose::Composed, tokens::Tokens};
 
-/// Refuses an `enable` or a `requires` that the device lacks, before the compiler meets it.
+/// Rejects an `enable` or a `requires` directive that the device does not support, before naga parses the
+/// shader.
 pub(crate) fn directives(composed: &Composed, profile: &Profile) -> Result<(), Violation> {
     let tokens = Tokens::new(&composed.text);
     let subject = format!("shader {:?}", composed.file());

@@ -1,4 +1,4 @@
-//! The built-in functions that an entry point reaches.
+//! Checks the built-in functions that an entry point calls, directly or through other functions.
 
 use engine_compat::Rule;
 use naga::{DerivativeControl, Expression, Handle, ImageClass, ImageQuery, MathFunction, TypeInner};
@@ -6,7 +6,7 @@ use naga::{DerivativeControl, Expression, Handle, ImageClass, ImageQuery, MathFu
 use super::Judge;
 use crate::module::start_of;
 
-/// Functions that GLSL 330 or GLSL ES 300 lacks, as naga writes them.
+/// Whether naga translates a function into something that GLSL 330 or GLSL ES 300 lacks.
 fn is_beyond_fallback(function: MathFunction) -> bool {
     use MathFunction::*;
     matches!(

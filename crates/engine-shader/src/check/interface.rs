@@ -1,4 +1,4 @@
-//! The inputs and outputs of an entry point.
+//! Checks the inputs and outputs of an entry point.
 
 use engine_compat::{Limit, Rule};
 use naga::{Binding, BuiltIn, Handle, Interpolation, Sampling, Type, TypeInner};
@@ -20,7 +20,8 @@ fn count_builtins(variables: &[Variable], counts: impl Fn(BuiltIn) -> bool) -> u
 }
 
 impl<'j> Judge<'j> {
-    /// Returns how many of `vertex_index` and `instance_index` the entry point reads.
+    /// Checks an entry point's inputs and outputs. Returns how many of `vertex_index` and `instance_index` it
+    /// reads.
     pub(super) fn interface(&mut self, entry: &'j naga::EntryPoint) -> u32 {
         let function = &entry.function;
         let mut inputs = Vec::new();

@@ -1,4 +1,4 @@
-//! Judges each entry point, by what it reaches, against a profile.
+//! Checks each entry point, with the functions and variables that it uses, against a profile.
 
 mod bindings;
 mod directives;
@@ -77,7 +77,7 @@ pub(crate) fn entry_points(
 }
 
 impl Judge<'_> {
-    /// `at` is a byte of the lowered text.
+    /// Records a violation, if `result` is one. `at` is a byte offset in the lowered text.
     fn report(&mut self, at: Option<usize>, result: Result<(), Violation>) {
         if let Err(violation) = result {
             let written =
@@ -97,7 +97,7 @@ impl Judge<'_> {
         self.report(at, self.profile.within(limit, &self.subject, what, value));
     }
 
-    /// Where a word first stands in a top-level declaration.
+    /// The byte offset of a word's first occurrence in a top-level declaration.
     fn word_in(&self, declaration: &str, word: &str) -> Option<usize> {
         let tokens = self.tokens.declaration(declaration)?;
         Some(self.tokens.span(self.tokens.find(tokens.clone(), word).unwrap_or(tokens.start)).start)

@@ -1,4 +1,4 @@
-//! The size and memory of a compute entry point's workgroup.
+//! Checks the size and memory of a compute entry point's workgroup.
 
 use engine_compat::{Limit, Rule};
 use naga::{AddressSpace, back::pipeline_constants::process_overrides};
@@ -7,7 +7,7 @@ use super::Judge;
 use crate::{ShaderError, VariantOptions};
 
 impl Judge<'_> {
-    /// Returns the workgroup size, with overrides applied.
+    /// Checks the workgroup limits. Returns the workgroup size, with overrides applied.
     pub(super) fn workgroup(
         &mut self,
         entry: usize,
@@ -18,7 +18,8 @@ impl Judge<'_> {
         let mut constants: naga::back::PipelineConstants =
             options.constants().map(|(name, value)| (name.to_owned(), value)).collect();
         if !options.is_one_pipeline() {
-            // With no pipeline to say otherwise, an override with no default is judged at its smallest.
+            // With no pipeline to give it a value, an override with no default is checked as 1, its smallest
+            // size.
             for (_, constant) in module.ir.overrides.iter().filter(|(_, constant)| constant.init.is_none()) {
                 let key = constant.id.map(|id| id.to_string()).or_else(|| constant.name.clone());
                 constants.entry(key.unwrap_or_default()).or_insert(1.0);

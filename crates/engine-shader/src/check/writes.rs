@@ -1,4 +1,4 @@
-//! The writes that an entry point reaches.
+//! Checks for the dynamically indexed writes that FXC cannot compile.
 
 use engine_compat::Rule;
 use naga::{AddressSpace, Expression, Handle, Statement, TypeInner};
@@ -7,13 +7,14 @@ use super::Judge;
 use crate::module::{for_each_statement, start_of};
 
 impl Judge<'_> {
-    /// FXC cannot address a vector's component or a matrix's column. It tries to unroll the loops around such a
-    /// write until the index is a constant, and refuses the shader if that fails.
+    /// Reports writes to a vector's component or a matrix's column at a variable index, which FXC cannot
+    /// address. FXC tries to unroll the loops around such a write until the index is a constant, and rejects
+    /// the shader if that fails.
     pub(super) fn indexed_writes(&mut self, entry: usize) {
         let types = &self.module.ir.types;
         for (function, info) in self.module.reached_by(entry) {
             let has_no_addresses = |pointer: Handle<Expression>| match *info[pointer].ty.inner_with(types) {
-                // HLSL writes storage by its bytes.
+                // HLSL writes storage buffers by byte address.
                 TypeInner::Pointer { space: AddressSpace::Storage { .. }, .. }
                 | TypeInner::ValuePointer { space: AddressSpace::Storage { .. }, .. } => false,
                 TypeInner::Pointer { base, .. } => {

@@ -1,4 +1,4 @@
-//! `flat` becomes `flat, either`, and fine derivatives become plain ones. Both can change the picture.
+//! Lowers `flat` to `flat, either`, and fine derivatives to plain ones. Both rewrites can change the picture.
 
 use naga::{DerivativeControl, Expression};
 

@@ -1,4 +1,4 @@
-//! A `var<storage, read>` becomes a data texture, where a stage that reads it may have no storage buffer.
+//! Lowers a `var<storage, read>` to a data texture, where a stage that reads it has too few storage buffers.
 //!
 //! Each access such as `items[i].pose` becomes a call that loads that type from a byte offset. Only the
 //! punctuation around index expressions is replaced, so accesses can nest.
@@ -36,7 +36,8 @@ pub(super) fn rewrite(
     rewrite
 }
 
-/// The read-only buffers of each render stage that has more storage buffers than it may, and those asked for.
+/// The read-only storage buffers to lower: those beyond a render stage's limit, and those that the options
+/// name.
 fn without_storage(
     module: &Module,
     tokens: &Tokens,
@@ -96,8 +97,8 @@ fn lower_variable(
     Some(splice)
 }
 
-/// A variable's name and the members and array indices after it. It stops at a vector or a matrix, whose
-/// components can be taken from the loaded value.
+/// An access chain: a variable's name and the members and array indices after it. The chain stops at a vector
+/// or a matrix, whose components can be taken from the loaded value.
 struct Access {
     first: usize,
     last: usize,

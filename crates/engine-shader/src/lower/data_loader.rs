@@ -1,17 +1,19 @@
 //! Writes the WGSL that reads typed values out of a data texture.
 //!
-//! A data texture is an `rgba32uint` 2d-array that holds a buffer's bytes in order, by rows and then by layers.
-//! The first word of its very last texel is the buffer's size in bytes.
+//! A data texture is an `rgba32uint` 2d-array that holds a buffer's bytes in order, by rows and then by
+//! layers. The first word of its very last texel is the buffer's size in bytes.
 
 use std::{collections::BTreeMap, fmt::Write};
 
 use engine_compat::Profile;
 use naga::{ArraySize, Handle, Scalar, ScalarKind, Type, TypeInner, common::wgsl::TypeContext};
 
-/// Loads are unrolled, so a value that is loaded whole has a bound. Its parts can always be loaded.
+/// The size of the largest value that can be loaded whole, since loads are unrolled. The parts of a larger
+/// value can still be loaded.
 const MAX_LOADED_BYTES: u32 = 16 << 10;
 
-/// The width of a data texture, and the height at which it grows by layers instead. It is a power of two.
+/// The width of a data texture, which is a power of two. It is also the greatest height: more data adds
+/// layers.
 #[doc(hidden)]
 pub fn data_texture_side(profile: &Profile) -> u32 {
     // Wider rows would only waste memory on small arrays: this already gives 64 MiB a layer.
@@ -22,7 +24,8 @@ pub(super) struct Loaders<'m> {
     module: &'m naga::Module,
     texture: &'m str,
     side: u32,
-    /// By type, and by the byte within a texel at which the value starts, where that is known.
+    /// The loader functions' names, by type and by the value's byte offset within a texel, where that is
+    /// known.
     names: BTreeMap<(Handle<Type>, Option<u32>), String>,
     text: String,
 }
@@ -38,12 +41,13 @@ impl<'m> Loaders<'m> {
         }
     }
 
-    /// The name of a function from an array's offset and stride to its length.
+    /// The name of the WGSL function that computes an array's length from its offset and stride.
     pub(super) fn length(&self) -> String {
         format!("engine_length_of_{}", self.texture)
     }
 
-    /// The name of a function from a byte offset to a value.
+    /// The name of the WGSL function that loads a value of type `ty` from a byte offset. The function is
+    /// generated on first use.
     pub(super) fn loader(&mut self, ty: Handle<Type>, phase: Option<u32>) -> Option<String> {
         if let Some(name) = self.names.get(&(ty, phase)) {
             return Some(name.clone());

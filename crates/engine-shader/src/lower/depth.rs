@@ -1,7 +1,8 @@
-//! Loads and plain samples of a depth texture go to a twin binding of the same texture, typed as floats.
+//! Lowers loads and non-comparison samples of a depth texture to use a *twin*: a second binding of the same
+//! texture, typed as floats.
 //!
-//! A load becomes a nearest sample, because WebGL2 loads zeros from depth. Loads and samples get a twin each,
-//! because GL ties a binding to one sampler.
+//! A load becomes a nearest sample, because WebGL2 loads zeros from depth. Loads and samples get separate
+//! twins, because GL ties a binding to one sampler.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -25,7 +26,8 @@ enum Use {
     Compare,
 }
 
-/// What holds a depth texture: a module-scope variable, or a parameter of the function at an index.
+/// A variable that holds a depth texture: a module-scope variable, or a parameter given by its function's
+/// index and its position.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Holder {
     Global(Handle<GlobalVariable>),
@@ -57,14 +59,15 @@ struct Lowerer<'m> {
     tokens: &'m Tokens<'m>,
     rewrite: Rewrite,
     uses: BTreeMap<Holder, BTreeSet<Use>>,
-    /// Each place that names a global depth texture, and the twin that it needs, where that is known.
+    /// Each token that names a global depth texture, and the twin binding that it needs, where that is known.
     mentions: BTreeMap<usize, (Handle<GlobalVariable>, Option<Use>)>,
     has_loads: bool,
     retypes_unread: bool,
 }
 
-/// A helper that only measures a depth texture can take either type, and must match its callers.
-/// `retypes_unread` says which it gets.
+/// Rewrites the loads and plain samples of depth textures. A helper function that only queries a depth
+/// texture's size can take either type, and must match its callers. `retypes_unread` gives such parameters
+/// the float type.
 pub(super) fn rewrite(module: &Module, tokens: &Tokens, retypes_unread: bool) -> Option<Rewrite> {
     let (uses, mentions) = (BTreeMap::new(), BTreeMap::new());
     let mut lowerer = Lowerer {
@@ -84,7 +87,8 @@ pub(super) fn rewrite(module: &Module, tokens: &Tokens, retypes_unread: bool) ->
 }
 
 impl Lowerer<'_> {
-    /// The twin that stands in for a holder. One that is also compared keeps its depth type.
+    /// Which twin binding replaces a variable. A variable that is also used in comparisons keeps its depth
+    /// type.
     fn twin_for(&self, holder: Holder) -> Option<Use> {
         match self.uses.get(&holder).filter(|uses| !uses.is_empty()) {
             Some(uses) => uses.first().copied().filter(|_| !uses.contains(&Use::Compare)),

@@ -21,10 +21,10 @@ pub(crate) struct Replacement {
     pub(crate) layout: Option<TypeLayout>,
 }
 
-/// By the name in the lowered text.
+/// The bindings that lowering declared, by their names in the lowered text.
 pub(crate) type Replacements = BTreeMap<String, Replacement>;
 
-/// One lowering's changes.
+/// The text edits and new bindings of one lowering step.
 #[derive(Default)]
 struct Rewrite {
     splice: Splice,
@@ -62,8 +62,8 @@ pub(crate) fn lower(
 }
 
 impl Lowered {
-    /// Returns whether the text is now as the rewrite wants it. One that does not validate met a use that it
-    /// cannot express.
+    /// Applies a rewrite, and returns whether it succeeded or had nothing to change. A result that does not
+    /// validate is discarded: the shader has a use that the rewrite cannot express.
     fn apply(&mut self, rewrite: impl FnOnce(&Module, &Tokens) -> Option<Rewrite>) -> bool {
         let Some(Rewrite { mut splice, replacements }) = rewrite(&self.module, &Tokens::new(&self.text))
         else {
@@ -80,28 +80,28 @@ impl Lowered {
         true
     }
 
-    /// The byte before lowering that a byte of the lowered text came from.
+    /// Maps a byte offset in the lowered text to the offset before lowering.
     pub(crate) fn offset_as_written(&self, offset: usize) -> Option<usize> {
         self.splices.iter().rev().try_fold(offset, |offset, splice| splice.offset_before(offset))
     }
 
-    /// A variable's name as its author knows it.
+    /// A variable's name in the author's source.
     pub(crate) fn name_as_written(&self, global: naga::Handle<naga::GlobalVariable>) -> &str {
         let name = self.module.name_of(global);
         self.replacements.get(name).map_or(name, |replacement| &replacement.written_name)
     }
 }
 
-/// What must be bound where lowering has changed a declaration.
+/// The kind of resource that a binding needs after lowering.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[doc(hidden)]
 pub enum BindingRole {
-    /// What the author declared.
+    /// The resource that the author declared.
     AsWritten,
     /// A read-only storage buffer, as a data texture.
     DataTexture,
     /// A depth texture, as unfilterable floats.
     DepthAsFloat,
-    /// A nearest sampler that the author never sees.
+    /// A nearest sampler that lowering added, and that the engine binds itself.
     NearestSampler,
 }

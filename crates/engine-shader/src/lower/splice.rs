@@ -32,7 +32,7 @@ impl Splice {
         self.edits.is_empty()
     }
 
-    /// `None` if edits overlap.
+    /// Returns the edited text, or `None` if edits overlap.
     pub(crate) fn apply(&mut self, text: &str) -> Option<String> {
         self.edits.sort_by_cached_key(|(bytes, _)| (bytes.start as u64) << 32 | bytes.end as u64);
         let mut spliced = String::new();
@@ -47,7 +47,8 @@ impl Splice {
         Some(spliced + &self.appendix)
     }
 
-    /// Maps a byte of the applied text back. The appendix came from nowhere.
+    /// Maps a byte offset in the edited text to the original text. Appended declarations have no original
+    /// offset.
     pub(crate) fn offset_before(&self, offset: usize) -> Option<usize> {
         let (mut added, mut removed) = (0, 0);
         for (bytes, replacement) in &self.edits {

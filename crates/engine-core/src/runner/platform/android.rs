@@ -1,4 +1,4 @@
-//! The activity, and the files of its APK.
+//! Android support: the activity, and the assets in its APK.
 
 use std::{
     ffi::CString,
@@ -12,14 +12,14 @@ use winit::{event_loop::EventLoopBuilder, platform::android::EventLoopBuilderExt
 use crate::{Config, Error, Result};
 
 impl Config {
-    /// Gives [`run`](crate::run) the activity that `android_main` was called with. Relative paths then name the APK's
-    /// assets.
+    /// Gives [`run`](crate::run) the activity that `android_main` was called with. Relative paths then name
+    /// the APK's assets.
     pub fn android(self, app: AndroidApp) -> Self {
         Self { android: Some(app), ..self }
     }
 }
 
-/// Binds the loop to the activity, without which winit panics.
+/// Binds the event loop to the activity. winit panics without an activity.
 pub(super) fn attach(config: &Config, event_loop: &mut EventLoopBuilder<()>) -> Result<()> {
     let missing = || Error::NoDisplay("on Android, `Config::android` must give the activity".to_owned());
     event_loop.with_android_app(config.android.clone().ok_or_else(missing)?);

@@ -1,8 +1,9 @@
 // @ts-check
-// The runner's side of a page. `browser.rs` declares these.
+// The runner's JavaScript side. `browser.rs` declares the bindings to these exports.
 
 /**
- * It waits for the loop to end, so that a listener can start another.
+ * Dispatches an event in a later task, once the game's loop has ended, so that a listener can start another
+ * game.
  * @param {EventTarget} target
  * @param {string} name
  * @param {string | undefined} detail
@@ -17,7 +18,7 @@ export function announceToDocument(message) {
   announce(document, "engine-error", message);
 }
 
-/** One game's stay on a canvas. */
+/** A game's use of a canvas, from `enter` until `leave`. */
 export class Page {
   #stay = new AbortController();
   #pasted = "";
@@ -51,7 +52,7 @@ export class Page {
     canvas.addEventListener("drop", drop, { signal });
 
     const isTyping = () => this.takesText && document.activeElement === canvas;
-    // winit would cancel the key, and the browser would then not paste.
+    // winit would cancel the paste shortcut's key event, and the browser would then not paste.
     const leaveToBrowser = (/** @type {KeyboardEvent} */ event) => {
       const isV = event.code === "KeyV" || event.key === "v";
       const pastes = isV ? event.ctrlKey || event.metaKey : event.key === "Insert" && event.shiftKey;
@@ -66,7 +67,10 @@ export class Page {
     document.addEventListener("paste", paste, { signal });
   }
 
-  /** The engine sets the canvas's pixels from its size. If its size or shape also followed its pixels, it would drift. */
+  /**
+   * Decouples the canvas's CSS size and aspect ratio from its resolution. The engine sets the resolution from
+   * the CSS size, so the two would otherwise drift in a feedback loop.
+   */
   #keepShape() {
     const { style, width, height } = this.canvas;
     this.#givenSize = { width, height };
@@ -76,14 +80,17 @@ export class Page {
     style.containIntrinsicSize = `${width}px ${height}px`;
   }
 
-  /** A game in plain sight gets the keys, unless the visitor is busy with something else. */
+  /**
+   * Announces the first frame. A canvas in the viewport also takes the keyboard focus, unless something else
+   * has the focus.
+   */
   greet() {
     this.#hasDrawn = true;
     const { top, bottom, left, right } = this.canvas.getBoundingClientRect();
     const [x, y] = [(left + right) / 2, (top + bottom) / 2];
     const isInSight = x >= 0 && x <= innerWidth && y >= 0 && y <= innerHeight;
     const isFree = document.activeElement === document.body && (self === parent || document.hasFocus());
-    // winit hears of the focus at once, and is busy with this frame.
+    // Deferred, because winit gets the focus event synchronously and is still busy with this frame.
     if (isInSight && isFree) queueMicrotask(() => this.canvas.focus({ preventScroll: true }));
     announce(this.canvas, "engine-ready", undefined);
   }
@@ -94,7 +101,7 @@ export class Page {
     if (this.#givenSize) {
       this.lockPointer(false);
       if (document.fullscreenElement === this.canvas) document.exitFullscreen();
-      // The last frame would stay, and stretch with the canvas. Another size clears that of WebGL2.
+      // Clears the last frame, which would stay and stretch with the canvas. Resizing clears a WebGL2 canvas.
       if (this.#hasDrawn) /** @type {any} */ (this.canvas.getContext("webgpu"))?.unconfigure();
       Object.assign(this.canvas, { width: 0 }, this.#givenSize);
     }
@@ -107,7 +114,7 @@ export class Page {
    */
   lockPointer(isOn) {
     if (!isOn && this.hasPointer()) document.exitPointerLock();
-    // A browser refuses until the player clicks, and the runner then asks again.
+    // A browser refuses the lock until the player clicks, and the runner then asks again.
     if (isOn && !this.hasPointer()) this.canvas.requestPointerLock?.()?.catch(() => {});
     return !isOn || Boolean(this.canvas.requestPointerLock);
   }

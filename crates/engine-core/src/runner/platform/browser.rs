@@ -1,4 +1,5 @@
-//! What differs in a browser: the page owns the canvas and the loop, and hears of the game through events.
+//! The runner in a browser. The page owns the canvas and the event loop, and the game reports to the page
+//! through DOM events.
 
 use std::{
     cell::RefCell,
@@ -55,10 +56,11 @@ extern "C" {
     fn copy(this: &Page, text: &str);
 }
 
-/// A canvas with this attribute takes the wheel, the keys and the context menu from its page.
+/// A canvas with this attribute prevents the page's default actions for the wheel, the keys and the context
+/// menu.
 const CAPTURES_INPUT: &str = "data-captures-input";
 
-/// What `main` returns reaches nobody in a browser, so every failure is announced.
+/// Reports an error to the page as an `engine-error` event, since nobody sees `main`'s result in a browser.
 fn announce_failure<E: Display>(error: E) -> E {
     announce_to_document(&format!("{error:#}"));
     error
@@ -75,7 +77,7 @@ impl Host {
     pub(super) fn new(config: &Config) -> Result<Self> {
         static REPORTING: Once = Once::new();
         REPORTING.call_once(|| {
-            // This fails if the game has a logger of its own.
+            // Installing the logger fails if the game has a logger of its own.
             _ = console_log::init_with_level(log::Level::Warn);
             let earlier = std::panic::take_hook();
             std::panic::set_hook(Box::new(move |panic| earlier(announce_failure(panic))));
@@ -122,7 +124,7 @@ impl Host {
             .with_canvas(Some(canvas))
     }
 
-    /// Also listens for what winit does not report.
+    /// Returns the canvas to draw to, and listens for the page events that winit does not report.
     #[allow(clippy::arc_with_non_send_sync, reason = "a window is shared by threads on other platforms")]
     pub(super) fn target(&self, _window: &Arc<Window>, redraw: Waker) -> Arc<dyn WindowHandle> {
         let (files, waker) = (self.dropped_files.clone(), redraw.clone());
@@ -163,7 +165,7 @@ impl Host {
         self.page.lock_pointer(is_on).then_some(()).ok_or("this browser has no pointer lock")
     }
 
-    /// Escape frees it.
+    /// Whether the canvas holds the pointer lock, which Escape releases.
     pub(super) fn has_pointer(&self, _window: &Window) -> bool {
         self.page.has_pointer()
     }
