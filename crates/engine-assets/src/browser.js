@@ -65,7 +65,7 @@ async function openUrl(path, named, folder, signal) {
   let url = new URL(path, document.baseURI);
   if (named !== undefined) url = new URL(named.split("/").map(encodeURIComponent).join("/"), url);
   if (folder !== undefined && !url.href.startsWith(new URL(folder.replace(/\/?$/, "/"), document.baseURI).href)) {
-    throw new Error(`it lies outside "${folder}", to which loading is confined`);
+    throw new Error(`it lies outside "${folder}", to which loading is confined; to allow it, set \`LoadOptions::folder\` to a folder that holds all of the files`);
   }
   const response = await fetch(url, { signal, redirect: folder === undefined ? "follow" : "error" }).catch(() => {
     throw new Error(`${url.origin} cannot be reached, or does not allow this page to read it (CORS)`);

@@ -61,7 +61,7 @@ fn problem(error: JsValue) -> Problem {
     io::Error::other(String::from(error.unchecked_into::<js_sys::Error>().message())).into()
 }
 
-pub(crate) async fn download(file: &Path, named: Option<&str>, job: &Arc<Job>) -> Result<Vec<u8>, Problem> {
+pub(crate) async fn download(file: &Path, named: Option<&Path>, job: &Arc<Job>) -> Result<Vec<u8>, Problem> {
     let (counted, limit) = (job.clone(), job.options.max_bytes);
     let cancel = Cancel(AbortController::new());
     // The page owns it, since a last chunk may arrive after the load is dropped.
@@ -71,7 +71,7 @@ pub(crate) async fn download(file: &Path, named: Option<&str>, job: &Arc<Job>) -
     let folder = job.options.folder.as_deref().map(Path::to_string_lossy);
     let started = start_download(
         &file.to_string_lossy(),
-        named,
+        named.map(Path::to_string_lossy).as_deref(),
         folder.as_deref(),
         limit as f64,
         &count.into_js_value(),

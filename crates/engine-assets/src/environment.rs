@@ -4,6 +4,8 @@ use engine_scene::{Environment, Image};
 
 use crate::{
     Problem,
+    confinement::{Admitted, Confinement, FileKind},
+    disk,
     error::{Context, malformed},
     image::{Purpose, decode_file, only_face},
     job::Job,
@@ -28,14 +30,20 @@ pub(crate) fn from_faces(faces: Vec<Image>) -> Result<Environment, Problem> {
 }
 
 pub(crate) fn from_folder(folder: &Path, job: &Job) -> Result<Environment, Problem> {
-    let mut files = folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>, Problem>>()?;
+    let names = folder.read_dir()?.map(|entry| Ok(entry?.file_name().into()));
+    let mut files = names.collect::<Result<Vec<PathBuf>, Problem>>()?;
     files.sort();
-    let paths =
+    let names =
         FACE_NAMES.into_iter().map(|names| find_face(&files, names)).collect::<Result<Vec<_>, _>>()?;
-    let load = |path: &PathBuf| only_face(decode_file(path, &job.options.read(path)?, Purpose::Sky, job)?);
-    let faces = crate::threads::map(paths.len(), |face| {
-        load(paths[face]).in_part(format_args!("{:?}", paths[face].file_name().unwrap_or_default()))
-    });
+    let load = |name: &Path| {
+        let Admitted { name, scope } =
+            Confinement::FolderOnDisk(folder).admit(name, FileKind::Image, &job.options)?;
+        let path = folder.join(name);
+        let faces = decode_file(&path, &disk::read(&path, &job.options)?, Purpose::Sky, job);
+        faces.and_then(only_face).map_err(|problem| scope.redact(problem))
+    };
+    let faces =
+        crate::threads::map(names.len(), |face| load(names[face]).in_part(format_args!("{:?}", names[face])));
     from_faces(faces.into_iter().collect::<Result<_, _>>()?)
 }
 

@@ -25,7 +25,10 @@ pub enum Problem {
     Scene(#[from] engine_scene::SceneError),
     #[error("it takes {bytes} bytes, and the limit is {limit}")]
     TooLarge { bytes: u64, limit: u64 },
-    #[error("it lies outside {0:?}, to which loading is confined")]
+    #[error(
+        "it lies outside {0:?}, to which loading is confined; to allow it, set `LoadOptions::folder` to a folder that \
+         holds all of the files"
+    )]
     OutsideFolder(PathBuf),
     #[error("it is a Git LFS pointer, not the file itself; run `git lfs pull`")]
     LfsPointer,

@@ -2,6 +2,8 @@
 
 #[cfg(target_arch = "wasm32")]
 mod browser;
+mod confinement;
+mod disk;
 mod environment;
 mod error;
 mod fit;
@@ -11,6 +13,7 @@ mod job;
 #[cfg(feature = "ktx2")]
 mod ktx;
 mod loading;
+mod named_files;
 mod options;
 #[cfg(not(target_arch = "wasm32"))]
 mod package;

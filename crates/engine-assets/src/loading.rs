@@ -9,15 +9,16 @@ use std::{
 };
 
 use engine_scene::{Environment, Image, Model};
-use futures_util::future::{LocalBoxFuture, MaybeDone, try_join_all};
+use futures_util::future::{LocalBoxFuture, MaybeDone};
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
 use crate::{
-    LoadError, LoadOptions, Problem, Source, environment,
+    LoadError, LoadOptions, Problem, Source, disk, environment,
     error::{Context, malformed},
     gltf::{self, Parsed},
     image::{self, Purpose},
     job::Job,
+    named_files::NamedFiles,
 };
 
 /// Runs on a worker thread, where there are any.
@@ -95,33 +96,23 @@ impl<T> Future for Loading<T> {
 pub fn load_model(source: impl Into<Source>, options: &LoadOptions) -> Loading<Model> {
     let Source { path, reader } = source.into();
     Loading::new(path, options, async |path, job| {
-        let (file, folder) = (path.clone(), path.parent().unwrap_or(&path).to_owned());
+        let file = path.clone();
         let model = match reader {
             None => {
                 work(move || {
-                    gltf::decode(Parsed::new(job.options.read(&file)?)?, &job, &|name| {
-                        job.options.read(&folder.join(name))
-                    })
+                    gltf::decode(
+                        Parsed::new(disk::read(&file, &job.options)?)?,
+                        &job,
+                        &NamedFiles::on_disk(file),
+                    )
                 })
                 .await?
             }
             Some(reader) => {
                 let bytes = reader.read(&file, None, &job).await?;
                 let parsed = work(move || Parsed::new(bytes)).await?;
-                let read = async |name: String| match reader.read(&file, Some(&name), &job).await {
-                    Err(problem) if problem.is_too_large() => Err(problem).in_part(format_args!("{name:?}")),
-                    bytes => Ok((name, bytes.map_err(|problem| problem.to_string()))),
-                };
-                let files: std::collections::HashMap<_, _> =
-                    try_join_all(parsed.named_files().into_iter().map(read)).await?.into_iter().collect();
-                let read = move |name: &str| {
-                    files
-                        .get(name)
-                        .cloned()
-                        .unwrap_or(Err("it was not fetched".to_owned()))
-                        .map_err(malformed)
-                };
-                work(move || gltf::decode(parsed, &job, &read)).await?
+                let files = NamedFiles::fetch(file, &parsed.references(), &reader, &job).await?;
+                work(move || gltf::decode(parsed, &job, &files)).await?
             }
         };
         model.warnings().iter().for_each(|warning| log::warn!("{path:?}: {warning}"));
@@ -139,7 +130,12 @@ async fn load_faces(
         None => None,
     };
     work(move || {
-        image::decode_file(&path, &fetched.map_or_else(|| job.options.read(&path), Ok)?, purpose, &job)
+        image::decode_file(
+            &path,
+            &fetched.map_or_else(|| disk::read(&path, &job.options), Ok)?,
+            purpose,
+            &job,
+        )
     })
     .await
 }
@@ -149,7 +145,7 @@ pub fn load_bytes(source: impl Into<Source>, options: &LoadOptions) -> Loading<V
     let Source { path, reader } = source.into();
     Loading::new(path, options, async |path, job| match reader {
         Some(reader) => reader.read(&path, None, &job).await,
-        None => work(move || job.options.read(&path)).await,
+        None => work(move || disk::read(&path, &job.options)).await,
     })
 }
 

@@ -1,12 +1,8 @@
-use std::{
-    fs::File,
-    io::Read,
-    path::{Path, PathBuf},
-};
+use std::path::PathBuf;
 
 use engine_scene::BlockFamily;
 
-use crate::{Problem, error::malformed};
+use crate::Problem;
 
 /// What a loader may produce.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,7 +15,9 @@ pub struct LoadOptions {
     /// A file or a decoded image that takes more bytes is refused before it is read. So is a model whose
     /// buffers, decoded geometry, images and nodes take more in all.
     pub max_bytes: u64,
-    /// If set, no file outside this folder is read, whatever a path, a URI or a link says.
+    /// If set, no file outside this folder is read, whatever a path, a URI or a link says, and any file inside may be.
+    ///
+    /// By default, a model's buffers must lie under its own folder, and its images under that or the folder above.
     pub folder: Option<PathBuf>,
 }
 
@@ -48,22 +46,5 @@ impl LoadOptions {
         } else {
             self.check_size(bytes.len() as u64)
         }
-    }
-
-    pub(crate) fn read(&self, path: &Path) -> Result<Vec<u8>, Problem> {
-        if let Some(folder) = &self.folder
-            && !path.canonicalize()?.starts_with(folder.canonicalize()?)
-        {
-            return Err(Problem::OutsideFolder(folder.clone()));
-        }
-        // A pipe or a device may never end, or never open.
-        let metadata = path.metadata()?;
-        if !metadata.is_file() {
-            return Err(malformed("it is not a regular file"));
-        }
-        self.check_size(metadata.len())?;
-        let mut bytes = Vec::with_capacity(metadata.len() as usize);
-        File::open(path)?.take(self.max_bytes).read_to_end(&mut bytes)?;
-        self.check_file(&bytes).map(|()| bytes)
     }
 }

@@ -6,7 +6,11 @@ use std::{
 
 use futures_util::future::LocalBoxFuture;
 
-use crate::{Problem, job::Job};
+use crate::{
+    Problem,
+    confinement::{folder_of, within_by_name},
+    job::Job,
+};
 
 /// Where a file comes from. A path converts to one, and in a browser it is a URL, relative to the page.
 pub struct Source {
@@ -40,6 +44,9 @@ impl<P: AsRef<Path>> From<P> for Source {
 impl Source {
     /// A file that a game reads itself, from an archive or a network. `read` is called for `path`, and then for all
     /// the files that it names at once, joined to its folder.
+    ///
+    /// Those paths are confined as [`LoadOptions::folder`](crate::LoadOptions::folder) says, by their names alone: `read`
+    /// must check any links itself. They are already percent-decoded, so `read` must encode them to make a URL.
     pub fn resolved<F>(path: impl Into<PathBuf>, read: impl Fn(PathBuf) -> F + 'static) -> Self
     where
         F: Future<Output = io::Result<Vec<u8>>> + 'static,
@@ -77,15 +84,14 @@ impl Reader {
     pub(crate) async fn read(
         &self,
         file: &Path,
-        named: Option<&str>,
+        named: Option<&Path>,
         job: &Arc<Job>,
     ) -> Result<Vec<u8>, Problem> {
         let bytes = match self {
             Self::Game(read) => {
-                let path =
-                    named.map_or_else(|| file.to_owned(), |name| file.parent().unwrap_or(file).join(name));
-                if let Some(folder) = job.options.folder.as_ref().filter(|folder| !lies_in(&path, folder)) {
-                    return Err(Problem::OutsideFolder(folder.clone()));
+                let path = named.map_or_else(|| file.to_owned(), |name| folder_of(file).join(name));
+                if let Some(folder) = &job.options.folder {
+                    within_by_name(&path, folder)?;
                 }
                 read(path).await?
             }
@@ -94,11 +100,4 @@ impl Reader {
         };
         job.options.check_file(&bytes).map(|()| bytes)
     }
-}
-
-/// By the names alone: a game's own reader may have no file system, so links are its to check.
-fn lies_in(path: &Path, folder: &Path) -> bool {
-    let [path, folder] = [path, folder].map(path_clean::clean);
-    let within = if folder == Path::new(".") { Ok(path.as_path()) } else { path.strip_prefix(&folder) };
-    within.is_ok_and(|rest| rest.is_relative() && !rest.starts_with(".."))
 }

@@ -203,29 +203,16 @@ fn a_game_reads_names_extras_scenes_and_instanced_triangles() -> Result {
 }
 
 #[test]
-fn a_resolver_is_asked_for_each_file_and_a_folder_confines_loading() -> Result {
-    let (file, folder) = (Gltf::square(), tempfile::tempdir()?);
-    let (text, binary) = (file.text("../data.bin"), file.binary.clone());
-    fs::create_dir(folder.path().join("inner"))?;
-    fs::write(folder.path().join("inner/model.gltf"), &text)
-        .and(fs::write(folder.path().join("data.bin"), &binary))?;
+fn a_resolver_is_asked_for_each_file() -> Result {
+    let file = Gltf::square();
+    let text = file.text("buffers/data.bin").into_bytes();
     let source = Source::resolved("pack/model.gltf", move |path| {
-        std::future::ready(Ok(if path.ends_with("pack/../data.bin") {
-            binary.clone()
-        } else {
-            text.clone().into_bytes()
-        }))
+        let is_buffer = path.ends_with("pack/buffers/data.bin");
+        std::future::ready(Ok(if is_buffer { file.binary.clone() } else { text.clone() }))
     });
-    let mut options = LoadOptions::default();
-    let mut loading = load_model(source, &options);
+    let mut loading = load_model(source, &LoadOptions::default());
     let model = std::iter::repeat_with(|| loading.take()).flatten().next().unwrap()?;
     assert_eq!((only_mesh(&model).indices().len(), loading.progress()), (6, 1.0));
-
-    block_on(load_model(folder.path().join("inner/model.gltf"), &options))?;
-    options.folder = Some(folder.path().join("inner"));
-    let message =
-        block_on(load_model(folder.path().join("inner/model.gltf"), &options)).unwrap_err().to_string();
-    assert!(message.contains("data.bin") && message.contains("outside"), "{message}");
     Ok(())
 }
 
@@ -255,26 +242,6 @@ fn images_of_any_depth_and_codec_give_the_same_texels() -> Result {
         assert_eq!(*image.texels(), Texels::Rgba8(vec![[77, 77, 77, 255]; 4]), "{format:?}");
     }
     Ok(())
-}
-
-#[test]
-fn a_folder_confines_a_resolver_too() {
-    let load = |uri: &str| {
-        let file = Gltf::square();
-        let text = file.text(uri).into_bytes();
-        let source = Source::resolved("pack/model.gltf", move |path| {
-            std::future::ready(Ok(if path.ends_with("data.bin") {
-                file.binary.clone()
-            } else {
-                text.clone()
-            }))
-        });
-        let mut options = LoadOptions::default();
-        options.folder = Some("./pack".into());
-        block_on(load_model(source, &options))
-    };
-    assert!(load("inner/../data.bin").is_ok());
-    assert!(load("inner/../../data.bin").unwrap_err().to_string().contains("outside"));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod animation;
 mod budget;
 mod compression;
+mod confinement;
 mod exporters;
 mod exposure;
 mod far_characters;

@@ -1,6 +1,6 @@
 //! From a file's bytes to its JSON and its binary chunk.
 
-use std::{collections::HashSet, ops::Range};
+use std::ops::Range;
 
 use gltf::json::Root;
 use serde_json::Value;
@@ -11,7 +11,7 @@ use super::{
     repair::{repair, with_nulls},
     uri,
 };
-use crate::{Problem, error::malformed};
+use crate::{Problem, confinement::FileKind, error::malformed, named_files::Reference};
 
 const HEADER_BYTES: usize = 12;
 
@@ -42,18 +42,18 @@ impl Parsed {
         self.binary.clone().map(|range| &self.bytes[range])
     }
 
-    /// The other files that it needs, relative to its folder.
-    pub(crate) fn named_files(&self) -> Vec<String> {
-        let buffers = self
-            .root
-            .buffers
-            .iter()
-            .filter(|buffer| !extension::is_placeholder(buffer))
-            .map(|buffer| &buffer.uri);
-        let uris = buffers.chain(self.root.images.iter().map(|image| &image.uri));
-        let (names, mut known) =
-            (uris.flatten().filter_map(|uri| uri::relative_path(uri).ok()), HashSet::new());
-        names.filter(|name| known.insert(name.clone())).collect()
+    /// The other files that the model needs, buffers first.
+    pub(crate) fn references(&self) -> Vec<Reference> {
+        let reference = |kind, index, uri: &Option<String>| {
+            Some(Reference { kind, index, name: uri::relative_path(uri.as_ref()?).ok()? })
+        };
+        let buffers =
+            self.root.buffers.iter().enumerate().filter(|(_, buffer)| !extension::is_placeholder(buffer));
+        let images = self.root.images.iter().enumerate();
+        buffers
+            .filter_map(|(index, buffer)| reference(FileKind::Buffer, index, &buffer.uri))
+            .chain(images.filter_map(|(index, image)| reference(FileKind::Image, index, &image.uri)))
+            .collect()
     }
 }
 

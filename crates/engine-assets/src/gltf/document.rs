@@ -8,18 +8,17 @@ use serde_json::Value;
 use super::{Parsed, extension, uri};
 use crate::{
     Problem,
+    confinement::{FileKind, Scope},
     error::{Context, malformed},
     job::Job,
+    named_files::NamedFiles,
 };
-
-/// Reads a file by its path from the model's folder.
-pub(super) type ReadFile<'r> = &'r (dyn Fn(&str) -> Result<Vec<u8>, Problem> + Sync);
 
 pub(super) struct Document<'d> {
     pub(super) root: &'d Root,
     pub(super) json: &'d Value,
     pub(super) job: &'d Job,
-    read: ReadFile<'d>,
+    files: &'d NamedFiles,
     buffers: Vec<Cow<'d, [u8]>>,
     /// Compressed buffer views, by index.
     decoded_views: HashMap<usize, Vec<u8>>,
@@ -38,19 +37,19 @@ pub(super) fn valid<'a, T>(value: &'a Checked<T>, what: &str) -> Result<&'a T, P
 }
 
 impl<'d> Document<'d> {
-    pub(super) fn new(parsed: &'d Parsed, job: &'d Job, read: ReadFile<'d>) -> Result<Self, Problem> {
+    pub(super) fn new(parsed: &'d Parsed, job: &'d Job, files: &'d NamedFiles) -> Result<Self, Problem> {
         let mut document = Self {
             root: &parsed.root,
             json: &parsed.json,
             job,
-            read,
+            files,
             buffers: Vec::new(),
             decoded_views: HashMap::new(),
         };
         for (index, buffer) in document.root.buffers.iter().enumerate() {
             let bytes = match (&buffer.uri, parsed.binary()) {
                 _ if extension::is_placeholder(buffer) => Ok(Cow::Borrowed(&[][..])),
-                (Some(uri), _) => document.fetch(uri).map(Cow::Owned),
+                (Some(uri), _) => document.fetch(uri, FileKind::Buffer).map(|(bytes, _)| Cow::Owned(bytes)),
                 (None, Some(binary)) if index == 0 => Ok(Cow::Borrowed(binary)),
                 // Meshopt lets a file leave the mark off a buffer that only compressed views use.
                 (None, _)
@@ -83,13 +82,16 @@ impl<'d> Document<'d> {
         self.job.spend(bytes)
     }
 
-    /// The bytes of a data URI, or of a file relative to this one.
-    pub(super) fn fetch(&self, uri: &str) -> Result<Vec<u8>, Problem> {
-        let bytes = uri::embedded(uri).unwrap_or_else(|| {
-            let relative = uri::relative_path(uri)?;
-            (self.read)(&relative).in_part(format_args!("{relative:?}"))
-        })?;
-        self.spend(bytes.len() as u64).map(|()| bytes)
+    /// The bytes of a data URI or of a file relative to the model, and the scope that admitted them.
+    pub(super) fn fetch(&self, uri: &str, kind: FileKind) -> Result<(Vec<u8>, Scope), Problem> {
+        let (bytes, scope) = match uri::embedded(uri) {
+            Some(bytes) => (bytes?, Scope::Own),
+            None => {
+                let name = uri::relative_path(uri)?;
+                self.files.read(&name, kind, &self.job.options).in_part(format_args!("{name:?}"))?
+            }
+        };
+        self.spend(bytes.len() as u64).map(|()| (bytes, scope))
     }
 
     /// A buffer view's bytes, and its stride if it has one.

@@ -27,12 +27,12 @@ mod uri;
 use std::collections::{HashMap, HashSet};
 
 pub(crate) use container::Parsed;
-use document::{Document, ReadFile};
+use document::Document;
 use engine_scene::{Label, MaterialId, MeshId, Model, ModelParts, NodeId, TextureId};
 use gltf::json::{Extras, mesh::Primitive};
 use primitive::{Planned, Wants};
 
-use crate::{Problem, error::Context, job::Job, threads};
+use crate::{Problem, error::Context, job::Job, named_files::NamedFiles, threads};
 
 /// Builds a model from decoded meshes and images. Each part is converted once, by its index.
 struct Loader<'d> {
@@ -46,8 +46,8 @@ struct Loader<'d> {
     textures: HashMap<texture::Key, TextureId>,
 }
 
-pub(crate) fn decode(parsed: Parsed, job: &Job, read: ReadFile) -> Result<Model, Problem> {
-    let document = &Document::new(&parsed, job, read)?;
+pub(crate) fn decode(parsed: Parsed, job: &Job, files: &NamedFiles) -> Result<Model, Problem> {
+    let document = &Document::new(&parsed, job, files)?;
     let root = document.root;
     let wanted_images = texture::preferred_images(root);
     let primitives = plan_primitives(document)?;

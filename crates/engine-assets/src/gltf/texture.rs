@@ -18,6 +18,7 @@ use super::{
 };
 use crate::{
     Problem,
+    confinement::{FileKind, Scope},
     error::{Context, malformed},
     image::{Purpose, decode, only_face},
 };
@@ -117,16 +118,19 @@ pub(super) fn preferred_images(root: &json::Root) -> Vec<usize> {
 pub(super) fn decode_image(document: &Document, index: usize) -> Result<Decoded, Problem> {
     let written = get(&document.root.images, Index::new(index as u32), "image")?;
     let bytes = match (written.buffer_view, &written.uri) {
-        (Some(view), _) => document.view(view).map(|(bytes, _)| Cow::Borrowed(bytes)),
-        (None, Some(uri)) => document.fetch(uri).map(Cow::Owned),
+        (Some(view), _) => document.view(view).map(|(bytes, _)| (Cow::Borrowed(bytes), Scope::Own)),
+        (None, Some(uri)) => {
+            document.fetch(uri, FileKind::Image).map(|(bytes, scope)| (Cow::Owned(bytes), scope))
+        }
         (None, None) => Err(malformed("it has neither a URI nor a buffer view")),
     };
     let mut warnings = Vec::new();
     let mut warn = |warning| warnings.push(format!("image {index}: {warning}"));
-    match bytes
-        .and_then(|bytes| decode(&bytes, Purpose::Texture, document.job, &mut warn))
-        .and_then(only_face)
-    {
+    let image = bytes.and_then(|(bytes, scope)| {
+        let faces = decode(&bytes, Purpose::Texture, document.job, &mut warn);
+        faces.and_then(only_face).map_err(|problem| scope.redact(problem))
+    });
+    match image {
         Ok(image) => Ok(Decoded { image: Some(image), warnings }),
         Err(problem) if problem.is_too_large() => Err(problem).in_part(format_args!("image {index}")),
         Err(problem) => Ok(Decoded {
