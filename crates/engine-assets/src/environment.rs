@@ -7,8 +7,9 @@ use crate::{
     confinement::{Admitted, Confinement, FileKind},
     disk,
     error::{Context, malformed},
-    image::{Purpose, decode_file, only_face},
+    image::{decode_file, only_face},
     job::Job,
+    pixels::Purpose,
 };
 
 /// The usual names of each cube face.

@@ -1,18 +1,18 @@
 use std::{io::Cursor, path::Path};
 
 use engine_scene::Image;
-use image::{DynamicImage, GenericImage, ImageDecoder, ImageReader, imageops};
+use image::ImageReader;
 
-use crate::{Problem, error::malformed, fit::fit, job::Job, radiance};
+use crate::{
+    Problem,
+    error::malformed,
+    fit::fit,
+    job::Job,
+    pixels::{Purpose, pixels_of},
+    radiance,
+};
 
 const KTX2_MAGIC: &[u8] = b"\xabKTX 20\xbb";
-
-/// A texture is told what its bytes mean, and a sky takes them for sRGB.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Purpose {
-    Texture,
-    Sky,
-}
 
 pub(crate) fn decode_file(
     path: &Path,
@@ -58,21 +58,4 @@ pub(crate) fn decode(
     limits.max_alloc = Some(job.options.max_bytes);
     reader.limits(limits);
     Ok(vec![fit(pixels_of(reader.into_decoder().map_err(malformed)?, job)?, &job.options, warn)?])
-}
-
-pub(crate) fn pixels_of(decoder: impl ImageDecoder, job: &Job) -> Result<DynamicImage, Problem> {
-    let (width, height) = decoder.dimensions();
-    job.spend(decoder.total_bytes().max((u64::from(width) * u64::from(height)).saturating_mul(4)))?;
-    DynamicImage::from_decoder(Box::new(decoder) as Box<dyn ImageDecoder>).map_err(malformed)
-}
-
-/// From left to right, and from top to bottom.
-pub(crate) fn flipped<I: GenericImage>(mut image: I, [across, down]: [bool; 2]) -> I {
-    if across {
-        imageops::flip_horizontal_in_place(&mut image);
-    }
-    if down {
-        imageops::flip_vertical_in_place(&mut image);
-    }
-    image
 }

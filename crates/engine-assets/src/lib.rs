@@ -17,6 +17,7 @@ mod named_files;
 mod options;
 #[cfg(not(target_arch = "wasm32"))]
 mod package;
+mod pixels;
 mod radiance;
 mod source;
 mod threads;

@@ -1,42 +1,25 @@
 //! Loading that does not stall a frame.
 
 use std::{
-    panic::{AssertUnwindSafe, catch_unwind},
     path::PathBuf,
     pin::Pin,
-    sync::{Arc, LazyLock},
+    sync::Arc,
     task::{self, Poll, Waker},
 };
 
 use engine_scene::{Environment, Image, Model};
 use futures_util::future::{LocalBoxFuture, MaybeDone};
-use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
 use crate::{
     LoadError, LoadOptions, Problem, Source, disk, environment,
-    error::{Context, malformed},
+    error::Context,
     gltf::{self, Parsed},
-    image::{self, Purpose},
+    image,
     job::Job,
     named_files::NamedFiles,
+    pixels::Purpose,
+    threads::work,
 };
-
-/// Runs on a worker thread, where there are any.
-pub(crate) async fn work<T: Send + 'static>(
-    task: impl FnOnce() -> Result<T, Problem> + Send + 'static,
-) -> Result<T, Problem> {
-    if cfg!(target_arch = "wasm32") {
-        return task();
-    }
-    let (sender, receiver) = futures_channel::oneshot::channel();
-    // Frames use rayon's global pool, and must not wait behind a decoder.
-    static POOL: LazyLock<Result<ThreadPool, ThreadPoolBuildError>> =
-        LazyLock::new(|| ThreadPoolBuilder::new().build());
-    let pool = POOL.as_ref().map_err(std::io::Error::other)?;
-    // A panic on a pool's thread would abort the game.
-    pool.spawn(move || _ = catch_unwind(AssertUnwindSafe(task)).map(|result| sender.send(result)));
-    receiver.await.map_err(|_| malformed("its decoder crashed"))?
-}
 
 /// A file on its way. Await it, or call [`take`](Self::take) in each frame. Dropping it cancels a download.
 #[must_use]

@@ -7,8 +7,8 @@ use image::{DynamicImage, codecs::hdr::HdrDecoder};
 use crate::{
     Problem,
     error::malformed,
-    image::{flipped, pixels_of},
     job::Job,
+    pixels::{flipped, pixels_of},
 };
 
 /// The name of the program that wrote it follows, most often `RADIANCE` or `RGBE`.

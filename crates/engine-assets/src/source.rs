@@ -74,7 +74,7 @@ impl Source {
         let package = package.clone();
         Self::resolved(self.path, move |path| {
             let package = package.clone();
-            async move { crate::loading::work(move || Ok(package.read(&path))).await.map_err(io::Error::other)? }
+            async move { crate::threads::work(move || Ok(package.read(&path))).await.map_err(io::Error::other)? }
         })
     }
 }

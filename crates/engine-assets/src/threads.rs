@@ -1,8 +1,32 @@
 //! Shares work between cores. A browser has one thread, so its build links none of rayon.
 
-use rayon::prelude::*;
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::LazyLock,
+};
+
+use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder, prelude::*};
+
+use crate::{Problem, error::malformed};
 
 const HAS_THREADS: bool = !cfg!(target_arch = "wasm32");
+
+/// Runs on a worker thread, where there are any.
+pub(crate) async fn work<T: Send + 'static>(
+    task: impl FnOnce() -> Result<T, Problem> + Send + 'static,
+) -> Result<T, Problem> {
+    if !HAS_THREADS {
+        return task();
+    }
+    let (sender, receiver) = futures_channel::oneshot::channel();
+    // Frames use rayon's global pool, and must not wait behind a decoder.
+    static POOL: LazyLock<Result<ThreadPool, ThreadPoolBuildError>> =
+        LazyLock::new(|| ThreadPoolBuilder::new().build());
+    let pool = POOL.as_ref().map_err(std::io::Error::other)?;
+    // A panic on a pool's thread would abort the game.
+    pool.spawn(move || _ = catch_unwind(AssertUnwindSafe(task)).map(|result| sender.send(result)));
+    receiver.await.map_err(|_| malformed("its decoder crashed"))?
+}
 
 /// What `make` gives for each index below a count.
 pub(crate) fn map<T: Send>(count: usize, make: impl Fn(usize) -> T + Send + Sync) -> Vec<T> {

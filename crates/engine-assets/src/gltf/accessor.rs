@@ -2,7 +2,10 @@
 
 use gltf::json::{Accessor, Index, accessor::ComponentType, buffer, validation::USize64};
 
-use super::document::{Document, get, valid};
+use super::{
+    document::Document,
+    json::{get, valid},
+};
 use crate::{
     Problem,
     error::{Context, malformed},

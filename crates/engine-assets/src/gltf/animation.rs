@@ -9,8 +9,7 @@ use serde_json::Value;
 
 use super::{
     Loader,
-    document::get,
-    json::{items, read},
+    json::{get, items, read},
     pointer::Animated,
 };
 use crate::{

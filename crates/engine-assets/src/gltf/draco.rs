@@ -11,8 +11,9 @@ use serde::Deserialize;
 
 use super::{
     accessor::normalize,
-    document::{Document, get, valid},
+    document::Document,
     extension::{self, others},
+    json::{get, valid},
 };
 use crate::{Problem, error::malformed};
 

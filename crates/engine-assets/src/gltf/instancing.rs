@@ -7,7 +7,7 @@ use serde::Deserialize;
 use super::{
     document::Document,
     extension::{self, others},
-    nodes::from_parts,
+    transform::from_parts,
 };
 use crate::{Problem, error::malformed};
 

@@ -1,6 +1,6 @@
 //! Reads typed values out of JSON, and says where one is wrong.
 
-use gltf::json::Root;
+use gltf::json::{Index, Root, validation::Checked};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -25,6 +25,20 @@ pub(super) fn read<T: DeserializeOwned>(object: &Value, pointer: &str) -> Result
 pub(super) fn items<'j>(object: &'j Value, name: &str) -> Result<&'j [Value], Problem> {
     let not_a_list = || malformed(format_args!("its {name} are not a list"));
     object.get(name).map_or(Ok(&[]), |list| list.as_array().map(Vec::as_slice).ok_or_else(not_a_list))
+}
+
+/// The item at an index. `kind` names the list's items in the error.
+pub(super) fn get<'a, T>(items: &'a [T], index: Index<T>, kind: &str) -> Result<&'a T, Problem> {
+    let missing = || malformed(format_args!("there is no {kind} {index}; the file has {}", items.len()));
+    items.get(index.value()).ok_or_else(missing)
+}
+
+/// An enum's value, if glTF defines it. `what` names the member in the error.
+pub(super) fn valid<'a, T>(value: &'a Checked<T>, what: &str) -> Result<&'a T, Problem> {
+    match value {
+        Checked::Valid(value) => Ok(value),
+        Checked::Invalid => Err(malformed(format_args!("its {what} is not one that glTF has"))),
+    }
 }
 
 /// Moves out what the `gltf` crate parses. Materials are left, since its types for them change with the features that

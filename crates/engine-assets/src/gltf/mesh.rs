@@ -9,8 +9,8 @@ use gltf::json::{
 };
 
 use super::{
-    document::{Document, get, valid},
-    json::{items, read},
+    document::Document,
+    json::{get, items, read, valid},
     primitive::Planned,
     tangents,
 };

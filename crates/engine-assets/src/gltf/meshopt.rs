@@ -1,14 +1,20 @@
 //! `EXT_meshopt_compression` and `KHR_meshopt_compression`, which compress whole buffer views.
 
+use std::collections::HashMap;
+
 use gltf::json::{Index, buffer};
 use meshoptimizer_rs::{Workspace, codec};
 use serde::Deserialize;
 
 use super::{
-    document::Document,
+    buffers::Buffers,
     extension::{self, others},
 };
-use crate::{Problem, error::malformed};
+use crate::{
+    Problem,
+    error::{Context, malformed},
+    job::Job,
+};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -41,14 +47,29 @@ enum Filter {
     Color,
 }
 
-pub(super) fn decode(document: &Document, view: &buffer::View) -> Result<Option<Vec<u8>>, Problem> {
+/// The decoded bytes of each compressed buffer view, by its index.
+pub(super) fn decode_views(
+    views: &[buffer::View],
+    buffers: &Buffers,
+    job: &Job,
+) -> Result<HashMap<usize, Vec<u8>>, Problem> {
+    let mut decoded = HashMap::new();
+    for (index, view) in views.iter().enumerate() {
+        let bytes = decode(view, buffers, job).in_part(format_args!("buffer view {index}"))?;
+        decoded.extend(bytes.map(|bytes| (index, bytes)));
+    }
+    Ok(decoded)
+}
+
+/// A buffer view's decoded bytes, or `None` if it is not compressed.
+fn decode(view: &buffer::View, buffers: &Buffers, job: &Job) -> Result<Option<Vec<u8>>, Problem> {
     let written = extension::MESHOPT
         .iter()
         .find_map(|name| extension::parse::<Compressed>(others!(view), name).transpose());
     let Some(written) = written.transpose()? else { return Ok(None) };
     let (count, stride, workspace) = (written.count, written.byte_stride, &mut Workspace::default());
-    let source = document.bytes(written.buffer, written.byte_offset, written.byte_length)?;
-    document.spend((count as u64).saturating_mul(stride as u64))?;
+    let source = buffers.bytes(written.buffer, written.byte_offset, written.byte_length)?;
+    job.spend((count as u64).saturating_mul(stride as u64))?;
     let damaged = |error| malformed(format_args!("its meshopt data is damaged: {error}"));
     let decoded = match written.mode {
         Mode::Attributes => codec::decode_vertex_buffer(count, stride, source, workspace),

@@ -3,6 +3,7 @@
 
 mod accessor;
 mod animation;
+mod buffers;
 mod container;
 mod document;
 #[cfg(feature = "draco")]
@@ -22,6 +23,7 @@ mod repair;
 mod skin;
 mod tangents;
 mod texture;
+mod transform;
 mod uri;
 
 use std::collections::{HashMap, HashSet};

@@ -5,7 +5,6 @@ use std::collections::HashSet;
 use engine_scene::{
     Arrangement, Camera, Light, MeshId, Node, NodeId, Projection, Renderable, Transform, Variant,
 };
-use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
 use gltf::json::{
     self, Index,
     extensions::scene::khr_lights_punctual as punctual,
@@ -15,10 +14,10 @@ use gltf::json::{
 
 use super::{
     Loader,
-    document::{get, valid},
     extension::others,
-    json::read,
-    label, quoted,
+    instancing,
+    json::{get, read, valid},
+    label, quoted, transform,
 };
 use crate::{
     Problem,
@@ -27,33 +26,6 @@ use crate::{
 
 /// About what a scene keeps for a node.
 const NODE_BYTES: u64 = 256;
-
-fn transform(node: &json::Node) -> Transform {
-    if let Some(matrix) = node.matrix {
-        return Affine3A::from_mat4(Mat4::from_cols_array(&matrix)).into();
-    }
-    from_parts(node.translation, node.rotation.map(|rotation| rotation.0), node.scale)
-}
-
-/// Rounding leaves far less than this between axes.
-fn is_sheared(node: &json::Node) -> bool {
-    node.matrix.is_some_and(|matrix| {
-        let [x, y, z] = [0, 4, 8].map(|start| Vec3::from_slice(&matrix[start..]).normalize_or_zero());
-        Vec3::new(x.dot(y), y.dot(z), z.dot(x)).abs().max_element() > 5e-3
-    })
-}
-
-pub(super) fn from_parts(
-    translation: Option<[f32; 3]>,
-    rotation: Option<[f32; 4]>,
-    scale: Option<[f32; 3]>,
-) -> Transform {
-    Transform {
-        translation: translation.map_or(Vec3::ZERO, Vec3::from),
-        rotation: Quat::from_vec4(rotation.map_or(Vec4::W, Vec4::from).normalize_or(Vec4::W)),
-        scale: scale.map_or(Vec3::ONE, Vec3::from),
-    }
-}
 
 fn camera(written: &json::Camera) -> Result<Camera, Problem> {
     match (&written.perspective, &written.orthographic) {
@@ -115,7 +87,7 @@ impl Loader<'_> {
                 )));
             }
             let id = self.add_node(written, parent).in_part(format_args!("node {index}"))?;
-            if is_sheared(written) {
+            if transform::is_sheared(written) {
                 self.warn(format!(
                     "node {index}{} has a matrix with shear, which glTF forbids, and is drawn without it",
                     quoted(&written.name)
@@ -192,10 +164,8 @@ impl Loader<'_> {
             if weights.is_empty() && mesh.primitives.iter().any(deforms) { &[0.0] } else { weights };
         self.document.spend(size_of_val(weights) as u64)?;
         self.parts.scene.set_morph_weights(id, weights)?;
-        match (
-            self.meshes[index.value()].clone().as_slice(),
-            super::instancing::transforms(self.document, written)?,
-        ) {
+        match (self.meshes[index.value()].clone().as_slice(), instancing::transforms(self.document, written)?)
+        {
             (&[only], None) => self.draw(id, only),
             (primitives, instances) => {
                 let instances = instances.unwrap_or_else(|| vec![Transform::IDENTITY]);
@@ -220,7 +190,9 @@ impl Loader<'_> {
         let mut label = label(&written.name, &written.extras);
         label.name = label.name.or_else(|| Some(written_camera?.name.as_deref()?.into()));
         let id = self.parts.scene.add(
-            parent.into_iter().fold(Node::default().at(transform(written)).labelled(label), Node::child_of),
+            parent
+                .into_iter()
+                .fold(Node::default().at(transform::of_node(written)).labelled(label), Node::child_of),
         )?;
         written.mesh.into_iter().try_for_each(|mesh| self.add_mesh(id, written, mesh))?;
         if let Some(visibility) = others!(written).and_then(|all| all.get("KHR_node_visibility")) {

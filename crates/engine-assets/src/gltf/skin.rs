@@ -4,7 +4,7 @@ use engine_scene::Skin;
 use glam::{Affine3A, Mat4};
 use gltf::json;
 
-use super::{Loader, document::get};
+use super::{Loader, json::get};
 use crate::{
     Problem,
     error::{Context, malformed},

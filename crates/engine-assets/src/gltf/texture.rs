@@ -12,15 +12,17 @@ use serde_json::Value;
 
 use super::{
     Loader,
-    document::{Document, get},
+    document::Document,
     extension::{self, others},
-    json::read,
+    json::{get, read},
+    uri,
 };
 use crate::{
     Problem,
     confinement::{FileKind, Scope},
     error::{Context, malformed},
-    image::{Purpose, decode, only_face},
+    image::{decode, only_face},
+    pixels::Purpose,
 };
 
 /// An image that may be broken, and what there is to say about it.
@@ -119,9 +121,8 @@ pub(super) fn decode_image(document: &Document, index: usize) -> Result<Decoded,
     let written = get(&document.root.images, Index::new(index as u32), "image")?;
     let bytes = match (written.buffer_view, &written.uri) {
         (Some(view), _) => document.view(view).map(|(bytes, _)| (Cow::Borrowed(bytes), Scope::Own)),
-        (None, Some(uri)) => {
-            document.fetch(uri, FileKind::Image).map(|(bytes, scope)| (Cow::Owned(bytes), scope))
-        }
+        (None, Some(uri)) => uri::fetch(uri, FileKind::Image, document.files, document.job)
+            .map(|(bytes, scope)| (Cow::Owned(bytes), scope)),
         (None, None) => Err(malformed("it has neither a URI nor a buffer view")),
     };
     let mut warnings = Vec::new();

@@ -1,7 +1,32 @@
-use crate::{Problem, error::malformed};
+//! The URIs of buffers and images.
+
+use crate::{
+    Problem,
+    confinement::{FileKind, Scope},
+    error::{Context, malformed},
+    job::Job,
+    named_files::NamedFiles,
+};
+
+/// The bytes of a data URI or of a file relative to the model, and the scope that admitted them.
+pub(super) fn fetch(
+    uri: &str,
+    kind: FileKind,
+    files: &NamedFiles,
+    job: &Job,
+) -> Result<(Vec<u8>, Scope), Problem> {
+    let (bytes, scope) = match embedded(uri) {
+        Some(bytes) => (bytes?, Scope::Own),
+        None => {
+            let name = relative_path(uri)?;
+            files.read(&name, kind, &job.options).in_part(format_args!("{name:?}"))?
+        }
+    };
+    job.spend(bytes.len() as u64).map(|()| (bytes, scope))
+}
 
 /// `None` if it is not a data URI.
-pub(super) fn embedded(uri: &str) -> Option<Result<Vec<u8>, Problem>> {
+fn embedded(uri: &str) -> Option<Result<Vec<u8>, Problem>> {
     let decoded = data_url::DataUrl::process(uri).ok()?.decode_to_vec();
     Some(decoded.map(|(bytes, _)| bytes).map_err(|_| malformed("its data URI is not valid base64")))
 }

@@ -11,7 +11,7 @@ use image::{DynamicImage, ImageBuffer};
 use ktx2::{Format, Header, LevelIndex, ParseError, SupercompressionScheme};
 use layout::Layout;
 
-use crate::{LoadOptions, Problem, error::malformed, fit::fit, image::Purpose, job::Job};
+use crate::{LoadOptions, Problem, error::malformed, fit::fit, job::Job, pixels::Purpose};
 
 type Warn<'w> = &'w mut dyn FnMut(String);
 
