@@ -1,7 +1,7 @@
 // @ts-check
-// Files and pixels from a page. `browser.rs` declares these.
+// Files and pixels from a page. `browser.rs` declares these functions.
 
-/** The files of each drop, by path. They are handles, and a load may outlast the next drop. @type {Map<string, File>[]} */
+/** The files of each drop, by path. Every drop is kept, since a `File` is only a handle and a load may outlast the next drop. @type {Map<string, File>[]} */
 const drops = [];
 const DROPPED = "dropped:/";
 
@@ -75,7 +75,7 @@ async function openUrl(path, named, folder, signal) {
 }
 
 /**
- * A file, or one that it names. Past the limit, it gives the size so far in place of the bytes.
+ * Downloads `path`, or the file `named` relative to it. Past the limit, the result is the size so far in place of the bytes.
  * @param {string} path
  * @param {string | undefined} named
  * @param {string | undefined} folder
@@ -103,7 +103,7 @@ export async function download(path, named, folder, limit, count, control) {
 }
 
 /**
- * What an element shows now, scaled to fit a limit.
+ * The pixels that an element shows now, scaled down to a size limit.
  * @param {HTMLElement} element
  * @param {number} limit
  * @returns {ImageData}

@@ -48,7 +48,7 @@ extern "C" {
     fn abort(this: &AbortController);
 }
 
-/// Ends a download when its load is dropped.
+/// Aborts a download when its load is dropped.
 struct Cancel(AbortController);
 
 impl Drop for Cancel {
@@ -64,7 +64,7 @@ fn problem(error: JsValue) -> Problem {
 pub(crate) async fn download(file: &Path, named: Option<&Path>, job: &Arc<Job>) -> Result<Vec<u8>, Problem> {
     let (counted, limit) = (job.clone(), job.options.max_bytes);
     let cancel = Cancel(AbortController::new());
-    // The page owns it, since a last chunk may arrive after the load is dropped.
+    // JavaScript owns this closure, since a last chunk may arrive after the load is dropped.
     let count = Closure::<dyn Fn(f64, f64)>::new(move |expected: f64, arrived: f64| {
         counted.count_download(expected as u64, arrived as u64)
     });
@@ -84,7 +84,7 @@ pub(crate) async fn download(file: &Path, named: Option<&Path>, job: &Arc<Job>) 
     }
 }
 
-/// Gives a path to each file of a `DataTransfer`, folders included. It must be called during
+/// Gives a path to each file of a `DataTransfer`, folders included. This function must be called during
 /// the `drop` event, as the runner does.
 #[doc(hidden)]
 pub fn accept_drop(transfer: &JsValue) -> impl Future<Output = Result<Vec<PathBuf>, Problem>> + use<> {

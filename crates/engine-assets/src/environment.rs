@@ -1,3 +1,5 @@
+//! Environment maps, from a panorama, a cube map or a folder of faces.
+
 use std::path::{Path, PathBuf};
 
 use engine_scene::{Environment, Image};
@@ -22,7 +24,7 @@ const FACE_NAMES: [[&str; 3]; 6] = [
     ["negz", "nz", "back"],
 ];
 
-/// One face is a panorama.
+/// An environment from six cube faces, or from one equirectangular image.
 pub(crate) fn from_faces(faces: Vec<Image>) -> Result<Environment, Problem> {
     match <[Image; 6]>::try_from(faces) {
         Ok(faces) => Ok(Environment::cube(faces)?),

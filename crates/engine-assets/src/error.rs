@@ -1,3 +1,5 @@
+//! The errors of loading.
+
 use std::{
     fmt::Display,
     path::{Path, PathBuf},
@@ -10,7 +12,7 @@ use std::{
 pub struct LoadError {
     /// The file that was asked for.
     pub path: PathBuf,
-    /// What is wrong with it.
+    /// What is wrong with that file, or with one that it names.
     pub problem: Problem,
 }
 
@@ -55,7 +57,7 @@ pub(crate) fn malformed(what: impl Display) -> Problem {
     Problem::Malformed(what.to_string())
 }
 
-/// Says where a problem lies.
+/// Adds to a problem the part or the file in which it lies.
 pub(crate) trait Context<T> {
     fn in_part(self, part: impl Display) -> Result<T, Problem>;
     fn in_file(self, path: &Path) -> Result<T, LoadError>;

@@ -1,3 +1,5 @@
+//! Converts decoded pixels to a scene's image, within the texture size limit.
+
 use engine_scene::{Image, Texels};
 use image::{
     ColorType, DynamicImage,
@@ -6,10 +8,10 @@ use image::{
 
 use crate::{LoadOptions, Problem};
 
-/// Far beyond the sun. Over more than this, dim texels would be too small for a float.
+/// The highest radiance that resizing keeps, far above the sun's. Divided by more, dim texels would underflow.
 const BRIGHTEST: f32 = 1e20;
 
-/// Converts pixels to one of the scene's two plain kinds, within the texture limit.
+/// Converts pixels to RGBA8 or to RGB floats, and scales them down to the texture limit.
 pub(crate) fn fit(
     decoded: DynamicImage,
     options: &LoadOptions,
@@ -25,11 +27,11 @@ pub(crate) fn fit(
             "{width}x{height} is above the texture limit, and was scaled to {new_width}x{new_height}"
         ));
     }
-    // Converting first spares a download the code to resize eight other kinds of pixel.
+    // Converting first spares a download the code to resize eight other pixel formats.
     let texels = if matches!(decoded.color(), ColorType::Rgb32F | ColorType::Rgba32F) {
         let (mut floats, mut peak) = (decoded.into_rgb32f(), 1.0);
         if fitted != size {
-            // Resizing clamps floats to 1, so they are brought below it and back.
+            // Resizing clamps floats to 1, so the texels are divided by their peak, and multiplied again.
             peak =
                 floats.iter().copied().filter(|value| value.is_finite()).fold(1.0, f32::max).min(BRIGHTEST);
             floats

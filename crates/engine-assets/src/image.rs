@@ -1,3 +1,5 @@
+//! Recognises an image file's format, and calls its decoder.
+
 use std::{io::Cursor, path::Path};
 
 use engine_scene::Image;
@@ -29,7 +31,7 @@ pub(crate) fn only_face(faces: Vec<Image>) -> Result<Image, Problem> {
         .map_err(|_| malformed("it is a cube, and a flat image is needed"))
 }
 
-/// One image, or the six faces of a cube.
+/// Decodes a file to one image, or to the six faces of a cube map.
 #[cfg_attr(not(feature = "ktx2"), expect(unused_variables, reason = "only KTX2 says what its bytes mean"))]
 pub(crate) fn decode(
     bytes: &[u8],

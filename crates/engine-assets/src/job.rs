@@ -1,3 +1,5 @@
+//! The memory budget and the progress of a load.
+
 use std::sync::{
     Arc,
     atomic::{AtomicU64, Ordering::Relaxed},
@@ -5,7 +7,7 @@ use std::sync::{
 
 use crate::{LoadOptions, Problem};
 
-/// One load, as all of its threads share it: the memory that it has taken, and how far it has got.
+/// The state that all threads of one load share: the memory taken so far, and the progress.
 #[derive(Debug)]
 pub(crate) struct Job {
     pub(crate) options: LoadOptions,
@@ -34,7 +36,7 @@ impl Job {
         self.steps.store(steps as u64, Relaxed);
     }
 
-    /// In a browser, where nothing is drawn during decoding, the steps are the bytes of the downloads.
+    /// Counts downloaded bytes as steps. A browser draws nothing during decoding, so its progress follows the downloads.
     #[cfg(target_arch = "wasm32")]
     pub(crate) fn count_download(&self, expected: u64, arrived: u64) {
         self.steps.fetch_add(expected, Relaxed);
@@ -47,7 +49,7 @@ impl Job {
         outcome
     }
 
-    /// It stays below 1.
+    /// The share of the steps that have ended. The share stays below 1.
     pub(crate) fn progress(&self) -> f32 {
         let finished = self.finished_steps.load(Relaxed);
         finished as f32 / (self.steps.load(Relaxed).max(finished) + 1) as f32

@@ -21,7 +21,7 @@ use crate::{
     threads::work,
 };
 
-/// A file on its way. Await it, or call [`take`](Self::take) in each frame. Dropping it cancels a download.
+/// A load in progress. Await it, or call [`take`](Self::take) in each frame. Dropping it cancels a download.
 #[must_use]
 pub struct Loading<T> {
     job: Arc<Job>,
@@ -44,7 +44,7 @@ impl<T: 'static> Loading<T> {
         let shared = job.clone();
         let future: LocalBoxFuture<_> =
             Box::pin(async move { load(path.clone(), shared).await.in_file(&path) });
-        // It starts now, so that loads which are awaited in turn run together.
+        // The load starts now, so that loads which are awaited in turn run together.
         let mut future = MaybeDone::Future(future);
         _ = Pin::new(&mut future).poll(&mut task::Context::from_waker(Waker::noop()));
         Self { job, future }
@@ -55,7 +55,7 @@ impl<T: 'static> Loading<T> {
         if matches!(self.future, MaybeDone::Future(_)) { self.job.progress() } else { 1.0 }
     }
 
-    /// Moves it on without waiting. It gives the result once.
+    /// Polls the load without waiting. The result is returned only once.
     pub fn take(&mut self) -> Option<Result<T, LoadError>> {
         match Pin::new(self).poll(&mut task::Context::from_waker(Waker::noop())) {
             Poll::Ready(result) => Some(result),
@@ -123,7 +123,7 @@ async fn load_faces(
     .await
 }
 
-/// Loads a file as it is, such as a font or a `.cube` file.
+/// Loads a file's bytes without decoding them, such as a font or a `.cube` file.
 pub fn load_bytes(source: impl Into<Source>, options: &LoadOptions) -> Loading<Vec<u8>> {
     let Source { path, reader } = source.into();
     Loading::new(path, options, async |path, job| match reader {

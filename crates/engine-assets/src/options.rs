@@ -1,18 +1,20 @@
+//! The limits of a load.
+
 use std::path::PathBuf;
 
 use engine_scene::BlockFamily;
 
 use crate::Problem;
 
-/// What a loader may produce.
+/// The limits on what a load may read and produce.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct LoadOptions {
-    /// A wider or taller image is scaled down, with a warning.
+    /// The longest side of a texture, in texels. A wider or taller image is scaled down, with a warning.
     pub max_texture_size: u32,
     /// The compressed formats that the device has, best first. Basis data is transcoded to the first.
     pub block_families: Vec<BlockFamily>,
-    /// A file or a decoded image that takes more bytes is refused before it is read. So is a model whose
+    /// The memory limit. A larger file or decoded image is refused before it is read. So is a model whose
     /// buffers, decoded geometry, images and nodes take more in all.
     pub max_bytes: u64,
     /// If set, no file outside this folder is read, whatever a path, a URI or a link says, and any file inside may be.
@@ -22,14 +24,14 @@ pub struct LoadOptions {
 }
 
 impl Default for LoadOptions {
-    /// Compat's texture size, no compression, and 2 GiB.
+    /// Compatibility mode's texture size limit, no texture compression, 2 GiB, and the default folders.
     fn default() -> Self {
         Self { max_texture_size: 4096, block_families: Vec::new(), max_bytes: 2 << 30, folder: None }
     }
 }
 
 impl LoadOptions {
-    /// Of files that hold one image, each compressed for a family, the best for the device.
+    /// Chooses the best file for the device, among copies of one image that are each compressed for a family.
     pub fn choose<T>(&self, offers: impl IntoIterator<Item = (BlockFamily, T)>) -> Option<T> {
         let rank = |family| self.block_families.iter().position(|&granted| granted == family);
         let usable = offers.into_iter().filter_map(|(family, offer)| Some((rank(family)?, offer)));

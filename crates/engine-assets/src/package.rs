@@ -1,3 +1,5 @@
+//! The assets of an app's package.
+
 use std::{fmt, io, path::Path, sync::Arc};
 
 type Read = dyn Fn(&Path) -> io::Result<Vec<u8>> + Send + Sync;
@@ -14,12 +16,12 @@ impl fmt::Debug for Package {
 }
 
 impl Package {
-    /// `read` is called on a worker thread, with a path within that folder that has no `.` or `..` to resolve.
+    /// `read` is called on a worker thread, with a path within `assets` that has no `.` or `..` to resolve.
     pub fn new(read: impl Fn(&Path) -> io::Result<Vec<u8>> + Send + Sync + 'static) -> Self {
         Self(Arc::new(read))
     }
 
-    /// A game names its files as it does on a desktop, from the folder above.
+    /// Reads an asset. A game names its files as it does on a desktop, so a leading `assets` is dropped.
     pub(crate) fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         let path = path_clean::clean(path);
         (self.0)(path.strip_prefix("assets").unwrap_or(&path))

@@ -4,7 +4,7 @@ use image::{DynamicImage, GenericImage, ImageDecoder, imageops};
 
 use crate::{Problem, error::malformed, job::Job};
 
-/// A texture is told what its bytes mean, and a sky takes them for sRGB.
+/// What an image is decoded for. A texture is given its colour space later, and a sky's 8-bit texels are taken for sRGB.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Purpose {
     Texture,
@@ -17,7 +17,7 @@ pub(crate) fn pixels_of(decoder: impl ImageDecoder, job: &Job) -> Result<Dynamic
     DynamicImage::from_decoder(Box::new(decoder) as Box<dyn ImageDecoder>).map_err(malformed)
 }
 
-/// From left to right, and from top to bottom.
+/// Flips an image horizontally if `across`, and vertically if `down`.
 pub(crate) fn flipped<I: GenericImage>(mut image: I, [across, down]: [bool; 2]) -> I {
     if across {
         imageops::flip_horizontal_in_place(&mut image);

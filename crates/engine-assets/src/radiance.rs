@@ -1,4 +1,4 @@
-//! Radiance pictures. The decoder knows one signature and one orientation, and does not undo `EXPOSURE`.
+//! Radiance HDR images. The `image` crate's decoder knows one signature and one orientation, and does not undo `EXPOSURE`.
 
 use std::io::{BufReader, Read};
 
@@ -11,12 +11,12 @@ use crate::{
     pixels::{flipped, pixels_of},
 };
 
-/// The name of the program that wrote it follows, most often `RADIANCE` or `RGBE`.
+/// The start of a Radiance file. The name of the program that wrote the file follows, most often `RADIANCE` or `RGBE`.
 pub(crate) const MAGIC: &[u8] = b"#?";
 
 pub(crate) fn decode(bytes: &[u8], job: &Job) -> Result<DynamicImage, Problem> {
     let (mut lines, mut start) = (Vec::new(), 0);
-    // An empty line ends the header, and the size follows it.
+    // An empty line ends the header, and the resolution line follows.
     for line in bytes.split_inclusive(|&byte| byte == b'\n') {
         let is_last = lines.last() == Some(&"");
         lines.push(std::str::from_utf8(line).unwrap_or("#").trim());
@@ -50,7 +50,7 @@ pub(crate) fn decode(bytes: &[u8], job: &Job) -> Result<DynamicImage, Problem> {
             "FORMAT" if value != "32-bit_rle_rgbe" => {
                 return Err(malformed(format_args!("its format, {value:.60?}, is not supported")));
             }
-            // Some writers put 0 for none.
+            // Some writers put 0 for no correction.
             "EXPOSURE" | "COLORCORR" => gains
                 .iter_mut()
                 .zip(numbers.iter().cycle())

@@ -1,3 +1,5 @@
+//! The sources of files: the file system, memory, a game's resolver, a package or a browser.
+
 use std::{
     io,
     path::{Path, PathBuf},
@@ -15,7 +17,7 @@ use crate::{
 /// Where a file comes from. A path converts to one, and in a browser it is a URL, relative to the page.
 pub struct Source {
     pub(crate) path: PathBuf,
-    /// With none, worker threads read the file system.
+    /// With no reader, worker threads read the file system.
     pub(crate) reader: Option<Reader>,
 }
 
@@ -54,7 +56,7 @@ impl Source {
         Self { path: path.into(), reader: Some(Reader::Game(Box::new(move |path| Box::pin(read(path))))) }
     }
 
-    /// A file in memory, which can name no other. Errors call it `name`.
+    /// A file in memory, which can name no other file. Errors call it `name`.
     pub fn bytes(name: impl Into<PathBuf>, bytes: impl Into<Vec<u8>>) -> Self {
         let bytes = std::cell::Cell::new(Some(bytes.into()));
         Self::resolved(name, move |_| {
@@ -80,7 +82,7 @@ impl Source {
 }
 
 impl Reader {
-    /// A file, or one that it names.
+    /// The bytes of `file` or, if `named` is given, of that file relative to its folder.
     pub(crate) async fn read(
         &self,
         file: &Path,

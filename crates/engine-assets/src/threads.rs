@@ -11,7 +11,7 @@ use crate::{Problem, error::malformed};
 
 const HAS_THREADS: bool = !cfg!(target_arch = "wasm32");
 
-/// Runs on a worker thread, where there are any.
+/// Runs a task on a worker thread or, in a browser, at once.
 pub(crate) async fn work<T: Send + 'static>(
     task: impl FnOnce() -> Result<T, Problem> + Send + 'static,
 ) -> Result<T, Problem> {
@@ -28,7 +28,7 @@ pub(crate) async fn work<T: Send + 'static>(
     receiver.await.map_err(|_| malformed("its decoder crashed"))?
 }
 
-/// What `make` gives for each index below a count.
+/// The results of `make` for each index below `count`, computed in parallel.
 pub(crate) fn map<T: Send>(count: usize, make: impl Fn(usize) -> T + Send + Sync) -> Vec<T> {
     if HAS_THREADS { (0..count).into_par_iter().map(make).collect() } else { (0..count).map(make).collect() }
 }

@@ -40,7 +40,7 @@ pub(super) fn normalize(value: f32, component: ComponentType) -> f32 {
 }
 
 impl Document<'_> {
-    /// Vectors of `N` floats. With `optional_last`, the accessor may be one component short, and that one is 1.
+    /// An accessor's elements, as `N` floats each. With `optional_last`, the last component may be missing, and is then 1.
     pub(super) fn vectors<const N: usize>(
         &self,
         index: Index<Accessor>,
@@ -49,7 +49,7 @@ impl Document<'_> {
         self.some_vectors(index, optional_last, None)
     }
 
-    /// Only those of `picked`, which rise and lie within the accessor.
+    /// As [`vectors`](Self::vectors), but only at the indices in `picked`, which must ascend and lie within the accessor.
     pub(super) fn some_vectors<const N: usize>(
         &self,
         index: Index<Accessor>,
@@ -117,7 +117,8 @@ impl Document<'_> {
             )?;
             let values =
                 self.strided(sparse.values.buffer_view, sparse.values.byte_offset, sparse.count.0, size)?;
-            // It is gone through again for each primitive that shares it.
+            // The sparse entries are read again for each primitive that shares the accessor, so they count
+            // against the limit.
             self.spend(sparse.count.0)?;
             for entry in 0..sparse.count.0 as usize {
                 let index = integer(indices(entry));

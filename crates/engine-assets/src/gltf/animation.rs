@@ -1,3 +1,5 @@
+//! Converts glTF's animations to clips.
+
 use std::{
     collections::{HashMap, HashSet},
     sync::Arc,
@@ -17,7 +19,7 @@ use crate::{
     error::{Context, malformed},
 };
 
-/// Accessors that were read, by index and width. Most tracks share their times.
+/// The keyframe data read so far, by accessor index and component count. Most tracks share their times.
 type Keys = HashMap<(u32, usize), Arc<[f32]>>;
 
 fn required(object: &Value, pointer: &str) -> Result<u32, Problem> {
@@ -25,7 +27,7 @@ fn required(object: &Value, pointer: &str) -> Result<u32, Problem> {
 }
 
 impl Loader<'_> {
-    /// A clip with no name, or with that of an earlier one, is named by its index.
+    /// Adds a clip for each animation. A clip with no name, or with an earlier clip's name, is named by its index.
     pub(super) fn add_clips(&mut self) -> Result<(), Problem> {
         let (mut keys, mut names) = (Keys::new(), HashSet::new());
         for (index, written) in items(self.document.json, "animations")?.iter().enumerate() {
@@ -46,7 +48,7 @@ impl Loader<'_> {
         Ok(())
     }
 
-    /// A track for each thing that a channel changes, or why there is none.
+    /// A track for each target of a channel, or the reason why the channel is left out.
     fn tracks(
         &mut self,
         written: &Value,
@@ -82,7 +84,7 @@ impl Loader<'_> {
         let values = self.keys(required(sampler, "/output")?, width, keys)?;
         let tracks = match animated {
             Animated::Nodes(nodes, property) => {
-                // glTF gives half of the height.
+                // glTF's `ymag` is half of the view's height.
                 let values = if property == Property::ViewHeight {
                     values.iter().map(|half| 2.0 * half).collect()
                 } else {
@@ -114,7 +116,7 @@ impl Loader<'_> {
             (None, _) => document.vectors::<4>(index, false)?.as_flattened().into(),
         };
         known.insert((accessor, width), numbers.clone());
-        // Each track checks its keys, and a player keeps two values of it, so sharing is not free.
+        // Shared keyframes count again, since each track validates them and a player keeps two values for each track.
         document.spend(numbers.len() as u64).map(|()| numbers)
     }
 }

@@ -15,10 +15,10 @@ use crate::{Problem, confinement::FileKind, error::malformed, named_files::Refer
 
 const HEADER_BYTES: usize = 12;
 
-/// A file whose required extensions are all supported.
+/// A parsed glTF file whose required extensions are all supported.
 pub(crate) struct Parsed {
     pub(super) root: Root,
-    /// What `root` does not hold.
+    /// The JSON that `root` does not hold, such as materials and animations.
     pub(super) json: Value,
     pub(super) warnings: Vec<String>,
     bytes: Vec<u8>,
@@ -81,7 +81,7 @@ fn parse(json: &[u8]) -> Result<Value, Problem> {
     Ok(value)
 }
 
-/// The parser's own splitter refuses chunks that it does not know, which glTF says to skip.
+/// The ranges of a GLB file's JSON and binary chunks. The `gltf` crate refuses unknown chunks, which glTF says to skip.
 fn split_glb(bytes: &[u8]) -> Result<(Range<usize>, Option<Range<usize>>), Problem> {
     let cut_short = |needed: usize| {
         malformed(format_args!("it is cut short: it has {} bytes, and needs {needed}", bytes.len()))

@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{Problem, error::malformed};
 
-/// About what the decoder holds for each point and each face while it works.
+/// The Draco decoder's approximate working memory for each point and each face.
 const WORKING_BYTES: u64 = 64;
 
 #[derive(Deserialize)]
@@ -60,7 +60,8 @@ impl Decoded {
         self.mesh.faces().iter().flatten().map(|point| point.0).collect()
     }
 
-    /// `None` if the stream does not hold the attribute. The accessor says only how to read its numbers.
+    /// An attribute's values, or `None` if the Draco stream lacks it. The accessor gives only the component
+    /// type and normalisation.
     pub(super) fn attribute<const N: usize>(
         &self,
         document: &Document,

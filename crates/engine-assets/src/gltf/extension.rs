@@ -1,4 +1,4 @@
-//! Which extensions are understood, and reading those that the parser does not know.
+//! Lists the supported extensions, and reads those that the `gltf` crate does not know.
 
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
@@ -29,7 +29,7 @@ const BUILT_IN: [&str; 20] = [
     "KHR_texture_transform",
 ];
 
-/// Each extension, its cargo feature, and whether that is on.
+/// The extensions that need a decoder: the name, the cargo feature, and whether the feature is on.
 const DECODED: [(&str, &str, bool); 5] = [
     ("EXT_meshopt_compression", "meshopt", cfg!(feature = "meshopt")),
     ("EXT_texture_webp", "webp", cfg!(feature = "webp")),
@@ -52,7 +52,7 @@ pub(super) fn refusal(name: &str) -> Problem {
 /// An object's extensions, by name.
 pub(super) type Others<'j> = Option<&'j Map<String, Value>>;
 
-/// The [`Others`] of any of the parser's objects.
+/// The [`Others`] of any of the `gltf` crate's objects.
 macro_rules! others {
     ($object:expr) => {
         $object.extensions.as_ref().map(|extensions| &extensions.others)

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::{Problem, error::malformed};
 
-/// `place` is where the value lies.
+/// Deserialises a value. `place` is the value's JSON pointer, for errors.
 pub(super) fn typed<T: DeserializeOwned>(value: Value, place: &str) -> Result<T, Problem> {
     serde_path_to_error::deserialize(value).map_err(|error| invalid(place, &error))
 }
@@ -17,7 +17,7 @@ fn invalid(place: &str, error: &serde_path_to_error::Error<serde_json::Error>) -
     malformed(format_args!("{:?} is not valid glTF: {}", format!("{place}{within}"), error.inner()))
 }
 
-/// What a JSON pointer names, if it is there.
+/// The value at a JSON pointer, if the object has one.
 pub(super) fn read<T: DeserializeOwned>(object: &Value, pointer: &str) -> Result<Option<T>, Problem> {
     object.pointer(pointer).map(|value| typed(value.clone(), pointer)).transpose()
 }

@@ -1,3 +1,5 @@
+//! Converts glTF's materials to the scene's.
+
 use std::collections::BTreeMap;
 
 use engine_scene::{AlphaMode, Label, Material, MaterialId, MaterialProperty, Sides, TextureRole, UvSet};
@@ -15,7 +17,7 @@ use crate::{
     error::{Context, malformed},
 };
 
-/// So high that the reflection head-on is the specular colour itself. glTF writes it as an index of 0.
+/// An index of refraction so high that F0 is the specular colour itself. glTF writes it as an `ior` of 0.
 const MIRROR_IOR: f32 = 1e6;
 
 /// A material's textures, as its JSON has them.
@@ -26,7 +28,7 @@ pub(super) struct TextureUses {
 }
 
 impl TextureUses {
-    /// A set beyond those that a mesh holds takes the place of one that the material does not use.
+    /// Reads a material's textures. A UV set beyond the four that a mesh holds takes the place of an unused set.
     pub(super) fn of(written: &Value) -> Result<Self, Problem> {
         let mut by_role = BTreeMap::new();
         for group in groups_of(written) {
@@ -51,7 +53,7 @@ impl TextureUses {
     }
 }
 
-/// Its numbers and modes, as they are written.
+/// A material's factors and modes as the file has them, without textures.
 pub(super) fn plain_material(written: &Value) -> Result<Material, Problem> {
     let is_glossy = written.pointer(SPECULAR_GLOSSINESS).is_some();
     let mut material = Material::metal(Vec3::ONE, 1.0);
@@ -74,7 +76,7 @@ pub(super) fn plain_material(written: &Value) -> Result<Material, Problem> {
             numbers.into_iter().for_each(|numbers| material.set(property, &numbers));
         }
     }
-    // Specular and glossiness make exactly a dielectric whose reflection head-on is its specular colour.
+    // A specular-glossiness material is exactly a dielectric whose F0 is its specular colour.
     if is_glossy {
         let glossiness =
             read(written, &format!("{SPECULAR_GLOSSINESS}/glossinessFactor"))?.unwrap_or(1.0_f32);
@@ -129,7 +131,7 @@ impl Loader<'_> {
                 material.textures.insert(TextureRole::MetallicRoughness, slot.uv_set(set));
             }
         }
-        // A glow's number alone would light up the whole surface.
+        // Without its texture, the emissive factor would light up the whole surface.
         let has_lost_glow = uses.by_role.contains_key(&TextureRole::Emissive)
             && !material.textures.contains_key(&TextureRole::Emissive);
         material.emissive *= if material.unlit || has_lost_glow { 0.0 } else { material.emissive_strength };
@@ -137,7 +139,7 @@ impl Loader<'_> {
         Ok(material)
     }
 
-    /// The material that a channel changes. If that is its glow, the colour and the strength are kept apart.
+    /// The material that a channel animates. If emission is animated, the emissive factor and strength are kept apart.
     pub(super) fn animated_material(
         &mut self,
         index: u32,

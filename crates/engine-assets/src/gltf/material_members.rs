@@ -1,10 +1,10 @@
-//! Where a material's numbers and textures lie in its JSON. Loading reads these, and animation pointers name them.
+//! Where a material's factors and textures lie in its JSON. Loading reads these members, and animation pointers name them.
 
 use engine_scene::{MaterialProperty, TextureRole};
 
-/// One object of a material, with its members.
+/// One JSON object of a material, with its factors and textures.
 pub(super) struct Group {
-    /// A JSON pointer from the material.
+    /// The object's JSON pointer, from the material.
     pub(super) place: &'static str,
     pub(super) numbers: &'static [(&'static str, MaterialProperty)],
     pub(super) textures: &'static [(&'static str, TextureRole)],
@@ -22,7 +22,7 @@ macro_rules! groups {
 
 pub(super) const SPECULAR_GLOSSINESS: &str = "/extensions/KHR_materials_pbrSpecularGlossiness";
 
-/// The first four are of the metal and roughness model, in whose place a material may have specular and glossiness.
+/// Every group. The first four belong to the metallic-roughness model, which the last, specular-glossiness, replaces.
 const GROUPS: &[Group] = groups! {
     "/pbrMetallicRoughness"
         { "baseColorFactor" BaseColor "metallicFactor" Metallic "roughnessFactor" Roughness }
@@ -73,12 +73,12 @@ const GROUPS: &[Group] = groups! {
         { "diffuseTexture" BaseColor "specularGlossinessTexture" SpecularColor }
 };
 
-/// Those that apply to a material.
+/// The groups that apply to a material.
 pub(super) fn groups_of(material: &serde_json::Value) -> &'static [Group] {
     if material.pointer(SPECULAR_GLOSSINESS).is_some() { &GROUPS[4..] } else { &GROUPS[..GROUPS.len() - 1] }
 }
 
-/// What a JSON pointer from a material names.
+/// The property that a JSON pointer from a material names.
 pub(super) fn property_at(material: &serde_json::Value, pointer: &str) -> Option<MaterialProperty> {
     groups_of(material).iter().find_map(|group| {
         let member = pointer.strip_prefix(group.place)?.strip_prefix('/')?;

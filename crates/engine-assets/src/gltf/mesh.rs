@@ -1,3 +1,5 @@
+//! Decodes a primitive to a mesh.
+
 use std::cell::Cell;
 
 use engine_scene::{Influences, Mesh, MorphTarget, SceneError, Topology, UvSet};
@@ -19,7 +21,7 @@ use crate::{
     error::{Context, malformed},
 };
 
-/// Strips, fans and loops become plain lists.
+/// Converts the indices of strips, fans and loops to lists.
 fn as_list(mode: Mode, mut indices: Vec<u32>) -> (Topology, Vec<u32>) {
     let topology = match mode {
         Mode::Points => Topology::Points,
@@ -52,7 +54,7 @@ struct Vertices<'v> {
     primitive: &'v Primitive,
     #[cfg(feature = "draco")]
     draco: Option<super::draco::Decoded>,
-    /// How many each of its lists has. Other primitives may use the rest.
+    /// The number of vertices in each of the primitive's accessors. Other primitives may use those that `used` lacks.
     listed: usize,
     used: Vec<u32>,
     /// Whether a NaN or an infinity has been replaced by 0.
@@ -60,7 +62,7 @@ struct Vertices<'v> {
 }
 
 impl<'v> Vertices<'v> {
-    /// Also returns the topology, and indices into the used vertices.
+    /// A primitive's vertices, its topology, and its indices into the used vertices.
     fn new(
         document: &'v Document,
         primitive: &'v Primitive,
@@ -143,7 +145,7 @@ impl<'v> Vertices<'v> {
         Ok(values)
     }
 
-    /// One list of a morph target, which may be empty.
+    /// A morph target's displacements of one attribute, which are empty if the target lacks it.
     fn deltas<const N: usize, T: From<[f32; N]>>(
         &self,
         target: &serde_json::Value,
@@ -162,9 +164,9 @@ impl<'v> Vertices<'v> {
     }
 }
 
-/// Returns the vertices that are used, in order, and makes the indices count only those.
+/// Returns the vertices that are used, in order, and remaps the indices to them.
 fn renumber(indices: &mut [u32], listed: usize) -> Vec<u32> {
-    // A table is quicker, unless a few vertices are taken from a long list.
+    // A remap table is quicker than sorting, unless a few vertices are taken from a long list.
     if listed / 8 > indices.len() {
         let mut used = indices.to_vec();
         used.sort_unstable();
@@ -184,7 +186,7 @@ fn convert<T: From<A>, A>(values: Vec<A>) -> Vec<T> {
     values.into_iter().map(T::from).collect()
 }
 
-/// A mesh, unless the primitive has nothing to draw; and what had to be mended.
+/// A primitive's mesh, or `None` if it has nothing to draw; and a warning if its vertices were repaired.
 pub(super) fn decode(
     document: &Document,
     planned: &Planned,
@@ -266,7 +268,7 @@ fn with_attributes(
     Ok(if wants.is_blended { mesh.inside_out() } else { mesh })
 }
 
-/// Of more than eight influences, a vertex keeps its strongest.
+/// The joints and weights of each vertex. A vertex with more than eight influences keeps the strongest eight.
 fn influences(vertices: &Vertices) -> Result<Vec<Vec<Influences>>, Problem> {
     let mut sets: Vec<Vec<Influences>> = Vec::new();
     for set in 0.. {

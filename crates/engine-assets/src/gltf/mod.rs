@@ -53,7 +53,7 @@ pub(crate) fn decode(parsed: Parsed, job: &Job, files: &NamedFiles) -> Result<Mo
     let root = document.root;
     let wanted_images = texture::preferred_images(root);
     let primitives = plan_primitives(document)?;
-    // For each primitive, the first that gives the same mesh.
+    // For each primitive, the index of the first primitive that decodes to the same mesh.
     let mut firsts = HashMap::new();
     let originals: Vec<usize> = primitives
         .iter()

@@ -24,7 +24,7 @@ use crate::{
     error::{Context, malformed},
 };
 
-/// About what a scene keeps for a node.
+/// The approximate memory that a scene takes for each node.
 const NODE_BYTES: u64 = 256;
 
 fn camera(written: &json::Camera) -> Result<Camera, Problem> {
@@ -100,7 +100,7 @@ impl Loader<'_> {
         self.add_arrangements(&tops)
     }
 
-    /// `tops` gives each node's root. Some writers list a node twice, or beside its root.
+    /// Adds glTF's scenes. `tops` gives each node's root. Some exporters list a node twice, or together with its root.
     fn add_arrangements(&mut self, tops: &[Index<json::Node>]) -> Result<(), Problem> {
         let root = self.document.root;
         for (number, written) in root.scenes.iter().enumerate() {
@@ -145,7 +145,8 @@ impl Loader<'_> {
         Ok(self.parts.scene.set_renderable(node, Some(Renderable { mesh, material }))?)
     }
 
-    /// One primitive is drawn by the node itself. Several, or instances of one, are drawn by children.
+    /// Gives a node its mesh. The node itself draws a single primitive, and child nodes draw several primitives
+    /// or instances.
     fn add_mesh(
         &mut self,
         id: NodeId,
@@ -154,7 +155,7 @@ impl Loader<'_> {
     ) -> Result<(), Problem> {
         let mesh = get(&self.document.root.meshes, index, "mesh")?;
         let weights = written.weights.as_deref().or(mesh.weights.as_deref()).unwrap_or_default();
-        // With no pose of its own, it would take its parent's.
+        // A deformable mesh with no morph weights of its own would inherit its parent's pose.
         let joints = Checked::Valid(Semantic::Joints(0));
         let deforms = |primitive: &Primitive| {
             primitive.targets.is_some()

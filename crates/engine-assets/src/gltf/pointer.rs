@@ -7,13 +7,13 @@ use super::{Loader, material_members::property_at};
 use crate::Problem;
 
 pub(super) enum Animated {
-    /// Any number of nodes may have one light or camera.
+    /// A property of some nodes. Any number of nodes may share one light or camera.
     Nodes(Vec<NodeId>, Property),
     MorphTarget(NodeId, u16),
     Material(MaterialId, MaterialProperty),
 }
 
-/// Each list, a member of its items, and what that is here.
+/// The animatable properties of nodes: glTF's list, the member of its items, and the scene's property.
 const OF_NODES: [(&str, &str, Property); 15] = [
     ("nodes", "translation", Property::Translation),
     ("nodes", "rotation", Property::Rotation),
@@ -32,7 +32,7 @@ const OF_NODES: [(&str, &str, Property); 15] = [
     ("cameras", "orthographic/zfar", Property::Far),
 ];
 
-/// The list, the index in it, and the member.
+/// Splits a JSON pointer into the list's name, the item's index and the member.
 fn parts(pointer: &str) -> Option<(&str, u32, &str)> {
     let (list, rest) =
         pointer.trim_start_matches("/extensions/KHR_lights_punctual").strip_prefix('/')?.split_once('/')?;
@@ -41,7 +41,7 @@ fn parts(pointer: &str) -> Option<(&str, u32, &str)> {
 }
 
 impl Loader<'_> {
-    /// `None` for what is unknown, or has no counterpart here.
+    /// What a JSON pointer animates, or `None` if the property is unknown or the scene has no counterpart.
     pub(super) fn animated(&mut self, pointer: &str) -> Result<Option<Animated>, Problem> {
         let Some((list, index, member)) = parts(pointer) else { return Ok(None) };
         if list == "materials" {

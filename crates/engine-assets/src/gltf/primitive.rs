@@ -1,4 +1,4 @@
-//! What is to be made of each primitive, so that equal ones are decoded once.
+//! Plans the mesh of each primitive, so that equal primitives are decoded once.
 
 use engine_scene::{AlphaMode, TextureRole, UvSet};
 use glam::Affine2;
@@ -15,7 +15,7 @@ use super::{
 pub(super) struct Wants {
     /// For each [`UvSet`], the `TEXCOORD_n` that fills it.
     pub(super) sets: [Option<u32>; UvSet::ALL.len()],
-    /// The coordinates that tangents follow, and their transform.
+    /// The UV set from which tangents are generated, and its texture transform.
     pub(super) tangents: Option<(UvSet, Affine2)>,
     pub(super) is_blended: bool,
 }
@@ -23,7 +23,7 @@ pub(super) struct Wants {
 impl Wants {
     const PLAIN: Self = Self { sets: [Some(0), Some(1), None, None], tangents: None, is_blended: false };
 
-    /// A material that is not valid is reported when it is drawn.
+    /// What one material asks of a mesh. An invalid material is reported later, when a node uses it.
     pub(super) fn of_material(written: &Value) -> Self {
         let (Ok(material), Ok(uses)) = (plain_material(written), TextureUses::of(written)) else {
             return Self::PLAIN;
@@ -41,7 +41,7 @@ impl Wants {
         wants
     }
 
-    /// Its own material comes before those of its variants.
+    /// What all of a primitive's materials ask. The primitive's own material takes precedence over its variants'.
     pub(super) fn of(primitive: &Primitive, by_material: &[Self]) -> Self {
         let variants = primitive
             .extensions
@@ -62,7 +62,7 @@ impl Wants {
     }
 }
 
-/// Up to this many vertices, meshes of the file stay apart, and so keep their own names.
+/// Equal primitives of different glTF meshes are shared only above this many vertices, so small meshes keep their names.
 const VERTICES_FOR_SHARING: u64 = 1024;
 
 pub(super) struct Planned<'d> {
@@ -74,7 +74,7 @@ pub(super) struct Planned<'d> {
 }
 
 impl Planned<'_> {
-    /// Primitives with the same key give the same mesh.
+    /// A key that is equal for primitives that decode to the same mesh.
     pub(super) fn key(&self, document: &Document) -> String {
         let mut counts =
             self.primitive.attributes.values().filter_map(|index| document.root.accessors.get(index.value()));

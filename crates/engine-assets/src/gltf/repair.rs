@@ -1,8 +1,8 @@
-//! Mends what exporters write and glTF forbids, at the cost of that one member.
+//! Repairs JSON that exporters write and glTF forbids, by dropping only the invalid member.
 
 use serde_json::Value;
 
-/// Members that hold an index. So do attributes, whose names are in capitals.
+/// The names of members that hold an index. Attributes, whose names are in capitals, hold one too.
 const INDICES: [&str; 11] = [
     "bufferView",
     "camera",
@@ -17,19 +17,19 @@ const INDICES: [&str; 11] = [
     "source",
 ];
 
-/// How often one fault was found, and where first.
+/// The number of times that one fault was found, and the JSON pointer of the first.
 #[derive(Default)]
 struct Finds(usize, String);
 
 #[derive(Default)]
 struct Repairs {
-    /// A JSON pointer to where the walk is.
+    /// The JSON pointer of the value being visited.
     place: String,
     minus_ones: Finds,
     not_numbers: Finds,
 }
 
-/// Python writes `NaN` and `Infinity`, which are not JSON, where JavaScript writes `null`.
+/// Replaces `NaN` and `Infinity` by `null`, as JavaScript writes them. Python writes those words, which are not JSON.
 pub(super) fn with_nulls(text: &str) -> String {
     let (mut mended, mut is_in_string) = (String::new(), false);
     for piece in text.split_inclusive('"') {
@@ -46,7 +46,7 @@ pub(super) fn with_nulls(text: &str) -> String {
     mended
 }
 
-/// Returns a warning for each kind of fault.
+/// Repairs a document, and returns a warning for each kind of fault.
 pub(super) fn repair(document: &mut Value) -> Vec<String> {
     let mut repairs = Repairs::default();
     repairs.visit(document);
@@ -91,10 +91,10 @@ impl Repairs {
         let has_null =
             member.is_null() || member.as_array().is_some_and(|items| items.iter().any(Value::is_null));
         let finds = match name {
-            // Nothing is lost with these.
+            // Names and bounds are not needed, so they are dropped without a warning.
             "name" | "min" | "max" if has_null => return false,
             _ if (is_index && *member == -1) || member["index"] == -1 => &mut self.minus_ones,
-            // Without a list of objects, indices would name the wrong ones.
+            // A list of objects is kept, or indices into it would name the wrong objects.
             _ if has_null && !member.as_array().is_some_and(|items| items.iter().any(Value::is_object)) => {
                 &mut self.not_numbers
             }

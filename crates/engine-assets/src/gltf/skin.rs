@@ -1,3 +1,5 @@
+//! Converts glTF's skins to the scene's.
+
 use std::collections::{HashMap, hash_map::Entry};
 
 use engine_scene::Skin;
@@ -10,7 +12,7 @@ use crate::{
     error::{Context, malformed},
 };
 
-/// What a scene keeps for each joint of each skinned node.
+/// The memory that a scene takes for each joint of each skinned node.
 const JOINT_BYTES: u64 = 80;
 
 impl Loader<'_> {

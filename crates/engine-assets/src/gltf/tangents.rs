@@ -9,13 +9,13 @@ use glam::{Affine2, Vec2, Vec3};
 use super::document::Document;
 use crate::Problem;
 
-/// Triangles that one thread works on at once. So few fit in its cache.
+/// The number of triangles that one thread works on at once, which is few enough to fit in its cache.
 const CHUNK: usize = 8192;
 
-/// A tangent, and its share of the split vertices.
+/// The memory for each triangle corner: its tangent, and its share of the split vertices.
 const BYTES_PER_CORNER: u64 = 32;
 
-/// Some triangles of a mesh.
+/// A chunk of a mesh's triangles with their neighbours, as MikkTSpace reads them.
 struct Patch<'m> {
     mesh: &'m Mesh,
     normals: &'m [Vec3],
@@ -59,9 +59,11 @@ impl Geometry for Patch<'_> {
     }
 }
 
-/// MikkTSpace takes time by the square of the triangles around one vertex.
+/// The most triangles around one vertex. MikkTSpace's time is quadratic in that number.
 const MAX_VALENCE: usize = 1024;
 
+/// Generates a mesh's tangents, in parallel chunks.
+///
 /// A corner's tangent depends only on the triangles that touch its vertex, so chunks that include their neighbours
 /// give what the whole mesh would. A mesh without normals or coordinates is unchanged, and so is one with a vertex
 /// beyond `MAX_VALENCE`; the shader then estimates their tangents.
@@ -71,13 +73,13 @@ pub(super) fn generate(
     set: UvSet,
     transform: Affine2,
 ) -> Result<Mesh, Problem> {
-    // Only the turn matters, and a scale of 0 would leave no direction.
+    // The texture transform's offset does not affect tangents, and a scale of 0 would leave no direction.
     let transform = Affine2::from_mat2(
         Some(transform.matrix2).filter(|matrix| matrix.determinant() != 0.0).unwrap_or_default(),
     );
     let (Some(normals), Some(uvs)) = (mesh.normals(), mesh.uvs(set)) else { return Ok(mesh) };
     document.spend(mesh.indices().len() as u64 * BYTES_PER_CORNER)?;
-    // Equal vertices count as one. Adding zero makes -0 equal to it.
+    // Equal vertices are welded. Adding zero turns -0 into 0.
     let mut firsts = HashMap::with_capacity(uvs.len());
     let key = |vertex: usize| {
         (

@@ -1,3 +1,5 @@
+//! Images, samplers and the textures that materials use.
+
 use std::borrow::Cow;
 
 use engine_scene::{ColorSpace, Filter, Image, Sampling, Texels, Texture, TextureRole, TextureSlot, Wrap};
@@ -25,18 +27,18 @@ use crate::{
     pixels::Purpose,
 };
 
-/// An image that may be broken, and what there is to say about it.
+/// A decoded image, or `None` for a missing or broken one, and its warnings.
 #[derive(Clone)]
 pub(super) struct Decoded {
     image: Option<Image>,
     warnings: Vec<String>,
 }
 
-/// What a texture was made from.
+/// What a texture was made from, so that equal textures are shared.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Key {
     Image(usize, ColorSpace),
-    /// The image, and the bits of the glossiness factor.
+    /// Roughness converted from glossiness: the image's index, and the bits of the glossiness factor.
     Roughness(usize, u32),
     Placeholder,
 }
@@ -74,7 +76,7 @@ fn sampling(sampler: &json::texture::Sampler) -> Sampling {
 }
 
 impl TextureUse {
-    /// What a JSON pointer from a material names, if it is there.
+    /// The `textureInfo` at a JSON pointer from a material, if the material has it.
     pub(super) fn at(material: &Value, pointer: &str) -> Result<Option<Self>, Problem> {
         if material.pointer(pointer).is_none() {
             return Ok(None);
@@ -104,7 +106,7 @@ fn sources(written: &json::Texture) -> Result<Vec<Index<json::Image>>, Problem> 
     {
         sources.extend(extension::parse::<OtherSource>(others!(written), name)?.map(|other| other.source));
     }
-    // The parser's way of saying that the texture has no source of its own.
+    // The `gltf` crate uses `u32::MAX` for a texture with no `source`.
     sources.extend(Some(written.source).filter(|source| source.value() != u32::MAX as usize));
     Ok(sources)
 }
@@ -116,7 +118,7 @@ pub(super) fn preferred_images(root: &json::Root) -> Vec<usize> {
     (0..root.images.len()).filter(|&index| is_wanted[index]).collect()
 }
 
-/// Only passing a limit is an error.
+/// Decodes an image. Exceeding the memory limit is an error, and any other failure to read or decode it is a warning.
 pub(super) fn decode_image(document: &Document, index: usize) -> Result<Decoded, Problem> {
     let written = get(&document.root.images, Index::new(index as u32), "image")?;
     let bytes = match (written.buffer_view, &written.uri) {
@@ -142,7 +144,8 @@ pub(super) fn decode_image(document: &Document, index: usize) -> Result<Decoded,
 }
 
 impl Loader<'_> {
-    /// Where the image is missing or broken, a base colour gets grey checks, and any other role is left to its number.
+    /// A material's texture. If the image is missing or broken, a base colour gets grey checks, and other roles
+    /// keep only their factor.
     pub(super) fn slot(
         &mut self,
         used: &TextureUse,
@@ -168,7 +171,7 @@ impl Loader<'_> {
         self.slot_of(used, key, || Ok(Texture::new(image, space))).map(Some)
     }
 
-    /// Roughness in green, from glossiness in alpha. `None` if the image is broken or compressed.
+    /// A texture with roughness in green, converted from glossiness in alpha. `None` if the image is broken or compressed.
     pub(super) fn roughness_slot(
         &mut self,
         used: &TextureUse,

@@ -11,7 +11,7 @@ pub(super) fn of_node(node: &json::Node) -> Transform {
     from_parts(node.translation, node.rotation.map(|rotation| rotation.0), node.scale)
 }
 
-/// Rounding leaves far less than this between axes.
+/// Whether a node's matrix has axes that are not perpendicular. The tolerance is far above any rounding error.
 pub(super) fn is_sheared(node: &json::Node) -> bool {
     node.matrix.is_some_and(|matrix| {
         let [x, y, z] = [0, 4, 8].map(|start| Vec3::from_slice(&matrix[start..]).normalize_or_zero());

@@ -25,12 +25,13 @@ pub(super) fn fetch(
     job.spend(bytes.len() as u64).map(|()| (bytes, scope))
 }
 
-/// `None` if it is not a data URI.
+/// The bytes of a data URI, or `None` for any other URI.
 fn embedded(uri: &str) -> Option<Result<Vec<u8>, Problem>> {
     let decoded = data_url::DataUrl::process(uri).ok()?.decode_to_vec();
     Some(decoded.map(|(bytes, _)| bytes).map_err(|_| malformed("its data URI is not valid base64")))
 }
 
+/// A URI as a percent-decoded path with forward slashes. Other hosts and absolute paths are refused.
 pub(super) fn relative_path(uri: &str) -> Result<String, Problem> {
     let path = percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
     if path.starts_with('/') || path.split('/').next().is_some_and(|first| first.contains(':')) {

@@ -12,20 +12,20 @@ use crate::{
 const CHANNELS: &[u8; 6] = b"rgba01";
 const IN_ORDER: [usize; 4] = [0, 1, 2, 3];
 
-/// Where the format descriptor has its transfer function, and the value for none.
+/// The offset of the transfer function in the data format descriptor, and that byte's value for linear data.
 const TRANSFER_BYTE: usize = 14;
 const LINEAR: u8 = 1;
 
 #[derive(Clone, Copy)]
 pub(super) struct Layout {
     flips: [bool; 2],
-    /// For each channel, its place in `CHANNELS`.
+    /// The source of each output channel, as an index into `CHANNELS`.
     swizzle: [usize; 4],
-    /// Whether bytes hold linear light, where an image of bytes would be taken for sRGB.
+    /// Whether the image is a sky with a linear transfer function. An 8-bit sky would be taken for sRGB.
     is_linear_sky: bool,
 }
 
-/// The value of a key, up to its NUL.
+/// The value of a key in the key/value data, up to its NUL.
 fn value_of<'b>(mut pairs: &'b [u8], key: &str) -> Option<&'b [u8]> {
     loop {
         let (length, rest) = pairs.split_first_chunk()?;
@@ -71,7 +71,7 @@ impl Layout {
         obstacles.into_iter().find_map(|(applies, obstacle)| applies.then_some(obstacle))
     }
 
-    /// Opaque formats have no alpha to move, so a file may well say `rgb1` of one.
+    /// The layout for a format without alpha, where the swizzle `rgb1` changes nothing.
     pub(super) fn without_alpha(self) -> Self {
         Self { swizzle: if self.swizzle == [0, 1, 2, 5] { IN_ORDER } else { self.swizzle }, ..self }
     }

@@ -1,4 +1,4 @@
-//! KTX2: Basis data is transcoded for the device, compressed data is kept as it is, and plain data is unpacked.
+//! KTX2: Basis data is transcoded for the device, block-compressed data is kept, and uncompressed data is unpacked.
 
 mod layout;
 
@@ -18,13 +18,14 @@ type Warn<'w> = &'w mut dyn FnMut(String);
 /// The widest texel that a file may hold: four floats.
 const MAX_TEXEL_BYTES: u64 = 16;
 
-/// A mip of every face, as it is stored.
+/// One mip level of all faces, as the file stores it.
 struct Level<'b> {
     data: &'b [u8],
     uncompressed_bytes: u64,
 }
 
-/// `ktx2::Reader` also parses the format descriptor, which is not needed, and panics on some damaged ones.
+/// Parses the header and the level index. `ktx2::Reader` also parses the format descriptor, which is not
+/// needed, and panics on some damaged ones.
 fn parse(bytes: &[u8]) -> Result<(Header, Vec<Level<'_>>), ParseError> {
     let (header, rest) = bytes.split_first_chunk().ok_or(ParseError::UnexpectedEnd)?;
     let header = Header::from_bytes(header)?;
@@ -39,7 +40,7 @@ fn parse(bytes: &[u8]) -> Result<(Header, Vec<Level<'_>>), ParseError> {
     Ok((header, levels.ok_or(ParseError::UnexpectedEnd)?))
 }
 
-/// One image, or the six faces of a cube.
+/// Decodes a file to one image, or to the six faces of a cube map.
 pub(crate) fn decode(bytes: &[u8], purpose: Purpose, job: &Job, warn: Warn) -> Result<Vec<Image>, Problem> {
     let options = &job.options;
     let (header, levels) =
@@ -117,7 +118,7 @@ fn face_bytes(header: &Header, levels: &[Level], level: u32, face: u32) -> Resul
     Ok(bytes[face as usize * size..][..size].to_vec())
 }
 
-/// The first mip that is within the texture limit, if it can start a compressed texture.
+/// The index and size of the first mip within the texture limit, if its sides are whole blocks.
 fn first_mip(header: &Header, format: BlockFormat, options: &LoadOptions) -> Option<(u32, [u32; 2])> {
     let sizes = (0..header.level_count.clamp(1, 32))
         .map(|mip| (mip, [header.pixel_width >> mip, header.pixel_height >> mip]));
@@ -127,7 +128,7 @@ fn first_mip(header: &Header, format: BlockFormat, options: &LoadOptions) -> Opt
         .filter(|(_, size)| size.iter().all(|&length| length > 0 && length.is_multiple_of(format.side())))
 }
 
-/// Mips cannot be made for a compressed texture, so a file that has none is not compressed.
+/// The block format to transcode to. Mips cannot be generated for a compressed texture, so a file without mips gets `None`.
 fn block_target(
     basis: &Transcoder,
     header: &Header,
@@ -197,7 +198,7 @@ fn unpack(header: &Header, format: Format, bytes: &[u8]) -> Result<DynamicImage,
     let shared_exponent = |word: u32| {
         [0, 9, 18].map(|shift| (word >> shift & 511) as f32 * ((word >> 27) as f32 - 24.0).exp2())
     };
-    // These are half floats without the sign and the last bits.
+    // The 11-bit and 10-bit floats are half floats without the sign and the lowest mantissa bits.
     let small_floats = |word: u32| {
         [word << 4, word >> 11 << 4, word >> 22 << 5]
             .map(|bits| f16::from_bits(bits as u16 & 0x7fff).to_f32())
