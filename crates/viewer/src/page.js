@@ -1,5 +1,5 @@
 // @ts-check
-// What the viewer asks of its page. `page.rs` declares these.
+// What the viewer asks of its page. `page.rs` and `app/chooser.rs` declare these functions.
 
 /** The files reach the viewer as a drop. */
 export function chooseFiles() {

@@ -11,15 +11,8 @@ use crate::{app, cli::ShowArgs, files::Subject, query};
 
 #[wasm_bindgen(module = "/src/page.js")]
 extern "C" {
-    #[wasm_bindgen(js_name = chooseFiles)]
-    pub(crate) fn choose_files();
     #[wasm_bindgen(js_name = showFirstDownload)]
     fn show_first_download(name: &str);
-}
-
-/// A canvas raises no keyboard on a phone, and offers no Paste. The browser's own dialog does both.
-pub(crate) fn ask_for_url(typed: &str) -> Option<String> {
-    web_sys::window()?.prompt_with_message_and_default("The URL of a model or an environment", typed).ok()?
 }
 
 fn query_items() -> Option<Vec<(String, String)>> {

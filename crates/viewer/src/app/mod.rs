@@ -202,7 +202,7 @@ impl App {
                 Wish::OpenTyped => self.open_typed(engine)?,
                 #[cfg(target_arch = "wasm32")]
                 Wish::AskForUrl => {
-                    if let Some(url) = crate::page::ask_for_url(&self.typed_path) {
+                    if let Some(url) = chooser::ask_for_url(&self.typed_path) {
                         self.typed_path = url;
                         self.open_typed(engine)?;
                     }
