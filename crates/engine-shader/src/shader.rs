@@ -20,6 +20,8 @@ pub struct Shader {
 struct Source {
     name: String,
     text: String,
+    /// The Rust file that embedded the shader, as `file!()` gives it. `name` is relative to that file's folder.
+    rust_file: Option<&'static str>,
     modules: Vec<(String, Shader)>,
 }
 
@@ -27,15 +29,31 @@ struct Source {
 #[macro_export]
 macro_rules! shader {
     ($path:literal) => {
-        $crate::Shader::new($path, include_str!($path))
+        $crate::Shader::embedded(
+            $path,
+            include_str!($path),
+            // `file!()` is absolute in a crate outside the workspace, and a release build must not hold such a path.
+            const {
+                match file!().as_bytes() {
+                    [b'/' | b'\\', ..] | [_, b':', ..] if !cfg!(debug_assertions) => None,
+                    _ => Some(file!()),
+                }
+            },
+        )
     };
 }
 
 impl Shader {
     /// `name` is the file name that errors show.
     pub fn new(name: impl Into<String>, text: impl AsRef<str>) -> Self {
+        Self::embedded(name, text, None)
+    }
+
+    /// As [`new`](Self::new), with the Rust file to whose folder `name` is relative. Hot reload finds the file by it.
+    #[doc(hidden)]
+    pub fn embedded(name: impl Into<String>, text: impl AsRef<str>, rust_file: Option<&'static str>) -> Self {
         let text = text.as_ref().trim_start_matches('\u{feff}').to_owned();
-        Self::from_source(Source { name: name.into(), text, modules: Vec::new() })
+        Self::from_source(Source { name: name.into(), text, rust_file, modules: Vec::new() })
     }
 
     /// Makes `module` importable as `package::NAME`.
@@ -55,33 +73,41 @@ impl Shader {
         &self.source.text
     }
 
-    /// Whether its own text declares something of a name.
+    /// The Rust file that embedded the shader, as `file!()` gave it.
+    #[doc(hidden)]
+    pub fn rust_file(&self) -> Option<&'static str> {
+        self.source.rust_file
+    }
+
+    /// Whether the shader's own text declares something of a name.
     #[doc(hidden)]
     pub fn declares(&self, name: &str) -> bool {
         Tokens::new(self.text()).declaration(name).is_some()
     }
 
-    /// Whether its own text, outside of comments, names one of the engine's modules.
+    /// Whether the shader's own text, outside of comments, names one of the engine's modules.
     #[doc(hidden)]
     pub fn imports(&self, module: &str) -> bool {
         let tokens = Tokens::new(self.text());
         tokens.indices().any(|index| [0, 1, 2].map(|ahead| tokens.get(index + ahead)) == [module, ":", ":"])
     }
 
-    /// The same shader, in which it and each of its modules has any new text that `edit` gives for it.
+    /// A copy in which the shader and each of its modules has any new text that `edit` gives for it.
     #[doc(hidden)]
-    pub fn edited(&self, edit: &impl Fn(&str) -> Option<String>) -> Self {
-        let Source { name, text, modules } = &*self.source;
+    pub fn edited(&self, edit: &impl Fn(&Shader) -> Option<String>) -> Self {
+        let Source { name, text, rust_file, modules } = &*self.source;
         let modules = modules.iter().map(|(name, module)| (name.clone(), module.edited(edit))).collect();
         Self::from_source(Source {
             name: name.clone(),
-            text: edit(text).unwrap_or_else(|| text.clone()),
+            text: edit(self).unwrap_or_else(|| text.clone()),
+            rust_file: *rust_file,
             modules,
         })
     }
 
-    /// Its modules, and then itself.
-    pub(crate) fn files(&self) -> impl Iterator<Item = &Shader> {
+    /// The shader's modules, and then the shader itself.
+    #[doc(hidden)]
+    pub fn files(&self) -> impl Iterator<Item = &Shader> {
         self.source.modules.iter().map(|(_, module)| module).chain([self])
     }
 

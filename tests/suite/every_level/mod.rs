@@ -15,6 +15,7 @@ mod fast_path;
 mod foliage;
 mod games;
 mod hidden;
+mod hot_reload;
 mod indirect;
 mod layers;
 mod lighting;

@@ -34,7 +34,7 @@ impl Code {
             if members.is_empty() { ["unused: f32", "0.0"] } else { [&members, &values].map(String::as_str) };
         let mut text = format!(
             "{}\n{}",
-            gpu.edited(&Shader::new(&*custom.file, &custom.source)).text(),
+            gpu.edited(&Shader::embedded(&*custom.file, &custom.source, custom.rust_file())).text(),
             engine_shaders::CUSTOM_MATERIAL.replace("MEMBERS", members).replace("VALUES", values)
         );
         for (binding, name) in (FIRST_BINDING..).step_by(2).zip(custom.textures.keys()) {

@@ -1,29 +1,41 @@
-//! Shaders are embedded, so a reloaded file is matched to its shader by the text that it first had.
+//! The texts that hot reload has put in place of a game's shaders.
 
 use engine_shader::Shader;
 
 use crate::Gpu;
 
+/// What tells one shader's text from another's: where it was embedded, its name and the text itself. Modules do not count.
+fn key(shader: &Shader) -> String {
+    [shader.rust_file().unwrap_or_default(), shader.name(), shader.text()].join("\0")
+}
+
 impl Gpu {
-    /// From now on, compiles `edited` wherever a shader or a module has the text of `original`. Pipelines that were
-    /// handed out stay as they are.
+    /// From now on, compiles `text` wherever `original` is a shader or a module. Pipelines that were handed out stay as
+    /// they are.
     #[doc(hidden)]
-    pub fn edit_shader(&self, original: &Shader, edited: &Shader) {
-        let cache = &mut *self.0.pipelines.borrow_mut();
-        if cache.edits.get(original.text()).map_or(original.text(), String::as_str) == edited.text() {
+    pub fn edit_shader(&self, original: &Shader, text: &str) {
+        let (cache, edited) = (&mut *self.0.pipelines.borrow_mut(), key(original));
+        if cache.edits.get(&edited).map_or(original.text(), String::as_str) == text {
             return;
         }
-        cache.edits.insert(original.text().to_owned(), edited.text().to_owned());
-        let is_untouched =
-            |shader: &Shader| *shader == shader.edited(&|text| (text == original.text()).then(String::new));
+        let is_untouched = |shader: &Shader| shader.files().all(|file| key(file) != edited);
         cache.render.retain(|desc, _| is_untouched(&desc.shader));
         cache.compute.retain(|(shader, _), _| is_untouched(shader));
+        cache.edits.insert(edited, text.to_owned());
     }
 
-    /// What is compiled for a shader.
+    /// A shader as it is compiled, with its edits.
     #[doc(hidden)]
     pub fn edited(&self, shader: &Shader) -> Shader {
         let edits = &self.0.pipelines.borrow().edits;
-        if edits.is_empty() { shader.clone() } else { shader.edited(&|text| edits.get(text).cloned()) }
+        if edits.is_empty() { shader.clone() } else { shader.edited(&|file| edits.get(&key(file)).cloned()) }
+    }
+
+    /// The shader of each pipeline, as the game gave it.
+    #[doc(hidden)]
+    pub fn pipeline_shaders(&self) -> Vec<Shader> {
+        let cache = self.0.pipelines.borrow();
+        let render = cache.render.keys().map(|desc| &desc.shader);
+        render.chain(cache.compute.keys().map(|(shader, _)| shader)).cloned().collect()
     }
 }

@@ -56,13 +56,31 @@ pub struct CustomMaterial {
     pub textures: BTreeMap<String, TextureSlot>,
     /// The farthest that `displace` moves a vertex, in metres. Culling allows for it.
     pub reach: f32,
+    embedding: Option<Embedding>,
+}
+
+/// What [`custom_material!`](crate::custom_material) embedded, and in which Rust file.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Embedding {
+    text: &'static str,
+    rust_file: &'static str,
 }
 
 /// Embeds a [`CustomMaterial`]'s file, found as [`include_str!`] finds it.
 #[macro_export]
 macro_rules! custom_material {
     ($path:literal) => {
-        $crate::CustomMaterial::new($path, include_str!($path))
+        $crate::CustomMaterial::embedded(
+            $path,
+            include_str!($path),
+            // `file!()` is absolute in a crate outside the workspace, and a release build must not hold such a path.
+            const {
+                match file!().as_bytes() {
+                    [b'/' | b'\\', ..] | [_, b':', ..] if !cfg!(debug_assertions) => None,
+                    _ => Some(file!()),
+                }
+            },
+        )
     };
 }
 
@@ -75,7 +93,22 @@ impl CustomMaterial {
             parameters: BTreeMap::new(),
             textures: BTreeMap::new(),
             reach: 0.0,
+            embedding: None,
         }
+    }
+
+    /// As [`new`](Self::new), with the Rust file to whose folder `file` is relative. Hot reload finds the file by it.
+    #[doc(hidden)]
+    pub fn embedded(file: &str, text: &'static str, rust_file: Option<&'static str>) -> Self {
+        Self { embedding: rust_file.map(|rust_file| Embedding { text, rust_file }), ..Self::new(file, text) }
+    }
+
+    /// The Rust file that embedded the code, as `file!()` gave it. `None` once the game has replaced `source`.
+    #[doc(hidden)]
+    pub fn rust_file(&self) -> Option<&'static str> {
+        self.embedding
+            .filter(|embedding| *embedding.text == *self.source)
+            .map(|embedding| embedding.rust_file)
     }
 
     /// Adds a parameter, or changes its value.
