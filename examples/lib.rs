@@ -6,10 +6,8 @@ use engine_core::{Result, prelude::*};
 /// checkout or, in a browser, at the page.
 pub const ROBOT: &str = "assets/robot.gltf";
 
-/// A window of 960x540, whose frames never wait for a shader. The engine's warnings go to stderr, or to a browser's console.
+/// A window of 960x540, whose frames never wait for a shader.
 pub fn config(title: &str) -> Config {
-    #[cfg(not(target_arch = "wasm32"))]
-    env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("engine=warn")).init();
     Config::default().title(title).size(960, 540).streaming(Streaming::default())
 }
 

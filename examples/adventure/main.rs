@@ -36,7 +36,7 @@ fn main() -> anyhow::Result<()> {
         let (mut hero, mut marks) = (hero::Hero::new(engine)?, marks::Marks::new(engine)?);
         let mut foes = foes::Foes::new(engine, &font)?;
         let (mut menu, mut controls) = (menu::Menu::new(engine, &hero)?, controls::Controls::default());
-        engine.add_pass(Stage::Forward, Outline::new(TARGET).color(vec4(3.0, 1.6, 0.2, 1.0)))?;
+        engine.add_built_in(Outline::new(TARGET).color(vec4(3.0, 1.6, 0.2, 1.0)))?;
         let fog = engine.find_pass_mut::<Fog>()?;
         (fog.density, fog.falloff) = (0.007, 0.12);
         engine.set_daylight(Daylight::at(menu.hour))?;

@@ -5,7 +5,6 @@ use engine_core::{
     effects::{ColorGrading, IndirectLight},
     egui,
     prelude::*,
-    render::Settings,
     scene::{Texture, TextureId},
 };
 
@@ -24,10 +23,10 @@ impl Menu {
         let map = engine.scene_mut().add_texture(Texture::target(192, 192)?);
         let plain = Settings::default().quality(Quality::Low).shadows(false);
         engine.set_panes([Pane::texture(hero.cameras[1], map).settings(plain), Pane::new(hero.cameras[0])]);
-        engine.add_pass(Stage::DisplayPost, ColorGrading::from_cube(include_bytes!("warm.cube"))?)?;
+        engine.add_built_in(ColorGrading::from_cube(include_bytes!("warm.cube"))?)?;
         let mut light = IndirectLight::default();
         (light.probes, light.layers) = (4096, SOLID | Layers::FIRST);
-        engine.add_pass(Stage::Shadows, light)?;
+        engine.add_built_in(light)?;
         engine.renderer_mut().passes_mut().switch::<IndirectLight>(false);
         Ok(Self { hour: 16.3, map, is_open: false, grading: 1.0, bounces: false })
     }

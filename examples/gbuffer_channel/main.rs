@@ -17,6 +17,10 @@ impl Pass for ThermalCamera {
         Ok(PipelineDesc::new(shader!("thermal.wesl")))
     }
 
+    fn needs(&self, _: &Self::State) -> Needs {
+        Needs::NOTHING.hdr_color().gbuffer()
+    }
+
     fn plan<'f>(&'f self, desc: &'f PipelineDesc, view: &mut View<'f>) -> Result<(), RenderError> {
         let color = view.color();
         view.render("thermal camera").read_published(HEAT.name).target(color).fullscreen(desc.clone())

@@ -22,6 +22,10 @@ impl Pass for Gradient {
         Ok((pipeline, gpu.buffer_with("colors", BufferUsages::UNIFORM, &colors)?))
     }
 
+    fn needs(&self, _: &Self::State) -> Needs {
+        Needs::NOTHING.hdr_color()
+    }
+
     fn plan<'f>(
         &'f self,
         (pipeline, colors): &'f Self::State,

@@ -2,10 +2,7 @@
 
 use engine_core::{
     prelude::*,
-    render::{
-        Needs, Provider, Term,
-        passes::{AmbientOcclusion, Fog},
-    },
+    render::{Provider, Term},
 };
 
 /// A term of the lighting that needs only one `vec4f`.
@@ -45,16 +42,15 @@ fn main() -> anyhow::Result<()> {
             ball.truncate(),
         )?;
 
-        let passes = engine.renderer_mut().passes_mut();
         let occlusion =
             Analytic { term: Term::Occlusion, module: shader!("ball.wesl"), uniform: ("ball", ball) };
-        passes.replace(passes.find::<AmbientOcclusion>()?, occlusion)?;
+        engine.add_pass(Role::AmbientOcclusion, occlusion)?;
         let fog = Analytic {
             term: Term::Fog,
             module: shader!("bands.wesl"),
             uniform: ("bands", vec4(1.2, 0.35, 0.05, 3.0)),
         };
-        passes.replace(passes.find::<Fog>()?, fog)?;
+        engine.add_pass(Role::Fog, fog)?;
         Ok(|_: &mut Engine, tick: &Tick| {
             tick.sleep();
             Ok(())

@@ -3,8 +3,6 @@
 use engine_core::prelude::*;
 
 fn main() -> anyhow::Result<()> {
-    #[cfg(not(target_arch = "wasm32"))]
-    env_logger::Builder::new().parse_filters("engine=warn").init();
     run(Config::default().title("post_effect"), async |engine| {
         let scene = engine.scene_mut();
         let mesh = scene.add_mesh(Mesh::cuboid(Vec3::ONE));

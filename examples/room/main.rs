@@ -10,9 +10,9 @@ fn main() -> anyhow::Result<()> {
         let mut light = IndirectLight::default();
         // One small room needs few.
         light.probes = 512;
-        engine.add_pass(Stage::Shadows, light)?;
-        engine.add_pass(Stage::Sky, Reflections::default())?;
-        engine.add_pass(Stage::HdrPost, AutoExposure::default())?;
+        engine.add_built_in(light)?;
+        engine.add_built_in(Reflections::default())?;
+        engine.add_built_in(AutoExposure::default())?;
 
         let scene = engine.scene_mut();
         let [white, red] =

@@ -2,7 +2,6 @@
 
 use engine_core::{
     prelude::*,
-    render::Settings,
     scene::{Projection, Texture, TextureRole},
 };
 

@@ -12,7 +12,7 @@ struct Wireframe {
 }
 
 struct WireframeState {
-    pipeline: Pipeline,
+    desc: PipelineDesc,
     positions: Buffer,
     indices: Buffer,
 }
@@ -25,23 +25,29 @@ impl Pass for Wireframe {
             .depth(DepthState::test(CompareFunction::GreaterEqual))
             .blend(BlendState::PREMULTIPLIED_ALPHA_BLENDING);
         Ok(WireframeState {
-            pipeline: gpu.pipeline(&desc)?,
+            desc,
             positions: gpu.buffer_with("positions", BufferUsages::STORAGE, self.mesh.positions())?,
             indices: gpu.buffer_with("indices", BufferUsages::STORAGE, self.mesh.indices())?,
         })
     }
 
+    fn needs(&self, _: &Self::State) -> Needs {
+        // It draws through `with_output`, so it suits any picture, and keeps MSAA.
+        Needs::NOTHING
+    }
+
     fn plan<'f>(&'f self, state: &'f WireframeState, view: &mut View<'f>) -> Result<(), RenderError> {
         let to_world = engine_core::glam::Mat4::from(view.scene().world_transform(self.node)?);
         let (to_world, color, depth) = (view.uniform(&to_world)?, view.color(), view.depth());
+        let pipeline = view.gpu().pipeline(&view.with_output(state.desc.clone()))?;
         view.render("wireframe")
             .read("to_world", to_world)
             .read("positions", &state.positions)
             .read("indices", &state.indices)
             .target(color)
             .depth(depth)
-            .record(|draw| {
-                draw.set_pipeline(&state.pipeline)?;
+            .record(move |draw| {
+                draw.set_pipeline(&pipeline)?;
                 draw.draw(0..self.mesh.indices().len() as u32, 0..1)
             })
     }

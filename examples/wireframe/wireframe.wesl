@@ -1,4 +1,5 @@
 import engine::camera::camera;
+import engine::output::to_output;
 
 // Tightly packed, as a vec3f would not be.
 struct Position {
@@ -29,5 +30,5 @@ fn vertex(@builtin(vertex_index) index: u32) -> Corner {
 fn fragment(in: Corner) -> @location(0) vec4f {
     let pixels_from_edge = in.barycentric / fwidth(in.barycentric);
     let line = saturate(1.2 - min(pixels_from_edge.x, min(pixels_from_edge.y, pixels_from_edge.z)));
-    return vec4f(2.0, 1.4, 0.3, 1.0) * line;
+    return to_output(vec4f(2.0, 1.4, 0.3, 1.0) * line, in.position.xy);
 }

@@ -83,8 +83,8 @@ impl World {
     fn new(quality: Quality) -> Result<Self> {
         let mut studio = Studio::new()?;
         studio.engine.renderer_mut().path = None;
-        studio.engine.renderer_mut().set_quality(quality);
-        studio.engine.find_pass_mut::<engine_core::render::passes::Shadows>()?.map_size = 256;
+        studio.set_quality(quality)?;
+        studio.engine.renderer_mut().pins.shadow_map_size = Some(256);
         let group = Self::reset(&mut studio)?;
         Ok(Self { studio, group, things: [None; PLACES] })
     }

@@ -3,8 +3,8 @@
 //! Start from the [`prelude`]. `run` opens a window, or takes a page's canvas, and calls the game in every frame; an [`Engine`] can also
 //! be driven by the game's own loop, with any window or with none.
 //!
-//! Code that uses the documented items keeps working in later releases. The exceptions are the cargo features `hud` and
-//! `unchecked-wgpu`, whose types follow egui's and wgpu's versions, and the handles' `slotmap` traits.
+//! A program that follows the guides keeps working in later releases, unless users gain by a break; `CHANGELOG.md` then
+//! has the upgrade step. The types of the cargo features `hud` and `unchecked-wgpu` follow egui's and wgpu's versions.
 
 mod config;
 mod engine;
@@ -12,7 +12,8 @@ mod error;
 mod governor;
 #[cfg(feature = "hud")]
 mod hud;
-mod pane;
+#[cfg(all(feature = "runner", not(target_arch = "wasm32")))]
+mod logger;
 #[cfg(feature = "runner")]
 mod runner;
 mod screenshot;
@@ -27,13 +28,15 @@ pub use engine_device as device;
 #[cfg(feature = "effects")]
 pub use engine_effects as effects;
 pub use engine_render as render;
+pub use engine_render::Pane;
 pub use engine_resources as gpu;
 pub use engine_scene as scene;
 pub use engine_shader as wgsl;
 pub use error::{Error, Result};
 pub use glam;
 pub use governor::Governor;
-pub use pane::Pane;
+#[cfg(all(feature = "runner", not(target_arch = "wasm32")))]
+pub use logger::{LOG_FILTER, log_to_stderr};
 #[cfg(all(feature = "runner", target_os = "android"))]
 pub use runner::android::AndroidApp;
 #[cfg(feature = "runner")]
@@ -43,7 +46,10 @@ pub use screenshot::Screenshot;
 /// What most games need.
 pub mod prelude {
     pub use engine_device::Requirements;
-    pub use engine_render::{Content, Pass, Quality, RenderError, Stage, Streaming, View, passes::Effect};
+    pub use engine_render::{
+        Content, Needs, Pass, Quality, RenderError, Role, Settings, Smoothing, Stage, Streaming, View,
+        passes::Effect,
+    };
     pub use engine_resources::{Feature, Gpu, Level, Limit, Pipeline, PipelineDesc, Shader, shader};
     pub use engine_scene::{
         Appearance, Background, Camera, Environment, Layers, Light, Material, Mesh, Node, NodeId, Scene,

@@ -130,7 +130,7 @@ impl<T: Attachable> Attached<T> {
                     .map_or("a node".to_owned(), |name| format!("node {name:?}"));
                 format!("what is attached to {name} is left out: {error}")
             });
-            pass.needs = Needs::from_iter([pass.needs, value.needs()]);
+            pass.needs = pass.needs.union(value.needs());
         }
         *scene.extension_mut() = all;
         Ok(())

@@ -23,6 +23,26 @@ macro_rules! setters {
     };
 }
 
+/// Gives passes the stages that they belong in.
+macro_rules! stages {
+    ($($pass:ty: $stage:ident),+ $(,)?) => {
+        $(impl engine_render::BuiltInPass for $pass {
+            fn place(&self) -> engine_render::Place {
+                engine_render::Stage::$stage.into()
+            }
+        })+
+    };
+}
+
+stages! {
+    IndirectLight: Shadows,
+    ProbeBalls: Sky,
+    Reflections: Sky,
+    Outline: Forward,
+    AutoExposure: HdrPost,
+    ColorGrading: DisplayPost,
+}
+
 mod attached;
 mod decals;
 mod exposure;
@@ -35,7 +55,6 @@ mod picture;
 mod polyline;
 mod quads;
 mod reflections;
-mod sight;
 mod sky;
 mod sprite;
 #[cfg(feature = "text")]

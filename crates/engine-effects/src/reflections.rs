@@ -29,8 +29,8 @@ impl Pass for Reflections {
 
     fn plan<'f>(&'f self, [march, blur, mix]: &'f Self::State, view: &mut View<'f>) -> Result<()> {
         let steps = self.steps.unwrap_or(match view.settings().quality {
-            Some(Quality::Low) => 12,
-            Some(Quality::Medium) => 20,
+            Quality::Low => 12,
+            Quality::Medium => 20,
             _ => 32,
         });
         ensure(steps >= 4, "a reflection's ray must have at least 4 steps")?;

@@ -12,14 +12,16 @@ pub(crate) struct Run {
     pub(crate) part: Part,
     pub(crate) indices: Range<u32>,
     pub(crate) instances: Range<u32>,
-    /// A bundle draws several as one instance.
+    /// How many objects it draws. A bundle draws several as one instance.
     pub(crate) objects: u32,
+    /// How many snapshots for glass come before the draw.
+    pub(crate) glass_layer: u8,
 }
 
 impl Run {
     pub(crate) fn new(batch: &Rc<Batch>, part: Part, grade: Grade, instances: Range<u32>) -> Self {
         let (indices, objects) = (batch.mesh.level(grade, batch.sides(part)).1, instances.len() as u32);
-        Self { batch: batch.clone(), part, indices, instances, objects }
+        Self { batch: batch.clone(), part, indices, instances, objects, glass_layer: 0 }
     }
 
     fn writes_depth(&self) -> bool {
@@ -33,6 +35,8 @@ pub struct DrawList {
     /// Each instance's slot, as a vertex buffer.
     pub(crate) instances: Option<Buffer>,
     pub(crate) draws: Rc<[Run]>,
+    /// Whether the draws of [`Part::Solid`] count. If not, each blended surface is drawn once, whole.
+    pub(crate) has_solid_parts: bool,
 }
 
 impl std::fmt::Debug for DrawList {
@@ -42,12 +46,12 @@ impl std::fmt::Debug for DrawList {
 }
 
 impl DrawList {
-    /// Whether nothing in it is visible.
+    /// Whether the list draws nothing.
     pub fn is_empty(&self) -> bool {
         self.draws.is_empty()
     }
 
-    /// How many objects it draws.
+    /// How many objects the list draws.
     pub fn objects(&self) -> usize {
         self.draws
             .iter()
@@ -56,26 +60,27 @@ impl DrawList {
             .sum()
     }
 
-    pub(crate) fn only(&self, is_kept: fn(&Run) -> bool) -> Self {
+    pub(crate) fn runs(&self) -> impl Iterator<Item = &Run> {
+        self.draws.iter().filter(|run| self.has_solid_parts || run.part != Part::Solid)
+    }
+
+    fn only(&self, is_kept: fn(&Run) -> bool) -> Self {
         Self { draws: self.draws.iter().filter(|run| is_kept(run)).cloned().collect(), ..self.clone() }
     }
 
-    /// Those whose materials the G-buffer cannot hold: with a layer such as a clear coat, or with lighting of their own.
+    /// The objects whose materials the G-buffer cannot hold: with a layer such as a clear coat, or with lighting of their own.
     pub fn layered(&self) -> Self {
         self.only(|run| run.batch.shading.is_layered())
     }
 
-    /// What writes depth when its material decides that, and what does not.
+    /// The draws that write depth when their materials decide that, and then those that do not. The pixels of a blended
+    /// surface whose alpha is 1 are among the first.
     pub fn by_depth_write(&self) -> [Self; 2] {
-        [self.only(Run::writes_depth), self.only(|run| !run.writes_depth())]
+        let all = Self { has_solid_parts: true, ..self.clone() };
+        [all.only(Run::writes_depth), all.only(|run| !run.writes_depth())]
     }
 
-    /// Whether any of its materials lets light through from what was drawn before.
-    pub fn has_glass(&self) -> bool {
-        self.draws.iter().any(|run| run.batch.shading.is_glass())
-    }
-
-    /// Whether any of its materials reads `opaque_color`.
+    /// Whether any material of the list reads `opaque_color`.
     pub fn reads_snapshot(&self) -> bool {
         self.draws.iter().any(|run| run.batch.shading.reads_snapshot())
     }
@@ -87,12 +92,9 @@ impl DrawList {
 pub struct Visible {
     /// The objects that are solid or cut out, roughly from near to far.
     pub opaque: DrawList,
-    /// Those that are blended, let light through, or have a draw order or a depth state of their own, from far to near
+    /// The objects that are blended, let light through, or have a draw order or a depth state of their own, from far to near
     /// wherever they overlap. A two-sided shell comes as its back faces, and later as its front ones.
     pub sorted: DrawList,
-    /// The same, after the parts of blended ones whose alpha is 1, and cut before glass that is to show what came earlier. A
-    /// shader for these leaves out what it has drawn as solid, as `passes/forward.wesl` does.
-    pub strata: Vec<DrawList>,
-    /// The distances in front of the camera between which they all lie.
+    /// The distances in front of the camera between which all of the objects lie.
     pub distances: Range<f32>,
 }

@@ -49,7 +49,7 @@ impl Draw<'_, '_, '_> {
         let desc = flags.fold(desc.clone(), |desc, &flag| desc.flag(flag, true));
         let mut slots = None;
         let mut previous: Option<(&Batch, Part)> = None;
-        for Run { batch, part, indices, instances, .. } in list.draws.iter() {
+        for Run { batch, part, indices, instances, .. } in list.runs() {
             if previous
                 .is_none_or(|(previous, its_part)| its_part != *part || !batch.shares_pipeline_with(previous))
             {

@@ -14,11 +14,13 @@ pub enum RenderError {
     InPass { pass: String, error: Box<RenderError> },
     #[error("it reads {0}, which no earlier step has written")]
     Unwritten(String),
-    #[error("no earlier pass has published {0:?}")]
+    #[error(
+        "no earlier pass has published {0:?}; a pass asks for the engine's own textures in `Pass::needs`"
+    )]
     Unpublished(String),
     #[error("it uses a slot of another view or frame")]
     ForeignSlot,
-    #[error("the blended objects are planned already; add it to a stage before `Forward`")]
+    #[error("the sorted queue is taken already; add the pass to a stage before `Forward`")]
     AfterBlending,
     #[error("it draws or dispatches before it sets a pipeline")]
     NoPipeline,
@@ -55,7 +57,7 @@ impl RenderError {
         }
     }
 
-    /// Says in which pass or shader it arose. The innermost name is the most exact, so it stays.
+    /// Says in which pass or shader the error arose. The innermost name is the most exact, so it stays.
     pub fn in_pass(self, pass: &str) -> Self {
         match self {
             named @ Self::InPass { .. } => named,
@@ -72,10 +74,10 @@ impl From<Violation> for RenderError {
 
 /// Lets a warm-up go on past what is still compiling, so that it asks for all of its pipelines at once.
 #[derive(Default)]
-pub(crate) struct PutOff(bool);
+pub(crate) struct StillCompiling(bool);
 
-impl PutOff {
-    pub(crate) fn pass_over(&mut self, outcome: Result<()>) -> Result<()> {
+impl StillCompiling {
+    pub(crate) fn tolerate(&mut self, outcome: Result<()>) -> Result<()> {
         let is_compiling = outcome.as_ref().is_err_and(RenderError::is_compiling);
         self.0 |= is_compiling;
         if is_compiling { Ok(()) } else { outcome }

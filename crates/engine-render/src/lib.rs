@@ -1,13 +1,14 @@
 //! The frame, its pass API, and the built-in passes.
 //!
-//! A [`Renderer`] keeps a GPU cache of a scene and draws a list of views. For each view it culls, then asks every
-//! [`Pass`] to plan its steps on a [`View`], then runs the steps whose results are used.
+//! A [`Renderer`] keeps a GPU cache of a scene, and draws [`Pane`]s. For each it decides which passes run (`plan`),
+//! culls, has each [`Pass`] add its steps to a [`View`] (`frame.rs`), and runs the steps whose results are used.
+
+// The built-in passes name this crate as a game does, so that their files compile outside it too.
+extern crate self as engine_render;
 
 mod cache;
 mod camera;
-
 mod content;
-
 mod draw_list;
 mod draw_objects;
 mod error;
@@ -21,15 +22,16 @@ mod lights;
 mod lod;
 mod needs;
 mod order;
+mod pane;
 mod pass;
 mod pass_list;
 pub mod passes;
 mod path;
+mod place;
+mod plan;
 mod present;
 mod quality;
-mod recipe;
 mod renderer;
-mod route;
 mod runs;
 mod settings;
 #[cfg(test)]
@@ -41,10 +43,11 @@ mod streaming;
 mod tone;
 mod uploads;
 mod view;
-mod view_target;
+mod view_request;
 
 pub use content::Content;
 pub use draw_list::{DrawList, Visible};
+pub use engine_cull::Frustum;
 pub use error::{RenderError, Result};
 pub use footprint::Footprint;
 pub use gbuffer::{GBufferChannel, GBufferLayout};
@@ -53,12 +56,14 @@ pub use lighting::{Provider, Term};
 pub use lights::ViewLight;
 pub use lod::LevelsOfDetail;
 pub use needs::Needs;
-pub use pass::{Pass, PassId, Stage};
+pub use pane::{FrameTarget, Pane};
+pub use pass::{BuiltInPass, Pass, PassId};
 pub use pass_list::Passes;
 pub use path::RenderPath;
+pub use place::{Place, Role, Stage};
 pub use quality::Quality;
-pub use renderer::{Frame, Renderer};
-pub use settings::{Settings, Smoothing};
+pub use renderer::{Frame, Renderer, Throttle};
+pub use settings::{Settings, Smoothing, ViewSettings};
 pub use streaming::{Progress, Streaming};
-pub use view::{Blended, Output, Placed, SceneStamp, SceneTexture, View, ViewKind};
-pub use view_target::ViewTarget;
+pub use tone::{ToneCurve, ToneMapping};
+pub use view::{Blended, BlendedDraw, Output, Placed, SceneStamp, SceneTexture, SortedDraw, View, ViewKind};

@@ -6,57 +6,49 @@ use std::{
 
 use engine_resources::Gpu;
 
-use crate::{Needs, Result, View};
+use crate::{Content, Needs, Place, Result, ToneMapping, View};
 
-/// When a pass runs. Within a stage, passes run in the order in which they were added.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum Stage {
-    /// Once a frame, with the first view: simulation.
-    Once,
-    /// Shadow maps are drawn, and anything else is added that lighting needs.
-    Shadows,
-    /// Opaque surfaces are written to the G-buffer and to depth.
-    GBuffer,
-    /// Ambient occlusion is found.
-    Occlusion,
-    /// Opaque surfaces are lit, into HDR colour.
-    Lighting,
-    /// The background is filled in.
-    Sky,
-    /// Blended surfaces are drawn.
-    Forward,
-    /// Effects on linear, exposed HDR colour.
-    HdrPost,
-    /// Colour becomes what the display shows, in the target's format.
-    ToneMap,
-    /// Effects on display colour.
-    DisplayPost,
-    /// Anything that is drawn over the picture, at full size whatever the render scale.
-    Overlay,
-    /// Once a frame, over the whole of the last view's target.
-    Hud,
-}
-
-/// A part of the frame. The value holds a game's settings, and lasts until it is removed.
+/// A part of the frame. The value holds a game's settings for it, and lasts until it is removed.
 pub trait Pass: 'static {
-    /// What it keeps on the GPU. That of a built-in pass may change in any release.
+    /// What the pass keeps on the GPU. That of a built-in pass may change in any release.
     type State: 'static;
 
-    /// Builds its GPU state. It is called again after a device loss, and after a shader is reloaded.
+    /// Builds the pass's GPU state. It is called again after a device loss and a shader reload, and once more before its
+    /// first frame if a warm-up has dropped steps that write its own textures or buffers.
     fn create(&self, gpu: &Gpu) -> Result<Self::State>;
 
-    /// What it needs of a view. Saying so lets the view take cheaper formats, and merge its steps with others.
-    fn needs(&self, _state: &Self::State) -> Needs {
-        Needs::UNDECLARED
+    /// What the pass needs of a view. The less that all passes need, the cheaper the view's path and formats are.
+    fn needs(&self, state: &Self::State) -> Needs;
+
+    /// Adds the pass's steps to a view. It is called for each view of each frame. In a
+    /// [warm-up](View::is_warm_up) the steps may be recorded and never run.
+    fn plan<'f>(&'f self, state: &'f Self::State, view: &mut View<'f>) -> Result<()>;
+
+    /// The content that the pass now brings into other shaders, as fog of some density does. A renderer that
+    /// [streams](crate::Renderer::streaming) compiles for it in the background.
+    fn content(&self) -> Option<Content> {
+        None
     }
 
-    /// Adds its steps to a view. It is called for each view of each frame.
-    fn plan<'f>(&'f self, state: &'f Self::State, view: &mut View<'f>) -> Result<()>;
+    /// For a pass in [`Role::ToneMap`](crate::Role): its curve, if surface shaders may apply that in its place.
+    /// Without one, every view keeps HDR colour, which rules out MSAA.
+    fn tone_mapping(&self) -> Option<ToneMapping> {
+        None
+    }
 }
 
+/// A pass that knows where it runs, as all of the engine's do. See [`Passes::add_built_in`](crate::Passes::add_built_in).
+pub trait BuiltInPass: Pass {
+    /// The pass's role, or its stage.
+    fn place(&self) -> Place;
+}
+
+/// Identifies a pass among those of all renderers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct PassKey(pub(crate) u64);
+
 /// A pass that was added to a renderer.
-pub struct PassId<P>(pub(crate) u64, pub(crate) PhantomData<fn() -> P>);
+pub struct PassId<P>(pub(crate) PassKey, pub(crate) PhantomData<fn() -> P>);
 
 impl<P> Clone for PassId<P> {
     fn clone(&self) -> Self {
@@ -82,7 +74,7 @@ impl<P> Hash for PassId<P> {
 
 impl<P> fmt::Debug for PassId<P> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", short_name::<P>(), self.0)
+        write!(f, "{} {}", short_name::<P>(), self.0.0)
     }
 }
 

@@ -1,24 +1,28 @@
-//! A renderer's passes, and those of them that one view runs.
+//! A renderer's passes, each with its place in the frame.
 
 use std::{
-    any::{Any, TypeId},
+    any::Any,
+    cell::Cell,
     fmt,
     marker::PhantomData,
-    ops::RangeInclusive,
     sync::atomic::{AtomicU64, Ordering},
 };
 
 use engine_resources::Gpu;
 
-use crate::{Needs, Pass, PassId, RenderError, Result, Stage, View, pass::short_name};
+use crate::{
+    BuiltInPass, Content, Needs, Pass, PassId, Place, RenderError, Result, Role, Stage, ToneMapping, View,
+    pass::{PassKey, short_name},
+    plan::{PassFacts, Switches},
+};
 
-struct Created<P: Pass> {
+struct WithState<P: Pass> {
     pass: P,
     /// `None` between a device and the next.
     state: Option<P::State>,
 }
 
-impl<P: Pass> Created<P> {
+impl<P: Pass> WithState<P> {
     fn state(&self) -> Result<&P::State> {
         self.state.as_ref().ok_or(RenderError::NoState)
     }
@@ -29,16 +33,18 @@ trait AnyPass: Any {
     fn rebuild(&mut self, gpu: &Gpu) -> Result<()>;
     fn name(&self) -> &'static str;
     fn needs(&self) -> Needs;
+    fn content(&self) -> Option<Content>;
+    fn tone_mapping(&self) -> Option<ToneMapping>;
     fn plan<'f>(&'f self, view: &mut View<'f>) -> Result<()>;
 }
 
-impl<P: Pass> AnyPass for Created<P> {
+impl<P: Pass> AnyPass for WithState<P> {
     fn release(&mut self) {
         self.state = None;
     }
 
     fn rebuild(&mut self, gpu: &Gpu) -> Result<()> {
-        self.state = Some(self.pass.create(gpu).map_err(|error| error.in_pass(short_name::<P>()))?);
+        self.state = Some(self.pass.create(gpu)?);
         Ok(())
     }
 
@@ -50,45 +56,62 @@ impl<P: Pass> AnyPass for Created<P> {
         self.state.as_ref().map_or(Needs::NOTHING, |state| self.pass.needs(state))
     }
 
-    fn plan<'f>(&'f self, view: &mut View<'f>) -> Result<()> {
-        self.state()
-            .and_then(|state| self.pass.plan(state, view))
-            .map_err(|error| error.in_pass(short_name::<P>()))
+    fn content(&self) -> Option<Content> {
+        self.pass.content()
     }
+
+    fn tone_mapping(&self) -> Option<ToneMapping> {
+        self.pass.tone_mapping()
+    }
+
+    fn plan<'f>(&'f self, view: &mut View<'f>) -> Result<()> {
+        self.pass.plan(self.state()?, view)
+    }
+}
+
+/// What has happened to a pass's state since it was created.
+#[derive(Clone, Copy, PartialEq)]
+enum StateUse {
+    Fresh,
+    /// The pass has planned writes that last, and all were dropped. It may believe that it has filled a texture.
+    OnlyDryRuns,
+    Drawn,
 }
 
 struct Entry {
-    id: u64,
-    kind: TypeId,
-    stage: Stage,
-    is_enabled: bool,
-    /// Whether a preset, and not the game, last switched it.
-    follows_preset: bool,
+    key: PassKey,
+    place: Place,
+    /// The game's switch. A pass in a role starts with none, and follows the settings.
+    switch: Option<bool>,
     pass: Box<dyn AnyPass>,
+    state_use: Cell<StateUse>,
 }
 
 impl Entry {
-    fn is_warmed_up(&self) -> bool {
-        !matches!(self.stage, Stage::Once | Stage::Hud)
+    fn is<P: Pass>(&self) -> bool {
+        (&*self.pass as &dyn Any).is::<WithState<P>>()
     }
 
-    fn switch(&mut self, is_enabled: bool, follows_preset: bool) {
-        (self.is_enabled, self.follows_preset) = (is_enabled, follows_preset);
+    fn is_enabled(&self) -> bool {
+        self.switch != Some(false)
+    }
+
+    /// Whether warm-ups run the pass. If not, a frame that streams never waits for it.
+    fn is_warmed_up(&self) -> bool {
+        !matches!(self.place.stage(), Stage::Once | Stage::Hud)
+    }
+
+    fn rebuild(&mut self, gpu: &Gpu) -> Result<()> {
+        self.state_use.set(StateUse::Fresh);
+        self.pass.rebuild(gpu).map_err(|error| error.in_pass(self.pass.name()))
     }
 }
 
-/// A renderer's passes, in the order in which they run.
+/// A renderer's passes.
 pub struct Passes {
     gpu: Gpu,
+    /// Passes that share a place run in this order.
     entries: Vec<Entry>,
-}
-
-/// Which passes were switched on, at one moment.
-#[derive(Clone, PartialEq, Hash)]
-pub(crate) struct Switches {
-    enabled: Vec<u64>,
-    /// Whether a preset, and not the game, had switched the edge filter off.
-    pub(crate) is_unfiltered_by_preset: bool,
 }
 
 impl fmt::Debug for Passes {
@@ -102,130 +125,119 @@ impl Passes {
         Self { gpu, entries: Vec::new() }
     }
 
-    /// Adds a pass at the end of a stage.
-    pub fn add<P: Pass>(&mut self, stage: Stage, pass: P) -> Result<PassId<P>> {
-        self.insert(self.entries.partition_point(|earlier| earlier.stage <= stage), stage, pass)
+    /// Adds a pass at the end of a [`Stage`], or gives it a [`Role`] in place of the pass that had that.
+    pub fn add<P: Pass>(&mut self, place: impl Into<Place>, pass: P) -> Result<PassId<P>> {
+        self.insert(self.entries.len(), place.into(), pass)
+    }
+
+    /// Adds one of the engine's passes, at the place that it knows.
+    pub fn add_built_in<P: BuiltInPass>(&mut self, pass: P) -> Result<PassId<P>> {
+        self.add(pass.place(), pass)
     }
 
     /// Adds a pass just before another.
     pub fn add_before<P: Pass, Q>(&mut self, other: PassId<Q>, pass: P) -> Result<PassId<P>> {
-        let index = self.index_of(other)?;
-        self.insert(index, self.entries[index].stage, pass)
+        let index = self.index_of(other.0)?;
+        match self.entries[index].place {
+            Place::Role(role) => self.add(Place::Before(role), pass),
+            shared => self.insert(index, shared, pass),
+        }
     }
 
-    /// Puts a pass in the place of another.
+    /// Puts a pass in the place of another. It takes any role that the other had.
     pub fn replace<P: Pass, Q>(&mut self, other: PassId<Q>, pass: P) -> Result<PassId<P>> {
-        let id = self.add_before(other, pass)?;
-        self.remove(other).map(|()| id)
+        let index = self.index_of(other.0)?;
+        let id = self.insert(index, self.entries[index].place, pass)?;
+        self.entries.retain(|entry| entry.key != other.0);
+        Ok(id)
     }
 
-    fn insert<P: Pass>(&mut self, index: usize, stage: Stage, pass: P) -> Result<PassId<P>> {
-        // So that no other renderer's handle names it.
-        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
-        let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
-        let state = match pass.create(&self.gpu) {
-            // It is created on the next device, with all the others.
-            Err(_) if self.gpu.device().is_lost() => None,
-            created => Some(created.map_err(|error| error.in_pass(short_name::<P>()))?),
+    fn insert<P: Pass>(&mut self, index: usize, place: Place, pass: P) -> Result<PassId<P>> {
+        let key = self.insert_boxed(index, place, Box::new(WithState { pass, state: None }))?;
+        Ok(PassId(key, PhantomData))
+    }
+
+    fn insert_boxed(&mut self, index: usize, place: Place, pass: Box<dyn AnyPass>) -> Result<PassKey> {
+        // Keys are unique in the process, so that no other renderer's handle names a pass of this one.
+        static NEXT_KEY: AtomicU64 = AtomicU64::new(0);
+        let (key, has_role) = (PassKey(NEXT_KEY.fetch_add(1, Ordering::Relaxed)), place.role().is_some());
+        let mut entry = Entry {
+            key,
+            place,
+            switch: (!has_role).then_some(true),
+            pass,
+            state_use: StateUse::Fresh.into(),
         };
-        self.entries.insert(
-            index,
-            Entry {
-                id,
-                kind: TypeId::of::<P>(),
-                stage,
-                is_enabled: true,
-                follows_preset: false,
-                pass: Box::new(Created { pass, state }),
-            },
-        );
-        Ok(PassId(id, PhantomData))
+        // After a loss, the pass is created on the next device with all the others.
+        entry
+            .rebuild(&self.gpu)
+            .or_else(|error| if self.gpu.device().is_lost() { Ok(()) } else { Err(error) })?;
+        self.entries.insert(index, entry);
+        self.entries.retain(|other| !has_role || other.place != place || other.key == key);
+        Ok(key)
     }
 
-    /// The first pass of a type. This is how to reach a built-in one.
+    /// The first pass of a type. This is how to reach a built-in pass, unless the game has added one of the same type.
     pub fn find<P: Pass>(&self) -> Result<PassId<P>> {
-        let entry = self.entries.iter().find(|entry| entry.kind == TypeId::of::<P>());
-        entry.map(|entry| PassId(entry.id, PhantomData)).ok_or(RenderError::StalePass)
+        self.find_key(Entry::is::<P>).map(|key| PassId(key, PhantomData))
+    }
+
+    fn find_key(&self, is_wanted: fn(&Entry) -> bool) -> Result<PassKey> {
+        let wanted = self.entries.iter().filter(|entry| is_wanted(entry));
+        let first = wanted.min_by_key(|entry| entry.place.role().is_some());
+        first.map(|entry| entry.key).ok_or(RenderError::StalePass)
     }
 
     /// A pass's settings.
     pub fn get_mut<P: Pass>(&mut self, id: PassId<P>) -> Result<&mut P> {
-        let index = self.index_of(id)?;
-        let created = (&mut *self.entries[index].pass as &mut dyn Any).downcast_mut::<Created<P>>();
-        created.map(|created| &mut created.pass).ok_or(RenderError::StalePass)
+        let index = self.index_of(id.0)?;
+        let found = (&mut *self.entries[index].pass as &mut dyn Any).downcast_mut::<WithState<P>>();
+        found.map(|found| &mut found.pass).ok_or(RenderError::StalePass)
     }
 
     /// A pass's GPU state, such as buffers to read back.
     pub fn state<P: Pass>(&self, id: PassId<P>) -> Result<&P::State> {
-        let created = (&*self.entries[self.index_of(id)?].pass as &dyn Any).downcast_ref::<Created<P>>();
-        created.ok_or(RenderError::StalePass)?.state()
+        let found = (&*self.entries[self.index_of(id.0)?].pass as &dyn Any).downcast_ref::<WithState<P>>();
+        found.ok_or(RenderError::StalePass)?.state()
     }
 
-    /// Switches a pass on or off. It keeps its settings and its state.
+    /// Switches a pass on or off. It keeps its settings and its state. The switch holds against any preset and the
+    /// governor; for a role that has a [setting](crate::Settings), a pin or a pane's own comes first.
     pub fn set_enabled<P>(&mut self, id: PassId<P>, is_enabled: bool) -> Result<()> {
-        self.index_of(id).map(|index| self.entries[index].switch(is_enabled, false))
+        self.index_of(id.0).map(|index| self.entries[index].switch = Some(is_enabled))
     }
 
-    /// Switches every pass of a type on or off, if there is any.
+    /// As [`set_enabled`](Self::set_enabled), for every pass of a type, if there is any.
     pub fn switch<P: Pass>(&mut self, is_enabled: bool) {
-        let of_type = self.entries.iter_mut().filter(|entry| entry.kind == TypeId::of::<P>());
-        of_type.for_each(|entry| entry.switch(is_enabled, false));
+        self.entries
+            .iter_mut()
+            .filter(|entry| entry.is::<P>())
+            .for_each(|entry| entry.switch = Some(is_enabled));
     }
 
-    pub(crate) fn switch_by_preset(&mut self, is_enabled: impl Fn(TypeId) -> Option<bool>) {
-        for entry in &mut self.entries {
-            is_enabled(entry.kind).into_iter().for_each(|is_enabled| entry.switch(is_enabled, true));
-        }
-    }
-
-    /// `filter` is the type of the edge filter.
-    pub(crate) fn switches(&self, filter: TypeId) -> Switches {
-        let enabled = self
-            .entries
-            .iter()
-            .filter(|entry| entry.is_enabled && entry.is_warmed_up())
-            .map(|entry| entry.id);
-        let is_unfiltered_by_preset = self
-            .entries
-            .iter()
-            .any(|entry| entry.kind == filter && !entry.is_enabled && entry.follows_preset);
-        Switches { enabled: enabled.collect(), is_unfiltered_by_preset }
-    }
-
-    /// Whether any has a need, and is switched on now or was so then.
-    pub(crate) fn any_needs(&self, then: Option<&Switches>, need: fn(Needs) -> bool) -> bool {
-        let runs =
-            |entry: &Entry| entry.is_enabled || then.is_some_and(|then| then.enabled.contains(&entry.id));
-        self.entries.iter().any(|entry| runs(entry) && need(entry.pass.needs()))
-    }
-
-    /// Of those that a warm-up runs.
-    pub(crate) fn are_all_declared(&self) -> bool {
-        self.entries.iter().all(|entry| !entry.is_warmed_up() || entry.pass.needs().is_declared)
-    }
-
-    pub(crate) fn has_all_of(&self, switches: &Switches) -> bool {
-        switches.enabled.iter().all(|&id| self.entries.iter().any(|entry| entry.id == id))
+    /// Whether the game has left a pass switched on. [`Renderer::settings`](crate::Renderer::settings) says which
+    /// roles the preset and the pins leave on.
+    pub fn is_enabled<P>(&self, id: PassId<P>) -> Result<bool> {
+        self.index_of(id.0).map(|index| self.entries[index].is_enabled())
     }
 
     /// Whether any pass of a stage is switched on.
-    #[doc(hidden)]
     pub fn has_any(&self, stage: Stage) -> bool {
-        self.entries.iter().any(|entry| entry.is_enabled && entry.stage == stage)
+        self.entries.iter().any(|entry| entry.is_enabled() && entry.place.stage() == stage)
     }
 
-    /// Whether a pass is switched on.
-    pub fn is_enabled<P>(&self, id: PassId<P>) -> Result<bool> {
-        self.index_of(id).map(|index| self.entries[index].is_enabled)
+    /// The [`Pass::tone_mapping`] of the pass in [`Role::ToneMap`].
+    pub fn tone_mapping(&self) -> Option<ToneMapping> {
+        self.entries.iter().find(|entry| entry.place == Place::Role(Role::ToneMap))?.pass.tone_mapping()
     }
 
     /// Removes a pass.
     pub fn remove<P>(&mut self, id: PassId<P>) -> Result<()> {
-        self.index_of(id).map(|index| drop(self.entries.remove(index)))
+        self.index_of(id.0).map(|index| drop(self.entries.remove(index)))
     }
 
-    fn index_of<P>(&self, id: PassId<P>) -> Result<usize> {
-        self.entries.iter().position(|entry| entry.id == id.0).ok_or(RenderError::StalePass)
+    fn index_of(&self, key: PassKey) -> Result<usize> {
+        self.entries.iter().position(|entry| entry.key == key).ok_or(RenderError::StalePass)
     }
 
     pub(crate) fn release(&mut self, gpu: &Gpu) {
@@ -235,80 +247,59 @@ impl Passes {
 
     /// One pass that fails leaves the others whole.
     pub(crate) fn rebuild(&mut self) -> Result<()> {
-        let outcomes: Vec<_> = self.entries.iter_mut().map(|entry| entry.pass.rebuild(&self.gpu)).collect();
-        outcomes.into_iter().collect()
+        self.entries.iter_mut().map(|entry| entry.rebuild(&self.gpu)).fold(Ok(()), Result::and)
     }
 
-    /// Those of some stages that were switched on, unless `is_enabled` says otherwise for their type.
-    pub(crate) fn lineup(
-        &self,
-        stages: RangeInclusive<Stage>,
-        switches: &Switches,
-        is_enabled: impl Fn(TypeId) -> Option<bool>,
-    ) -> Lineup<'_> {
-        let runs = |entry: &&Entry| {
-            let was_on =
-                if entry.is_warmed_up() { switches.enabled.contains(&entry.id) } else { entry.is_enabled };
-            stages.contains(&entry.stage) && is_enabled(entry.kind).unwrap_or(was_on)
+    /// Creates again the state of each pass that some switches run, and that has seen only dry runs.
+    pub(crate) fn undo_dry_runs(&mut self, switches: &Switches) -> Result<()> {
+        let is_misled = |entry: &&mut Entry| {
+            entry.state_use.get() == StateUse::OnlyDryRuns
+                && switches.0.iter().any(|(key, _)| *key == entry.key)
         };
-        let with_needs = |entry| (entry, needs_at(entry));
-        Lineup(self.entries.iter().filter(runs).map(with_needs).collect())
-    }
-}
-
-/// What a pass says it needs, as far as its stage can have it.
-fn needs_at(entry: &Entry) -> Needs {
-    let (needs, is_before_light) = (entry.pass.needs(), entry.stage <= Stage::Lighting);
-    Needs {
-        hdr_color: needs.hdr_color && entry.stage <= Stage::ToneMap,
-        // Before the lighting, only the G-buffer has drawn any depth.
-        gbuffer: needs.gbuffer || (needs.depth && is_before_light),
-        deferred: needs.deferred && is_before_light && (needs.is_declared || entry.stage >= Stage::GBuffer),
-        ..needs
-    }
-}
-
-/// The passes that one view runs, with their needs.
-pub(crate) struct Lineup<'p>(Vec<(&'p Entry, Needs)>);
-
-impl<'p> Lineup<'p> {
-    pub(crate) fn needs(&self, stages: RangeInclusive<Stage>) -> Needs {
-        self.0.iter().filter(|(entry, _)| stages.contains(&entry.stage)).map(|&(_, needs)| needs).collect()
+        self.entries.iter_mut().filter(is_misled).try_for_each(|entry| entry.rebuild(&self.gpu))
     }
 
-    /// The name of the first pass with some need.
-    pub(crate) fn first_with(&self, need: impl Fn(Needs) -> bool) -> Option<&'static str> {
-        self.0.iter().find(|&&(_, needs)| need(needs)).map(|(entry, _)| entry.pass.name())
+    /// What the enabled passes bring into other shaders.
+    pub(crate) fn contents(&self) -> impl Iterator<Item = Content> {
+        self.entries.iter().filter(|entry| entry.is_enabled()).filter_map(|entry| entry.pass.content())
     }
 
-    /// The passes of a type, with their stages.
-    pub(crate) fn all<P: Pass>(&self) -> impl Iterator<Item = (Stage, &'p P)> {
-        self.0.iter().filter_map(|&(entry, _)| {
-            Some((entry.stage, &(&*entry.pass as &dyn Any).downcast_ref::<Created<P>>()?.pass))
-        })
+    /// The switches as they are now, of the passes that warm-ups run.
+    pub(crate) fn switches(&self) -> Switches {
+        let warmed_up = self.entries.iter().filter(|entry| entry.is_warmed_up());
+        Switches(warmed_up.map(|entry| (entry.key, entry.switch)).collect())
     }
 
-    pub(crate) fn has<P: Pass>(&self) -> bool {
-        self.all::<P>().next().is_some()
+    /// Whether every pass that some switches may run is still there.
+    pub(crate) fn has_all_of(&self, switches: &Switches) -> bool {
+        switches.0.iter().all(|&(key, switch)| switch == Some(false) || self.index_of(key).is_ok())
     }
 
-    pub(crate) fn leave_out<P: Pass>(&mut self) {
-        self.0.retain(|(entry, _)| entry.kind != TypeId::of::<P>());
+    /// What a plan is made from: the passes that some switches know, and those that no warm-up runs.
+    pub(crate) fn facts(&self, switches: &Switches) -> Vec<PassFacts> {
+        let facts_of = |entry: &Entry| {
+            let earlier = || switches.0.iter().find(|(key, _)| *key == entry.key);
+            Some(PassFacts {
+                key: entry.key,
+                name: entry.pass.name(),
+                place: entry.place,
+                switch: if entry.is_warmed_up() { earlier()?.1 } else { entry.switch },
+                needs: entry.pass.needs(),
+                tone_mapping: entry.pass.tone_mapping(),
+            })
+        };
+        self.entries.iter().filter_map(facts_of).collect()
     }
 
-    pub(crate) fn leave_out_those_with(&mut self, need: fn(Needs) -> bool) {
-        self.0.retain(|&(_, needs)| !need(needs));
-    }
-
-    pub(crate) fn plan<'f>(&self, view: &mut View<'f>, stages: RangeInclusive<Stage>) -> Result<()>
-    where
-        'p: 'f,
-    {
-        for (index, &(entry, needs)) in
-            self.0.iter().enumerate().filter(|(_, (entry, _))| stages.contains(&entry.stage))
-        {
-            view.begin_pass(needs, self.0[index + 1..].iter().map(|&(_, later)| later).collect());
-            entry.pass.plan(view)?;
+    /// Has one pass add its steps to a view.
+    pub(crate) fn plan<'f>(&'f self, key: PassKey, view: &mut View<'f>) -> Result<()> {
+        let (Entry { pass, state_use, .. }, first_step) =
+            (&self.entries[self.index_of(key)?], view.graph.step_count());
+        pass.plan(view).map_err(|error| error.in_pass(pass.name()))?;
+        if !view.is_dry_run() {
+            state_use.set(StateUse::Drawn);
+        } else if state_use.get() == StateUse::Fresh && view.graph.has_lasting_writes_from(first_step) {
+            state_use.set(StateUse::OnlyDryRuns);
         }
         Ok(())
     }

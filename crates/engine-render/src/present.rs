@@ -1,8 +1,8 @@
 //! The way from a view's picture to its target.
 
-use engine_resources::{Attachment, PipelineDesc};
+use engine_resources::{Attachment, PipelineDesc, fit_within};
 
-use crate::{Result, Slot, View};
+use crate::{Result, Slot, View, view_request::Display};
 
 fn copy(view: &mut View, desc: PipelineDesc, output: Slot, viewport: Option<[u32; 4]>) -> Result<()> {
     let color = view.color();
@@ -18,8 +18,9 @@ fn shader() -> PipelineDesc {
     PipelineDesc::new(engine_shaders::PRESENT)
 }
 
-/// Undoes the render scale.
-pub(crate) fn resize(view: &mut View, size: [u32; 2]) -> Result<()> {
+/// Brings the picture to the size at which it is shown.
+pub(crate) fn undo_render_scale(view: &mut View, display: &Display) -> Result<()> {
+    let size = fit_within(display.size(), view.gpu().profile().max_texture_size());
     let (scaled, format) = (view.camera().size, view.desc(view.color())?.format());
     if scaled == size {
         return Ok(());
@@ -31,7 +32,7 @@ pub(crate) fn resize(view: &mut View, size: [u32; 2]) -> Result<()> {
 }
 
 /// Multiplies display colour by its alpha.
-pub(crate) fn premultiply(view: &mut View) -> Result<()> {
+fn premultiply(view: &mut View) -> Result<()> {
     let output = view.transient_like(view.color())?;
     copy(view, shader().flag("premultiply", true), output, None)
 }
@@ -43,13 +44,12 @@ pub(crate) fn store_radiance(view: &mut View, target: &Attachment) -> Result<()>
 }
 
 /// Makes the picture reach a target: by drawing its last steps straight into it where that is the same, and
-/// otherwise by one more step. Outside `viewport`, the target is cleared unless `keeps_rest`.
-pub(crate) fn show(
-    view: &mut View,
-    target: &Attachment,
-    viewport: Option<[u32; 4]>,
-    keeps_rest: bool,
-) -> Result<()> {
+/// otherwise by one more step. Outside the viewport, the target is cleared unless `keeps_rest`.
+pub(crate) fn show(view: &mut View, display: &Display, keeps_rest: bool) -> Result<()> {
+    let (target, viewport) = (&display.attachment, display.viewport);
+    if display.is_premultiplied && view.is_transparent() {
+        premultiply(view)?;
+    }
     let (color, display_format) = (view.color(), view.display_format());
     let is_read = view.graph.is_read(color);
     let data = view.graph.slot_mut(color)?;

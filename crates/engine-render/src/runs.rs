@@ -78,6 +78,7 @@ impl Runs<'_> {
                 }
                 None => {
                     runs.push(Run {
+                        glass_layer: 0,
                         batch: Rc::clone(&whole.batch),
                         indices,
                         instances: start..end,
@@ -122,6 +123,7 @@ impl Runs<'_> {
                     (last.indices.end, last.objects) = (indices.end, last.objects + count)
                 }
                 _ => runs.push(Run {
+                    glass_layer: 0,
                     batch: Rc::clone(&whole.batch),
                     indices,
                     instances: 0..1,

@@ -1,95 +1,121 @@
-use crate::{Quality, RenderPath};
+//! What a picture may cost. Its look is in the passes' own fields.
 
-/// How the edges of things are smoothed.
+use crate::Quality;
+
+/// How edges are anti-aliased.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Smoothing {
-    /// Not at all.
+    /// No anti-aliasing.
     Off,
-    /// By the filter of [`AntiAliasing`](crate::passes::AntiAliasing).
+    /// FXAA, by [`AntiAliasing`](crate::passes::AntiAliasing).
     Edge,
-    /// By 4x MSAA, with alpha to coverage. A view that needs HDR colour or reads depth takes `Edge`, and warns once.
+    /// 4x MSAA, with alpha to coverage. A view that needs HDR colour or reads depth takes `Edge`, and warns once.
     Msaa,
-    /// By MSAA where that changes nothing else in the picture, and otherwise not at all. Low chooses this.
+    /// MSAA where that changes nothing else in the picture, and otherwise none. Low chooses this.
     MsaaIfFree,
-    /// By [`TemporalAntiAliasing`](crate::passes::TemporalAntiAliasing), which a game must have added. Once it has, this is
-    /// the choice at every preset.
+    /// TAA, by [`TemporalAntiAliasing`](crate::passes::TemporalAntiAliasing).
     Temporal,
 }
 
-/// Choices that hold whatever the preset, the governor and the passes' own fields say. `None` leaves one to them.
-///
-/// They are for a whole renderer as [`Renderer::pins`](crate::Renderer::pins), and for one view as
-/// [`ViewTarget::settings`](crate::ViewTarget::settings), which comes first.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Settings {
-    /// A preset, for all that is left open.
-    pub quality: Option<Quality>,
-    /// How opaque surfaces are lit.
-    pub path: Option<RenderPath>,
-    /// How edges are smoothed.
-    pub smoothing: Option<Smoothing>,
-    /// Whether [`Bloom`](crate::passes::Bloom) runs.
-    pub bloom: Option<bool>,
-    /// Whether [`AmbientOcclusion`](crate::passes::AmbientOcclusion) runs.
-    pub ambient_occlusion: Option<bool>,
-    /// Its slices, and its steps.
-    pub ambient_occlusion_samples: Option<[u8; 2]>,
-    /// Whether [`Shadows`](crate::passes::Shadows) runs.
-    pub shadows: Option<bool>,
-    /// Its `map_size`.
-    pub shadow_map_size: Option<u32>,
-    /// Its `cascades`.
-    pub cascades: Option<u8>,
-    /// Its `local_layers`.
-    pub local_shadow_layers: Option<u8>,
-    /// Whether its PCF spans 5x5 texels with 9 taps, as it does above Low, or 3x3 with 4.
-    pub wide_pcf: Option<bool>,
-    /// How many times a view copies its picture for glass, which is how many panes show through each other.
-    pub glass_layers: Option<u8>,
-}
+/// Declares each setting once, for both `Settings` and `ViewSettings`.
+macro_rules! settings {
+    ($($(#[$doc:meta])* $field:ident: $value:ty,)*) => {
+        /// A game's own choices, which hold against any preset and the governor. `None` leaves one to the preset.
+        ///
+        /// [`Renderer::pins`](crate::Renderer::pins) has them for every view, and
+        /// [`Pane::settings`](crate::Pane::settings) for one, which comes first.
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub struct Settings {
+            $($(#[$doc])* pub $field: Option<$value>,)*
+        }
 
-macro_rules! choices {
-    ($($field:ident: $value:ty),*) => {
-        #[allow(missing_docs, reason = "each sets the field of its name")]
+        /// The settings in effect for a view: its pane's, then the renderer's pins, and then the preset's.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub struct ViewSettings {
+            $($(#[$doc])* pub $field: $value,)*
+        }
+
         impl Settings {
-            $(pub fn $field(self, $field: $value) -> Self {
+            $($(#[$doc])*
+            pub fn $field(self, $field: $value) -> Self {
                 Self { $field: Some($field), ..self }
             })*
 
-            /// These, and those of `others` that these leave open.
-            pub(crate) fn or(self, others: Self) -> Self {
-                Self { $($field: self.$field.or(others.$field)),* }
+            /// Takes from `weaker` what these settings leave open.
+            pub(crate) fn or(self, weaker: Self) -> Self {
+                Self { $($field: self.$field.or(weaker.$field)),* }
+            }
+
+            /// Takes the rest from a preset: their own `quality`, or else the given one.
+            pub(crate) fn complete(self, quality: Quality) -> ViewSettings {
+                let preset = ViewSettings::preset(self.quality.unwrap_or(quality));
+                ViewSettings { $($field: self.$field.unwrap_or(preset.$field)),* }
             }
         }
     };
 }
 
-choices! {
-    quality: Quality, path: RenderPath, smoothing: Smoothing, bloom: bool, ambient_occlusion: bool, ambient_occlusion_samples: [u8; 2],
-    shadows: bool, shadow_map_size: u32, cascades: u8, local_shadow_layers: u8, wide_pcf: bool, glass_layers: u8
+settings! {
+    /// The preset that fills in the other settings.
+    quality: Quality,
+    /// The kind of anti-aliasing.
+    smoothing: Smoothing,
+    /// Whether bloom runs.
+    bloom: bool,
+    /// Whether ambient occlusion runs.
+    ambient_occlusion: bool,
+    /// GTAO's sample counts: directions for each pixel, and steps to each side along a direction.
+    ambient_occlusion_samples: [u8; 2],
+    /// Whether lights cast shadows.
+    shadows: bool,
+    /// The side in texels of a cascade, and of each layer that point and spot lights share. It is rounded down to a
+    /// power of two, from 256 to the texture limit.
+    shadow_map_size: u32,
+    /// The most shadow cascades for each directional light, from 1 to 4.
+    cascades: u8,
+    /// The shadow map layers that point and spot lights share. When those are full, the least important lights get
+    /// smaller tiles.
+    local_shadow_layers: u8,
+    /// Whether shadows' PCF spans 5x5 texels with 9 taps, and not 3x3 with 4.
+    wide_pcf: bool,
+    /// How many times a view may copy its picture for glass, which is how many sheets of glass show through each other.
+    glass_layers: u8,
 }
 
-impl Settings {
-    /// What a preset chooses.
-    pub(crate) fn of(quality: Quality) -> Self {
-        let (map_size, cascades, local_layers, samples, glass_layers) = match quality {
-            Quality::Low => (1024, 2, 1, [1, 4], 1),
-            Quality::Medium => (1024, 4, 2, [2, 3], 2),
-            Quality::High => (2048, 4, 2, [2, 5], 4),
+impl ViewSettings {
+    fn preset(quality: Quality) -> Self {
+        let high = Self {
+            quality,
+            smoothing: Smoothing::Edge,
+            bloom: true,
+            ambient_occlusion: true,
+            ambient_occlusion_samples: [2, 5],
+            shadows: true,
+            shadow_map_size: 2048,
+            cascades: 4,
+            local_shadow_layers: 2,
+            wide_pcf: true,
+            glass_layers: 4,
         };
-        let has_effects = quality > Quality::Low;
-        Self::default()
-            .quality(quality)
-            .smoothing(if has_effects { Smoothing::Edge } else { Smoothing::MsaaIfFree })
-            .bloom(has_effects)
-            .ambient_occlusion(has_effects)
-            .ambient_occlusion_samples(samples)
-            .shadow_map_size(map_size)
-            .cascades(cascades)
-            .local_shadow_layers(local_layers)
-            .wide_pcf(has_effects)
-            .glass_layers(glass_layers)
+        let medium =
+            Self { ambient_occlusion_samples: [2, 3], shadow_map_size: 1024, glass_layers: 2, ..high };
+        match quality {
+            Quality::High => high,
+            Quality::Medium => medium,
+            Quality::Low => Self {
+                smoothing: Smoothing::MsaaIfFree,
+                bloom: false,
+                ambient_occlusion: false,
+                ambient_occlusion_samples: [1, 4],
+                cascades: 2,
+                local_shadow_layers: 1,
+                wide_pcf: false,
+                glass_layers: 1,
+                ..medium
+            },
+        }
     }
 }

@@ -20,13 +20,13 @@ use crate::{
 
 /// What is wanted of the objects before a camera.
 pub(crate) enum Query<'q> {
-    /// With how many times glass may ask for the picture so far.
-    Seen { snapshots: u8 },
-    /// Those of them that may have moved since the last frame.
+    /// All that the camera sees, with how many snapshots glass may take.
+    Seen { glass_layers: u8 },
+    /// The seen objects that may have moved since the last frame.
     Moving,
-    /// Those that cast a shadow, up to a distance.
+    /// The objects that cast a shadow, up to a distance.
     Casters { reach: f32 },
-    /// Those whose shadow can fall within `margin` of a slice of a view.
+    /// The objects whose shadow can fall within `margin` of a slice of a view.
     CastersInto { view: &'q ViewCamera, slice: Range<f32>, margin: f32 },
 }
 
@@ -39,57 +39,58 @@ pub(crate) enum Viewer {
     Other,
 }
 
-/// Keeps its memory from frame to frame.
+/// Culls and orders objects. It keeps its allocations from frame to frame.
 #[derive(Default)]
 pub(crate) struct Sorter {
     sight: Sight,
     grouping: Grouping,
     /// By pane, and then by slot.
     grades: Vec<Vec<Grade>>,
-    /// What the view's own camera saw that is see-through, for ordering it again with guests.
+    /// What the view's own camera saw that is see-through, for ordering it again with what passes queue.
     pub(crate) see_through: Vec<SeeThrough>,
     pub(crate) hidden: Option<Box<dyn HiddenCulling>>,
 }
 
 /// For a warm-up: one object of no size for each kind of batch, hidden or not.
-pub(crate) fn specimens(
+pub(crate) fn one_of_each_kind(
     cache: &SceneCache,
     layers: Layers,
     query: &Query,
     uploads: &mut Uploads,
 ) -> Result<Visible> {
-    let (mut opaque, mut strata) = (Vec::new(), vec![Vec::new(); 2]);
+    let (mut opaque, mut by_glass_layer) = (Vec::new(), [Vec::new(), Vec::new()]);
     for batch in cache.objects.batches().one_of_each_kind(layers) {
         let run = |&part: &Part| Run::new(batch, part, Grade::default(), 0..1);
         match query {
             Query::Seen { .. } | Query::Moving if batch.shading.is_sorted() => {
                 let parts = batch.faces().iter().chain(batch.shading.can_be_solid().then_some(&Part::Solid));
-                strata[usize::from(batch.shading.is_glass())].extend(parts.map(run));
+                let glass_layer = u8::from(batch.shading.is_glass());
+                by_glass_layer[usize::from(glass_layer)]
+                    .extend(parts.map(|part| Run { glass_layer, ..run(part) }));
             }
             Query::Casters { .. } | Query::CastersInto { .. } if !batch.shading.casts_shadow() => {}
             _ => opaque.push(run(&Part::Whole)),
         }
     }
     // No node has slot 0, so its record is all zeros.
-    listed(opaque, strata, 1.0..2.0, &[0], uploads)
+    listed(opaque, by_glass_layer.concat(), 1.0..2.0, &[0], uploads)
 }
 
 fn listed(
     opaque: Vec<Run>,
-    strata: Vec<Vec<Run>>,
+    sorted: Vec<Run>,
     distances: Range<f32>,
     slots: &[u32],
     uploads: &mut Uploads,
 ) -> Result<Visible> {
     let instances =
-        (!slots.is_empty()).then(|| uploads.unnoted_buffer(BufferUsages::VERTEX, slots)).transpose()?;
-    let list = |draws: Vec<Run>| DrawList { instances: instances.clone(), draws: draws.into() };
-    Ok(Visible {
-        opaque: list(opaque),
-        sorted: list(strata.concat()).only(|run| run.part != Part::Solid),
-        strata: strata.into_iter().filter(|draws| !draws.is_empty()).map(list).collect(),
-        distances,
-    })
+        (!slots.is_empty()).then(|| uploads.unhashed_buffer(BufferUsages::VERTEX, slots)).transpose()?;
+    let list = |draws: Vec<Run>| DrawList {
+        instances: instances.clone(),
+        draws: draws.into(),
+        has_solid_parts: false,
+    };
+    Ok(Visible { opaque: list(opaque), sorted: list(sorted), distances })
 }
 
 impl Sorter {
@@ -135,15 +136,15 @@ impl Sorter {
         let memory = grading.map_or(GradeMemory::None, |grading| grading.memory);
         let opaque = Runs { cache, look: &look, grouping: &self.grouping, memory }.nearest_first();
 
-        let snapshots = if let Query::Seen { snapshots } = query { snapshots } else { 1 };
-        let strata = match self.sight.sorted.as_slice() {
+        let glass_layers = if let Query::Seen { glass_layers } = query { glass_layers } else { 1 };
+        let sorted = match self.sight.sorted.as_slice() {
             [] => Vec::new(),
-            seen => FarToNear { scene, cache, camera, snapshots, guests: &[] }
+            seen => FarToNear { scene, cache, camera, glass_layers, queued_spheres: &[] }
                 .draws(seen, &mut self.grouping.slots),
         };
-        // The lists follow from these and from the scene. They are not noted themselves, since hidden objects come and go.
-        uploads.note(bytemuck::bytes_of(&camera.camera.layers.0));
-        listed(opaque, strata, self.sight.distances.clone(), &self.grouping.slots, uploads)
+        // The lists follow from these and from the scene. They are not hashed themselves, since hidden objects come and go.
+        uploads.hash(bytemuck::bytes_of(&camera.camera.layers.0));
+        listed(opaque, sorted, self.sight.distances.clone(), &self.grouping.slots, uploads)
     }
 }
 

@@ -18,6 +18,38 @@ pub enum ToneCurve {
     None,
 }
 
+/// What a tone map pass lets the frame do for it. See [`Pass::tone_mapping`](crate::Pass::tone_mapping).
+///
+/// The pass must then follow [`View::output`](crate::View::output): under `Direct` the picture is finished, and under
+/// `Multisampled` it only has to be resolved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ToneMapping {
+    /// The curve that surface shaders apply, where nothing needs HDR colour.
+    pub curve: ToneCurve,
+    /// Whether noise hides the bands of an 8-bit target.
+    pub dithers: bool,
+    /// Whether the pass blends a texture that is published as `glow` over the picture, which saves bloom a pass.
+    pub adds_glow: bool,
+}
+
+impl ToneMapping {
+    /// A curve, with no dither and no glow.
+    pub fn new(curve: ToneCurve) -> Self {
+        Self { curve, dithers: false, adds_glow: false }
+    }
+
+    /// Sets whether noise hides the bands of an 8-bit target.
+    pub fn dithers(self, dithers: bool) -> Self {
+        Self { dithers, ..self }
+    }
+
+    /// Says that the pass blends `glow` over the picture, where that is published.
+    pub fn adds_glow(self) -> Self {
+        Self { adds_glow: true, ..self }
+    }
+}
+
 impl ToneCurve {
     fn apply(self, color: Vec3) -> Vec3 {
         let by_columns = |numbers: [f32; 9]| Mat3::from_cols_array(&numbers);
@@ -68,7 +100,7 @@ impl ToneCurve {
         if needs_encoding(format) { mapped.map(encode) } else { mapped }
     }
 
-    /// Adds the flags with which `engine::output` applies it, for a target of a format.
+    /// Adds the flags with which `engine::output` applies the curve, for a target of a format.
     pub fn specialize(self, desc: PipelineDesc, dithers: bool, format: TextureFormat) -> PipelineDesc {
         desc.flag("encode_srgb", needs_encoding(format))
             .flag("dither", dithers && format.target_component_alignment() == Some(1))

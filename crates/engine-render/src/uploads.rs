@@ -33,17 +33,17 @@ impl Uploads {
         self.spare = std::mem::take(&mut self.used);
     }
 
-    pub(crate) fn note(&mut self, bytes: &[u8]) {
+    pub(crate) fn hash(&mut self, bytes: &[u8]) {
         self.digest.iter_mut().for_each(|digest| digest.write(bytes));
     }
 
     pub(crate) fn uniform<T: NoUninit>(&mut self, value: &T) -> Result<BufferSlice> {
-        self.note(bytemuck::bytes_of(value));
-        self.unnoted_uniform(value)
+        self.hash(bytemuck::bytes_of(value));
+        self.unhashed_uniform(value)
     }
 
     /// For what changes with time and jitter alone.
-    pub(crate) fn unnoted_uniform<T: NoUninit>(&mut self, value: &T) -> Result<BufferSlice> {
+    pub(crate) fn unhashed_uniform<T: NoUninit>(&mut self, value: &T) -> Result<BufferSlice> {
         let size = size_of::<T>().max(1).next_multiple_of(16);
         let has_room = |(buffer, bytes): &(Buffer, Vec<u8>)| (bytes.len() + size) as u64 <= buffer.size();
         let index = self.blocks.iter().position(has_room).unwrap_or(self.blocks.len());
@@ -64,11 +64,11 @@ impl Uploads {
 
     /// A buffer that starts with `contents`. It may be longer.
     pub(crate) fn buffer<T: NoUninit>(&mut self, usage: BufferUsages, contents: &[T]) -> Result<Buffer> {
-        self.note(bytemuck::cast_slice(contents));
-        self.unnoted_buffer(usage, contents)
+        self.hash(bytemuck::cast_slice(contents));
+        self.unhashed_buffer(usage, contents)
     }
 
-    pub(crate) fn unnoted_buffer<T: NoUninit>(
+    pub(crate) fn unhashed_buffer<T: NoUninit>(
         &mut self,
         usage: BufferUsages,
         contents: &[T],

@@ -10,7 +10,7 @@ use engine_core::{
     effects::{AutoExposure, IndirectLight, Reflections},
     gpu::Submission,
     prelude::*,
-    render::passes::{TemporalAntiAliasing, ToneCurve, ToneMap},
+    render::passes::{ToneCurve, ToneMap},
     scene::LightKind,
 };
 use viewer::scenes::{BuiltIn, Staging};
@@ -50,7 +50,7 @@ struct Stand {
 impl Stand {
     async fn new(args: &Args, height: u32) -> Result<Self> {
         let mut engine = Engine::new(&Config::default().size(height * 16 / 9, height)).await?;
-        engine.add_pass(Stage::DisplayPost, TemporalAntiAliasing::default())?;
+        engine.renderer_mut().pins.smoothing = Some(Smoothing::Temporal);
         let mut staging = BuiltIn::Courtyard.build(engine.scene_mut(), None)?;
         if let (Some(file), Some(sky)) = (&args.file, &args.env) {
             let (model, sky) =
@@ -125,7 +125,7 @@ async fn costs(args: &Args) -> Result<()> {
 
     let before = stand.mib();
     stand.engine.renderer_mut().streaming = Some(Streaming::default());
-    let light = stand.engine.add_pass(Stage::Shadows, IndirectLight::default())?;
+    let light = stand.engine.add_built_in(IndirectLight::default())?;
     let (mut frames, mut worst_ms, mut most_mib) = (0, 0.0, 0.0);
     while frames == 0
         || !stand.engine.renderer().progress().is_done()
@@ -152,16 +152,16 @@ async fn costs(args: &Args) -> Result<()> {
             stand.mib() - before
         );
     }
-    stand.engine.add_pass(Stage::Sky, Reflections::default())?;
+    stand.engine.add_built_in(Reflections::default())?;
     println!("reflections: {:+.2} ms", stand.mean_ms(args.frames, 0.0)? - lit);
     Ok(())
 }
 
 async fn following(args: &Args) -> Result<()> {
     let mut stand = Stand::new(args, args.height / 6).await?;
-    stand.engine.renderer_mut().passes_mut().switch::<TemporalAntiAliasing>(false);
+    stand.engine.renderer_mut().pins.smoothing = None;
     stand.engine.find_pass_mut::<ToneMap>()?.curve = ToneCurve::None;
-    stand.engine.add_pass(Stage::Shadows, IndirectLight::default())?;
+    stand.engine.add_built_in(IndirectLight::default())?;
     for (what, angle, is_shining) in [("the sun jumps", 1.0, true), ("it is switched off", 0.0, false)] {
         stand.engine.screenshot().await?;
         stand.turn_sun(angle)?;
@@ -183,9 +183,9 @@ async fn following(args: &Args) -> Result<()> {
 
 async fn walk(args: &Args, folder: &std::path::Path) -> Result<()> {
     let Stand { mut engine, mut staging, camera, .. } = Stand::new(args, args.height).await?;
-    engine.add_pass(Stage::Shadows, IndirectLight::default())?;
-    engine.add_pass(Stage::Sky, Reflections::default())?;
-    engine.add_pass(Stage::HdrPost, AutoExposure::default())?;
+    engine.add_built_in(IndirectLight::default())?;
+    engine.add_built_in(Reflections::default())?;
+    engine.add_built_in(AutoExposure::default())?;
     for frame in 0..args.frames {
         let (seconds, scene) = (f32::from(frame) / FRAMES_PER_SECOND, engine.scene_mut());
         let eye = staging.rails.as_ref().map_or(staging.eye, |rails| rails(seconds));

@@ -3,11 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use engine_core::{
-    device::Restrictions,
-    prelude::*,
-    render::{Smoothing, passes::TemporalAntiAliasing},
-};
+use engine_core::{device::Restrictions, prelude::*};
 use viewer::scenes::BuiltIn;
 
 const SIZE: [u32; 2] = [960, 540];
@@ -32,7 +28,6 @@ async fn save_frames(
     let floor = Requirements::default().restrict(Restrictions::default().floor());
     let mut engine =
         Engine::new(&Config::default().requirements(floor).size(SIZE[0] * zoom, SIZE[1] * zoom)).await?;
-    engine.add_pass(Stage::DisplayPost, TemporalAntiAliasing::default())?;
     (engine.renderer_mut().pins.smoothing, engine.renderer_mut().scale) = (Some(smoothing), scale);
     engine.renderer_mut().pins.ambient_occlusion = Some(has_occlusion);
     let mut staging = BuiltIn::Garden.build(engine.scene_mut(), None)?;

@@ -22,4 +22,4 @@ mod terminal;
 #[cfg(target_arch = "wasm32")]
 pub use page::main;
 #[cfg(not(target_arch = "wasm32"))]
-pub use terminal::{LOG_FILTER, main};
+pub use terminal::main;

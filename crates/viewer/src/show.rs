@@ -4,11 +4,10 @@ use anyhow::{Context, Result, ensure};
 use engine_core::{
     effects::{AutoExposure, IndirectLight, ProbeBalls, Reflections},
     prelude::*,
-    render::passes::{
-        AmbientOcclusion, AntiAliasing, Bloom, DebugView, Fog, Shadows, SpecularAntiAliasing,
-        TemporalAntiAliasing, ToneMap,
+    render::{
+        BuiltInPass, LevelsOfDetail,
+        passes::{DebugView, SpecularAntiAliasing, ToneMap, fill_roles},
     },
-    render::{LevelsOfDetail, Smoothing},
     scene::{Bounds, Projection},
 };
 
@@ -161,7 +160,7 @@ impl Show {
         self.args.tonemap.unwrap_or(if is_unlit { CurveName::None } else { CurveName::Aces })
     }
 
-    /// `None` leaves it to the preset and the scene, which may have switched the edge filter off.
+    /// `None` leaves the smoothing to the preset and the scene. `is_filtered` is whether those have chosen the edge filter.
     fn smoothing(&self, is_filtered: bool) -> Option<Smoothing> {
         match (self.args.effects.aa.or(is_filtered.then_some(SmoothingName::On)), self.args.quality.into()) {
             // A debug view shows each pixel's own value.
@@ -269,32 +268,21 @@ impl Show {
 
     /// The preset comes first, then the scene's own settings, and then the flags.
     pub(crate) fn configure(&self, engine: &mut Engine) -> Result<()> {
-        fn reset<P: Pass + Default>(engine: &mut Engine) -> Result<()> {
-            *engine.find_pass_mut::<P>()? = P::default();
-            Ok(())
-        }
-        fn switch<P: Pass>(engine: &mut Engine, flag: Option<Switch>) {
-            flag.into_iter().for_each(|is_on| engine.renderer_mut().passes_mut().switch::<P>(is_on.into()));
-        }
-        /// One that is off is removed, which frees its memory.
-        fn optional<P: Pass + Default>(engine: &mut Engine, stage: Stage, is_on: bool) -> Result<()> {
+        /// A pass that is off is removed, which frees its memory.
+        fn optional<P: BuiltInPass + Default>(engine: &mut Engine, is_on: bool) -> Result<()> {
             match (engine.renderer().passes().find::<P>(), is_on) {
-                (Err(_), true) => _ = engine.add_pass(stage, P::default())?,
+                (Err(_), true) => _ = engine.add_built_in(P::default())?,
                 (Ok(pass), false) => engine.renderer_mut().passes_mut().remove(pass)?,
                 _ => {}
             }
             Ok(())
         }
         let args = &self.args;
-        for reset in
-            [reset::<AmbientOcclusion>, reset::<Bloom>, reset::<Fog>, reset::<Shadows>, reset::<ToneMap>]
-        {
-            reset(engine)?;
-        }
-        switch::<Shadows>(engine, Some(Switch::On));
-        switch::<SpecularAntiAliasing>(engine, Some(Switch::On));
-        engine.renderer_mut().expect([]);
-        engine.renderer_mut().set_quality(args.quality.into());
+        let renderer = engine.renderer_mut();
+        fill_roles(renderer.passes_mut())?;
+        renderer.pins = Settings::default();
+        renderer.expect([]);
+        renderer.set_quality(args.quality.into());
         (self.staging.configure)(engine)?;
 
         let renderer = engine.renderer_mut();
@@ -303,34 +291,23 @@ impl Show {
         renderer.levels_of_detail = (args.effects.lod == Some(Switch::On)).then(LevelsOfDetail::generated);
         renderer.set_occlusion_culling(args.effects.cull_hidden == Some(Switch::On));
         let [gi, reflections, auto_exposure] = self.light_transport();
-        optional::<IndirectLight>(engine, Stage::Shadows, gi)?;
-        optional::<Reflections>(engine, Stage::Sky, reflections)?;
-        optional::<AutoExposure>(engine, Stage::HdrPost, auto_exposure)?;
-        optional::<ProbeBalls>(engine, Stage::Sky, args.effects.gi_probes == Some(Switch::On))?;
+        optional::<IndirectLight>(engine, gi)?;
+        optional::<Reflections>(engine, reflections)?;
+        optional::<AutoExposure>(engine, auto_exposure)?;
+        optional::<ProbeBalls>(engine, args.effects.gi_probes == Some(Switch::On))?;
         let curve = self.curve(engine.scene());
+        let (renderer, effects) = (engine.renderer_mut(), &args.effects);
         // Bloom would change an unlit model's colours too.
-        switch::<Bloom>(
-            engine,
-            args.effects
-                .bloom
-                .or((args.tonemap.is_none() && curve == CurveName::None).then_some(Switch::Off)),
-        );
-        switch::<AmbientOcclusion>(engine, args.effects.ao);
-        switch::<Shadows>(engine, args.effects.shadows);
-        switch::<SpecularAntiAliasing>(
-            engine,
-            (args.effects.aa == Some(SmoothingName::Off)).then_some(Switch::Off),
-        );
-        if engine.renderer().passes().find::<TemporalAntiAliasing>().is_err() {
-            engine.add_pass(Stage::DisplayPost, TemporalAntiAliasing::default())?;
+        let unlit_bloom = (args.tonemap.is_none() && curve == CurveName::None).then_some(false);
+        let smoothing = self.smoothing(renderer.settings().smoothing == Smoothing::Edge);
+        let pins = &mut renderer.pins;
+        pins.bloom = effects.bloom.map(Into::into).or(unlit_bloom).or(pins.bloom);
+        pins.ambient_occlusion = effects.ao.map(Into::into).or(pins.ambient_occlusion);
+        pins.shadows = effects.shadows.map(Into::into).or(pins.shadows);
+        pins.smoothing = smoothing.or(pins.smoothing);
+        if effects.aa == Some(SmoothingName::Off) {
+            renderer.passes_mut().switch::<SpecularAntiAliasing>(false);
         }
-        let passes = engine.renderer().passes();
-        let smoothing = self.smoothing(passes.is_enabled(passes.find::<AntiAliasing>()?)?);
-        engine.renderer_mut().pins.smoothing = smoothing;
-        engine
-            .renderer_mut()
-            .passes_mut()
-            .switch::<TemporalAntiAliasing>(smoothing == Some(Smoothing::Temporal));
         engine.find_pass_mut::<ToneMap>()?.curve = curve.into();
         engine.find_pass_mut::<DebugView>()?.channel = args.view.map(Into::into);
         engine.look_through(self.camera);

@@ -1,6 +1,6 @@
 //! The viewer as a command.
 
-use std::{io::Write, process::ExitCode, time::Instant};
+use std::{process::ExitCode, time::Instant};
 
 use clap::Parser;
 
@@ -9,23 +9,10 @@ use crate::{
     commands,
 };
 
-/// Errors from everything, and warnings from the engine. The modules that are off report each driver and context
-/// that wgpu tries before one works, each readback that it emulates (`gles::adapter`), and a desktop with no theme.
-pub const LOG_FILTER: &str =
-    "error,engine=warn,wgpu_hal::gles::egl=off,wgpu_hal::gles::adapter=off,sctk_adwaita=off";
-
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
     let started = Instant::now();
-    let filter = env_logger::Env::default().default_filter_or(LOG_FILTER);
-    env_logger::Builder::from_env(filter)
-        .format(|out, record| match record.level() {
-            log::Level::Warn => writeln!(out, "warning: {}", record.args()),
-            level => {
-                writeln!(out, "{}: {}: {}", level.as_str().to_lowercase(), record.target(), record.args())
-            }
-        })
-        .init();
+    engine_core::log_to_stderr();
 
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,

@@ -24,13 +24,13 @@ const EXAMPLES: [&str; 10] = [
     "hello",
     "post_effect",
     "wireframe",
-    "outline",
+    "selection_mask",
     "custom_material",
     "gbuffer_channel",
     "water",
-    "decals",
+    "gbuffer_paint",
     "room",
-    "particles",
+    "compute",
 ];
 const PARTICLES: &str = "100000";
 
@@ -62,7 +62,7 @@ fn draws_what_the_desktop_draws(offer: Offer, query: &str, core_features: serde_
 
     // Core differs only in lowering less, which these few show.
     let is_wanted =
-        |name: &str| offer != Offer::Core || ["gbuffer", "hello", "wireframe", "particles"].contains(&name);
+        |name: &str| offer != Offer::Core || ["gbuffer", "hello", "wireframe", "compute"].contains(&name);
     let mut browser = Chromium::start(offer);
     browser.resize(SIZE);
     for (scene, expected) in SCENES.into_iter().zip(&*NATIVE_SCENES).filter(|(name, _)| is_wanted(name)) {
@@ -74,7 +74,7 @@ fn draws_what_the_desktop_draws(offer: Offer, query: &str, core_features: serde_
     }
     for (name, expected) in EXAMPLES.into_iter().zip(&*NATIVE_EXAMPLES).filter(|(name, _)| is_wanted(name)) {
         browser.visit(&url(name, &format!("ENGINE_SCREENSHOT=out.png&PARTICLES={PARTICLES}&{query}")));
-        if (name, offer) == ("particles", Offer::WebGl2) {
+        if (name, offer) == ("compute", Offer::WebGl2) {
             assert!(browser.eval("seen.failures").to_string().contains("[fallback::compute]"));
             continue;
         }

@@ -3,7 +3,7 @@
 use engine_core::{
     gpu::{TextureDesc, TextureFormat},
     prelude::*,
-    render::{Streaming, ViewTarget, passes::TemporalAntiAliasing},
+    render::{FrameTarget, Streaming, passes::TemporalAntiAliasing},
     scene::{ColorSpace, Image, Ray, Renderable, Sides, Texture, TextureId, TextureRole},
 };
 
@@ -178,7 +178,7 @@ fn while_a_stream_catches_up_a_tile_keeps_its_own_layer() -> Result {
     let target =
         studio.engine.gpu().texture(&TextureDesc::d2("picture", TextureFormat::Rgba8Unorm, 64, 64))?;
     for _ in 0..4 {
-        studio.engine.render_views(&[ViewTarget::new(studio.camera, &target)])?;
+        studio.engine.render_to(&[FrameTarget::new(&target, [Pane::new(studio.camera)])])?;
     }
     let pixels: Vec<[u8; 4]> = read(studio.engine.gpu(), &target.region())?;
     assert!(!studio.engine.renderer().progress().is_done());

@@ -78,6 +78,10 @@ impl Pass for ShowChannel {
         Ok(PipelineDesc::new(Shader::new("show.wgsl", text)))
     }
 
+    fn needs(&self, _: &Self::State) -> Needs {
+        Needs::NOTHING.hdr_color().gbuffer()
+    }
+
     fn plan<'f>(&'f self, desc: &'f PipelineDesc, view: &mut View<'f>) -> Result<(), RenderError> {
         let color = view.color();
         view.render("show").read_published("marks").target(color).fullscreen(desc.clone())

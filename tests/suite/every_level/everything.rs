@@ -28,6 +28,10 @@ impl Pass for IndirectLight {
         Ok((Shader::new("bounces", code), gpu.texture(&desc)?))
     }
 
+    fn needs(&self, _: &Self::State) -> Needs {
+        Needs::NOTHING
+    }
+
     fn plan<'f>(
         &'f self,
         (module, texture): &'f Self::State,

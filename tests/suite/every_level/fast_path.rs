@@ -197,6 +197,10 @@ fn what_is_near_is_drawn_before_the_wall_behind_it() -> Result {
             Ok(PipelineDesc::new(Shader::new("height.wesl", text)))
         }
 
+        fn needs(&self, _: &Self::State) -> Needs {
+            Needs::NOTHING.hdr_color()
+        }
+
         fn plan<'f>(&'f self, desc: &'f PipelineDesc, view: &mut View<'f>) -> Result<(), RenderError> {
             let (objects, color) = (view.visible().opaque.clone(), view.color());
             view.render("no depth test").target(color).record(move |draw| draw.shapes(&objects, desc))

@@ -4,7 +4,7 @@ use engine_core::{
     gpu::{TextureDesc, TextureFormat},
     prelude::*,
     render::{
-        ViewTarget,
+        FrameTarget,
         passes::{ToneCurve, ToneMap},
     },
     scene::{Image, LightKind, Projection},
@@ -198,7 +198,7 @@ fn four_suns_add_up_under_a_photographers_exposure() -> Result {
 #[test]
 fn nothing_that_is_not_finite_reaches_the_picture() -> Result {
     let mut studio = Studio::new()?;
-    studio.engine.renderer_mut().set_quality(engine_core::render::Quality::High);
+    studio.set_quality(engine_core::render::Quality::High)?;
     studio.scene().environment = Some(Environment::equirectangular(Image::hdr(8, 4, |x, _| {
         [[1e9, f32::INFINITY, f32::NAN, 0.0][x as usize % 4]; 3]
     })?));
@@ -236,7 +236,7 @@ fn add_grey_ramp(studio: &mut Studio, levels: &[f32]) -> Result {
 
 fn ramp_bytes(studio: &mut Studio, format: TextureFormat, steps: u32) -> Result<Vec<f32>> {
     let target = studio.engine.gpu().texture(&TextureDesc::d2("ramp", format, steps * 3, steps * 3))?;
-    studio.engine.render_views(&[ViewTarget::new(studio.camera, &target)])?;
+    studio.engine.render_to(&[FrameTarget::new(&target, [Pane::new(studio.camera)])])?;
     let row: Vec<[u8; 4]> = read(studio.engine.gpu(), &target.region().rect(0, steps * 3 / 2, steps * 3, 1))?;
     Ok(row.chunks(3).map(|step| f32::from(step[1][1])).collect())
 }

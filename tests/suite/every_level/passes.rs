@@ -4,7 +4,7 @@ use engine_core::{
     device::Restrictions,
     gpu::{Rule, TextureDesc, TextureFormat},
     prelude::*,
-    render::{Quality, ViewTarget, passes::ToneMap},
+    render::{FrameTarget, Quality, passes::ToneMap},
     scene::{ColorSpace, Image, Texture},
 };
 
@@ -28,6 +28,10 @@ impl Pass for Planned {
             }}"
         );
         Ok(gpu.pipeline(&PipelineDesc::new(Shader::new("tint.wgsl", text)))?)
+    }
+
+    fn needs(&self, _: &Self::State) -> Needs {
+        Needs::NOTHING.hdr_color().gbuffer()
     }
 
     fn plan<'f>(&'f self, pipeline: &'f Pipeline, view: &mut View<'f>) -> Planning {
@@ -102,7 +106,7 @@ fn a_mistake_names_its_pass_and_the_next_frame_draws() -> Result {
                     .target(color)
                     .record(|draw| draw.fullscreen(pipeline))
             }),
-            r#"pass "loop" reads texture "HDR colour" while it draws to it"#,
+            r#"in pass "loop": pass "lighting + loop" reads texture "HDR colour" while it draws to it"#,
         ),
         (
             Planned(|pipeline, view| {
@@ -138,12 +142,12 @@ fn each_view_has_its_own_camera_and_part_of_the_target() -> Result {
     studio.add_card(4.0, Material::metal(Vec3::ZERO, 1.0).emissive(Vec3::Y * 0.2158), Vec3::X * 10.0)?;
     let second = studio.scene().add(Node::camera(Camera::perspective(0.5, 0.1)).at(vec3(10.0, 0.0, 3.0)))?;
     let target = studio.engine.gpu().texture(&TextureDesc::d2("split", TextureFormat::Rgba8Unorm, 6, 2))?;
-    let views = [
-        ViewTarget::new(studio.camera, &target).viewport([0, 0, 2, 2]),
-        ViewTarget::new(second, &target).viewport([4, 0, 2, 2]),
+    let panes = [
+        Pane::area(studio.camera, Vec2::ZERO, vec2(1.0 / 3.0, 1.0)),
+        Pane::area(second, vec2(2.0 / 3.0, 0.0), Vec2::ONE),
     ];
     let (red, green, clear) = ([255, 0, 0, 255], [0, 128, 0, 255], [0; 4]);
-    studio.engine.render_views(&views)?;
+    studio.engine.render_to(&[FrameTarget::new(&target, panes)])?;
     assert_eq!(
         read::<[u8; 4]>(studio.engine.gpu(), &target.region())?[..6],
         [red, red, clear, clear, green, green]
@@ -151,7 +155,7 @@ fn each_view_has_its_own_camera_and_part_of_the_target() -> Result {
 
     let tone_map = studio.engine.renderer_mut().passes_mut().find::<ToneMap>()?;
     studio.engine.renderer_mut().passes_mut().remove(tone_map)?;
-    studio.engine.render_views(&[ViewTarget::new(second, &target)])?;
+    studio.engine.render_to(&[FrameTarget::new(&target, [Pane::new(second)])])?;
     assert_eq!(read::<[u8; 4]>(studio.engine.gpu(), &target.region())?, [green; 12]);
     Ok(())
 }

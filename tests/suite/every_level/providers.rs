@@ -18,6 +18,10 @@ impl Pass for Provide {
         Ok(())
     }
 
+    fn needs(&self, _: &Self::State) -> Needs {
+        Needs::NOTHING
+    }
+
     fn plan<'f>(&'f self, (): &'f (), view: &mut View<'f>) -> Result<(), RenderError> {
         view.provide(Provider::new(self.0, self.1.clone()));
         Ok(())

@@ -15,7 +15,7 @@ use crate::support::{Result, Studio, assert_near, chalk};
 /// A wall at z = 0, and a sun that throws what is at z = 1 by 1 along +X.
 fn sunlit_wall() -> Result<(Studio, NodeId)> {
     let mut studio = Studio::new()?;
-    studio.engine.find_pass_mut::<Shadows>()?.map_size = 512;
+    studio.engine.renderer_mut().pins.shadow_map_size = Some(512);
     let wall = studio.add_card(2.0, chalk(), Vec3::ZERO)?;
     studio.scene().add(Node::sun(vec3(1.0, 0.0, -1.0), PI * 2_f32.sqrt()))?;
     Ok((studio, wall))
@@ -114,8 +114,8 @@ fn the_default_biases_give_no_acne_and_no_gap_at_any_scale() -> Result {
 #[test]
 fn a_shadows_edge_is_soft_and_does_not_crawl() -> Result {
     let (mut studio, _) = sunlit_wall()?;
-    let shadows = studio.engine.find_pass_mut::<Shadows>()?;
-    (shadows.map_size, shadows.cascade_ends) = (256, vec![8.0]);
+    studio.engine.renderer_mut().pins.shadow_map_size = Some(256);
+    studio.engine.find_pass_mut::<Shadows>()?.cascade_ends = vec![8.0];
     studio.add_card(0.5, chalk(), vec3(-3.0, 0.0, 3.0))?;
     let mut edges = Vec::new();
     for shift in [0, 1, 2, 7] {
@@ -141,7 +141,7 @@ fn a_shadows_edge_is_soft_and_does_not_crawl() -> Result {
 #[test]
 fn twenty_point_and_spot_lights_cast_shadows_at_once() -> Result {
     let mut studio = Studio::new()?;
-    studio.engine.find_pass_mut::<Shadows>()?.map_size = 1024;
+    studio.engine.renderer_mut().pins.shadow_map_size = Some(1024);
     studio.add_card(2.0, chalk(), Vec3::ZERO)?;
     let cells: Vec<_> = (0..20_u8)
         .map(|index| vec3(f32::from(index % 5) - 2.0, f32::from(index / 5) - 1.5, 0.0) * 0.4)
@@ -230,7 +230,7 @@ fn a_biased_cut_out_does_not_shadow_itself_and_an_unseen_node_casts() -> Result 
 fn a_map_is_kept_until_a_caster_moves_and_a_lamp_in_view_allocates_no_layer() -> Result {
     const LAYER_BYTES: u64 = 1024 * 1024 * 4;
     let (mut studio, _) = sunlit_wall()?;
-    studio.engine.find_pass_mut::<Shadows>()?.map_size = 1024;
+    studio.engine.renderer_mut().pins.shadow_map_size = Some(1024);
     let caster = studio.add_card(0.5, chalk(), vec3(-3.0, 0.0, 3.0))?;
     let lamp = studio
         .scene()

@@ -15,6 +15,10 @@ impl Pass for CountsRebuilds {
         Ok(())
     }
 
+    fn needs(&self, _: &Self::State) -> Needs {
+        Needs::NOTHING
+    }
+
     fn plan<'f>(&'f self, (): &'f (), _view: &mut View<'f>) -> Result<(), RenderError> {
         Ok(())
     }
@@ -150,10 +154,11 @@ fn a_hud_image_above_the_limit_of_a_new_device_is_reduced() -> Result {
 #[test]
 fn a_relative_path_names_a_file_in_the_apps_package() -> Result {
     let (mut studio, file) = (Studio::new()?, crate::support::gltf::Gltf::square());
-    let (text, binary, game) = (file.text("../data.bin"), file.binary.clone(), std::thread::current().id());
+    let (text, binary, game) =
+        (file.text("../models/data.bin"), file.binary.clone(), std::thread::current().id());
     studio.engine.set_package(engine_core::assets::Package::new(move |path| match path.to_str() {
         _ if std::thread::current().id() == game => Err(std::io::Error::other("it would stall a frame")),
-        Some("data.bin") => Ok(binary.clone()),
+        Some("models/data.bin") => Ok(binary.clone()),
         _ if path == std::path::Path::new("models/a.gltf") => Ok(text.clone().into_bytes()),
         _ => Err(std::io::ErrorKind::NotFound.into()),
     }));
@@ -172,7 +177,7 @@ fn a_game_that_draws_only_to_its_own_textures_gets_a_new_device_too() -> Result 
     studio.add_card(2.0, Material::unlit(Vec3::X), Vec3::ZERO)?;
     studio.engine.gpu().device().unchecked_wgpu().device.destroy();
     studio.engine.gpu().device().finish();
-    assert!(studio.engine.render_views(&[])?.is_none());
+    assert!(studio.engine.render_to(&[])?.is_none());
     assert_near(studio.render(8)?.center(), Vec3::X, 0.01, "the card");
     assert_eq!(logged_warnings().len(), 1);
     Ok(())

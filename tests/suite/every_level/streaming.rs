@@ -82,8 +82,7 @@ fn a_model_appears_whole_as_it_would_have_at_once_and_no_frame_waits() -> Result
 fn a_preset_a_lamp_and_a_new_kind_of_material_take_effect_when_ready_and_nothing_blinks() -> Result {
     let mut studio = streaming_studio()?;
     studio.engine.renderer_mut().path = None;
-    studio.engine.renderer_mut().set_quality(Quality::Low);
-    // Sizes need no pipeline, so a preset changes them at once.
+    studio.set_quality(Quality::Low)?;
     studio.engine.renderer_mut().pins = Settings::default().shadow_map_size(256).local_shadow_layers(1);
     let card = studio.add_card(2.0, chalk(), Vec3::ZERO)?;
     let mut frames = frames_until_done(&mut studio.engine)?;
@@ -123,7 +122,7 @@ fn a_hud_is_drawn_over_black_before_any_of_the_scene_is_ready() -> Result {
     use engine_core::{
         egui,
         gpu::{TextureDesc, TextureFormat},
-        render::ViewTarget,
+        render::FrameTarget,
     };
     let mut studio = streaming_studio()?;
     studio.engine.renderer_mut().streaming = Some(Streaming::default().upload_bytes(1));
@@ -133,7 +132,7 @@ fn a_hud_is_drawn_over_black_before_any_of_the_scene_is_ready() -> Result {
     let bar = egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(64.0, 8.0));
     studio.engine.hud(|ui, _| _ = ui.painter().rect_filled(bar, 0.0, egui::Color32::RED))?;
     for _ in 0..20 {
-        studio.engine.render_views(&[ViewTarget::new(studio.camera, &target)])?;
+        studio.engine.render_to(&[FrameTarget::new(&target, [Pane::new(studio.camera)])])?;
         studio.engine.gpu().device().wait_for_tasks();
         studio.engine.gpu().device().finish();
     }
@@ -156,6 +155,7 @@ fn what_is_expected_comes_and_goes_at_every_preset_with_no_compilation() -> Resu
     studio.engine.renderer_mut().expect(all);
     assert!(studio.screenshot()? == plain);
     studio.engine.renderer_mut().path = None;
+    studio.follow_presets()?;
     studio
         .engine
         .set_governor(Some(Governor::within(Duration::from_millis(16), Quality::Low..=Quality::Medium)));
@@ -283,7 +283,7 @@ fn a_texture_that_barely_fits_a_budget_arrives_whole() -> Result {
 }
 
 #[test]
-fn preparing_runs_the_first_step_of_a_pass_that_declares_nothing() -> Result {
+fn a_pass_that_fills_a_texture_once_fills_it_after_preparing_or_streaming() -> Result {
     use engine_core::gpu::{self, TextureDesc, TextureFormat};
     struct FillsOnce;
 
@@ -292,6 +292,10 @@ fn preparing_runs_the_first_step_of_a_pass_that_declares_nothing() -> Result {
 
         fn create(&self, gpu: &Gpu) -> Result<Self::State, RenderError> {
             Ok((gpu.texture(&TextureDesc::d2("table", TextureFormat::Rgba8Unorm, 1, 1))?, false.into()))
+        }
+
+        fn needs(&self, _: &Self::State) -> Needs {
+            Needs::NOTHING
         }
 
         fn plan<'f>(
@@ -309,11 +313,18 @@ fn preparing_runs_the_first_step_of_a_pass_that_declares_nothing() -> Result {
             view.render("fill").target(table).fullscreen(PipelineDesc::new(Shader::new("fill", code)))
         }
     }
-    let mut studio = Studio::new()?;
-    let id = studio.engine.add_pass(Stage::Shadows, FillsOnce)?;
-    studio.engine.prepare()?;
-    let texels: Vec<[u8; 4]> =
-        read(studio.engine.gpu(), &studio.engine.renderer().passes().state(id)?.0.region())?;
-    assert_eq!(texels, [[255; 4]]);
+    for streams in [false, true] {
+        let mut studio = Studio::new()?;
+        let id = studio.engine.add_pass(Stage::Shadows, FillsOnce)?;
+        if streams {
+            studio.engine.renderer_mut().streaming = Some(Streaming::default());
+            frames_until_done(&mut studio.engine)?;
+        } else {
+            studio.engine.prepare()?;
+        }
+        let texels: Vec<[u8; 4]> =
+            read(studio.engine.gpu(), &studio.engine.renderer().passes().state(id)?.0.region())?;
+        assert_eq!(texels, [[255; 4]], "streams: {streams}");
+    }
     Ok(())
 }

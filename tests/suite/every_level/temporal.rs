@@ -130,6 +130,7 @@ fn settle(studio: &mut Studio) -> Result<Vec<Vec4>> {
 fn wires_thinner_than_a_pixel_keep_their_light_at_every_preset_and_scale() -> Result {
     for (quality, scale) in [(Quality::High, 1.0), (Quality::Low, 1.0), (Quality::Low, 0.67)] {
         let mut studio = temporal_studio()?;
+        studio.follow_presets()?;
         let renderer = studio.engine.renderer_mut();
         (renderer.path, renderer.scale, renderer.pins) =
             (None, scale, Settings::default().quality(quality).bloom(false));
@@ -268,9 +269,12 @@ fn it_asks_for_frames_until_it_has_settled_and_again_after_any_change() -> Resul
 fn it_runs_only_where_a_game_has_asked_for_it() -> Result {
     let mut studio = Studio::new()?;
     studio.add_card(1.0, chalk(), Vec3::ZERO)?;
+    studio.render(16)?;
+    assert!(!studio.engine.renderer().is_temporal());
     studio.engine.renderer_mut().pins.smoothing = Some(Smoothing::Temporal);
     studio.render(16)?;
-    assert!(logged_warnings().concat().contains("`TemporalAntiAliasing` was not added"));
+    assert!(studio.engine.renderer().is_temporal(), "the pin alone chooses it");
+    assert_eq!(logged_warnings(), [""; 0]);
     studio.engine.add_pass(Stage::DisplayPost, TemporalAntiAliasing::default())?;
     for (smoothing, is_temporal) in
         [(None, true), (Some(Smoothing::Edge), false), (Some(Smoothing::Temporal), true)]

@@ -167,6 +167,10 @@ impl Pass for Paint {
         Ok(gpu.compute_pipeline(Shader::new("paint.wesl", text), VariantOptions::default())?)
     }
 
+    fn needs(&self, _: &Self::State) -> Needs {
+        Needs::NOTHING.hdr_color()
+    }
+
     fn plan<'f>(
         &'f self,
         pipeline: &'f Self::State,

@@ -71,8 +71,8 @@ fn room_shows_its_red_wall_and_is_lit_to_its_ceiling() {
 }
 
 #[test]
-fn outline_draws_a_thin_line_around_only_the_middle_robot() {
-    let picture = picture_of("outline");
+fn selection_mask_draws_a_thin_line_around_only_the_middle_robot() {
+    let picture = picture_of("selection_mask");
     let line: Vec<_> = picture
         .enumerate_pixels()
         .filter(|(.., pixel)| pixel.0 == [0, 255, 0, 255])
@@ -115,8 +115,8 @@ fn water_takes_the_red_out_of_the_floor_and_leaves_what_stands_above() {
 }
 
 #[test]
-fn decals_paint_three_colours_on_grey_things() {
-    let picture = picture_of("decals");
+fn gbuffer_paint_puts_three_colours_on_grey_things() {
+    let picture = picture_of("gbuffer_paint");
     assert!(
         [is_red, is_green, is_orange]
             .into_iter()
@@ -139,15 +139,6 @@ fn split_screen_has_the_marker_only_on_the_map() {
     assert!(share(&player, is_marker) == 0.0 && share(&map, is_marker) > 0.004);
     // The screen shows the robot larger than life.
     assert!(share(&image::imageops::crop_imm(&player, 0, 0, 480, 230).to_image(), is_orange) > 0.03);
-}
-
-#[test]
-fn the_game_has_a_hud_a_player_and_sparks() {
-    let picture = picture_of("game");
-    let corner = image::imageops::crop_imm(&picture, 20, 20, 80, 70).to_image();
-    assert!(share(&corner, |[red, green, blue, _]| red == green && green == blue) > 0.9);
-    assert!(share(&picture, is_orange) > 0.0005);
-    assert!(share(&half(&picture, 1), |[red, _, blue, _]| blue > 200 && red < 220) > 0.001);
 }
 
 #[test]
@@ -213,15 +204,15 @@ fn wireframe_draws_yellow_lines_on_a_blue_ring() {
 }
 
 #[test]
-fn particles_are_each_stepped_once() {
-    let (picture, output) = run("particles", &["100000", "--check"], |target| {
+fn compute_steps_each_particle_once() {
+    let (picture, output) = run("compute", &["100000", "--check"], |target| {
         matches!(target, Target::Lavapipe | Target::BareGles31)
     });
     assert_eq!(output, "100000 particles in 1 buffers were each stepped exactly once\n");
     assert!(share(&picture, |[_, _, blue, _]| blue > 50) > 0.03);
 
     let folder = tempfile::tempdir().unwrap();
-    let mut weak = program("examples/particles");
+    let mut weak = program("examples/compute");
     weak.args(["100000", "--check"])
         .envs(targets().swap_remove(0).1)
         .env("ENGINE_SCREENSHOT", folder.path().join("out.png"));

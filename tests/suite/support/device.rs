@@ -44,7 +44,7 @@ impl<T> Watched<T> {
         static LOGGER: Once = Once::new();
         LOGGER.call_once(|| {
             log::set_logger(Box::leak(Box::new(ErrorLog(
-                env_logger::Builder::new().parse_filters(viewer::LOG_FILTER).build(),
+                env_logger::Builder::new().parse_filters(engine_core::LOG_FILTER).build(),
             ))))
             .unwrap();
             log::set_max_level(log::LevelFilter::Warn);

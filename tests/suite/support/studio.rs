@@ -5,7 +5,7 @@ use engine_core::{
     gpu::{TextureDesc, TextureFormat},
     prelude::*,
     render::{
-        Frame, RenderPath, ViewTarget,
+        Frame, FrameTarget, RenderPath,
         passes::{AmbientOcclusion, AntiAliasing, Bloom, SpecularAntiAliasing, ToneCurve, ToneMap},
     },
     scene::{ColorSpace, Image, Projection, Texture, TextureId},
@@ -80,6 +80,19 @@ impl Studio {
         Ok(self.engine.find_pass_mut()?)
     }
 
+    /// Hands bloom, occlusion and smoothing back to the presets.
+    pub(crate) fn follow_presets(&mut self) -> Result {
+        self.engine.add_built_in(AmbientOcclusion::default())?;
+        self.engine.add_built_in(AntiAliasing::default())?;
+        Ok(self.engine.add_built_in(Bloom::default()).map(drop)?)
+    }
+
+    /// Chooses a preset, with its effects.
+    pub(crate) fn set_quality(&mut self, quality: Quality) -> Result {
+        self.engine.renderer_mut().set_quality(quality);
+        self.follow_presets()
+    }
+
     pub(crate) fn on_both_paths(&mut self, side: u32, mut check: impl FnMut(&Hdr, RenderPath)) -> Result {
         for path in PATHS {
             self.engine.renderer_mut().path = Some(path);
@@ -146,7 +159,7 @@ impl Studio {
     pub(crate) fn render(&mut self, side: u32) -> Result<Hdr> {
         let target =
             self.engine.gpu().texture(&TextureDesc::d2("linear", TextureFormat::Rgba16Float, side, side))?;
-        let frame = self.engine.render_views(&[ViewTarget::new(self.camera, &target)])?.unwrap();
+        let frame = self.engine.render_to(&[FrameTarget::new(&target, [Pane::new(self.camera)])])?.unwrap();
         let halves: Vec<[f16; 4]> = read(self.engine.gpu(), &target.region())?;
         Ok(Hdr {
             camera: self.engine.scene().view_camera(self.camera, [side; 2])?,

@@ -1,6 +1,6 @@
 use std::task::{Context, Waker};
 
-use engine_render::{Frame, Stage, ViewTarget};
+use engine_render::{Frame, FrameTarget, Quality, Stage, Throttle};
 use engine_resources::{Readback, Texture, TextureDesc};
 use engine_scene::{Model, NodeId, Ray};
 use glam::Vec2;
@@ -8,7 +8,7 @@ use glam::Vec2;
 use super::Engine;
 use crate::{Error, Governor, Pane, Result, Screenshot};
 
-/// Large enough that a small pane still covers a pixel of it.
+/// The side of a warm-up's target: large enough that a small pane still covers a pixel.
 const WARM_UP_SIDE: u32 = 160;
 /// A pass that changes in every frame never lets a picture settle.
 const MOST_SETTLING_FRAMES: u32 = 64;
@@ -31,10 +31,12 @@ impl Engine {
         self.scene.cameras().next().map(|(camera, _)| vec![Pane::new(camera)]).ok_or(Error::NoCamera)
     }
 
-    /// That of the pane that draws to a texture.
+    /// The camera of the pane that draws to a texture.
     #[cfg(feature = "hud")]
     pub(crate) fn camera_of(&self, texture: engine_scene::TextureId) -> Option<engine_scene::Camera> {
-        self.scene.camera(self.panes.iter().find(|pane| pane.draws_to(texture))?.camera()).ok()
+        self.scene
+            .camera(self.panes.iter().find(|pane| pane.target_texture() == Some(texture))?.camera())
+            .ok()
     }
 
     /// What a pixel of the picture looks along, in the topmost pane there, for
@@ -55,32 +57,23 @@ impl Engine {
         })
     }
 
-    fn views(&self, picture: &Texture) -> Result<Vec<ViewTarget>> {
-        let quality = self.renderer.pins.quality.unwrap_or(self.renderer.quality());
-        let for_density = (quality.max_pixel_ratio() / self.pixel_ratio()).min(1.0);
-        let scale = self.governor().map_or(1.0, Governor::scale);
-        let views: Vec<_> = match self.panes() {
-            Err(Error::NoCamera) if self.renderer.passes().has_any(Stage::Hud) => {
-                vec![ViewTarget::background(picture)]
-            }
-            panes => {
-                (0..).zip(panes?).filter_map(|(place, pane)| Some(pane.view(picture)?.pane(place))).collect()
-            }
+    fn target(&self, picture: &Texture) -> Result<FrameTarget> {
+        let panes = match self.panes() {
+            Err(Error::NoCamera) if self.renderer.passes().has_any(Stage::Hud) => Vec::new(),
+            panes => panes?,
         };
-        Ok(views
-            .into_iter()
-            .map(|view| view.scale(scale).density(for_density).premultiplied(self.output.is_window(picture)))
-            .collect())
+        Ok(FrameTarget::new(picture, panes)
+            .pixel_ratio(self.pixel_ratio())
+            .premultiplied(self.output.is_window(picture)))
     }
 
     pub(super) fn draw(&mut self, picture: &Texture) -> Result<Frame> {
-        let views = self.views(picture)?;
-        self.draw_views(&views)
+        self.draw_targets(&[self.target(picture)?])
     }
 
-    fn draw_views(&mut self, views: &[ViewTarget]) -> Result<Frame> {
+    fn draw_targets(&mut self, targets: &[FrameTarget]) -> Result<Frame> {
         self.follow_scene()?;
-        Ok(self.renderer.render(&mut self.scene, views)?)
+        Ok(self.renderer.render(&mut self.scene, targets)?)
     }
 
     fn follow_scene(&mut self) -> Result<()> {
@@ -144,7 +137,7 @@ impl Engine {
         Ok(Some(frame))
     }
 
-    /// Whether it still works on the last frame. Only a governor asks.
+    /// Whether the GPU still works on the last frame. Only a governor asks.
     fn is_gpu_busy(&self) -> bool {
         self.gpu_work.as_ref().is_some_and(|has_ended| !has_ended(self.gpu()))
     }
@@ -154,11 +147,11 @@ impl Engine {
         self.last_frame.as_ref()
     }
 
-    /// Draws views to a game's own textures, as one frame. It gives `None` when the device is being replaced;
+    /// Draws panes to a game's own textures, as one frame. It gives `None` when the device is being replaced;
     /// the textures must then be made again.
-    pub fn render_views(&mut self, views: &[ViewTarget]) -> Result<Option<Frame>> {
+    pub fn render_to(&mut self, targets: &[FrameTarget]) -> Result<Option<Frame>> {
         if self.negotiation.is_none() && !self.gpu().device().is_lost() {
-            match self.draw_views(views) {
+            match self.draw_targets(targets) {
                 Err(_) if self.has_lost_device() => {}
                 drawn => return Ok(Some(drawn?)),
             }
@@ -222,15 +215,16 @@ impl Engine {
             WARM_UP_SIDE,
             WARM_UP_SIDE,
         ))?;
-        let (views, pins) = (self.views(&picture)?, self.renderer.pins);
-        let scaled: Vec<_> = views.iter().map(|view| view.clone().scale(1.0).density(0.5)).collect();
+        let (target, throttle) = (self.target(&picture)?, self.renderer.throttle);
+        // A governor also scales the picture, as a display that is too dense for every preset does.
+        let scaled = [target.clone().pixel_ratio(2.0 * Quality::High.max_pixel_ratio())];
         for quality in self.governor().map(Governor::presets).unwrap_or_default() {
-            self.renderer.pins.quality = pins.quality.or(Some(quality));
+            self.renderer.throttle = Some(Throttle { quality, scale: 1.0 });
             let prepared = self.renderer.prepare(&mut self.scene, &scaled);
-            self.renderer.pins = pins;
+            self.renderer.throttle = throttle;
             prepared?;
         }
-        Ok(self.renderer.prepare(&mut self.scene, &views).map(drop)?)
+        Ok(self.renderer.prepare(&mut self.scene, &[target]).map(drop)?)
     }
 
     /// As [`prepare`](Self::prepare), and also for a model that is spawned later.

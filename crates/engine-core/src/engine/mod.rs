@@ -12,7 +12,7 @@ mod window;
 use std::sync::Arc;
 
 use engine_device::{Device, Requirements, WindowHandle, negotiate, negotiate_for_window};
-use engine_render::{Frame, Pass, PassId, Passes, Renderer, Stage};
+use engine_render::{BuiltInPass, Frame, Pass, PassId, Passes, Place, Renderer};
 use engine_resources::Gpu;
 use engine_scene::Scene;
 use output::Output;
@@ -54,7 +54,7 @@ impl std::fmt::Debug for Engine {
 }
 
 impl Engine {
-    /// An engine with no window. Its pictures come out through [`screenshot`](Self::screenshot).
+    /// An engine with no window, whose pictures come out through [`screenshot`](Self::screenshot).
     pub async fn new(config: &Config) -> Result<Self> {
         let mut engine = Self::with_device(
             config,
@@ -97,7 +97,7 @@ impl Engine {
         })
     }
 
-    /// The device, with what it was granted. After a loss it is another one.
+    /// The device, with what it was granted. After a loss, this is another device.
     pub fn gpu(&self) -> &Gpu {
         self.renderer.gpu()
     }
@@ -112,19 +112,25 @@ impl Engine {
         &mut self.scene
     }
 
-    /// The renderer: its preset and its pass times.
+    /// The renderer, with its settings and its pass times.
     pub fn renderer(&self) -> &Renderer {
         &self.renderer
     }
 
-    /// The renderer: its path and its passes.
+    /// The renderer, to change its settings and its passes.
     pub fn renderer_mut(&mut self) -> &mut Renderer {
         &mut self.renderer
     }
 
-    /// Adds a pass at the end of a stage.
-    pub fn add_pass<P: Pass>(&mut self, stage: Stage, pass: P) -> Result<PassId<P>> {
-        Ok(self.renderer.passes_mut().add(stage, pass)?)
+    /// Adds a pass at the end of a [`Stage`](engine_render::Stage), or gives it a [`Role`](engine_render::Role) in place
+    /// of the pass that had that.
+    pub fn add_pass<P: Pass>(&mut self, place: impl Into<Place>, pass: P) -> Result<PassId<P>> {
+        Ok(self.renderer.passes_mut().add(place, pass)?)
+    }
+
+    /// Adds one of the engine's passes, at the place that it knows.
+    pub fn add_built_in<P: BuiltInPass>(&mut self, pass: P) -> Result<PassId<P>> {
+        Ok(self.renderer.passes_mut().add_built_in(pass)?)
     }
 
     /// A pass's settings.

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use engine_render::Throttle;
+
 use super::Engine;
 use crate::Governor;
 
@@ -17,12 +19,12 @@ impl Engine {
         {
             governor.follow_upscaler(self.renderer.is_temporal());
             governor.observe(seconds, self.is_gpu_behind);
+            self.follow_governor();
         }
-        self.follow_governor();
     }
 
-    /// Hands the preset and a factor on the render scale to a governor, or takes them back. On a software adapter
-    /// it starts low.
+    /// Hands the preset and a factor on the render scale to a governor, or gives them back to the game. On a
+    /// software adapter the governor starts low.
     pub fn set_governor(&mut self, governor: Option<Governor>) {
         self.governor = governor;
         if self.gpu().capabilities().is_software {
@@ -37,14 +39,11 @@ impl Engine {
     }
 
     fn follow_governor(&mut self) {
-        if let Some(quality) =
-            self.governor().map(Governor::quality).filter(|&quality| quality != self.renderer.quality())
-        {
-            self.renderer.set_quality(quality);
-        }
+        self.renderer.throttle =
+            self.governor().map(|governor| Throttle { quality: governor.quality(), scale: governor.scale() });
     }
 
-    /// How soon it needs another frame even if the game changes nothing, for a loop that redraws on demand.
+    /// How soon the engine needs another frame even if the game changes nothing, for a loop that redraws on demand.
     pub fn next_frame_in(&self) -> Option<Duration> {
         let is_streaming = self.renderer.streaming.is_some() && !self.renderer.progress().is_done();
         let needs = [

@@ -8,10 +8,7 @@ use std::{
     time::Duration,
 };
 
-use engine_render::{
-    Stage,
-    passes::{ToneCurve, ToneMap},
-};
+use engine_render::{Stage, ToneCurve};
 use engine_scene::{Texels, TextureId};
 use painter::{Painter, SceneImage};
 
@@ -72,7 +69,7 @@ impl Engine {
     pub fn hud_texture(&mut self, texture: TextureId) -> Result<egui::TextureId> {
         let is_drawn = matches!(self.scene().texture(texture)?.image.texels(), Texels::Drawn);
         let exposure = self.camera_of(texture).map_or(1.0, |camera| camera.exposure);
-        let curve = self.find_pass_mut::<ToneMap>().map_or(ToneCurve::None, |tone_map| tone_map.curve);
+        let curve = self.renderer().passes().tone_mapping().map_or(ToneCurve::None, |tone| tone.curve);
         let (painter, id) = (
             self.painter()?,
             egui::TextureId::User(BuildHasherDefault::<DefaultHasher>::new().hash_one(texture)),

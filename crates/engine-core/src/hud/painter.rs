@@ -1,7 +1,7 @@
 use std::{cell::RefCell, collections::HashMap};
 
 use egui::epaint::{ClippedPrimitive, Primitive, Vertex};
-use engine_render::{Pass, Result, SceneTexture, View, passes::ToneCurve};
+use engine_render::{Needs, Pass, Result, SceneTexture, View, passes::ToneCurve};
 use engine_resources::{
     BlendState, BufferUsages, Gpu, IndexFormat, PipelineDesc, Resource, SamplerDesc, VertexFormat,
     VertexLayout,
@@ -78,6 +78,10 @@ impl Pass for Painter {
             .vertex_buffer(vertex)
             .blend(BlendState::PREMULTIPLIED_ALPHA_BLENDING);
         Ok((desc, RefCell::default()))
+    }
+
+    fn needs(&self, _: &Self::State) -> Needs {
+        Needs::NOTHING
     }
 
     fn plan<'f>(&'f self, (desc, uploaded): &'f Self::State, view: &mut View<'f>) -> Result<()> {

@@ -40,6 +40,8 @@ const HEADLESS_STEP: f32 = 0.25;
 /// Opens a window and runs a game until the window closes or the game fails. `setup` builds the scene, and returns
 /// the function that is called before each frame.
 ///
+/// The engine's warnings go to stderr or to the browser's console, unless the game has started a logger before this call.
+///
 /// In a browser it draws to the page's canvas, and returns at once. The canvas then gets the events `engine-ready`,
 /// `engine-error` and `engine-exit`; after either of the last two, `run` can be called again.
 ///
@@ -74,7 +76,7 @@ where
 {
     let mut engine = Engine::new(&config).await?;
     let update = setup(&mut engine).await?;
-    // Its picture must not depend on how soon a pipeline is ready.
+    // The saved picture must not depend on how soon a pipeline is ready.
     engine.renderer_mut().streaming = None;
     let mut game = Game::new(engine, update);
     let mut requests = game.step(0.0)?;

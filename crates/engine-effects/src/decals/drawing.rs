@@ -13,7 +13,6 @@ use crate::{
     attached::Drawn,
     ensure,
     picture::{Painter, Picture},
-    sight::Sight,
 };
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -176,7 +175,7 @@ impl Drawn for Decal {
 }
 
 fn gather(all: &[(NodeId, &Decal)], painter: &Painter, view: &View) -> Result<Gathered> {
-    let (mut gathered, sight) = (Gathered::default(), Sight::of(view));
+    let (mut gathered, frustum) = (Gathered::default(), view.frustum());
     for (_, decal) in all.iter().filter(|(node, _)| view.placement(*node).is_some()) {
         if decal.is_cut_short {
             view.gpu().warn_once("a decal is cut short, because it can cover 20,000 triangles");
@@ -188,10 +187,9 @@ fn gather(all: &[(NodeId, &Decal)], painter: &Painter, view: &View) -> Result<Ga
             let Some(placement) = view.placement(piece.node).map(|node| node * piece.to_node) else {
                 continue;
             };
-            let (center, axes) = (placement.translation.into(), placement.matrix3);
-            if sight
-                .may_see(center, (axes.x_axis.length() + axes.y_axis.length() + axes.z_axis.length()) / 2.0)
-            {
+            let (center, axes) = (Vec3::from(placement.translation), placement.matrix3);
+            let radius = (axes.x_axis.length() + axes.y_axis.length() + axes.z_axis.length()) / 2.0;
+            if frustum.distance_if_seen(center.extend(radius)).is_some() {
                 gathered.add(
                     decal,
                     &pictures,

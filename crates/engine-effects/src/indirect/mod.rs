@@ -80,8 +80,8 @@ impl IndirectLight {
 
     fn rays_in(&self, view: &View) -> u32 {
         self.rays.unwrap_or(match view.settings().quality {
-            Some(Quality::Low) => 1 << 14,
-            Some(Quality::Medium) => 1 << 15,
+            Quality::Low => 1 << 14,
+            Quality::Medium => 1 << 15,
             _ => 1 << 16,
         })
     }

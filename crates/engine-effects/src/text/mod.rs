@@ -20,7 +20,6 @@ use crate::{
     ensure,
     overlay::{Flat, in_scene},
     quads::{Quad, Sheet},
-    sight::Sight,
 };
 
 const MOST_BYTES: usize = 16_384;
@@ -95,13 +94,13 @@ fn add_glyphs(
     draw: &mut Blended,
     quads: &mut Vec<Quad>,
 ) -> Result<bool> {
-    let (mut had_room, sight) = (true, Sight::of(view));
+    let (mut had_room, frustum) = (true, view.frustum());
     for &(placement, text) in all {
         let Some(layout) = &text.layout else { continue };
         let (sheet, top_left) =
             (Sheet::new(view, placement, text.facing, text.size), -text.anchor * layout.size);
         let (start, reach) = (quads.len(), sheet.reach(top_left - 0.5, layout.size + 1.0));
-        if !sight.may_see(sheet.origin, reach) && !view.is_warm_up() {
+        if frustum.distance_if_seen(sheet.origin.extend(reach)).is_none() && !view.is_warm_up() {
             continue;
         }
         layout

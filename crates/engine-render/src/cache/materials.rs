@@ -139,7 +139,7 @@ impl Materials {
         }
         *users += 1;
         self.needs = MaterialNeeds {
-            needs: Needs::from_iter([self.needs.needs, shading.needs()]),
+            needs: self.needs.needs.union(shading.needs()),
             blends: self.needs.blends || shading.blends(),
         };
         let (earlier, mut place) = at(&mut self.resident, id.slot())

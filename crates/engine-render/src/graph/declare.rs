@@ -37,7 +37,7 @@ impl<'v, 'f> RenderStep<'v, 'f> {
         self
     }
 
-    /// Binds what `engine::gbuffer` reads. The forward path draws a G-buffer only if a step reads it.
+    /// Binds what `engine::gbuffer` reads. The pass must [need](crate::Needs::gbuffer) it.
     pub fn read_gbuffer(self) -> Self {
         self.read_published("gbuffer_color").read_published("gbuffer_packed").read_gbuffer_depth()
     }

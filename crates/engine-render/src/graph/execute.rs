@@ -10,7 +10,7 @@ use super::{
     slot::SlotData,
     step::{Declared, Step, Work},
 };
-use crate::{Result, error::PutOff};
+use crate::{Result, error::StillCompiling};
 
 /// A slot while steps run.
 struct Backing {
@@ -40,16 +40,16 @@ pub(crate) fn execute(graph: Graph, pool: &mut TexturePool, encoder: &mut Encode
     };
     let backings = slots.into_iter().zip(lives).map(backing).collect();
     let mut executor = Executor { gpu: encoder.gpu().clone(), pool, backings, bindings, material_flags };
-    let mut put_off = PutOff::default();
+    let mut compiling = StillCompiling::default();
     for (index, steps) in passes.into_iter().enumerate() {
         let label = steps[0].declared.label;
-        put_off.pass_over(executor.run(steps, index, encoder).map_err(|error| error.in_pass(label)))?;
+        compiling.tolerate(executor.run(steps, index, encoder).map_err(|error| error.in_pass(label)))?;
         let finished = executor.backings.iter().filter(|backing| backing.ends_with(index));
         finished
             .flat_map(|backing| &backing.attachment)
             .for_each(|used| executor.pool.give_back(used.texture()));
     }
-    put_off.outcome()
+    compiling.outcome()
 }
 
 impl Backing {
@@ -139,13 +139,13 @@ impl<'f> Executor<'_, 'f> {
             }
         }
         encoder.render(&targets, |pass| {
-            let mut put_off = PutOff::default();
+            let mut compiling = StillCompiling::default();
             for (label, bindings, record) in draws {
                 pass.reset_viewport_and_scissor();
                 let recorded = record(&mut Draw::new(pass, bindings, self.material_flags.clone()));
-                put_off.pass_over(recorded.map_err(|error| error.in_pass(label)))?;
+                compiling.tolerate(recorded.map_err(|error| error.in_pass(label)))?;
             }
-            put_off.outcome()
+            compiling.outcome()
         })
     }
 }

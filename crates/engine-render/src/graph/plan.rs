@@ -20,14 +20,12 @@ pub(crate) struct Graph<'f> {
     pub(crate) bindings: Vec<(&'f str, Resource)>,
     /// Shader flags for every material that a step draws.
     pub(crate) material_flags: Vec<&'static str>,
-    /// Whether the steps that are added now may share a render pass.
-    pub(crate) may_merge: bool,
 }
 
 impl<'f> Graph<'f> {
     pub(crate) fn new() -> Self {
         static NEXT_ID: AtomicU32 = AtomicU32::new(0);
-        Self { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), may_merge: true, ..Self::default() }
+        Self { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), ..Self::default() }
     }
 
     fn add_slot(&mut self, data: SlotData) -> Slot {
@@ -56,6 +54,17 @@ impl<'f> Graph<'f> {
         self.steps.iter().flat_map(|step| step.declared.bound_slots()).any(|read| read.index == slot.index)
     }
 
+    pub(crate) fn step_count(&self) -> usize {
+        self.steps.len()
+    }
+
+    /// Whether any step from an index on writes a buffer or a texture that outlives the frame.
+    pub(crate) fn has_lasting_writes_from(&self, first_step: usize) -> bool {
+        self.steps[first_step..].iter().any(|Step { declared, .. }| {
+            declared.always_runs || declared.outputs().any(|slot| self.slots[slot.index].imported.is_some())
+        })
+    }
+
     pub(crate) fn publish(&mut self, name: &'f str, slot: Slot) {
         self.published.push((name, slot));
     }
@@ -76,7 +85,7 @@ impl<'f> Graph<'f> {
         }
         declared.outputs().for_each(|slot| self.slots[slot.index].is_written = true);
         declared.shared_bindings = self.bindings.len();
-        declared.may_merge = self.may_merge && !declared.always_runs && matches!(work, Work::Render(_));
+        declared.may_merge = !declared.always_runs && matches!(work, Work::Render(_));
         self.steps.push(Step { declared, work });
         Ok(())
     }

@@ -115,13 +115,13 @@ mod tests {
     }
 
     #[test]
-    fn other_attachments_and_undeclared_steps_start_a_pass() {
+    fn other_attachments_and_steps_that_always_run_start_a_pass() {
         let mut graph = Graph::new();
         let [color, depth] = slots(&mut graph);
         draw(&mut graph, "a", color, depth);
         draw(&mut graph, "b", color.layer(1), depth);
-        graph.may_merge = false;
-        draw(&mut graph, "c", color.layer(1), depth);
+        let step = RenderStep::new(&mut graph, &[], "c").target(color.layer(1)).depth(depth);
+        step.always_run().record(|_| Ok(())).unwrap();
         let (passes, lives) = show(graph, color);
         assert_eq!(passes, ["a", "b", "c", "show"]);
         assert_eq!(lives[depth.index], Some(Life { passes: 0..=2, is_memoryless: false }));

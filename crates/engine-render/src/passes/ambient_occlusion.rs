@@ -1,6 +1,5 @@
+use engine_render::{Needs, Pass, Provider, Result, Term, View};
 use engine_resources::{Gpu, PipelineDesc, Shader, TextureDesc, TextureFormat};
-
-use crate::{Needs, Pass, Provider, Result, Settings, Term, View};
 
 const UNLIMITED: f32 = 1e15;
 
@@ -8,35 +7,24 @@ const UNLIMITED: f32 = 1e15;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Reach {
-    /// The same wherever the camera is.
+    /// A distance, which is the same wherever the camera is.
     Metres(f32),
-    /// As a share of the picture's height, which suits a scene of any size.
+    /// A share of the picture's height, which suits a scene of any size.
     ShareOfHeight(f32),
 }
 
 /// Finds from depth how much ambient light reaches each pixel and from where, by GTAO at half size, and provides
-/// that to the lighting.
+/// that to the lighting. Its sample counts are in [`Settings`](engine_render::Settings).
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct AmbientOcclusion {
-    /// How far it looks.
+    /// How far away a surface still blocks light.
     pub reach: Reach,
-    /// The directions in which each texel looks. Its neighbours look in others.
-    pub slices: u8,
-    /// The samples to each side in each direction.
-    pub steps: u8,
 }
 
 impl Default for AmbientOcclusion {
     fn default() -> Self {
-        Self { reach: Reach::ShareOfHeight(0.25), slices: 2, steps: 5 }
-    }
-}
-
-impl AmbientOcclusion {
-    pub(crate) fn with(self, settings: &Settings) -> Self {
-        let [slices, steps] = settings.ambient_occlusion_samples.unwrap_or([self.slices, self.steps]);
-        Self { slices, steps, ..self }
+        Self { reach: Reach::ShareOfHeight(0.25) }
     }
 }
 
@@ -66,7 +54,7 @@ impl Pass for AmbientOcclusion {
         if metres.min(share) <= 0.0 {
             return Ok(());
         }
-        let Self { slices, steps, .. } = self.with(view.settings());
+        let [slices, steps] = view.settings().ambient_occlusion_samples;
         let settings = view.uniform(&[metres, share, slices.max(1).into(), steps.into()])?;
         let [width, height] = view.camera().size.map(|length| length.div_ceil(2));
         // WebGL2 may have no float targets, so floats are stored as their bits.

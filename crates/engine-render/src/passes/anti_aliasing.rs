@@ -1,8 +1,7 @@
+use engine_render::{Needs, Pass, Result, View};
 use engine_resources::{Gpu, PipelineDesc};
 
-use crate::{Needs, Pass, Result, View};
-
-/// Smooths the steps of edges in display colour, by FXAA. It gives way where a view has [MSAA](crate::Smoothing).
+/// Smooths the steps of edges in display colour, by FXAA. It gives way where a view has [MSAA](engine_render::Smoothing).
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct AntiAliasing;

@@ -1,6 +1,5 @@
+use engine_render::{Needs, Pass, Result, View};
 use engine_resources::{BlendState, ColorWrites, Gpu, PipelineDesc, TextureDesc, TextureFormat};
-
-use crate::{Needs, Pass, Result, View};
 
 /// Halving stops at about this many pixels, so the glow spreads as far in a picture of any size.
 const SMALLEST_SIDE: u32 = 8;
@@ -8,7 +7,7 @@ const SMALLEST_SIDE: u32 = 8;
 const OVER: (Option<BlendState>, ColorWrites) =
     (Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING), ColorWrites::COLOR);
 
-/// Spreads a share of all light over its surroundings, as a lens does. It adds none.
+/// Spreads a share of all light over its surroundings, as a lens does. It adds no light.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Bloom {
@@ -53,7 +52,7 @@ impl Pass for Bloom {
             filter(pair[1], pair[0], 0.5, smaller_levels / (smaller_levels + 1.0), &over)?;
         }
         filter(levels[0], glow, 0.5, self.strength.clamp(0.0, 1.0), desc)?;
-        if view.tone_map_is_next() {
+        if view.tone_map_adds_glow() {
             view.publish("glow", glow);
             return Ok(());
         }

@@ -1,6 +1,5 @@
+use engine_render::{Needs, Pass, Result, Term, View};
 use engine_resources::{Gpu, PipelineDesc};
-
-use crate::{Needs, Pass, Result, Term, View};
 
 /// A part of the G-buffer, or of how it is lit. Data is shown so that a pixel's byte is the value times 255.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,5 @@
+use engine_render::{Needs, Pass, Result, View};
 use engine_resources::{Gpu, PipelineDesc};
-
-use crate::{Needs, Pass, RenderPath, Result, View};
 
 /// On the deferred path, lights the G-buffer into HDR colour.
 #[derive(Clone, Copy, Debug, Default)]
@@ -15,13 +14,10 @@ impl Pass for DeferredLighting {
     }
 
     fn needs(&self, _: &Self::State) -> Needs {
-        Needs::NOTHING
+        Needs::NOTHING.hdr_color().gbuffer()
     }
 
     fn plan<'f>(&'f self, desc: &'f PipelineDesc, view: &mut View<'f>) -> Result<()> {
-        if view.path() != RenderPath::Deferred {
-            return Ok(());
-        }
         let (desc, color) = (view.with_lighting(desc.clone()), view.color());
         view.render("lighting").read_gbuffer().read_lighting().target(color).fullscreen(desc)
     }

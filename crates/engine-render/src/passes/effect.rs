@@ -1,7 +1,6 @@
 use bytemuck::NoUninit;
+use engine_render::{Needs, Pass, RenderError, Result, View};
 use engine_resources::{Gpu, GpuError, Pipeline, PipelineDesc, Shader, ShaderError};
-
-use crate::{Needs, Pass, RenderError, Result, View};
 
 /// A full-screen effect from one WGSL function, `fn effect(color: vec4f, uv: vec2f) -> vec4f`.
 ///

@@ -1,8 +1,7 @@
 use bytemuck::{Pod, Zeroable};
+use engine_render::{Content, Needs, Pass, Provider, Result, Term, View};
 use engine_resources::{Gpu, Shader};
 use glam::Vec3;
-
-use crate::{Content, Needs, Pass, Provider, Result, Term, View};
 
 /// Fog over every surface and the sky. It does not cover a background of one colour.
 #[derive(Clone, Copy, Debug, Default)]
@@ -12,7 +11,7 @@ pub struct Fog {
     pub color: Vec3,
     /// At `height`, `exp(-density)` of the light gets through each metre. At 0 there is no fog.
     pub density: f32,
-    /// In the world.
+    /// The height in the world at which the fog has its `density`.
     pub height: f32,
     /// Each metre up multiplies the density by `exp(-falloff)`. At 0 the fog is even, and hides the sky.
     pub falloff: f32,
@@ -37,6 +36,10 @@ impl Pass for Fog {
 
     fn needs(&self, _: &Self::State) -> Needs {
         Needs::NOTHING
+    }
+
+    fn content(&self) -> Option<Content> {
+        (self.density > 0.0).then_some(Content::Fog)
     }
 
     fn plan<'f>(&'f self, module: &'f Shader, view: &mut View<'f>) -> Result<()> {

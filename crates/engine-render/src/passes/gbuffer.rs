@@ -1,9 +1,8 @@
+use engine_render::{GBufferChannel, GBufferLayout, Needs, Pass, Result, View};
 use engine_resources::{CompareFunction, DepthState, Gpu, PipelineDesc, TextureFormat};
 
-use crate::{GBufferChannel, GBufferLayout, Needs, Pass, RenderPath, Result, View};
-
 /// Writes opaque surfaces to the G-buffer, and publishes `gbuffer_color` and the game's own channel.
-/// On the forward path it runs only if a step reads them, and the forward pass then reuses its depth.
+/// On the forward path it runs only if a pass needs them, and the forward pass then reuses its depth.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct GBuffer {
@@ -20,17 +19,11 @@ impl Pass for GBuffer {
     }
 
     fn needs(&self, _: &Self::State) -> Needs {
-        Needs::NOTHING
+        Needs::NOTHING.deferred()
     }
 
     fn plan<'f>(&'f self, desc: &'f PipelineDesc, view: &mut View<'f>) -> Result<()> {
-        let is_forward = view.path() == RenderPath::Forward;
-        if is_forward && !view.needs().gbuffer {
-            view.publish("gbuffer_depth", view.depth());
-            return Ok(());
-        }
         let mut channels = Vec::new();
-        // The step checks the budget if it runs, so the forward path still draws where a G-buffer does not fit.
         for channel in GBufferLayout::new(self.channel.as_slice()).channels() {
             let slot = view.transient(channel.name, channel.format);
             view.publish(channel.name, slot);
@@ -43,10 +36,7 @@ impl Pass for GBuffer {
             .clone()
             .flag("uint_channel", is_uint == Some(true))
             .flag("float_channel", is_uint == Some(false));
-        // Whether an undeclared pass reads it is not known yet, so the forward pass cannot count on it.
-        let is_apart = is_forward && !view.needs().is_declared;
-        let depth = if is_apart { view.transient_like(view.depth())? } else { view.depth() };
-        view.publish("gbuffer_depth", depth);
+        let depth = view.depth();
         let objects = view.visible().opaque.clone();
         let step = channels.into_iter().fold(view.render("G-buffer"), |step, slot| step.target(slot));
         step.depth(depth).record(move |draw| draw.base_layers(&objects, &desc))

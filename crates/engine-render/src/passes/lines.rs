@@ -1,6 +1,5 @@
+use engine_render::{Needs, Pass, Result, View};
 use engine_resources::{CompareFunction, DepthState, Gpu, PipelineDesc, PrimitiveTopology};
-
-use crate::{Needs, Pass, Result, View};
 
 /// Draws the scene's debug lines.
 #[derive(Clone, Copy, Debug, Default)]

@@ -1,7 +1,7 @@
-//! The built-in passes. Reach one through [`Passes::find`](crate::Passes::find).
+//! The built-in passes. Reach one through [`Passes::find`](engine_render::Passes::find).
 //!
-//! Each keeps only a description, and asks for its pipeline when it draws, so a pass that a scene does not use
-//! compiles nothing.
+//! Each pass keeps only a description, and asks for its pipeline when it draws, so a pass that a scene does not use
+//! compiles nothing. They use only the public API, so a game can start its own pass from a copy of one.
 
 mod ambient_occlusion;
 mod anti_aliasing;
@@ -10,7 +10,7 @@ mod debug_view;
 mod deferred_lighting;
 mod effect;
 mod fog;
-pub(crate) mod forward;
+mod forward;
 mod gbuffer;
 mod lines;
 mod motion;
@@ -37,10 +37,33 @@ pub use snapshot::Snapshot;
 pub use temporal::TemporalAntiAliasing;
 pub use tone_map::ToneMap;
 
-pub use crate::tone::ToneCurve;
+pub use engine_render::ToneCurve;
+use engine_render::{BuiltInPass, Passes, Place, Result, Role};
+
+/// Gives each pass the role of its name.
+macro_rules! roles {
+    ($($pass:ident),*) => {
+        $(impl BuiltInPass for $pass {
+            fn place(&self) -> Place {
+                Role::$pass.into()
+            }
+        })*
+
+        /// Puts each built-in pass in its role, with its default settings.
+        pub fn fill_roles(passes: &mut Passes) -> Result<()> {
+            $(passes.add_built_in(<$pass>::default())?;)*
+            [Forward::Opaque, Forward::Sorted].into_iter().try_for_each(|pass| passes.add_built_in(pass).map(drop))
+        }
+    };
+}
+
+roles! {
+    AmbientOcclusion, AntiAliasing, Bloom, DebugView, DeferredLighting, Fog, GBuffer, Lines, MotionVectors, Shadows, Sky,
+    Snapshot, SpecularAntiAliasing, TemporalAntiAliasing, ToneMap
+}
 
 /// A pass's settings are public fields, so they are checked when they are used.
-fn expect_finite(what: &'static str, numbers: &[f32]) -> crate::Result<()> {
+fn expect_finite(what: &'static str, numbers: &[f32]) -> Result<()> {
     if numbers.iter().all(|number| number.is_finite()) {
         Ok(())
     } else {

@@ -1,12 +1,11 @@
+use engine_render::{Needs, Pass, Result, View};
 use engine_resources::{
     BlendState, ColorWrites, CompareFunction, DepthState, Gpu, PipelineDesc, TextureDesc, TextureFormat,
 };
 
-use crate::{DrawList, Needs, Pass, Result, View};
-
 const FORMAT: TextureFormat = TextureFormat::Rgba16Float;
 
-/// While a pass [needs](Needs::motion) them, draws the motion vectors of what has moved, been posed or is displaced, and publishes
+/// While a pass [needs](Needs::motion) motion, draws the motion vectors of what has moved, been posed or is displaced, and publishes
 /// them as `object_motion`. `engine::motion` adds the camera's own.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
@@ -26,7 +25,7 @@ impl Pass for MotionVectors {
     }
 
     fn plan<'f>(&'f self, desc: &'f PipelineDesc, view: &mut View<'f>) -> Result<()> {
-        if !view.needs().motion || view.is_probe() {
+        if view.is_probe() {
             return Ok(());
         }
         let moving = view.moving()?;
@@ -39,17 +38,15 @@ impl Pass for MotionVectors {
         view.publish("object_motion", motion);
         // Cut-outs must lose the same pixels as they did before.
         let desc = desc.clone().flag("mip_biased", view.needs().jitter);
-        let unrest = desc
+        let coverage = desc
             .clone()
             .flag("unrest", true)
             .targets([(Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING), ColorWrites::ALPHA)]);
         view.render("motion").target(motion).depth(depth).record(move |draw| {
             draw.shapes(&moving.opaque, &desc)?;
-            for [solid, see_through] in moving.strata.iter().map(DrawList::by_depth_write) {
-                draw.base_layers(&solid, &desc)?;
-                draw.base_layers(&see_through, &unrest)?;
-            }
-            Ok(())
+            let [solid, see_through] = moving.sorted.by_depth_write();
+            draw.base_layers(&solid, &desc)?;
+            draw.base_layers(&see_through, &coverage)
         })
     }
 }

@@ -1,7 +1,6 @@
+use engine_render::{Needs, Pass, Result, Term, View};
 use engine_resources::{CompareFunction, DepthState, Gpu, PipelineDesc};
 use engine_scene::{Background, EnvironmentMap, Texels};
-
-use crate::{Needs, Pass, Result, Term, View};
 
 /// Shows the environment wherever nothing opaque was drawn. A cube of [drawn](Texels::Drawn) faces is left to the pass that makes it.
 #[derive(Clone, Copy, Debug, Default)]

@@ -1,13 +1,12 @@
+use engine_render::{Needs, Pass, Result, View};
 use engine_resources::{Gpu, PipelineDesc, TextureDesc, TextureFormat};
 
-use crate::{Needs, Pass, Result, View};
-
-/// Temporal anti-aliasing and upscaling. Add it to [`Stage::DisplayPost`](crate::Stage::DisplayPost), and it takes the place
-/// of any preset's smoothing. It reconstructs the full size from a render scale under 1, so later passes work at that size.
+/// Temporal anti-aliasing and upscaling, under [`Smoothing::Temporal`](engine_render::Smoothing). It reconstructs the full size
+/// from a render scale under 1, so later passes work at that size.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct TemporalAntiAliasing {
-    /// From 0 to 1. The default about undoes the filter's own blur, and upscaling adds to it.
+    /// How much the result is sharpened, from 0 to 1. The default about undoes the filter's own blur, and upscaling adds to it.
     pub sharpness: f32,
 }
 

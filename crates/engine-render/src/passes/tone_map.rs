@@ -1,6 +1,5 @@
+use engine_render::{Needs, Output, Pass, Result, ToneCurve, ToneMapping, View};
 use engine_resources::{Gpu, PipelineDesc};
-
-use crate::{Needs, Output, Pass, Result, View, tone::ToneCurve};
 
 /// Turns HDR colour into display colour, with straight alpha, and adds any bloom on the way. Where nothing else needs
 /// HDR colour, the shaders that draw surfaces apply its curve, and it only resolves their samples.
@@ -30,15 +29,19 @@ impl Pass for ToneMap {
         Needs::NOTHING
     }
 
+    fn tone_mapping(&self) -> Option<ToneMapping> {
+        Some(ToneMapping::new(self.curve).dithers(self.dithers).adds_glow())
+    }
+
     fn plan<'f>(&'f self, desc: &'f PipelineDesc, view: &mut View<'f>) -> Result<()> {
         let (mut source, format) = (view.color(), view.display_format());
         let desc = match view.output() {
             Output::Hdr => self.curve.specialize(desc.clone(), self.dithers, format),
-            Output::Direct => return Ok(()),
             Output::Multisampled => {
                 source = view.resolve(source)?;
                 view.with_display(desc.clone())
             }
+            _ => return Ok(()),
         };
         let (display, glow) = (view.transient("display colour", format), view.published("glow").ok());
         view.set_color(display);

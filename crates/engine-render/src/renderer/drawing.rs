@@ -1,4 +1,4 @@
-//! Around [`FrameWork`]: the caches are synced, it is found what is ready, and the work is submitted.
+//! The work around a frame's views: syncing the caches, finding which pipelines are ready, and submitting.
 
 use std::hash::Hash;
 
@@ -6,48 +6,55 @@ use engine_resources::{Counters, Encoder, Readback};
 use engine_scene::Scene;
 use rustc_hash::FxHasher;
 
-use super::{Frame, Renderer};
+use super::{
+    ActiveConfig, Frame, Renderer,
+    views::{CullCounts, FrameViews, Showing},
+};
 use crate::{
-    LevelsOfDetail, Result, ViewTarget,
+    FrameTarget, LevelsOfDetail, Result,
     cache::{Allowance, SceneCache},
     content::ContentSet,
-    frame::{CullCounts, FrameWork, Showing},
-    recipe::Recipe,
-    route::Router,
-    view_target::Target,
+    plan::{FrameConfig, FramePlan},
+    view::Purpose,
+    view_request::{ViewOutput, ViewRequest},
 };
 
-type FrameOrWarmUp = fn(&mut Renderer, &mut SceneCache, &mut Scene, &[ViewTarget]) -> Result<Frame>;
+type FrameOrWarmUp = fn(&mut Renderer, &mut SceneCache, &mut Scene, &[ViewRequest]) -> Result<Frame>;
 
 impl Renderer {
-    /// Draws views of a scene, in order, and clears its debug lines. If any view fails, none is drawn.
-    pub fn render(&mut self, scene: &mut Scene, views: &[ViewTarget]) -> Result<Frame> {
-        let frame = self.with_cache(scene, views, Self::frame);
+    /// Draws a scene to some targets as one frame, and clears its debug lines. If any pane fails, none is drawn.
+    pub fn render(&mut self, scene: &mut Scene, targets: &[FrameTarget]) -> Result<Frame> {
+        scene.choose_default_exposure();
+        let frame = self.with_cache(scene, targets, Self::frame);
         self.scratch.past.must_settle = false;
         scene.lines.clear();
         frame
     }
 
-    /// Uploads a scene, and compiles every pipeline that some views of it need: for what is out of view, hidden or
+    /// Uploads a scene, and compiles every pipeline that some targets' panes need: for what is out of view, hidden or
     /// [expected](Self::expect) too, but not for [`Stage::Once`](crate::Stage::Once) and the HUD. It waits, even if
     /// the renderer streams, and leaves the targets alone.
-    pub fn prepare(&mut self, scene: &mut Scene, views: &[ViewTarget]) -> Result<Frame> {
-        self.with_cache(scene, views, Self::compile_all)
+    pub fn prepare(&mut self, scene: &mut Scene, targets: &[FrameTarget]) -> Result<Frame> {
+        self.with_cache(scene, targets, Self::compile_all)
     }
 
     /// Leaves nothing behind if the work fails.
-    fn with_cache(&mut self, scene: &mut Scene, views: &[ViewTarget], work: FrameOrWarmUp) -> Result<Frame> {
-        let shown_first = views.iter().filter(|view| matches!(view.target, Target::Display(_))).chain(views);
+    fn with_cache(
+        &mut self,
+        scene: &mut Scene,
+        targets: &[FrameTarget],
+        work: FrameOrWarmUp,
+    ) -> Result<Frame> {
+        let views = &ViewRequest::all_of(targets, self.pins.quality.unwrap_or(self.quality()));
+        let shown_first = views.iter().filter(|view| view.display().is_some()).chain(views);
         shown_first
             .filter_map(|view| view.camera)
             .take(1)
             .try_for_each(|camera| scene.keep_origin_near(camera))?;
-        let viewer = |view: &ViewTarget| {
+        let viewer = |view: &ViewRequest| {
             let size = match &view.target {
-                Target::Display(target) => {
-                    view.viewport.map_or(target.size(), |[.., width, height]| [width, height])
-                }
-                Target::Texture(id) => scene.texture(*id).ok()?.image.size(),
+                ViewOutput::Display(display) => display.size(),
+                ViewOutput::Texture(id) => scene.texture(*id).ok()?.image.size(),
             };
             Some((scene.view_camera(view.camera?, size).ok()?, self.levels_of_detail?.pixel_error))
         };
@@ -73,9 +80,9 @@ impl Renderer {
         }
         let hidden = &mut self.scratch.sorter.hidden;
         *hidden = self.hidden_culling.map(|begin| hidden.take().unwrap_or_else(begin));
-        cache.keeps_previous = self
-            .passes
-            .any_needs(self.recipe.as_ref().map(|(recipe, _)| &recipe.switches), |needs| needs.motion);
+        let last = self.active.as_ref().filter(|_| self.streaming.is_some()).map(|active| &active.config);
+        cache.keeps_previous =
+            last.into_iter().chain([&self.own_config()]).any(|config| self.needs_motion(config, views));
         self.scratch.uploads.begin_frame();
         let frame = work(self, &mut cache, scene, views);
         self.gpu.limit_compilations(None);
@@ -89,7 +96,16 @@ impl Renderer {
         frame.map(|frame| Frame { work: self.gpu.counters() - before, ..frame })
     }
 
-    fn frame(&mut self, cache: &mut SceneCache, scene: &mut Scene, views: &[ViewTarget]) -> Result<Frame> {
+    fn needs_motion(&self, config: &FrameConfig, views: &[ViewRequest]) -> bool {
+        let facts = self.passes.facts(&config.switches);
+        views.iter().any(|view| FramePlan::new(config, view.settings, &facts, view.ending()).needs.motion)
+    }
+
+    fn render_scale(&self) -> f32 {
+        self.scale * self.throttle.map_or(1.0, |throttle| throttle.scale)
+    }
+
+    fn frame(&mut self, cache: &mut SceneCache, scene: &mut Scene, views: &[ViewRequest]) -> Result<Frame> {
         self.gpu.limit_compilations(self.streaming.map(|_| 1));
         self.scratch.pool.begin_frame();
         self.scratch.past.begin_frame();
@@ -98,11 +114,11 @@ impl Renderer {
         let allowance =
             self.streaming.map_or(Allowance::UNLIMITED, |streaming| Allowance(streaming.upload_bytes.max(1)));
         cache.sync(&self.gpu, scene, allowance, self.memory_budget)?;
-        let wanted = self.recipe_for(scene, Some(cache));
+        let wanted = self.config_for(scene, Some(cache));
         let uploaded = self.gpu.counters().bytes_uploaded - uploaded_before;
         let showing = match self.streaming {
             Some(_) => self.catch_up(cache, scene, views, &wanted)?,
-            None => self.take_up(cache, &wanted, false),
+            None => self.activate(cache, &wanted, false),
         };
 
         if let Some(times) = self.next_times.as_mut().and_then(Readback::take).transpose()? {
@@ -112,13 +128,14 @@ impl Renderer {
         if self.is_timed && self.next_times.is_none() {
             encoder.time_passes()?;
         }
-        let recipe = self.recipe.as_ref().map_or(&wanted, |(recipe, _)| recipe).clone();
+        let config = self.active.as_ref().map_or(&wanted, |active| &active.config).clone();
+        self.passes.undo_dry_runs(&config.switches)?;
         self.scratch.uploads_so_far += uploaded;
         let mut digest = FxHasher::default();
-        (self.scratch.uploads_so_far, cache.objects.placed.last_change, &recipe.switches).hash(&mut digest);
+        (self.scratch.uploads_so_far, cache.objects.placed.last_change, &config.switches).hash(&mut digest);
         self.scratch.uploads.digest = cache.keeps_previous.then_some(digest);
-        let withheld = wanted.contents.without(recipe.contents);
-        let counts = FrameWork { withheld, ..self.work(cache, scene, &recipe, false) }.draw(
+        let withheld = wanted.contents.without(config.contents);
+        let counts = FrameViews { withheld, ..self.views(cache, scene, &config, Purpose::Frame) }.draw(
             &mut encoder,
             views,
             showing,
@@ -135,63 +152,68 @@ impl Renderer {
         self.submit(encoder, counts)
     }
 
-    /// Warms up for a recipe and for new kinds of object, without waiting, and takes up whatever is ready.
+    /// Warms up for a configuration and for new kinds of object, without waiting, and activates whatever is ready.
     fn catch_up(
         &mut self,
         cache: &mut SceneCache,
         scene: &Scene,
-        views: &[ViewTarget],
-        wanted: &Recipe,
+        views: &[ViewRequest],
+        wanted: &FrameConfig,
     ) -> Result<Showing> {
-        // Without one of its passes, the last recipe would draw something else.
-        if self.recipe.as_ref().is_some_and(|(last, _)| !self.passes.has_all_of(&last.switches)) {
-            self.recipe = Some((wanted.clone(), false));
+        // Without one of its passes, the last configuration would draw something else.
+        if self.active.as_ref().is_some_and(|last| !self.passes.has_all_of(&last.config.switches)) {
+            self.active = Some(ActiveConfig { config: wanted.clone(), is_warm: false });
         }
-        let is_warm = self.recipe.as_ref().is_some_and(|(last, is_warm)| *is_warm && last == wanted);
+        let is_warm = self.active.as_ref().is_some_and(|last| last.is_warm && last.config == *wanted);
         if !is_warm || cache.objects.batches().unready_of_all()[0] > 0 {
             // A governor or a dense display may bring a render scale at any time.
-            let scaled = |view: &ViewTarget| {
-                let is_whole =
-                    view.density == 1.0 && (self.scale * view.scale == 1.0 || cache.keeps_previous);
-                view.clone().density(if is_whole { 0.5 } else { view.density })
-            };
-            let views: Vec<_> = views.iter().map(scaled).collect();
-            if self.rehearse(cache, scene, &views, wanted)? && !cache.objects.batches().is_any_ready_blocked()
+            let is_unscaled = self.render_scale() == 1.0 || cache.keeps_previous;
+            let mut views = views.to_vec();
+            for view in &mut views {
+                if let ViewOutput::Display(display) = &mut view.target
+                    && is_unscaled
+                    && display.density == 1.0
+                {
+                    display.density = 0.5;
+                }
+            }
+            if self.start_compiling(cache, scene, &views, wanted)?
+                && !cache.objects.batches().is_any_ready_blocked()
             {
-                self.recipe = Some((wanted.clone(), true));
+                self.active = Some(ActiveConfig { config: wanted.clone(), is_warm: true });
                 cache.objects.batches_mut().ready_unless_blocked();
             }
         }
         cache.objects.admit();
         let has_all = cache.assets_left() == 0 && cache.objects.batches().unready_of_all()[0] == 0;
-        Ok(match &self.recipe {
+        Ok(match &self.active {
             None => Showing::Nothing,
-            Some((recipe, _)) if has_all && recipe == wanted => Showing::AllSoFar,
+            Some(active) if has_all && active.config == *wanted => Showing::AllSoFar,
             Some(_) => Showing::Part,
         })
     }
 
-    /// Draws by a recipe from now on, with every object, whatever that has to compile.
-    fn take_up(&mut self, cache: &mut SceneCache, recipe: &Recipe, is_warm: bool) -> Showing {
-        self.recipe = Some((recipe.clone(), is_warm));
+    /// Plans from a configuration from now on, with every object, whatever that has to compile.
+    fn activate(&mut self, cache: &mut SceneCache, config: &FrameConfig, is_warm: bool) -> Showing {
+        self.active = Some(ActiveConfig { config: config.clone(), is_warm });
         cache.objects.batches_mut().ready_all();
         cache.objects.admit();
         Showing::All
     }
 
     /// Starts every pipeline that is missing, and marks the batches that lack one. Returns whether all others are there.
-    fn rehearse(
+    fn start_compiling(
         &mut self,
         cache: &SceneCache,
         scene: &Scene,
-        views: &[ViewTarget],
-        recipe: &Recipe,
+        views: &[ViewRequest],
+        config: &FrameConfig,
     ) -> Result<bool> {
         let gpu = self.gpu.clone();
         cache.objects.batches().begin_warm_up();
-        match gpu
-            .without_waiting(|| self.work(cache, scene, recipe, true).warm_up(&mut gpu.dry_encoder(), views))
-        {
+        match gpu.without_waiting(|| {
+            self.views(cache, scene, config, Purpose::DryRun).warm_up(&mut gpu.dry_encoder(), views)
+        }) {
             Err(error) if error.is_compiling() => Ok(false),
             other => other.map(|()| true),
         }
@@ -201,43 +223,45 @@ impl Renderer {
         &mut self,
         cache: &mut SceneCache,
         scene: &mut Scene,
-        views: &[ViewTarget],
+        views: &[ViewRequest],
     ) -> Result<Frame> {
-        // Each round starts all that it can on other threads. A browser has none, and cannot wait. A pass that
-        // declares nothing may count on each of its steps being run.
-        let mut has_put_off = !cfg!(target_arch = "wasm32") && self.passes.are_all_declared();
-        while has_put_off {
+        // Each round starts all that it can on other threads. A browser has none, and cannot wait.
+        let mut is_compiling = !cfg!(target_arch = "wasm32");
+        while is_compiling {
             self.gpu.limit_compilations(Some(u32::MAX));
             cache.sync(&self.gpu, scene, Allowance::UNLIMITED, self.memory_budget)?;
-            self.rehearse(cache, scene, views, &self.recipe_for(scene, Some(cache)))?;
-            has_put_off = self.gpu.limit_compilations(None) > 0;
+            self.start_compiling(cache, scene, views, &self.config_for(scene, Some(cache)))?;
+            is_compiling = self.gpu.limit_compilations(None) > 0;
             self.gpu.device().wait_for_tasks();
             self.scratch.uploads.begin_frame();
         }
         // Some drivers finish a pipeline only at its first draw.
         cache.sync(&self.gpu, scene, Allowance::UNLIMITED, self.memory_budget)?;
-        let (recipe, mut encoder) = (self.recipe_for(scene, Some(cache)), self.gpu.encoder("warm-up"));
-        self.work(cache, scene, &recipe, true).warm_up(&mut encoder, views)?;
-        self.take_up(cache, &recipe, true);
+        let (config, mut encoder) = (self.config_for(scene, Some(cache)), self.gpu.encoder("warm-up"));
+        self.passes.undo_dry_runs(&config.switches)?;
+        self.views(cache, scene, &config, Purpose::WarmUp).warm_up(&mut encoder, views)?;
+        self.activate(cache, &config, true);
         self.submit(encoder, CullCounts::default())
     }
 
-    fn work<'w>(
+    fn views<'w>(
         &'w mut self,
         cache: &'w SceneCache,
         scene: &'w Scene,
-        recipe: &'w Recipe,
-        is_warm_up: bool,
-    ) -> FrameWork<'w> {
-        FrameWork {
+        config: &'w FrameConfig,
+        purpose: Purpose,
+    ) -> FrameViews<'w> {
+        FrameViews {
             gpu: &self.gpu,
             scene,
             cache,
-            router: Router { passes: &self.passes, recipe },
+            config,
+            passes: &self.passes,
+            facts: self.passes.facts(&config.switches),
+            render_scale: self.render_scale(),
             scratch: &mut self.scratch,
-            scale: self.scale,
             withheld: ContentSet::default(),
-            is_warm_up,
+            purpose,
             counts: CullCounts::default(),
         }
     }

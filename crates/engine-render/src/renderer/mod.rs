@@ -1,21 +1,16 @@
 mod drawing;
-
-use std::any::TypeId;
+mod views;
 
 use engine_cull::{HiddenCulling, Walls};
-use engine_resources::{Counters, Gpu, PassTime, Readback, Submission};
+use engine_resources::{Counters, Gpu, PassTime, Readback, Submission, TextureFormat};
 use engine_scene::{NodeId, Scene};
 
 use crate::{
-    Content, LevelsOfDetail, Passes, Progress, Quality, RenderPath, Result, Settings, Stage, Streaming,
+    Content, LevelsOfDetail, Passes, Progress, Quality, RenderPath, Result, Settings, Streaming,
+    ViewSettings,
     cache::SceneCache,
     content::ContentSet,
-    passes::{
-        AmbientOcclusion, AntiAliasing, Bloom, DebugView, DeferredLighting, Fog, Forward, GBuffer, Lines,
-        MotionVectors, Shadows, Sky, Snapshot, SpecularAntiAliasing, ToneMap,
-    },
-    recipe::Recipe,
-    route::{Router, switched},
+    plan::{Ending, FrameConfig, FramePlan},
     view::Scratch,
 };
 
@@ -23,14 +18,30 @@ use crate::{
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Frame {
-    /// For waiting until it is drawn.
+    /// For waiting until the frame is drawn.
     pub submission: Submission,
-    /// The draws, uploads and creations that it took.
+    /// The draws, uploads and creations that the frame took.
     pub work: Counters,
     /// The objects that culling left, over all views.
     pub visible_objects: usize,
     /// The point and spot lights that culling left, over all views.
     pub visible_lights: usize,
+}
+
+/// What a governor has chosen. It stands over the game's preset and render scale, and changes neither.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Throttle {
+    /// The preset, in place of that of [`Renderer::set_quality`].
+    pub quality: Quality,
+    /// A factor on [`Renderer::scale`].
+    pub scale: f32,
+}
+
+/// The configuration that the last frame was planned from.
+struct ActiveConfig {
+    config: FrameConfig,
+    /// Whether a warm-up has found all of its pipelines.
+    is_warm: bool,
 }
 
 /// Draws scenes.
@@ -44,21 +55,21 @@ pub struct Renderer {
     pub is_timed: bool,
     /// Settings that no preset, and so no governor, changes.
     pub pins: Settings,
-    /// With this, a frame shows what is ready, and waits for nothing else. New assets are uploaded a little at a time,
+    /// The governor's choice. An `Engine` that has a governor sets it in each frame.
+    pub throttle: Option<Throttle>,
+    /// With streaming, a frame shows what is ready, and waits for nothing else. New assets are uploaded a little at a time,
     /// and pipelines are compiled in the background or, on GL, one a frame. A spawned model appears whole. A new preset,
     /// pass or kind of [`Content`] takes effect once its pipelines are there.
     pub streaming: Option<Streaming>,
     /// The bytes that [`Gpu::memory`] should stay within. The scene's largest textures are halved until it does.
     pub memory_budget: Option<u64>,
-    /// With this, far objects cost less, and the picture strays by about a pixel. Switching it uploads the scene again.
+    /// With levels of detail, far objects cost less, and the picture strays by about a pixel. Switching them uploads the scene again.
     pub levels_of_detail: Option<LevelsOfDetail>,
     /// What starts occlusion culling, while that is on.
     hidden_culling: Option<fn() -> Box<dyn HiddenCulling>>,
     expected: ContentSet,
-    /// What the last frame was drawn by, and whether a warm-up has found all of its pipelines.
-    recipe: Option<(Recipe, bool)>,
+    active: Option<ActiveConfig>,
     progress: Progress,
-
     quality: Quality,
     gpu: Gpu,
     passes: Passes,
@@ -78,22 +89,7 @@ impl Renderer {
     /// A renderer with the built-in passes, at high quality.
     pub fn new(gpu: Gpu) -> Result<Self> {
         let mut passes = Passes::new(gpu.clone());
-        passes.add(Stage::Shadows, Shadows::default())?;
-        passes.add(Stage::Shadows, Fog::default())?;
-        passes.add(Stage::GBuffer, SpecularAntiAliasing)?;
-        passes.add(Stage::GBuffer, GBuffer::default())?;
-        passes.add(Stage::Occlusion, AmbientOcclusion::default())?;
-        passes.add(Stage::Lighting, DeferredLighting)?;
-        passes.add(Stage::Lighting, Forward::Opaque)?;
-        passes.add(Stage::Sky, Sky)?;
-        passes.add(Stage::Forward, Snapshot)?;
-        passes.add(Stage::Forward, Forward::Sorted)?;
-        passes.add(Stage::Forward, MotionVectors)?;
-        passes.add(Stage::HdrPost, Bloom::default())?;
-        passes.add(Stage::HdrPost, Lines)?;
-        passes.add(Stage::ToneMap, ToneMap::default())?;
-        passes.add(Stage::DisplayPost, AntiAliasing)?;
-        passes.add(Stage::DisplayPost, DebugView::default())?;
+        crate::passes::fill_roles(&mut passes)?;
         Ok(Self {
             path: None,
             scale: 1.0,
@@ -104,9 +100,9 @@ impl Renderer {
             levels_of_detail: None,
             hidden_culling: None,
             expected: ContentSet::default(),
-            recipe: None,
+            active: None,
+            throttle: None,
             progress: Progress::default(),
-
             quality: Quality::default(),
             passes,
             cache: None,
@@ -129,11 +125,11 @@ impl Renderer {
         self.rebuild_passes()
     }
 
-    /// Lets go of its device and of all that it made there, and holds another.
+    /// Frees all that the renderer has made on its device, and holds another device.
     #[doc(hidden)]
     pub fn release(&mut self, gpu: Gpu) {
         self.passes.release(&gpu);
-        (self.recipe, self.progress) = Default::default();
+        (self.active, self.progress) = Default::default();
         (self.cache, self.next_times, self.scratch, self.gpu) = (None, None, Scratch::new(&gpu), gpu);
     }
 
@@ -153,39 +149,39 @@ impl Renderer {
         &mut self.passes
     }
 
-    /// Sets the built-in passes as a preset has them. They can be changed afterwards, a pass that was removed stays
-    /// so, and [`pins`](Self::pins) hold.
+    /// Chooses the preset. It fills in only what the game has left open: [`pins`](Self::pins), a pane's settings and
+    /// [switched](Passes::switch) passes hold against it.
     pub fn set_quality(&mut self, quality: Quality) {
-        let (preset, passes) = (Settings::of(quality), &mut self.passes);
         self.quality = quality;
-        passes.switch_by_preset(|kind| switched(&preset, kind));
-        if let Ok(shadows) = passes.find::<Shadows>().and_then(|id| passes.get_mut(id)) {
-            *shadows = shadows.with(&preset);
-        }
-        if let Ok(occlusion) = passes.find::<AmbientOcclusion>().and_then(|id| passes.get_mut(id)) {
-            *occlusion = occlusion.with(&preset);
-        }
     }
 
-    /// The preset that was last set.
+    /// The governor's preset, or else the one that was last set.
     pub fn quality(&self) -> Quality {
-        self.quality
+        self.throttle.map_or(self.quality, |throttle| throttle.quality)
+    }
+
+    /// The settings in effect for a pane that has none of its own.
+    pub fn settings(&self) -> ViewSettings {
+        self.plain_plan(&self.own_config()).settings
     }
 
     /// Whether frames are still drawn at an earlier preset, while the pipelines of this one are compiled.
     #[doc(hidden)]
     pub fn is_changing(&self) -> bool {
         self.streaming.is_some()
-            && self.recipe.as_ref().is_none_or(|(recipe, _)| recipe.quality != self.quality)
+            && self.active.as_ref().is_none_or(|active| active.config.quality != self.quality())
     }
 
-    /// The path that a scene is drawn on, unless [`path`](Self::path) or a view's settings say otherwise. It is the
-    /// deferred one if a pass [needs](crate::Needs::deferred) that and, above low quality, where a G-buffer saves
+    /// The path that a scene is drawn on, in a pane with no settings of its own. Unless [`path`](Self::path) forces one, it
+    /// is the deferred path if a pass [needs](crate::Needs::deferred) that and, above low quality, where a G-buffer saves
     /// work: the scene has a point or spot light, or a pass reads the G-buffer before the lighting.
     pub fn path_for(&self, scene: &Scene) -> RenderPath {
-        let router = Router { passes: &self.passes, recipe: &self.recipe_for(scene, None) };
-        let (settings, lineup) = router.lineup(Settings::default(), Stage::Lighting);
-        router.path(&settings, &lineup)
+        self.plain_plan(&self.config_for(scene, None)).path
+    }
+
+    fn plain_plan(&self, config: &FrameConfig) -> FramePlan {
+        let ending = Ending::Display(TextureFormat::Rgba8Unorm);
+        FramePlan::new(config, Settings::default(), &self.passes.facts(&config.switches), ending)
     }
 
     /// Says what may appear, in place of what was said before. Shaders are then compiled for it, there or not, and
@@ -236,20 +232,24 @@ impl Renderer {
         })
     }
 
-    fn recipe_for(&self, scene: &Scene, cache: Option<&SceneCache>) -> Recipe {
-        let switches = self.passes.switches(TypeId::of::<AntiAliasing>());
-        let has_fog = self
-            .passes
-            .lineup(Stage::Once..=Stage::Forward, &switches, |_| None)
-            .all::<Fog>()
-            .any(|(_, fog)| fog.density > 0.0);
-        let contents = self.expected.with_those_of(scene).with(Content::Fog, has_fog);
-        Recipe {
-            quality: self.quality,
-            pins: Settings { path: self.path.or(self.pins.path), ..self.pins },
-            switches,
-            contents: contents.with(Content::Probes, cache.is_some_and(|cache| !cache.probes.is_empty())),
+    /// What the game asks for now, with nothing of a scene.
+    fn own_config(&self) -> FrameConfig {
+        FrameConfig {
+            quality: self.quality(),
+            pins: self.pins,
+            path: self.path,
+            switches: self.passes.switches(),
+            contents: self.passes.contents().fold(self.expected, |all, content| all.with(content, true)),
+            materials: Default::default(),
+        }
+    }
+
+    fn config_for(&self, scene: &Scene, cache: Option<&SceneCache>) -> FrameConfig {
+        let (own, has_probes) = (self.own_config(), cache.is_some_and(|cache| !cache.probes.is_empty()));
+        FrameConfig {
+            contents: own.contents.with_those_of(scene).with(Content::Probes, has_probes),
             materials: cache.map(SceneCache::material_needs).unwrap_or_default(),
+            ..own
         }
     }
 

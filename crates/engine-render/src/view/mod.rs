@@ -5,9 +5,10 @@ mod moments;
 mod past;
 mod scratch;
 mod setup;
+mod sorted;
 mod world;
 
-pub use blended::Blended;
+pub use blended::{Blended, BlendedDraw};
 use bytemuck::NoUninit;
 use engine_cull::Frustum;
 use engine_resources::{
@@ -18,16 +19,18 @@ use engine_scene::{Background, Bounds, Layers, NodeId, Scene, TextureId, ViewCam
 use glam::DVec3;
 pub(crate) use scratch::Scratch;
 pub use setup::{Output, ViewKind};
-pub(crate) use setup::{Route, ViewSetup};
+pub(crate) use setup::{Purpose, ViewSetup};
+pub use sorted::SortedDraw;
 pub use world::{Placed, SceneStamp, SceneTexture};
 
 use crate::{
     ComputeStep, Content, DrawList, Footprint, History, Needs, Provider, RenderPath, RenderStep, Result,
-    Settings, Slot, Term, ViewLight, Visible,
+    Slot, Term, ViewLight, ViewSettings, Visible,
     camera::Jitter,
     graph::{self, Graph},
     lighting::Lighting,
-    sorter::{Query, Viewer, specimens},
+    plan::FramePlan,
+    sorter::{Query, Viewer, one_of_each_kind},
     tone::needs_encoding,
 };
 
@@ -40,9 +43,7 @@ pub struct View<'f> {
     pub(crate) graph: Graph<'f>,
     lighting: Lighting<'f>,
     visible: Visible,
-    pub(crate) guests: Option<Box<dyn blended::Guests<'f> + 'f>>,
-    pub(crate) has_blended: bool,
-    later_needs: Needs,
+    sorted: sorted::SortedQueue<'f>,
     jitter: Jitter,
     previous: Option<past::Moment>,
     color: Slot,
@@ -55,26 +56,15 @@ impl<'f> View<'f> {
         let (format, samples) = setup.surface_format();
         let desc = |label, format| TextureDesc::d2(label, format, width, height).samples(samples);
         let color = graph.transient(
-            desc(if setup.route.output == Output::Hdr { "HDR colour" } else { "colour" }, format),
+            desc(if setup.plan.output == Output::Hdr { "HDR colour" } else { "colour" }, format),
             setup.clear_color(),
         );
         let depth = graph.transient(desc("depth", TextureFormat::Depth32Float), [0.0; 4]);
         graph.bindings = setup.cache.bindings(setup.gpu, setup.environment()?)?;
-        let (lighting, visible, jitter, previous) = Default::default();
-        let mut view = Self {
-            setup,
-            scratch,
-            graph,
-            lighting,
-            visible,
-            guests: None,
-            has_blended: false,
-            later_needs: Needs::NOTHING,
-            jitter,
-            previous,
-            color,
-            depth,
-        };
+        graph.publish("gbuffer_depth", depth);
+        let (lighting, visible, sorted, jitter, previous) = Default::default();
+        let mut view =
+            Self { setup, scratch, graph, lighting, visible, sorted, jitter, previous, color, depth };
         view.bind_camera().map(|()| view)
     }
 
@@ -104,8 +94,8 @@ impl<'f> View<'f> {
         Ok(())
     }
 
-    pub(crate) fn begin_pass(&mut self, needs: Needs, later_needs: Needs) {
-        (self.graph.may_merge, self.later_needs) = (needs.is_declared, later_needs);
+    pub(crate) fn plan(&self) -> &'f FramePlan {
+        self.setup.plan
     }
 
     pub(crate) fn execute(self, encoder: &mut Encoder) -> Result<()> {
@@ -127,27 +117,36 @@ impl<'f> View<'f> {
         &self.setup.camera
     }
 
-    /// What it is drawn for, and which pane it serves.
+    /// The camera's frustum, for positions that are relative to the camera.
+    pub fn frustum(&self) -> Frustum {
+        Frustum::of(&self.camera().shifted(-self.camera().exact_position()))
+    }
+
+    /// What the view is drawn for, and which pane it serves.
     pub fn kind(&self) -> ViewKind {
         self.setup.kind
     }
 
-    /// Its camera's node. A probe's capture has none, nor has a HUD over nothing.
+    /// The node of the view's camera. A probe's capture has none, nor has a HUD over nothing.
     pub fn camera_node(&self) -> Option<NodeId> {
         self.setup.node
     }
 
-    /// Whether it captures a face of a probe, and is not one of the frame's own views.
+    /// Whether the view captures a face of a probe, and is not one of the frame's own views.
     pub fn is_probe(&self) -> bool {
         self.setup.kind == ViewKind::Probe
     }
 
-    /// Whether it is drawn only to compile pipelines, for a pane or for probes. It is small, and never shown.
+    /// Whether the view is drawn only to compile pipelines, for a pane or for probes. It is small, and never shown.
     pub fn is_warm_up(&self) -> bool {
-        self.setup.is_warm_up
+        self.setup.purpose != Purpose::Frame
     }
 
-    /// Whether its shaders are to handle some content: that is [expected](crate::Renderer::expect) or present, and
+    pub(crate) fn is_dry_run(&self) -> bool {
+        self.setup.purpose == Purpose::DryRun
+    }
+
+    /// Whether the view's shaders are to handle some content: the content is [expected](crate::Renderer::expect) or present, and
     /// does not have to wait for them.
     pub fn is_compiled_for(&self, content: Content, is_present: bool) -> bool {
         (is_present || self.setup.contents.has(content)) && !self.setup.withheld.has(content)
@@ -155,30 +154,30 @@ impl<'f> View<'f> {
 
     /// How opaque surfaces are lit.
     pub fn path(&self) -> RenderPath {
-        self.setup.route.path
+        self.setup.plan.path
     }
 
-    /// What its pane, the renderer's pins and its preset have chosen, over the passes' own fields.
-    pub fn settings(&self) -> &Settings {
-        &self.setup.route.settings
+    /// The settings in effect for the view.
+    pub fn settings(&self) -> &ViewSettings {
+        &self.setup.plan.settings
     }
 
-    /// What its passes and the scene's materials need, in all.
+    /// What the view's passes and the scene's materials need, in all.
     pub fn needs(&self) -> Needs {
-        self.setup.route.needs
+        self.setup.plan.needs
     }
 
-    /// Whether the built-in tone map is the next pass to read HDR colour.
-    pub fn tone_map_is_next(&self) -> bool {
-        self.setup.route.tone.is_some() && !self.later_needs.hdr_color
+    /// Whether the pass in [`Role::Bloom`](crate::Role) may publish its `glow` for the tone map to add, and save a pass.
+    pub fn tone_map_adds_glow(&self) -> bool {
+        self.setup.plan.tone_map_adds_glow()
     }
 
     /// What [`color`](Self::color) is before the tone map's stage.
     pub fn output(&self) -> Output {
-        self.setup.route.output
+        self.setup.plan.output
     }
 
-    /// Whether what nothing covers is transparent.
+    /// Whether the background is transparent.
     pub fn is_transparent(&self) -> bool {
         self.scene().background == Background::Transparent && !self.is_probe()
     }
@@ -206,7 +205,7 @@ impl<'f> View<'f> {
     }
 
     fn seen(&self) -> Query<'static> {
-        Query::Seen { snapshots: self.settings().glass_layers.unwrap_or(1) }
+        Query::Seen { glass_layers: self.settings().glass_layers }
     }
 
     /// What another camera sees that casts a shadow, up to a distance.
@@ -241,10 +240,11 @@ impl<'f> View<'f> {
             && camera.world_to_clip() == own.world_to_clip()
             && camera.camera.layers.without(own.camera.layers) == Layers(0);
         let viewer = self.kind().pane().filter(|_| is_own).map_or(Viewer::Other, of_pane);
+        let is_warm_up = self.is_warm_up();
         let (ViewSetup { scene, cache, .. }, Scratch { sorter, uploads, .. }) =
             (self.setup, &mut *self.scratch);
-        if self.setup.is_warm_up {
-            return specimens(cache, camera.camera.layers, &query, uploads);
+        if is_warm_up {
+            return one_of_each_kind(cache, camera.camera.layers, &query, uploads);
         }
         sorter.cull(scene, cache, (&camera.shifted(-scene.origin()), viewer), query, uploads)
     }
@@ -285,7 +285,7 @@ impl<'f> View<'f> {
     }
 
     /// The picture so far. Before tone mapping it is `rgba16float`: linear, exposed, with premultiplied alpha.
-    /// A pass that declares that it does not need that may find another [`output`](Self::output).
+    /// A pass that does not [need](Needs::hdr_color) that may find another [`output`](Self::output).
     pub fn color(&self) -> Slot {
         self.color
     }
@@ -302,7 +302,7 @@ impl<'f> View<'f> {
 
     /// The format of the view's target, and of the picture after tone mapping.
     pub fn display_format(&self) -> TextureFormat {
-        self.setup.display_format
+        self.setup.display_format()
     }
 
     /// Gives later passes a term of the lighting, in place of any that an earlier pass gave.
@@ -337,8 +337,12 @@ impl<'f> View<'f> {
 
     /// Adds the flags that `engine::output::to_output` needs, to draw exposed light to [`color`](Self::color).
     pub fn with_output(&self, desc: PipelineDesc) -> PipelineDesc {
-        self.setup.tone_in_shaders().into_iter().fold(desc, |desc, (curve, dithers)| {
-            curve.specialize(desc.flag("tone_in_shader", true), dithers, self.setup.surface_format().0)
+        self.setup.tone_in_shaders().into_iter().fold(desc, |desc, tone| {
+            tone.curve.specialize(
+                desc.flag("tone_in_shader", true),
+                tone.dithers,
+                self.setup.surface_format().0,
+            )
         })
     }
 

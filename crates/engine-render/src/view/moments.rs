@@ -14,51 +14,47 @@ use crate::{
 impl View<'_> {
     /// For a view with a scene to show: looks up its last frame, and jitters it.
     pub(super) fn follow_past(&mut self) -> Result<()> {
-        let ViewSetup { scene, node, camera, route, full_size, is_warm_up, .. } = self.setup;
-        let Some(pane) = self.kind().pane().filter(|_| route.needs.motion) else { return Ok(()) };
+        let (ViewSetup { scene, node, camera, plan, full_size, .. }, is_warm_up) =
+            (self.setup, self.is_warm_up());
+        let Some(pane) = self.kind().pane().filter(|_| plan.needs.motion) else { return Ok(()) };
         let now = Moment { pane, node, camera, origin: scene.origin(), seconds: scene.seconds, frame: 0 };
         self.previous = if is_warm_up { None } else { self.scratch.past.follow(now) };
-        self.graph.material_flags.extend(route.needs.jitter.then_some("mip_biased"));
-        if route.needs.jitter && !is_warm_up {
+        self.graph.material_flags.extend(plan.needs.jitter.then_some("mip_biased"));
+        if plan.needs.jitter && !is_warm_up {
             let scale = camera.size[1] as f32 / full_size[1] as f32;
             self.jitter =
                 Jitter::of_frame(self.previous.map_or(0, |before| before.frame.wrapping_add(1)), scale);
             self.scratch.past.expect_settling(scale);
-            self.note_look();
+            self.hash_look();
         }
         let before = self.previous.unwrap_or(now);
         let uniform = CameraUniform::new(&before.camera, before.origin, before.seconds, Jitter::default());
-        self.graph.bindings.push(("previous_camera", self.scratch.uploads.unnoted_uniform(&uniform)?.into()));
+        self.graph
+            .bindings
+            .push(("previous_camera", self.scratch.uploads.unhashed_uniform(&uniform)?.into()));
         self.bind_camera()
     }
 
-    /// What decides the picture, and is in none of the frame's other data.
-    fn note_look(&mut self) {
-        let ViewSetup { camera, route, full_size, .. } = self.setup;
+    /// Adds to the frame's digest what decides the picture, and is in none of the frame's other data.
+    fn hash_look(&mut self) {
+        let ViewSetup { camera, plan, full_size, .. } = self.setup;
         let uploads = &mut self.scratch.uploads;
-        uploads.note(bytemuck::bytes_of(&CameraUniform::new(
+        uploads.hash(bytemuck::bytes_of(&CameraUniform::new(
             &camera,
             self.setup.scene.origin(),
             0.0,
             Jitter::default(),
         )));
-        uploads.note(bytemuck::bytes_of(&self.setup.clear_color()));
-        let (curve, quality) =
-            (route.tone.map(|(curve, _)| curve as u32), route.settings.quality.map(|quality| quality as u32));
-        let choices = [
-            curve.unwrap_or(u32::MAX),
-            quality.unwrap_or(u32::MAX),
-            route.path as u32,
-            full_size[0],
-            full_size[1],
-        ];
-        uploads.note(bytemuck::bytes_of(&choices));
+        uploads.hash(bytemuck::bytes_of(&self.setup.clear_color()));
+        let curve = plan.tone_mapping.map_or(u32::MAX, |tone| tone.curve as u32);
+        let choices = [curve, plan.settings.quality as u32, plan.path as u32, full_size[0], full_size[1]];
+        uploads.hash(bytemuck::bytes_of(&choices));
     }
 
-    /// For the steps that follow.
+    /// Binds the view's camera for the steps that follow.
     pub(super) fn bind_camera(&mut self) -> Result<()> {
         let uniform = CameraUniform::new(self.camera(), self.origin(), self.scene().seconds, self.jitter);
-        let uniform = Resource::from(self.scratch.uploads.unnoted_uniform(&uniform)?);
+        let uniform = Resource::from(self.scratch.uploads.unhashed_uniform(&uniform)?);
         self.graph.bindings.extend([("camera", uniform.clone()), ("current_camera", uniform)]);
         Ok(())
     }
@@ -66,7 +62,7 @@ impl View<'_> {
     /// What to bind as `camera`, to draw from another point of view. It has no jitter.
     pub fn camera_uniform(&mut self, camera: &ViewCamera) -> Result<Resource> {
         let uniform = CameraUniform::new(camera, self.origin(), self.scene().seconds, Jitter::default());
-        Ok(self.scratch.uploads.unnoted_uniform(&uniform)?.into())
+        Ok(self.scratch.uploads.unhashed_uniform(&uniform)?.into())
     }
 
     /// How far shaders shift the picture, in pixels to the right and down. [`camera`](Self::camera) is not shifted.
@@ -74,12 +70,12 @@ impl View<'_> {
         self.jitter.offset
     }
 
-    /// Its camera in the last frame, while a pass [needs](crate::Needs::motion) motion. After a [cut](crate::Renderer::cut) there is none.
+    /// The view's camera in the last frame, while a pass [needs](crate::Needs::motion) motion. After a [cut](crate::Renderer::cut) there is none.
     pub fn previous_camera(&self) -> Option<&ViewCamera> {
         self.previous.as_ref().map(|before| &before.camera)
     }
 
-    /// What it sees that has been moved or posed since then, that is new and see-through, or that a game's code displaces.
+    /// The visible objects that have been moved or posed since the last frame, that are new and see-through, or that a game's code displaces.
     pub fn moving(&mut self) -> Result<Visible> {
         if self.previous.is_none() && !self.is_warm_up() {
             return Ok(Visible::default());
@@ -87,7 +83,7 @@ impl View<'_> {
         self.cull(&{ self.setup.camera }, Query::Moving)
     }
 
-    /// Its size with no render scale under 1.
+    /// The view's size with no render scale under 1.
     pub fn full_size(&self) -> [u32; 2] {
         self.setup.full_size
     }

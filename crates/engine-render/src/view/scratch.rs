@@ -3,7 +3,7 @@ use engine_resources::{Attachment, Gpu, TextureDesc, TextureFormat};
 use super::past::Past;
 use crate::{Result, graph::TexturePool, lights::Lights, sorter::Sorter, uploads::Uploads};
 
-/// The least at which every built-in pass takes all of its steps, at any render scale.
+/// The least side of a target at which every built-in pass takes all of its steps, at any render scale.
 const WARM_UP_SIDE: u32 = 160;
 
 /// What views work with, kept from frame to frame.
@@ -33,7 +33,7 @@ impl Scratch {
         }
     }
 
-    /// Has nothing of earlier frames be used again.
+    /// Discards all that earlier frames have drawn.
     pub(crate) fn forget(&mut self) {
         self.pool.forget_contents();
         self.past.cut();
@@ -41,7 +41,7 @@ impl Scratch {
     }
 
     /// What a warm-up draws to, in place of a target of a format.
-    pub(crate) fn stand_in(&mut self, gpu: &Gpu, format: TextureFormat) -> Result<Attachment> {
+    pub(crate) fn warm_up_target(&mut self, gpu: &Gpu, format: TextureFormat) -> Result<Attachment> {
         let side = WARM_UP_SIDE.min(gpu.profile().max_texture_size());
         Ok((&self.pool.kept(gpu, usize::MAX, &TextureDesc::d2("warm-up", format, side, side))?).into())
     }

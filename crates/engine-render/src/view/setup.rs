@@ -5,10 +5,10 @@ use engine_scene::{Background, NodeId, Scene, ViewCamera};
 use glam::Vec3;
 
 use crate::{
-    Content, Needs, RenderPath, Result, Settings,
+    Content, Result, ToneMapping,
     cache::{GpuEnvironment, SceneCache},
     content::ContentSet,
-    tone::ToneCurve,
+    plan::{Ending, FramePlan},
 };
 
 /// What a view is drawn for. A pane is known by its place in the frame's list.
@@ -46,14 +46,15 @@ pub enum Output {
     Multisampled,
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct Route {
-    pub(crate) settings: Settings,
-    pub(crate) needs: Needs,
-    pub(crate) path: RenderPath,
-    pub(crate) output: Output,
-    /// The built-in tone map's curve and whether it dithers, if it runs.
-    pub(crate) tone: Option<(ToneCurve, bool)>,
+/// Why a view is planned.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Purpose {
+    /// To be shown.
+    Frame,
+    /// To compile its pipelines. It is drawn small, since some drivers finish a pipeline only at its first draw.
+    WarmUp,
+    /// A warm-up that only starts compilations. Its steps are recorded, and never run.
+    DryRun,
 }
 
 #[derive(Clone, Copy)]
@@ -64,35 +65,41 @@ pub(crate) struct ViewSetup<'f> {
     pub(crate) kind: ViewKind,
     pub(crate) node: Option<NodeId>,
     pub(crate) camera: ViewCamera,
-    /// What TAA reconstructs. It is at least the camera's size.
+    /// The size that TAA reconstructs. It is at least the camera's size.
     pub(crate) full_size: [u32; 2],
-    pub(crate) route: Route,
-    pub(crate) display_format: TextureFormat,
-    /// A probe's view may be one too.
-    pub(crate) is_warm_up: bool,
-    /// What its shaders are compiled for, and what must be left out until they are.
+    pub(crate) plan: &'f FramePlan,
+    pub(crate) purpose: Purpose,
+    /// The content that the view's shaders are compiled for.
     pub(crate) contents: ContentSet,
+    /// The content that is left out until they are compiled for it.
     pub(crate) withheld: ContentSet,
 }
 
 impl<'f> ViewSetup<'f> {
-    /// The scene's or, for shaders that need one, a black one.
+    /// The scene's environment or, for shaders that need one, a black one.
     pub(super) fn environment(&self) -> Result<Option<&'f GpuEnvironment>> {
         let is_needed = self.cache.environment.is_some() || self.contents.has(Content::Environment);
         is_needed.then(|| self.cache.environment_or_black(self.gpu)).transpose()
     }
 
+    pub(super) fn display_format(&self) -> TextureFormat {
+        match self.plan.ending {
+            Ending::Display(format) => format,
+            Ending::Radiance => TextureFormat::Rgba16Float,
+        }
+    }
+
     /// The format and the samples of what surfaces are drawn to.
     pub(super) fn surface_format(&self) -> (TextureFormat, u32) {
-        match self.route.output {
+        match self.plan.output {
             Output::Hdr => (TextureFormat::Rgba16Float, 1),
-            Output::Direct => (self.display_format, 1),
+            Output::Direct => (self.display_format(), 1),
             Output::Multisampled => (TextureFormat::Rgba8UnormSrgb, 4),
         }
     }
 
-    pub(super) fn tone_in_shaders(&self) -> Option<(ToneCurve, bool)> {
-        self.route.tone.filter(|_| self.route.output != Output::Hdr)
+    pub(super) fn tone_in_shaders(&self) -> Option<ToneMapping> {
+        self.plan.tone_mapping.filter(|_| self.plan.output != Output::Hdr)
     }
 
     pub(super) fn clear_color(&self) -> [f32; 4] {
@@ -102,7 +109,7 @@ impl<'f> ViewSetup<'f> {
             _ => Vec3::ZERO,
         };
         let stored =
-            self.tone_in_shaders().map_or(color, |(curve, _)| curve.stored(color, self.surface_format().0));
+            self.tone_in_shaders().map_or(color, |tone| tone.curve.stored(color, self.surface_format().0));
         stored.extend(1.0).into()
     }
 }

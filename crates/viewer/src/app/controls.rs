@@ -4,10 +4,7 @@ use clap::ValueEnum;
 use engine_core::{
     egui::{self, ComboBox, Slider, Ui},
     prelude::*,
-    render::{
-        RenderPath,
-        passes::{AmbientOcclusion, Bloom, Shadows},
-    },
+    render::RenderPath,
 };
 
 use super::{App, Wish, drops};
@@ -54,9 +51,7 @@ fn slider(ui: &mut Ui, label: &str, slider: Slider) -> bool {
     has_changed
 }
 
-fn effect<P: Pass>(ui: &mut Ui, engine: &mut Engine, label: &str, flag: &mut Option<Switch>) {
-    let passes = engine.renderer_mut().passes_mut();
-    let mut is_on = passes.find::<P>().and_then(|id| passes.is_enabled(id)).unwrap_or(false);
+fn effect(ui: &mut Ui, label: &str, mut is_on: bool, flag: &mut Option<Switch>) {
     if ui.checkbox(&mut is_on, label).changed() {
         *flag = Some(if is_on { Switch::On } else { Switch::Off });
     }
@@ -104,9 +99,10 @@ impl App {
             self.picture_rows(ui, engine, args);
         });
         ui.horizontal_wrapped(|ui| {
-            effect::<Shadows>(ui, engine, "Shadows", &mut args.effects.shadows);
-            effect::<AmbientOcclusion>(ui, engine, "Occlusion", &mut args.effects.ao);
-            effect::<Bloom>(ui, engine, "Bloom", &mut args.effects.bloom);
+            let settings = engine.renderer().settings();
+            effect(ui, "Shadows", settings.shadows, &mut args.effects.shadows);
+            effect(ui, "Occlusion", settings.ambient_occlusion, &mut args.effects.ao);
+            effect(ui, "Bloom", settings.bloom, &mut args.effects.bloom);
             let mut is_smooth = args.effects.aa != Some(SmoothingName::Off);
             if ui.checkbox(&mut is_smooth, "AA").changed() {
                 args.effects.aa = Some(if is_smooth { SmoothingName::On } else { SmoothingName::Off });

@@ -4,7 +4,7 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
 use engine_core::{
     prelude::*,
-    render::passes::{AmbientOcclusion, AntiAliasing, Bloom, Shadows, SpecularAntiAliasing, ToneMap},
+    render::passes::{Shadows, SpecularAntiAliasing, ToneMap},
     scene::{Appearance, MaterialId},
 };
 
@@ -48,11 +48,9 @@ pub(super) fn common(scene: &mut Scene) -> Result<Vec<MaterialId>> {
 
 /// The scenes are defined with no effect but the tone map.
 pub(super) fn plain(engine: &mut Engine) -> engine_core::Result<()> {
-    let passes = engine.renderer_mut().passes_mut();
-    passes.switch::<AmbientOcclusion>(false);
-    passes.switch::<AntiAliasing>(false);
-    passes.switch::<Bloom>(false);
-    passes.switch::<SpecularAntiAliasing>(false);
+    let renderer = engine.renderer_mut();
+    renderer.pins = renderer.pins.ambient_occlusion(false).bloom(false).smoothing(Smoothing::Off);
+    renderer.passes_mut().switch::<SpecularAntiAliasing>(false);
     engine.find_pass_mut::<ToneMap>()?.dithers = false;
     engine.find_pass_mut::<Shadows>()?.cascade_ends = vec![40.0, 80.0, 160.0, 320.0];
     Ok(())

@@ -51,7 +51,6 @@ profile.dev.debug = false
 [dependencies]
 anyhow = "1"
 engine-core = {{ {source}, features = ["hot-reload"] }}
-env_logger = {{ version = "0.11", default-features = false }}
 
 {patches}"#
     );

@@ -1,4 +1,4 @@
-//! What differs in a browser, as it is everywhere else. `browser.rs` has the same items.
+//! The runner's platform layer for desktops and Android. `browser.rs` has the same items.
 
 use std::{cell::Cell, path::PathBuf, rc::Rc, sync::Arc, task::Waker};
 
@@ -24,6 +24,7 @@ pub(super) struct Host;
 
 impl Host {
     pub(super) fn new(_config: &Config) -> Result<Self> {
+        crate::log_to_stderr();
         Ok(Self)
     }
 
@@ -65,7 +66,7 @@ impl Host {
 
     pub(super) fn announce_first_frame(&self) {}
 
-    /// winit reports them itself.
+    /// winit reports dropped files itself.
     pub(super) fn take_dropped_files(&self) -> Vec<PathBuf> {
         Vec::new()
     }
@@ -81,7 +82,7 @@ impl Host {
     pub(super) fn lock_pointer(&self, window: &Window, is_on: bool) -> Result<(), ExternalError> {
         window.set_cursor_visible(!is_on);
         let grab = |mode| window.set_cursor_grab(mode);
-        // X11 can only confine it, and macOS only lock it.
+        // X11 can only confine the pointer, and macOS only lock it.
         if is_on {
             grab(CursorGrabMode::Locked).or_else(|_| grab(CursorGrabMode::Confined))
         } else {
@@ -89,7 +90,7 @@ impl Host {
         }
     }
 
-    /// The system frees it while another window has the focus.
+    /// The system frees the pointer while another window has the focus.
     pub(super) fn has_pointer(&self, window: &Window) -> bool {
         window.has_focus()
     }

@@ -7,7 +7,7 @@ use engine_scene::{Bounds, Camera, Projection, Transform, ViewCamera};
 use glam::{Affine3A, Vec2, Vec3};
 
 use super::map::{Coverage, FILTER_REACH, Map};
-use crate::{Result, View};
+use engine_render::{Result, View};
 
 /// The share of a cascade's distance over which it gives way to the next.
 const OVERLAP: f32 = 0.2;

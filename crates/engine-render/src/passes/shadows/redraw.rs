@@ -5,7 +5,7 @@ use engine_scene::ViewCamera;
 use glam::{Mat4, UVec2, Vec2};
 
 use super::map::{Coverage, FILTER_REACH, Map};
-use crate::{DrawList, Footprint, Result, Slot, View};
+use engine_render::{DrawList, Footprint, Result, Slot, View};
 
 /// What a map was last drawn with.
 struct LastDrawn {

@@ -6,7 +6,7 @@ use engine_scene::{Camera, LightKind, Transform, ViewCamera};
 use glam::Vec3;
 
 use super::map::{Coverage, FILTER_REACH, Map};
-use crate::{Result, ViewLight, order::sort_by_rank};
+use engine_render::{Result, ViewLight};
 
 const CUBE_FACES: [Vec3; 6] = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z];
 
@@ -67,10 +67,11 @@ pub(super) fn share(
     layers: u32,
 ) -> Result<Vec<Vec<Map>>> {
     let sides = tile_sides(lights, layer_side, layers as usize);
-    let mut order: Vec<_> = (0..lights.len()).collect();
-    sort_by_rank(&mut order, |&index| !u64::from(sides[index]));
+    let sides = &sides;
+    let with_side = |side| (0..lights.len()).filter(move |&index| sides[index] == side);
+    let largest_first = (1..=SMALLEST_SHARE.ilog2()).flat_map(|halvings| with_side(layer_side >> halvings));
     let (mut maps, mut used_texels): (Vec<_>, u64) = (lights.iter().map(|_| Vec::new()).collect(), 0);
-    for index in order {
+    for index in largest_first {
         let (light, side) = (&lights[index], sides[index]);
         let (directions, half_angle) = faces(light);
         let with_margin = (half_angle.tan() * side as f32 / (side as f32 - 4.0 * FILTER_REACH)).atan();

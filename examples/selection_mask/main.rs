@@ -7,16 +7,20 @@ use engine_core::{
 
 const SELECTED: Layers = Layers::only(1);
 
-struct Outline {
+struct Selection {
     color: Vec4,
 }
 
-impl Pass for Outline {
+impl Pass for Selection {
     type State = (PipelineDesc, Pipeline);
 
     fn create(&self, gpu: &Gpu) -> Result<Self::State, RenderError> {
         let line = PipelineDesc::new(shader!("line.wesl")).blend(BlendState::ALPHA_BLENDING);
         Ok((PipelineDesc::new(shader!("mask.wesl")), gpu.pipeline(&line)?))
+    }
+
+    fn needs(&self, _: &Self::State) -> Needs {
+        Needs::NOTHING
     }
 
     fn plan<'f>(&'f self, (shape, line): &'f Self::State, view: &mut View<'f>) -> Result<(), RenderError> {
@@ -43,7 +47,7 @@ fn select(scene: &mut Scene, robots: &[NodeId], hit: NodeId) -> anyhow::Result<(
 }
 
 fn main() -> anyhow::Result<()> {
-    run(examples::config("outline"), async |engine| {
+    run(examples::config("selection mask"), async |engine| {
         let model = engine.load(examples::ROBOT).await?;
         let scene = engine.scene_mut();
         examples::stage(scene, vec3(0.0, 1.8, 4.0))?;
@@ -55,7 +59,7 @@ fn main() -> anyhow::Result<()> {
             robots.push(robot);
         }
         select(scene, &robots, robots[1])?;
-        engine.add_pass(Stage::Overlay, Outline { color: vec4(0.0, 1.0, 0.0, 1.0) })?;
+        engine.add_pass(Stage::Overlay, Selection { color: vec4(0.0, 1.0, 0.0, 1.0) })?;
 
         Ok(move |engine: &mut Engine, tick: &Tick| {
             if tick.input.was_pressed(MouseButton::Left)

@@ -43,9 +43,8 @@ fn fill(declarations: &str, color: &str) -> PipelineDesc {
 /// At Low, with a white card whose right edge halves the pixels of column 48.
 fn low_studio(material: Material) -> Result<Studio> {
     let mut studio = Studio::new()?;
-    let renderer = studio.engine.renderer_mut();
-    renderer.path = None;
-    renderer.set_quality(Quality::Low);
+    studio.engine.renderer_mut().path = None;
+    studio.set_quality(Quality::Low)?;
     (studio.scene().ambient, studio.scene().background) = (Vec3::ONE, Background::Color(Vec3::ZERO));
     studio.add_card(1.0, material, Vec3::X / 64.0)?;
     Ok(studio)
@@ -88,7 +87,8 @@ fn msaa_smooths_the_edge_of_a_cut_out() -> Result {
 fn shaders_apply_each_curve_as_the_tone_map_does() -> Result {
     let mut studio = low_studio(Material::dielectric(vec3(0.9, 0.4, 0.1), 0.5))?;
     studio.engine.renderer_mut().pins.smoothing = Some(Smoothing::Off);
-    let wants_hdr = studio.engine.add_pass(Stage::HdrPost, Planned(Needs::UNDECLARED, |_| Ok(())))?;
+    let wants_hdr =
+        studio.engine.add_pass(Stage::HdrPost, Planned(Needs::NOTHING.hdr_color(), |_| Ok(())))?;
     for curve in [ToneCurve::Aces, ToneCurve::Agx, ToneCurve::Neutral, ToneCurve::None] {
         for background in [vec3(0.02, 0.2, 0.6), vec3(3.0, 0.9, 0.3)] {
             (studio.engine.find_pass_mut::<ToneMap>()?.curve, studio.scene().background) =
@@ -167,7 +167,7 @@ fn a_pass_that_paints_the_gbuffer_shows_at_low_or_is_warned_of() -> Result {
             .target(base_color)
             .fullscreen(fill("", "vec4f(1.0, 0.0, 0.0, 0.0)").targets([(None, ColorWrites::COLOR)]))
     };
-    studio.engine.add_pass(Stage::GBuffer, Planned(Needs::UNDECLARED, paint))?;
+    studio.engine.add_pass(Stage::GBuffer, Planned(Needs::NOTHING.deferred(), paint))?;
     assert_eq!((studio.screenshot()?[(32, 32)].0, logged_warnings().len()), ([255, 0, 0, 255], 0));
     studio.engine.renderer_mut().path = Some(engine_core::render::RenderPath::Forward);
     assert_eq!((studio.screenshot()?[(32, 32)].0, logged_warnings().len()), ([255; 4], 1));

@@ -60,6 +60,11 @@ impl Pass for Particles {
         })
     }
 
+    fn needs(&self, _: &Self::State) -> Needs {
+        // Faint points add up, which must happen before the tone curve.
+        Needs::NOTHING.hdr_color()
+    }
+
     fn plan<'f>(&'f self, state: &'f ParticleState, view: &mut View<'f>) -> Result<(), RenderError> {
         for part in state.particles.parts() {
             let frame = view.uniform(&[part.elements.start as u32, self.delta.to_bits()])?;
@@ -103,7 +108,7 @@ fn main() -> anyhow::Result<()> {
         .or_else(|| engine_core::device::setting("PARTICLES"))
         .map_or(Ok(10_000_000), |count| count.parse())
         .context("usage: particles [COUNT] [--check]")?;
-    run(Config::default().title("particles"), async move |engine| {
+    run(Config::default().title("compute"), async move |engine| {
         let mut orbit = Orbit::new(vec3(0.0, 2.2, 4.0), Vec3::ZERO);
         let camera = engine.scene_mut().add(Node::camera(Camera::perspective(0.9, 0.1)))?;
         let particles = engine.add_pass(Stage::Forward, Particles { count, delta: 0.0 })?;

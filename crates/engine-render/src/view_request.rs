@@ -1,0 +1,87 @@
+//! The panes of a frame's targets, as one list of views with their sizes in pixels.
+
+use engine_resources::Attachment;
+use engine_scene::{NodeId, TextureId};
+
+use crate::{FrameTarget, Quality, Settings, Smoothing, plan::Ending};
+
+/// One view that a frame is to draw.
+#[derive(Clone)]
+pub(crate) struct ViewRequest {
+    /// The pane's place among all of the frame's panes, drawn or not.
+    pub(crate) pane: usize,
+    /// With none, the view shows only the background.
+    pub(crate) camera: Option<NodeId>,
+    pub(crate) settings: Settings,
+    pub(crate) target: ViewOutput,
+}
+
+#[derive(Clone)]
+pub(crate) enum ViewOutput {
+    Display(Display),
+    Texture(TextureId),
+}
+
+/// The part of a [`FrameTarget`] that one pane fills.
+#[derive(Clone)]
+pub(crate) struct Display {
+    pub(crate) attachment: Attachment,
+    /// The x, y, width and height, unless the pane fills the target.
+    pub(crate) viewport: Option<[u32; 4]>,
+    /// The share of the target's pixels, along a side, that are worth drawing on a dense display.
+    pub(crate) density: f32,
+    pub(crate) is_premultiplied: bool,
+}
+
+impl Display {
+    pub(crate) fn ending(&self) -> Ending {
+        Ending::Display(self.attachment.texture().format())
+    }
+
+    pub(crate) fn size(&self) -> [u32; 2] {
+        self.viewport.map_or(self.attachment.size(), |[.., width, height]| [width, height])
+    }
+}
+
+impl ViewRequest {
+    /// `quality` limits the pixel ratio. A pane that covers no pixel is left out.
+    pub(crate) fn all_of(targets: &[FrameTarget], quality: Quality) -> Vec<Self> {
+        let (mut views, mut first_pane) = (Vec::new(), 0);
+        for FrameTarget { attachment, panes, pixel_ratio, is_premultiplied } in targets {
+            let display = |viewport| {
+                ViewOutput::Display(Display {
+                    attachment: attachment.clone(),
+                    viewport,
+                    density: quality.max_pixel_ratio() / pixel_ratio.max(quality.max_pixel_ratio()),
+                    is_premultiplied: *is_premultiplied,
+                })
+            };
+            if panes.is_empty() {
+                let settings =
+                    Settings::default().quality(Quality::Low).smoothing(Smoothing::Off).shadows(false);
+                views.push(Self { pane: first_pane, camera: None, settings, target: display(None) });
+            }
+            for (index, pane) in (first_pane..).zip(panes) {
+                let size = attachment.size();
+                let area = pane.rect(size).map(|rect| display((rect[2..] != size).then_some(rect)));
+                let Some(target) = area.or(pane.target_texture().map(ViewOutput::Texture)) else { continue };
+                views.push(Self {
+                    pane: index,
+                    camera: Some(pane.camera()),
+                    settings: pane.settings,
+                    target,
+                });
+            }
+            first_pane += panes.len().max(1);
+        }
+        views
+    }
+
+    pub(crate) fn ending(&self) -> Ending {
+        self.display().map_or(Ending::Radiance, Display::ending)
+    }
+
+    pub(crate) fn display(&self) -> Option<&Display> {
+        if let ViewOutput::Display(display) = &self.target { Some(display) } else { None }
+    }
+}
