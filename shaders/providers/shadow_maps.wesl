@@ -1,6 +1,6 @@
 // Shadow maps with PCF: a layer for each cascade, and tiles of other layers for point and spot lights.
 
-import engine::camera::relative_distance;
+import engine::camera::{relative_distance, relative_towards_viewer};
 
 struct ShadowMap {
     relative_to_clip: mat4x4f,
@@ -25,6 +25,21 @@ struct Shadows {
 const FIRST_LOCAL_MAP = 16u;
 const MAX_LOCAL_SHADOWS = 24u;
 
+// Offsets are in texels, so they suit a scene of any size. With the casters' own slope bias of one texel, this offset
+// along the normal lifts all of the filter clear of the surface.
+@if(narrow_pcf) const NORMAL_OFFSET = 1.5;
+@else const NORMAL_OFFSET = 2.0;
+
+// The share of the filter's weight that is cut off at either end, which hides the faint self-shadowing of its outer taps.
+const FILTER_CUTOFF = 0.1;
+
+// For `side_of_wall`: how far it steps away from the light, the least height of a wall, how far towards the light a wall
+// counts as touching, and how far it looks along the line of sight.
+const WALL_STEP = 4.5;
+const WALL_HEIGHT = 8.0;
+const WALL_RANGE = 32.0;
+const SIGHT_STEP = 16.0;
+
 @group(0) @binding(6) var<uniform> shadows: Shadows;
 @group(0) @binding(7) var shadow_maps: texture_depth_2d_array;
 @group(0) @binding(8) var shadow_sampler: sampler_comparison;
@@ -44,16 +59,39 @@ fn tap_row(us: vec3f, v: f32, layer: i32, depth: f32) -> vec3f {
     return vec3f(tap(vec2f(us.x, v), layer, depth), tap(vec2f(us.y, v), layer, depth), tap(vec2f(us.z, v), layer, depth));
 }
 
+// One bilinear comparison, at a position in a map's clip space.
+fn tap_at(index: u32, clip: vec4f) -> f32 {
+    let tile = shadows.maps[index].tile;
+    let place = clip.xyz / clip.w;
+    return tap(tile.xy + saturate(vec2f(place.x, -place.y) * 0.5 + 0.5) * tile.z, i32(tile.w), saturate(place.z));
+}
+
+// Where a wall meets a surface the filter straddles the wall, and the map is the same for a point on either side of a thin
+// one. But the point is on the viewer's side. Returns 1 if a wall touches the point and that side is lit, and -1 if it is dark.
+fn side_of_wall(index: u32, clip: vec4f, texel: f32, normal: vec3f, towards: vec3f, viewer: vec3f) -> f32 {
+    let matrix = shadows.maps[index].relative_to_clip;
+    let raised = clip + matrix * vec4f(normal * (WALL_HEIGHT * texel), 0.0);
+    let downlight = normal * dot(normal, towards) - towards;
+    let behind_wall = raised + matrix * vec4f(downlight * (WALL_STEP * texel / max(length(downlight), 0.2)), 0.0);
+    let touching = tap_at(index, behind_wall + matrix * vec4f(towards * (WALL_RANGE * texel), 0.0)) - tap_at(index, behind_wall);
+    let sight = matrix * vec4f((viewer - normal * dot(normal, viewer)) * (SIGHT_STEP * texel), 0.0);
+    return saturate(touching) * (tap_at(index, raised + sight) - tap_at(index, raised - sight));
+}
+
 fn lit_share(index: u32, relative: vec3f, normal: vec3f, towards: vec3f) -> f32 {
     let map = shadows.maps[index];
-    // The offset is in texels, so it suits a scene of any size. Casters add a bias of their own, by their slope.
-    let slant = length(cross(normal, towards));
-    let lift = map.texel * (map.relative_to_clip * vec4f(relative, 1.0)).w * (0.5 + 1.5 * slant);
-    let clip = map.relative_to_clip * vec4f(relative + normal * lift, 1.0);
+    let texel = map.texel * (map.relative_to_clip * vec4f(relative, 1.0)).w;
+    let clip = map.relative_to_clip * vec4f(relative + normal * (NORMAL_OFFSET * texel), 1.0);
     let place = clip.xyz / clip.w;
     let tile = map.tile.xyz * f32(textureDimensions(shadow_maps).x);
     let center = tile.xy + clamp((vec2f(place.x, -place.y) * 0.5 + 0.5) * tile.z, vec2f(3.0), vec2f(tile.z - 3.0));
-    let sharp = tent_share(center, i32(map.tile.w), saturate(place.z));
+    var sharp = tent_share(center, i32(map.tile.w), saturate(place.z));
+    if sharp > FILTER_CUTOFF && sharp < 0.999 {
+        // On the dark side all of the light has leaked. On the lit side the wall has taken at most a third.
+        let side = side_of_wall(index, clip, texel, normal, towards, relative_towards_viewer(relative));
+        sharp *= 1.0 + min(side, 0.5 * side);
+    }
+    sharp = saturate((sharp - FILTER_CUTOFF) / (1.0 - 2.0 * FILTER_CUTOFF));
     @if(sized_lights) let soft = package::provided_soft_shadows::soft_share_at(index, relative, normal, center, clip);
     @if(sized_lights) return mix(sharp, soft.x, saturate(soft.y - 1.5));
     @else return sharp;

@@ -37,6 +37,7 @@ pub struct DrawList {
     pub(crate) draws: Rc<[Run]>,
     /// Whether the draws of [`Part::Solid`] count. If not, each blended surface is drawn once, whole.
     pub(crate) has_solid_parts: bool,
+    pub(crate) blocks_sun: bool,
 }
 
 impl std::fmt::Debug for DrawList {
@@ -46,6 +47,14 @@ impl std::fmt::Debug for DrawList {
 }
 
 impl DrawList {
+    pub(crate) fn new(instances: Option<Buffer>, draws: impl Into<Rc<[Run]>>) -> Self {
+        Self { instances, draws: draws.into(), has_solid_parts: false, blocks_sun: false }
+    }
+
+    pub(crate) fn with_solid_parts(self) -> Self {
+        Self { has_solid_parts: true, ..self }
+    }
+
     /// Whether the list draws nothing.
     pub fn is_empty(&self) -> bool {
         self.draws.is_empty()
@@ -73,10 +82,16 @@ impl DrawList {
         self.only(|run| run.batch.shading.is_layered())
     }
 
+    /// The same casters, for a directional light's shadow map. One-sided walls then block the light from behind too,
+    /// unless they are unlit or black. A point or spot light should do without this, since it often lies inside its own fixture.
+    pub fn blocking_sun(self) -> Self {
+        Self { blocks_sun: true, ..self }
+    }
+
     /// The draws that write depth when their materials decide that, and then those that do not. The pixels of a blended
     /// surface whose alpha is 1 are among the first.
     pub fn by_depth_write(&self) -> [Self; 2] {
-        let all = Self { has_solid_parts: true, ..self.clone() };
+        let all = self.clone().with_solid_parts();
         [all.only(Run::writes_depth), all.only(|run| !run.writes_depth())]
     }
 

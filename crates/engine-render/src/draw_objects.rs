@@ -53,7 +53,8 @@ impl Draw<'_, '_, '_> {
             if previous
                 .is_none_or(|(previous, its_part)| its_part != *part || !batch.shares_pipeline_with(previous))
             {
-                let pipeline = self.gpu().pipeline(&batch.specialize(desc.clone(), detail, *part));
+                let pipeline =
+                    self.gpu().pipeline(&batch.specialize(desc.clone(), detail, *part, list.blocks_sun));
                 match pipeline.map_err(Into::into).and_then(|pipeline| self.set_pipeline(&pipeline)) {
                     Err(error) if error.is_compiling() => {
                         batch.is_blocked.set(true);

@@ -85,11 +85,7 @@ fn listed(
 ) -> Result<Visible> {
     let instances =
         (!slots.is_empty()).then(|| uploads.unhashed_buffer(BufferUsages::VERTEX, slots)).transpose()?;
-    let list = |draws: Vec<Run>| DrawList {
-        instances: instances.clone(),
-        draws: draws.into(),
-        has_solid_parts: false,
-    };
+    let list = |draws: Vec<Run>| DrawList::new(instances.clone(), draws);
     Ok(Visible { opaque: list(opaque), sorted: list(sorted), distances })
 }
 

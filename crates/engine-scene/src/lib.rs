@@ -27,6 +27,7 @@ mod probe;
 mod ray;
 mod scene;
 mod shapes;
+mod solid;
 mod threads;
 mod transform;
 mod triangle_tree;

@@ -40,6 +40,7 @@ pub struct Mesh {
     topology: Topology,
     bounds: Bounds,
     is_layered: bool,
+    is_solid: bool,
     pub(crate) triangle_tree: TriangleTree,
 }
 
@@ -63,12 +64,14 @@ impl Mesh {
             positions.iter().all(|position| position.is_finite()),
             SceneError::NotFinite("a mesh's positions"),
         )?;
-        Ok(Self { topology, ..Self::unchecked(positions, indices) })
+        Ok(Self::unchecked(topology, positions, indices))
     }
 
-    pub(crate) fn unchecked(positions: Vec<Vec3>, indices: Vec<u32>) -> Self {
+    pub(crate) fn unchecked(topology: Topology, positions: Vec<Vec3>, indices: Vec<u32>) -> Self {
         let bounds = Bounds::around(indices.iter().map(|&index| positions[index as usize]));
         Self {
+            is_solid: topology == Topology::Triangles
+                && crate::solid::is_solid(&positions, &indices, &bounds),
             label: Label::default(),
             deformation: Deformation::default(),
             positions,
@@ -78,11 +81,16 @@ impl Mesh {
             uvs: Default::default(),
             tangents: None,
             colors: None,
-            topology: Topology::Triangles,
+            topology,
             bounds,
             is_layered: false,
             triangle_tree: TriangleTree::default(),
         }
+    }
+
+    /// Whether each part of the mesh is a closed surface with its faces outwards, so that from outside no back face shows.
+    pub fn is_solid(&self) -> bool {
+        self.is_solid
     }
 
     /// Adds a normal for each vertex.

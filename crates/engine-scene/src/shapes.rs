@@ -49,7 +49,7 @@ impl ShapeBuilder {
         if self.indices.is_empty() {
             self.indices = vec![0; 3];
         }
-        let mut mesh = Mesh::unchecked(self.positions, self.indices);
+        let mut mesh = Mesh::unchecked(crate::Topology::Triangles, self.positions, self.indices);
         (mesh.normals, mesh.uvs[0]) = (Some(self.normals), Some(self.uvs));
         mesh
     }

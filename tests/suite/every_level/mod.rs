@@ -34,6 +34,7 @@ mod sky;
 mod sprites;
 mod staying_alive;
 mod streaming;
+mod sun_leaks;
 mod temporal;
 mod textures;
 mod thin_layers;

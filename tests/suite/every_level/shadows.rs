@@ -332,9 +332,9 @@ fn either_filter_keeps_a_shadows_size_and_the_soft_one_reaches_farther() -> Resu
 #[test]
 fn another_scene_of_the_same_shape_does_not_inherit_a_shadow() -> Result {
     let mut studio = Studio::new()?;
-    for (side, share) in [(Sides::Front, 0), (Sides::Back, 255)] {
+    for (material, share) in [(chalk(), 0), (Material::unlit(Vec3::ONE).sides(Sides::Back), 255)] {
         let (mut other, _) = sunlit_wall()?;
-        other.add_card(0.5, chalk().sides(side), vec3(-3.0, 0.0, 3.0))?;
+        other.add_card(0.5, material, vec3(-3.0, 0.0, 3.0))?;
         *studio.scene() = std::mem::take(other.scene());
         assert_eq!(studio.screenshot()?[(32, 32)][0], share);
     }

@@ -22,10 +22,32 @@ pub(crate) struct Batch {
     pub(crate) is_blocked: Cell<bool>,
 }
 
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct PipelineKey {
+    class: Class,
+    attributes: Attributes,
+    topology: Topology,
+    is_mirrored: bool,
+    has_blocking_culled_faces: bool,
+}
+
 impl Batch {
     /// Batches with equal keys share a pipeline.
-    fn pipeline_key(&self) -> (Class, Attributes, Topology, bool) {
-        (self.shading.class, self.mesh.attributes, self.mesh.topology, self.is_mirrored)
+    fn pipeline_key(&self) -> PipelineKey {
+        PipelineKey {
+            class: self.shading.class,
+            attributes: self.mesh.attributes,
+            topology: self.mesh.topology,
+            is_mirrored: self.is_mirrored,
+            has_blocking_culled_faces: self.has_blocking_culled_faces(),
+        }
+    }
+
+    /// Whether the faces that the material culls must block the sun. A solid's front faces block all that its back faces
+    /// would, and a backdrop would put all that it encloses in shadow.
+    fn has_blocking_culled_faces(&self) -> bool {
+        let sides = self.shading.class.sides;
+        !self.shading.is_backdrop && (sides == Sides::Back || (sides == Sides::Front && !self.mesh.is_solid))
     }
 
     /// Batches of one kind are drawn by the same passes, with the same pipelines.
@@ -77,8 +99,15 @@ impl Batch {
         }
     }
 
-    pub(crate) fn specialize(&self, desc: PipelineDesc, detail: Detail, part: Part) -> PipelineDesc {
+    pub(crate) fn specialize(
+        &self,
+        desc: PipelineDesc,
+        detail: Detail,
+        part: Part,
+        blocks_sun: bool,
+    ) -> PipelineDesc {
         let culled = match self.sides(part) {
+            _ if blocks_sun && self.has_blocking_culled_faces() => None,
             Sides::Front => Some(Face::Back),
             Sides::Back => Some(Face::Front),
             Sides::Both => None,

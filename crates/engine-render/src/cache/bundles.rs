@@ -243,7 +243,9 @@ impl Bundles {
             IndexFormat::Uint32 => gpu.buffer_with("bundle", usage, &indices)?,
         };
         let coarser = levels[1..].iter().map(|(grade, starts)| (*grade, span(starts))).collect();
-        let mesh = Rc::new(first.mesh.bundle(buffer, span(&levels[0].1), coarser));
+        let mut mesh = first.mesh.bundle(buffer, span(&levels[0].1), coarser);
+        mesh.is_solid = members.iter().all(|(_, own, _)| own.mesh.is_solid);
+        let mesh = Rc::new(mesh);
         let (shading, is_mirrored, mut id) = (first.shading.clone(), first.is_mirrored, BatchId::default());
         for &slot in &slots {
             let layers = stock.objects.requests[slot as usize].map_or(Layers(0), |request| request.layers);

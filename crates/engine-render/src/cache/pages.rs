@@ -37,6 +37,8 @@ pub(crate) struct GpuMesh {
     pub(super) levels: Vec<(Grade, Range<u32>)>,
     /// If so, no face of it covers another.
     pub(super) is_flat: bool,
+    /// See [`Mesh::is_solid`].
+    pub(super) is_solid: bool,
     /// All of its indices. It is an even count, since a write is of whole words.
     index_room: Range<u32>,
     pub(super) vertices: Range<u32>,
@@ -278,6 +280,7 @@ impl Page {
             levels: placed.collect(),
             index_room: room,
             is_flat: is_flat(mesh),
+            is_solid: mesh.is_solid(),
             vertices,
             topology: mesh.topology(),
         })

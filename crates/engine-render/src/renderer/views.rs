@@ -20,6 +20,9 @@ use crate::{
 /// The least and the greatest render scale.
 const SCALES: [f32; 2] = [0.1, 2.0];
 
+/// A smaller warm-up would skip some of the steps of bloom.
+const LEAST_WARM_UP_SCALE: f32 = 0.5;
+
 /// What culling left, over all panes.
 #[derive(Clone, Copy, Default)]
 pub(super) struct CullCounts {
@@ -215,8 +218,8 @@ impl<'w> FrameViews<'w> {
     }
 
     fn scaled(&self, size: [u32; 2], scale: f32) -> [u32; 2] {
-        #[expect(clippy::manual_clamp, reason = "`clamp` would keep a NaN")]
-        let scale = scale.max(SCALES[0]).min(SCALES[1]);
+        let least = if self.purpose == Purpose::Frame { SCALES[0] } else { LEAST_WARM_UP_SCALE };
+        let scale = scale.max(least).min(SCALES[1]);
         let size = size.map(|length| ((length as f32 * scale).round() as u32).max(1));
         fit_within(size, self.gpu.profile().max_texture_size())
     }

@@ -3,7 +3,7 @@ use engine_resources::{Attachment, Gpu, TextureDesc, TextureFormat};
 use super::past::Past;
 use crate::{Result, graph::TexturePool, lights::Lights, sorter::Sorter, uploads::Uploads};
 
-/// The least side of a target at which every built-in pass takes all of its steps, at any render scale.
+/// The least side of a target at which every built-in pass takes all of its steps, at half the render scale.
 const WARM_UP_SIDE: u32 = 160;
 
 /// What views work with, kept from frame to frame.

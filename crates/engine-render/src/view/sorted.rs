@@ -87,8 +87,7 @@ impl<'f> View<'f> {
 
 fn meshes_by_glass_layer<'f>(sorted: &DrawList) -> impl Iterator<Item = LayeredDraw<'f>> {
     sorted.draws.chunk_by(|a, b| a.glass_layer == b.glass_layer).map(|runs| {
-        let list =
-            DrawList { instances: sorted.instances.clone(), draws: runs.into(), has_solid_parts: true };
+        let list = DrawList::new(sorted.instances.clone(), runs).with_solid_parts();
         (runs[0].glass_layer, SortedDraw::Meshes(list))
     })
 }
@@ -113,11 +112,9 @@ fn merge<'f>(view: &mut View<'f>, blended: &[Rc<Blended<'f>>]) -> Result<Vec<Lay
     }
     let buffer = view.scratch.uploads.unhashed_buffer(BufferUsages::VERTEX, &numbers)?;
     let draw = |pending| match pending {
-        Pending::Meshes(runs) => SortedDraw::Meshes(DrawList {
-            instances: Some(buffer.clone()),
-            draws: runs.into(),
-            has_solid_parts: true,
-        }),
+        Pending::Meshes(runs) => {
+            SortedDraw::Meshes(DrawList::new(Some(buffer.clone()), runs).with_solid_parts())
+        }
         Pending::Blended { index, instances } => SortedDraw::Blended(BlendedDraw {
             blended: blended[index].clone(),
             numbers: buffer.clone(),

@@ -12,7 +12,7 @@ pub(super) const FIRST_LOCAL_MAP: usize = 16;
 
 const MAPS: usize = FIRST_LOCAL_MAP + 6 * MAX_LOCAL_LIGHTS;
 
-/// PCF reaches this many texels, so a surface is pushed back by what it recedes over as many.
+/// How many texels the wide PCF reaches from its centre.
 pub(super) const FILTER_REACH: f32 = 2.5;
 
 /// One shadow map while it is planned.

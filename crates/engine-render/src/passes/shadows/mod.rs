@@ -82,7 +82,7 @@ impl Pass for Shadows {
             if view.is_warm_up() { 1 } else { layers.max(1) },
         ))?;
         if view.is_warm_up() {
-            warm_up(view, array.layer(0))?;
+            warm_up(view, array.layer(0), has_suns, has_lamps)?;
         } else {
             maps_by_layer
                 .iter()

@@ -4,8 +4,11 @@ use engine_resources::{CompareFunction, DepthState, PipelineDesc, Resource};
 use engine_scene::ViewCamera;
 use glam::{Mat4, UVec2, Vec2};
 
-use super::map::{Coverage, FILTER_REACH, Map};
+use super::map::{Coverage, Map};
 use engine_render::{DrawList, Footprint, Result, Slot, View};
+
+/// A caster is pushed back by what it recedes over this many texels. With more, the filter would miss a thin wall at a join.
+const SLOPE_BIAS: f32 = 1.0;
 
 /// What a map was last drawn with.
 struct LastDrawn {
@@ -26,7 +29,7 @@ struct MapPatch {
 
 fn casting() -> PipelineDesc {
     PipelineDesc::new(engine_shaders::SHADOWS)
-        .depth(DepthState::test_and_write(CompareFunction::Greater).bias(-2, -FILTER_REACH))
+        .depth(DepthState::test_and_write(CompareFunction::Greater).bias(-2, -SLOPE_BIAS))
 }
 
 fn erasing() -> PipelineDesc {
@@ -34,10 +37,13 @@ fn erasing() -> PipelineDesc {
 }
 
 /// Uses every pipeline that any map could need.
-pub(super) fn warm_up(view: &mut View, layer: Slot) -> Result<()> {
+pub(super) fn warm_up(view: &mut View, layer: Slot, has_suns: bool, has_lamps: bool) -> Result<()> {
     let casters = view.casters_for(&{ *view.camera() }, f32::INFINITY)?;
     view.render("shadows").depth(layer).fullscreen(erasing())?;
-    view.render("shadows").depth(layer).record(move |draw| draw.depths(&casters, &casting()))
+    let lists = [has_suns.then(|| casters.clone().blocking_sun()), has_lamps.then_some(casters)];
+    view.render("shadows")
+        .depth(layer)
+        .record(move |draw| lists.iter().flatten().try_for_each(|casters| draw.depths(casters, &casting())))
 }
 
 /// The camera that sees only a rectangle of another's picture.
@@ -70,6 +76,7 @@ fn plan_map(view: &mut View, map: &Map, held: Option<&LastDrawn>) -> Result<(Las
         }
         _ => view.casters_for(&cropped(camera, stale), reach)?,
     };
+    let casters = if matches!(coverage, Coverage::Slice { .. }) { casters.blocking_sun() } else { casters };
     let [viewport, scissor] =
         [whole, stale].map(|[x, y, width, height]| [corner[0] + x, corner[1] + y, width, height]);
     Ok((now, Some(MapPatch { viewport, scissor, camera: view.camera_uniform(camera)?, casters })))
