@@ -7,23 +7,14 @@ pub use server::Server;
 pub use target::Target;
 
 /// The commit of the last release. `tests/released` records what it promised.
-pub const RELEASE: &str = "aaa0787";
+pub const RELEASE: &str = "c66f13f";
 
-/// What `cargo xtask test-web` builds for a browser.
-pub const BROWSER_PROGRAMS: [&str; 15] = [
-    "viewer",
-    "guest",
-    "adventure",
-    "configurator",
-    "custom_material",
-    "gbuffer_paint",
-    "gbuffer_channel",
-    "hello",
-    "selection_mask",
-    "compute",
-    "post_effect",
-    "room",
-    "unchecked",
-    "water",
-    "wireframe",
-];
+/// The examples that `cargo xtask test-web` compares with the desktop's pictures.
+pub const BROWSER_EXAMPLES: [&str; 4] = ["hello", "wireframe", "custom_material", "compute"];
+
+/// The examples that only the release check compares, since they are slow in a browser and seldom differ.
+pub const MORE_BROWSER_EXAMPLES: [&str; 6] =
+    ["post_effect", "selection_mask", "gbuffer_channel", "gbuffer_paint", "water", "room"];
+
+/// The other programs that the browser tests open.
+pub const BROWSER_PROGRAMS: [&str; 5] = ["viewer", "guest", "adventure", "configurator", "unchecked"];

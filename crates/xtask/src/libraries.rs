@@ -1,5 +1,5 @@
-//! The libraries of the workspace's last build. Giving them straight to rustc and rustdoc saves a second build of
-//! every dependency, which cargo would make for another workspace or for documentation.
+//! The libraries of the workspace's last build. Giving them straight to rustc saves a second build of every
+//! dependency, which cargo would make for another workspace or for other features.
 
 use std::{
     collections::HashMap,
@@ -22,6 +22,8 @@ struct Artifact {
     profile: Profile,
     features: Vec<String>,
     filenames: Vec<PathBuf>,
+    #[serde(skip)]
+    is_replaced: bool,
 }
 
 #[derive(Deserialize)]
@@ -63,6 +65,14 @@ struct Dependency {
     pkg: PackageId,
 }
 
+/// Another build of a library.
+pub(crate) struct Replacement {
+    pub(crate) features: Vec<String>,
+    /// The libraries that it may use.
+    pub(crate) dependencies: Vec<String>,
+    pub(crate) file: PathBuf,
+}
+
 pub(crate) struct Libraries {
     built: HashMap<PackageId, Artifact>,
     scripts: Vec<BuildScript>,
@@ -97,13 +107,43 @@ impl Libraries {
         found.with_context(|| format!("the library {name} was not built"))
     }
 
-    /// The engine's crates, each with its `lib.rs`.
-    pub(crate) fn of_engine(&self) -> impl Iterator<Item = (&str, &Path)> {
-        let all = self.built.values().map(|library| (&*library.target.name, &*library.target.src_path));
-        all.filter(|(name, _)| name.starts_with("engine_"))
+    pub(crate) fn source(&self, name: &str) -> Result<&Path> {
+        Ok(&self.named(name)?.target.src_path)
     }
 
-    /// Gives rustc or rustdoc the dependencies, the features and the generated files that one of the libraries was built with.
+    pub(crate) fn features(&self, name: &str) -> Result<&[String]> {
+        Ok(&self.named(name)?.features)
+    }
+
+    pub(crate) fn dependencies(&self, name: &str) -> Result<Vec<String>> {
+        Ok(self.dependencies_of(self.named(name)?).map(|dependency| dependency.name.clone()).collect())
+    }
+
+    fn dependencies_of(&self, library: &Artifact) -> impl Iterator<Item = &Dependency> {
+        self.packages
+            .iter()
+            .filter(|package| package.id == library.package_id)
+            .flat_map(|package| &package.deps)
+    }
+
+    pub(crate) fn is_replaced(&self, name: &str) -> bool {
+        self.named(name).is_ok_and(|library| library.is_replaced)
+    }
+
+    /// Has [`set_up`](Self::set_up) use another build of a library, both for itself and for its dependents.
+    pub(crate) fn replace(&mut self, name: &str, other: Replacement) -> Result<()> {
+        let id = self.named(name)?.package_id.clone();
+        for package in self.packages.iter_mut().filter(|package| package.id == id) {
+            package.deps.retain(|dependency| other.dependencies.contains(&dependency.name));
+        }
+        self.built.entry(id).and_modify(|library| {
+            (library.features, library.filenames, library.is_replaced) =
+                (other.features, vec![other.file], true);
+        });
+        Ok(())
+    }
+
+    /// Gives rustc the dependencies, the features and the generated files that one of the libraries was built with.
     pub(crate) fn set_up(&self, compiler: &mut Command, name: &str) -> Result<()> {
         let library = self.named(name)?;
         compiler.arg("--edition=2024");
@@ -112,8 +152,7 @@ impl Libraries {
         compiler.args(library.features.iter().map(|feature| format!("--cfg=feature=\"{feature}\"")));
         let scripts = self.scripts.iter().filter(|script| script.package_id == library.package_id);
         compiler.envs(scripts.map(|script| ("OUT_DIR", &script.out_dir)));
-        let packages = self.packages.iter().filter(|package| package.id == library.package_id);
-        for dependency in packages.flat_map(|package| &package.deps) {
+        for dependency in self.dependencies_of(library) {
             if let Some(file) = self.built.get(&dependency.pkg).and_then(Artifact::library) {
                 compiler.arg(format!("--extern={}={}", dependency.name, file.display()));
                 compiler.args(file.parent().map(|folder| format!("-Ldependency={}", folder.display())));

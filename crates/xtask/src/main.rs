@@ -1,10 +1,12 @@
 //! Set-up and test commands, as `cargo xtask`.
 
 mod bench;
+mod default_features;
 mod libraries;
 mod packages;
 mod process;
 mod release_check;
+mod testing;
 mod web;
 
 use std::{
@@ -13,21 +15,18 @@ use std::{
     process::{Command, ExitCode},
 };
 
-use anyhow::{Result, bail};
-use packages::{CHROMIUM, DESKTOPS, MESA, SHADER_TOOLS, WINDOW_LIBRARIES};
-use process::{
-    EVERYTHING, built, cargo, root, run, run_ignored_tests, succeeds, target_folder, with_cargo_environment,
-};
+use anyhow::Result;
+use packages::{MESA, WINDOW_LIBRARIES};
+use process::{built, succeeds, target_folder};
 use xtask::Target;
 
 const USAGE: &str = "usage: cargo xtask COMMAND
   run [ARGS]              installs a software driver if there is no adapter, and starts the viewer
   bench [ARGS]            times the benchmark scenes, in turn with a peer if it is given one
   conformance DIR [ARGS]  draws every glTF file under a folder to target/conformance.png, and lists warnings and failures
-  release-check [CHECK]   the slow checks: compatibility (with the last release), android, consumers, install, size and fuzz
+  release-check [CHECK]   the slow checks: compatibility (with the last release), drivers, browser, android, consumers, install, size and fuzz
   web [EXAMPLE]           builds the viewer or an example for a browser, and serves it; takes --release and --no-serve
   test                    installs software drivers, and runs the tests on each
-  test-api                compares the documented Rust API with the last release's
   test-shaders            installs Dawn and glslang, and asks them about every built-in shader and about `viewer check`
   test-web [FILTER]       installs Chromium, and runs the viewer and the examples in it on WebGPU and WebGL2
   test-windows [FILTER]   installs Xvfb, Weston and Firefox, and photographs the viewer in each";
@@ -38,13 +37,12 @@ fn main() -> ExitCode {
         Some("run") => run_viewer(&args.collect::<Vec<_>>()),
         Some("conformance") if args.len() > 0 => conformance(args.collect()),
         Some("release-check") => release_check::run(&as_text(args)).map(|()| ExitCode::SUCCESS),
-        Some("test") if args.len() == 0 => test().map(|()| ExitCode::SUCCESS),
-        Some("test-api") if args.len() == 0 => release_check::check_interfaces().map(|()| ExitCode::SUCCESS),
-        Some("test-shaders") if args.len() == 0 => test_shaders().map(|()| ExitCode::SUCCESS),
+        Some("test") if args.len() == 0 => testing::on_software_devices().map(|()| ExitCode::SUCCESS),
+        Some("test-shaders") if args.len() == 0 => testing::shaders().map(|()| ExitCode::SUCCESS),
         Some("bench") => bench::run(&as_text(args)).map(|()| ExitCode::SUCCESS),
         Some("web") => web::build_and_serve(&as_text(args)).map(|()| ExitCode::SUCCESS),
-        Some("test-web") => test_web(&as_text(args)).map(|()| ExitCode::SUCCESS),
-        Some("test-windows") => test_windows(&as_text(args)).map(|()| ExitCode::SUCCESS),
+        Some("test-web") => testing::in_browsers(&as_text(args)).map(|()| ExitCode::SUCCESS),
+        Some("test-windows") => testing::in_windows(&as_text(args)).map(|()| ExitCode::SUCCESS),
         _ => {
             eprintln!("{USAGE}");
             return ExitCode::from(2);
@@ -76,70 +74,4 @@ fn conformance(mut args: Vec<OsString>) -> Result<ExitCode> {
         args.extend(["--out".into(), target_folder()?.join("conformance.png").into()]);
     }
     run_viewer(&[&["sheet".into()], &args[..]].concat())
-}
-
-fn test() -> Result<()> {
-    let viewer = built("viewer", &EVERYTHING)?;
-    if !cfg!(target_os = "linux") {
-        eprintln!("Mesa's software devices need Linux, so the tests run on this machine's adapter alone.");
-        packages::ensure(&MESA, || finds_adapter(&viewer, None))?;
-        return run(cargo().args(["test", "--workspace"]));
-    }
-    packages::ensure(&MESA, || {
-        Target::ALL.into_iter().try_for_each(|target| finds_adapter(&viewer, Some(target)))
-    })?;
-    for target in Target::ALL {
-        let filters: &[&str] = match target {
-            Target::Lavapipe => &[],
-            Target::BareGles31 => &["--test", "suite", "--", "every_level::", "from_compat::"],
-            Target::Gles30 | Target::Gl33 => &["--test", "suite", "--", "every_level::"],
-        };
-        eprintln!("Testing on {target:?}");
-        run(cargo().args(["test", "--workspace"]).args(filters).envs(target.environment()))?;
-    }
-    Ok(())
-}
-
-fn test_shaders() -> Result<()> {
-    packages::ensure(&SHADER_TOOLS, || succeeds(Command::new("glslangValidator").arg("--version")))?;
-    if let Err(error) = succeeds(Command::new("npm").arg("--version")) {
-        bail!("Dawn runs on Node.js 20 or later, with npm: {error}");
-    }
-    run(Command::new("npm")
-        .args(["install", "--no-audit", "--no-fund", "--no-package-lock"])
-        .current_dir(root().join("tests/dawn")))?;
-    run_ignored_tests(&["--nocapture", "oracles::"])
-}
-
-/// Builds the programs for the desktop and for a browser, and runs a module of tests that compare them.
-fn test_on_screen(module: &str, programs: &[&str], filters: &[String]) -> Result<()> {
-    let viewer = built("viewer", &EVERYTHING)?;
-    packages::ensure(&MESA, || finds_adapter(&viewer, Some(Target::Lavapipe)))?;
-    web::build(programs, false, &EVERYTHING)?;
-    // Each browser takes every core.
-    run_ignored_tests(&["--test-threads=1", &format!("{module}::{}", filters.concat())])
-}
-
-fn test_web(filters: &[String]) -> Result<()> {
-    packages::ensure(&CHROMIUM, || succeeds(Command::new("chromium").arg("--version")))?;
-    test_on_screen("browser", &xtask::BROWSER_PROGRAMS, filters)
-}
-
-fn test_windows(filters: &[String]) -> Result<()> {
-    for needed in [WINDOW_LIBRARIES, DESKTOPS] {
-        packages::ensure(&needed, || packages::installed(&needed))?;
-    }
-    test_on_screen("windows", &["viewer"], filters)?;
-    run(with_cargo_environment(Command::new("xvfb-run"))
-        .args([
-            "--auto-servernum",
-            env!("CARGO"),
-            "test",
-            "--workspace",
-            "--lib",
-            "--",
-            "--ignored",
-            "lifecycle_test::",
-        ])
-        .envs(Target::Lavapipe.environment()))
 }

@@ -1,9 +1,10 @@
 //! A browser draws what the desktop draws.
 
-use std::sync::LazyLock;
+use std::{collections::BTreeMap, sync::Mutex};
 
 use image::RgbaImage;
 use serde_json::json;
+use xtask::BROWSER_EXAMPLES;
 
 use super::{
     chromium::{Chromium, Offer},
@@ -18,20 +19,8 @@ use crate::{
 pub(crate) const MARGIN: f32 = 2.0;
 pub(super) const SIZE: [u32; 2] = [480, 270];
 
-/// The last is skinned.
-const SCENES: [&str; 4] = ["showcase", "cubemap", "gbuffer", "assets/robot.gltf"];
-const EXAMPLES: [&str; 10] = [
-    "hello",
-    "post_effect",
-    "wireframe",
-    "selection_mask",
-    "custom_material",
-    "gbuffer_channel",
-    "water",
-    "gbuffer_paint",
-    "room",
-    "compute",
-];
+/// The second is skinned.
+const SCENES: [&str; 2] = ["gbuffer", "assets/robot.gltf"];
 const PARTICLES: &str = "100000";
 
 pub(crate) fn native(name: &str, args: &[&str]) -> RgbaImage {
@@ -46,11 +35,18 @@ pub(super) fn native_viewer(args: &[&str]) -> RgbaImage {
     native("viewer", &[&["--size=480x270", "--paused", "--panels=off"], args].concat())
 }
 
-fn draws_what_the_desktop_draws(offer: Offer, query: &str, core_features: serde_json::Value) {
-    static NATIVE_SCENES: LazyLock<[RgbaImage; 4]> =
-        LazyLock::new(|| SCENES.map(|scene| native_viewer(&["--time=0.3", scene])));
-    static NATIVE_EXAMPLES: LazyLock<[RgbaImage; 10]> =
-        LazyLock::new(|| EXAMPLES.map(|name| native(&format!("examples/{name}"), &[])));
+/// The desktop's picture of a scene or an example, which is drawn once for all browsers.
+fn expected(name: &'static str, draw: impl FnOnce() -> RgbaImage) -> RgbaImage {
+    static DRAWN: Mutex<BTreeMap<&str, RgbaImage>> = Mutex::new(BTreeMap::new());
+    DRAWN.lock().unwrap().entry(name).or_insert_with(draw).clone()
+}
+
+fn draws_what_the_desktop_draws(offer: Offer, scenes: &[&'static str], examples: &[&'static str]) {
+    let (query, core_features) = match offer {
+        Offer::Core => ("ENGINE_DEVICE=level=core", json!([true])),
+        Offer::CompatOnly => ("", json!([false])),
+        _ => ("", json!([])),
+    };
     let check = |browser: &mut Chromium, name| {
         browser.assert_no_errors(name);
         assert_eq!(
@@ -60,45 +56,65 @@ fn draws_what_the_desktop_draws(offer: Offer, query: &str, core_features: serde_
         );
     };
 
-    // Core differs only in lowering less, which these few show.
-    let is_wanted =
-        |name: &str| offer != Offer::Core || ["gbuffer", "hello", "wireframe", "compute"].contains(&name);
     let mut browser = Chromium::start(offer);
     browser.resize(SIZE);
-    for (scene, expected) in SCENES.into_iter().zip(&*NATIVE_SCENES).filter(|(name, _)| is_wanted(name)) {
+    for &scene in scenes {
         browser.visit(&url("viewer", &format!("show={scene}&time=0.3&paused&panels=off&{query}")));
         browser.settle();
         let picture = browser.screenshot();
         check(&mut browser, scene);
-        assert_pictures_within(MARGIN, &picture, expected, scene);
+        assert_pictures_within(
+            MARGIN,
+            &picture,
+            &expected(scene, || native_viewer(&["--time=0.3", scene])),
+            scene,
+        );
     }
-    for (name, expected) in EXAMPLES.into_iter().zip(&*NATIVE_EXAMPLES).filter(|(name, _)| is_wanted(name)) {
+    for &name in examples {
         browser.visit(&url(name, &format!("ENGINE_SCREENSHOT=out.png&PARTICLES={PARTICLES}&{query}")));
         if (name, offer) == ("compute", Offer::WebGl2) {
             assert!(browser.eval("seen.failures").to_string().contains("[fallback::compute]"));
             continue;
         }
         check(&mut browser, name);
-        assert_pictures_within(MARGIN, &browser.download(), expected, name);
+        assert_pictures_within(
+            MARGIN,
+            &browser.download(),
+            &expected(name, || native(&format!("examples/{name}"), &[])),
+            name,
+        );
     }
 }
 
 #[test]
 #[ignore = "needs Chromium: run `cargo xtask test-web`"]
 fn on_a_compat_only_adapter() {
-    draws_what_the_desktop_draws(Offer::CompatOnly, "", json!([false]));
+    draws_what_the_desktop_draws(Offer::CompatOnly, &SCENES, &BROWSER_EXAMPLES);
 }
 
 #[test]
 #[ignore = "needs Chromium: run `cargo xtask test-web`"]
 fn upgraded_to_core() {
-    draws_what_the_desktop_draws(Offer::Core, "ENGINE_DEVICE=level=core", json!([true]));
+    // Core differs only in lowering less, which these few show.
+    draws_what_the_desktop_draws(Offer::Core, &["gbuffer"], &["hello", "wireframe", "compute"]);
 }
 
 #[test]
 #[ignore = "needs Chromium: run `cargo xtask test-web`"]
 fn on_webgl2() {
-    draws_what_the_desktop_draws(Offer::WebGl2, "", json!([]));
+    draws_what_the_desktop_draws(Offer::WebGl2, &SCENES, &BROWSER_EXAMPLES);
+}
+
+mod more {
+    use super::{Offer, draws_what_the_desktop_draws};
+
+    #[test]
+    #[ignore = "is slow: run `cargo xtask release-check browser`"]
+    fn on_a_compat_only_adapter_and_on_webgl2() {
+        for offer in [Offer::CompatOnly, Offer::WebGl2] {
+            draws_what_the_desktop_draws(offer, &["showcase", "cubemap"], &xtask::MORE_BROWSER_EXAMPLES);
+        }
+    }
 }
 
 /// Its governor starts at another render scale where a browser does not say that its adapter is software.

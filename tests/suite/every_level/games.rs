@@ -191,3 +191,12 @@ fn passes_are_timed_where_the_device_has_timestamps() -> Result {
     assert_eq!(labels, if is_granted { &passes[..] } else { &[] });
     Ok(())
 }
+
+#[test]
+fn a_games_own_logger_keeps_the_warnings() -> Result {
+    let studio = Studio::new()?;
+    engine_core::log_to_stderr();
+    studio.engine.gpu().warn_once("mind the gap");
+    assert_eq!(crate::support::logged_warnings(), ["engine_resources::gpu: mind the gap"]);
+    Ok(())
+}

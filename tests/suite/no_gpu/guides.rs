@@ -1,4 +1,4 @@
-//! The guides quote the examples, which are compiled and run.
+//! All code in the guides is compiled: it quotes an example, or `guide_code.rs`.
 
 use std::{fs, path::Path};
 
@@ -9,36 +9,29 @@ fn without_spaces(text: &str) -> String {
 }
 
 #[test]
-fn all_code_in_the_guides_is_part_of_an_example() -> Result {
-    let (root, mut examples) = (Path::new(env!("CARGO_MANIFEST_DIR")).join(".."), String::new());
+fn all_code_in_the_guides_is_compiled() -> Result {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let mut compiled = without_spaces(include_str!("guide_code.rs"));
     for folder in root.join("examples").read_dir()? {
         for file in folder?.path().read_dir().into_iter().flatten() {
-            examples += &without_spaces(&fs::read_to_string(file?.path())?);
+            compiled += &without_spaces(&fs::read_to_string(file?.path())?);
         }
     }
-    for guide in [
-        "README.md",
-        "docs/games.md",
-        "docs/custom-passes.md",
-        "docs/web.md",
-        "docs/android.md",
-        "docs/streaming.md",
-        "docs/indirect-light.md",
-        "docs/attachments.md",
-        "docs/sky-and-looks.md",
-    ] {
-        let text = fs::read_to_string(root.join(guide))?;
-        let blocks: Vec<_> = text
-            .split("```")
-            .filter_map(|part| part.strip_prefix("rust").or(part.strip_prefix("wgsl")))
-            .collect();
-        assert!(!blocks.is_empty(), "{guide}");
-        for block in blocks {
-            assert!(
-                examples.contains(&without_spaces(block)),
-                "no example has this code of {guide}: {block}"
-            );
+    let pages = root.join("docs").read_dir()?.map(|entry| entry.unwrap().path());
+    let mut blocks = 0;
+    for guide in pages.chain(["README.md", "CHANGELOG.md"].map(|name| root.join(name))) {
+        for (index, part) in fs::read_to_string(&guide)?.split("```").enumerate() {
+            if index % 2 == 0 {
+                let is_code = |line: &&str| line.starts_with("    ") && line.contains(");");
+                assert_eq!(part.lines().find(is_code), None, "{guide:?} has Rust outside a `rust` block");
+            } else if !part.starts_with("toml") {
+                let code = part.strip_prefix("rust").or(part.strip_prefix("wgsl"));
+                let is_compiled = code.is_some_and(|code| compiled.contains(&without_spaces(code)));
+                assert!(is_compiled, "nothing compiles this code of {guide:?}: {part}");
+                blocks += 1;
+            }
         }
     }
+    assert!(blocks > 30, "{blocks}");
     Ok(())
 }

@@ -8,6 +8,7 @@ mod exporters;
 mod exposure;
 mod far_characters;
 mod governor;
+mod guide_code;
 mod guides;
 mod hierarchy;
 mod image_headers;

@@ -2,7 +2,7 @@ use image::RgbaImage;
 use xtask::Target;
 
 use super::{open, outcome, program, quietly, targets};
-use crate::support::assert_same_picture;
+use crate::support::{Result, assert_same_picture};
 
 /// Runs an example on each target that `runs_on` allows, and returns its picture and output, which must agree.
 fn run(name: &str, args: &[&str], runs_on: fn(Target) -> bool) -> (RgbaImage, String) {
@@ -60,6 +60,20 @@ fn hello_own_loop_and_android_show_the_orange_robot() {
     for name in ["hello", "own_loop", "android"] {
         assert!((0.01..0.1).contains(&share(&picture_of(name), is_orange)), "{name}");
     }
+}
+
+#[test]
+fn hello_prints_the_engines_warnings_though_it_starts_no_logger() -> Result {
+    let (folder, mut file) = (tempfile::tempdir()?, std::fs::read_to_string("../assets/robot.gltf")?);
+    file.insert_str(1, r#""extensionsUsed": ["EXT_made_up"],"#);
+    std::fs::create_dir(folder.path().join("assets"))?;
+    std::fs::write(folder.path().join("assets/robot.gltf"), file)?;
+    let mut hello = program("examples/hello");
+    hello.current_dir(folder.path()).envs(targets().swap_remove(0).1).env("ENGINE_SCREENSHOT", "out.png");
+    let (code, _, errors) = outcome(&mut hello);
+    let warning = r#"warning: "assets/robot.gltf": the extension "EXT_made_up" is not supported"#;
+    assert!(code == Some(0) && errors.contains(warning), "{code:?}: {errors}");
+    Ok(())
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The released examples, unchanged, on today's engine.
+//! The released examples, changed by the changelog's steps alone, on today's engine.
 
 use std::process::Command;
 
@@ -20,6 +20,15 @@ fn assert_alike(today: &RgbaImage, released: &RgbaImage, name: &str) {
     let (mean, worst) = (differences().map(f32::from).sum::<f32>() / today.len() as f32, differences().max());
     println!("{name}: the mean difference is {mean:.2}, and the worst {worst:?}");
     assert!(mean <= MOST_MEAN_DIFFERENCE && worst <= Some(MOST_DIFFERENCE), "{name} draws something else");
+}
+
+#[test]
+fn the_upgrade_adds_only_what_the_changelog_says() {
+    let (patch, changelog) =
+        (include_str!("../../released/upgrade.patch"), include_str!("../../../CHANGELOG.md"));
+    let added =
+        patch.lines().filter(|line| !line.starts_with("+++")).filter_map(|line| line.strip_prefix('+'));
+    added.for_each(|line| assert!(changelog.contains(line.trim()), "no step has {line:?}"));
 }
 
 #[test]

@@ -1,9 +1,8 @@
-//! Programs that were written against the last release keep working. `tests/released` records what it promised.
+//! Programs that were written against the last release keep working, with the steps of `CHANGELOG.md`.
+//! `tests/released` has what they rely on beside the Rust API.
 
 mod examples;
 mod promises;
-mod rust_api;
-mod rust_types;
 mod shader_modules;
 mod viewer;
 

@@ -1,4 +1,4 @@
-//! Facts about an interface. A release records them, and later commits may only add more.
+//! Facts about an interface that scripts rely on. A release records them, and a break needs a step in `CHANGELOG.md`.
 
 use std::{
     collections::{BTreeMap, BTreeSet},

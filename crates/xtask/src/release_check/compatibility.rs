@@ -11,22 +11,15 @@ use xtask::RELEASE;
 
 use crate::{
     libraries::Libraries,
-    process::{self, EVERYTHING, cargo, root, run_ignored_tests, target_folder},
+    process::{self, EVERYTHING, cargo, root, target_folder},
     web::{self, WASM},
 };
 
-/// It never built for a browser.
+/// These never built for a browser.
 const DESKTOP_EXAMPLES: [&str; 1] = ["own_loop"];
 
-/// The part that CI runs.
-pub(crate) fn check_interfaces() -> Result<()> {
-    describe_api(&native_libraries()?)?;
-    run_ignored_tests(&["released::rust_api::"])
-}
-
 pub(super) fn run() -> Result<()> {
-    let (native, checkout) = (native_libraries()?, export_release()?);
-    describe_api(&native)?;
+    let (native, checkout) = (Libraries::of(cargo().arg("build").args(EVERYTHING))?, export_release()?);
     build_examples(&checkout, &native, || Command::new("rustc"), "link", &[])?;
     let mut for_browser = web::build_command(&xtask::BROWSER_PROGRAMS, false)?;
     let compiler = for_browser.get_envs().find(|(name, _)| *name == "RUSTC").and_then(|(_, path)| path);
@@ -47,10 +40,6 @@ pub(super) fn run() -> Result<()> {
     ]))
 }
 
-fn native_libraries() -> Result<Libraries> {
-    Libraries::of(cargo().arg("build").args(EVERYTHING))
-}
-
 fn fresh_folder(name: &str) -> Result<PathBuf> {
     let folder = target_folder()?.join("released").join(name);
     if folder.exists() {
@@ -60,19 +49,7 @@ fn fresh_folder(name: &str) -> Result<PathBuf> {
     Ok(folder)
 }
 
-fn describe_api(libraries: &Libraries) -> Result<()> {
-    let folder = fresh_folder("api")?;
-    for (name, source) in libraries.of_engine() {
-        let mut rustdoc = Command::new("rustdoc");
-        libraries.set_up(&mut rustdoc, name)?;
-        // JSON output is unstable.
-        rustdoc.env("RUSTC_BOOTSTRAP", "1").args(["-Zunstable-options", "--output-format=json"]);
-        process::run(rustdoc.args(["--crate-name", name, "--out-dir"]).arg(&folder).arg(source))?;
-    }
-    Ok(())
-}
-
-/// The released examples, and the files that they load.
+/// The released examples with the changelog's steps, and the files that they load.
 fn export_release() -> Result<PathBuf> {
     let folder = fresh_folder("checkout")?;
     let archive = folder.join("release.tar");
@@ -80,6 +57,13 @@ fn export_release() -> Result<PathBuf> {
     git.args(["archive", "--output"]).arg(&archive).args([RELEASE, "examples", "assets"]).current_dir(root());
     process::succeeds(&mut git).with_context(|| format!("this check needs commit {RELEASE} in the clone"))?;
     process::run(Command::new("tar").arg("-xf").arg(&archive).current_dir(&folder))?;
+    // Above the folder, git must not find this repository.
+    let mut apply = Command::new("git");
+    apply
+        .args(["apply", "--allow-empty"])
+        .arg(root().join("tests/released/upgrade.patch"))
+        .current_dir(&folder);
+    process::run(apply.envs(folder.parent().map(|above| ("GIT_CEILING_DIRECTORIES", above))))?;
     Ok(folder)
 }
 

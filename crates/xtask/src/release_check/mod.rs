@@ -1,4 +1,4 @@
-//! The checks that need builds of their own, which are too slow for CI.
+//! The checks that are too slow for CI: they need builds of their own, or seldom find anything.
 
 mod android;
 mod compatibility;
@@ -8,12 +8,13 @@ mod install;
 mod size;
 
 use anyhow::{Result, ensure};
-pub(crate) use compatibility::check_interfaces;
 
 type Check = fn() -> Result<()>;
 
-const CHECKS: [(&str, Check); 6] = [
+const CHECKS: [(&str, Check); 8] = [
     ("compatibility", compatibility::run),
+    ("drivers", crate::testing::on_gl33),
+    ("browser", crate::testing::more_in_browsers),
     ("android", android::run),
     ("consumers", consumers::run),
     ("install", install::run),
