@@ -10,9 +10,9 @@ import super::tables::lobe_fit;
 import super::transmission::transmitted;
 
 struct AmbientLight {
-    // All of it that leaves a surface.
+    // All ambient light that leaves a surface.
     radiance: vec3f,
-    // The glossy part of that is the product of these: what the lobe reflects, and what arrives in it.
+    // The glossy part of `radiance` is the product of these two: what the lobe reflects, and what arrives in it.
     glossy_albedo: vec3f,
     glossy: vec3f,
 }
@@ -24,7 +24,7 @@ fn sky_light(direction: vec3f, roughness: f32) -> vec3f {
     @else return lights.ambient;
 }
 
-// The same of the scene's probes, and in alpha the share that they leave to the sky.
+// As `sky_light`, for the scene's probes. Alpha is the share that they leave to the sky.
 fn captured_light(relative: vec3f, direction: vec3f, roughness: f32) -> vec4f {
     @if(probes) return probe_radiance(relative, direction, roughness);
     @else return vec4f(0.0, 0.0, 0.0, 1.0);
@@ -41,7 +41,7 @@ fn diffuse_light(relative: vec3f, normal: vec3f, pixel: vec2f) -> vec3f {
     @else return surrounding_light(relative, normal, 1.0);
 }
 
-// The lobe's roughness is in w.
+// The glossy light that arrives in a lobe, whose direction is in xyz and whose roughness is in w.
 fn glossy_light(relative: vec3f, lobe: vec4f, pixel: vec2f) -> vec3f {
     @if(provided_reflections) return package::provided_reflections::reflection(relative, lobe.xyz, lobe.w, pixel);
     @else return surrounding_light(relative, lobe.xyz, lobe.w);
@@ -67,12 +67,14 @@ fn scattered_albedo(f0: vec3f, f90: f32, lobe: vec2f) -> vec3f {
     return (f0 * lobe.x + f90 * lobe.y) * lost * mean_fresnel / (1.0 - lost * mean_fresnel);
 }
 
-// What blocks the light is taken to be like the surface itself, and as open, so its bounces are a geometric series.
+// Multi-bounce occlusion. The occluder is taken to be like the surface itself, and as open, so its bounces are a
+// geometric series.
 fn with_bounces(open: f32, albedo: vec3f) -> vec3f {
     return open / max(1.0 - albedo * (1.0 - open), vec3f(1e-3));
 }
 
-// The share of a lobe that lies within the cone of open directions, against that which lies above the surface.
+// Specular occlusion: the share of a lobe that lies within the cone of open directions, against that which lies above
+// the surface.
 fn open_share(peak: vec3f, roughness: f32, normal: vec3f, bent: vec3f, open: f32) -> f32 {
     let width = 0.2 + 1.4 * roughness * roughness;
     let margins = vec2f(asin(sqrt(open)), 1.5707963) - acos(clamp(vec2f(dot(peak, bent), dot(peak, normal)), vec2f(-1.0), vec2f(1.0)));
@@ -80,7 +82,8 @@ fn open_share(peak: vec3f, roughness: f32, normal: vec3f, bent: vec3f, open: f32
     return mix(saturate(shares.x / max(shares.y, 1e-3)), open, roughness * roughness);
 }
 
-// A stretched lobe reflects as a cylinder does whose axis lies across the stretch (McAuley, 2015).
+// The bent normal for anisotropy. A stretched lobe reflects as a cylinder does whose axis lies across the stretch
+// (McAuley, 2015).
 @if(anisotropy) fn stretched_normal(surface: Surface, reflector: Reflector) -> vec3f {
     let axis = reflector.frame[1];
     let of_cylinder = normalize_or(reflector.viewer - axis * dot(axis, reflector.viewer), surface.normal);
@@ -112,7 +115,7 @@ fn ambient_light(surface: Surface, reflector: Reflector, relative: vec3f, pixel:
         let occlusion = clamp(package::provided_occlusion::occlusion(relative, surface.normal, pixel), vec4f(vec3f(-1.0), 0.0), vec4f(1.0));
         let albedo = saturate(glossy_albedo + matt_albedo);
         bent = normalize_or(bent + occlusion.xyz, bent);
-        // Both find the same creases, so they are not multiplied.
+        // The material's and the screen's occlusion find the same creases, so they are not multiplied.
         matt_open = min(matt_open, with_bounces(occlusion.a, albedo));
         let open = open_share(peak.xyz, peak.w, surface.normal, bent, occlusion.a);
         glossy_open = min(glossy_open, mix(albedo * matt_open, vec3f(1.0), open));
@@ -131,7 +134,7 @@ fn ambient_light(surface: Surface, reflector: Reflector, relative: vec3f, pixel:
     return AmbientLight(radiance, glossy_albedo * reflector.under_layers, glossy);
 }
 
-// As `shade_relative` finds it.
+// A surface's ambient light, as `shade_relative` finds it.
 fn ambient_light_of(surface: Surface, relative: vec3f, pixel: vec2f) -> AmbientLight {
     return ambient_light(surface, reflector_of(surface, relative_towards_viewer(relative)), relative, pixel);
 }

@@ -7,11 +7,11 @@ import super::surface::Surface;
 struct Arrival {
     is_lit: bool,
     towards: vec3f,
-    // Exposed, on a surface that faces the light.
+    // The exposed illuminance on a surface that faces the light.
     illuminance: vec3f,
 }
 
-// The normal of the side or the layer that a light would meet. It faces away if there is none.
+// The normal of the side or the layer that a light would meet. The normal faces away if there is none.
 fn lit_normal(surface: Surface, towards: vec3f) -> vec3f {
     let faces = dot(towards, surface.normal) > 0.0;
     @if((transmission || diffuse_transmission) && !custom_light) return select(-surface.normal, surface.normal, faces);
@@ -72,7 +72,7 @@ fn local_arrival_relative(entry: u32, surface: Surface, relative: vec3f) -> Arri
     return out;
 }
 
-// The same three, for a position in the world.
+// The three functions above, for a position in the world.
 fn sun_arrival(sun: u32, surface: Surface, position: vec3f) -> Arrival {
     return sun_arrival_relative(sun, surface, to_relative(position));
 }

@@ -5,7 +5,7 @@ const PI = 3.14159265;
 // What a dielectric with an index of refraction of 1.5 reflects head-on.
 const DIELECTRIC_F0 = 0.04;
 
-// A smoother surface would reflect a point light into no pixel at all, infinitely brightly.
+// The least roughness. A smoother surface would reflect a point light into no pixel at all, infinitely brightly.
 const MIN_ROUGHNESS = 0.045;
 const MIN_SHEEN_ALPHA = 0.05;
 
@@ -15,7 +15,7 @@ fn ggx_distribution(n_dot_h: f32, alpha: f32) -> f32 {
     return alpha_squared / (PI * d * d);
 }
 
-// Masking and shadowing, over 4 (n.l) (n.v).
+// Smith's visibility term: masking and shadowing, over 4 (n.l) (n.v).
 fn smith_visibility(n_dot_l: f32, n_dot_v: f32, alpha: f32) -> f32 {
     let alpha_squared = alpha * alpha;
     let from_view = n_dot_l * sqrt(mix(n_dot_v * n_dot_v, 1.0, alpha_squared));

@@ -7,31 +7,31 @@ struct Camera {
     world_to_view: mat4x4f,
     view_to_world: mat4x4f,
     clip_to_view: mat4x4f,
-    // The position with w = 1 or, for parallel rays, the direction towards the viewer with w = 0.
+    // The camera's position with w = 1 or, if it is orthographic, the direction towards the viewer with w = 0.
     eye: vec4f,
-    // In pixels.
+    // The view's size in pixels.
     size: vec2f,
     // HDR colour holds radiance times this, which keeps real light levels within half floats.
     exposure: f32,
     // The scene's time.
     seconds: f32,
     relative_to_clip: mat4x4f,
-    // What objects are placed relative to, and where the camera is from there.
+    // The origin that objects are placed relative to, and the camera's position from there.
     origin: vec3f,
     from_origin: vec3f,
     // How far the matrices shift the picture, in pixels, while a pass needs jitter.
     jitter: vec2f,
     // What materials add to a texture's mip level.
     mip_bias: f32,
-    // From 0 up to 1. It changes with the jitter, for noise that is to average out.
+    // A number from 0 up to 1 that changes with the jitter, for noise that is to average out.
     phase: f32,
 }
 
 @if(!two_moments) @group(0) @binding(0) var<uniform> camera: Camera;
-// The last frame's, without jitter, while a pass needs motion.
+// The last frame's camera, without jitter, while a pass needs motion.
 @group(0) @binding(17) var<uniform> previous_camera: Camera;
 
-// A shader that places each vertex in both frames makes `camera` each of them in turn.
+// A shader that places each vertex in both frames sets `camera` to each frame's camera in turn.
 @if(two_moments) @group(0) @binding(0) var<uniform> current_camera: Camera;
 @if(two_moments) var<private> camera: Camera;
 

@@ -4,10 +4,11 @@
 import super::camera::{camera, relative_distance, view_height};
 import super::noise::pixel_noise;
 
-// In each doubling of the distance or, for parallel rays, in each height of the picture.
+// The dither's depth slices in each doubling of the distance or, for an orthographic camera, in each height of the
+// picture.
 const SLABS = 128.0;
 
-// From 0, where a pixel spans one texel or less, to 1 where it spans two.
+// A texture's minification: from 0, where a pixel spans one texel or less, to 1 where it spans two.
 fn minification(texel: vec2f) -> f32 {
     let span = max(dot(dpdx(texel), dpdx(texel)), dot(dpdy(texel), dpdy(texel)));
     return saturate(0.5 * log2(max(span, 1e-12)) + camera.mip_bias);

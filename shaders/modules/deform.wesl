@@ -17,12 +17,12 @@ import super::object_data::{object_data, object_floats, object_words};
 @else const MORPH_TEXELS = 2u;
 
 struct MorphDeltas {
-    // The position, the normal and the tangent.
+    // The deltas of the position, the normal and the tangent.
     shape: mat3x3f,
     surface: mat3x4f,
 }
 
-// `texels` is the vertex's range of `object_data`.
+// A vertex's summed morph deltas. `texels` is the vertex's range of `object_data`.
 fn morph_deltas(pose: u32, texels: vec2u) -> MorphDeltas {
     let counts = object_words(pose).xy;
     var sums: MorphDeltas;

@@ -26,7 +26,7 @@ fn environment_direction(direction: vec3f) -> vec3f {
     return flip_for_cube(direction + 2.0 * cross(turn.xyz, cross(turn.xyz, direction) + turn.w * direction));
 }
 
-// Exposed.
+// The environment's exposed radiance from a direction, prefiltered for a roughness.
 fn environment_radiance(direction: vec3f, roughness: f32) -> vec3f {
     let texel = textureSampleLevel(reflections, linear_sampler, environment_direction(direction), mip_of_roughness(roughness));
     return texel.rgb * lights.environment_scale;

@@ -2,7 +2,7 @@
 
 import super::camera::{camera, relative_distance, relative_towards_viewer, to_relative};
 
-// Along a ray that starts relative to the camera.
+// The fog along a ray whose start is relative to the camera.
 fn fog_on_ray(start: vec3f, direction: vec3f, distance: f32) -> vec4f {
     @if(provided_fog) return package::provided_fog::fog_along(start, direction, distance);
     @else return vec4f(0.0, 0.0, 0.0, 1.0);

@@ -56,12 +56,12 @@ fn encode_gbuffer(surface: Surface) -> GBufferTexel {
     return out;
 }
 
-// Depth is 0 where nothing opaque was drawn.
+// A pixel's depth, which is 0 where nothing opaque was drawn.
 fn gbuffer_depth_at(pixel: vec2u) -> f32 {
     return textureLoad(gbuffer_depth, pixel, 0);
 }
 
-// In metres along the view, or HDR_MAX where nothing opaque was drawn.
+// A pixel's distance in metres along the view, or HDR_MAX where nothing opaque was drawn.
 fn gbuffer_distance_at(pixel: vec2u) -> f32 {
     let depth = gbuffer_depth_at(pixel);
     return select(HDR_MAX, min(-view_position((vec2f(pixel) + 0.5) / camera.size, depth).z, HDR_MAX), depth > 0.0);

@@ -42,7 +42,7 @@ struct Vertex {
 
 struct Fragment {
     @builtin(position) pixel: vec4f,
-    // The material, the appearance, its looks, and the bits of its mean scale.
+    // The material, the appearance, the instance's flags, and the bits of its mean scale.
     @location(0) @interpolate(flat, either) object: vec4u,
     @location(1) position: vec3f,
     @if(normals) @location(2) normal: vec3f,
@@ -56,7 +56,7 @@ struct Fragment {
     @location(9) relative: vec3f,
     @if(uv2) @location(10) uv2: vec2f,
     @if(uv3) @location(11) uv3: vec2f,
-    // From where it is to where it was in the last frame.
+    // From where the vertex is to where it was in the last frame.
     @if(two_moments) @location(12) way_back: vec3f,
 }
 

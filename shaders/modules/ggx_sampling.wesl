@@ -6,13 +6,13 @@ import engine::brdf::PI;
 const GOLDEN_TURN = 0.618034;
 
 struct GgxSample {
-    // Towards the light, in the space that the tangent frame maps to.
+    // The direction towards the light, in the space that the tangent frame maps to.
     direction: vec3f,
     n_dot_l: f32,
     n_dot_h: f32,
 }
 
-// From tangent space, where the normal is +Z. `up` must not be parallel to the normal.
+// The matrix from tangent space, where the normal is +Z. `up` must not be parallel to the normal.
 fn ggx_frame(normal: vec3f, up: vec3f) -> mat3x3f {
     let tangent = normalize(cross(up, normal));
     return mat3x3f(tangent, cross(normal, tangent), normal);

@@ -9,7 +9,7 @@
 //   4  clearcoat, its roughness,            10  diffuse transmission's colour, its share     |
 //      its normal scale, ior                    and then the texture transforms
 //
-// A custom material's parameters lie just before it.
+// A custom material's parameters lie just before its record.
 
 import super::camera::camera;
 import super::cut_out::{cover_threshold, minification};
@@ -19,11 +19,12 @@ import super::normals::{filtered_roughness, mapped_normal, tangent_frame, visibl
 import super::object_data::object_floats;
 import super::surface::{Surface, brightest, normalize_or};
 
-// The options. They are numbers and not flags, so that materials that differ in them share a draw.
+// The material's options. They are bits of a number and not shader flags, so that materials that differ in them share a
+// draw.
 const IS_PREMULTIPLIED = 1u;
 const IS_ADDITIVE = 2u;
 const HAS_SOLID_PART = 4u;
-// These are of the base colour's texture.
+// These options describe the base colour's texture.
 const IS_WEIGHTED = 8u;
 const MIPS_HOLD_COVER = 16u;
 const HAS_MIPS = 32u;
@@ -39,7 +40,7 @@ fn has_option(record: u32, option: u32) -> bool {
     return (u32(object_floats(record + 6u).w) & option) != 0u;
 }
 
-// With straight alpha.
+// The base colour's texel, with straight alpha.
 fn see_through_texel(in: Fragment, texel: vec4f, uv: vec2f) -> vec4f {
     let record = in.object.x;
     let color = select(texel.rgb, saturate(texel.rgb / max(texel.a, 1e-4)), has_option(record, IS_WEIGHTED));
@@ -131,7 +132,7 @@ fn standard_surface(in: Fragment, is_front: bool) -> Surface {
     return out;
 }
 
-// It discards what a mask cuts away.
+// The material's surface at a fragment. Discards the fragments that a mask cuts away.
 fn material_surface(in: Fragment, is_front: bool) -> Surface {
     var out = standard_surface(in, is_front);
     @if(custom_surface) {

@@ -1,4 +1,5 @@
-// A material's textures, in the order of `TextureRole`. It decides the flags `has_…_texture`, `packed_occlusion` and `shelved`.
+// A material's textures, in the order of `TextureRole`. The material decides the flags `has_…_texture`,
+// `packed_occlusion` and `textures_in_arrays`.
 
 import super::camera::camera;
 import super::geometry::Fragment;
@@ -50,7 +51,7 @@ import super::object_data::object_floats;
 @group(2) @binding(38) var diffuse_transmission_color_texture: texture_2d<f32>;
 @group(2) @binding(39) var diffuse_transmission_color_sampler: sampler;
 
-// What is absent is white.
+// One sample of each of a material's textures. An absent texture gives white.
 struct MaterialTexels {
     base_color: vec4f,
     normal: vec4f,
@@ -94,7 +95,8 @@ fn last_layer(texel: u32) -> u32 {
     return u32(object_floats(texel - 1u).w);
 }
 
-// No helper takes the textures: Dawn would count every pairing of its arguments against compat's limit of 16.
+// Samples the material's textures. No helper takes them: Dawn would count every pairing of its arguments against
+// compat's limit of 16.
 fn sample_material(in: Fragment, first_texel: u32) -> MaterialTexels {
     @if(mip_biased) let bias = camera.mip_bias;
     @else const bias = 0.0;

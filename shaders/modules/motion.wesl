@@ -3,22 +3,24 @@
 import super::camera::{Camera, camera, previous_camera};
 import super::gbuffer::gbuffer_depth_at;
 
-// What objects add to the camera's own motion, as `Motion` has it. It is one texel if nothing has moved.
+// What objects add to the camera's own motion, as `Motion` has it. The texture is one texel if nothing has moved.
 @group(0) @binding(18) var object_motion: texture_2d<f32>;
 
 struct Motion {
-    // From where it is to where it was, in shares of the picture's width and height, without the jitter.
+    // From where the surface is to where it was, in shares of the picture's width and height, without the jitter.
     offset: vec2f,
-    // How far in front of the last frame's camera it lay.
+    // How far in front of the last frame's camera the surface lay.
     distance: f32,
-    // How much of the pixel is covered by something see-through that moves, from 0 to 1. Its history is of that much less use.
+    // The reactive mask: how much of the pixel is covered by something see-through that moves, from 0 to 1. The pixel's
+    // history is of that much less use.
     unrest: f32,
 }
 
-// The distance of where nothing was drawn.
+// The distance of a pixel where nothing was drawn.
 const SKY_DISTANCE = 1e12;
 
-// Adds to a position that is relative to a camera, to make it relative to the last frame's.
+// The camera's movement. Adding it to a position that is relative to `now` makes that relative to the last frame's
+// camera.
 fn way_travelled(now: Camera) -> vec3f {
     return (now.from_origin - previous_camera.from_origin) + (now.origin - previous_camera.origin);
 }
@@ -31,7 +33,7 @@ fn previous_place(point: vec4f) -> vec3f {
     return vec3f(uv, select(SKY_DISTANCE, distance / point.w, point.w > 0.0));
 }
 
-// `depth` is the pixel's own.
+// A pixel's motion. `depth` is the pixel's own.
 fn motion_with_depth(pixel: vec2u, depth: f32) -> Motion {
     let uv = (vec2f(pixel) + 0.5) / camera.size;
     let in_view = camera.clip_to_view * vec4f(uv.x * 2.0 - 1.0, 1.0 - uv.y * 2.0, depth, 1.0);

@@ -16,7 +16,7 @@ fn visible_normal(in: Fragment, side: f32) -> vec3f {
     }
 }
 
-// The directions along u, and up the image.
+// The tangent and the bitangent: the directions along u, and up the image.
 fn tangent_frame(in: Fragment, normal: vec3f, side: f32, uv: vec2f) -> mat2x3f {
     @if(tangents) {
         let tangent = normalize_or(in.tangent.xyz, vec3f(0.0));
@@ -38,7 +38,8 @@ fn mapped_normal(in: Fragment, normal: vec3f, side: f32, uv: vec2f, encoded: vec
     return normalize_or(tangent_frame(in, normal, side, uv) * (texel.xy * scale) + normal * texel.z, normal);
 }
 
-// Widens a lobe by how far the normal turns within a pixel (Tokuyoshi and Kaplanyan, 2019). A pixel is a box,
+// Specular anti-aliasing: widens a lobe by how far the normal turns within a pixel (Tokuyoshi and Kaplanyan, 2019). A
+// pixel is a box,
 // whose variance is 1/12.
 fn filtered_roughness(roughness: f32, normal: vec3f) -> f32 {
     let variance = (dot(dpdx(normal), dpdx(normal)) + dot(dpdy(normal), dpdy(normal))) / 12.0;

@@ -1,4 +1,4 @@
-// A texel of half-size occlusion. It stands for the top left of four pixels.
+// A texel of half-size ambient occlusion, which stands for the top left of four pixels.
 //
 //   x: the bits of its distance from the camera
 //   y: how the open directions lean away from the normal, 8 + 8 + 8 bits | the share that is open, 8 bits
@@ -11,7 +11,7 @@ fn pack_occlusion(distance: f32, occlusion: vec4f) -> vec2u {
     return vec2u(bitcast<u32>(distance), bytes.x | bytes.y | bytes.z | bytes.w);
 }
 
-// Bytes can be averaged before they are decoded.
+// The four bytes of a texel's y, which can be averaged before they are decoded.
 fn occlusion_bytes(bits: u32) -> vec4f {
     return vec4f((vec4u(bits) >> vec4u(0u, 8u, 16u, 24u)) & vec4u(255u));
 }

@@ -10,7 +10,7 @@ fn tone_mapped(light: vec3f, pixel: vec2f) -> vec3f {
     @if(curve_aces) color = aces(color);
     @if(curve_agx) color = agx(color);
     @if(curve_neutral) color = neutral(color);
-    // Less than half a step either way, so that a colour that a byte can hold stays as it is.
+    // The dither is less than half a step either way, so that a colour that a byte can hold stays as it is.
     @if(dither) let noise = (pixel_noise(vec2u(pixel)) - 0.5) * (0.9 / 255.0);
     @if(dither && encode_srgb) return linear_to_srgb(color) + noise;
     @elif(dither) return srgb_to_linear(linear_to_srgb(color) + noise);

@@ -1,8 +1,8 @@
 // A place on a mesh, as a custom material is given it.
 struct Point {
-    // In the world, after skinning and morphing.
+    // The position in world space, after skinning and morphing.
     position: vec3f,
-    // In the world, of unit length.
+    // The normal in world space, of unit length.
     normal: vec3f,
     // The position as the mesh holds it.
     local: vec3f,
@@ -15,7 +15,7 @@ struct Point {
     color: vec4f,
     // The node's four free numbers.
     values: vec4f,
-    // From the picture's top left. It is zero in `displace`.
+    // The pixel, from the picture's top left. It is zero in `displace`.
     pixel: vec2f,
     // `position` less the camera's, which is precise far from the world's centre. `displace` may move either.
     relative: vec3f,

@@ -6,16 +6,16 @@ import super::octahedron::to_octahedron;
 import super::tables::tables;
 
 struct Probe {
-    // The rows of the matrix from relative positions to a box from -1 to 1.
+    // The rows of the matrix from relative positions to the probe's box, which spans -1 to 1.
     rows: mat3x4f,
     center: vec3f,
     layer: u32,
-    // How fast it fades outside the box, along each axis.
+    // How fast the probe fades outside its box, along each axis.
     fade_rate: vec3f,
 }
 
 struct Probes {
-    // The smallest come first.
+    // The probes, from the smallest.
     list: array<Probe, 64>,
     count: u32,
 }
@@ -42,7 +42,7 @@ fn probe_radiance(relative: vec3f, direction: vec3f, roughness: f32) -> vec4f {
             let along = vec4f(direction, 0.0) * probe.rows;
             let to_walls = (1.0 - inside * select(vec3f(-1.0), vec3f(1.0), along >= vec3f(0.0))) / max(abs(along), vec3f(1e-12));
             let on_wall = relative + direction * max(min(to_walls.x, min(to_walls.y, to_walls.z)), 0.0) - probe.center;
-            // A wide lobe meets no one point of a wall.
+            // Parallax correction fades with roughness, since a wide lobe meets no one point of a wall.
             let point = to_octahedron(mix(on_wall, normalize(direction) * length(on_wall), roughness * roughness));
             let radiance = mix(probe_texel(point, probe.layer, finer), probe_texel(point, probe.layer, finer + 1.0), mip - finer);
             sum += vec4f(radiance * camera.exposure, -1.0) * share;

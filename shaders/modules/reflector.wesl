@@ -5,18 +5,18 @@ import super::surface::{Surface, brightest, normalize_or};
 import super::tables::lobe_albedo;
 import super::thin_film::film_fresnel;
 
-// What does not change from one light to the next.
+// The terms of the BRDF that do not change from one light to the next.
 struct Reflector {
     viewer: vec3f,
     n_dot_v: f32,
-    // Without what is transmitted.
+    // The diffuse colour, without what is transmitted.
     diffuse_color: vec3f,
     // The Fresnel term head-on and at a grazing angle, and the same for the dielectric part alone.
     f0: vec3f,
     f90: f32,
     dielectric_fresnel: vec2f,
     lobe: vec2f,
-    // Gives back the light that one bounce among the microfacets loses.
+    // Energy compensation: gives back the light that one bounce among the microfacets loses.
     multiple_scattering: vec3f,
     // What each layer reflects in all, and what they leave for the base.
     sheen_albedo: vec3f,
@@ -26,7 +26,7 @@ struct Reflector {
     coat_parts: vec2f,
     // The Fresnel term under a thin film.
     @if(iridescence) film: vec3f,
-    // Along the stretch, across it, and the normal.
+    // The anisotropy's frame: along the stretch, across it, and the normal.
     @if(anisotropy) frame: mat3x3f,
     // What light from behind is multiplied by, as it scatters and as it goes on.
     @if(diffuse_transmission) scattered_through: vec3f,
@@ -69,7 +69,7 @@ fn reflector_of(surface: Surface, viewer: vec3f) -> Reflector {
     return out;
 }
 
-// With the cosine, and without the Fresnel term.
+// The GGX lobe, with the cosine and without the Fresnel term.
 fn ggx_lobe(normal: vec3f, viewer: vec3f, light: vec3f, halfway: vec3f, roughness: f32) -> f32 {
     let alpha = max(roughness, MIN_ROUGHNESS) * max(roughness, MIN_ROUGHNESS);
     let n_dot_l = saturate(dot(normal, light));
@@ -87,7 +87,7 @@ fn entering_share(surface: Surface, reflector: Reflector, reflected: f32) -> f32
     @else return 1.0 - reflected;
 }
 
-// Of a light behind a surface. A thin sheet's lobe is the mirror image of the one that it reflects.
+// What a surface transmits of a light behind it. A thin sheet's lobe is the mirror image of the one that it reflects.
 fn let_through(surface: Surface, reflector: Reflector, light: vec3f) -> vec3f {
     let mirrored = reflect(light, surface.normal);
     let halfway = halfway_between(reflector.viewer, mirrored);

@@ -2,11 +2,11 @@
 struct Surface {
     base_color: vec3f,
     alpha: f32,
-    // In the world, of unit length.
+    // The normal in world space, of unit length.
     normal: vec3f,
-    // Perceptual: GGX's alpha is its square.
+    // Perceptual roughness: GGX's alpha is its square.
     roughness: f32,
-    // Radiance.
+    // Emitted radiance.
     emissive: vec3f,
     metallic: f32,
     // The share of ambient light that arrives.
@@ -14,13 +14,13 @@ struct Surface {
     // What a dielectric reflects head-on, and a factor on all that it reflects.
     reflectance: vec3f,
     specular: f32,
-    // If so, only `emissive` shows.
+    // Whether the surface is unlit, so that only `emissive` shows.
     is_unlit: bool,
     receives_shadow: bool,
-    // If so, `emissive` holds its diffuse ambient light already.
+    // Whether `emissive` holds the surface's diffuse ambient light already.
     has_lightmap: bool,
 
-    // The G-buffer does not hold these. Each is shaded if the material's own number for it is above 0.
+    // The layers, which the G-buffer does not hold. Each is shaded if the material's own number for it is above 0.
     clearcoat: f32,
     clearcoat_roughness: f32,
     clearcoat_normal: vec3f,
@@ -30,13 +30,13 @@ struct Surface {
     // `roughness`, before anti-aliasing widens it.
     transmission_roughness: f32,
     ior: f32,
-    // In metres, and how much of each colour a metre absorbs.
+    // The thickness in metres, and how much of each colour a metre absorbs.
     thickness: f32,
     absorption: vec3f,
 
-    // Goes to the game's own G-buffer channel.
+    // The value for the game's own G-buffer channel.
     channel: vec4f,
-    // As the layers above. The film's thickness is in nanometres.
+    // More layers, shaded as those above are. The iridescent film's thickness is in nanometres.
     dispersion: f32,
     diffuse_transmission: f32,
     diffuse_transmission_color: vec3f,
@@ -44,7 +44,7 @@ struct Surface {
     iridescence_ior: f32,
     iridescence_thickness: f32,
     anisotropy: f32,
-    // In the world: along it, highlights stretch.
+    // The direction in world space along which highlights stretch.
     anisotropy_direction: vec3f,
 }
 

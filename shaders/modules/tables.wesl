@@ -1,4 +1,5 @@
-// One array, to take one texture: two tables in the corner of the first layer, and a probe in each other.
+// Lookup tables and probes share one array, to take one texture: two tables in the corner of the first layer, and a
+// probe in each other layer.
 
 import super::environment::linear_sampler;
 
@@ -11,7 +12,7 @@ fn table_texel(table: f32, n_dot_v: f32, roughness: f32) -> vec4f {
     return textureSampleLevel(tables, linear_sampler, texel / vec2f(textureDimensions(tables)), 0, 0.0);
 }
 
-// The GGX lobe reflects f0 * x + f90 * y in all, and the sheen lobe z.
+// Directional albedo: the GGX lobe reflects f0 * x + f90 * y in all, and the sheen lobe z.
 fn lobe_albedo(n_dot_v: f32, roughness: f32) -> vec3f {
     return table_texel(0.0, n_dot_v, roughness).xyz;
 }

@@ -7,7 +7,7 @@ import engine::occlusion::{NOTHING, pack_occlusion};
 import engine::surface::normalize_or;
 
 struct Search {
-    // The reach is the less of these: in metres, and as a share of the picture's height.
+    // The search radius is the lesser of these two: in metres, and as a share of the picture's height.
     metres: f32,
     share: f32,
     slices: f32,
@@ -25,7 +25,7 @@ fn vertex(@builtin(vertex_index) index: u32) -> Fullscreen {
     return fullscreen_vertex(index);
 }
 
-// In view space. Where the picture has ended, it is as far away as nothing is.
+// A texel's position in view space. Beyond the picture's edge, it is as far away as where nothing was drawn.
 fn point_at(texel: vec2f) -> vec3f {
     let inside = clamp(texel, vec2f(0.0), ceil(camera.size / 2.0) - 1.0);
     let distance = select(NOTHING, bitcast<f32>(textureLoad(distances, vec2u(inside), 0).x), all(inside == texel));

@@ -26,7 +26,7 @@ fn luma(pixel: vec2f) -> f32 {
     return luma_of(picture_at(pixel / picture_size()));
 }
 
-// Linear and premultiplied.
+// A pixel's colour, linear and premultiplied.
 fn light(pixel: vec2f) -> vec4f {
     let texel = picture_at(pixel / picture_size());
     @if(encode_srgb) return vec4f(srgb_to_linear(texel.rgb), 1.0) * texel.a;

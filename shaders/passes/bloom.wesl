@@ -5,7 +5,7 @@ import engine::fullscreen::{Fullscreen, fullscreen_vertex};
 import engine::picture::{picture_at, picture_size};
 
 struct Taps {
-    // In texels of the source.
+    // How far the taps reach, in texels of the source.
     reach: f32,
     // The result's alpha, which is premultiplied.
     @size(12) share: f32,

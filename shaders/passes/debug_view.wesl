@@ -7,14 +7,14 @@ import engine::lights::{cluster_entries, lights};
 
 const GREY = vec3f(0.2);
 
-// The nearest and the farthest, or zeros.
+// The nearest and the farthest distance, or zeros.
 @group(1) @binding(0) var<uniform> depth_range: vec4f;
 
 fn depth_shade(distance: f32) -> f32 {
     if depth_range.x <= 0.0 || depth_range.y <= depth_range.x {
         return 10.0 / (10.0 + distance);
     }
-    // The farthest stays apart from the black of nothing.
+    // The farthest distance stays apart from the black of where nothing was drawn.
     return mix(1.0, 0.1, saturate(log2(distance / depth_range.x) / log2(depth_range.y / depth_range.x)));
 }
 

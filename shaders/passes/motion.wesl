@@ -1,4 +1,5 @@
-// Places each vertex as it is and as it was, from the last frame's camera, time and records. The flag `two_moments` is set.
+// Places each vertex as it is and as it was, from the last frame's camera, time and records. The flag
+// `with_previous_frame` is set.
 
 import engine::camera::{camera, current_camera, previous_camera};
 import engine::geometry::{Fragment, Instance, Vertex, place_vertex, transform_vertex};

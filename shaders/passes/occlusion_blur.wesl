@@ -18,7 +18,7 @@ struct Plane {
     // How the distance grows from texel to texel, and the inverse of how far off it a texel may lie.
     slope: vec2f,
     strictness: f32,
-    // As a byte.
+    // The unoccluded share, as a byte.
     open: f32,
 }
 
@@ -44,7 +44,8 @@ fn add(plane: Plane, offset: vec2i) {
     total += weight;
 }
 
-// Not a loop: wgpu guards every loop with a counter, which stops drivers from unrolling it.
+// Adds a row of texels. This is not a loop: wgpu guards every loop with a counter, which stops drivers from unrolling
+// it.
 fn add_row(plane: Plane, y: i32) {
     add(plane, vec2i(-2, y));
     add(plane, vec2i(-1, y));

@@ -5,7 +5,7 @@ import engine::fullscreen::{Fullscreen, fullscreen_vertex};
 import engine::noise::pixel_noise;
 import engine::picture::{picture, picture_size};
 
-// In x.
+// The sharpness, in x.
 @group(1) @binding(0) var<uniform> sharpness: vec4f;
 
 @vertex

@@ -9,9 +9,9 @@ import engine::gbuffer::gbuffer_depth_at;
 import engine::motion::{SKY_DISTANCE, motion_with_depth, object_motion};
 import engine::picture::picture;
 
-// Linear and premultiplied.
+// The running mean, linear and premultiplied.
 @group(1) @binding(0) var history: texture_2d<f32>;
-//   x: the nearest distance around, as the top 24 bits of a float | frames of patience, 8 bits
+//   x: the nearest distance around, as the top 24 bits of a float | frames of lock, 8 bits
 //   y: motion in eighths of a pixel, 12 + 12 bits | the mean's weight in eighths, 8 bits
 @group(1) @binding(1) var states: texture_2d<u32>;
 // In x, whether there is a history.
@@ -19,7 +19,7 @@ import engine::picture::picture;
 
 struct State {
     distance: f32,
-    // For how many more frames something thin is believed to be here, though no sample meets it.
+    // The thin-feature lock: for how many more frames something thin is believed to be here, though no sample meets it.
     patience: f32,
     motion: vec2f,
     weight: f32,
@@ -35,7 +35,7 @@ const NARROWNESS = 2.5;
 // The most weight that a mean keeps, at rest and in motion, where each resampling blurs it.
 const STILL_WEIGHT = 16.0;
 const MOVING_WEIGHT = 3.0;
-// In standard deviations.
+// The width of the variance clipping box, in standard deviations.
 const CLIP_WIDTH = 1.2;
 // In texels, how far around an edge's nearer side lends its motion.
 const DILATION = 1.25;
@@ -62,7 +62,7 @@ fn inside(texel: vec2f) -> vec2u {
     return vec2u(clamp(texel, vec2f(0.0), camera.size - 1.0));
 }
 
-// Y, Co, Cg and alpha.
+// Converts a colour to Y, Co, Cg and alpha.
 fn to_luma_chroma(color: vec4f) -> vec4f {
     return vec4f(color.rgb * mat3x3f(0.25, 0.5, 0.25, 0.5, 0.0, -0.5, -0.25, 0.5, -0.25), color.a);
 }
@@ -73,7 +73,7 @@ fn from_luma_chroma(color: vec4f) -> vec4f {
 
 // Sums over 3x3 samples.
 struct Samples {
-    // Weighted for this pixel, and more widely for when there is no history.
+    // The samples weighted for this pixel, and more widely for when there is no history.
     narrow: vec4f,
     wide: vec4f,
     weights: vec2f,
@@ -98,7 +98,8 @@ fn gather(sums: ptr<function, Samples>, texel: vec2f, place: vec2f, narrowness: 
     (*sums).highest = max((*sums).highest, color);
 }
 
-// Not loops: wgpu guards every loop with a counter, which stops drivers from unrolling it.
+// Adds a row of samples. This is not a loop: wgpu guards every loop with a counter, which stops drivers from unrolling
+// it.
 fn gather_row(sums: ptr<function, Samples>, texel: vec2f, place: vec2f, narrowness: f32) {
     gather(sums, texel - vec2f(1.0, 0.0), place, narrowness);
     gather(sums, texel, place, narrowness);
@@ -132,7 +133,7 @@ fn distance_of(depth: f32) -> f32 {
     return select(SKY_DISTANCE, -view_position(vec2f(0.5), depth).z, depth > 0.0 || camera.eye.w == 0.0);
 }
 
-// Of the texels about a place, since they all lend it their colour.
+// The reactive mask of the texels about a place, since they all lend it their colour.
 fn unrest_around(place: vec2f) -> f32 {
     let corners = (place.xyxy + vec4f(-0.5, -0.5, 0.5, 0.5)) / camera.size.xyxy;
     return textureSampleLevel(object_motion, linear_sampler, corners.xy, 0.0).a + textureSampleLevel(object_motion, linear_sampler, corners.zw, 0.0).a;

@@ -1,10 +1,10 @@
 // Fog whose density falls exponentially with height.
 
 struct Fog {
-    // Exposed.
+    // The fog's exposed colour.
     color: vec3f,
     density: f32,
-    // Above the camera.
+    // The fog's reference height, above the camera.
     height: f32,
     @size(12) falloff: f32,
 }

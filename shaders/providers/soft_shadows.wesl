@@ -1,4 +1,5 @@
-// Percentage-closer soft shadows (Fernando, 2005). Reading depths would take another texture, so a blocker's is bisected.
+// Percentage-closer soft shadows (Fernando, 2005). Reading depths would take another texture, so a blocker's depth is
+// found by bisection.
 
 import engine::camera::camera;
 import package::provided_shadows::{shadow_maps, shadows, tap};
@@ -6,19 +7,19 @@ import package::provided_shadows::{shadow_maps, shadows, tap};
 @if(narrow_pcf) const SOFT_TAPS = 8.0;
 @else const SOFT_TAPS = 16.0;
 
-// As a share of a map's side.
+// The widest penumbra, as a share of a map's side.
 const WIDEST_PENUMBRA = 0.06;
 
 // The search looks beyond the cone towards the light, or its few taps would miss a blocker at the rim.
 const SEARCH_SLOPE = 0.4;
 
 struct Receiver {
-    // In texels: where it is, and the corners of its tile.
+    // In texels: the receiver's position, and the corners of its tile.
     center: vec2f,
     tile: vec4f,
     layer: i32,
     depth: f32,
-    // How its own depth grows from texel to texel.
+    // How the receiver's own depth grows from texel to texel.
     slope: vec2f,
 }
 

@@ -24,7 +24,7 @@ struct Prefilter {
 @group(0) @binding(2) var<uniform> prefilter: Prefilter;
 
 const COARSE_SIDE = 16u;
-// More would draw a dark band along a sun's terminator.
+// More sharpening would draw a dark band along a sun's terminator.
 const MOST_SHARPENING = 0.03;
 
 @vertex

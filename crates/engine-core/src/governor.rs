@@ -2,7 +2,7 @@ use std::{ops::RangeInclusive, time::Duration};
 
 use engine_render::Quality;
 
-/// From the best picture to the fastest.
+/// The governor's steps, or rungs: presets and render scales, from the best picture to the fastest.
 const LADDER: [(Quality, f32); 10] = {
     use Quality::{High, Low, Medium};
     [
@@ -18,7 +18,7 @@ const LADDER: [(Quality, f32); 10] = {
         (Low, 0.35),
     ]
 };
-/// With TAA, fewer pixels look better than a lower preset does.
+/// The rungs under TAA, where fewer pixels look better than a lower preset does.
 const LADDER_WITH_UPSCALER: [(Quality, f32); 10] = {
     use Quality::{High, Low, Medium};
     [
@@ -35,21 +35,21 @@ const LADDER_WITH_UPSCALER: [(Quality, f32); 10] = {
     ]
 };
 
-/// It judges the median of at least this many frames and seconds, so a stall alone changes nothing.
+/// The governor judges the median of at least this many frames and seconds, so a stall alone changes nothing.
 const WINDOW: (usize, f32) = (5, 0.25);
 /// Within this share of the target, frames are on time.
 const MARGIN: f32 = 0.1;
-/// The seconds on time before it first tries a better rung. Each failure there multiplies them.
+/// The seconds on time before the governor first tries a better rung. Each failure at that rung multiplies them.
 const FIRST_WAIT: f32 = 2.0;
 const BACKOFF: f32 = 4.0;
 /// A rung that has held for this many seconds has its failures forgotten.
 const PROVEN_AFTER: f32 = 20.0;
-/// A larger step between two rungs is taken for a change in the scene.
+/// A larger ratio between two rungs' frame times is taken for a change in the scene.
 const MAX_SLOWDOWN: f32 = 2.0;
 
 /// With a share of the pixels as small as this, frames that the GPU holds up are faster even under vsync.
 const TELLING_SHARE: f32 = 0.4;
-/// The seconds for which it believes that drawing less would gain nothing.
+/// The seconds for which the governor assumes that drawing less would gain nothing.
 const FLOOR_LASTS: f32 = 300.0;
 /// Roughly what a preset costs beside the next better one.
 const PRESET_SHARE: f32 = 0.6;
@@ -59,12 +59,12 @@ struct Rung {
     quality: Quality,
     scale: f32,
     wait: f32,
-    /// How many times as long its frames took as those of the next rung.
+    /// How many times as long this rung's frames took as those of the next rung.
     slowdown: f32,
 }
 
 fn rungs_of(ladder: [(Quality, f32); 10], [worst, best]: [Quality; 2]) -> Vec<Rung> {
-    // The best that is allowed starts at full size.
+    // The best preset that is allowed starts at full size.
     let (mut rungs, top) = (Vec::<Rung>::new(), (best, 1.0));
     for (quality, scale) in [top].into_iter().chain(ladder).filter(|&(quality, _)| quality <= best) {
         let quality = quality.max(worst);
@@ -81,8 +81,8 @@ impl Rung {
     }
 }
 
-/// Holds a frame time, by changing the render scale and the preset while the GPU is the limit. Give it to
-/// [`Engine::set_governor`](crate::Engine::set_governor).
+/// Dynamic resolution and quality: holds a frame time, by changing the render scale and the preset while the GPU is the
+/// limit. Give it to [`Engine::set_governor`](crate::Engine::set_governor).
 #[derive(Clone, Debug)]
 pub struct Governor {
     target: f32,
@@ -91,24 +91,24 @@ pub struct Governor {
     rungs: Vec<Rung>,
     current: usize,
     frames: Vec<f32>,
-    /// How many of them had to wait for the GPU.
+    /// How many of the measured frames had to wait for the GPU.
     frames_behind: usize,
     seconds_on_time: f32,
-    /// The median that made it step down, until it has seen the new rung.
+    /// The median frame time that caused a step down, until the new rung has been measured.
     too_slow: Option<f32>,
-    /// The rung at which frames last got faster while it stepped down, and their median there.
+    /// The rung at which frames last got faster while the governor stepped down, and their median there.
     last_gain: Option<(usize, f32)>,
-    /// A frame time that no lower rung has bettered, so that something else causes it.
+    /// A frame time that no lower rung has bettered, so that something other than drawing causes it.
     floor: f32,
 }
 
 impl Governor {
-    /// It may use any preset.
+    /// A governor that holds a frame time, and may use any preset.
     pub fn new(frame_time: Duration) -> Self {
         Self::within(frame_time, Quality::Low..=Quality::High)
     }
 
-    /// It keeps to some presets. With only one, it changes only the scale.
+    /// A governor that keeps to some presets. With only one, it changes only the render scale.
     pub fn within(frame_time: Duration, presets: RangeInclusive<Quality>) -> Self {
         let presets = [*presets.start(), *presets.end()];
         Self {
@@ -126,17 +126,18 @@ impl Governor {
         }
     }
 
-    /// The preset that it has chosen.
+    /// The preset that the governor has chosen.
     pub fn quality(&self) -> Quality {
         self.rungs[self.current].quality
     }
 
-    /// The render scale that it has chosen.
+    /// The render scale that the governor has chosen.
     pub fn scale(&self) -> f32 {
         self.rungs[self.current].scale
     }
 
-    /// Starts at the lowest preset, at its full scale, and climbs. A weak device then never holds a better one's textures.
+    /// Starts at the lowest preset, at its full scale, and climbs. A weak device then never holds a better preset's
+    /// textures.
     pub fn starting_low(self) -> Self {
         let worst = self.rungs[self.rungs.len() - 1].quality;
         Self { current: self.rungs.iter().position(|rung| rung.quality == worst).unwrap_or(0), ..self }
@@ -146,7 +147,7 @@ impl Governor {
         self.current = self.rungs.iter().position(|rung| rung.scale <= 0.5).unwrap_or(0);
     }
 
-    /// Changes to the other ladder, at the best rung that is no more work.
+    /// Switches between the rungs with and without TAA, at the best rung that is no more work.
     #[doc(hidden)]
     pub fn follow_upscaler(&mut self, has_upscaler: bool) {
         if std::mem::replace(&mut self.has_upscaler, has_upscaler) != has_upscaler {
@@ -162,8 +163,8 @@ impl Governor {
         self.rungs.chunk_by(|a, b| a.quality == b.quality).map(|same| same[0].quality).collect()
     }
 
-    /// Takes the seconds from one frame to the next, and whether it had to wait for the GPU. An engine does this for
-    /// its own governor.
+    /// Takes the seconds from one frame to the next, and whether the frame had to wait for the GPU. An engine does this
+    /// for its own governor.
     #[doc(hidden)]
     pub fn observe(&mut self, seconds: f32, is_gpu_behind: bool) {
         if seconds > 0.0 && seconds.is_finite() {

@@ -3,10 +3,10 @@
 use engine_scene::ViewCamera;
 use glam::{Mat4, UVec4, Vec4, Vec4Swizzles};
 
-/// Along each side.
+/// The screen grid's cells along each side.
 pub const CELLS: usize = 32;
 
-/// Where things lie in a camera's picture.
+/// Projects bounding spheres to the cells of a camera's picture.
 pub struct Cells {
     to_clip: Mat4,
     /// How far each coordinate of clip space moves in a metre, at most.
@@ -14,19 +14,20 @@ pub struct Cells {
 }
 
 impl Cells {
-    /// The camera is in the space of the spheres.
+    /// The grid of a camera, which is in the same space as the spheres.
     pub fn new(camera: &ViewCamera) -> Self {
         let to_clip = camera.world_to_clip();
         Self { to_clip, stretch: Vec4::from([0, 1, 2, 3].map(|row| to_clip.row(row).truncate().length())) }
     }
 
-    /// The cells of the left, top, right and bottom edges of a sphere's image.
+    /// The cells of the left, top, right and bottom edges of a sphere's screen rectangle.
     pub fn of(&self, sphere: Vec4) -> UVec4 {
         let image = self.image_of(sphere).map_or(Vec4::new(0.0, 0.0, 1.0, 1.0), |(image, _)| image);
         (image * CELLS as f32).as_uvec4().min(UVec4::splat(CELLS as u32 - 1))
     }
 
-    /// Those edges as shares of the picture, and its least `w`, unless it reaches behind the camera.
+    /// A sphere's screen rectangle in shares of the picture, and its least `w`, unless the sphere reaches behind the
+    /// camera.
     #[inline]
     pub(crate) fn image_of(&self, sphere: Vec4) -> Option<(Vec4, f32)> {
         let (center, radius) = (self.to_clip * sphere.with_w(1.0), self.stretch * sphere.w);

@@ -2,7 +2,7 @@
 
 use engine_scene::{Layers, Sides};
 
-/// Objects that can share a draw. The default is no batch.
+/// Identifies a batch: objects that can share a draw. The default is no batch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct BatchId(pub u32);
 
@@ -13,24 +13,24 @@ impl Default for BatchId {
 }
 
 impl BatchId {
-    /// Its place in dense arrays.
+    /// The batch's index in dense arrays.
     #[inline]
     pub fn index(self) -> usize {
         self.0 as usize
     }
 }
 
-/// What an object's batch makes of it.
+/// The queue that an object is drawn in, which follows from its batch.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Role {
-    /// It has none yet.
+    /// The object has no batch yet.
     #[default]
     Waiting,
-    /// It is solid or cut out.
+    /// The object is solid or cut out.
     Opaque,
-    /// It has a draw order or a depth state of its own.
+    /// The object is solid, but has a draw order or a depth state of its own.
     SortedSolid,
-    /// It casts no shadow.
+    /// The object is see-through, and casts no shadow.
     SeeThrough,
 }
 
@@ -40,40 +40,41 @@ pub enum Role {
 pub struct BatchTraits {
     pub role: Role,
     pub has_levels: bool,
-    /// Lines and points are a pixel wide, however small their bounds.
+    /// Whether the mesh is of lines or points, which are a pixel wide however small their bounds.
     pub is_thin: bool,
     pub displaces: bool,
     pub writes_depth: bool,
-    /// Whether it is drawn at the depth of its triangles, and tested there.
+    /// Whether occlusion culling may remove the objects: they are drawn at the depth of their triangles, and tested
+    /// there.
     pub can_be_hidden: bool,
-    /// The faces that hide all that lies behind them.
+    /// The faces that occlude all that lies behind them.
     pub solid_sides: Option<Sides>,
-    /// The base-2 logarithm of its triangles.
+    /// The base-2 logarithm of the mesh's triangle count.
     pub weight: u8,
 }
 
-/// One object.
+/// The culling data of one object.
 #[derive(Clone, Copy)]
 pub struct Drawable {
-    /// That of its mesh and its material.
+    /// The object's own batch: that of its mesh and its material.
     pub batch: BatchId,
-    /// That, or the one that draws it together with other meshes.
+    /// The batch that draws the object: its own, or that of its bundle.
     pub drawn_in: BatchId,
-    /// Its place among those.
+    /// The object's index in its bundle.
     pub member: u8,
     /// Whether `drawn_in` has levels of detail.
     pub(crate) is_graded: bool,
-    /// Those of `batch`.
+    /// The traits of `batch`.
     pub traits: BatchTraits,
     pub(crate) layers: Layers,
-    /// What its appearance says.
+    /// Whether the object's appearance lets it cast a shadow.
     pub(crate) may_cast_shadow: bool,
     pub(crate) is_seen: bool,
     pub(crate) is_mirrored: bool,
     pub(crate) has_solid_part: bool,
-    /// Whether the record that it had before its last change was of the same thing, and was drawn.
+    /// Whether the instance record before the object's last change was of the same thing, and was drawn.
     pub(crate) has_past: bool,
-    /// How many grades finer it must be than its sphere says, since its scale is uneven.
+    /// How many LOD classes finer the object must be than its sphere suggests, since its scale is uneven.
     pub(crate) stretch: u8,
 }
 

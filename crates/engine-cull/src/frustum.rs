@@ -5,7 +5,7 @@ use std::ops::Range;
 use engine_scene::{Bounds, Projection, ViewCamera};
 use glam::{BVec4A, Mat4, Vec3, Vec4};
 
-/// What a camera may see.
+/// A camera's view frustum.
 pub struct Frustum {
     /// The four side planes, transposed so that one product tests them all.
     sides: Mat4,
@@ -16,7 +16,7 @@ pub struct Frustum {
 }
 
 impl Frustum {
-    /// It has no far plane in perspective.
+    /// A camera's frustum. A perspective one has no far plane.
     pub fn of(camera: &ViewCamera) -> Self {
         let rows = camera.world_to_clip().transpose();
         let [x, y, w] = [rows.x_axis, rows.y_axis, rows.w_axis];
@@ -31,12 +31,13 @@ impl Frustum {
         }
     }
 
-    /// The same, up to a distance.
+    /// The frustum, cut off at a distance.
     pub fn within(self, distance: f32) -> Self {
         Self { far: self.far.min(distance), ..self }
     }
 
-    /// Where things lie that come within `margin` of a slice of this frustum as they move along `travel`.
+    /// The volume of all points that come within `margin` of a slice of this frustum as they move along `travel`.
+    /// Shadow casters lie in it.
     pub fn upstream(self, slice: Range<f32>, travel: Vec3, margin: f32) -> Self {
         let (inward, onward) = (self.sides * travel.extend(0.0), self.ahead.truncate().dot(travel));
         Self {
@@ -48,7 +49,7 @@ impl Frustum {
         }
     }
 
-    /// How far ahead a sphere's centre is, if any of the sphere may be seen. The radius is in w.
+    /// How far ahead a sphere's centre is, if any of the sphere may be in the frustum. The radius is in w.
     #[inline]
     pub fn distance_if_seen(&self, sphere: Vec4) -> Option<f32> {
         let (center, radius) = (sphere.with_w(1.0), sphere.w);
@@ -58,7 +59,8 @@ impl Frustum {
             .then_some(distance)
     }
 
-    /// The distances between which the part of a box that is in view lies. `camera` is the one that this was made of.
+    /// The range of distances of the part of a box that is in view. `camera` is the one that this frustum was made
+    /// from.
     pub(crate) fn distances_of(&self, bounds: &Bounds, camera: &ViewCamera) -> Range<f32> {
         let planes = [0, 1, 2, 3]
             .map(|side| self.sides.row(side))
@@ -93,7 +95,7 @@ impl Frustum {
         nearest..farthest.min(self.far)
     }
 
-    /// Whether a box reaches inside its sides.
+    /// Whether a box reaches inside the frustum's four side planes.
     pub fn may_see(&self, bounds: &Bounds) -> bool {
         let reach = self.sides.abs() * bounds.half_size().extend(0.0);
         !bounds.is_empty() && !(self.sides * bounds.center().extend(1.0) + reach).cmplt(Vec4::ZERO).any()
@@ -103,7 +105,7 @@ impl Frustum {
 /// Four spheres, as their x, y, z and radii.
 pub(crate) type Quad = [Vec4; 4];
 
-/// A frustum with each number in every lane.
+/// A frustum with each number in every SIMD lane, to test four spheres at once.
 pub(crate) struct WideFrustum {
     sides: [Quad; 4],
     ahead: Quad,
@@ -122,7 +124,7 @@ impl WideFrustum {
         }
     }
 
-    /// Which spheres may be seen, and how far ahead they are.
+    /// Which of four spheres may be in the frustum, and how far ahead they are.
     #[inline(always)]
     pub(crate) fn sees(&self, &[x, y, z, radii]: &Quad) -> (BVec4A, Vec4) {
         let above = |plane: &Quad| plane[0] * x + plane[1] * y + plane[2] * z + plane[3];

@@ -1,12 +1,13 @@
-//! How much detail an object needs, as a share of its own size. So choosing that needs no look at its mesh.
+//! Level-of-detail selection. The allowed error is a share of an object's own size, so choosing it reads no mesh.
 
 use engine_scene::ViewCamera;
 
-/// An object becomes coarser only when that errs by this share of what is allowed, so it does not go back and forth.
+/// An object gets a coarser class only when that errs by no more than this share of what is allowed, so that it does
+/// not flicker.
 const HYSTERESIS: f32 = 0.75;
 
-/// The error that an object may have. The finest grade allows none, the coarsest half of its radius, and each between
-/// twice as much as the last.
+/// A level-of-detail class: the geometric error that an object may have. The finest class allows none, the coarsest
+/// half of the object's radius, and each between twice as much as the one before.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Grade(pub(crate) u8);
 
@@ -14,17 +15,17 @@ impl Grade {
     pub(crate) const COUNT: usize = 16;
     pub(crate) const COARSEST: Self = Self(Self::COUNT as u8 - 1);
 
-    /// From the finest.
+    /// Every class, from the finest.
     pub fn all() -> impl Iterator<Item = Self> {
         (0..Self::COUNT as u8).map(Self)
     }
 
-    /// As a share of the radius.
+    /// The class's error, as a share of the object's radius.
     pub fn error(self) -> f32 {
         if self.0 == 0 { 0.0 } else { 1.0 / (1 << (Self::COUNT as u8 - self.0)) as f32 }
     }
 
-    /// The coarsest whose error is within a share of the radius.
+    /// The coarsest class whose error is within a share of the radius.
     #[inline]
     fn within(share: f32, stretch: u8) -> Self {
         let exponent = (share.to_bits().cast_signed() >> 23) - 127;
@@ -32,18 +33,18 @@ impl Grade {
     }
 }
 
-/// Each object's grade in a pane, by slot.
+/// Each object's LOD class in a pane, by slot.
 pub enum GradeMemory<'m> {
-    /// The camera is no pane's.
+    /// The camera belongs to no pane, so no classes are kept.
     None,
-    /// They are those of the last frame, and are brought up to date.
+    /// The last frame's classes, which selection updates.
     Follow(&'m mut [Grade]),
-    /// They are this frame's. Passes that share depth must draw the same triangles.
+    /// This frame's classes, which selection reuses: passes that share depth must draw the same triangles.
     Recall(&'m [Grade]),
 }
 
 impl GradeMemory<'_> {
-    /// Notes that some objects are drawn at a grade, which is finer than they may need.
+    /// Records that some objects are drawn at a class, which may be finer than they need.
     pub fn note(&mut self, slots: &[u32], grade: Grade) {
         if let Self::Follow(grades) = self {
             slots.iter().for_each(|&slot| grades[slot as usize] = grade);
@@ -51,17 +52,17 @@ impl GradeMemory<'_> {
     }
 }
 
-/// Chooses grades for one camera.
+/// Chooses LOD classes for one camera.
 pub struct Grading<'m> {
     /// A pixel's size in metres: at the camera, and for each metre of distance.
     pixel: [f32; 2],
     pixel_error: f32,
-    /// What it keeps of its choices.
+    /// The classes that were chosen before.
     pub memory: GradeMemory<'m>,
 }
 
 impl<'m> Grading<'m> {
-    /// No surface is to stray further than `pixel_error` in the camera's picture.
+    /// A selector that keeps each surface's error within `pixel_error` pixels of the camera's picture.
     pub fn new(camera: &ViewCamera, pixel_error: f32, memory: GradeMemory<'m>) -> Self {
         let size = 2.0 / (camera.view_to_clip.y_axis.y.abs() * camera.size[1] as f32);
         Self { pixel: if camera.is_orthographic() { [size, 0.0] } else { [0.0, size] }, pixel_error, memory }
@@ -72,7 +73,7 @@ impl<'m> Grading<'m> {
         self.pixel[0] + self.pixel[1] * distance
     }
 
-    /// `pixel` is the size of one, over the object's radius.
+    /// Chooses an object's class. `pixel` is a pixel's size over the object's radius.
     #[inline]
     pub(crate) fn choose(&mut self, slot: usize, pixel: f32, stretch: u8) -> Grade {
         let allowed = pixel * self.pixel_error;

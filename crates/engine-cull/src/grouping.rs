@@ -1,4 +1,4 @@
-//! Gathers opaque objects by batch with one counting sort. Its cost follows what is seen, not what the scene has.
+//! Groups opaque objects by batch with one counting sort. The cost follows the visible objects, not the scene's size.
 
 use std::ops::Range;
 
@@ -6,36 +6,36 @@ use crate::{BatchId, Grade, Sight, sight::distance_step};
 
 const MIN_BUCKETS: usize = 4096;
 
-/// The objects of one batch that are seen.
+/// The visible objects of one batch.
 pub struct Group {
-    /// Their batch.
+    /// The batch that draws the objects.
     pub batch: BatchId,
-    /// The distance of the nearest, on a logarithmic scale.
+    /// The nearest object's distance, on a logarithmic scale.
     pub nearest: u16,
-    /// Where they are among the slots: from near to far or, if they are graded, from fine to coarse.
+    /// The group's range of [`Grouping::slots`]: from near to far or, with levels of detail, from fine to coarse.
     pub instances: Range<u32>,
     buckets: Range<usize>,
-    /// Whether those are grades, and not distances.
+    /// Whether the buckets are LOD classes, and not distances.
     is_graded: bool,
 }
 
-/// It keeps its memory from frame to frame.
+/// The visible opaque objects, grouped by batch. The allocations are reused from frame to frame.
 #[derive(Default)]
 pub struct Grouping {
-    /// In the order of their first objects' slots.
+    /// The groups, in the order of their first objects' slots.
     pub groups: Vec<Group>,
-    /// Each instance's.
+    /// The object slot of each instance.
     pub slots: Vec<u32>,
-    /// By batch, one more than the index of its group. It is all zeros between sorts.
+    /// By batch, one more than the index of its group. All zeros between sorts.
     group_of: Vec<u32>,
-    /// For each object.
+    /// The bucket of each visible object.
     buckets: Vec<u32>,
-    /// For each bucket.
+    /// Where each bucket ends in `slots`.
     ends: Vec<u32>,
 }
 
 impl Grouping {
-    /// `batches` is one more than the highest index of any.
+    /// Groups the visible opaque objects. `batches` is one more than the highest batch index.
     #[inline(never)]
     pub fn sort(&mut self, sight: &Sight, batches: usize) {
         let (Self { groups, slots, group_of, buckets, ends }, seen) = (self, &sight.opaque[..]);
@@ -64,7 +64,7 @@ impl Grouping {
                 *place = groups.len() as u32;
             }
             let group = &mut groups[*place as usize - 1];
-            // A store for every object would make each wait for the last.
+            // An unconditional store would make each iteration wait for the one before.
             if seen.step < group.nearest {
                 group.nearest = seen.step;
             }
@@ -88,7 +88,7 @@ impl Grouping {
         }
     }
 
-    /// The grade of a group's instance, and where those of that grade end.
+    /// The LOD class of a group's instance, and where the instances of that class end.
     pub fn grade_at(&self, group: &Group, instance: u32) -> (Grade, u32) {
         let ends = if group.is_graded { &self.ends[group.buckets.clone()] } else { &[] };
         let grade = ends.iter().position(|&end| end > instance);

@@ -1,7 +1,7 @@
 //! The renderer's loops over objects: where each is, which a camera sees, at what detail, and in which order. No GPU.
 //!
-//! They are a crate of their own so that a page can be built for size, and these alone for speed. So
-//! their entry points are never inlined, which would make them part of a function that is built for size. Only
+//! The loops are a crate of their own so that a web build can optimise them for speed, and the other crates for size.
+//! Their entry points are never inlined, which would make them part of a function that is optimised for size. Only
 //! `engine-render` uses this crate, and any release may change it.
 
 mod cells;

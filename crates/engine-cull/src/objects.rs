@@ -5,14 +5,14 @@ use glam::Vec4;
 
 use crate::{BatchId, BatchTraits, Drawable, Frustum, Request, Role, spheres::Spheres};
 
-/// Which of the objects before a camera.
+/// Which of the objects in a camera's frustum are wanted.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Wanted {
-    /// All but those that only cast shadows.
+    /// All objects but those that only cast shadows.
     Seen,
-    /// Those of them that may have moved since the last frame.
+    /// The visible objects that may have moved since the last frame.
     Moving,
-    /// Those that cast a shadow.
+    /// The objects that cast a shadow.
     Casters,
 }
 
@@ -20,15 +20,16 @@ pub enum Wanted {
 pub struct Objects {
     pub(crate) spheres: Spheres,
     pub(crate) drawables: Vec<Drawable>,
-    /// What `last_change` was when each last changed.
+    /// For each object, the value of `last_change` when it last changed.
     pub stamps: Vec<u32>,
-    /// What each last asked for.
+    /// The mesh and material that each object last asked to be drawn with.
     pub requests: Vec<Option<Request>>,
-    /// A box around every place that an object has been in. A flat scene has a flat one, which its spheres do not.
+    /// A box around every place that an object has been in. For a flat scene it is flat, unlike a box around the
+    /// spheres.
     pub extent: Bounds,
-    /// Counts the syncs that changed any.
+    /// Counts the syncs that changed any object.
     pub last_change: u32,
-    /// What that was before the last sync.
+    /// The value of `last_change` before the last sync.
     pub(crate) change_before: u32,
 }
 
@@ -40,39 +41,39 @@ impl Default for Objects {
 }
 
 impl Objects {
-    /// What culling knows of one.
+    /// The culling data of one object.
     #[inline]
     pub fn drawable(&self, slot: usize) -> &Drawable {
         &self.drawables[slot]
     }
 
-    /// Draws an object in a batch from now on. `stamp` follows the last change.
+    /// Draws an object in a batch from now on. `stamp` is the value that follows `last_change`.
     pub fn show(&mut self, slot: usize, batch: BatchId, traits: BatchTraits, stamp: u32) {
         self.drawables[slot] = Drawable { batch, traits, has_past: false, ..self.drawables[slot] };
         (self.stamps[slot], self.last_change) = (stamp, stamp);
         self.draw_alone(slot);
     }
 
-    /// Draws it no more, until it is shown.
+    /// Stops drawing an object, until it is [shown](Self::show) again.
     pub fn withhold(&mut self, slot: usize) {
         let drawable = &mut self.drawables[slot];
         (drawable.batch, drawable.drawn_in, drawable.traits.role) =
             (BatchId::default(), BatchId::default(), Role::Waiting);
     }
 
-    /// Changes the batch that draws it, but not how it looks.
+    /// Changes the batch that draws an object, but not how the object looks.
     pub fn draw_in(&mut self, slot: usize, batch: BatchId, member: u8, has_levels: bool) {
         let drawable = &mut self.drawables[slot];
         (drawable.drawn_in, drawable.member, drawable.is_graded) = (batch, member, has_levels);
     }
 
-    /// Has its own batch draw it.
+    /// Has an object's own batch draw it.
     pub fn draw_alone(&mut self, slot: usize) {
         let Drawable { batch, traits, .. } = self.drawables[slot];
         self.draw_in(slot, batch, 0, traits.has_levels);
     }
 
-    /// Whether the last sync changed any.
+    /// Whether the last sync changed any object.
     pub fn have_changed(&self) -> bool {
         self.last_change != self.change_before
     }
@@ -81,7 +82,7 @@ impl Objects {
     fn is_moving(&self, slot: usize, drawable: &Drawable) -> bool {
         let has_changed = self.last_change.wrapping_sub(self.stamps[slot])
             < self.last_change.wrapping_sub(self.change_before);
-        // What writes no depth only marks its cover, for which it needs no past.
+        // An object that writes no depth only marks the pixels that it covers, which needs no previous record.
         let is_only_cover = !drawable.has_solid_part && !drawable.traits.writes_depth;
         if has_changed { drawable.has_past || is_only_cover } else { drawable.traits.displaces }
     }
@@ -107,12 +108,12 @@ impl Objects {
         self.spheres.bounds()
     }
 
-    /// The radius is in w. It is negative for an object that is not drawn.
+    /// An object's bounding sphere. The radius is in w, and is negative for an object that is not drawn.
     pub fn sphere(&self, slot: usize) -> Vec4 {
         self.spheres.get(slot)
     }
 
-    /// Visits the slot, the batch and the sphere of each caster that may be seen.
+    /// Visits the slot, the batch and the sphere of each shadow caster that may be in a frustum.
     #[inline(never)]
     pub fn for_each_caster(
         &self,

@@ -1,4 +1,4 @@
-//! Brings the records and the spheres of changed objects up to date.
+//! Updates the instance records and the bounding spheres of the objects that have changed.
 
 use std::ops::Range;
 
@@ -12,13 +12,14 @@ use crate::{
     spheres::{RUN, SphereBlock},
 };
 
-/// The slots that one task takes.
+/// How many slots one task updates.
 const BLOCK: usize = 32 * RUN;
 
 /// With fewer changed objects, waking other threads costs more than it saves.
 const OBJECTS_FOR_THREADS: usize = 16 << 10;
 
-/// `Instance` in `modules/geometry.wesl`: four texels of a data texture. That of an object that is not drawn is all zeros.
+/// `Instance` in `modules/geometry.wesl`: four texels of a data texture. The record of an object that is not drawn is
+/// all zeros.
 ///
 /// ```text
 /// | matrix row x | matrix row y | matrix row z | material, pose, appearance, receives shadow |
@@ -43,13 +44,13 @@ pub fn rows_of(matrix: &Affine3A) -> [Vec4; 3] {
     [rows.x_axis, rows.y_axis, rows.z_axis]
 }
 
-/// Adds the rows of many.
+/// Appends the rows of some matrices.
 #[inline(never)]
 pub fn extend_with_rows(rows: &mut Vec<Vec4>, matrices: &[Affine3A]) {
     matrices.iter().for_each(|matrix| rows.extend_from_slice(&rows_of(matrix)));
 }
 
-/// Adds a range to a list, as part of the last if it follows that.
+/// Appends a range to a list, and joins it to the last range if they touch.
 #[inline]
 pub fn append(ranges: &mut Vec<Range<usize>>, range: Range<usize>) {
     match ranges.last_mut() {
@@ -58,7 +59,7 @@ pub fn append(ranges: &mut Vec<Range<usize>>, range: Range<usize>) {
     }
 }
 
-/// What an object asks to be drawn with. Moving it seldom changes this.
+/// The mesh, material and state that an object asks to be drawn with. Moving the object seldom changes this.
 #[derive(Clone, Copy, PartialEq)]
 #[allow(missing_docs, reason = "the names say it")]
 pub struct Request {
@@ -68,42 +69,42 @@ pub struct Request {
     pub model: Option<NodeId>,
 }
 
-/// What placing an object needs of its material.
+/// What updating an object needs to know of its material.
 #[derive(Clone, Copy, PartialEq)]
 pub struct MaterialFacts {
-    /// Where its numbers start, after any parameters.
+    /// The texel at which the material's numbers start, after any custom parameters.
     pub texel: u32,
-    /// How far it may move a vertex.
+    /// How far the material may displace a vertex.
     pub reach: f32,
-    /// Whether it blends, and its pixels whose alpha is 1 are drawn first.
+    /// Whether the material blends, and its pixels whose alpha is 1 are drawn first.
     pub has_solid_part: bool,
 }
 
-/// What objects refer to.
+/// The data that objects refer to.
 #[derive(Clone, Copy)]
 pub struct Sources<'s> {
-    /// It is settled.
+    /// The scene, after [`Scene::update_objects`].
     pub scene: &'s Scene,
-    /// By slot.
+    /// The materials, by slot.
     pub materials: &'s [Option<MaterialFacts>],
-    /// Where an object's pose and its appearance are stored.
+    /// Gives the texels at which an object's pose and its appearance are stored.
     pub texels_of: &'s (dyn Fn(&Object) -> [u32; 2] + Sync),
     /// Whether levels of detail are on.
     pub is_graded: bool,
 }
 
-/// What placing leaves to the renderer.
+/// The work that an update leaves to the renderer.
 #[derive(Default)]
 pub struct Leftovers {
-    /// What is to be uploaded.
+    /// The ranges of instance records to upload.
     pub changed_records: Vec<Range<usize>>,
-    /// The slots whose requests have changed.
+    /// The slots whose draw requests have changed, and which need a batch.
     pub unbatched: Vec<usize>,
     /// Whether any object is too large or too far out for a float.
     pub has_overflowed: bool,
 }
 
-/// Consecutive slots, while one thread brings them up to date.
+/// Consecutive slots, while one thread updates them.
 struct Block<'b> {
     sources: Sources<'b>,
 
@@ -114,7 +115,7 @@ struct Block<'b> {
     stamps: &'b mut [u32],
     requests: &'b mut [Option<Request>],
     stamp: u32,
-    /// The lowest and the highest corner around all that it has placed.
+    /// The lowest and the highest corner around all objects that the block has updated.
     extent: [Vec3A; 2],
     left: Leftovers,
 }
@@ -137,7 +138,7 @@ impl Block<'_> {
         let (was_drawn, is_mirrored) = (self.spheres.has(index), object.world.matrix3.determinant() < 0.0);
         let is_same = (has_only_moved && was_drawn && self.drawables[index].is_mirrored == is_mirrored)
             || self.restyle(slot, object, is_mirrored);
-        // It may be placed twice in one sync.
+        // An object may be updated twice in one sync.
         if std::mem::replace(&mut self.stamps[index], self.stamp) != self.stamp {
             self.drawables[index].has_past = is_same && was_drawn;
         }
@@ -158,7 +159,7 @@ impl Block<'_> {
         self.sources.materials.get(object.drawn()?.material.slot())?.as_ref()
     }
 
-    /// Follows all but its matrix. Returns whether it asks for what it did.
+    /// Updates all of an object but its matrix. Returns whether its draw request is unchanged.
     #[inline(never)]
     fn restyle(&mut self, slot: usize, object: &Object, is_mirrored: bool) -> bool {
         let (appearance, index) = (self.sources.scene.appearance_of(object), slot - self.first);
@@ -182,7 +183,7 @@ impl Block<'_> {
         is_same
     }
 
-    /// Follows its matrix. Returns its sphere, if it is drawn.
+    /// Updates an object's matrix. Returns its bounding sphere, if it is drawn.
     #[inline(always)]
     fn locate(&mut self, index: usize, object: &Object) -> Option<Vec4> {
         let (reach, scene) = (self.material_of(object)?.reach, self.sources.scene);
@@ -198,7 +199,7 @@ impl Block<'_> {
     }
 }
 
-/// How many doublings larger its mesh would be, were it scaled evenly by as much as it is along any axis.
+/// How many doublings larger an object's mesh would be, were it scaled evenly by its largest scale along any axis.
 #[inline(never)]
 fn stretch(scene: &Scene, object: &Object, radius: f32) -> u8 {
     let mesh = object.renderable.and_then(|drawn| scene.mesh(drawn.mesh).ok());
@@ -212,7 +213,7 @@ fn stretch(scene: &Scene, object: &Object, radius: f32) -> u8 {
 }
 
 impl Objects {
-    /// Places the objects that the scene has changed, and those of the sorted slots `also`.
+    /// Updates the objects that the scene has changed, and those in the sorted slots `also`.
     #[inline(never)]
     pub fn place(
         &mut self,

@@ -1,4 +1,4 @@
-//! Finds what a camera sees.
+//! Frustum culling and LOD selection: finds the objects that a camera sees.
 
 use std::ops::Range;
 
@@ -6,7 +6,7 @@ use engine_scene::{Bounds, Projection, Scene, ViewCamera};
 
 use crate::{BatchId, Frustum, Grade, Grading, Objects, Role, Wanted};
 
-/// The most objects whose distances are found from their boxes. Any more keep those of their spheres.
+/// The most large objects whose distances are found from their boxes. Any more keep the distances of their spheres.
 const MAX_LARGE: usize = 64;
 
 /// The top bits of a positive float are a logarithmic scale: 8 steps for each doubling of distance.
@@ -15,7 +15,7 @@ pub(crate) fn distance_step(distance: f32) -> u16 {
     (distance.to_bits().cast_signed().max(0) >> 20) as u16
 }
 
-/// What is asked of the objects. The camera is relative to the scene's origin.
+/// The objects to cull, and the camera to cull them for. The camera is relative to the scene's origin.
 #[allow(missing_docs, reason = "the names say it")]
 pub struct Look<'l> {
     pub scene: &'l Scene,
@@ -23,7 +23,7 @@ pub struct Look<'l> {
     pub camera: &'l ViewCamera,
     pub wanted: Wanted,
     pub frustum: Frustum,
-    /// What is seen must reach into this too.
+    /// A second frustum that a visible object must reach into too.
     pub also: Option<Frustum>,
 }
 
@@ -32,39 +32,39 @@ pub struct Look<'l> {
 pub struct Seen {
     pub(crate) slot: u32,
     pub(crate) batch: BatchId,
-    /// Of its far side. By that, a floor comes after what stands on it and hides it.
+    /// The distance step of the object's far side, so that a floor is drawn after what stands on it and hides it.
     pub(crate) step: u16,
-    /// If its batch has levels of detail.
+    /// The object's LOD class, if its batch has levels of detail.
     pub(crate) grade: Option<Grade>,
 }
 
-/// A sorted object that is in view.
+/// An object that is in view, and is drawn from far to near.
 #[derive(Clone, Copy)]
 #[allow(missing_docs, reason = "the names say it")]
 pub struct SeeThrough {
     pub slot: u32,
     pub batch: BatchId,
-    /// Of its centre.
+    /// The distance of the object's centre.
     pub distance: f32,
     pub has_solid_part: bool,
     pub grade: Grade,
 }
 
-/// What a look has found. It keeps its memory from frame to frame.
+/// The objects that culling has left. The allocations are reused from frame to frame.
 #[derive(Default)]
 pub struct Sight {
-    /// Among casters, all count as opaque.
+    /// The opaque objects. In a list of shadow casters, all count as opaque.
     pub opaque: Vec<Seen>,
-    /// The rest.
+    /// The objects that are drawn from far to near.
     pub sorted: Vec<SeeThrough>,
-    /// Between which they all lie.
+    /// The range of distances in which all of the objects lie.
     pub distances: Range<f32>,
     /// The slots and radii of objects that are large beside the view, such as a ground.
     large: Vec<(usize, f32)>,
 }
 
 impl Sight {
-    /// With `grading`, what is under a pixel is left out.
+    /// Culls the objects by the frustum. With `lod_selector`, objects that are smaller than a pixel are culled too.
     #[inline(never)]
     pub fn look(&mut self, look: &Look, mut grading: Option<&mut Grading>) {
         let Look { scene, objects, camera, wanted, ref frustum, ref also } = *look;
@@ -101,7 +101,7 @@ impl Sight {
             if radius > least + share * distance && self.large.len() < MAX_LARGE {
                 self.large.push((index, radius));
             } else {
-                // `min` and `max` are slower, for the sake of NaNs.
+                // `min` and `max` are slower, because they handle NaNs.
                 nearest = if near < nearest { near } else { nearest };
                 farthest = if far > farthest { far } else { farthest };
             }

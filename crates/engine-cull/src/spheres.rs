@@ -5,10 +5,10 @@ use glam::Vec4;
 
 use crate::frustum::{Frustum, Quad, WideFrustum};
 
-/// Consecutive objects share a box in runs of this many. Things that are made together tend to lie together.
+/// Consecutive objects share a bounding box in runs of this many. Objects that are made together tend to lie together.
 pub(crate) const RUN: usize = 64;
 
-/// No test passes this radius.
+/// Four empty spheres, whose radius passes no test.
 const NOWHERE: Quad = [Vec4::ZERO, Vec4::ZERO, Vec4::ZERO, Vec4::NEG_INFINITY];
 
 /// A bounding sphere for each object's slot.
@@ -22,12 +22,12 @@ pub(crate) struct Spheres {
 pub(crate) struct SphereBlock<'b> {
     runs: &'b mut [[Quad; RUN / 4]],
     boxes: &'b mut [Bounds],
-    /// A bit for each run.
+    /// A bit for each run that has changed.
     changed: u64,
 }
 
 impl SphereBlock<'_> {
-    /// The radius is in w.
+    /// Sets a slot's sphere, whose radius is in w.
     #[inline]
     pub(crate) fn set(&mut self, index: usize, sphere: Option<Vec4>) {
         let sphere = sphere.unwrap_or(Vec4::ZERO.with_w(f32::NEG_INFINITY));
@@ -84,7 +84,7 @@ impl Spheres {
         self.boxes.iter().copied().fold(Bounds::EMPTY, Bounds::union)
     }
 
-    /// Visits the slot, the distance and the radius of each sphere that may be seen, and that reaches into `also`.
+    /// Visits the slot, the distance and the radius of each sphere that may be in `frustum`, and in `also` too.
     #[inline]
     pub(crate) fn for_each_seen(
         &self,

@@ -25,14 +25,15 @@ pub(crate) struct CameraUniform {
 /// How one frame samples the picture, for TAA.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Jitter {
-    /// In pixels, to the right and down.
+    /// The sub-pixel offset, in pixels to the right and down.
     pub(crate) offset: Vec2,
     mip_bias: f32,
     phase: f32,
 }
 
 impl Jitter {
-    /// Any run of Roberts' R2 sequence covers a pixel evenly. It starts at the centre. `scale` is the render scale.
+    /// A frame's jitter, from Roberts' R2 sequence, any run of which covers a pixel evenly. It starts at the centre.
+    /// `scale` is the render scale.
     pub(crate) fn of_frame(frame: u16, scale: f32) -> Self {
         let [x, y, phase] = [0.754_877_666, 0.569_840_291, 0.618_033_989]
             .map(|step| (0.5 + f64::from(frame) * step).fract() as f32);
@@ -40,7 +41,7 @@ impl Jitter {
     }
 }
 
-/// The mean of many samples can take finer textures than one.
+/// TAA's mip bias: the mean of many samples can take finer textures than one sample.
 const MIP_BIAS: f32 = -1.0;
 
 impl CameraUniform {

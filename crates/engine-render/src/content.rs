@@ -1,12 +1,13 @@
 use engine_scene::{LightKind, Scene};
 
-/// What shaders differ for. [`Renderer::expect`](crate::Renderer::expect) lets it come and go with no compilation.
+/// Scene content that changes which shader variants are needed. [`Renderer::expect`](crate::Renderer::expect) lets it
+/// come and go with no compilation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Content {
     /// Point and spot lights.
     Lamps,
-    /// Those, with shadows.
+    /// Point and spot lights with shadows.
     LampShadows,
     /// Directional lights with shadows.
     SunShadows,
@@ -16,9 +17,9 @@ pub enum Content {
     Probes,
     /// An environment.
     Environment,
-    /// Materials that blend. The first makes a view keep HDR colour, which changes every other shader.
+    /// Materials that blend. The first one makes a view keep HDR colour, which changes every other shader.
     Blending,
-    /// Materials that let light through, likewise.
+    /// Materials that let light through. The first one also makes a view keep HDR colour.
     Glass,
     /// Lights with shadows and a [size](engine_scene::Light::size).
     SizedLights,
@@ -41,7 +42,7 @@ impl ContentSet {
         Self(self.0 & !others.0)
     }
 
-    /// Adds a scene's lights and environment, in view or not, so that turning compiles no shader.
+    /// Adds a scene's lights and environment, in view or not, so that turning the camera compiles no shader.
     pub(crate) fn with_those_of(self, scene: &Scene) -> Self {
         scene.lights().fold(
             self.with(Content::Environment, scene.environment.is_some()),

@@ -12,7 +12,7 @@ pub(crate) struct Run {
     pub(crate) part: Part,
     pub(crate) indices: Range<u32>,
     pub(crate) instances: Range<u32>,
-    /// How many objects it draws. A bundle draws several as one instance.
+    /// How many objects the draw covers. A bundle draws several as one instance.
     pub(crate) objects: u32,
     /// How many snapshots for glass come before the draw.
     pub(crate) glass_layer: u8,
@@ -101,7 +101,7 @@ impl DrawList {
     }
 }
 
-/// What a camera sees.
+/// The objects that a camera sees, as draw lists.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Visible {

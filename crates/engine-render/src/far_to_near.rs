@@ -1,4 +1,4 @@
-//! Orders see-through objects, and then gathers them into as few draws as their overlaps allow.
+//! Sorts transparent objects back to front, and then merges them into as few draws as their overlaps allow.
 
 use engine_cull::{BatchId, CELLS, Cells, Grade, SeeThrough};
 use engine_scene::{Scene, Sides, ViewCamera};
@@ -23,7 +23,7 @@ pub(crate) struct SortItem {
     slot: u32,
     batch: BatchId,
     part: Part,
-    /// The finest grade that has the object's level of detail.
+    /// The finest LOD class that draws the object's level of detail.
     grade: Grade,
     /// The draw order in the high half, and the distance in the low. After `gather`, the glass layer and the draw.
     rank: u64,
@@ -31,9 +31,9 @@ pub(crate) struct SortItem {
 
 /// Names a group of queued instances.
 pub(crate) struct Queued {
-    /// The index of its sphere in [`FarToNear::queued_spheres`].
+    /// The index of the group's sphere in [`FarToNear::queued_spheres`].
     pub(crate) group: usize,
-    /// Groups of one pipeline may share a draw.
+    /// The group's pipeline. Groups of one pipeline may share a draw.
     pub(crate) pipeline: usize,
 }
 
@@ -58,12 +58,12 @@ impl SortItem {
     }
 }
 
-/// Solid parts come first, and the rest one later.
+/// The sort rank of a draw order. Solid parts have this rank, and all other parts the next.
 fn order_of(draw_order: i8) -> u64 {
     2 * u64::from(draw_order.abs_diff(i8::MIN))
 }
 
-/// The box that an object fills.
+/// An object's oriented bounding box.
 struct Shape {
     placement: Affine3A,
     half_size: Vec3,
@@ -101,7 +101,7 @@ impl Shape {
     }
 }
 
-/// One view's ordering. The camera is relative to the scene's origin.
+/// Sorts one view's transparent objects. The camera is relative to the scene's origin.
 pub(crate) struct FarToNear<'o> {
     pub(crate) scene: &'o Scene,
     pub(crate) cache: &'o SceneCache,
@@ -199,7 +199,7 @@ impl FarToNear<'_> {
             };
             let front = normal * normal.dot(to_eye).signum();
             let reach = |slot| Shape::of(self.scene, slot).map_or(0.0, |shape| shape.reach_along(front));
-            // Rounding must not part what lies in its plane.
+            // Rounding must not separate objects that lie in the splitter's plane.
             let margin = reach(splitter.slot) + radius(&splitter) * 1e-4;
             let side = |item: &SortItem| {
                 let height = (self.sphere(item.slot).truncate() - center).dot(front);

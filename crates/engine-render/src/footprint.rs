@@ -1,7 +1,7 @@
-//! Finds the part of a shadow map that its casters have changed, with no list of them kept.
+//! Finds the dirty rectangle of a shadow map: the part that its casters have changed. No list of casters is kept.
 //!
 //! Each caster adds a hash of itself to the first and the last column and row of cells that it covers. Between two
-//! frames, those of still casters cancel.
+//! frames, the hashes of still casters cancel.
 
 use std::hash::BuildHasher;
 
@@ -20,12 +20,12 @@ pub struct Footprint {
     size: [u32; 2],
     /// The cache's state. There is none if a game's own code moves or cuts a caster, since that may follow the time.
     revision: Option<[u64; 2]>,
-    /// For the left, top, right and bottom edges.
+    /// The sums of the casters' hashes, for their left, top, right and bottom edges.
     edges: [[u64; CELLS]; 4],
 }
 
 impl Footprint {
-    /// The camera is relative to the scene's origin.
+    /// The footprint of the casters that a camera sees. The camera is relative to the scene's origin.
     pub(crate) fn new(cache: &SceneCache, camera: &ViewCamera, reach: f32, earlier: Option<&Self>) -> Self {
         let (to_clip, layers, objects) = (camera.world_to_clip(), camera.camera.layers, &cache.objects);
         let numbers = to_clip.to_cols_array().map(f32::to_bits);
@@ -73,7 +73,7 @@ impl Footprint {
     }
 }
 
-/// FxHash is nearly linear, so sums of it could cancel.
+/// Mixes a hash's bits. FxHash is nearly linear, so sums of it could cancel.
 fn scrambled(hash: u64) -> u64 {
     (hash ^ hash >> 31).wrapping_mul(hash | 1)
 }

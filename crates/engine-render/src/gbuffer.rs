@@ -20,11 +20,11 @@ impl GBufferChannel {
     }
 }
 
-/// The G-buffer's attachments, in `@location` order. It displays as its byte sum.
+/// The G-buffer's attachments, in `@location` order. `Display` shows the sum of their bytes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct GBufferLayout(Vec<GBufferChannel>);
 
-/// `modules/gbuffer.wesl` has the diagram. They cost 24 of the 32 bytes that every device has.
+/// The built-in channels; `modules/gbuffer.wesl` has the diagram. They cost 24 of the 32 bytes that every device has.
 const BUILT_IN: [GBufferChannel; 2] = [
     GBufferChannel::new("gbuffer_color", TextureFormat::Rgba8UnormSrgb),
     GBufferChannel::new("gbuffer_packed", TextureFormat::Rgba32Uint),
@@ -34,31 +34,31 @@ impl GBufferLayout {
     /// The built-in channels and some more, whether they fit or not.
     pub fn new(extra: &[GBufferChannel]) -> Self {
         let mut extra = extra.to_vec();
-        // The most aligned go first, so that none needs padding.
+        // The most aligned channels go first, so that none needs padding.
         sort_by_rank(&mut extra, |channel| {
             !u64::from(channel.format.target_component_alignment().unwrap_or(0))
         });
         Self([&BUILT_IN[..], &extra].concat())
     }
 
-    /// Fits them within `maxColorAttachments` and `maxColorAttachmentBytesPerSample`, or shows the sum that does
-    /// not fit.
+    /// Fits the channels within `maxColorAttachments` and `maxColorAttachmentBytesPerSample`, or shows the sum that
+    /// does not fit.
     pub fn plan(profile: &Profile, extra: &[GBufferChannel]) -> Result<Self, Violation> {
         let layout = Self::new(extra);
         AttachmentCost(&layout.formats()).check(profile, "the G-buffer").map(|()| layout)
     }
 
-    /// How many attachments it has.
+    /// How many attachments the G-buffer has.
     pub fn attachments(&self) -> usize {
         self.0.len()
     }
 
-    /// Its attachments.
+    /// The G-buffer's attachments.
     pub fn channels(&self) -> &[GBufferChannel] {
         &self.0
     }
 
-    /// What they cost against `maxColorAttachmentBytesPerSample`.
+    /// What the attachments cost against `maxColorAttachmentBytesPerSample`.
     pub fn bytes_per_sample(&self) -> u32 {
         AttachmentCost(&self.formats()).total()
     }

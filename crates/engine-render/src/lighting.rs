@@ -4,7 +4,7 @@ use engine_resources::{PipelineDesc, Shader};
 
 use crate::Input;
 
-/// A part of the lighting that a pass can provide. The manual's page on custom passes has each one's functions.
+/// A part of the lighting that a pass can provide. The manual's page on custom passes has each term's functions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Term {
@@ -16,12 +16,12 @@ pub enum Term {
     Fog,
     /// Diffuse light from all around, in place of that of the environment, the probes and the ambient light.
     IndirectLight,
-    /// Glossy light from all around, likewise.
+    /// Glossy light from all around, in place of that of the environment, the probes and the ambient light.
     Reflections,
 }
 
 impl Term {
-    /// The name of its module, and of the flag that says there is one.
+    /// The name of the term's module, and of the flag that says there is one.
     fn name(self) -> &'static str {
         match self {
             Self::Shadows => "provided_shadows",
@@ -46,7 +46,7 @@ pub struct Provider<'f> {
 }
 
 impl<'f> Provider<'f> {
-    /// `module` defines the term's functions.
+    /// A provider whose `module` defines the term's functions.
     pub fn new(term: Term, module: impl Into<Shader>) -> Self {
         Self {
             term,
@@ -64,20 +64,20 @@ impl<'f> Provider<'f> {
         self
     }
 
-    /// Adds a module that it imports as `package::NAME`. A name that starts with `provided_` keeps the module's own
-    /// names from clashing with a game's.
+    /// Adds a module that the provider imports as `package::NAME`. A name that starts with `provided_` keeps the
+    /// module's own names from clashing with a game's.
     pub fn helper(mut self, name: &'static str, module: Shader) -> Self {
         self.helpers.push((name, module));
         self
     }
 
-    /// Says that its light already has the shade of all that is further than this from a surface, in metres. Ambient
-    /// occlusion then looks no further.
+    /// Says that the provider's light already includes the occlusion by all that is further than this from a surface,
+    /// in metres. Ambient occlusion then looks no further.
     pub fn detail(self, metres: f32) -> Self {
         Self { detail: Some(metres), ..self }
     }
 
-    /// Binds something to the module's variable of a name.
+    /// Binds a slot or a resource to the module's variable of a name.
     pub fn read(mut self, name: &'f str, input: impl Into<Input>) -> Self {
         self.inputs.push((name, input.into()));
         self
@@ -87,7 +87,7 @@ impl<'f> Provider<'f> {
 /// A view's lighting so far.
 #[derive(Default)]
 pub(crate) struct Lighting<'f> {
-    /// Those of the scene's own lights, environment and probes.
+    /// The shader flags of the scene's own lights, environment and probes.
     pub(crate) flags: Vec<&'static str>,
     providers: Vec<Provider<'f>>,
     pub(crate) inputs: Vec<(&'f str, Input)>,

@@ -10,17 +10,17 @@ pub struct LevelsOfDetail {
     pub(crate) simplifier: Option<Simplifier>,
 }
 
-/// Starts on a mesh. It is a pointer, so that a game that makes no levels does not download the code.
+/// Starts simplifying a mesh. A function pointer, so that a game that generates no levels does not download the code.
 pub(crate) type Simplifier = fn(Arc<Mesh>) -> Box<dyn Simplifying>;
 
-/// One mesh's levels while they are made.
+/// The simplification of one mesh into levels of detail, while it runs.
 pub(crate) trait Simplifying: Send {
     /// Does a slice of the work, and adds its triangles to a count. The last slice gives the levels.
     fn advance(&mut self, triangles: &mut usize) -> Option<Vec<DetailLevel>>;
 }
 
 impl LevelsOfDetail {
-    /// With only those that meshes were [given](Mesh::with_levels).
+    /// Uses only the levels that meshes were [given](Mesh::with_levels).
     pub fn given() -> Self {
         Self { pixel_error: 2.0, simplifier: None }
     }
@@ -32,7 +32,8 @@ impl LevelsOfDetail {
         Self { simplifier: Some(crate::simplify::begin), ..Self::given() }
     }
 
-    /// Sets how many pixels a surface may stray at most; on average it is half of that. It is 2 at first, and what is not above 0 allows no level.
+    /// Sets a surface's greatest error in pixels; on average the error is half of that. The default is 2, and a value
+    /// that is not above 0 allows no level.
     pub fn pixel_error(self, pixels: f32) -> Self {
         Self { pixel_error: pixels.max(0.0), ..self }
     }

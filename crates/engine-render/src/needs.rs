@@ -11,7 +11,7 @@ pub struct Needs {
     pub depth: bool,
     /// All of the G-buffer can be read.
     pub gbuffer: bool,
-    /// What is drawn to the G-buffer gets lit, at any preset.
+    /// Surfaces that are drawn to the G-buffer get lit, at any preset.
     pub deferred: bool,
     /// `opaque_color` can be read.
     pub opaque_color: bool,
@@ -78,7 +78,7 @@ impl Needs {
         Self { jitter: true, ..self.motion() }
     }
 
-    /// What either of two needs asks for.
+    /// All that either of two needs asks for.
     pub const fn union(self, other: Self) -> Self {
         Self {
             hdr_color: self.hdr_color || other.hdr_color,

@@ -1,13 +1,13 @@
 //! One stable sort for all of the renderer's lists. Each of the standard library's is 5 kB more to download.
 
-/// From the lowest rank.
+/// Sorts stably, from the lowest rank.
 pub(crate) fn sort_by_rank<T>(values: &mut [T], rank: impl Fn(&T) -> u64) {
     if values.len() < 2 {
         return;
     }
     let mut order = in_order(values.iter().map(rank).zip(0..).collect());
     for place in 0..values.len() {
-        // What lay at an earlier place has been swapped away from it.
+        // The value that lay at an earlier index has been swapped away from it.
         let mut from = order[place].1;
         while from < place {
             from = order[from].1;

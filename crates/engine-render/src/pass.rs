@@ -10,7 +10,7 @@ use crate::{Content, Needs, Place, Result, ToneMapping, View};
 
 /// A part of the frame. The value holds a game's settings for it, and lasts until it is removed.
 pub trait Pass: 'static {
-    /// What the pass keeps on the GPU. That of a built-in pass may change in any release.
+    /// What the pass keeps on the GPU. The state of a built-in pass may change in any release.
     type State: 'static;
 
     /// Builds the pass's GPU state. It is called again after a device loss and a shader reload, and once more before its

@@ -2,8 +2,8 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RenderPath {
-    /// Into a G-buffer, and then once a pixel.
+    /// Surfaces are drawn to a G-buffer, and then lit once for each pixel.
     Deferred,
-    /// As they are drawn. This moves fewer bytes, which suits tile-based GPUs.
+    /// Surfaces are lit as they are drawn. This moves fewer bytes, which suits tile-based GPUs.
     Forward,
 }

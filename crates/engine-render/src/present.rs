@@ -1,4 +1,4 @@
-//! The way from a view's picture to its target.
+//! The steps that take a view's picture to its target.
 
 use engine_resources::{Attachment, PipelineDesc, fit_within};
 

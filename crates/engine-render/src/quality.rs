@@ -6,7 +6,7 @@ pub enum Quality {
     Low,
     /// Every effect, at fewer samples and with small shadow maps.
     Medium,
-    /// Everything.
+    /// Every effect, at full quality.
     #[default]
     High,
 }

@@ -1,4 +1,4 @@
-//! Makes draws of the opaque objects that are seen.
+//! Turns the visible opaque objects into draws.
 
 use std::rc::Rc;
 
@@ -10,28 +10,28 @@ use crate::{
     order::sort_by_rank,
 };
 
-/// A draw costs about as much as this many indices, so fewer are drawn needlessly to save one.
+/// A draw costs about as much as this many indices, so up to this many are drawn needlessly to save a draw.
 const DRAW_COST: usize = 3 * 512;
 
-/// With more draws, changes of buffers cost more than their order by distance saves.
+/// With more draws than this, changes of buffers cost more than their order by distance saves.
 const MANY_DRAWS: usize = 256;
 
 pub(crate) struct Runs<'r> {
     pub(crate) cache: &'r SceneCache,
     pub(crate) look: &'r Look<'r>,
     pub(crate) grouping: &'r Grouping,
-    /// It learns the grades that objects are drawn at, which may be finer than they need.
+    /// Records the LOD classes that objects are drawn at, which may be finer than they need.
     pub(crate) memory: GradeMemory<'r>,
 }
 
 impl Runs<'_> {
-    /// From near to far, as far as that changes no more pipelines or textures. Cut-outs stay last.
+    /// The draws from near to far, as far as that changes no more pipelines or textures. Cut-outs stay last.
     pub(crate) fn nearest_first(&mut self) -> Vec<Run> {
         let (batches, groups) = (self.cache.objects.batches(), &self.grouping.groups);
         let (mut order, is_crowded) = (Vec::from_iter(groups), groups.len() > MANY_DRAWS);
         sort_by_rank(&mut order, |group| {
             let ranks = batches.ranks(group.batch);
-            // The last part only breaks ties, in the same way whatever else is seen.
+            // The batch's ID only breaks ties, in the same way whatever else is visible.
             u64::from(ranks[usize::from(is_crowded)]) << 40
                 | u64::from(group.nearest) << 24
                 | u64::from(group.batch.0)
@@ -53,7 +53,7 @@ impl Runs<'_> {
         runs
     }
 
-    /// One for each level of detail that repays it.
+    /// Adds a mesh's draws: one for each level of detail that repays a draw.
     fn of_mesh(&mut self, group: &Group, whole: Run, runs: &mut Vec<Run>) {
         let (mut start, mut drawn_at) = (group.instances.start, None);
         while start < group.instances.end {
@@ -92,14 +92,14 @@ impl Runs<'_> {
         }
     }
 
-    /// One for each run of members, at the finest level that any needs.
+    /// Adds a bundle's draws: one for each run of members, at the finest level that any needs.
     fn of_bundle(&mut self, group: &Group, bundle: &Bundle, whole: Run, runs: &mut Vec<Run>) {
         let (Look { objects, wanted, camera, .. }, first_run) = (self.look, runs.len());
         let (grade, starts) = bundle.level(self.grouping.grade_at(group, group.instances.start).0);
         let slots = &self.grouping.slots[whole.instances.start as usize..whole.instances.end as usize];
         let mut seen =
             slots.iter().fold(0_u64, |seen, &slot| seen | 1 << objects.drawable(slot as usize).member);
-        // Those that are hidden too, since a later look does not leave them out.
+        // Occluded members get the class too, since a later query does not cull them.
         let is_member = |slot: &&u32| objects.drawable(**slot as usize).drawn_in == group.batch;
         if let GradeMemory::Follow(grades) = &mut self.memory {
             bundle.slots.iter().filter(is_member).for_each(|&slot| grades[slot as usize] = *grade);

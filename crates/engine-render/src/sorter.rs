@@ -18,11 +18,11 @@ use crate::{
     uploads::Uploads,
 };
 
-/// What is wanted of the objects before a camera.
+/// Which of the objects in a camera's frustum are wanted.
 pub(crate) enum Query<'q> {
     /// All that the camera sees, with how many snapshots glass may take.
     Seen { glass_layers: u8 },
-    /// The seen objects that may have moved since the last frame.
+    /// The visible objects that may have moved since the last frame.
     Moving,
     /// The objects that cast a shadow, up to a distance.
     Casters { reach: f32 },
@@ -30,10 +30,10 @@ pub(crate) enum Query<'q> {
     CastersInto { view: &'q ViewCamera, slice: Range<f32>, margin: f32 },
 }
 
-/// Whose camera looks.
+/// Whose camera a query culls for.
 #[derive(Clone, Copy)]
 pub(crate) enum Viewer {
-    /// A pane's, for the first time in a frame.
+    /// A pane's own camera, for the first time in a frame.
     Pane(usize),
     PaneAgain(usize),
     Other,
@@ -44,9 +44,9 @@ pub(crate) enum Viewer {
 pub(crate) struct Sorter {
     sight: Sight,
     grouping: Grouping,
-    /// By pane, and then by slot.
+    /// Each object's LOD class, by pane and then by slot.
     grades: Vec<Vec<Grade>>,
-    /// What the view's own camera saw that is see-through, for ordering it again with what passes queue.
+    /// The transparent objects that the view's own camera saw, to sort again with what passes queue.
     pub(crate) see_through: Vec<SeeThrough>,
     pub(crate) hidden: Option<Box<dyn HiddenCulling>>,
 }
@@ -94,7 +94,8 @@ impl Sorter {
         std::mem::swap(&mut self.see_through, &mut self.sight.sorted);
     }
 
-    /// The cameras are relative to the scene's origin. In a list of casters, all count as opaque.
+    /// Culls and sorts for a query. The cameras are relative to the scene's origin. In a list of casters, all count as
+    /// opaque.
     pub(crate) fn cull(
         &mut self,
         scene: &Scene,
@@ -138,7 +139,8 @@ impl Sorter {
             seen => FarToNear { scene, cache, camera, glass_layers, queued_spheres: &[] }
                 .draws(seen, &mut self.grouping.slots),
         };
-        // The lists follow from these and from the scene. They are not hashed themselves, since hidden objects come and go.
+        // The lists follow from the layers and from the scene. They are not hashed themselves, since occluded objects
+        // come and go.
         uploads.hash(bytemuck::bytes_of(&camera.camera.layers.0));
         listed(opaque, sorted, self.sight.distances.clone(), &self.grouping.slots, uploads)
     }

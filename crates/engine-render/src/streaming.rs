@@ -1,8 +1,9 @@
-/// Has frames wait for no compilation and no large upload. See [`Renderer::streaming`](crate::Renderer::streaming).
+/// Makes frames wait for no compilation and no large upload. See [`Renderer::streaming`](crate::Renderer::streaming).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Streaming {
-    /// About how much of new meshes and textures a frame uploads. Work on them counts as the bytes that would take as long.
+    /// About how many bytes of new meshes and textures a frame uploads. Other work on them counts as the bytes that
+    /// would take as long.
     pub upload_bytes: u64,
 }
 
@@ -34,7 +35,7 @@ impl Progress {
         self.is_done
     }
 
-    /// From 0 to 1. It falls only when something new comes after it has reached 1.
+    /// The progress, from 0 to 1. It falls only when something new comes after it has reached 1.
     pub fn share(&self) -> f32 {
         self.share
     }
@@ -44,7 +45,8 @@ impl Progress {
         self.frames
     }
 
-    /// Uploads and pipelines count half each. `unready` is of so many batches.
+    /// The progress after a frame. Uploads and pipelines count half each. `unready` counts those of `batches` that lack
+    /// a pipeline.
     pub(crate) fn after_frame(
         self,
         assets: usize,

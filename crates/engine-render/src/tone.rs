@@ -10,11 +10,11 @@ pub enum ToneCurve {
     /// Stephen Hill's fit of ACES, unscaled. It is filmic, with strong contrast.
     #[default]
     Aces,
-    /// Bright colours fade to white without changing hue.
+    /// AgX, under which bright colours fade to white without changing hue.
     Agx,
     /// Khronos PBR Neutral, which keeps base colours true.
     Neutral,
-    /// Light above 1 is clipped by the target.
+    /// No curve: light above 1 is clipped by the target.
     None,
 }
 

@@ -17,7 +17,7 @@ pub(crate) struct Uploads {
     blocks: Vec<(Buffer, Vec<u8>)>,
     used: Vec<(BufferUsages, Buffer)>,
     spare: Vec<(BufferUsages, Buffer)>,
-    /// Of the frame's data, while it is asked whether that changes.
+    /// A hash of the frame's data, while the renderer tracks whether that changes.
     pub(crate) digest: Option<FxHasher>,
 }
 
@@ -42,7 +42,7 @@ impl Uploads {
         self.unhashed_uniform(value)
     }
 
-    /// For what changes with time and jitter alone.
+    /// A uniform that the digest leaves out, for data that changes with time and jitter alone.
     pub(crate) fn unhashed_uniform<T: NoUninit>(&mut self, value: &T) -> Result<BufferSlice> {
         let size = size_of::<T>().max(1).next_multiple_of(16);
         let has_room = |(buffer, bytes): &(Buffer, Vec<u8>)| (bytes.len() + size) as u64 <= buffer.size();
@@ -62,7 +62,7 @@ impl Uploads {
         Ok(buffer.slice(start as u64..(start + size) as u64)?)
     }
 
-    /// A buffer that starts with `contents`. It may be longer.
+    /// A buffer that starts with `contents`, and may be longer.
     pub(crate) fn buffer<T: NoUninit>(&mut self, usage: BufferUsages, contents: &[T]) -> Result<Buffer> {
         self.hash(bytemuck::cast_slice(contents));
         self.unhashed_buffer(usage, contents)

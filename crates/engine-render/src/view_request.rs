@@ -8,9 +8,9 @@ use crate::{FrameTarget, Quality, Settings, Smoothing, plan::Ending};
 /// One view that a frame is to draw.
 #[derive(Clone)]
 pub(crate) struct ViewRequest {
-    /// The pane's place among all of the frame's panes, drawn or not.
+    /// The pane's index among all of the frame's panes, drawn or not.
     pub(crate) pane: usize,
-    /// With none, the view shows only the background.
+    /// The camera's node. With none, the view shows only the background.
     pub(crate) camera: Option<NodeId>,
     pub(crate) settings: Settings,
     pub(crate) target: ViewOutput,
@@ -44,7 +44,7 @@ impl Display {
 }
 
 impl ViewRequest {
-    /// `quality` limits the pixel ratio. A pane that covers no pixel is left out.
+    /// The views of some targets. `quality` limits the pixel ratio. A pane that covers no pixel is left out.
     pub(crate) fn all_of(targets: &[FrameTarget], quality: Quality) -> Vec<Self> {
         let (mut views, mut first_pane) = (Vec::new(), 0);
         for FrameTarget { attachment, panes, pixel_ratio, is_premultiplied } in targets {

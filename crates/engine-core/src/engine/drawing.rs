@@ -10,11 +10,11 @@ use crate::{Error, Governor, Pane, Result, Screenshot};
 
 /// The side of a warm-up's target: large enough that a small pane still covers a pixel.
 const WARM_UP_SIDE: u32 = 160;
-/// A pass that changes in every frame never lets a picture settle.
+/// The most frames that a screenshot draws. A pass that changes in every frame never lets a picture settle.
 const MOST_SETTLING_FRAMES: u32 = 64;
 
 impl Engine {
-    /// Chooses the camera. Until then, it is the scene's first. A HUD needs none.
+    /// Chooses the camera. The default is the scene's first camera. A HUD needs none.
     pub fn look_through(&mut self, camera: NodeId) {
         self.set_panes([Pane::new(camera)]);
     }
@@ -39,7 +39,7 @@ impl Engine {
             .ok()
     }
 
-    /// What a pixel of the picture looks along, in the topmost pane there, for
+    /// The ray through a pixel of the picture, in the topmost pane there, for
     /// [`Scene::pick`](engine_scene::Scene::pick).
     pub fn ray(&self, pixel: Vec2) -> Option<Ray> {
         self.panes().ok()?.into_iter().rev().find_map(|pane| {
@@ -131,7 +131,7 @@ impl Engine {
             let was_busy = self.is_gpu_busy();
             self.output.has_vsync.then(notify);
             image.present(self.gpu().device());
-            // Some drivers show a frame only when it is drawn, so that none is ever behind.
+            // Some drivers present a frame only once it is drawn, so that no frame is ever behind.
             self.is_gpu_behind |= was_busy && !self.is_gpu_busy();
         }
         Ok(Some(frame))
@@ -142,7 +142,7 @@ impl Engine {
         self.gpu_work.as_ref().is_some_and(|has_ended| !has_ended(self.gpu()))
     }
 
-    /// What the last call of [`render`](Self::render) drew.
+    /// The frame that the last call of [`render`](Self::render) drew.
     pub fn last_frame(&self) -> Option<&Frame> {
         self.last_frame.as_ref()
     }

@@ -21,13 +21,14 @@ impl Engine {
         self.attach(node, value).map(|()| node).inspect_err(|_| drop(self.scene.remove(node)))
     }
 
-    /// What is attached to a node.
+    /// The value of a type that is attached to a node.
     pub fn attached<T: Attachable>(&self, node: NodeId) -> Result<&T> {
         self.scene.transform(node)?;
         Attached::get(&self.scene, node).ok_or_else(not_attached::<T>)
     }
 
-    /// What is attached to a node, to change. While it has a bad value it is left out, with a warning.
+    /// The value of a type that is attached to a node, to change. While it is invalid it is not drawn, and a warning is
+    /// logged.
     pub fn attached_mut<T: Attachable>(&mut self, node: NodeId) -> Result<&mut T> {
         self.scene.transform(node)?;
         Attached::slot(&mut self.scene, node).and_then(Option::as_mut).ok_or_else(not_attached::<T>)
@@ -39,7 +40,7 @@ impl Engine {
         Ok(daylight.apply(self.renderer.passes_mut(), &mut self.scene)?)
     }
 
-    /// Takes something off a node.
+    /// Removes the attached value of a type from a node, and returns it.
     pub fn detach<T: Attachable>(&mut self, node: NodeId) -> Result<T> {
         self.scene.transform(node)?;
         Attached::slot(&mut self.scene, node).and_then(Option::take).ok_or_else(not_attached::<T>)

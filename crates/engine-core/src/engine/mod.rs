@@ -128,7 +128,7 @@ impl Engine {
         Ok(self.renderer.passes_mut().add(place, pass)?)
     }
 
-    /// Adds one of the engine's passes, at the place that it knows.
+    /// Adds one of the engine's passes, in its own role or stage.
     pub fn add_built_in<P: BuiltInPass>(&mut self, pass: P) -> Result<PassId<P>> {
         Ok(self.renderer.passes_mut().add_built_in(pass)?)
     }

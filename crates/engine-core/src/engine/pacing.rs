@@ -1,4 +1,4 @@
-//! Time. The engine reads no clock; a game or the runner tells it how much has passed.
+//! Time and frame pacing. The engine reads no clock; a game or the runner tells it how much time has passed.
 
 use std::time::Duration;
 

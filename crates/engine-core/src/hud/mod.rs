@@ -1,4 +1,4 @@
-//! egui, over the picture.
+//! The HUD: egui, drawn over the picture.
 
 mod images;
 mod painter;
@@ -19,7 +19,7 @@ pub(crate) struct Hud {
     context: egui::Context,
     input: egui::RawInput,
     output: egui::PlatformOutput,
-    /// What its panels leave to the scene, in points.
+    /// The area that the HUD's panels leave to the scene, in points.
     free_area: Option<egui::Rect>,
     pub(crate) repaint_in: Option<Duration>,
 }
@@ -31,7 +31,7 @@ impl Hud {
             || self.free_area.is_some_and(|free| !free.contains(point))
     }
 
-    /// On another device, its font image may need another size.
+    /// Has the HUD laid out again, since its font image may need another size on another device.
     pub(crate) fn lay_out_again(&mut self) {
         self.repaint_in = self.repaint_in.and(Some(Duration::ZERO));
     }

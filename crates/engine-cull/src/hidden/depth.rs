@@ -1,4 +1,5 @@
-//! A small depth buffer that errs only towards the far: a cell takes a slab's depth only if the slab covers all of it.
+//! A small, conservative depth buffer with a Hi-Z pyramid. A cell takes a slab's depth only if the slab covers all of
+//! it.
 
 use engine_scene::{Bounds, ViewCamera};
 use glam::{Affine3A, DMat3, DVec2, DVec3, Mat4, UVec2, Vec3, Vec4, Vec4Swizzles};
@@ -12,25 +13,26 @@ const LEAST_PIXELS: u32 = 2;
 /// From a cell's centre to its edge, and a little more for rounding.
 const HALF_CELL: f64 = 0.55;
 
-/// What is hidden lies this many times as far away as what hides it, and further than GL's 24 bits of depth tell apart.
+/// An occluded object lies this many times as far away as its occluder, and further than GL's 24 bits of depth tell
+/// apart.
 const CLEARANCE: f32 = 1.002;
 const DEPTH_STEP: f32 = 1.0 / (1 << 22) as f32;
 
-/// An image is tested on the finest mip on which it spans no more cells than this.
+/// A screen rectangle is tested on the finest mip on which it spans no more cells than this.
 const WIDEST_TEST: u32 = 4;
 
-/// Each cell holds one over a distance, so 0 is nothing.
+/// Each cell holds the reciprocal of a distance, so 0 means no occluder.
 #[derive(Default)]
 pub(super) struct Depth {
     to_clip: Mat4,
     eye: Vec3,
     near: f32,
-    /// Each mip's size and cells. A cell has the farthest of those that it covers.
+    /// Each mip's size and cells. A cell holds the farthest depth of the finer cells that it covers.
     mips: Vec<(UVec2, Vec<f32>)>,
 }
 
 impl Depth {
-    /// The camera is a perspective one.
+    /// Empties the buffer for a camera, which must be a perspective one.
     pub(super) fn clear(&mut self, camera: &ViewCamera) {
         (self.to_clip, self.eye, self.near) =
             (camera.world_to_clip(), camera.position(), camera.camera.projection.near());
@@ -44,7 +46,7 @@ impl Depth {
         self.mips[0].1.fill(0.0);
     }
 
-    /// Returns how many cells it covers.
+    /// Rasterises a slab, and returns how many cells it covers.
     pub(super) fn draw(&mut self, slab: &Slab, world: &Affine3A, is_two_sided: bool) -> usize {
         let placement = (*world * slab.placement).as_daffine3();
         let (eye, thickness) =
@@ -128,7 +130,8 @@ impl Depth {
         }
     }
 
-    /// An image's left, top, right and bottom edges are shares of the picture.
+    /// Whether a screen rectangle is occluded. `image` is its left, top, right and bottom edges, as shares of the
+    /// picture.
     #[inline]
     pub(super) fn hides(&self, image: Vec4, nearest: f32) -> bool {
         let size = self.mips[0].0.as_vec2().extend(0.0).extend(0.0).xyxy();

@@ -1,4 +1,5 @@
-//! Occlusion culling on the CPU. It leaves out only what this frame's walls are certain to hide.
+//! Conservative occlusion culling on the CPU: an object is culled only if this frame's occluders are certain to hide
+//! it.
 
 mod depth;
 mod slabs;
@@ -11,7 +12,7 @@ use slabs::{Slab, seeds_of, slabs_around};
 
 use crate::{Cells, Look, Seen, spheres::RUN};
 
-/// The most objects that are drawn as occluders in each round. The second takes only those that the first has left.
+/// The most occluders that are rasterised in each round. The second round takes only objects that the first has left.
 const ROUNDS: [usize; 2] = [32, 256];
 
 /// An occluder's radius is at least this share of its distance.
@@ -23,36 +24,37 @@ const LOOSE_SPHERE: f32 = 0.01;
 /// A frame searches no more planes for slabs once it has passed over this many triangles.
 const SEARCHED_TRIANGLES: usize = 48 << 10;
 
-/// A mesh with more would hold up a frame, and hides nothing.
+/// A mesh with more triangles would stall a frame, and is never an occluder.
 const MAX_TRIANGLES: usize = 128 << 10;
 
-/// Rough nanoseconds on a weak device: what a round, a slab and a test cost, and what a hidden object saves. A cell that
-/// is covered and a triangle that is hidden count as one.
+/// Rough nanoseconds on a weak device: what a round, a slab and a test cost, and what a culled object saves. A covered
+/// cell and a culled triangle count as one each.
 const ROUND_COST: usize = 40_000;
 const SLAB_COST: usize = 300;
 const TEST_COST: usize = 50;
 const OBJECT_COST: usize = 30;
 
-/// The base-2 logarithm of the triangles that a round surface would need at the finest grade. Each grade halves them.
+/// The base-2 logarithm of the triangles that a round surface would need at the finest LOD class. Each class halves
+/// them.
 const FINEST_WEIGHT: u8 = 19;
 
-/// About so many objects are tested first, where there are more.
+/// Where there are more objects than this, a sample of about this many is tested first.
 const SAMPLES: usize = 256;
 
-/// The most frames for which it rests when it has not paid.
+/// The most frames that occlusion culling skips after it has cost more than it saved.
 const LONGEST_REST: u8 = 32;
 
-/// A renderer holds one only if a game asks, so that others do not download it.
+/// Occlusion culling behind a trait object, so that a game that does not use it does not download it.
 pub trait HiddenCulling {
-    /// Takes out what is certainly hidden from a pane's camera.
+    /// Removes from `seen` the objects that are certain to be occluded from a pane's camera.
     fn cull(&mut self, look: &Look, pane: usize, seen: &mut Vec<Seen>);
 }
 
-/// A mesh, and what has been found in it so far.
+/// A mesh, and the occluder slabs that have been found in it so far.
 #[derive(Default)]
 struct Known {
     mesh: Weak<Mesh>,
-    /// Of the planes that are still to be searched, once those are known.
+    /// A triangle in each plane that is still to be searched. `None` until the planes are known.
     seeds: Option<Vec<[u32; 3]>>,
     slabs: Vec<Slab>,
 }
@@ -84,12 +86,12 @@ struct Rest {
     length: u8,
 }
 
-/// Culls by the flat parts of solid meshes.
+/// Occlusion culling that rasterises the flat parts of solid meshes on the CPU.
 #[derive(Default)]
 pub struct Walls {
-    /// By the mesh's slot.
+    /// The occluder data of each mesh, by the mesh's slot.
     meshes: Vec<Known>,
-    /// By pane.
+    /// The back-off of each pane.
     rests: Vec<Rest>,
     depth: Depth,
 }
@@ -114,7 +116,7 @@ impl HiddenCulling for Walls {
             if cost > cost_before {
                 self.depth.make_mips();
                 cost += ROUND_COST;
-                // Testing many objects to find out that it does not pay would be a hitch.
+                // Testing many objects only to learn that culling does not pay would cause a hitch.
                 let stride = (seen.len() / SAMPLES) | 1;
                 let sample = || Vec::from_iter(seen.iter().step_by(stride).copied());
                 if stride == 1 || self.remove_hidden(look, &mut sample()) * stride > TEST_COST * seen.len() {
@@ -129,7 +131,8 @@ impl HiddenCulling for Walls {
 }
 
 impl Walls {
-    /// The sizes in the picture and the slots of the largest objects below a size that may have slabs, from the largest.
+    /// The screen size and the slot of each occluder: the largest objects below a size that may have slabs, from the
+    /// largest.
     fn choose(
         &mut self,
         look: &Look,
@@ -151,7 +154,7 @@ impl Walls {
             self.meshes.resize_with(self.meshes.len().max(index + 1), Known::default);
             let known = &mut self.meshes[index];
             if known.mesh.as_ptr() != Arc::as_ptr(mesh) {
-                // It is searched from the next frame on, so one that changes in every frame never is.
+                // A mesh is searched from the next frame on, so one that changes in every frame never is.
                 *is_learning |= known.mesh.ptr_eq(&Weak::new());
                 *known = Known { mesh: Arc::downgrade(mesh), ..Known::default() };
             } else if !known.is_searched() || !known.slabs.is_empty() {
@@ -167,7 +170,7 @@ impl Walls {
         chosen
     }
 
-    /// Returns what that has cost.
+    /// Rasterises an object's slabs, and returns the estimated cost.
     fn draw(&mut self, look: &Look, slot: usize, unsearched: &mut usize) -> usize {
         let Some((index, mesh)) = mesh_of(look, slot) else { return 0 };
         let known = &mut self.meshes[index];
@@ -178,7 +181,7 @@ impl Walls {
         known.slabs.iter().map(draw).sum()
     }
 
-    /// Returns what that has saved.
+    /// Removes the occluded objects, and returns the estimated saving.
     fn remove_hidden(&self, look: &Look, seen: &mut Vec<Seen>) -> usize {
         let (Look { scene, objects, .. }, cells) = (look, Cells::new(look.camera));
         let (mut saved, mut run, mut is_run_hidden) = (0, usize::MAX, false);
@@ -208,7 +211,7 @@ impl Walls {
     }
 }
 
-/// With its slot, unless a pose may move it.
+/// An object's mesh and that mesh's slot, unless a pose may deform it.
 fn mesh_of<'l>(look: &Look<'l>, slot: usize) -> Option<(usize, &'l Arc<Mesh>)> {
     let object = &look.scene.objects()[slot];
     let index = object.renderable?.mesh.slot();

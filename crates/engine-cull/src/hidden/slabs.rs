@@ -1,4 +1,4 @@
-//! Finds the parts of a mesh that nothing can be seen through.
+//! Finds occluders in a mesh: thin boxes, or slabs, that nothing can be seen through.
 //!
 //! Take any triangles that lie between two parallel planes. Where none of their open edges lies over a rectangle and
 //! they wind around it, every ray that crosses the rectangle on both planes meets a front face in between. So a
@@ -8,14 +8,14 @@ use engine_scene::Mesh;
 use glam::{Affine3A, IVec4, Vec2, Vec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
-/// The most planes of a mesh that are tried, and rectangles that are kept of each.
+/// The most planes of a mesh that are tried, and the most rectangles that are kept in each plane.
 const MAX_PLANES: usize = 24;
 const MAX_RECTANGLES: usize = 4;
 
 /// As shares of the mesh's radius: how far from a plane a flat wall may lie, and a wall with a relief.
 const THICKNESSES: [f32; 2] = [1e-4, 0.03];
 
-/// As a share of the radius squared.
+/// A slab's least area, as a share of the mesh's radius squared.
 const LEAST_AREA: f32 = 0.01;
 
 /// A plane is searched on a grid of so many cells each way, which keeps this share clear of its outline.
@@ -24,7 +24,8 @@ const INSET: f32 = 1e-3;
 
 /// A box that no ray gets through from its front to its back.
 pub(super) struct Slab {
-    /// To the mesh's space. Its x and y go from 0 to 1, and its z from 0 at the back to `thickness`.
+    /// From the slab's space to the mesh's. The slab's x and y go from 0 to 1, and its z from 0 at the back to
+    /// `thickness`.
     pub(super) placement: Affine3A,
     pub(super) thickness: f32,
 }
@@ -57,7 +58,7 @@ pub(super) fn seeds_of(mesh: &Mesh) -> Vec<[u32; 3]> {
     planes.iter().take(MAX_PLANES).rev().map(|plane| plane.1).collect()
 }
 
-/// Those in the plane of a triangle.
+/// The slabs in the plane of a triangle.
 pub(super) fn slabs_around(mesh: &Mesh, seed: &[u32; 3]) -> Vec<Slab> {
     let (to_plane, (_, radius), triangles) =
         (frame_of(corners(mesh, seed)), mesh.bounds().sphere(), mesh.indices().as_chunks::<3>().0);
@@ -89,11 +90,12 @@ pub(super) fn slabs_around(mesh: &Mesh, seed: &[u32; 3]) -> Vec<Slab> {
     } else {
         Vec::new()
     };
-    // A thick one hides less at a slant.
+    // A thick slab occludes less at a slant.
     if area(&thick) > 1.3 * area(&thin) { thick } else { thin }
 }
 
-/// To a space in which a triangle lies at z = 0 and faces +z. Its shortest side, which is no quad's diagonal, follows x.
+/// The transform to a space in which a triangle lies at z = 0 and faces +z. Its shortest side, which is no quad's
+/// diagonal, follows x.
 fn frame_of([a, b, c]: [Vec3; 3]) -> Affine3A {
     let shortest = [c - b, a - c]
         .into_iter()
@@ -102,7 +104,8 @@ fn frame_of([a, b, c]: [Vec3; 3]) -> Affine3A {
     Affine3A::from_cols(x.into(), z.cross(x).into(), z.into(), a.into()).inverse()
 }
 
-/// Those that no neighbour has the other way round. Vertices are the same if they lie in the very same place.
+/// The boundary edges: those that no neighbour has the other way round. Vertices are the same if their positions are
+/// equal.
 fn open_edges(mesh: &Mesh, triangles: &[[u32; 3]]) -> impl Iterator<Item = [u32; 2]> {
     let (mut firsts, mut edges) = (FxHashMap::default(), FxHashMap::<[u32; 2], i32>::default());
     for triangle in triangles {
@@ -150,7 +153,7 @@ fn covered_cells(edges: impl Iterator<Item = [Vec2; 2]>) -> [u32; GRID] {
     })
 }
 
-/// Its corner and its size. Its cells are cleared.
+/// The corner and the size of the largest rectangle of set cells. Those cells are cleared.
 fn take_largest_rectangle(rows: &mut [u32; GRID]) -> Option<[Vec2; 2]> {
     let mut best = (0, 0..0, 0);
     for first in 0..GRID {

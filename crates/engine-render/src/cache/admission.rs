@@ -11,7 +11,7 @@ use super::{Batch, backlog::at, batches::Batches, materials::Materials, meshes::
 #[derive(Clone, Copy, Default)]
 struct Seat {
     shown: Option<BatchId>,
-    /// What it waits for, once its assets are there.
+    /// The batch that the object waits for, once its assets are uploaded.
     next: Option<BatchId>,
     node: Option<NodeId>,
     model: Option<NodeId>,
@@ -27,7 +27,8 @@ pub(super) struct Admission {
 }
 
 impl Admission {
-    /// Returns whether it goes on in its last batch for now, as it does if only its shading changes.
+    /// Requests a batch for an object. Returns whether the object stays in its last batch for now, as it does if only
+    /// its shading changes.
     pub(super) fn ask(
         &mut self,
         (slot, node): (usize, Option<NodeId>),
@@ -59,7 +60,7 @@ impl Admission {
         seat.shown.is_some()
     }
 
-    /// Tells `show` of each object that now has its batch.
+    /// Calls `show` for each waiting object whose batch is now ready.
     pub(super) fn admit(&mut self, mut show: impl FnMut(usize, BatchId, &Batches)) {
         let Self { batches, seats, waiting } = self;
         let is_late = |seat: &&Seat| {

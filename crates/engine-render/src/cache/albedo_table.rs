@@ -11,13 +11,13 @@ use crate::Result;
 
 /// `ALBEDO_TABLE_SIDE` in `modules/tables.wesl`.
 const SIDE: u32 = 32;
-/// The tables lie side by side.
+/// The texture's width: the two tables lie side by side.
 pub(super) const WIDTH: u32 = 2 * SIDE;
 const SAMPLES: u32 = 256;
 /// `MIN_SHEEN_ALPHA` in `modules/brdf.wesl`.
 const MIN_SHEEN_ALPHA: f32 = 0.05;
 
-/// Writes them into the corner of a texture's first layer.
+/// Writes the tables into the corner of a texture's first layer.
 pub(super) fn write(gpu: &Gpu, tables: &Texture) -> Result<()> {
     static TABLES: LazyLock<Vec<[f16; 4]>> = LazyLock::new(|| {
         let turns =
@@ -106,14 +106,14 @@ fn ggx_parts(n_dot_v: f32, alpha: f32, turns: &[Vec2]) -> [Moments; 2] {
     parts
 }
 
-/// Of the lobe in `resources/prefilter.wesl`.
+/// The spread of the lobe in `resources/prefilter.wesl`.
 fn prefiltered_spread(alpha: f32, turns: &[Vec2]) -> f32 {
     let mut moments = Moments::default();
     reflections(Vec3::Z, alpha, turns).for_each(|(light, _)| moments.add(light - Vec3::Z, light.z));
     moments.spread()
 }
 
-/// The lobe is wide, so directions are spread evenly over the hemisphere.
+/// The sheen lobe's directional albedo. The lobe is wide, so samples are spread evenly over the hemisphere.
 fn sheen_albedo(n_dot_v: f32, alpha: f32, turns: &[Vec2]) -> f32 {
     let (viewer, exponent) =
         (Vec3::new((1.0 - n_dot_v * n_dot_v).sqrt(), 0.0, n_dot_v), 1.0 / alpha.max(MIN_SHEEN_ALPHA));

@@ -1,4 +1,4 @@
-//! How a texture is stored follows from what its materials make of its alpha.
+//! How a texture is stored, which follows from how its materials use its alpha.
 
 use engine_resources::Shader;
 use engine_scene::{AlphaMode, Material, TextureId, TextureRole};
@@ -32,7 +32,7 @@ impl AlphaUse {
         }
     }
 
-    /// The one that serves both.
+    /// The use that serves both this one and another.
     fn and(self, other: Self) -> Self {
         match (self, other) {
             _ if self == other => self,
@@ -42,7 +42,7 @@ impl AlphaUse {
     }
 }
 
-/// For each texture, what serves every use that it has ever had. So one is uploaded again three times at most.
+/// For each texture, the use that serves all that it has ever had. So a texture is uploaded again three times at most.
 #[derive(Default)]
 pub(super) struct AlphaUses(Vec<Option<(TextureId, AlphaUse)>>);
 
@@ -55,7 +55,7 @@ impl AlphaUses {
         self.known(id).unwrap_or(AlphaUse::Data)
     }
 
-    /// Returns whether the texture is to be stored in another way.
+    /// Adds a use of a texture. Returns whether the texture must now be stored in another way.
     pub(super) fn add(&mut self, id: TextureId, new: AlphaUse) -> bool {
         let (before, after) = (self.of(id), self.known(id).map_or(new, |known| known.and(new)));
         *at(&mut self.0, id.slot()) = Some((id, after));

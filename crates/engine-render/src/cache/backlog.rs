@@ -1,8 +1,8 @@
-//! What is still to be uploaded, and how much of it one frame may do.
+//! The queue of pending uploads, and a frame's budget for them.
 
 use std::collections::VecDeque;
 
-/// Slots, each once, in the order in which they came.
+/// A queue of slots, in which each slot is at most once.
 #[derive(Default)]
 pub(super) struct Backlog {
     order: VecDeque<usize>,
@@ -29,7 +29,7 @@ impl Backlog {
     }
 }
 
-/// A slot's place in an array that grows as it is needed.
+/// A slot's element of an array, which grows as needed.
 pub(super) fn at<T: Default>(values: &mut Vec<T>, slot: usize) -> &mut T {
     values.resize_with(values.len().max(slot + 1), T::default);
     &mut values[slot]
@@ -41,7 +41,7 @@ pub(crate) struct Allowance(pub(crate) u64);
 impl Allowance {
     pub(crate) const UNLIMITED: Self = Self(u64::MAX);
 
-    /// Nothing spends half of that.
+    /// Whether the budget began as `UNLIMITED`. No frame spends half of that.
     pub(super) fn is_unlimited(&self) -> bool {
         self.0 > u64::MAX / 2
     }
@@ -54,7 +54,7 @@ impl Allowance {
         self.0 = self.0.saturating_sub(bytes);
     }
 
-    /// Pays for as many of some items as it can, and for at least one, so that any allowance gets on.
+    /// Pays for as many of some items as the budget allows, and for at least one, so that any budget makes progress.
     pub(super) fn take(&mut self, wanted: usize, bytes_each: u64) -> usize {
         let count = (self.0 / bytes_each.max(1)).max(1).min(wanted as u64);
         self.spend(count * bytes_each);

@@ -18,7 +18,7 @@ pub(crate) struct Batch {
     pub(crate) mesh: Rc<GpuMesh>,
     pub(crate) shading: Rc<Shading>,
     pub(super) is_mirrored: bool,
-    /// Whether the last warm-up found one of its pipelines still compiling.
+    /// Whether the last warm-up found one of the batch's pipelines still compiling.
     pub(crate) is_blocked: Cell<bool>,
 }
 
@@ -84,7 +84,7 @@ impl Batch {
         self.pipeline_key() == other.pipeline_key()
     }
 
-    /// What an object is drawn as, from far to near, if it is sorted.
+    /// The parts that a sorted object is drawn as, from far to near.
     pub(crate) fn faces(&self) -> &'static [Part] {
         let is_shell =
             self.shading.class.sides == Sides::Both && !self.shading.casts_shadow() && !self.mesh.is_flat;
@@ -151,7 +151,7 @@ impl Batch {
     }
 }
 
-/// What one draw has of its objects.
+/// The part of its objects that one draw covers.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Part {
     Whole,
@@ -179,27 +179,28 @@ struct BatchEntry {
     users: usize,
     /// Orders batches alike in every run, so that coplanar surfaces are drawn alike.
     serial: u64,
-    /// Those that any of its objects has been in.
+    /// The layers that any of the batch's objects has been in.
     layers: Layers,
-    /// The first place in the order of those that have its kind and its shading, and of those that have its vertex buffers too.
+    /// Indices in the sorted order: of the first batch with this one's kind and shading, and of the first with its
+    /// vertex buffers too.
     ranks: [u32; 2],
-    /// Whether its objects may be drawn.
+    /// Whether the batch's objects may be drawn.
     is_ready: bool,
 }
 
-/// A batch lasts for as long as an object holds it.
+/// All batches, with reference counts. A batch lasts for as long as an object uses it.
 #[derive(Default)]
 pub(crate) struct Batches {
     entries: Vec<Option<BatchEntry>>,
     ids: FxHashMap<Identity, BatchId>,
     order: Vec<BatchId>,
-    /// Those that have lost their last user since the last sort, and those that it has freed.
+    /// The batches that have lost their last user since the last sort, and the IDs that sorts have freed.
     unused: Vec<BatchId>,
     free: Vec<BatchId>,
     serials: u64,
     has_new: bool,
     unready: usize,
-    /// Whether a game's code may move the vertices of any.
+    /// Whether a game's code may displace the vertices of any batch.
     pub(super) displaces: bool,
 }
 
@@ -258,7 +259,7 @@ impl Batches {
                 let [shading, page] = [Rc::as_ptr(&batch.shading).cast(), batch.mesh.page()].map(&mut first);
                 (batch.kind(), shading, page, *serial, id.0)
             }));
-            // They are in order but for the newest, which a stable sort is quick to find.
+            // The keys are in order but for the newest, which a stable sort is quick to find.
             keys.sort();
             let mut ranks = [0; 2];
             for (place, key) in keys.iter().enumerate() {
@@ -330,7 +331,7 @@ impl Batches {
         }
     }
 
-    /// How many are not ready, and how many there are.
+    /// How many batches are not ready, and how many there are in all.
     pub(crate) fn unready_of_all(&self) -> [usize; 2] {
         [self.unready, self.order.len()]
     }
@@ -343,7 +344,7 @@ impl Batches {
         self.entry(id).is_ready
     }
 
-    /// One more than the highest index.
+    /// One more than the highest batch index.
     pub(crate) fn room(&self) -> usize {
         self.entries.len()
     }

@@ -1,8 +1,8 @@
-//! Different meshes in one draw, with no multi-draw and no base vertex.
+//! Static batching: different meshes in one draw, with no multi-draw and no base vertex.
 //!
-//! A mesh that one object draws can have that object's slot in each vertex, in place of an instance's. A bundle is the
-//! indices of some such neighbours in a row, at each level of detail. Its members still move by their own records, and are
-//! culled one by one; a draw takes any run of them.
+//! A mesh that only one object draws can have that object's slot in each vertex, in place of an instance's. A bundle is
+//! one index buffer for some such neighbouring meshes, at each level of detail. Its members still move by their own
+//! records, and are culled one by one; a draw takes any run of them.
 
 use std::{ops::Range, rc::Rc};
 
@@ -21,20 +21,21 @@ use super::{
 };
 use crate::{Result, order::sort_by_rank};
 
-/// A larger mesh repays a draw of its own.
+/// The most triangles of a mesh in a bundle. A larger mesh repays a draw of its own.
 const MAX_TRIANGLES: usize = 2048;
 
-/// One for each bit of a mask.
+/// The most objects in a bundle: one for each bit of a mask.
 const MAX_MEMBERS: usize = u64::BITS as usize;
 
 /// The fewest objects that make a bundle, and that repay the pipelines which the first bundles bring.
 const LEAST_MEMBERS: usize = 8;
 const LEAST_IN_ALL: usize = 128;
 
-/// One that has left splits its bundle's draw, so with more than this share gone, the rest are bundled anew.
+/// A member that has left splits its bundle's draw. Once more than one in this many have left, the rest are bundled
+/// anew.
 const MOST_GONE: usize = 8;
 
-/// What copying an index and naming a vertex's owner cost, as bytes of an allowance.
+/// What copying an index and writing a vertex's owner cost, as bytes of the upload budget.
 const INDEX_BYTES: u64 = 8;
 
 pub(super) fn may_be_bundled(mesh: &Mesh) -> bool {
@@ -47,7 +48,8 @@ pub(super) fn may_be_bundled(mesh: &Mesh) -> bool {
 pub(crate) struct Bundle {
     /// Each member's slot.
     pub(crate) slots: Vec<u32>,
-    /// For each level: the finest grade that it serves, where each member's indices start, and where the last one's end.
+    /// For each level: the finest LOD class that it serves, where each member's indices start, and where the last one's
+    /// end.
     levels: Vec<(Grade, Vec<u32>)>,
     gone: usize,
 }
@@ -67,21 +69,21 @@ struct Candidate {
 
 #[derive(Default)]
 pub(super) struct Bundles {
-    /// By the index of their batches.
+    /// The bundles, by the index of their batches.
     bundles: Vec<Option<Bundle>>,
-    /// By slot.
+    /// The objects that may be bundled, by slot.
     candidates: Vec<Option<Candidate>>,
-    /// The slots of candidates in no bundle, and of some that no longer are.
+    /// The slots of candidates in no bundle, and of some objects that are no longer candidates.
     loose: Vec<u32>,
-    /// How many of those the last plan left.
+    /// How many slots the last plan left in `loose`.
     left_loose: usize,
     /// The members of bundles that are still to be made.
     planned: Vec<Vec<u32>>,
-    /// Those whose members are not all drawn by them yet.
+    /// The bundles that do not yet draw all of their members.
     unready: Vec<BatchId>,
 }
 
-/// What bundles are made of.
+/// The data that bundles are made from.
 pub(super) struct Stock<'s> {
     pub(super) scene: &'s Scene,
     pub(super) meshes: &'s Meshes,
@@ -110,7 +112,7 @@ impl Bundles {
         self.planned.len()
     }
 
-    /// Follows an object that has asked for a batch.
+    /// Updates the bundling of an object that has requested a batch.
     pub(super) fn follow(&mut self, slot: usize, stock: &mut Stock) {
         let is_sole_user = stock.objects.requests[slot].is_some_and(|request| {
             stock.scene.mesh_table().users(request.drawn.mesh.slot()).nth(1).is_none()
@@ -155,9 +157,10 @@ impl Bundles {
         Some(stock.admission.batches.get(candidate.own))
     }
 
-    /// Makes bundles with what uploads have left of an allowance, so that things that come together are bundled together.
+    /// Makes bundles with what uploads have left of the budget, so that objects that arrive together are bundled
+    /// together.
     pub(super) fn sync(&mut self, gpu: &Gpu, stock: &mut Stock, allowance: &mut Allowance) -> Result<()> {
-        // A plan looks at all that are loose, so it waits until a good share of them is new.
+        // A plan reads all loose candidates, so it waits until a good share of them is new.
         if !allowance.is_spent()
             && self.planned.is_empty()
             && self.loose.len() > self.left_loose + self.left_loose / 8
@@ -211,7 +214,7 @@ impl Bundles {
         }
     }
 
-    /// Returns how many indices it has.
+    /// Makes a bundle of some objects, and returns how many indices it has.
     fn make(&mut self, gpu: &Gpu, slots: Vec<u32>, stock: &mut Stock, writes: &mut Writes) -> Result<u64> {
         let members = Vec::from_iter(
             slots.iter().filter_map(|&slot| Some((slot, self.loose_batch(slot, stock)?, stock.mesh(slot)?))),
@@ -257,7 +260,7 @@ impl Bundles {
         Ok(indices.len() as u64)
     }
 
-    /// Has members drawn by their bundles, once they are shown and the pipelines of those are there.
+    /// Has bundles draw their members, once the members are shown and the bundles' pipelines are ready.
     pub(super) fn admit(&mut self, objects: &mut Objects, admission: &Admission) {
         self.unready.retain(|&id| {
             let Some(bundle) = &self.bundles[id.index()] else { return false };
@@ -275,7 +278,7 @@ impl Bundles {
     }
 }
 
-/// Objects can share a bundle if this is equal.
+/// Objects can share a bundle if their keys are equal.
 fn kin_of(batch: &Batch) -> (*const (), *const (), bool) {
     (Rc::as_ptr(&batch.shading).cast(), batch.mesh.page(), batch.is_mirrored)
 }

@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use engine_resources::{Gpu, PipelineDesc, Shader};
 use engine_scene::CustomMaterial;
 
-/// After the standard textures of `modules/material_textures.wesl`.
+/// The binding of the first custom texture, after the standard ones of `modules/material_textures.wesl`.
 const FIRST_BINDING: usize = 40;
 
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -47,7 +47,7 @@ impl Code {
         Self { has_surface, has_displace, has_light, reads_snapshot: module.imports("snapshot"), module }
     }
 
-    /// It is the same in every run, since it decides the order of draws.
+    /// A hash of the code. It is the same in every run, since it decides the order of draws.
     pub(super) fn fingerprint(&self) -> u64 {
         BuildHasherDefault::<DefaultHasher>::default().hash_one(&self.module)
     }

@@ -10,10 +10,10 @@ use super::prefilter::{self, draw_layers};
 use super::texels::{UNKNOWN_KIND, desc_within, size_of_mip, write_rows};
 use crate::Result;
 
-/// 48 MiB of half floats, and about a texel for each pixel of a 1080p view.
+/// The sky cube's largest side: 48 MiB of half floats, and about a texel for each pixel of a 1080p view.
 const MAX_SKY_SIDE: u32 = 1024;
 
-/// The last mip, which holds the diffuse light, is 1/32 of this.
+/// The sides that the reflection cube may have. Its last mip, which holds the diffuse light, is 1/32 of that.
 const REFLECTION_SIDES: [u32; 2] = [256, 512];
 
 /// Half floats end at 65,504, and a sun can be brighter.
@@ -39,14 +39,14 @@ impl GpuEnvironment {
         Ok(Self { reflections: reflections(encoder, &sky)?, sky, scale })
     }
 
-    /// For shaders that are compiled for an environment, while the scene has none.
+    /// A black environment, for shaders that are compiled for one while the scene has none.
     pub(super) fn black(gpu: &Gpu) -> Result<Self> {
         let cube = gpu.texture(&TextureDesc::cube("no environment", TextureFormat::Rgba16Float, 1))?;
         gpu.write_texture(&cube.region(), &[0_u64; 6])?;
         Ok(Self { sky: cube.clone(), reflections: cube, scale: 0.0 })
     }
 
-    /// Compiles what a map needs or, with none, what a panorama would.
+    /// Compiles the pipelines that a map needs or, with no map, those that a panorama would.
     pub(crate) fn prepare(gpu: &Gpu, map: Option<&EnvironmentMap>) -> Result<(), GpuError> {
         let own = match map {
             Some(EnvironmentMap::Cube(faces)) if matches!(faces[0].texels(), Texels::Rgba8(_)) => {

@@ -3,9 +3,9 @@
 use std::{collections::BTreeSet, ops::Range};
 
 pub(super) struct FreeRanges {
-    /// Start and end.
+    /// Each free range's start and end.
     by_start: BTreeSet<(u32, u32)>,
-    /// Length and start.
+    /// Each free range's length and start.
     by_length: BTreeSet<(u32, u32)>,
     length: u32,
 }

@@ -24,7 +24,8 @@ impl Heap {
         &self.records.buffer
     }
 
-    /// Writes a record of whole texels, and moves it if its length has changed. An empty range has no place yet.
+    /// Writes a record of whole texels, and moves it if its length has changed. An empty `place` means that it has none
+    /// yet.
     pub(super) fn store<T: NoUninit>(&mut self, place: &mut Range<u32>, record: &[T]) {
         let record: &[Texel] = bytemuck::cast_slice(record);
         if place.len() != record.len() {

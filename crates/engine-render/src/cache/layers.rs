@@ -1,4 +1,4 @@
-//! What a material has beyond metal and roughness. Each is shader code that others do not get.
+//! A material's layers beyond metal and roughness. Each is shader code that other materials do not get.
 
 use engine_resources::PipelineDesc;
 use engine_scene::{Material, TextureRole};
@@ -14,12 +14,12 @@ pub(super) enum Layer {
     DiffuseTransmission,
 }
 
-/// By [`Layer`].
+/// The shader flag of each [`Layer`].
 const FLAGS: [&str; 7] =
     ["clearcoat", "sheen", "transmission", "dispersion", "iridescence", "anisotropy", "diffuse_transmission"];
 
 impl Layer {
-    /// Each has a texel of the record, which a material without any of them lacks.
+    /// The layers that each have a texel of the material's record. A material with none of them lacks those texels.
     pub(super) const IN_LONG_RECORD: &[Self] =
         &[Self::Iridescence, Self::Anisotropy, Self::DiffuseTransmission];
 }
@@ -67,7 +67,7 @@ impl LayerSet {
         })
     }
 
-    /// Sets each layer's flag, or takes it off.
+    /// Sets or clears each layer's shader flag.
     pub(super) fn specialize(self, desc: PipelineDesc) -> PipelineDesc {
         (0..).zip(FLAGS).fold(desc, |desc, (bit, flag)| desc.flag(flag, self.0 >> bit & 1 == 1))
     }

@@ -11,16 +11,16 @@ use crate::{
     lod::{Simplifier, Simplifying},
 };
 
-/// A mesh of fewer costs less than a draw does.
+/// A mesh with fewer triangles costs less than a draw does, and gets no levels.
 const LEAST_TRIANGLES: usize = 32;
 
-/// What simplifying a triangle once costs, as bytes of an allowance.
+/// What simplifying a triangle once costs, as bytes of the upload budget.
 const TRIANGLE_BYTES: u64 = 1 << 10;
 
 pub(super) enum Levels {
     Known(Arc<[DetailLevel]>),
     Elsewhere(Task<Arc<[DetailLevel]>>),
-    /// Where there is no other thread.
+    /// Simplified a slice at a time, where there is no other thread.
     InSlices(Simplifier, Option<Box<dyn Simplifying>>),
 }
 
@@ -44,7 +44,7 @@ impl Levels {
         task.map_or(Self::InSlices(simplifier, None), Self::Elsewhere)
     }
 
-    /// Gives them once they are made. A frame whose allowance has no limit waits for that.
+    /// Returns the levels once they are made. A frame with an unlimited upload budget waits for them.
     pub(super) fn advance(
         &mut self,
         mesh: &Arc<Mesh>,

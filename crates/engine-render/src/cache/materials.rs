@@ -1,4 +1,5 @@
-//! A material's numbers go into `object_data`. Only what is left, its [`Shading`], can split a draw.
+//! The scene's materials on the GPU. A material's numbers go into `object_data`. Only the rest, its [`Shading`], can
+//! split a draw.
 
 use std::{ops::Range, rc::Rc};
 
@@ -16,7 +17,7 @@ use super::{
 };
 use crate::{Needs, Result};
 
-/// What a material costs, as bytes of an allowance.
+/// What uploading a material costs, as bytes of the upload budget.
 const MATERIAL_BYTES: u64 = 8 << 10;
 
 /// What all the materials that a scene has ever had ask of a view, so that neither turning nor removing one changes
@@ -42,13 +43,13 @@ struct GpuMaterial {
 #[derive(Default)]
 pub(super) struct Materials {
     resident: Vec<Option<GpuMaterial>>,
-    /// By slot.
+    /// What objects need to know of each material, by slot.
     pub(super) facts: Vec<Option<MaterialFacts>>,
     pub(super) needs: MaterialNeeds,
-    /// With how many materials have each.
+    /// Each distinct shading, with how many materials use it.
     distinct_shadings: FxHashMap<Rc<Shading>, usize>,
     backlog: Backlog,
-    /// The slots whose objects hold something that the last sync made untrue.
+    /// The slots of the materials whose objects hold data that the last sync made stale.
     pub(super) arrived: Vec<usize>,
 }
 
@@ -65,7 +66,7 @@ impl Materials {
         self.backlog.len()
     }
 
-    /// A new material waits for the allowance, and any for its textures.
+    /// Uploads changed materials. A new material waits for the upload budget, and any material for its textures.
     pub(super) fn sync(
         &mut self,
         gpu: &Gpu,

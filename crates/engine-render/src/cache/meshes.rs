@@ -15,37 +15,37 @@ use super::{
 };
 use crate::{LevelsOfDetail, Result};
 
-/// What placing a mesh costs, and packing a vertex or an index, as bytes of an allowance.
+/// What allocating a mesh costs, and packing a vertex or an index, as bytes of the upload budget.
 const MESH_BYTES: u64 = 8 << 10;
 const VERTEX_BYTES: u64 = 128;
 const INDEX_BYTES: u64 = 8;
 
-/// Pipelines are compiled on the threads that simplify meshes, so a stream keeps only this many ahead of them.
+/// Pipelines are compiled on the threads that simplify meshes, so streaming queues only this many meshes ahead of them.
 const SIMPLIFIED_AHEAD: usize = 64;
 
 struct ResidentMesh {
     id: MeshId,
-    /// None, if the device cannot hold it.
+    /// The mesh's buffer ranges, or `None` if the device cannot hold it.
     placed: Option<Rc<GpuMesh>>,
-    /// Its morph targets' texels in `object_data`.
+    /// The texels of the mesh's morph targets in `object_data`.
     morphs: Range<u32>,
-    /// If it may join a bundle, which copies their indices.
+    /// The mesh's levels of detail, if it may join a bundle, which copies their indices.
     levels: Option<Arc<[DetailLevel]>>,
 }
 
-/// A mesh that has its place, while that is filled.
+/// A mesh whose buffer ranges are allocated, while they are filled.
 struct MeshUpload {
     resident: ResidentMesh,
     source: Arc<Mesh>,
     morph_starts: Vec<u32>,
-    /// Unless they are just the mesh's own.
+    /// All indices to store, unless they are just the mesh's own.
     all_indices: Option<Vec<u32>>,
     vertices: usize,
     indices: usize,
 }
 
 impl MeshUpload {
-    /// Returns whether it is done.
+    /// Uploads as much as the budget allows, and returns whether the mesh is complete.
     fn advance(&mut self, writes: &mut Writes, allowance: &mut Allowance) -> Result<bool> {
         let Some(placed) = &self.resident.placed else { return Ok(true) };
         let (vertices, indices) =
@@ -69,7 +69,7 @@ pub(super) struct Meshes {
     pages: Pages,
     resident: Vec<Option<ResidentMesh>>,
     backlog: Backlog,
-    /// By slot, for the first of the backlog.
+    /// By slot, the levels of detail of the meshes at the front of the backlog.
     levels: Vec<Option<(MeshId, Levels)>>,
     begun: Option<MeshUpload>,
     /// The slots to which the last sync gave a mesh, or another one.
@@ -85,7 +85,7 @@ impl Meshes {
         self.resident(id)?.placed.as_ref()
     }
 
-    /// Those of a mesh that may join a bundle.
+    /// The levels of detail of a mesh that may join a bundle.
     pub(super) fn levels(&self, id: MeshId) -> Option<&[DetailLevel]> {
         self.resident(id)?.levels.as_deref()
     }
@@ -98,7 +98,7 @@ impl Meshes {
         self.backlog.len() + usize::from(self.begun.is_some())
     }
 
-    /// A mesh that is replaced is needed in this frame. New ones wait for the allowance.
+    /// Uploads changed meshes. A replaced mesh is needed in this frame. New ones wait for the upload budget.
     pub(super) fn sync(
         &mut self,
         gpu: &Gpu,
@@ -121,17 +121,18 @@ impl Meshes {
                 Some((source @ (id, mesh), earlier)) if earlier.id == id => {
                     let mut upload = self.begin(gpu, source, Levels::given(mesh, lod), heap)?;
                     upload.advance(&mut writes, &mut { Allowance::UNLIMITED })?;
-                    // In the same place, it keeps its batches.
+                    // A mesh that gets the same buffer ranges keeps its batches.
                     let placed = if earlier.placed == upload.resident.placed {
                         earlier.placed
                     } else {
                         upload.resident.placed
                     };
-                    // One that changes would change its bundle each time.
+                    // A mesh that changes is not bundled, since it would change its bundle each time.
                     self.settle(ResidentMesh { placed, levels: None, ..upload.resident });
                 }
                 _ => {
-                    // One that changes while it waits might never catch up with its levels.
+                    // A mesh that changes while it waits gets no generated levels, since simplifying might never catch
+                    // up.
                     let (begun, now) = (at(&mut self.levels, slot).take(), table.at(slot));
                     let restless = now.filter(|&(id, _)| begun.is_some_and(|(earlier, _)| earlier == id));
                     self.levels[slot] =

@@ -46,9 +46,9 @@ use crate::{LevelsOfDetail, Result, SceneTexture};
 
 pub(crate) struct SceneCache {
     pub(crate) scene: SceneId,
-    /// After a sync that failed halfway, it is of no use.
+    /// False after a sync that failed halfway, which leaves the cache unusable.
     pub(crate) is_whole: bool,
-    /// Whether a sync leaves the records of the one before, for motion vectors.
+    /// Whether a sync keeps the records of the sync before, for motion vectors.
     pub(crate) keeps_previous: bool,
     /// A cache holds the levels of one simplifier, or none.
     pub(crate) lod: Option<LevelsOfDetail>,
@@ -63,7 +63,7 @@ pub(crate) struct SceneCache {
     object_data: heap::Heap,
     pub(crate) probes: probes::Probes,
     pub(crate) objects: GpuObjects,
-    /// What `environment` was made for. There is none for a map that the device cannot hold.
+    /// The map that `environment` was made from. A map that the device cannot hold gives no `environment`.
     map: Option<EnvironmentMap>,
     pub(crate) environment: Option<GpuEnvironment>,
     black: OnceCell<GpuEnvironment>,
@@ -93,7 +93,7 @@ impl SceneCache {
         })
     }
 
-    /// Follows a scene, as far as an allowance goes, with textures that fit `memory`.
+    /// Uploads a scene's changes, as far as the upload budget goes, with textures that fit `memory`.
     pub(crate) fn sync(
         &mut self,
         gpu: &Gpu,
@@ -105,7 +105,7 @@ impl SceneCache {
         let after = std::mem::replace(&mut self.synced, scene.settle());
         // Mips and filtered environments are submitted here, since the frame itself may yet fail.
         let (mut encoder, heap) = (None::<Encoder>, &mut self.object_data);
-        // Materials are cheap, and tell which pipelines are needed, so they are not kept waiting by what else is new.
+        // Materials are cheap, and tell which pipelines are needed, so they have a budget of their own.
         let mut for_materials = Allowance(allowance.0 / 2 + 1);
         self.meshes.sync(gpu, scene, heap, after, (&mut allowance, self.lod))?;
         self.textures.sync((gpu, &mut encoder), scene, after, (&mut allowance, memory))?;
@@ -197,7 +197,7 @@ impl SceneCache {
         Some(SceneTexture { texture, layer, is_premultiplied: self.textures.alpha_use(id) != AlphaUse::Data })
     }
 
-    /// What every step can bind by name.
+    /// The resources that every step can bind by name.
     pub(crate) fn bindings(
         &self,
         gpu: &Gpu,

@@ -9,12 +9,12 @@ use rustc_hash::FxHashMap;
 
 use super::heap::Heap;
 
-/// By slot.
+/// The ranges of records in `object_data`, by slot.
 #[derive(Default)]
 struct Places(FxHashMap<usize, Range<u32>>);
 
 impl Places {
-    /// An empty record removes it.
+    /// Stores a slot's record. An empty record removes it.
     fn store(&mut self, slot: usize, record: &[Vec4], heap: &mut Heap) {
         heap.store(self.0.entry(slot).or_default(), record);
         if record.is_empty() {
@@ -32,7 +32,7 @@ pub(super) struct NodeRecords {
     poses: Places,
     skins: Places,
     appearances: Places,
-    /// A pose of nothing, and then the default appearance.
+    /// An empty pose, and then the default appearance.
     defaults: Range<u32>,
 }
 

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{Result, order::sort_by_rank};
 
-/// What objects refer to, and how they are synced.
+/// The data that objects refer to, and the options of a sync.
 pub(super) struct Parts<'p> {
     pub(super) scene: &'p Scene,
     pub(super) meshes: &'p Meshes,
@@ -49,7 +49,7 @@ impl GpuObjects {
         self.records.previous()
     }
 
-    /// Whether anything may be elsewhere than it was before the last sync.
+    /// Whether any object may be elsewhere than it was before the last sync.
     pub(crate) fn may_move(&self) -> bool {
         self.placed.have_changed() || self.batches().displaces
     }
@@ -62,7 +62,7 @@ impl GpuObjects {
         &mut self.admission.batches
     }
 
-    /// What a batch draws, if that is several meshes.
+    /// The bundle that a batch draws, if it draws several meshes.
     pub(crate) fn bundle(&self, batch: BatchId) -> Option<&Bundle> {
         self.bundles.get(batch)
     }
@@ -77,7 +77,7 @@ impl GpuObjects {
         request.is_some_and(|request| request.drawn == drawn) && !self.admission.is_waiting(node.slot())
     }
 
-    /// Shows the objects that wait, as far as their batches are ready.
+    /// Shows the waiting objects whose batches are ready.
     pub(crate) fn admit(&mut self) {
         let stamp = self.placed.last_change.wrapping_add(1);
         self.admission
@@ -96,7 +96,7 @@ impl GpuObjects {
         let Self { placed, records, admission, bundles } = self;
         placed.extent = if parts.has_shifted { Bounds::EMPTY } else { placed.extent };
 
-        // An object that is new or has changed is placed anyway, but one whose assets have must be found.
+        // An object that is new or has changed is updated anyway, but one whose assets have changed must be found.
         let of_meshes = meshes.arrived.iter().flat_map(|&mesh| scene.mesh_table().users(mesh));
         let of_materials =
             materials.arrived.iter().flat_map(|&material| scene.material_table().users(material));

@@ -10,11 +10,11 @@ use engine_scene::{DetailLevel, Mesh, Sides, Topology};
 use super::{free_ranges::FreeRanges, vertices::Attributes};
 use crate::Result;
 
-/// The vertices of one format's first pages, unless one mesh needs more. The early ones take 16-bit indices. The
+/// The vertex counts of one format's first pages, unless one mesh needs more. The early pages take 16-bit indices. The
 /// later ones are large, since a draw from another page costs more than wide indices do.
 const PAGE_VERTICES: [u64; 6] = [1 << 13, 1 << 15, u16::MAX as u64, 1 << 18, 1 << 19, 1 << 20];
 
-/// A closed mesh has about this many.
+/// A closed mesh has about this many indices for each vertex.
 const INDICES_PER_VERTEX: u64 = 6;
 
 #[derive(PartialEq)]
@@ -31,27 +31,27 @@ pub(crate) struct GpuMesh {
     pub(crate) attributes: Attributes,
     pub(crate) buffers: Rc<PageBuffers>,
     pub(super) indices: Range<u32>,
-    /// If so, each list of indices is followed by the same triangles in the order that suits their back faces.
+    /// Whether each list of indices is followed by the same triangles in the order that suits their back faces.
     is_layered: bool,
-    /// Coarser ones, each with the finest grade that it serves.
+    /// The coarser levels' index ranges, each with the finest LOD class that it serves.
     pub(super) levels: Vec<(Grade, Range<u32>)>,
-    /// If so, no face of it covers another.
+    /// Whether the mesh is flat, so that none of its faces covers another.
     pub(super) is_flat: bool,
     /// See [`Mesh::is_solid`].
     pub(super) is_solid: bool,
-    /// All of its indices. It is an even count, since a write is of whole words.
+    /// The range of all of the mesh's indices. The count is even, since a write is of whole words.
     index_room: Range<u32>,
     pub(super) vertices: Range<u32>,
     pub(super) topology: Topology,
 }
 
-/// Those of the mesh, and of each level.
+/// The index lists of the mesh, and of each level.
 fn lists<'m>(mesh: &'m Mesh, levels: &'m [DetailLevel]) -> impl Iterator<Item = &'m [u32]> {
     (0..=levels.len())
         .map(|index| index.checked_sub(1).map_or(mesh.indices(), |level| &levels[level].indices))
 }
 
-/// Most meshes have only their own.
+/// All indices to store for a mesh, or `None` if they are just its own, as for most meshes.
 pub(super) fn stored_indices(mesh: &Mesh, levels: &[DetailLevel]) -> Option<Vec<u32>> {
     let mut all = (mesh.is_layered() || !levels.is_empty()).then(Vec::new)?;
     for list in lists(mesh, levels) {
@@ -68,7 +68,7 @@ fn stored_count(mesh: &Mesh, levels: &[DetailLevel]) -> usize {
     lists(mesh, levels).map(<[u32]>::len).sum::<usize>() << u8::from(mesh.is_layered())
 }
 
-/// The finest that allows a level's error. The very finest is always the mesh itself.
+/// The finest LOD class that allows a level's error. The very finest class always draws the mesh itself.
 pub(super) fn grade_of(mesh: &Mesh, level: &DetailLevel) -> Option<Grade> {
     Grade::all().skip(1).find(|grade| grade.error() * mesh.bounds().sphere().1 >= level.error)
 }
@@ -81,7 +81,7 @@ fn is_flat(mesh: &Mesh) -> bool {
 }
 
 impl GpuMesh {
-    /// The finest grade that is drawn as a grade is, and the indices for some faces.
+    /// The level that draws an LOD class: the finest class that it serves, and its indices for some faces.
     pub(crate) fn level(&self, grade: Grade, sides: Sides) -> (Grade, Range<u32>) {
         let level = self.levels.iter().rfind(|level| level.0 <= grade);
         let (least, Range { start, end }) =
@@ -89,12 +89,12 @@ impl GpuMesh {
         (least, if self.is_layered && sides == Sides::Back { end..2 * end - start } else { start..end })
     }
 
-    /// What tells its vertex buffers from others.
+    /// Identifies the mesh's vertex buffers.
     pub(super) fn page(&self) -> *const () {
         Rc::as_ptr(&self.buffers.owners).cast()
     }
 
-    /// One that draws other indices of its page, whose vertices name their objects.
+    /// A mesh that draws other indices of this one's page, whose vertices name their objects.
     pub(super) fn bundle(
         &self,
         indices: Buffer,
@@ -129,7 +129,7 @@ impl GpuMesh {
         })
     }
 
-    /// Names the object that its vertices belong to in a bundle.
+    /// Writes the slot of the object that the mesh's vertices belong to in a bundle.
     pub(super) fn write_owner(&self, writes: &mut Writes, slot: u32) -> Result<()> {
         let PageBuffers { streams, owners, .. } = &*self.buffers;
         let buffer = match owners.get() {
@@ -156,7 +156,7 @@ impl GpuMesh {
         )
     }
 
-    /// `first` is even, and so is their count, unless they are the last.
+    /// Writes some of the mesh's indices. `first` is even, and so is their count, unless they are the last.
     pub(super) fn write_indices(&self, writes: &mut Writes, first: usize, indices: &[u32]) -> Result<()> {
         let PageBuffers { indices: buffer, index_format, .. } = &*self.buffers;
         let rebased = indices

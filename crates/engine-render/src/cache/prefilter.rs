@@ -19,7 +19,7 @@ pub(super) fn prepare_pass(gpu: &Gpu, shader: engine_shaders::File) -> Result<()
         .prepare(gpu, &TargetFormats::new([TextureFormat::Rgba16Float], None))
 }
 
-/// Compiles what it takes to give a cube mips, and to blur it.
+/// Compiles the pipelines that give a cube mips, and that blur it.
 pub(crate) fn prepare(gpu: &Gpu) -> Result<(), GpuError> {
     prepare_pass(gpu, engine_shaders::PREFILTER)
         .and(gpu.prepare_mips(TextureViewDimension::Cube, TextureFormat::Rgba16Float))
@@ -51,7 +51,7 @@ pub(super) fn fill(
     Ok(())
 }
 
-/// The shader is told each layer as its instance index.
+/// Draws one mip of some layers. The shader gets each layer as its instance index.
 pub(super) fn draw_layers(
     encoder: &mut Encoder,
     desc: &PipelineDesc,

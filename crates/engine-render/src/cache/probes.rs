@@ -47,10 +47,10 @@ pub(crate) struct ProbesUniform {
 
 #[derive(Clone, Copy)]
 struct ProbeBox {
-    /// Its node, when a capture was last asked for, and its place in the world, which the origin does not change.
+    /// The probe's node, when a capture was last asked for, and its world transform, which the origin does not change.
     capture: (NodeId, Revision, Affine3A),
     probe: Probe,
-    /// From a box of -1 to 1, to the scene's origin.
+    /// The transform from a box of -1 to 1 to the world, relative to the scene's origin.
     to_world: Affine3A,
 }
 
@@ -58,16 +58,16 @@ struct ProbeBox {
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Capture {
     Nothing,
-    /// The view from where it was before.
+    /// The view from where the probe was before.
     Outdated,
-    /// A scene of which some was still on its way.
+    /// A scene that was not fully uploaded yet.
     Partial,
     Whole,
 }
 
 pub(crate) struct Probes {
     pub(super) tables: Texture,
-    /// By layer, from the second.
+    /// The probes, by layer, from the second layer on.
     placed: Vec<(ProbeBox, Cell<Capture>)>,
 }
 
@@ -119,7 +119,7 @@ impl Probes {
         Ok(())
     }
 
-    /// How many still need a capture.
+    /// How many probes still need a capture.
     pub(crate) fn left(&self) -> usize {
         self.placed.iter().filter(|(_, held)| held.get() != Capture::Whole).count()
     }

@@ -32,12 +32,12 @@ impl<T: Pod> Records<T> {
         append(&mut self.changed, range);
     }
 
-    /// What the buffer held before the last upload, if that was told to keep it.
+    /// The buffer as it was before the last upload, if that upload was told to keep it.
     pub(super) fn previous(&self) -> &Buffer {
         self.previous.as_ref().map_or(&self.buffer, |(previous, _)| previous)
     }
 
-    /// Two buffers take turns, so each is written with the changes of two uploads.
+    /// Double buffering: two buffers take turns, so each is written with the changes of two uploads.
     fn trade_places(&mut self, gpu: &Gpu) -> Result<()> {
         let (mut other, behind) = match self.previous.take() {
             Some(previous) => previous,

@@ -1,4 +1,4 @@
-//! A material without its numbers: all of it that can split a draw.
+//! A material without its numbers: all of its state that can split a draw.
 
 use std::borrow::Cow;
 
@@ -56,7 +56,7 @@ enum Alpha {
     Multiply,
 }
 
-/// What a material needs of a pipeline.
+/// The pipeline state that a material needs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Class {
     alpha: Alpha,
@@ -67,15 +67,15 @@ pub(crate) struct Class {
     writes_depth: bool,
     is_biased: bool,
     has_packed_occlusion: bool,
-    /// Whether its textures are layers of arrays.
+    /// Whether the material's textures are layers of texture arrays.
     is_shelved: bool,
-    /// A bit for each role.
+    /// A bit for each [`TextureRole`] that has a texture.
     textures: u32,
-    /// The hash of its custom code, or 0.
+    /// The hash of the material's custom code, or 0.
     code: u64,
 }
 
-/// Equal shadings are one allocation.
+/// A material's pipeline state, code and bindings. Equal shadings share one allocation.
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Shading {
     pub(crate) class: Class,
@@ -172,7 +172,7 @@ impl Shading {
         })
     }
 
-    /// Whether all that its shader reads lies within the other's record.
+    /// Whether all that this shading's shader reads lies within the other's material record.
     pub(super) fn can_read_record_of(&self, other: &Self) -> bool {
         self.class.textures.count_ones() <= other.class.textures.count_ones()
             && (!self.class.is_shelved || self.bindings == other.bindings)
@@ -188,7 +188,7 @@ impl Shading {
         self.class.layers.has_any(&[Layer::Transmission])
     }
 
-    /// Whether a material of it may have a part that is drawn as solid.
+    /// Whether a material with this shading may have a part that is drawn as solid.
     pub(crate) fn can_be_solid(&self) -> bool {
         self.class.alpha == Alpha::Blended && !self.class.writes_depth && !self.reads_snapshot()
     }
@@ -201,12 +201,12 @@ impl Shading {
         self.code.as_ref().is_some_and(|code| code.has_displace)
     }
 
-    /// Whether it is opaque, and leaves vertices where they are.
+    /// Whether the shading is opaque, and leaves vertices and their depth as they are.
     pub(super) fn keeps_depth(&self) -> bool {
         !self.is_sorted() && !self.displaces() && !self.class.is_biased
     }
 
-    /// A game's own code may discard.
+    /// Whether no fragment can be discarded. A game's own code may discard.
     pub(super) fn has_no_holes(&self) -> bool {
         !self.is_masked() && self.code.is_none()
     }
@@ -227,7 +227,7 @@ impl Shading {
         self.class.alpha > Alpha::Masked
     }
 
-    /// Whether a game's own code moves its vertices, or decides what is cut out.
+    /// Whether a game's own code displaces the vertices, or decides what is cut out.
     pub(crate) fn shapes_itself(&self) -> bool {
         self.code.as_ref().is_some_and(|code| code.has_displace || self.is_masked())
     }
@@ -236,12 +236,12 @@ impl Shading {
         self.class.alpha <= Alpha::Masked && !self.reads_snapshot()
     }
 
-    /// Whether it is drawn from far to near, after the opaque surfaces.
+    /// Whether objects with this shading are drawn from far to near, after the opaque surfaces.
     pub(crate) fn is_sorted(&self) -> bool {
         !self.casts_shadow() || self.draw_order != 0 || !self.class.tests_depth || !self.class.writes_depth
     }
 
-    /// Whether the G-buffer cannot hold it.
+    /// Whether the G-buffer cannot hold the material.
     pub(crate) fn is_layered(&self) -> bool {
         self.class.layers != LayerSet::NONE || self.code.as_ref().is_some_and(|code| code.has_light)
     }
@@ -276,12 +276,12 @@ impl Shading {
             .fold(class.layers.specialize(desc), |desc, (flag, is_on)| desc.flag(flag, is_on))
     }
 
-    /// Takes its layers off again, unless a game's code may read them.
+    /// Clears the layers' flags again, unless a game's code may read the layers.
     pub(super) fn without_layers(&self, desc: PipelineDesc) -> PipelineDesc {
         if self.code.is_some() { desc } else { LayerSet::NONE.specialize(desc) }
     }
 
-    /// Adds its own blending and depth test.
+    /// Adds the material's own blending and depth test.
     pub(super) fn state(&self, desc: PipelineDesc, is_solid_part: bool) -> PipelineDesc {
         let mut depth = DepthState::test(if self.class.tests_depth {
             CompareFunction::GreaterEqual
@@ -297,7 +297,8 @@ impl Shading {
     }
 }
 
-/// Enough to keep a floor sharp into the distance, at half the most that hardware offers.
+/// The anisotropic filtering level: enough to keep a floor sharp into the distance, at half the most that hardware
+/// offers.
 const ANISOTROPY: u16 = 8;
 
 fn sampler_desc(sampling: Sampling) -> SamplerDesc {

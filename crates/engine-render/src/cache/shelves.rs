@@ -1,20 +1,21 @@
-//! Many small textures of one shape become layers of one array, so that their materials can share a draw.
+//! Texture arrays: many small textures of one size and format become layers of one array, so that their materials can
+//! share a draw.
 
 use engine_resources::{Gpu, Limit, Texture, TextureDesc};
 use engine_scene::{Material, Scene, Texels, TextureRole};
 
 use crate::Result;
 
-/// The mips of a layer are made on the CPU, which would take too long for more texels.
+/// The most texels in a layer. A layer's mips are made on the CPU, which would take too long for more.
 const MAX_TEXELS: u64 = 128 * 128;
 
-/// With fewer alike, the draws that are saved do not repay more pipelines.
+/// With fewer alike textures, the draws that are saved do not repay more pipelines.
 const LEAST_LAYERS: usize = 32;
 
-/// How many of the textures that wait are looked at, to size an array.
+/// How many pending textures are examined, to size an array.
 const LOOK_AHEAD: usize = 1024;
 
-/// Whether `modules/material_textures.wesl` can read all of its textures from arrays.
+/// Whether `modules/material_textures.wesl` can read all of a material's textures from arrays.
 pub(super) fn may_be_shelved(material: &Material) -> bool {
     use TextureRole::{BaseColor, Emissive, MetallicRoughness, Normal, Occlusion};
     material.custom.is_none()
@@ -29,7 +30,7 @@ fn is_small(texture: &engine_scene::Texture) -> bool {
     width * height <= MAX_TEXELS && *texture.image.texels() != Texels::Drawn
 }
 
-/// Whether a texture has users, and none of them would need it on its own.
+/// Whether a texture has users, and none of them would need it as a plain 2D texture.
 fn suits(scene: &Scene, slot: usize) -> bool {
     let mut users =
         scene.texture_table().users(slot).filter_map(|user| scene.material_table().at(user)).peekable();
@@ -39,7 +40,7 @@ fn suits(scene: &Scene, slot: usize) -> bool {
     users.peek().is_some() && users.all(|(_, material)| may_be_shelved(material) && is_all_small(material))
 }
 
-/// Whether they differ in their layers at most.
+/// Whether two textures differ in their layer counts at most.
 pub(super) fn is_same_shape(a: &TextureDesc, b: &TextureDesc) -> bool {
     (a.size()[0], a.size()[1], a.format(), a.mip_count())
         == (b.size()[0], b.size()[1], b.format(), b.mip_count())
@@ -47,9 +48,10 @@ pub(super) fn is_same_shape(a: &TextureDesc, b: &TextureDesc) -> bool {
 
 #[derive(Default)]
 pub(super) struct Shelves {
-    /// With their free layers.
+    /// The arrays, each with its free layers.
     arrays: Vec<(Texture, Vec<u32>)>,
-    /// A material goes on showing such a layer while it waits for its next textures.
+    /// Layers that are no longer needed, but not yet free: a material goes on showing one while it waits for its next
+    /// textures.
     pub(super) retired: Vec<(Texture, u32)>,
 }
 

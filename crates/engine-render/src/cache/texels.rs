@@ -41,8 +41,8 @@ fn block_format(format: BlockFormat) -> Result<TextureFormat> {
     })
 }
 
-/// The largest texture of an image that keeps within a side, or else the smallest. A compressed image has only the
-/// mips that it came with, and one that is drawn has none.
+/// The largest texture for an image that keeps within a side, or else the smallest. A compressed image has only the
+/// mips that it came with, and a render target has none.
 pub(super) fn desc_within(image: &Image, color_space: ColorSpace, side: u32) -> Result<TextureDesc> {
     let format = format_of(image, color_space)?;
     let desc = |[width, height]: [u32; 2]| TextureDesc::d2("scene texture", format, width, height);
@@ -86,7 +86,7 @@ fn means(image: &Image, size: [u32; 2], rows: Range<u32>, read: &dyn Fn(usize) -
     rows.flat_map(|y| (0..size[0]).map(move |x| mean(x, y))).collect()
 }
 
-/// Some rows of an image of bytes, at a size. `is_mip` says that it is not the texture's first.
+/// Converts some rows of an 8-bit image to a size. `is_mip` says that they are not for the texture's first mip.
 fn converted_bytes(
     image: &Image,
     texels: &[[u8; 4]],

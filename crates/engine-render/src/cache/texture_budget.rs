@@ -6,24 +6,25 @@ use engine_scene::{Revision, Scene, Texels};
 use super::{backlog::at, texels::desc_within};
 use crate::Result;
 
-/// What a budget may reduce textures to.
+/// The longest sides that a budget may reduce textures to.
 const SIDES: [u32; 9] = [16384, 8192, 4096, 2048, 1024, 512, 256, 128, 64];
 
-/// Textures grow again only if they then leave this share of their room, so that they do not go back and forth.
+/// Textures grow again only if they then leave one part in this many of their room free, so that they do not go back
+/// and forth.
 const SLACK: u64 = 8;
 
-/// For each of the sides.
+/// A byte count for each of `SIDES`.
 type Bytes = [u64; SIDES.len()];
 
 #[derive(Default)]
 pub(super) struct TextureBudget {
     side: Option<u32>,
-    /// What each slot's texture would take, and all of them. They are kept only while there is a budget.
+    /// The bytes that each slot's texture would take, and their total. They are kept only while there is a budget.
     of_slot: Vec<Bytes>,
     total: Bytes,
-    /// Of the textures that were made for the scene, and have not been freed.
+    /// The bytes of the textures that were made for the scene, and have not been freed.
     held: u64,
-    /// Those that the scene no longer needs. A bind group keeps one alive for some frames.
+    /// The textures that the scene no longer needs. A bind group keeps one alive for some frames.
     retired: Vec<Texture>,
 }
 
@@ -37,7 +38,7 @@ impl TextureBudget {
         desc_at(gpu, source, self.side)
     }
 
-    /// Of an array, one layer counts.
+    /// Counts a new texture's bytes. Of an array, one layer counts.
     pub(super) fn count(&mut self, made: &Texture) {
         self.held += made.desc().bytes() / u64::from(made.layers());
     }
@@ -49,7 +50,7 @@ impl TextureBudget {
         }
     }
 
-    /// Returns whether the side has changed.
+    /// Chooses the longest side that fits the budget, and returns whether it has changed.
     pub(super) fn fit(&mut self, gpu: &Gpu, scene: &Scene, after: Revision, budget: Option<u64>) -> bool {
         self.held -= self
             .retired

@@ -1,4 +1,4 @@
-//! Fills one texture, over as many frames as its allowance needs.
+//! Uploads one texture, over as many frames as the upload budget needs.
 
 use engine_resources::{Encoder, Gpu, GpuError, Texture, TextureDesc};
 use engine_scene::{Image, Texels};
@@ -10,18 +10,18 @@ use super::{
 };
 use crate::Result;
 
-/// Up to this many texels, averaging mips here costs less than a render pass for each.
+/// Up to this many texels, averaging mips on the CPU costs less than a render pass for each.
 const TEXELS_FOR_PASSES: u32 = 64 * 64;
 
-/// What a write or a pass costs, and averaging one texel, as bytes of an allowance.
+/// What a write or a pass costs, and averaging one texel, as bytes of the upload budget.
 const CALL_BYTES: u64 = 16 << 10;
 const MEAN_BYTES: u64 = 32;
-/// Likewise, premultiplying one.
+/// What premultiplying one texel costs, as bytes of the upload budget.
 const WEIGHTED_BYTES: u64 = 8;
 
 pub(super) struct TextureUpload {
     pub(super) texture: Texture,
-    /// If `texture` is an array that it shares.
+    /// The image's layer, if `texture` is a shared array.
     pub(super) layer: Option<u32>,
     pub(super) alpha: AlphaUse,
     image: Image,
@@ -34,7 +34,7 @@ impl TextureUpload {
         Self { texture, layer, alpha, image, mip: 0, row: 0 }
     }
 
-    /// A texture with what its layer holds. Compat binds an array only as one.
+    /// A plain 2D texture with the same contents as the layer. Compat binds an array only as an array.
     pub(super) fn on_its_own(&self, gpu: &Gpu) -> Result<Texture> {
         let (array, label) = (&self.texture, "scene texture");
         let texture = gpu.texture(
@@ -55,7 +55,8 @@ impl TextureUpload {
         }
     }
 
-    /// Returns whether it is done. `encoder` is made if a pass is needed.
+    /// Uploads as much as the budget allows, and returns whether the texture is complete. `encoder` is made if a pass
+    /// is needed.
     pub(super) fn advance(
         &mut self,
         gpu: &Gpu,
@@ -110,7 +111,7 @@ impl TextureUpload {
     }
 }
 
-/// Whether pipelines that were asked for are there.
+/// Whether the pipelines that were asked for have been compiled.
 pub(super) fn is_done(asked: Result<(), GpuError>) -> Result<bool> {
     match asked {
         Err(GpuError::Compiling) => Ok(false),

@@ -14,14 +14,15 @@ use super::{
 };
 use crate::Result;
 
-/// Writes and passes hold memory until they end, so a large upload is submitted in parts of this many bytes of allowance.
+/// Writes and passes hold memory until they end, so a large upload is submitted in parts of this many bytes of the
+/// upload budget.
 const BYTES_IN_FLIGHT: u64 = 32 << 20;
 
 struct ResidentTexture {
     id: TextureId,
-    /// None, if the device cannot hold it.
+    /// The texture, or `None` if the device cannot hold it.
     stored: Option<TextureUpload>,
-    /// For one that is a layer of an array, once something needs it on its own.
+    /// A plain 2D copy of a texture that is a layer of an array, once something needs one.
     copy: OnceCell<Texture>,
 }
 
@@ -33,7 +34,7 @@ pub(super) struct Textures {
     budget: TextureBudget,
     shelves: Shelves,
     alpha_uses: AlphaUses,
-    /// Those that passes have asked for since the last sync.
+    /// The textures that passes have asked for since the last sync.
     handed_out: RefCell<Vec<(TextureId, AlphaUse)>>,
     white: OnceCell<Texture>,
     /// The slots to which the last sync gave a texture, or another one.
@@ -57,35 +58,35 @@ impl Textures {
         self.resident(id)?.stored.as_ref()
     }
 
-    /// Its texture or array, and its layer, if it is there.
+    /// An uploaded texture, or its array and its layer.
     pub(super) fn arrived(&self, id: TextureId) -> Option<(&Texture, Option<u32>)> {
         self.shelf(id)
             .map(|(array, layer)| (array, Some(layer)))
             .or(self.stored(id).map(|stored| (&stored.texture, None)))
     }
 
-    /// How many it has, if it is there.
+    /// How many mips an uploaded texture has.
     pub(super) fn mips(&self, id: TextureId) -> Option<u32> {
         self.stored(id).map(|stored| stored.texture.mips())
     }
 
-    /// The array that it is in, and its layer.
+    /// The array that a texture is in, and its layer.
     pub(super) fn shelf(&self, id: TextureId) -> Option<(&Texture, u32)> {
         self.stored(id).and_then(|stored| Some((&stored.texture, stored.layer?)))
     }
 
-    /// How it is stored now.
+    /// The alpha use that a texture is stored for now.
     pub(super) fn alpha_use(&self, id: TextureId) -> AlphaUse {
         self.stored(id).map_or(AlphaUse::Data, |stored| stored.alpha)
     }
 
-    /// For a pass. From the next sync, it is stored as `alpha` needs.
+    /// Gives a pass a texture. From the next sync on, the texture is stored as `alpha` needs.
     pub(super) fn hand_out(&self, gpu: &Gpu, id: TextureId, alpha: AlphaUse) -> Result<&Texture> {
         self.handed_out.borrow_mut().push((id, alpha));
         self.or_white(gpu, id)
     }
 
-    /// Has those uploaded again whose alpha is put to a new use.
+    /// Queues for another upload the textures whose alpha is put to a new use.
     fn follow_uses(&mut self, scene: &Scene, after: Revision) {
         let materials = scene.material_table();
         let of_materials = materials
@@ -102,7 +103,7 @@ impl Textures {
         }
     }
 
-    /// White stands in for one that is on its way, or was left out.
+    /// A texture as a plain 2D one. White stands in for one that is pending, or was left out.
     pub(super) fn or_white(&self, gpu: &Gpu, id: TextureId) -> Result<&Texture> {
         if let Some(ResidentTexture { stored: Some(stored), copy, .. }) = self.resident(id) {
             return match copy.get() {
@@ -123,7 +124,8 @@ impl Textures {
         self.backlog.len() + usize::from(self.begun.is_some())
     }
 
-    /// A texture that is replaced, or drawn to, is needed in this frame. New ones wait for the allowance.
+    /// Uploads changed textures. One that is replaced, or drawn to, is needed in this frame. New ones wait for the
+    /// upload budget.
     pub(super) fn sync(
         &mut self,
         (gpu, encoder): (&Gpu, &mut Option<Encoder>),
@@ -162,7 +164,7 @@ impl Textures {
                     else {
                         continue;
                     };
-                    // Its mips may have to be compiled for, since it cannot wait.
+                    // This texture cannot wait, so its mip pipelines may have to be compiled now.
                     upload.advance(gpu, encoder, &mut { Allowance::UNLIMITED }, true)?;
                     self.settle(id, Some(upload));
                 }
@@ -197,7 +199,7 @@ impl Textures {
         Some(id)
     }
 
-    /// There is none for a slot that is empty, or whose image the device cannot hold.
+    /// Starts an upload. There is none for a slot that is empty, or whose image the device cannot hold.
     fn begin(
         &mut self,
         gpu: &Gpu,

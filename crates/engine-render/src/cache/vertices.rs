@@ -27,7 +27,8 @@ const ATTRIBUTES: [(u32, &str, VertexFormat); 16] = [
     (13, "uv3", VertexFormat::Float32x2),
 ];
 
-/// The attributes before this place a vertex. They have a stream of their own, which is all that a depth pass reads.
+/// The attributes before this index position a vertex. They have a stream of their own, which is all that a depth pass
+/// reads.
 const NORMALS: usize = 7;
 const STREAMS: [Range<usize>; 2] = [0..NORMALS, NORMALS..ATTRIBUTES.len()];
 
@@ -35,7 +36,7 @@ const STREAMS: [Range<usize>; 2] = [0..NORMALS, NORMALS..ATTRIBUTES.len()];
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Attributes(u32);
 
-/// The bit of a bundle, whose vertices each name their object.
+/// The bit that marks a bundle, whose vertices each name their object.
 const BUNDLED: u32 = 1 << ATTRIBUTES.len();
 
 impl Attributes {
@@ -59,7 +60,7 @@ impl Attributes {
         self.0 & BUNDLED != 0
     }
 
-    /// Those of its streams that hold anything.
+    /// The layouts of the streams that hold any attribute.
     pub(super) fn layouts(self) -> impl Iterator<Item = VertexLayout> {
         let layouts = STREAMS.into_iter().map(move |stream| {
             let present = stream.filter(|&index| self.has(index)).map(|index| ATTRIBUTES[index]);
@@ -87,7 +88,8 @@ fn morphs_surface(mesh: &Mesh) -> bool {
         .any(|target| !target.colors.is_empty() || target.uvs.iter().any(|uvs| !uvs.is_empty()))
 }
 
-/// Its morph targets' texels of `object_data`, and where each vertex's start. Most targets move few vertices, so zeros are left out.
+/// A mesh's morph texels for `object_data`, and where each vertex's texels start. Most targets move few vertices, so
+/// zeros are left out.
 pub(super) fn morph_texels(mesh: &Mesh) -> (Vec<[u32; 4]>, Vec<u32>) {
     let (mut texels, mut starts, has_surface) = (Vec::new(), Vec::new(), morphs_surface(mesh));
     for vertex in (0..mesh.positions().len()).take_while(|_| !mesh.morph_targets().is_empty()) {
@@ -138,7 +140,7 @@ fn short_uv(uv: Vec2) -> [u32; 1] {
 pub(super) type MorphStarts = [u32];
 
 impl Attributes {
-    /// UVs take 16 bits if all lie within the texture.
+    /// A mesh's attributes. UVs take 16 bits if all lie within the texture.
     pub(super) fn of(mesh: &Mesh) -> Self {
         let is_short = |uvs: &[Vec2]| uvs.iter().all(|&uv| uv == uv.clamp(Vec2::ZERO, Vec2::ONE));
         let ([uv0, uv1], sets) =

@@ -22,7 +22,7 @@ impl<'v, 'f> RenderStep<'v, 'f> {
         Self { graph, lighting, declared: Declared { label, ..Declared::default() }, unpublished: None }
     }
 
-    /// Binds something to the shader variable of a name.
+    /// Binds a slot or a resource to the shader variable of a name.
     pub fn read(mut self, name: &'f str, input: impl Into<Input>) -> Self {
         self.declared.inputs.push((name, input.into()));
         self
@@ -37,7 +37,7 @@ impl<'v, 'f> RenderStep<'v, 'f> {
         self
     }
 
-    /// Binds what `engine::gbuffer` reads. The pass must [need](crate::Needs::gbuffer) it.
+    /// Binds what `engine::gbuffer` reads. The pass must [need](crate::Needs::gbuffer) the G-buffer.
     pub fn read_gbuffer(self) -> Self {
         self.read_published("gbuffer_color").read_published("gbuffer_packed").read_gbuffer_depth()
     }
@@ -47,7 +47,7 @@ impl<'v, 'f> RenderStep<'v, 'f> {
         self.read_published("gbuffer_depth")
     }
 
-    /// Binds what `engine::motion` reads. The pass must [need](crate::Needs::motion) it.
+    /// Binds what `engine::motion` reads. The pass must [need](crate::Needs::motion) motion vectors.
     pub fn read_motion(self) -> Self {
         self.read_published("object_motion").read_gbuffer_depth()
     }
@@ -70,7 +70,7 @@ impl<'v, 'f> RenderStep<'v, 'f> {
         self
     }
 
-    /// Clears its targets and its depth to zero first, so that a tiler need not load them.
+    /// Clears the step's targets and depth to zero first, so that a tile-based GPU need not load them.
     pub fn cleared(mut self) -> Self {
         self.declared.clears = true;
         self
@@ -106,7 +106,7 @@ impl<'v, 'f> ComputeStep<'v, 'f> {
         Self { graph, declared: Declared { label, always_runs: true, ..Declared::default() } }
     }
 
-    /// Binds something to the shader variable of a name. A storage buffer may be written too.
+    /// Binds a slot or a resource to the shader variable of a name. A storage buffer may be written too.
     pub fn read(mut self, name: &'f str, input: impl Into<Input>) -> Self {
         self.declared.inputs.push((name, input.into()));
         self

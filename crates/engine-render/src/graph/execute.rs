@@ -59,7 +59,7 @@ impl Backing {
 }
 
 impl<'f> Executor<'_, 'f> {
-    /// Returns a slot's texture, and what a step finds in it.
+    /// Returns a slot's texture, and the load operation of the step that uses it.
     fn open(&mut self, slot: Slot) -> Result<(Attachment, Load<[f32; 4]>)> {
         let Backing { data, life, attachment, filled } = &mut self.backings[slot.index];
         let whole = match attachment {
@@ -78,7 +78,7 @@ impl<'f> Executor<'_, 'f> {
         Ok((attachment, clear.map_or(Load::Keep, Load::Clear)))
     }
 
-    /// The first step of a pass may clear, and the last has any resolves.
+    /// The attachments of a render pass. The pass's first step may clear, and its last has any resolves.
     fn targets(&mut self, label: String, steps: &[Step], pass: usize) -> Result<RenderTargets> {
         let (clears, last) = (steps[0].declared.clears, &steps[steps.len() - 1].declared);
         let mut targets = RenderTargets::new(label);

@@ -1,4 +1,4 @@
-//! One view's slots and steps, and the render passes that they become. It knows nothing of scenes.
+//! The render graph: one view's slots and steps, and the render passes that they become. It knows nothing of scenes.
 
 mod declare;
 mod execute;

@@ -16,7 +16,7 @@ pub(crate) struct Graph<'f> {
     pub(super) slots: Vec<SlotData>,
     pub(super) steps: Vec<Step<'f>>,
     published: Vec<(&'f str, Slot)>,
-    /// What later steps can bind without declaring it.
+    /// The resources that later steps can bind without declaring them.
     pub(crate) bindings: Vec<(&'f str, Resource)>,
     /// Shader flags for every material that a step draws.
     pub(crate) material_flags: Vec<&'static str>,
@@ -95,7 +95,7 @@ impl<'f> Graph<'f> {
         self.add_step(Declared { label: "mips", inputs, written, ..Declared::default() }, Work::Mips(slot))
     }
 
-    /// The last step that drew to the slot resolves it as its render pass ends.
+    /// Resolves a multisampled slot. The last step that drew to the slot resolves it as its render pass ends.
     pub(crate) fn resolve(&mut self, samples: Slot) -> Result<Slot> {
         let desc = self.slot(samples)?.desc.clone();
         let last = self.steps.iter().rposition(|step| step.declared.written.contains(&samples));

@@ -13,17 +13,17 @@ struct Pooled {
     was_used: bool,
 }
 
-/// A pane, or none for probes, and whether it is their warm-up.
+/// The view that owns a history: a pane, or none for probes, and whether the view is a warm-up.
 type Owner = (Option<usize>, bool);
 
 struct Alternating {
     view: Owner,
-    /// The previous and the current.
+    /// The previous frame's texture, and the current frame's.
     textures: [Texture; 2],
     was_used: bool,
 }
 
-/// What a pass says that a layer holds.
+/// A pass's note of what a layer holds.
 type Note = Option<Box<dyn Any>>;
 
 struct Kept {
@@ -33,7 +33,7 @@ struct Kept {
     was_used: bool,
 }
 
-/// The textures behind slots. That of a transient is free again after the last step that uses it.
+/// The textures behind slots. A transient's texture is free again after the last step that uses it.
 #[derive(Default)]
 pub(crate) struct TexturePool {
     transients: Vec<Pooled>,
@@ -75,7 +75,7 @@ impl TexturePool {
         Ok(texture)
     }
 
-    /// Only the layers of kept textures have a place for one.
+    /// The note of a layer. Only the layers of kept textures have one.
     pub(crate) fn note(&mut self, data: &SlotData, layer: Slot) -> Option<&mut Note> {
         let texture = data.imported.as_ref()?.texture();
         self.kept.iter_mut().find(|kept| kept.texture == *texture)?.notes.get_mut(layer.part()[0] as usize)
@@ -86,7 +86,7 @@ impl TexturePool {
         self.kept.iter_mut().for_each(|kept| kept.notes.fill_with(|| None));
     }
 
-    /// Also returns whether they are new.
+    /// A view's two history textures for a description, and whether they are new.
     pub(crate) fn history(
         &mut self,
         gpu: &Gpu,

@@ -69,7 +69,7 @@ impl<'d, 'p, 'f> Draw<'d, 'p, 'f> {
         self.pass.gpu()
     }
 
-    /// The pass itself, for vertex buffers, index buffers, the viewport and the scissor.
+    /// The render pass itself, for vertex buffers, index buffers, the viewport and the scissor.
     pub fn pass(&mut self) -> &mut RenderPass<'p> {
         self.pass
     }
@@ -91,7 +91,7 @@ impl<'d, 'p, 'f> Draw<'d, 'p, 'f> {
         }
     }
 
-    /// Binds something to a shader variable, for the draws that follow.
+    /// Binds a resource to a shader variable, for the draws that follow.
     pub fn bind(&mut self, name: &'f str, resource: impl Into<Resource>) {
         self.bindings.set(&name.into(), &resource.into());
     }
@@ -139,7 +139,7 @@ impl<'d, 'p, 'f> Dispatch<'d, 'p, 'f> {
         (self.pipeline, self.bindings.has_new_pipeline) = (Some(pipeline.clone()), true);
     }
 
-    /// Binds something to a shader variable, for the dispatches that follow.
+    /// Binds a resource to a shader variable, for the dispatches that follow.
     pub fn bind(&mut self, name: &'f str, resource: impl Into<Resource>) {
         self.bindings.set(&name.into(), &resource.into());
     }

@@ -11,14 +11,14 @@ use super::{
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Life {
     pub(super) passes: RangeInclusive<usize>,
-    /// If so, it is an attachment of one pass and no more, and need never leave a tiler's chip.
+    /// Whether the slot is an attachment of only one pass, and so need never leave a tile-based GPU's on-chip memory.
     pub(super) is_memoryless: bool,
 }
 
 pub(super) struct Schedule<'f> {
     /// The steps of each render or compute pass. They have the same attachments.
     pub(super) passes: Vec<Vec<Step<'f>>>,
-    /// By slot. One that is imported, or never used, has none.
+    /// Each slot's lifetime. A slot that is imported, or never used, has none.
     pub(super) lives: Vec<Option<Life>>,
 }
 

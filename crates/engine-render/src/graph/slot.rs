@@ -12,7 +12,7 @@ pub struct Slot {
 }
 
 impl Slot {
-    /// One layer or cube face, to draw to. Reading it still binds them all.
+    /// One layer or cube face of the slot, to draw to. Reading the result still binds all layers.
     pub fn layer(self, layer: u32) -> Self {
         Self { layer: Some(layer), ..self }
     }
@@ -28,7 +28,7 @@ impl Slot {
     }
 }
 
-/// Two textures that trade places in each frame.
+/// Two textures that swap roles in each frame.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct History {
@@ -36,13 +36,13 @@ pub struct History {
     pub previous: Slot,
     /// For this frame to write.
     pub current: Slot,
-    /// If so, `previous` holds zeros: this is the first frame, or the description or the device has changed.
+    /// Whether `previous` holds zeros: this is the first frame, or the description or the device has changed.
     pub is_new: bool,
 }
 
 pub(crate) struct SlotData {
     pub(crate) desc: TextureDesc,
-    /// What its first step finds in it. With none, that is what it held before.
+    /// The slot's clear colour. With none, its first step finds what it held before.
     pub(crate) clear: Option<[f32; 4]>,
     /// A texture that outlives the frame, in place of one from the pool.
     pub(crate) imported: Option<Attachment>,

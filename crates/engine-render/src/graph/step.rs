@@ -52,9 +52,9 @@ pub(super) struct Declared<'f> {
     pub(super) resolves: Vec<[Slot; 2]>,
     pub(super) always_runs: bool,
     pub(super) clears: bool,
-    /// Whether it may share a render pass with its neighbours.
+    /// Whether the step may share a render pass with its neighbours.
     pub(super) may_merge: bool,
-    /// How many of the graph's bindings there were when it was added.
+    /// How many bindings the graph had when the step was added.
     pub(super) shared_bindings: usize,
 }
 

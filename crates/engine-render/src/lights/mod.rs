@@ -21,7 +21,8 @@ const MAX_SUNS: usize = 4;
 /// A light with no range ends where its exposed illuminance falls to this: a tenth of a step of 8-bit sRGB.
 const FAINTEST: f32 = 1e-4;
 
-/// Far beyond what half floats show, and far enough below infinity that no product in a shader reaches it.
+/// The brightest exposed light: far beyond what half floats show, and far enough below infinity that no product in a
+/// shader reaches it.
 const BRIGHTEST: Vec3 = Vec3::splat(1e20);
 
 /// `Lights` in the shader.
@@ -39,31 +40,31 @@ struct LightsUniform {
     first_light_texel: [u32; 4],
 }
 
-/// A light in its place.
+/// A light, with its position and direction for one view.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct ViewLight {
-    /// The node that has it.
+    /// The node that has the light.
     pub node: NodeId,
-    /// As the scene has it.
+    /// The light, as the scene has it.
     pub light: Light,
-    /// In the world.
+    /// The position in world space.
     pub position: Vec3,
-    /// The same, as precise far from the world's centre as near it.
+    /// The position in double precision, as precise far from the world's centre as near it.
     pub exact_position: DVec3,
-    /// From the camera.
+    /// The position relative to the camera.
     relative: Vec3,
-    /// Where it points.
+    /// The direction in which the light points.
     pub direction: Vec3,
     /// How far a point or spot light reaches.
     pub range: f32,
-    /// Its exposed illuminance or, for a point or spot light, about that which it has at the camera.
+    /// The light's exposed illuminance or, for a point or spot light, about that which it has at the camera.
     pub importance: f32,
     power: Vec3,
 }
 
 impl ViewLight {
-    /// Its texels, and a sphere around all that it reaches, relative to the camera.
+    /// The light's texels, and a sphere around all that it reaches, relative to the camera.
     fn record(&self) -> ([Vec4; 3], Vec4) {
         let mut record = [self.relative.extend(self.range.powi(-2)), self.power.extend(0.0), Vec4::ZERO];
         let mut sphere = self.relative.extend(self.range);
@@ -112,12 +113,12 @@ pub(crate) fn shining(gpu: &Gpu, scene: &Scene, camera: &ViewCamera, visit: &mut
     }
 }
 
-/// Keeps its memory from frame to frame.
+/// A view's lights. The allocations are reused from frame to frame.
 #[derive(Default)]
 pub(crate) struct Lights {
-    /// The most important come first.
+    /// The directional lights, from the most important.
     pub(crate) suns: Vec<ViewLight>,
-    /// Those that cast shadows come first, and of them the most important.
+    /// The point and spot lights. Those that cast shadows come first, and of them the most important.
     pub(crate) local: Vec<ViewLight>,
     /// Whether the shaders handle point and spot lights.
     pub(crate) has_local: bool,
@@ -125,7 +126,7 @@ pub(crate) struct Lights {
 }
 
 impl Lights {
-    /// The camera is relative to the scene's origin.
+    /// Finds the lights that reach into a camera's view. The camera is relative to the scene's origin.
     pub(crate) fn gather(&mut self, gpu: &Gpu, scene: &Scene, camera: &ViewCamera) {
         let frustum = Frustum::of(&camera.shifted(-camera.exact_position()));
         self.suns.clear();
@@ -148,7 +149,8 @@ impl Lights {
         sort_by_rank(&mut self.local, |light| greatest_first(rank(light)));
     }
 
-    /// `map_scale` turns the environment's texels into its map's radiance.
+    /// Uploads the lights, and returns their bindings. `map_scale` turns the environment's texels into its map's
+    /// radiance.
     pub(crate) fn upload(
         &mut self,
         scene: &Scene,

@@ -11,7 +11,7 @@ const OVER: (Option<BlendState>, ColorWrites) =
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Bloom {
-    /// The share that is spread, from 0 to 1.
+    /// The share of the light that is spread, from 0 to 1.
     pub strength: f32,
 }
 

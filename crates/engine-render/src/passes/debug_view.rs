@@ -29,7 +29,7 @@ pub enum Channel {
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct DebugView {
-    /// With none, the pass does nothing.
+    /// The channel to show. With none, the pass does nothing.
     pub channel: Option<Channel>,
     /// The distances, above 0, at which depth is white and nearly black. Between them it is logarithmic.
     pub depth_range: Option<[f32; 2]>,

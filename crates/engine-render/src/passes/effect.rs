@@ -14,7 +14,7 @@ pub struct Effect<Settings = ()> {
 }
 
 impl<Settings: NoUninit> Effect<Settings> {
-    /// With no settings, give it `()`.
+    /// An effect from a shader and its settings. For a shader with no settings, pass `()`.
     pub fn new(shader: Shader, settings: Settings) -> Self {
         Self { shader, settings }
     }

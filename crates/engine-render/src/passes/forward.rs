@@ -52,7 +52,7 @@ fn opaque(view: &mut View, desc: PipelineDesc) -> Result<()> {
         return Ok(());
     }
     let desc = view.with_lighting(desc).depth(if view.is_written(depth) {
-        // The bias lets a surface pass against its own depth, which another shader has worked out.
+        // The bias lets a surface pass against its own depth, which another shader has computed.
         DepthState::test(CompareFunction::GreaterEqual).bias(8, 0.02)
     } else {
         DepthState::test_and_write(CompareFunction::Greater)

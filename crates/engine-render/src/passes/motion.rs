@@ -15,7 +15,7 @@ impl Pass for MotionVectors {
     type State = PipelineDesc;
 
     fn create(&self, _gpu: &Gpu) -> Result<PipelineDesc> {
-        // The bias lets a surface pass against its own depth, which another shader has worked out.
+        // The bias lets a surface pass against its own depth, which another shader has computed.
         let depth = DepthState::test(CompareFunction::GreaterEqual).bias(8, 0.02);
         Ok(PipelineDesc::new(engine_shaders::MOTION).flag("two_moments", true).depth(depth))
     }
@@ -36,7 +36,7 @@ impl Pass for MotionVectors {
         }
         let (motion, depth) = (view.transient("motion", FORMAT), view.depth());
         view.publish("object_motion", motion);
-        // Cut-outs must lose the same pixels as they did before.
+        // Cut-outs must discard the same pixels as they did in the earlier passes.
         let desc = desc.clone().flag("mip_biased", view.needs().jitter);
         let coverage = desc
             .clone()

@@ -39,7 +39,7 @@ impl Snapshot {
             view.publish("opaque_color", color);
             view.generate_mips(color)?;
             view.set_color(next);
-            // With depth, it shares the render pass of the sorted surfaces.
+            // With the depth attachment, this step shares the render pass of the sorted surfaces.
             let step = view.render("snapshot").read("picture", color).target(next).depth(depth);
             return step.fullscreen(PipelineDesc::new(engine_shaders::PRESENT));
         }

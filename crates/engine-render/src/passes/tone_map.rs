@@ -6,7 +6,7 @@ use engine_resources::{Gpu, PipelineDesc};
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct ToneMap {
-    /// The curve.
+    /// The tone curve.
     pub curve: ToneCurve,
     /// Whether noise hides the bands of an 8-bit target.
     pub dithers: bool,

@@ -38,7 +38,7 @@ impl Renderer {
         self.with_cache(scene, targets, Self::compile_all)
     }
 
-    /// Leaves nothing behind if the work fails.
+    /// Runs a frame or a warm-up with the scene's cache. If the work fails, none of its results are kept.
     fn with_cache(
         &mut self,
         scene: &mut Scene,
@@ -193,7 +193,8 @@ impl Renderer {
         })
     }
 
-    /// Plans from a configuration from now on, with every object, whatever that has to compile.
+    /// Makes a configuration the one that frames are planned from, with every object shown, whatever that has to
+    /// compile.
     fn activate(&mut self, cache: &mut SceneCache, config: &FrameConfig, is_warm: bool) -> Showing {
         self.active = Some(ActiveConfig { config: config.clone(), is_warm });
         cache.objects.batches_mut().ready_all();
@@ -201,7 +202,8 @@ impl Renderer {
         Showing::All
     }
 
-    /// Starts every pipeline that is missing, and marks the batches that lack one. Returns whether all others are there.
+    /// Starts every missing pipeline, and marks the batches that lack one. Returns whether all other pipelines are
+    /// ready.
     fn start_compiling(
         &mut self,
         cache: &SceneCache,
@@ -225,7 +227,8 @@ impl Renderer {
         scene: &mut Scene,
         views: &[ViewRequest],
     ) -> Result<Frame> {
-        // Each round starts all that it can on other threads. A browser has none, and cannot wait.
+        // Each round starts all the compilations that it can on other threads. A browser has no threads, and cannot
+        // wait.
         let mut is_compiling = !cfg!(target_arch = "wasm32");
         while is_compiling {
             self.gpu.limit_compilations(Some(u32::MAX));

@@ -18,7 +18,7 @@ use crate::{
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Frame {
-    /// For waiting until the frame is drawn.
+    /// The frame's submission, for waiting until it is drawn.
     pub submission: Submission,
     /// The draws, uploads and creations that the frame took.
     pub work: Counters,
@@ -28,7 +28,7 @@ pub struct Frame {
     pub visible_lights: usize,
 }
 
-/// What a governor has chosen. It stands over the game's preset and render scale, and changes neither.
+/// A governor's choice. It overrides the game's preset and multiplies its render scale, and changes neither value.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Throttle {
     /// The preset, in place of that of [`Renderer::set_quality`].
@@ -40,7 +40,7 @@ pub struct Throttle {
 /// The configuration that the last frame was planned from.
 struct ActiveConfig {
     config: FrameConfig,
-    /// Whether a warm-up has found all of its pipelines.
+    /// Whether a warm-up has found all of the configuration's pipelines.
     is_warm: bool,
 }
 
@@ -63,9 +63,10 @@ pub struct Renderer {
     pub streaming: Option<Streaming>,
     /// The bytes that [`Gpu::memory`] should stay within. The scene's largest textures are halved until it does.
     pub memory_budget: Option<u64>,
-    /// With levels of detail, far objects cost less, and the picture strays by about a pixel. Switching them uploads the scene again.
+    /// With levels of detail, far objects cost less, and the picture errs by about a pixel. Switching them uploads the
+    /// scene again.
     pub levels_of_detail: Option<LevelsOfDetail>,
-    /// What starts occlusion culling, while that is on.
+    /// The constructor of the occlusion culler, while occlusion culling is on.
     hidden_culling: Option<fn() -> Box<dyn HiddenCulling>>,
     expected: ContentSet,
     active: Option<ActiveConfig>,
@@ -184,15 +185,15 @@ impl Renderer {
         FramePlan::new(config, Settings::default(), &self.passes.facts(&config.switches), ending)
     }
 
-    /// Says what may appear, in place of what was said before. Shaders are then compiled for it, there or not, and
-    /// skip it by a branch. A frame takes the path and the formats that it would with it.
+    /// Says what content may appear, in place of what was said before. Shaders are then compiled for that content,
+    /// present or not, and skip it by a branch. A frame takes the path and the formats that it would with the content.
     pub fn expect(&mut self, contents: impl IntoIterator<Item = Content>) {
         self.expected =
             contents.into_iter().fold(ContentSet::default(), |all, content| all.with(content, true));
     }
 
-    /// Switches occlusion culling. It leaves out of [`View::visible`](crate::View::visible) the opaque objects that the flat
-    /// parts of solid ones are certain to hide, and rests where that does not pay. The picture stays the same.
+    /// Switches occlusion culling. It leaves out of [`View::visible`](crate::View::visible) the opaque objects that the
+    /// flat parts of solid ones are certain to hide, and pauses where that does not pay. The picture stays the same.
     pub fn set_occlusion_culling(&mut self, is_on: bool) {
         self.hidden_culling = is_on.then_some(|| Box::new(Walls::default()));
     }
@@ -224,7 +225,8 @@ impl Renderer {
         self.scratch.past.must_settle = true;
     }
 
-    /// Whether the last frame had all that a node and its descendants draw. Hidden ones then show as soon as they are asked to.
+    /// Whether the last frame had all that a node and its descendants draw. Hidden nodes then appear as soon as they
+    /// are made visible.
     pub fn has_arrived(&self, scene: &Scene, root: NodeId) -> bool {
         let Some(cache) = self.cache.as_ref().filter(|cache| cache.scene == scene.id()) else { return false };
         scene.descendants(root).all(|node| {
@@ -232,7 +234,7 @@ impl Renderer {
         })
     }
 
-    /// What the game asks for now, with nothing of a scene.
+    /// The configuration that the game asks for now, without any scene's content.
     fn own_config(&self) -> FrameConfig {
         FrameConfig {
             quality: self.quality(),
@@ -253,9 +255,9 @@ impl Renderer {
         }
     }
 
-    /// The GPU time of each pass of a recent frame, in order. Steps that share one have their labels joined by " + ".
-    /// It is empty until [`is_timed`](Self::is_timed) has been
-    /// on for a few frames, and on a device without timestamps.
+    /// The GPU time of each pass of a recent frame, in order. Steps that share a pass have their labels joined by " +
+    /// ". The list is empty until [`is_timed`](Self::is_timed) has been on for a few frames, and on a device without
+    /// timestamps.
     pub fn pass_times(&self) -> &[PassTime] {
         &self.pass_times
     }

@@ -23,7 +23,7 @@ const SCALES: [f32; 2] = [0.1, 2.0];
 /// A smaller warm-up would skip some of the steps of bloom.
 const LEAST_WARM_UP_SCALE: f32 = 0.5;
 
-/// What culling left, over all panes.
+/// The objects and lights that culling left, over all panes.
 #[derive(Clone, Copy, Default)]
 pub(super) struct CullCounts {
     pub(super) objects: usize,
@@ -86,7 +86,7 @@ impl<'w> FrameViews<'w> {
                 _ => self.draw_pane(encoder, view, destination, index == 0)?,
             }
         }
-        // The HUD is no part of what settles.
+        // The HUD does not count towards whether the picture has settled.
         if let Some(digest) = self.scratch.uploads.digest.take() {
             self.scratch.past.end_frame(digest.finish());
         }
@@ -207,7 +207,7 @@ impl<'w> FrameViews<'w> {
         plan
     }
 
-    /// A view with no camera gets one that sees no layer.
+    /// A view's camera. A view with no camera node gets one that sees no layer.
     fn camera_of(&self, view: &ViewRequest, size: [u32; 2]) -> Result<ViewCamera> {
         Ok(match view.camera {
             Some(node) => self.scene.view_camera(node, size)?,

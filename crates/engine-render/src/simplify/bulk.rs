@@ -1,12 +1,13 @@
-//! Leaves and wires are each within any error, but together they are the picture. So a level counts as coarser if
-//! it keeps neither most of a mesh's area nor, where that is hidden in layers, most of its silhouette.
+//! Leaves and wires are each within any error, but together they are the picture. So a level counts as coarser if it
+//! keeps neither most of a mesh's area nor, where that area is hidden in layers, most of its silhouette.
 
 use std::cell::OnceCell;
 
 use engine_scene::Mesh;
 use glam::{Mat3, Vec2, Vec3, Vec3Swizzles};
 
-/// The share that must be kept, less twice the error as a share of the radius, which any outline may lose.
+/// The share of the coverage that a level must keep, less twice the error as a share of the radius, which any outline
+/// may lose.
 const KEPT: f32 = 0.8;
 
 /// A silhouette is sampled on a grid of so many points each way.
@@ -22,7 +23,7 @@ impl Bulk {
         Self { area: area(mesh, mesh.indices()), silhouette: OnceCell::new() }
     }
 
-    /// The least error that accounts for what some triangles have lost, and is no less than `error`.
+    /// The least error that accounts for the coverage that a level's triangles have lost, and is no less than `error`.
     pub(super) fn error_of(&self, mesh: &Mesh, indices: &[u32], error: f32) -> f32 {
         let for_share = |kept: f32| (KEPT - kept) * mesh.bounds().sphere().1 / 2.0;
         let by_area = for_share(area(mesh, indices) / self.area);
@@ -43,7 +44,7 @@ fn area(mesh: &Mesh, indices: &[u32]) -> f32 {
         / 2.0
 }
 
-/// The samples that are covered from three sides. Those are askew, so that no wall is seen edge on.
+/// How many samples the triangles cover, seen from three sides. The sides are askew, so that no wall is seen edge on.
 fn silhouette(mesh: &Mesh, indices: &[u32]) -> u32 {
     let (center, radius) = mesh.bounds().sphere();
     let turn = Mat3::from_rotation_x(0.4) * Mat3::from_rotation_y(0.3) * (SAMPLES as f32 / 2.0 / radius);

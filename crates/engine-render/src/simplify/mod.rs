@@ -1,5 +1,5 @@
-//! Makes a level of detail for each grade, by meshoptimizer's edge collapses. A large mesh is taken in slices, whose
-//! shared vertices stay until the slices have shrunk enough to join.
+//! Makes a level of detail for each LOD class, by meshoptimizer's edge collapses. A large mesh is simplified in slices,
+//! whose shared vertices stay until the slices have shrunk enough to join.
 
 mod bulk;
 mod slice;
@@ -14,35 +14,36 @@ use slice::Slice;
 
 use crate::{lod::Simplifying, order::sort_by_rank};
 
-/// The triangles of a slice.
+/// The most triangles in a slice.
 const SLICE: usize = 4096;
 
 /// A level is kept if it has no more than this share of the last one's triangles.
 const WORTHWHILE: f32 = 0.7;
 
-/// A round surface of so many triangles strays from its true shape by about its radius. A mesh has little to lose below that.
+/// A round surface of so many triangles errs from its true shape by about its radius. A mesh has little to lose below
+/// that.
 const FACETING: f32 = 8.0;
 
 /// From this error on, as a share of the radius, a mesh is too small in the picture for its seams to show.
 const CLUSTERED_FROM: f32 = 1.0 / 64.0;
 
-/// Vertices are in one place if they round alike to so many steps of the radius. Otherwise the two sides of a seam that
-/// differ by a rounding would part.
+/// Vertices are welded if their positions round alike to so many steps of the radius. Otherwise the two sides of a seam
+/// that differ by a rounding would part.
 const WELD_STEPS: f32 = 65_536.0;
 
-/// A place that two slices have.
+/// Marks a position that two slices share.
 const SHARED: u32 = u32::MAX;
 
 struct Simplification {
     mesh: Arc<Mesh>,
-    /// For each vertex, the first in its place.
+    /// For each vertex, the first vertex at its position.
     places: Vec<u32>,
-    /// For each place, its slice.
+    /// For each position, the slice that has it.
     owners: Vec<u32>,
     bulk: Bulk,
     /// The errors that are still to be tried, from the largest.
     errors: Vec<f32>,
-    /// The last step's outcome, and what this one has made of its first slices.
+    /// The last step's result, and what this step has made of its first slices.
     from: DetailLevel,
     to: DetailLevel,
     slices_done: usize,
@@ -128,7 +129,7 @@ impl Simplifying for Simplification {
                 let may_cluster =
                     self.mesh.is_rigid() && allowed >= self.mesh.bounds().sphere().1 * CLUSTERED_FROM;
                 let is_shared = |place: u32| self.owners[place as usize] == SHARED;
-                // The errors of steps add as independent ones do.
+                // The errors of steps add as independent errors do.
                 let made = Slice::new(&self.mesh, slice, &self.places, is_shared)
                     .simplified((allowed.powi(2) - self.from.error.powi(2)).sqrt(), may_cluster);
                 self.to.indices.extend_from_slice(made.as_ref().map_or(slice, |made| &made.indices));
@@ -136,7 +137,7 @@ impl Simplifying for Simplification {
                 (self.slices_done, *triangles) = (self.slices_done + 1, *triangles + slice.len() / 3);
             }
             None => {
-                // Its passes over the whole mesh take about an eighth as long as simplifying it.
+                // The step's passes over the whole mesh take about an eighth as long as simplifying it.
                 *triangles += self.from.indices.len() / 3 / 8;
                 self.end_step(allowed);
                 self.errors.pop();

@@ -1,4 +1,4 @@
-//! One call of the simplifier.
+//! Simplifies one slice of a mesh, with one call of meshoptimizer.
 
 use bytemuck::cast_slice;
 use engine_scene::{Bounds, DetailLevel, Mesh, UvSet};
@@ -9,7 +9,8 @@ use meshoptimizer_rs::{
 };
 use rustc_hash::FxHashMap;
 
-/// What collapses are to keep: the normal, the first two UV sets, the colour, the joints and the morph targets.
+/// The attributes that collapses preserve: the normal, the first two UV sets, the colour, the joints and the morph
+/// targets.
 const ATTRIBUTES: usize = 3 + 4 + 4 + 3 + 3;
 const UVS: std::ops::Range<usize> = 3..7;
 
@@ -17,10 +18,10 @@ const UVS: std::ops::Range<usize> = 3..7;
 const NORMAL_WEIGHT: f32 = 0.25;
 const UV_WEIGHT: f32 = 0.25;
 
-/// Collapses that leave more than this share may be held up by many small parts and seams.
+/// Collapses that leave more than this share of the triangles may be held up by many small parts and seams.
 const STALLED: f32 = 0.5;
 
-/// Clustering looks worse, so it must leave no more than this share of that.
+/// Clustering looks worse, so it must leave no more than this share of what collapses leave.
 const CLUSTERED: f32 = 0.65;
 
 /// A direction that stands for a joint or a morph target, so that any number of them blend into three attributes.
@@ -58,7 +59,7 @@ fn attributes_of(mesh: &Mesh, vertex: usize) -> [f32; ATTRIBUTES] {
 #[derive(Default)]
 pub(super) struct Slice {
     indices: Vec<u32>,
-    /// For each vertex.
+    /// For each vertex, its index in the mesh.
     originals: Vec<u32>,
     positions: Vec<Vec3>,
     attributes: Vec<[f32; ATTRIBUTES]>,
@@ -66,7 +67,8 @@ pub(super) struct Slice {
 }
 
 impl Slice {
-    /// An error in a UV or in a morph delta counts as the distance by which it would move the picture.
+    /// The attributes' weights. An error in a UV or in a morph delta counts as the distance by which it would move the
+    /// picture.
     fn weights(&self) -> [f32; ATTRIBUTES] {
         let triangles = self.indices.as_chunks::<3>().0;
         let over_side = |point: &dyn Fn(usize) -> Vec3| {
@@ -83,14 +85,15 @@ impl Slice {
             );
         }
         weights[ATTRIBUTES - 3..].fill(over_side(&|vertex| self.positions[vertex]));
-        // What never changes is quicker left out.
+        // An attribute that never changes is quicker left out.
         std::array::from_fn(|index| {
             weights[index]
                 * f32::from(self.attributes.iter().any(|own| own[index] != self.attributes[0][index]))
         })
     }
 
-    /// `places` has the first vertex in the place of each. What is in a locked place stays.
+    /// A slice of some triangles. `places` has the first vertex at each vertex's position. Vertices at a locked
+    /// position stay.
     pub(super) fn new(mesh: &Mesh, indices: &[u32], places: &[u32], is_locked: impl Fn(u32) -> bool) -> Self {
         let (mut slice, mut known, mut welded) =
             (Self::default(), FxHashMap::default(), FxHashMap::default());
@@ -118,7 +121,8 @@ impl Slice {
         Self { flags: flags.collect(), ..slice }
     }
 
-    /// In the mesh's own vertices, unless the simplifier refuses. Clustering vertices keeps no seam and no joint.
+    /// The simplified slice in the mesh's own vertices, unless the simplifier refuses. Clustering vertices keeps no
+    /// seam and no joint.
     pub(super) fn simplified(&self, error: f32, may_cluster: bool) -> Option<DetailLevel> {
         let positions = &self.positions;
         // Edges between flat faces may go, but not those between parts of a texture.

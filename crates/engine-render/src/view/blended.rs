@@ -39,7 +39,7 @@ pub(super) struct InstanceGroup {
 }
 
 impl<'f> Blended<'f> {
-    /// Each instance has so many `vertices`. The pipeline tests depth, and writes none.
+    /// Starts a set of instances with `vertices` vertices each. The pipeline tests depth, and writes none.
     pub fn new(label: &'f str, desc: PipelineDesc, vertices: u32) -> Self {
         let desc = desc
             .vertex_buffer(VertexLayout::per_instance().attribute(0, VertexFormat::Uint32))
@@ -48,13 +48,13 @@ impl<'f> Blended<'f> {
         Self { label, desc, vertices, inputs: Vec::new(), reads_opaque_color: false, groups: Vec::new() }
     }
 
-    /// Binds something to the shader variable of a name.
+    /// Binds a slot or a resource to the shader variable of a name.
     pub fn read(mut self, name: &'f str, input: impl Into<Input>) -> Self {
         self.inputs.push((name, input.into()));
         self
     }
 
-    /// Binds what `engine::snapshot` reads. The pass must [need](crate::Needs::opaque_color) it.
+    /// Binds what `engine::snapshot` reads. The pass must [need](crate::Needs::opaque_color) the opaque colour.
     pub fn read_opaque_color(self) -> Self {
         Self { reads_opaque_color: true, ..self }
     }

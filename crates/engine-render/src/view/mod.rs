@@ -85,7 +85,7 @@ impl<'f> View<'f> {
         self.lighting.flags.extend(has_lamps.then_some("local_lights"));
         self.lighting.flags.extend(has_environment.then_some("environment"));
         if has_probes {
-            // A capture has the flag too, so that it shares the panes' pipelines.
+            // A probe's capture has the flag too, so that it shares the panes' pipelines.
             let frustum = Some(Frustum::of(&camera)).filter(|_| !self.is_probe());
             let probes = self.uniform(&cache.probes.uniform(frustum.as_ref(), camera.position()))?;
             self.graph.bindings.push(("probes", probes));
@@ -146,8 +146,8 @@ impl<'f> View<'f> {
         self.setup.purpose == Purpose::DryRun
     }
 
-    /// Whether the view's shaders are to handle some content: the content is [expected](crate::Renderer::expect) or present, and
-    /// does not have to wait for them.
+    /// Whether the view's shaders are to handle some content: the content is [expected](crate::Renderer::expect) or
+    /// present, and does not have to wait for shaders to compile.
     pub fn is_compiled_for(&self, content: Content, is_present: bool) -> bool {
         (is_present || self.setup.contents.has(content)) && !self.setup.withheld.has(content)
     }
@@ -187,19 +187,19 @@ impl<'f> View<'f> {
         self.scene().origin()
     }
 
-    /// What the camera sees.
+    /// The objects that the camera sees.
     pub fn visible(&self) -> &Visible {
         &self.visible
     }
 
-    /// What the camera would see of some layers.
+    /// The objects that the camera would see in some layers.
     pub fn visible_in(&mut self, layers: Layers) -> Result<Visible> {
         let mut camera = self.setup.camera;
         camera.camera.layers = layers;
         self.visible_to(&camera)
     }
 
-    /// What another camera sees.
+    /// The objects that another camera sees.
     pub fn visible_to(&mut self, camera: &ViewCamera) -> Result<Visible> {
         self.cull(camera, self.seen())
     }
@@ -208,12 +208,13 @@ impl<'f> View<'f> {
         Query::Seen { glass_layers: self.settings().glass_layers }
     }
 
-    /// What another camera sees that casts a shadow, up to a distance.
+    /// The shadow casters that another camera sees, up to a distance.
     pub fn casters_for(&mut self, camera: &ViewCamera, reach: f32) -> Result<DrawList> {
         Ok(self.cull(camera, Query::Casters { reach })?.opaque)
     }
 
-    /// What a sun's camera sees whose shadow can fall within `margin` of an object in a slice of this view.
+    /// The casters that a sun's camera sees whose shadows can fall within `margin` of an object in a slice of this
+    /// view.
     pub fn casters_into(
         &mut self,
         sun: &ViewCamera,
@@ -228,7 +229,7 @@ impl<'f> View<'f> {
         self.cull_as(camera, Viewer::PaneAgain, query)
     }
 
-    /// `of_pane` is the viewer if the camera is the view's own, and sees nothing that that does not.
+    /// Culls for a camera. It counts as `of_pane` if it is the view's own camera, and has no layer that the view lacks.
     fn cull_as(
         &mut self,
         camera: &ViewCamera,
@@ -250,7 +251,7 @@ impl<'f> View<'f> {
     }
 
     /// Where the objects of [`casters_for`](Self::casters_for) lie in the camera's picture, to learn later what part of
-    /// it has changed. The `earlier` one saves the work if nothing has.
+    /// that picture has changed. An `earlier` footprint saves the work if nothing has.
     pub fn footprint(&self, camera: &ViewCamera, reach: f32, earlier: Option<&Footprint>) -> Footprint {
         Footprint::new(self.setup.cache, &camera.shifted(-self.origin()), reach, earlier)
     }
@@ -279,7 +280,7 @@ impl<'f> View<'f> {
     }
 
     /// The cube that surfaces take the environment's light from. A pass that makes a sky draws to it, by
-    /// `engine::environment::roughness_of_mip` and `engine::cube`.  When it is another texture, it starts black.
+    /// `engine::environment::roughness_of_mip` and `engine::cube`. Whenever the cube is a new texture, it starts black.
     pub fn sky_light(&self) -> Option<&'f Texture> {
         Some(&self.setup.cache.environment.as_ref()?.reflections)
     }
@@ -387,12 +388,12 @@ impl<'f> View<'f> {
         self.graph.import(attachment.into(), None)
     }
 
-    /// A slot for one of the scene's textures, to read or to draw to. One that is still on its way is white.
+    /// A slot for one of the scene's textures, to read or to draw to. A texture that is not uploaded yet is white.
     pub fn scene_texture(&mut self, id: TextureId) -> Result<Slot> {
         Ok(self.import(self.setup.cache.texture(self.gpu(), self.scene(), id)?))
     }
 
-    /// One of the scene's textures, only to sample, once it has arrived. It is no layer of an array.
+    /// One of the scene's textures, only to sample, once it is uploaded. It is never a layer of an array.
     pub fn sampled_texture(&self, id: TextureId) -> Result<Option<SceneTexture<'f>>> {
         self.scene().texture(id)?;
         self.setup.cache.sampled_texture(self.gpu(), id)
@@ -434,7 +435,7 @@ impl<'f> View<'f> {
         Ok(note.and_then(|note| note.downcast().ok()).map(|note| *note))
     }
 
-    /// What a slot holds.
+    /// The description of a slot's texture.
     pub fn desc(&self, slot: Slot) -> Result<&TextureDesc> {
         Ok(&self.graph.slot(slot)?.desc)
     }
@@ -454,7 +455,7 @@ impl<'f> View<'f> {
         self.graph.published(name)
     }
 
-    /// Gives a transient slot every mip. Returns whether it could.
+    /// Gives a transient slot a full mip chain. Returns false for an imported slot, which stays as it is.
     pub fn add_mips(&mut self, slot: Slot) -> Result<bool> {
         let data = self.graph.slot_mut(slot)?;
         if data.imported.is_none() {

@@ -12,7 +12,7 @@ use crate::{
 };
 
 impl View<'_> {
-    /// For a view with a scene to show: looks up its last frame, and jitters it.
+    /// For a view with a scene to show: looks up its previous frame, and sets its jitter.
     pub(super) fn follow_past(&mut self) -> Result<()> {
         let (ViewSetup { scene, node, camera, plan, full_size, .. }, is_warm_up) =
             (self.setup, self.is_warm_up());
@@ -59,7 +59,7 @@ impl View<'_> {
         Ok(())
     }
 
-    /// What to bind as `camera`, to draw from another point of view. It has no jitter.
+    /// The uniform to bind as `camera`, to draw from another point of view. It has no jitter.
     pub fn camera_uniform(&mut self, camera: &ViewCamera) -> Result<Resource> {
         let uniform = CameraUniform::new(camera, self.origin(), self.scene().seconds, Jitter::default());
         Ok(self.scratch.uploads.unhashed_uniform(&uniform)?.into())

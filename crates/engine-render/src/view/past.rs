@@ -1,4 +1,4 @@
-//! What each pane's last frame was, for motion vectors; and whether the picture has settled.
+//! Each pane's previous frame, for motion vectors; and whether the picture has settled.
 
 use engine_scene::{NodeId, ViewCamera};
 use glam::DVec3;
@@ -7,7 +7,7 @@ use glam::DVec3;
 const SETTLED_SAMPLES: f32 = 16.0;
 const MOST_SETTLING_FRAMES: f32 = 48.0;
 
-/// A pane in one frame.
+/// A pane's camera and time in one frame.
 #[derive(Clone, Copy)]
 pub(crate) struct Moment {
     pub(crate) pane: usize,
@@ -15,7 +15,7 @@ pub(crate) struct Moment {
     pub(crate) camera: ViewCamera,
     pub(crate) origin: DVec3,
     pub(crate) seconds: f64,
-    /// Since the last cut.
+    /// The number of frames since the last cut.
     pub(crate) frame: u16,
 }
 
@@ -23,12 +23,12 @@ pub(crate) struct Moment {
 pub(crate) struct Past {
     before: Vec<Moment>,
     now: Vec<Moment>,
-    /// Of all that the last frame was drawn from, and for how many frames that has stayed the same.
+    /// A hash of all that the last frame was drawn from, and for how many frames that has stayed the same.
     digest: u64,
     still_frames: u32,
     frames_to_settle: u32,
     pub(crate) must_settle: bool,
-    /// Whether a pass of the last frame has said so.
+    /// Whether a pass of the last frame has said that later frames will be better.
     pub(crate) has_work_left: bool,
 }
 
@@ -43,7 +43,7 @@ impl Past {
         self.still_frames = 0;
     }
 
-    /// Notes a pane's frame, and returns its last, unless a cut or another camera lies between.
+    /// Records a pane's frame, and returns its previous one, unless a cut or another camera lies between.
     pub(crate) fn follow(&mut self, now: Moment) -> Option<Moment> {
         let before =
             self.before.iter().find(|before| (before.pane, before.node) == (now.pane, now.node)).copied();

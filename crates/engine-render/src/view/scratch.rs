@@ -6,14 +6,14 @@ use crate::{Result, graph::TexturePool, lights::Lights, sorter::Sorter, uploads:
 /// The least side of a target at which every built-in pass takes all of its steps, at half the render scale.
 const WARM_UP_SIDE: u32 = 160;
 
-/// What views work with, kept from frame to frame.
+/// The pools and the state that views use, kept from frame to frame.
 pub(crate) struct Scratch {
     pub(crate) uploads: Uploads,
     pub(crate) pool: TexturePool,
     pub(crate) past: Past,
     pub(crate) sorter: Sorter,
     pub(super) lights: Lights,
-    /// The bytes of the scene that were uploaded. What any upload has changed is unknown, so each counts as new.
+    /// How many bytes of the scene were uploaded. What an upload has changed is unknown, so each counts as a change.
     pub(crate) uploads_so_far: u64,
     pub(crate) frame_number: u64,
     pub(super) epoch: u64,
@@ -40,7 +40,7 @@ impl Scratch {
         self.epoch += 1;
     }
 
-    /// What a warm-up draws to, in place of a target of a format.
+    /// The texture that a warm-up draws to, in place of a target of a format.
     pub(crate) fn warm_up_target(&mut self, gpu: &Gpu, format: TextureFormat) -> Result<Attachment> {
         let side = WARM_UP_SIDE.min(gpu.profile().max_texture_size());
         Ok((&self.pool.kept(gpu, usize::MAX, &TextureDesc::d2("warm-up", format, side, side))?).into())

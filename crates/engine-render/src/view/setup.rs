@@ -1,4 +1,4 @@
-//! What is settled about a view before any pass plans.
+//! What is decided about a view before any pass plans.
 
 use engine_resources::{Gpu, TextureFormat};
 use engine_scene::{Background, NodeId, Scene, ViewCamera};
@@ -19,7 +19,7 @@ pub enum ViewKind {
     Shown(usize),
     /// A pane whose radiance goes to one of the scene's textures.
     Texture(usize),
-    /// A face of a probe. It sees no probes.
+    /// A face of a probe, which sees no probes itself.
     Probe,
     /// A pane's warm-up. It sees one object of each kind, which compiles every pipeline. It may be planned several times.
     WarmUp(usize),
@@ -34,7 +34,7 @@ impl ViewKind {
     }
 }
 
-/// What surfaces are drawn to.
+/// The kind of target that surfaces are drawn to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Output {
@@ -49,9 +49,10 @@ pub enum Output {
 /// Why a view is planned.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Purpose {
-    /// To be shown.
+    /// The view is to be shown.
     Frame,
-    /// To compile its pipelines. It is drawn small, since some drivers finish a pipeline only at its first draw.
+    /// The view only compiles its pipelines. It is drawn small, since some drivers finish a pipeline only at its first
+    /// draw.
     WarmUp,
     /// A warm-up that only starts compilations. Its steps are recorded, and never run.
     DryRun,
@@ -71,7 +72,7 @@ pub(crate) struct ViewSetup<'f> {
     pub(crate) purpose: Purpose,
     /// The content that the view's shaders are compiled for.
     pub(crate) contents: ContentSet,
-    /// The content that is left out until they are compiled for it.
+    /// The content that is left out until the shaders are compiled for it.
     pub(crate) withheld: ContentSet,
 }
 
@@ -89,7 +90,7 @@ impl<'f> ViewSetup<'f> {
         }
     }
 
-    /// The format and the samples of what surfaces are drawn to.
+    /// The format and the sample count of the target that surfaces are drawn to.
     pub(super) fn surface_format(&self) -> (TextureFormat, u32) {
         match self.plan.output {
             Output::Hdr => (TextureFormat::Rgba16Float, 1),

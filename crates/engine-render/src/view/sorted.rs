@@ -35,7 +35,7 @@ type Merge<'f> = fn(&mut View<'f>, &[Rc<Blended<'f>>]) -> Result<Vec<LayeredDraw
 #[derive(Default)]
 pub(super) struct SortedQueue<'f> {
     blended: Vec<Rc<Blended<'f>>>,
-    /// It is a pointer, so that a game that queues nothing does not download the code.
+    /// A function pointer, so that a game that queues nothing does not download the code.
     merge: Option<Merge<'f>>,
     is_taken: bool,
 }
@@ -74,7 +74,8 @@ impl<'f> View<'f> {
         Ok(draws)
     }
 
-    /// A pass that replaces the built-in one could otherwise lose every particle in silence.
+    /// Warns if nothing took the queue. A pass that replaces the built-in one could otherwise lose every particle in
+    /// silence.
     pub(crate) fn warn_of_undrawn_queue(&self) {
         let has_pass = self.plan().passes_at(Place::Role(Role::ForwardSorted)).next().is_some();
         if has_pass && !self.sorted.blended.is_empty() {

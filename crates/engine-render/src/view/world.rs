@@ -26,15 +26,16 @@ pub struct Placed<'f> {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct SceneTexture<'f> {
-    /// It, or the array that it is in.
+    /// The texture, or the array that it is in.
     pub texture: &'f Texture,
-    /// Its layer, if that is an array.
+    /// The texture's layer, if `texture` is an array.
     pub layer: Option<u32>,
-    /// Whether its colour is multiplied by its alpha, as it is unless something needs it as it came.
+    /// Whether the colour is premultiplied by alpha, as it is unless something needs the texels as they came.
     pub is_premultiplied: bool,
 }
 
-/// Differs from an earlier frame's if any node's mesh, material, textures, appearance or place may have changed since.
+/// A stamp that differs from an earlier frame's if any node's mesh, material, textures, appearance or transform may
+/// have changed since.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SceneStamp(u64, u32);
 
@@ -54,8 +55,8 @@ impl<'f> View<'f> {
         })
     }
 
-    /// From a node's space to the world's, less the camera's position, if it is visible and in the camera's layers. A
-    /// warm-up gives it for every node.
+    /// The transform from a node's space to the world's, less the camera's position, if the node is visible and in the
+    /// camera's layers. A warm-up gives it for every node.
     pub fn placement(&self, node: NodeId) -> Option<Affine3A> {
         let (scene, camera) = (self.scene(), self.camera());
         let object = scene.object(node).filter(|object| object.world.is_finite())?;
@@ -64,12 +65,12 @@ impl<'f> View<'f> {
         (is_seen || self.is_warm_up()).then_some(Affine3A { translation, ..object.world })
     }
 
-    /// What tells whether [`objects`](Self::objects) have changed.
+    /// A stamp that tells whether [`objects`](Self::objects) have changed.
     pub fn scene_stamp(&self) -> SceneStamp {
         SceneStamp(self.scratch.uploads_so_far, self.setup.cache.objects.placed.last_change)
     }
 
-    /// Every light that shines in its camera's layers, in no order.
+    /// Every light that shines in the camera's layers, in no order.
     pub fn all_lights(&self) -> Vec<ViewLight> {
         let mut lights = Vec::new();
         shining(self.gpu(), self.scene(), &self.camera().shifted(-self.origin()), &mut |light| {
@@ -78,17 +79,18 @@ impl<'f> View<'f> {
         lights
     }
 
-    /// One of the scene's textures as materials sample it, once it has arrived.
+    /// One of the scene's textures as materials sample it, once it is uploaded.
     pub fn material_texture(&self, id: TextureId) -> Option<SceneTexture<'f>> {
         self.setup.cache.material_texture(id)
     }
 
-    /// Which frame it is part of. All views of a frame give the same.
+    /// The number of the frame that the view is part of. All views of a frame give the same.
     pub fn frame_number(&self) -> u64 {
         self.scratch.frame_number
     }
 
-    /// It changes when what a pass has drawn in earlier frames is not to be trusted, as after a frame that failed, or with another scene.
+    /// A counter that changes when what a pass has drawn in earlier frames is not to be trusted, as after a frame that
+    /// failed, or with another scene.
     pub fn epoch(&self) -> u64 {
         self.scratch.epoch
     }

@@ -12,7 +12,7 @@ use engine_render::{Result, View};
 /// The share of a cascade's distance over which it gives way to the next.
 const OVERLAP: f32 = 0.2;
 
-/// Each fitted cascade ends between these many times as far away as the one before.
+/// The least and the greatest ratio between the far distances of one fitted cascade and the one before.
 const RATIOS: [f32; 2] = [2.0, 4.0];
 
 /// However far the view reaches, the first cascade ends within this many metres, or near planes if that is more. The
@@ -20,7 +20,7 @@ const RATIOS: [f32; 2] = [2.0, 4.0];
 const FIRST_END: [f32; 2] = [16.0, 160.0];
 const WIDEST_RATIO: f32 = 8.0;
 
-/// A cascade moves in steps of its side over this.
+/// A cascade moves in steps of its side over this number.
 const STEPS: u32 = 16;
 
 /// In texels, how far from a point its shadow is read: the offset along the normal, and PCF's corner.
@@ -65,7 +65,8 @@ fn fitted(projection: Projection, seen: &Range<f32>, most: u8) -> (f32, Vec<[f32
     (start, (0..count).map(|index| fading_to(first * ratio.powi(index))).collect())
 }
 
-/// The centre in view space, and the radius. They do not depend on where the camera is or looks.
+/// The bounding sphere of a slice of the view: the centre in view space, and the radius. Neither depends on where the
+/// camera is or looks.
 fn sphere_around(camera: &ViewCamera, start: f32, end: f32) -> (Vec3, f32) {
     let (clip_to_view, corners) = (
         camera.view_to_clip.inverse(),
@@ -85,7 +86,7 @@ fn sphere_around(camera: &ViewCamera, start: f32, end: f32) -> (Vec3, f32) {
     (center, near.into_iter().chain(far).map(|corner| corner.distance(center)).fold(0.0, f32::max))
 }
 
-/// With no `ends`, up to `most` cascades are fitted to what is seen.
+/// A sun's cascades. With no `ends`, up to `most` cascades are fitted to what is visible.
 pub(super) fn fit(
     view: &View,
     (most, ends): (u8, &[f32]),

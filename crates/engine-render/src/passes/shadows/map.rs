@@ -6,7 +6,8 @@ use bytemuck::{Pod, Zeroable};
 use engine_scene::ViewCamera;
 use glam::{DVec3, Mat4, Vec4};
 
-/// With 4 maps for each of 4 suns and 6 for each of these, the uniform fits compat's 16 KiB.
+/// The most point and spot lights with shadows. With 6 maps for each, and 4 for each of 4 suns, the uniform fits
+/// compat's 16 KiB.
 pub(super) const MAX_LOCAL_LIGHTS: usize = 24;
 pub(super) const FIRST_LOCAL_MAP: usize = 16;
 
@@ -52,7 +53,7 @@ pub(super) struct ShadowsUniform {
 }
 
 impl ShadowsUniform {
-    /// `size` is the light's.
+    /// Writes the records of one light's maps. `size` is the light's size.
     pub(super) fn set(&mut self, first: usize, (maps, size): (&[Map], f32), layer_side: u32, eye: DVec3) {
         for (index, Map { camera, layer, corner, fade, .. }) in (first..).zip(maps) {
             let (side, count) = (camera.size[0] as f32, maps.len() as u32);

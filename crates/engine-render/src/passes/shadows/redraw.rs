@@ -1,4 +1,5 @@
-//! Still casters stay in a kept map. Only the part of it that moving ones have touched is erased and drawn again.
+//! Shadow map caching: still casters stay in a kept map. Only the part that moving casters have touched is erased and
+//! drawn again.
 
 use engine_resources::{CompareFunction, DepthState, PipelineDesc, Resource};
 use engine_scene::ViewCamera;
@@ -7,16 +8,17 @@ use glam::{Mat4, UVec2, Vec2};
 use super::map::{Coverage, Map};
 use engine_render::{DrawList, Footprint, Result, Slot, View};
 
-/// A caster is pushed back by what it recedes over this many texels. With more, the filter would miss a thin wall at a join.
+/// The slope-scaled bias: a caster is pushed back by what it recedes over this many texels. With more, the filter would
+/// miss a thin wall at a join.
 const SLOPE_BIAS: f32 = 1.0;
 
 /// What a map was last drawn with.
 struct LastDrawn {
     corner: [u32; 2],
     footprint: Footprint,
-    /// Whether most of it had changed.
+    /// Whether most of the map had changed.
     was_busy: bool,
-    /// If not, it lacks the casters whose shadows the view could not see.
+    /// Whether the map has all casters. If not, it lacks those whose shadows the view could not see.
     is_complete: bool,
 }
 
@@ -69,7 +71,7 @@ fn plan_map(view: &mut View, map: &Map, held: Option<&LastDrawn>) -> Result<(Las
     let mut now = LastDrawn { corner: *corner, footprint, was_busy: is_busy, is_complete: true };
     let Some(stale) = stale else { return Ok((now, None)) };
     let casters = match coverage {
-        // It is unlikely to last, so it need serve only this view.
+        // The map is unlikely to last, so it need serve only this view.
         Coverage::Slice { distances, margin } if is_busy && held.is_some_and(|held| held.was_busy) => {
             now.is_complete = false;
             view.casters_into(camera, distances.clone(), *margin)?
@@ -96,7 +98,7 @@ pub(super) fn draw_layer(view: &mut View, layer: Slot, maps: &[Map]) -> Result<(
     let step = view.render("shadows").depth(layer);
     (if keeps_any { step } else { step.cleared() }).record(move |draw| {
         let (desc, eraser) = (casting(), draw.gpu().pipeline(&erasing())?);
-        // Setting it compiles it now, and not when something first moves.
+        // Setting the pipeline compiles it now, and not when something first moves.
         draw.set_pipeline(&eraser)?;
         patches.into_iter().flatten().try_for_each(|MapPatch { viewport, scissor, camera, casters }| {
             draw.pass().set_viewport(viewport)?;

@@ -1,4 +1,4 @@
-//! Shares layers among point and spot lights, as squares whose sides are powers of two.
+//! The shadow atlas: shares layers among point and spot lights, as square tiles whose sides are powers of two.
 
 use std::f32::consts::FRAC_PI_4;
 
@@ -10,10 +10,10 @@ use engine_render::{Result, ViewLight};
 
 const CUBE_FACES: [Vec3; 6] = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z];
 
-/// A wider cone would waste most of one map on its rim, so it gets a cube.
+/// The widest spot cone that gets one map. A wider one would waste most of the map on its rim, so it gets a cube.
 const WIDEST_CONE: f32 = 1.1;
 
-/// The smallest tile's share of a layer's side. At that, every light fits in one layer.
+/// A layer's side over the smallest tile's. At that size, every light fits in one layer.
 const SMALLEST_SHARE: u32 = 16;
 
 /// Things nearer to a light than this share of its reach cast no shadow. GL's depth needs it to be no less.
@@ -76,7 +76,7 @@ pub(super) fn share(
         let (directions, half_angle) = faces(light);
         let with_margin = (half_angle.tan() * side as f32 / (side as f32 - 4.0 * FILTER_REACH)).atan();
         // A light with no range reaches far beyond the scene, so the view says what size things are.
-        // It goes in doublings, so that a map lasts while the camera moves.
+        // The size goes in doublings, so that a map lasts while the camera moves.
         let distance = view.exact_position().distance(light.exact_position) as f32;
         let reach = light
             .range
