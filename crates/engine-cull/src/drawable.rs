@@ -1,6 +1,6 @@
 //! What culling reads of each object.
 
-use engine_scene::{Layers, Sides};
+use engine_scene::{Layers, NodeId, Renderable, Sides};
 
 /// Identifies a batch: objects that can share a draw. The default is no batch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -18,6 +18,16 @@ impl BatchId {
     pub fn index(self) -> usize {
         self.0 as usize
     }
+}
+
+/// The mesh, material and state that an object asks to be drawn with. Moving the object seldom changes this.
+#[derive(Clone, Copy, PartialEq)]
+#[allow(missing_docs, reason = "the names say it")]
+pub struct Request {
+    pub drawn: Renderable,
+    pub is_mirrored: bool,
+    pub layers: Layers,
+    pub model: Option<NodeId>,
 }
 
 /// The queue that an object is drawn in, which follows from its batch.

@@ -16,13 +16,11 @@ mod sight;
 mod spheres;
 
 pub use cells::{CELLS, Cells};
-pub use drawable::{BatchId, BatchTraits, Drawable, Role};
+pub use drawable::{BatchId, BatchTraits, Drawable, Request, Role};
 pub use frustum::Frustum;
 pub use grade::{Grade, GradeMemory, Grading};
 pub use grouping::{Group, Grouping};
 pub use hidden::{HiddenCulling, Walls};
 pub use objects::{Objects, Wanted};
-pub use placing::{
-    InstanceRecord, Leftovers, MaterialFacts, Request, Sources, append, extend_with_rows, rows_of,
-};
+pub use placing::{InstanceRecord, Leftovers, MaterialFacts, Sources, append, extend_with_rows, rows_of};
 pub use sight::{Look, SeeThrough, Seen, Sight};

@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use engine_scene::{Bounds, Layers, NodeId, Object, Renderable, Revision, Scene};
+use engine_scene::{Bounds, Object, Revision, Scene};
 use glam::{Affine3A, Mat4, Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
 
 use crate::{
-    Drawable, Objects,
+    Drawable, Objects, Request,
     spheres::{RUN, SphereBlock},
 };
 
@@ -57,16 +57,6 @@ pub fn append(ranges: &mut Vec<Range<usize>>, range: Range<usize>) {
         Some(last) if last.end == range.start => last.end = range.end,
         _ => ranges.push(range),
     }
-}
-
-/// The mesh, material and state that an object asks to be drawn with. Moving the object seldom changes this.
-#[derive(Clone, Copy, PartialEq)]
-#[allow(missing_docs, reason = "the names say it")]
-pub struct Request {
-    pub drawn: Renderable,
-    pub is_mirrored: bool,
-    pub layers: Layers,
-    pub model: Option<NodeId>,
 }
 
 /// What updating an object needs to know of its material.

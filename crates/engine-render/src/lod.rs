@@ -25,13 +25,6 @@ impl LevelsOfDetail {
         Self { pixel_error: 2.0, simplifier: None }
     }
 
-    /// Also makes levels for each mesh that has none, before it is uploaded: on other threads or, in a browser, a
-    /// slice in each frame. It needs the cargo feature `lod`.
-    #[cfg(feature = "lod")]
-    pub fn generated() -> Self {
-        Self { simplifier: Some(crate::simplify::begin), ..Self::given() }
-    }
-
     /// Sets a surface's greatest error in pixels; on average the error is half of that. The default is 2, and a value
     /// that is not above 0 allows no level.
     pub fn pixel_error(self, pixels: f32) -> Self {

@@ -6,7 +6,12 @@ use engine_cull::{BatchId, Request};
 use engine_scene::NodeId;
 use rustc_hash::FxHashSet;
 
-use super::{Batch, backlog::at, batches::Batches, materials::Materials, meshes::Meshes};
+use super::{
+    backlog::at,
+    batches::{Batch, Batches},
+    materials::Materials,
+    meshes::Meshes,
+};
 
 #[derive(Clone, Copy, Default)]
 struct Seat {

@@ -8,21 +8,18 @@ use std::{ops::Range, rc::Rc};
 
 use engine_cull::{BatchId, Grade, Objects};
 use engine_resources::{BufferUsages, Gpu, IndexFormat};
-use engine_scene::{DetailLevel, Layers, Mesh, Scene, Topology};
+use engine_scene::{DetailLevel, Layers, Mesh, Scene};
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
 use super::{
-    Batch,
     admission::Admission,
     backlog::{Allowance, at},
+    batches::Batch,
     meshes::Meshes,
     pages::{Writes, grade_of},
 };
 use crate::{Result, order::sort_by_rank};
-
-/// The most triangles of a mesh in a bundle. A larger mesh repays a draw of its own.
-const MAX_TRIANGLES: usize = 2048;
 
 /// The most objects in a bundle: one for each bit of a mask.
 const MAX_MEMBERS: usize = u64::BITS as usize;
@@ -37,13 +34,6 @@ const MOST_GONE: usize = 8;
 
 /// What copying an index and writing a vertex's owner cost, as bytes of the upload budget.
 const INDEX_BYTES: u64 = 8;
-
-pub(super) fn may_be_bundled(mesh: &Mesh) -> bool {
-    mesh.is_rigid()
-        && mesh.topology() == Topology::Triangles
-        && mesh.indices().len() <= 3 * MAX_TRIANGLES
-        && !mesh.is_layered()
-}
 
 pub(crate) struct Bundle {
     /// Each member's slot.

@@ -3,11 +3,10 @@
 use std::{ops::Range, rc::Rc, sync::Arc};
 
 use engine_resources::Gpu;
-use engine_scene::{DetailLevel, Mesh, MeshId, Revision, Scene};
+use engine_scene::{DetailLevel, Mesh, MeshId, Revision, Scene, Topology};
 
 use super::{
     backlog::{Allowance, Backlog, at},
-    bundles::may_be_bundled,
     heap::Heap,
     levels::Levels,
     pages::{GpuMesh, Pages, Writes, stored_indices},
@@ -22,6 +21,16 @@ const INDEX_BYTES: u64 = 8;
 
 /// Pipelines are compiled on the threads that simplify meshes, so streaming queues only this many meshes ahead of them.
 const SIMPLIFIED_AHEAD: usize = 64;
+/// The most triangles of a mesh in a bundle. A larger mesh repays a draw of its own.
+const MAX_BUNDLED_TRIANGLES: usize = 2048;
+
+/// Whether a mesh may join a bundle, and so must keep its levels of detail on the CPU.
+fn may_be_bundled(mesh: &Mesh) -> bool {
+    mesh.is_rigid()
+        && mesh.topology() == Topology::Triangles
+        && mesh.indices().len() <= 3 * MAX_BUNDLED_TRIANGLES
+        && !mesh.is_layered()
+}
 
 struct ResidentMesh {
     id: MeshId,

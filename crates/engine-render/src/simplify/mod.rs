@@ -12,7 +12,10 @@ use engine_scene::{DetailLevel, Mesh};
 use rustc_hash::FxHashMap;
 use slice::Slice;
 
-use crate::{lod::Simplifying, order::sort_by_rank};
+use crate::{
+    lod::{LevelsOfDetail, Simplifying},
+    order::sort_by_rank,
+};
 
 /// The most triangles in a slice.
 const SLICE: usize = 4096;
@@ -50,7 +53,15 @@ struct Simplification {
     levels: Vec<DetailLevel>,
 }
 
-pub(crate) fn begin(mesh: Arc<Mesh>) -> Box<dyn Simplifying> {
+impl LevelsOfDetail {
+    /// As [`given`](Self::given), and also makes levels for each mesh that has none, before it is uploaded: on other threads or, in a browser, a
+    /// slice in each frame. It needs the cargo feature `lod`.
+    pub fn generated() -> Self {
+        Self { simplifier: Some(begin), ..Self::given() }
+    }
+}
+
+fn begin(mesh: Arc<Mesh>) -> Box<dyn Simplifying> {
     let (positions, bounds, mut firsts) = (mesh.positions(), mesh.bounds(), FxHashMap::default());
     let (center, radius) = bounds.sphere();
     let places = (0..).zip(positions).map(|(index, &at)| {
