@@ -27,13 +27,13 @@ struct Camera {
     phase: f32,
 }
 
-@if(!two_moments) @group(0) @binding(0) var<uniform> camera: Camera;
+@if(!with_previous_frame) @group(0) @binding(0) var<uniform> camera: Camera;
 // The last frame's camera, without jitter, while a pass needs motion.
 @group(0) @binding(17) var<uniform> previous_camera: Camera;
 
 // A shader that places each vertex in both frames sets `camera` to each frame's camera in turn.
-@if(two_moments) @group(0) @binding(0) var<uniform> current_camera: Camera;
-@if(two_moments) var<private> camera: Camera;
+@if(with_previous_frame) @group(0) @binding(0) var<uniform> current_camera: Camera;
+@if(with_previous_frame) var<private> camera: Camera;
 
 // The point in view space that a pixel and its depth show. Depth is reversed: 1 is near and 0 is far.
 fn view_position(uv: vec2f, depth: f32) -> vec3f {

@@ -15,7 +15,7 @@ struct Instance {
     material: u32,
     pose: u32,
     appearance: u32,
-    looks: u32,
+    flags: u32,
 }
 
 const RECEIVES_SHADOW = 1u;
@@ -57,7 +57,7 @@ struct Fragment {
     @if(uv2) @location(10) uv2: vec2f,
     @if(uv3) @location(11) uv3: vec2f,
     // From where the vertex is to where it was in the last frame.
-    @if(two_moments) @location(12) way_back: vec3f,
+    @if(with_previous_frame) @location(12) to_previous: vec3f,
 }
 
 fn point_of(in: Fragment) -> Point {
@@ -101,7 +101,7 @@ fn place_vertex(in: Vertex, instance: Instance) -> Fragment {
 
     var out: Fragment;
     let scale = sqrt((dot(x, x) + dot(y, y) + dot(z, z)) / 3.0);
-    out.object = vec4u(instance.material, instance.appearance, instance.looks, bitcast<u32>(scale));
+    out.object = vec4u(instance.material, instance.appearance, instance.flags, bitcast<u32>(scale));
     let placed = vec4f(in.position + deltas[0], 1.0) * rows;
     out.position = placed + camera.origin;
     out.relative = placed - camera.from_origin;

@@ -2,11 +2,11 @@
 // targets, and each node's appearance.
 @group(1) @binding(1) var<storage, read> object_data: array<vec4u>;
 
-@if(two_moments) @group(1) @binding(3) var<storage, read> previous_object_data: array<vec4u>;
-@if(two_moments) var<private> is_previous: bool;
+@if(with_previous_frame) @group(1) @binding(3) var<storage, read> previous_object_data: array<vec4u>;
+@if(with_previous_frame) var<private> is_previous: bool;
 
 fn object_words(texel: u32) -> vec4u {
-    @if(two_moments) if is_previous {
+    @if(with_previous_frame) if is_previous {
         return previous_object_data[texel];
     }
     return object_data[texel];

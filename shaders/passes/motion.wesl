@@ -17,7 +17,7 @@ fn vertex(in: Vertex) -> Fragment {
     camera = current_camera;
     is_previous = false;
     var out = transform_vertex(in);
-    out.way_back = before - way_travelled(current_camera) - out.relative;
+    out.to_previous = before - way_travelled(current_camera) - out.relative;
     return out;
 }
 
@@ -26,12 +26,12 @@ fn fragment(in: Fragment, @builtin(front_facing) is_front: bool) -> @location(0)
     camera = current_camera;
     @if(masked || blended) let alpha = material_surface(in, is_front).alpha;
     @else let alpha = 1.0;
-    @if(unrest) {
+    @if(reactive_mask) {
         return vec4f(select(alpha, 0.0, alpha >= SOLID_ALPHA && has_option(in.object.x, HAS_SOLID_PART)));
     }
     @else {
         let still = in.relative + way_travelled(current_camera);
-        let own = previous_place(vec4f(still + in.way_back, 1.0)) - previous_place(vec4f(still, 1.0));
+        let own = previous_place(vec4f(still + in.to_previous, 1.0)) - previous_place(vec4f(still, 1.0));
         return vec4f(clamp(own, vec3f(-6e4), vec3f(6e4)), 0.0);
     }
 }

@@ -20,7 +20,7 @@ import engine::picture::picture;
 struct State {
     distance: f32,
     // The thin-feature lock: for how many more frames something thin is believed to be here, though no sample meets it.
-    patience: f32,
+    lock_frames: f32,
     motion: vec2f,
     weight: f32,
 }
@@ -41,7 +41,7 @@ const CLIP_WIDTH = 1.2;
 const DILATION = 1.25;
 // In pixels, how far the motions of two frames may differ and be those of one thing.
 const SAME_MOTION = 0.5;
-const PATIENCE = 12.0;
+const LOCK_FRAMES = 12.0;
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> Fullscreen {
@@ -50,7 +50,7 @@ fn vertex(@builtin(vertex_index) index: u32) -> Fullscreen {
 
 fn pack_state(state: State) -> vec2u {
     let numbers = vec3u(clamp(vec3f(state.motion, state.weight) * 8.0 + vec3f(2048.5, 2048.5, 0.5), vec3f(0.0), vec3f(4095.0, 4095.0, 255.0)));
-    return vec2u((bitcast<u32>(state.distance) & 0xffffff00u) | u32(state.patience), (numbers.x << 20u) | (numbers.y << 8u) | numbers.z);
+    return vec2u((bitcast<u32>(state.distance) & 0xffffff00u) | u32(state.lock_frames), (numbers.x << 20u) | (numbers.y << 8u) | numbers.z);
 }
 
 fn unpack_state(bits: vec2u) -> State {
@@ -134,7 +134,7 @@ fn distance_of(depth: f32) -> f32 {
 }
 
 // The reactive mask of the texels about a place, since they all lend it their colour.
-fn unrest_around(place: vec2f) -> f32 {
+fn reactive_around(place: vec2f) -> f32 {
     let corners = (place.xyxy + vec4f(-0.5, -0.5, 0.5, 0.5)) / camera.size.xyxy;
     return textureSampleLevel(object_motion, linear_sampler, corners.xy, 0.0).a + textureSampleLevel(object_motion, linear_sampler, corners.zw, 0.0).a;
 }
@@ -172,14 +172,14 @@ fn fragment(in: Fullscreen) -> Resolved {
     let previous = in.position.xy + motion.offset * size;
     let before = unpack_state(textureLoad(states, vec2u(clamp(previous, vec2f(0.0), size - 1.0)), 0).xy);
     let is_thin = is_beyond(distance_of(min(across, down)), distance_of(own));
-    var now = State(distance_of(nearest.z), select(max(before.patience - 1.0, 0.0), PATIENCE * zoom.x, is_thin), motion.offset * size, 0.0);
+    var now = State(distance_of(nearest.z), select(max(before.lock_frames - 1.0, 0.0), LOCK_FRAMES * zoom.x, is_thin), motion.offset * size, 0.0);
 
     // What was in front here has either moved away, or is too thin for this frame's samples.
     let has_gone = is_beyond(motion.distance, before.distance);
     let swerve = distance(before.motion, now.motion);
     let is_uncovered = has_gone && swerve > SAME_MOTION;
-    let unrest = unrest_around(place);
-    let is_missed = has_gone && !is_uncovered && before.patience > 0.0 && unrest == 0.0;
+    let reactive = reactive_around(place);
+    let is_missed = has_gone && !is_uncovered && before.lock_frames > 0.0 && reactive == 0.0;
     now.distance = select(now.distance, before.distance, is_missed);
 
     // A short history has too few samples to fill the pixels of a larger picture.
@@ -194,7 +194,7 @@ fn fragment(in: Fullscreen) -> Resolved {
 
     let surprise = length(kept - past) / (length(sums.highest - sums.lowest) + 0.004);
     let is_known = continues.x > 0.0 && all(previous > vec2f(0.0)) && all(previous < size) && !is_uncovered;
-    let calm = 1.0 - saturate(2.0 * unrest);
+    let calm = 1.0 - saturate(2.0 * reactive);
     let trust = f32(is_known) * calm / (1.0 + 7.0 * surprise + 1.5 * swerve);
     let weight = min(before.weight, mix(STILL_WEIGHT, MOVING_WEIGHT, speed)) * trust;
     // The wide mean fills in while little is known.
@@ -202,6 +202,6 @@ fn fragment(in: Fullscreen) -> Resolved {
     let color = from_luma_chroma((past * weight + sums.narrow + current * filler) / (weight + sums.weights.x + filler));
     // What moves over this pixel will have left it by the next frame.
     now.weight = (weight + sums.weights.x) * calm;
-    now.patience *= f32(unrest == 0.0);
+    now.lock_frames *= f32(reactive == 0.0);
     return Resolved(clamp(color, vec4f(0.0), vec4f(vec3f(6e4), 1.0)), pack_state(now));
 }

@@ -23,7 +23,7 @@ impl BatchId {
 /// The mesh, material and state that an object asks to be drawn with. Moving the object seldom changes this.
 #[derive(Clone, Copy, PartialEq)]
 #[allow(missing_docs, reason = "the names say it")]
-pub struct Request {
+pub struct DrawRequest {
     pub drawn: Renderable,
     pub is_mirrored: bool,
     pub layers: Layers,
@@ -32,7 +32,7 @@ pub struct Request {
 
 /// The queue that an object is drawn in, which follows from its batch.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub enum Role {
+pub enum RenderQueue {
     /// The object has no batch yet.
     #[default]
     Waiting,
@@ -41,14 +41,14 @@ pub enum Role {
     /// The object is solid, but has a draw order or a depth state of its own.
     SortedSolid,
     /// The object is see-through, and casts no shadow.
-    SeeThrough,
+    Transparent,
 }
 
 /// What is true of all objects of a batch.
 #[derive(Clone, Copy, Default)]
 #[allow(missing_docs, reason = "the names say it")]
 pub struct BatchTraits {
-    pub role: Role,
+    pub queue: RenderQueue,
     pub has_levels: bool,
     /// Whether the mesh is of lines or points, which are a pixel wide however small their bounds.
     pub is_thin: bool,
@@ -56,11 +56,11 @@ pub struct BatchTraits {
     pub writes_depth: bool,
     /// Whether occlusion culling may remove the objects: they are drawn at the depth of their triangles, and tested
     /// there.
-    pub can_be_hidden: bool,
+    pub is_occludee: bool,
     /// The faces that occlude all that lies behind them.
-    pub solid_sides: Option<Sides>,
+    pub occluder_sides: Option<Sides>,
     /// The base-2 logarithm of the mesh's triangle count.
-    pub weight: u8,
+    pub log2_triangles: u8,
 }
 
 /// The culling data of one object.
@@ -73,7 +73,7 @@ pub struct Drawable {
     /// The object's index in its bundle.
     pub member: u8,
     /// Whether `drawn_in` has levels of detail.
-    pub(crate) is_graded: bool,
+    pub(crate) uses_lod: bool,
     /// The traits of `batch`.
     pub traits: BatchTraits,
     pub(crate) layers: Layers,
@@ -83,7 +83,7 @@ pub struct Drawable {
     pub(crate) is_mirrored: bool,
     pub(crate) has_solid_part: bool,
     /// Whether the instance record before the object's last change was of the same thing, and was drawn.
-    pub(crate) has_past: bool,
+    pub(crate) has_previous: bool,
     /// How many LOD classes finer the object must be than its sphere suggests, since its scale is uneven.
     pub(crate) stretch: u8,
 }
@@ -96,20 +96,20 @@ impl Default for Drawable {
             member,
             traits,
             stretch,
-            [is_graded, may_cast_shadow, is_seen, is_mirrored, has_solid_part, has_past],
+            [uses_lod, may_cast_shadow, is_seen, is_mirrored, has_solid_part, has_previous],
         ) = Default::default();
         Self {
             batch,
             drawn_in,
             member,
-            is_graded,
+            uses_lod,
             traits,
             layers: Layers(0),
             may_cast_shadow,
             is_seen,
             is_mirrored,
             has_solid_part,
-            has_past,
+            has_previous,
             stretch,
         }
     }
@@ -118,6 +118,6 @@ impl Default for Drawable {
 impl Drawable {
     #[inline]
     pub(crate) fn casts_shadow(&self) -> bool {
-        self.may_cast_shadow && self.traits.role != Role::SeeThrough
+        self.may_cast_shadow && self.traits.queue != RenderQueue::Transparent
     }
 }

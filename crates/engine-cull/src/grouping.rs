@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{BatchId, Grade, Sight, sight::distance_step};
+use crate::{BatchId, LodClass, VisibleSet, visibility::distance_step};
 
 const MIN_BUCKETS: usize = 4096;
 
@@ -16,7 +16,7 @@ pub struct Group {
     pub instances: Range<u32>,
     buckets: Range<usize>,
     /// Whether the buckets are LOD classes, and not distances.
-    is_graded: bool,
+    uses_lod: bool,
 }
 
 /// The visible opaque objects, grouped by batch. The allocations are reused from frame to frame.
@@ -37,10 +37,10 @@ pub struct Grouping {
 impl Grouping {
     /// Groups the visible opaque objects. `batches` is one more than the highest batch index.
     #[inline(never)]
-    pub fn sort(&mut self, sight: &Sight, batches: usize) {
-        let (Self { groups, slots, group_of, buckets, ends }, seen) = (self, &sight.opaque[..]);
-        let first_step = distance_step(sight.distances.start);
-        let last_step = usize::from(distance_step(sight.distances.end).saturating_sub(first_step));
+    pub fn sort(&mut self, visible_set: &VisibleSet, batches: usize) {
+        let (Self { groups, slots, group_of, buckets, ends }, seen) = (self, &visible_set.opaque[..]);
+        let first_step = distance_step(visible_set.distances.start);
+        let last_step = usize::from(distance_step(visible_set.distances.end).saturating_sub(first_step));
         // There are about as many buckets as objects, so many batches get coarser ones.
         let most = (seen.len().max(MIN_BUCKETS) / batches.min(seen.len()).max(1)).max(1);
         let shift = (last_step / most + 1).next_power_of_two().ilog2();
@@ -52,14 +52,14 @@ impl Grouping {
         for (seen, bucket) in seen.iter().zip(buckets.iter_mut()) {
             let place = &mut group_of[seen.batch.index()];
             if *place == 0 {
-                let (start, is_graded) = (ends.len(), seen.grade.is_some());
-                ends.resize(start + if is_graded { Grade::COUNT } else { (last_step >> shift) + 1 }, 0);
+                let (start, uses_lod) = (ends.len(), seen.lod_class.is_some());
+                ends.resize(start + if uses_lod { LodClass::COUNT } else { (last_step >> shift) + 1 }, 0);
                 groups.push(Group {
                     batch: seen.batch,
                     nearest: seen.step,
                     instances: 0..0,
                     buckets: start..ends.len(),
-                    is_graded,
+                    uses_lod,
                 });
                 *place = groups.len() as u32;
             }
@@ -69,7 +69,9 @@ impl Grouping {
                 group.nearest = seen.step;
             }
             let by_distance = usize::from(seen.step.saturating_sub(first_step)).min(last_step) >> shift;
-            *bucket = (group.buckets.start + seen.grade.map_or(by_distance, |grade| grade.0.into())) as u32;
+            *bucket = (group.buckets.start
+                + seen.lod_class.map_or(by_distance, |lod_class| lod_class.0.into()))
+                as u32;
             ends[*bucket as usize] += 1;
         }
         let mut end = 0;
@@ -89,9 +91,11 @@ impl Grouping {
     }
 
     /// The LOD class of a group's instance, and where the instances of that class end.
-    pub fn grade_at(&self, group: &Group, instance: u32) -> (Grade, u32) {
-        let ends = if group.is_graded { &self.ends[group.buckets.clone()] } else { &[] };
-        let grade = ends.iter().position(|&end| end > instance);
-        grade.map_or((Grade::default(), group.instances.end), |grade| (Grade(grade as u8), ends[grade]))
+    pub fn lod_class_at(&self, group: &Group, instance: u32) -> (LodClass, u32) {
+        let ends = if group.uses_lod { &self.ends[group.buckets.clone()] } else { &[] };
+        let lod_class = ends.iter().position(|&end| end > instance);
+        lod_class.map_or((LodClass::default(), group.instances.end), |lod_class| {
+            (LodClass(lod_class as u8), ends[lod_class])
+        })
     }
 }

@@ -4,23 +4,25 @@
 //! Their entry points are never inlined, which would make them part of a function that is optimised for size. Only
 //! `engine-render` uses this crate, and any release may change it.
 
-mod cells;
 mod drawable;
 mod frustum;
-mod grade;
 mod grouping;
-mod hidden;
+mod lod;
 mod objects;
-mod placing;
-mod sight;
+mod occlusion;
+mod screen_grid;
 mod spheres;
+mod update;
+mod visibility;
 
-pub use cells::{CELLS, Cells};
-pub use drawable::{BatchId, BatchTraits, Drawable, Request, Role};
+pub use drawable::{BatchId, BatchTraits, DrawRequest, Drawable, RenderQueue};
 pub use frustum::Frustum;
-pub use grade::{Grade, GradeMemory, Grading};
 pub use grouping::{Group, Grouping};
-pub use hidden::{HiddenCulling, Walls};
-pub use objects::{Objects, Wanted};
-pub use placing::{InstanceRecord, Leftovers, MaterialFacts, Sources, append, extend_with_rows, rows_of};
-pub use sight::{Look, SeeThrough, Seen, Sight};
+pub use lod::{LodClass, LodHistory, LodSelector};
+pub use objects::{ObjectFilter, Objects};
+pub use occlusion::{OcclusionCuller, SoftwareOcclusion};
+pub use screen_grid::{GRID_CELLS, ScreenGrid};
+pub use update::{
+    InstanceRecord, MaterialInfo, UpdateInputs, UpdateResult, append, extend_with_rows, rows_of,
+};
+pub use visibility::{CullInput, OpaqueObject, SortedObject, VisibleSet};

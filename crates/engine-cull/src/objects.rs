@@ -3,13 +3,13 @@
 use engine_scene::{Bounds, Layers};
 use glam::Vec4;
 
-use crate::{BatchId, BatchTraits, Drawable, Frustum, Request, Role, spheres::Spheres};
+use crate::{BatchId, BatchTraits, DrawRequest, Drawable, Frustum, RenderQueue, spheres::Spheres};
 
 /// Which of the objects in a camera's frustum are wanted.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Wanted {
+pub enum ObjectFilter {
     /// All objects but those that only cast shadows.
-    Seen,
+    Visible,
     /// The visible objects that may have moved since the last frame.
     Moving,
     /// The objects that cast a shadow.
@@ -23,7 +23,7 @@ pub struct Objects {
     /// For each object, the value of `last_change` when it last changed.
     pub stamps: Vec<u32>,
     /// The mesh and material that each object last asked to be drawn with.
-    pub requests: Vec<Option<Request>>,
+    pub requests: Vec<Option<DrawRequest>>,
     /// A box around every place that an object has been in. For a flat scene it is flat, unlike a box around the
     /// spheres.
     pub extent: Bounds,
@@ -49,7 +49,7 @@ impl Objects {
 
     /// Draws an object in a batch from now on. `stamp` is the value that follows `last_change`.
     pub fn show(&mut self, slot: usize, batch: BatchId, traits: BatchTraits, stamp: u32) {
-        self.drawables[slot] = Drawable { batch, traits, has_past: false, ..self.drawables[slot] };
+        self.drawables[slot] = Drawable { batch, traits, has_previous: false, ..self.drawables[slot] };
         (self.stamps[slot], self.last_change) = (stamp, stamp);
         self.draw_alone(slot);
     }
@@ -57,14 +57,14 @@ impl Objects {
     /// Stops drawing an object, until it is [shown](Self::show) again.
     pub fn withhold(&mut self, slot: usize) {
         let drawable = &mut self.drawables[slot];
-        (drawable.batch, drawable.drawn_in, drawable.traits.role) =
-            (BatchId::default(), BatchId::default(), Role::Waiting);
+        (drawable.batch, drawable.drawn_in, drawable.traits.queue) =
+            (BatchId::default(), BatchId::default(), RenderQueue::Waiting);
     }
 
     /// Changes the batch that draws an object, but not how the object looks.
     pub fn draw_in(&mut self, slot: usize, batch: BatchId, member: u8, has_levels: bool) {
         let drawable = &mut self.drawables[slot];
-        (drawable.drawn_in, drawable.member, drawable.is_graded) = (batch, member, has_levels);
+        (drawable.drawn_in, drawable.member, drawable.uses_lod) = (batch, member, has_levels);
     }
 
     /// Has an object's own batch draw it.
@@ -84,23 +84,29 @@ impl Objects {
             < self.last_change.wrapping_sub(self.change_before);
         // An object that writes no depth only marks the pixels that it covers, which needs no previous record.
         let is_only_cover = !drawable.has_solid_part && !drawable.traits.writes_depth;
-        if has_changed { drawable.has_past || is_only_cover } else { drawable.traits.displaces }
+        if has_changed { drawable.has_previous || is_only_cover } else { drawable.traits.displaces }
     }
 
     #[inline(always)]
-    pub(crate) fn is_wanted(&self, slot: usize, drawable: &Drawable, wanted: Wanted, layers: Layers) -> bool {
-        drawable.traits.role != Role::Waiting
+    pub(crate) fn passes_filter(
+        &self,
+        slot: usize,
+        drawable: &Drawable,
+        filter: ObjectFilter,
+        layers: Layers,
+    ) -> bool {
+        drawable.traits.queue != RenderQueue::Waiting
             && drawable.layers.overlaps(layers)
-            && match wanted {
-                Wanted::Seen => drawable.is_seen,
-                Wanted::Moving => drawable.is_seen && self.is_moving(slot, drawable),
-                Wanted::Casters => drawable.casts_shadow(),
+            && match filter {
+                ObjectFilter::Visible => drawable.is_seen,
+                ObjectFilter::Moving => drawable.is_seen && self.is_moving(slot, drawable),
+                ObjectFilter::Casters => drawable.casts_shadow(),
             }
     }
 
     /// Whether drawing an object that culling has left out changes no picture.
-    pub fn is_harmless(&self, slot: usize, wanted: Wanted, layers: Layers) -> bool {
-        self.sphere(slot).w < 0.0 || self.is_wanted(slot, &self.drawables[slot], wanted, layers)
+    pub fn can_draw_unculled(&self, slot: usize, filter: ObjectFilter, layers: Layers) -> bool {
+        self.sphere(slot).w < 0.0 || self.passes_filter(slot, &self.drawables[slot], filter, layers)
     }
 
     /// A box around every object's sphere.
@@ -122,7 +128,7 @@ impl Objects {
         visit: &mut dyn FnMut(usize, BatchId, Vec4),
     ) {
         self.spheres.for_each_seen(frustum, None, |slot, _, _| {
-            if self.is_wanted(slot, &self.drawables[slot], Wanted::Casters, layers) {
+            if self.passes_filter(slot, &self.drawables[slot], ObjectFilter::Casters, layers) {
                 visit(slot, self.drawables[slot].batch, self.sphere(slot));
             }
         });

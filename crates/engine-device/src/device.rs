@@ -2,8 +2,8 @@ use engine_compat::{Feature, LanguageFeature, Level, Limit, Profile};
 use wgpu::WgslLanguageFeatures;
 
 use crate::{
-    AdapterSummary, Backend, Capabilities, Fault, Held, Offer, Report, Requirements, Shortfall, Task,
-    faults::Faults, grant, offer::limits_of, platform,
+    AdapterSummary, AdapterSupport, Backend, BackendError, Capabilities, ContextGuarded, Report,
+    Requirements, Task, UnmetRequirement, error_sink::ErrorSink, grant, platform, support::limits_of,
 };
 
 /// The wgpu objects behind a [`Device`]. Nothing done through them is checked against the rules.
@@ -38,10 +38,10 @@ pub(crate) struct Candidate {
 #[derive(Debug)]
 pub struct Device {
     workers: platform::Workers,
-    raw: Held<RawDevice>,
+    raw: ContextGuarded<RawDevice>,
     capabilities: Capabilities,
     pub(crate) report: Report,
-    faults: Faults,
+    errors: ErrorSink,
     pub(crate) context: platform::Context,
 }
 
@@ -50,10 +50,10 @@ impl Device {
         Candidate { instance, adapter, context, .. }: &Candidate,
         summary: &AdapterSummary,
         requirements: &Requirements,
-        offer: Offer,
+        support: AdapterSupport,
         has_window: bool,
-    ) -> Result<Self, Vec<Shortfall>> {
-        let mut profile = grant(requirements, &offer)?;
+    ) -> Result<Self, Vec<UnmetRequirement>> {
+        let mut profile = grant(requirements, &support)?;
         let mut required_limits = wgpu_limits(&profile, &adapter.limits());
         // X11 does not stretch an image to its window, so the surface's texture may exceed the profile's
         // limit.
@@ -71,7 +71,7 @@ impl Device {
             ..Default::default()
         };
         let opened = platform::request_device(adapter, &descriptor).await;
-        let (device, queue) = opened.map_err(|error| vec![Shortfall::Open(error.to_string())])?;
+        let (device, queue) = opened.map_err(|error| vec![UnmetRequirement::Open(error.to_string())])?;
 
         // From here on, trust the device and not the adapter. The profile is cut down to what the device
         // reports, and never raised.
@@ -90,15 +90,15 @@ impl Device {
 
         Ok(Self {
             workers: platform::Workers::default(),
-            report: Report::new(requirements, offer, &profile),
+            report: Report::new(requirements, support, &profile),
             capabilities: Capabilities {
                 profile,
                 is_software: adapter.get_info().device_type == wgpu::DeviceType::Cpu,
                 adapter: summary.clone(),
             },
-            faults: Faults::watch(&device),
+            errors: ErrorSink::watch(&device),
             context: context.clone(),
-            raw: Held::new(
+            raw: ContextGuarded::new(
                 RawDevice { instance: instance.clone(), adapter: adapter.clone(), device, queue },
                 context,
             ),
@@ -109,25 +109,25 @@ impl Device {
     /// Direct3D 12 opens no new device on an adapter while the removed device is alive.
     #[doc(hidden)]
     #[cfg(not(target_arch = "wasm32"))]
-    pub fn lost_stand_in(&self) -> Option<Self> {
+    pub fn lost_placeholder(&self) -> Option<Self> {
         let (raw, context) = (platform::idle_device()?, platform::Context::default());
-        let faults = Faults::watch(&raw.device);
-        faults.lose("no other has opened yet".to_owned());
+        let errors = ErrorSink::watch(&raw.device);
+        errors.lose("no other has opened yet".to_owned());
         let (capabilities, report) = (self.capabilities.clone(), self.report.clone());
         Some(Self {
             workers: platform::Workers::default(),
-            raw: Held::new(raw, &context),
+            raw: ContextGuarded::new(raw, &context),
             capabilities,
             report,
-            faults,
+            errors,
             context,
         })
     }
 
     /// Wraps a long-lived wgpu object of this device, so that it is safe to drop after a GL context loss.
     #[doc(hidden)]
-    pub fn hold<T>(&self, raw: T) -> Held<T> {
-        Held::new(raw, &self.context)
+    pub fn guard<T>(&self, raw: T) -> ContextGuarded<T> {
+        ContextGuarded::new(raw, &self.context)
     }
 
     /// Whether the backend is GLES or WebGL2, which can upload and read back fewer formats than desktop GL.
@@ -148,30 +148,30 @@ impl Device {
     }
 
     /// Returns the first error that wgpu has raised since the last call, if there was one.
-    pub fn check(&self) -> Result<(), Fault> {
-        self.faults.check()
+    pub fn check(&self) -> Result<(), BackendError> {
+        self.errors.check()
     }
 
     /// Whether the device is lost: reset by the driver, or destroyed. A loss may show only once the submitted
     /// work has finished.
     pub fn is_lost(&self) -> bool {
-        self.faults.is_lost() || self.poll(wgpu::PollType::Poll).is_err() || self.faults.is_lost()
+        self.errors.is_lost() || self.poll(wgpu::PollType::Poll).is_err() || self.errors.is_lost()
     }
 
     /// Registers a waker for device loss. A canvas goes blank when its device is lost, so a sleeping game
     /// must wake to redraw.
     #[doc(hidden)]
     pub fn wake_on_loss(&self, waker: &std::task::Waker) {
-        self.faults.sleeper.register(waker);
+        self.errors.sleeper.register(waker);
     }
 
     #[doc(hidden)]
-    pub fn poll(&self, how: wgpu::PollType) -> Result<(), Fault> {
+    pub fn poll(&self, how: wgpu::PollType) -> Result<(), BackendError> {
         if self.context.is_lost() {
-            return Err(self.faults.lose("its GL context is gone".to_owned()));
+            return Err(self.errors.lose("its GL context is gone".to_owned()));
         }
-        let polled = self.faults.unless_lost(|| self.raw.device.poll(how))?;
-        polled.map(drop).map_err(|error| Fault::Lost(error.to_string()))
+        let polled = self.errors.unless_lost(|| self.raw.device.poll(how))?;
+        polled.map(drop).map_err(|error| BackendError::Lost(error.to_string()))
     }
 
     /// Blocks until the GPU has finished all submitted work. In a browser this returns at once.
@@ -184,8 +184,8 @@ impl Device {
     /// Blocks until the GPU has finished all submitted work or, in a browser, yields to the page's event loop
     /// once.
     #[doc(hidden)]
-    pub async fn let_work_end(&self) -> Result<(), Fault> {
-        platform::let_work_end(|how| self.poll(how)).await
+    pub async fn wait_or_yield(&self) -> Result<(), BackendError> {
+        platform::wait_or_yield(|how| self.poll(how)).await
     }
 
     /// Whether the backend can render to a format. WebGPU guarantees 32-bit float targets, but GL may lack
@@ -224,7 +224,7 @@ impl Device {
     ) -> wgpu::RenderPipeline {
         let create = || self.raw.device.create_render_pipeline(desc);
         #[cfg(any(target_os = "linux", windows))]
-        if self.report.offer.level == Level::Fallback
+        if self.report.support.level == Level::Fallback
             && self.raw.adapter.limits().max_compute_workgroups_per_dimension > 0
         {
             return crate::gl_slots::link_and_assign(&self.raw.device, layout, create);

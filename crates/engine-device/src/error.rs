@@ -8,7 +8,7 @@ use crate::{AdapterSummary, Restrictions, RestrictionsError};
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages say it")]
-pub enum Shortfall {
+pub enum UnmetRequirement {
     #[error("level needs {needs}, has {has}")]
     Level { needs: Level, has: Level },
     #[error("{limit} needs {needs}, has {has}")]
@@ -32,12 +32,12 @@ pub struct Rejection {
     /// The rejected adapter.
     pub adapter: AdapterSummary,
     /// The requirements that the adapter does not meet.
-    pub shortfalls: Vec<Shortfall>,
+    pub unmet: Vec<UnmetRequirement>,
 }
 
 impl Display for Rejection {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.adapter, joined(&self.shortfalls, "; "))
+        write!(f, "{}: {}", self.adapter, joined(&self.unmet, "; "))
     }
 }
 
@@ -72,7 +72,7 @@ pub enum DeviceError {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages say it")]
-pub enum Fault {
+pub enum BackendError {
     #[error("invalid use of the GPU: {0}")]
     Validation(String),
     #[error("the driver failed: {0}")]

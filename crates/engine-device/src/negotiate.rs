@@ -4,8 +4,8 @@ use engine_compat::Level;
 use wgpu::{DeviceType, InstanceFlags};
 
 use crate::{
-    AdapterSummary, Backend, Device, DeviceError, Offer, Rejection, Requirements, Restrictions, Shortfall,
-    Surface, WindowHandle, device::Candidate, platform, probe, setting,
+    AdapterSummary, AdapterSupport, Backend, Device, DeviceError, Rejection, Requirements, Restrictions,
+    Surface, UnmetRequirement, WindowHandle, device::Candidate, env_var, platform, probe,
 };
 
 /// Opens a headless device, which draws only to textures.
@@ -40,7 +40,7 @@ async fn search(
     let allowed = requirements
         .backend
         .map(Backend::to_wgpu)
-        .or_else(|| setting("WGPU_BACKEND").map(|list| wgpu::Backends::from_comma_list(&list)));
+        .or_else(|| env_var("WGPU_BACKEND").map(|list| wgpu::Backends::from_comma_list(&list)));
     let allowed = allowed.unwrap_or(wgpu::Backends::all());
     let available = wgpu::Instance::enabled_backend_features();
     let backends =
@@ -100,8 +100,8 @@ impl Candidate {
                 device.report.rejected = std::mem::take(rejected);
                 Some((device, surface))
             }
-            Err(shortfalls) => {
-                rejected.push(Rejection { adapter, shortfalls });
+            Err(unmet) => {
+                rejected.push(Rejection { adapter, unmet });
                 None
             }
         }
@@ -112,22 +112,23 @@ impl Candidate {
         summary: &AdapterSummary,
         requirements: &Requirements,
         window: Option<&Arc<dyn WindowHandle>>,
-    ) -> Result<Opened, Vec<Shortfall>> {
-        if let Some(wanted) = setting("WGPU_ADAPTER_NAME")
+    ) -> Result<Opened, Vec<UnmetRequirement>> {
+        if let Some(wanted) = env_var("WGPU_ADAPTER_NAME")
             && !summary.name.to_lowercase().contains(&wanted.to_lowercase())
         {
-            return Err(vec![Shortfall::Name(wanted)]);
+            return Err(vec![UnmetRequirement::Name(wanted)]);
         }
-        let surface = || window.map(|window| self.surface(window).ok_or(vec![Shortfall::Window])).transpose();
+        let surface =
+            || window.map(|window| self.surface(window).ok_or(vec![UnmetRequirement::Window])).transpose();
         // A canvas must stay free for WebGL2 until a WebGPU device has opened.
         let early_surface = if self.backend == Backend::WebGpu { None } else { surface()? };
-        let mut offer = Offer::of(&self.adapter).ok_or(vec![Shortfall::HdrTarget])?;
-        let mut device = Device::open(self, summary, requirements, offer.clone(), window.is_some()).await?;
-        if !probe::keeps_its_claims(&device) {
+        let mut support = AdapterSupport::of(&self.adapter).ok_or(vec![UnmetRequirement::HdrTarget])?;
+        let mut device = Device::open(self, summary, requirements, support.clone(), window.is_some()).await?;
+        if !probe::compiles_reported_features(&device) {
             log::info!("{summary} cannot compile the compute shaders that it reports; it counts as fallback");
             drop(device);
-            offer.level = Level::Fallback;
-            device = Device::open(self, summary, requirements, offer, window.is_some()).await?;
+            support.level = Level::Fallback;
+            device = Device::open(self, summary, requirements, support, window.is_some()).await?;
         }
         Ok((device, if early_surface.is_some() { early_surface } else { surface()? }))
     }

@@ -2,7 +2,7 @@ use crate::{Backend, Device};
 
 /// Whether a device can compile a shader that uses the compute and storage support that it reports. Only on
 /// GL does wgpu infer that support, from extensions that its shader translator may not be able to use.
-pub(crate) fn keeps_its_claims(device: &Device) -> bool {
+pub(crate) fn compiles_reported_features(device: &Device) -> bool {
     let capabilities = device.capabilities();
     let storage_buffers = capabilities.profile.limit(engine_compat::Limit::StorageBuffersPerShaderStage);
     if capabilities.adapter.backend != Backend::Gl || storage_buffers == 0 {

@@ -2,7 +2,7 @@ use std::fmt;
 
 use engine_compat::{Feature, Profile};
 
-use crate::{Offer, Rejection, Requirements};
+use crate::{AdapterSupport, Rejection, Requirements};
 
 /// Why an optional feature was or was not granted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,7 +40,7 @@ impl fmt::Display for FeatureOutcome {
 #[non_exhaustive]
 pub struct Report {
     /// What the chosen adapter could have granted.
-    pub offer: Offer,
+    pub support: AdapterSupport,
     /// Every optional feature, and why it was or was not granted.
     pub features: Vec<(Feature, FeatureOutcome)>,
     /// The adapters that were tried first, and what was wrong with each.
@@ -48,16 +48,16 @@ pub struct Report {
 }
 
 impl Report {
-    pub(crate) fn new(requirements: &Requirements, offer: Offer, granted: &Profile) -> Self {
+    pub(crate) fn new(requirements: &Requirements, support: AdapterSupport, granted: &Profile) -> Self {
         let outcome = |feature| match () {
             () if requirements.required_features.contains(&feature) => FeatureOutcome::Required,
             () if granted.has(feature) => FeatureOutcome::Preferred,
             () if !requirements.preferred_features.contains(&feature) => FeatureOutcome::NotAsked,
-            () if !offer.features.contains(&feature) => FeatureOutcome::Missing,
+            () if !support.features.contains(&feature) => FeatureOutcome::Missing,
             () if requirements.restrictions.blocks(feature) => FeatureOutcome::Blocked,
             () => FeatureOutcome::Floor,
         };
         let features = Feature::ALL.iter().map(|&feature| (feature, outcome(feature))).collect();
-        Self { offer, features, rejected: Vec::new() }
+        Self { support, features, rejected: Vec::new() }
     }
 }

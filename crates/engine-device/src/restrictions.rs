@@ -2,7 +2,7 @@ use std::{collections::BTreeMap, num::ParseIntError, str::FromStr};
 
 use engine_compat::{Feature, Features, Level, Limit, UnknownName};
 
-use crate::Offer;
+use crate::AdapterSupport;
 
 /// Makes an adapter look weaker than it is, to test a game as a weaker device.
 ///
@@ -63,7 +63,7 @@ impl Restrictions {
     }
 
     pub(crate) fn from_env() -> Result<Self, RestrictionsError> {
-        crate::setting(Self::VARIABLE).unwrap_or_default().parse()
+        crate::env_var(Self::VARIABLE).unwrap_or_default().parse()
     }
 
     pub(crate) fn and(mut self, other: Self) -> Self {
@@ -77,14 +77,14 @@ impl Restrictions {
         self.blocked.contains(&feature) || feature.prerequisite().is_some_and(|base| self.blocks(base))
     }
 
-    pub(crate) fn weaken(&self, offer: &Offer) -> Offer {
-        let mut offer = offer.clone();
-        offer.level = offer.level.min(self.max_level.unwrap_or(Level::Core));
-        offer.features.retain(|&feature| !self.blocks(feature));
+    pub(crate) fn weaken(&self, support: &AdapterSupport) -> AdapterSupport {
+        let mut support = support.clone();
+        support.level = support.level.min(self.max_level.unwrap_or(Level::Core));
+        support.features.retain(|&feature| !self.blocks(feature));
         for (&limit, &value) in &self.limits {
-            offer.limits[limit] = offer.limits[limit].min(value);
+            support.limits[limit] = support.limits[limit].min(value);
         }
-        offer
+        support
     }
 }
 

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use engine_compat::fit_within;
 use wgpu::{CompositeAlphaMode, CurrentSurfaceTexture, TextureFormat};
 
-use crate::{Backend, Device, DeviceError, Held, WindowHandle, platform};
+use crate::{Backend, ContextGuarded, Device, DeviceError, WindowHandle, platform};
 
 /// The preferred surface formats, which are not sRGB: compat has no `bgra8unorm-srgb`, and a canvas has no
 /// sRGB format at all. The last pass encodes sRGB itself.
@@ -14,7 +14,7 @@ const PLAIN_FORMATS: [TextureFormat; 2] = [TextureFormat::Bgra8Unorm, TextureFor
 #[doc(hidden)]
 pub struct Surface {
     /// `None` after the surface is lost. The old surface must be dropped before the next is created.
-    raw: Option<Held<wgpu::Surface<'static>>>,
+    raw: Option<ContextGuarded<wgpu::Surface<'static>>>,
     window: Arc<dyn WindowHandle>,
     config: wgpu::SurfaceConfiguration,
     is_stale: bool,
@@ -55,7 +55,7 @@ impl Surface {
             present_mode: wgpu::PresentMode::AutoVsync,
             ..config
         };
-        Ok(Self { raw: Some(device.hold(raw)), window, config, is_stale: true, has_failed: false })
+        Ok(Self { raw: Some(device.guard(raw)), window, config, is_stale: true, has_failed: false })
     }
 
     /// The texture format of the surface's images.
@@ -84,17 +84,17 @@ impl Surface {
         let size = fit_within([width, height], device.raw().device.limits().max_texture_dimension_2d).into();
         let raw = match &mut self.raw {
             Some(raw) => raw,
-            lost => lost.insert(device.hold(create(device, &self.window)?)),
+            lost => lost.insert(device.guard(create(device, &self.window)?)),
         };
         if self.is_stale || size != (self.config.width, self.config.height) {
             (self.config.width, self.config.height) = size;
             raw.configure(&device.raw().device, &self.config);
             // wgpu reports a surface that was lost meanwhile like any other error, so every error gets one
             // retry.
-            if let Err(fault) = device.check() {
+            if let Err(error) = device.check() {
                 (self.raw, self.is_stale) = (None, true);
                 let is_final = std::mem::replace(&mut self.has_failed, true);
-                return if is_final { Err(DeviceError::Surface(fault.to_string())) } else { Ok(None) };
+                return if is_final { Err(DeviceError::Surface(error.to_string())) } else { Ok(None) };
             }
             (self.is_stale, self.has_failed) = (false, false);
         }
@@ -109,7 +109,7 @@ impl Surface {
             CurrentSurfaceTexture::Outdated | CurrentSurfaceTexture::Timeout => self.is_stale = true,
             CurrentSurfaceTexture::Lost => (self.raw, self.is_stale) = (None, true),
             CurrentSurfaceTexture::Validation => {
-                device.check().map_err(|fault| DeviceError::Surface(fault.to_string()))?;
+                device.check().map_err(|error| DeviceError::Surface(error.to_string()))?;
             }
         }
         Ok(None)

@@ -1,6 +1,6 @@
 use std::{ops::Range, rc::Rc};
 
-use engine_cull::Grade;
+use engine_cull::LodClass;
 use engine_resources::Buffer;
 
 use crate::cache::{Batch, Part};
@@ -19,8 +19,8 @@ pub(crate) struct Run {
 }
 
 impl Run {
-    pub(crate) fn new(batch: &Rc<Batch>, part: Part, grade: Grade, instances: Range<u32>) -> Self {
-        let (indices, objects) = (batch.mesh.level(grade, batch.sides(part)).1, instances.len() as u32);
+    pub(crate) fn new(batch: &Rc<Batch>, part: Part, lod_class: LodClass, instances: Range<u32>) -> Self {
+        let (indices, objects) = (batch.mesh.level(lod_class, batch.sides(part)).1, instances.len() as u32);
         Self { batch: batch.clone(), part, indices, instances, objects, glass_layer: 0 }
     }
 

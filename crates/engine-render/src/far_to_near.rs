@@ -1,6 +1,6 @@
 //! Sorts transparent objects back to front, and then merges them into as few draws as their overlaps allow.
 
-use engine_cull::{BatchId, CELLS, Cells, Grade, SeeThrough};
+use engine_cull::{BatchId, GRID_CELLS, LodClass, ScreenGrid, SortedObject};
 use engine_scene::{Scene, Sides, ViewCamera};
 use glam::{Affine3A, Vec3, Vec4};
 use rustc_hash::FxHashMap;
@@ -24,7 +24,7 @@ pub(crate) struct SortItem {
     batch: BatchId,
     part: Part,
     /// The finest LOD class that draws the object's level of detail.
-    grade: Grade,
+    lod_class: LodClass,
     /// The draw order in the high half, and the distance in the low. After `gather`, the glass layer and the draw.
     rank: u64,
 }
@@ -41,7 +41,7 @@ impl SortItem {
     pub(crate) fn queued(group: usize, pipeline: usize, distance: f32) -> Self {
         let (slot, batch) = (QUEUED | group as u32, BatchId(QUEUED | pipeline as u32));
         let rank = (order_of(0) + 1) << 32 | greatest_first(distance);
-        Self { slot, batch, part: Part::Whole, grade: Grade::default(), rank }
+        Self { slot, batch, part: Part::Whole, lod_class: LodClass::default(), rank }
     }
 
     pub(crate) fn as_queued(&self) -> Option<Queued> {
@@ -114,7 +114,7 @@ pub(crate) struct FarToNear<'o> {
 
 impl FarToNear<'_> {
     /// Returns the draws in order, and adds their instances to `slots`. Glass layer 0 has no glass.
-    pub(crate) fn draws(&self, seen: &[SeeThrough], slots: &mut Vec<u32>) -> Vec<Run> {
+    pub(crate) fn draws(&self, seen: &[SortedObject], slots: &mut Vec<u32>) -> Vec<Run> {
         self.arranged(self.items(seen))
             .chunk_by(SortItem::shares_draw)
             .map(|run| self.run_of(run, slots))
@@ -134,15 +134,16 @@ impl FarToNear<'_> {
 
     /// The draw that some objects' items share.
     pub(crate) fn run_of(&self, items: &[SortItem], slots: &mut Vec<u32>) -> Run {
-        let (SortItem { batch, part, grade, .. }, start) = (items[0], slots.len() as u32);
+        let (SortItem { batch, part, lod_class, .. }, start) = (items[0], slots.len() as u32);
         slots.extend(items.iter().map(|item| item.slot));
-        let run = Run::new(self.cache.objects.batches().get(batch), part, grade, start..slots.len() as u32);
+        let run =
+            Run::new(self.cache.objects.batches().get(batch), part, lod_class, start..slots.len() as u32);
         Run { glass_layer: items[0].glass_layer(), ..run }
     }
 
     fn sphere(&self, slot: u32) -> Vec4 {
         let queued = self.queued_spheres.get((slot ^ QUEUED) as usize).copied();
-        queued.unwrap_or_else(|| self.cache.objects.placed.sphere(slot as usize))
+        queued.unwrap_or_else(|| self.cache.objects.cull_data.sphere(slot as usize))
     }
 
     /// The vector from a point towards the camera that is one metre of view distance long.
@@ -156,18 +157,18 @@ impl FarToNear<'_> {
     }
 
     /// Faces lie where the line of sight through an object's centre meets its box, so a shell encloses what it holds.
-    pub(crate) fn items(&self, seen: &[SeeThrough]) -> Vec<SortItem> {
+    pub(crate) fn items(&self, seen: &[SortedObject]) -> Vec<SortItem> {
         let mut items = Vec::with_capacity(seen.len());
-        for &SeeThrough { slot, batch: id, distance, has_solid_part, grade } in seen {
+        for &SortedObject { slot, batch: id, distance, has_solid_part, lod_class } in seen {
             let batch = self.cache.objects.batches().get(id);
-            let (grade, _) = batch.mesh.level(grade, Sides::Front);
+            let (lod_class, _) = batch.mesh.level(lod_class, Sides::Front);
             let order = order_of(batch.shading.draw_order);
             if has_solid_part && batch.shading.can_be_solid() {
                 items.push(SortItem {
                     slot,
                     batch: id,
                     part: Part::Solid,
-                    grade,
+                    lod_class,
                     rank: order << 32 | id.index() as u64,
                 });
             }
@@ -175,7 +176,13 @@ impl FarToNear<'_> {
                 .map_or(0.0, |shape| shape.depth_along(self.towards_camera(self.sphere(slot).truncate())));
             items.extend(batch.faces().iter().map(|&part| {
                 let distance = distance + if batch.sides(part) == Sides::Back { depth } else { -depth };
-                SortItem { slot, batch: id, part, grade, rank: (order + 1) << 32 | greatest_first(distance) }
+                SortItem {
+                    slot,
+                    batch: id,
+                    part,
+                    lod_class,
+                    rank: (order + 1) << 32 | greatest_first(distance),
+                }
             }));
         }
         items
@@ -213,9 +220,9 @@ impl FarToNear<'_> {
 
     /// Ranks the items by glass layer and draw. An item joins the latest draw of its kind, unless something that it overlaps has come since.
     fn gather(&self, items: &mut [SortItem]) {
-        let (cells, mut latest) = (Cells::new(self.camera), FxHashMap::default());
+        let (cells, mut latest) = (ScreenGrid::new(self.camera), FxHashMap::default());
         // The glass layer, in the top byte, and the draw that last touched each cell.
-        let (mut touched, mut draws) = (vec![[0_u32; CELLS]; CELLS], 0);
+        let (mut touched, mut draws) = (vec![[0_u32; GRID_CELLS]; GRID_CELLS], 0);
         for item in items.iter_mut() {
             let [left, top, right, bottom] =
                 cells.of(self.sphere(item.slot)).to_array().map(|cell| cell as usize);
@@ -229,7 +236,7 @@ impl FarToNear<'_> {
                 (true, Part::Back) => (under >> 24).max(1),
                 (true, _) => ((under >> 24) + 1).min(self.glass_layers.max(1).into()),
             };
-            let draw = latest.entry((item.batch, item.part, item.grade, layer)).or_insert(0);
+            let draw = latest.entry((item.batch, item.part, item.lod_class, layer)).or_insert(0);
             if *draw < under.max(1) {
                 draws += 1;
                 *draw = layer << 24 | draws;

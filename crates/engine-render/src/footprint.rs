@@ -5,7 +5,7 @@
 
 use std::hash::BuildHasher;
 
-use engine_cull::{CELLS, Cells, Frustum};
+use engine_cull::{Frustum, GRID_CELLS, ScreenGrid};
 use engine_scene::ViewCamera;
 
 use rustc_hash::FxBuildHasher;
@@ -21,7 +21,7 @@ pub struct Footprint {
     /// The cache's state. There is none if a game's own code moves or cuts a caster, since that may follow the time.
     revision: Option<[u64; 2]>,
     /// The sums of the casters' hashes, for their left, top, right and bottom edges.
-    edges: [[u64; CELLS]; 4],
+    edges: [[u64; GRID_CELLS]; 4],
 }
 
 impl Footprint {
@@ -30,20 +30,20 @@ impl Footprint {
         let (to_clip, layers, objects) = (camera.world_to_clip(), camera.camera.layers, &cache.objects);
         let numbers = to_clip.to_cols_array().map(f32::to_bits);
         let lens = FxBuildHasher.hash_one((numbers, layers.0, reach.to_bits(), camera.size));
-        let mut revision = Some([objects.placed.last_change.into(), cache.surface_edits()]);
+        let mut revision = Some([objects.cull_data.last_change.into(), cache.surface_edits()]);
         if let Some(same) = earlier.filter(|earlier| (earlier.lens, earlier.revision) == (lens, revision)) {
             return same.clone();
         }
-        let cells = Cells::new(camera);
-        let mut edges = [[0_u64; CELLS]; 4];
-        objects.placed.for_each_caster(
+        let cells = ScreenGrid::new(camera);
+        let mut edges = [[0_u64; GRID_CELLS]; 4];
+        objects.cull_data.for_each_caster(
             &Frustum::of(camera).within(reach),
             layers,
             &mut |slot, batch, sphere| {
                 let shading = &objects.batches().get(batch).shading;
                 revision = revision.filter(|_| !shading.shapes_itself());
                 let cut = if shading.is_masked() { cache.surface_edits() } else { 0 };
-                let hash = scrambled(FxBuildHasher.hash_one((slot, objects.placed.stamps[slot], cut)));
+                let hash = scrambled(FxBuildHasher.hash_one((slot, objects.cull_data.stamps[slot], cut)));
                 for (sums, cell) in edges.iter_mut().zip(cells.of(sphere).to_array()) {
                     sums[cell as usize] = sums[cell as usize].wrapping_add(hash);
                 }
@@ -59,14 +59,14 @@ impl Footprint {
             return Some([0, 0, width, height]);
         }
         let changed = |edge: usize| {
-            (0..CELLS as u32)
+            (0..GRID_CELLS as u32)
                 .filter(move |&cell| self.edges[edge][cell as usize] != earlier.edges[edge][cell as usize])
         };
         // Points and lines reach a texel beyond their bounds.
         let start =
-            |edge, length: u32| Some((changed(edge).next()? * length / CELLS as u32).saturating_sub(1));
+            |edge, length: u32| Some((changed(edge).next()? * length / GRID_CELLS as u32).saturating_sub(1));
         let end = |edge, length: u32| {
-            Some((((changed(edge).next_back()? + 1) * length).div_ceil(CELLS as u32) + 1).min(length))
+            Some((((changed(edge).next_back()? + 1) * length).div_ceil(GRID_CELLS as u32) + 1).min(length))
         };
         let [left, top] = [start(0, width)?, start(1, height)?];
         Some([left, top, end(2, width)?.saturating_sub(left), end(3, height)?.saturating_sub(top)])

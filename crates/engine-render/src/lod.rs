@@ -11,10 +11,10 @@ pub struct LevelsOfDetail {
 }
 
 /// Starts simplifying a mesh. A function pointer, so that a game that generates no levels does not download the code.
-pub(crate) type Simplifier = fn(Arc<Mesh>) -> Box<dyn Simplifying>;
+pub(crate) type Simplifier = fn(Arc<Mesh>) -> Box<dyn SimplifyJob>;
 
 /// The simplification of one mesh into levels of detail, while it runs.
-pub(crate) trait Simplifying: Send {
+pub(crate) trait SimplifyJob: Send {
     /// Does a slice of the work, and adds its triangles to a count. The last slice gives the levels.
     fn advance(&mut self, triangles: &mut usize) -> Option<Vec<DetailLevel>>;
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use engine_cull::{Grade, GradeMemory, Group, Grouping, Look};
+use engine_cull::{CullInput, Group, Grouping, LodClass, LodHistory};
 
 use crate::{
     cache::{Bundle, Part, SceneCache},
@@ -18,10 +18,10 @@ const MANY_DRAWS: usize = 256;
 
 pub(crate) struct Runs<'r> {
     pub(crate) cache: &'r SceneCache,
-    pub(crate) look: &'r Look<'r>,
+    pub(crate) input: &'r CullInput<'r>,
     pub(crate) grouping: &'r Grouping,
     /// Records the LOD classes that objects are drawn at, which may be finer than they need.
-    pub(crate) memory: GradeMemory<'r>,
+    pub(crate) history: LodHistory<'r>,
 }
 
 impl Runs<'_> {
@@ -44,7 +44,7 @@ impl Runs<'_> {
         });
         let mut runs = Vec::with_capacity(groups.len());
         for group in pipelines.into_iter().flatten() {
-            let whole = Run::new(batch(group), Part::Whole, Grade::default(), group.instances.clone());
+            let whole = Run::new(batch(group), Part::Whole, LodClass::default(), group.instances.clone());
             match self.cache.objects.bundle(group.batch) {
                 Some(bundle) => self.of_bundle(group, bundle, whole, &mut runs),
                 None => self.of_mesh(group, whole, &mut runs),
@@ -57,9 +57,9 @@ impl Runs<'_> {
     fn of_mesh(&mut self, group: &Group, whole: Run, runs: &mut Vec<Run>) {
         let (mut start, mut drawn_at) = (group.instances.start, None);
         while start < group.instances.end {
-            let (grade, end) = self.grouping.grade_at(group, start);
-            let (least, indices) = whole.batch.mesh.level(grade, whole.batch.sides(Part::Whole));
-            let spare = if matches!(self.memory, GradeMemory::Recall(_)) {
+            let (lod_class, end) = self.grouping.lod_class_at(group, start);
+            let (least, indices) = whole.batch.mesh.level(lod_class, whole.batch.sides(Part::Whole));
+            let spare = if matches!(self.history, LodHistory::Reuse(_)) {
                 0
             } else {
                 DRAW_COST / (end - start) as usize
@@ -70,7 +70,7 @@ impl Runs<'_> {
                 Some(last) => {
                     (last.instances.end, last.objects) = (end, end - last.instances.start);
                     if last.indices != indices {
-                        self.memory.note(
+                        self.history.record(
                             &self.grouping.slots[start as usize..end as usize],
                             drawn_at.unwrap_or(least),
                         );
@@ -94,18 +94,18 @@ impl Runs<'_> {
 
     /// Adds a bundle's draws: one for each run of members, at the finest level that any needs.
     fn of_bundle(&mut self, group: &Group, bundle: &Bundle, whole: Run, runs: &mut Vec<Run>) {
-        let (Look { objects, wanted, camera, .. }, first_run) = (self.look, runs.len());
-        let (grade, starts) = bundle.level(self.grouping.grade_at(group, group.instances.start).0);
+        let (CullInput { objects, filter, camera, .. }, first_run) = (self.input, runs.len());
+        let (lod_class, starts) = bundle.level(self.grouping.lod_class_at(group, group.instances.start).0);
         let slots = &self.grouping.slots[whole.instances.start as usize..whole.instances.end as usize];
         let mut seen =
             slots.iter().fold(0_u64, |seen, &slot| seen | 1 << objects.drawable(slot as usize).member);
         // Occluded members get the class too, since a later query does not cull them.
         let is_member = |slot: &&u32| objects.drawable(**slot as usize).drawn_in == group.batch;
-        if let GradeMemory::Follow(grades) = &mut self.memory {
-            bundle.slots.iter().filter(is_member).for_each(|&slot| grades[slot as usize] = *grade);
+        if let LodHistory::Update(lod_classes) = &mut self.history {
+            bundle.slots.iter().filter(is_member).for_each(|&slot| lod_classes[slot as usize] = *lod_class);
         }
         let may_be_drawn = |slot: &u32| {
-            is_member(&slot) && objects.is_harmless(*slot as usize, *wanted, camera.camera.layers)
+            is_member(&slot) && objects.can_draw_unculled(*slot as usize, *filter, camera.camera.layers)
         };
         let mut gap_from = 0;
         while seen != 0 {

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use engine_cull::{
-    Frustum, Grade, GradeMemory, Grading, Grouping, HiddenCulling, Look, SeeThrough, Sight, Wanted,
+    CullInput, Frustum, Grouping, LodClass, LodHistory, LodSelector, ObjectFilter, OcclusionCuller,
+    SortedObject, VisibleSet,
 };
 use engine_resources::BufferUsages;
 use engine_scene::{Layers, Scene, ViewCamera};
@@ -21,7 +22,7 @@ use crate::{
 /// Which of the objects in a camera's frustum are wanted.
 pub(crate) enum Query<'q> {
     /// All that the camera sees, with how many snapshots glass may take.
-    Seen { glass_layers: u8 },
+    Visible { glass_layers: u8 },
     /// The visible objects that may have moved since the last frame.
     Moving,
     /// The objects that cast a shadow, up to a distance.
@@ -32,7 +33,7 @@ pub(crate) enum Query<'q> {
 
 /// Whose camera a query culls for.
 #[derive(Clone, Copy)]
-pub(crate) enum Viewer {
+pub(crate) enum CullCamera {
     /// A pane's own camera, for the first time in a frame.
     Pane(usize),
     PaneAgain(usize),
@@ -42,13 +43,13 @@ pub(crate) enum Viewer {
 /// Culls and orders objects. It keeps its allocations from frame to frame.
 #[derive(Default)]
 pub(crate) struct Sorter {
-    sight: Sight,
+    visible_set: VisibleSet,
     grouping: Grouping,
     /// Each object's LOD class, by pane and then by slot.
-    grades: Vec<Vec<Grade>>,
+    lod_classes: Vec<Vec<LodClass>>,
     /// The transparent objects that the view's own camera saw, to sort again with what passes queue.
-    pub(crate) see_through: Vec<SeeThrough>,
-    pub(crate) hidden: Option<Box<dyn HiddenCulling>>,
+    pub(crate) see_through: Vec<SortedObject>,
+    pub(crate) occlusion: Option<Box<dyn OcclusionCuller>>,
 }
 
 /// For a warm-up: one object of no size for each kind of batch, hidden or not.
@@ -60,9 +61,9 @@ pub(crate) fn one_of_each_kind(
 ) -> Result<Visible> {
     let (mut opaque, mut by_glass_layer) = (Vec::new(), [Vec::new(), Vec::new()]);
     for batch in cache.objects.batches().one_of_each_kind(layers) {
-        let run = |&part: &Part| Run::new(batch, part, Grade::default(), 0..1);
+        let run = |&part: &Part| Run::new(batch, part, LodClass::default(), 0..1);
         match query {
-            Query::Seen { .. } | Query::Moving if batch.shading.is_sorted() => {
+            Query::Visible { .. } | Query::Moving if batch.shading.is_sorted() => {
                 let parts = batch.faces().iter().chain(batch.shading.can_be_solid().then_some(&Part::Solid));
                 let glass_layer = u8::from(batch.shading.is_glass());
                 by_glass_layer[usize::from(glass_layer)]
@@ -91,7 +92,7 @@ fn listed(
 
 impl Sorter {
     pub(crate) fn keep_see_through(&mut self) {
-        std::mem::swap(&mut self.see_through, &mut self.sight.sorted);
+        std::mem::swap(&mut self.see_through, &mut self.visible_set.sorted);
     }
 
     /// Culls and sorts for a query. The cameras are relative to the scene's origin. In a list of casters, all count as
@@ -100,16 +101,16 @@ impl Sorter {
         &mut self,
         scene: &Scene,
         cache: &SceneCache,
-        (camera, viewer): (&ViewCamera, Viewer),
+        (camera, cull_camera): (&ViewCamera, CullCamera),
         query: Query,
         uploads: &mut Uploads,
     ) -> Result<Visible> {
-        let (objects, frustum) = (&cache.objects.placed, Frustum::of(camera));
-        let (wanted, frustum, also) = match &query {
-            Query::Seen { .. } => (Wanted::Seen, frustum, None),
+        let (objects, frustum) = (&cache.objects.cull_data, Frustum::of(camera));
+        let (filter, frustum, also) = match &query {
+            Query::Visible { .. } => (ObjectFilter::Visible, frustum, None),
             Query::Moving if !cache.objects.may_move() => return Ok(Visible::default()),
-            Query::Moving => (Wanted::Moving, frustum, None),
-            Query::Casters { reach } => (Wanted::Casters, frustum.within(*reach), None),
+            Query::Moving => (ObjectFilter::Moving, frustum, None),
+            Query::Casters { reach } => (ObjectFilter::Casters, frustum.within(*reach), None),
             Query::CastersInto { view, slice, margin } => {
                 let direction = camera.view_to_world.transform_vector3(Vec3::NEG_Z);
                 // No shadow is longer than the way through the scene's box.
@@ -117,24 +118,28 @@ impl Sorter {
                 let upstream = length
                     .is_finite()
                     .then(|| Frustum::of(view).upstream(slice.clone(), direction * length, *margin));
-                (Wanted::Casters, frustum, upstream)
+                (ObjectFilter::Casters, frustum, upstream)
             }
         };
-        let look = Look { scene, objects, camera, wanted, frustum, also };
-        let mut grading = cache
-            .lod
-            .map(|lod| Grading::new(camera, lod.pixel_error, memory_of(viewer, &mut self.grades, scene)));
-        self.sight.look(&look, grading.as_mut());
+        let input = CullInput { scene, objects, camera, filter, frustum, also };
+        let mut lod_selector = cache.lod.map(|lod| {
+            LodSelector::new(
+                camera,
+                lod.pixel_error,
+                lod_history_of(cull_camera, &mut self.lod_classes, scene),
+            )
+        });
+        self.visible_set.cull(&input, lod_selector.as_mut());
         // The distances stay those of all that is in the frustum, since shadows are fitted to them.
-        if let (Some(hidden), Viewer::Pane(pane)) = (&mut self.hidden, viewer) {
-            hidden.cull(&look, pane, &mut self.sight.opaque);
+        if let (Some(occlusion), CullCamera::Pane(pane)) = (&mut self.occlusion, cull_camera) {
+            occlusion.cull(&input, pane, &mut self.visible_set.opaque);
         }
-        self.grouping.sort(&self.sight, cache.objects.batches().room());
-        let memory = grading.map_or(GradeMemory::None, |grading| grading.memory);
-        let opaque = Runs { cache, look: &look, grouping: &self.grouping, memory }.nearest_first();
+        self.grouping.sort(&self.visible_set, cache.objects.batches().id_capacity());
+        let history = lod_selector.map_or(LodHistory::None, |lod_selector| lod_selector.history);
+        let opaque = Runs { cache, input: &input, grouping: &self.grouping, history }.nearest_first();
 
-        let glass_layers = if let Query::Seen { glass_layers } = query { glass_layers } else { 1 };
-        let sorted = match self.sight.sorted.as_slice() {
+        let glass_layers = if let Query::Visible { glass_layers } = query { glass_layers } else { 1 };
+        let sorted = match self.visible_set.sorted.as_slice() {
             [] => Vec::new(),
             seen => FarToNear { scene, cache, camera, glass_layers, queued_spheres: &[] }
                 .draws(seen, &mut self.grouping.slots),
@@ -142,17 +147,21 @@ impl Sorter {
         // The lists follow from the layers and from the scene. They are not hashed themselves, since occluded objects
         // come and go.
         uploads.hash(bytemuck::bytes_of(&camera.camera.layers.0));
-        listed(opaque, sorted, self.sight.distances.clone(), &self.grouping.slots, uploads)
+        listed(opaque, sorted, self.visible_set.distances.clone(), &self.grouping.slots, uploads)
     }
 }
 
-fn memory_of<'g>(viewer: Viewer, grades: &'g mut Vec<Vec<Grade>>, scene: &Scene) -> GradeMemory<'g> {
-    let (Viewer::Pane(pane) | Viewer::PaneAgain(pane)) = viewer else { return GradeMemory::None };
-    grades.resize(grades.len().max(pane + 1), Vec::new());
-    grades[pane].resize(scene.objects().len(), Grade::default());
-    if matches!(viewer, Viewer::Pane(_)) {
-        GradeMemory::Follow(&mut grades[pane])
+fn lod_history_of<'g>(
+    cull_camera: CullCamera,
+    lod_classes: &'g mut Vec<Vec<LodClass>>,
+    scene: &Scene,
+) -> LodHistory<'g> {
+    let (CullCamera::Pane(pane) | CullCamera::PaneAgain(pane)) = cull_camera else { return LodHistory::None };
+    lod_classes.resize(lod_classes.len().max(pane + 1), Vec::new());
+    lod_classes[pane].resize(scene.objects().len(), LodClass::default());
+    if matches!(cull_camera, CullCamera::Pane(_)) {
+        LodHistory::Update(&mut lod_classes[pane])
     } else {
-        GradeMemory::Recall(&grades[pane])
+        LodHistory::Reuse(&lod_classes[pane])
     }
 }

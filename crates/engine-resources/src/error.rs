@@ -1,7 +1,7 @@
 use std::fmt::Display;
 
 use engine_compat::{Rule, Violation};
-use engine_device::Fault;
+use engine_device::BackendError;
 use engine_shader::ShaderError;
 
 /// Why the resource layer refused a call.
@@ -28,7 +28,7 @@ pub enum GpuError {
     Compiling,
     /// wgpu or the driver reported an error.
     #[error(transparent)]
-    Fault(#[from] Fault),
+    Backend(#[from] BackendError),
 }
 
 pub(crate) type Result<T, E = GpuError> = std::result::Result<T, E>;

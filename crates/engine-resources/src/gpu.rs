@@ -5,7 +5,7 @@ use std::{
 };
 
 use engine_compat::{Profile, Violation};
-use engine_device::{Capabilities, Device, Held, RawDevice};
+use engine_device::{Capabilities, ContextGuarded, Device, RawDevice};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
@@ -13,7 +13,7 @@ use crate::{
     bind_group::BindGroupCache,
     error::Result,
     memory::Tally,
-    pipeline::{Patience, PipelineCache},
+    pipeline::{CompileBudget, PipelineCache},
 };
 
 /// Running totals of the work given to a [`Gpu`]. Subtract two to measure a frame.
@@ -68,7 +68,7 @@ pub(crate) struct Shared {
     pub(crate) profile: Rc<Profile>,
     samplers: RefCell<FxHashMap<SamplerDesc, Sampler>>,
     pub(crate) pipelines: RefCell<PipelineCache>,
-    pub(crate) patience: Patience,
+    pub(crate) compile_budget: CompileBudget,
     pub(crate) bind_groups: RefCell<BindGroupCache>,
     pub(crate) textures: Tally,
     pub(crate) buffers: Tally,
@@ -84,7 +84,7 @@ impl Gpu {
             profile: Rc::new(device.capabilities().profile.clone()),
             samplers: RefCell::default(),
             pipelines: RefCell::default(),
-            patience: Patience::default(),
+            compile_budget: CompileBudget::default(),
             bind_groups: RefCell::default(),
             textures: Tally::default(),
             buffers: Tally::default(),
@@ -111,7 +111,7 @@ impl Gpu {
 
     /// The running totals of the work so far.
     pub fn counters(&self) -> Counters {
-        Counters { compilations_waited_for: self.0.patience.waits.get(), ..self.0.counters.get() }
+        Counters { compilations_waited_for: self.0.compile_budget.waits.get(), ..self.0.counters.get() }
     }
 
     /// The number of live resources, and the memory that they use.
@@ -127,27 +127,27 @@ impl Gpu {
         if let Some(sampler) = self.0.samplers.borrow().get(&desc) {
             return Ok(sampler.clone());
         }
-        let sampler = Sampler::new(self.held(self.raw().device.create_sampler(&desc.raw()))?);
+        let sampler = Sampler::new(self.guarded(self.raw().device.create_sampler(&desc.raw()))?);
         self.0.samplers.borrow_mut().insert(desc, sampler.clone());
         Ok(sampler)
     }
 
-    /// Sets how many compilations may block this thread within [`without_waiting`](Self::without_waiting),
+    /// Sets how many compilations may block this thread within [`with_deferred_compilation`](Self::with_deferred_compilation),
     /// when they cannot run in the background. Calls beyond that are deferred. With `None`, every call
     /// blocks. Returns how many calls were deferred since this method was last called.
     #[doc(hidden)]
-    pub fn limit_compilations(&self, most: Option<u32>) -> usize {
-        self.0.patience.turns.set(most);
-        self.0.patience.put_off.take()
+    pub fn set_compile_budget(&self, most: Option<u32>) -> usize {
+        self.0.compile_budget.blocking_left.set(most);
+        self.0.compile_budget.deferred.take()
     }
 
     /// Runs `work` with deferred compilation: a call that needs a new pipeline may start compiling it and
     /// return [`GpuError::Compiling`](crate::GpuError).
     #[doc(hidden)]
-    pub fn without_waiting<T>(&self, work: impl FnOnce() -> T) -> T {
-        let before = self.0.patience.may_put_off.replace(true);
+    pub fn with_deferred_compilation<T>(&self, work: impl FnOnce() -> T) -> T {
+        let before = self.0.compile_budget.may_defer.replace(true);
         let outcome = work();
-        self.0.patience.may_put_off.set(before);
+        self.0.compile_budget.may_defer.set(before);
         outcome
     }
 
@@ -173,9 +173,9 @@ impl Gpu {
         checked.unwrap_or_else(|violation| self.warn_once(violation));
     }
 
-    /// Like [`checked`](Self::checked), but wraps a long-lived object in [`Held`].
-    pub(crate) fn held<T>(&self, made: T) -> Result<Held<T>> {
-        self.checked(self.0.device.hold(made))
+    /// Like [`checked`](Self::checked), but wraps a long-lived object in [`ContextGuarded`].
+    pub(crate) fn guarded<T>(&self, made: T) -> Result<ContextGuarded<T>> {
+        self.checked(self.0.device.guard(made))
     }
 
     /// Returns an object that wgpu just created, or the error that wgpu raised in creating it.

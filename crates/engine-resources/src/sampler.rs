@@ -1,6 +1,6 @@
 use std::rc::Rc;
 
-use engine_device::Held;
+use engine_device::ContextGuarded;
 use wgpu::{AddressMode, CompareFunction, FilterMode, MipmapFilterMode};
 
 use crate::id::{Id, by_identity};
@@ -73,13 +73,13 @@ pub struct Sampler(pub(crate) Rc<Inner>);
 #[derive(Debug)]
 pub(crate) struct Inner {
     id: Id,
-    pub(crate) raw: Held<wgpu::Sampler>,
+    pub(crate) raw: ContextGuarded<wgpu::Sampler>,
 }
 
 by_identity!(Sampler);
 
 impl Sampler {
-    pub(crate) fn new(raw: Held<wgpu::Sampler>) -> Self {
+    pub(crate) fn new(raw: ContextGuarded<wgpu::Sampler>) -> Self {
         Self(Rc::new(Inner { id: Id::new(), raw }))
     }
 }

@@ -49,7 +49,7 @@ pub struct Model {
 
 impl From<ModelParts> for Model {
     fn from(mut parts: ModelParts) -> Self {
-        parts.scene.settle();
+        parts.scene.update_objects();
         if parts.arrangements.is_empty() {
             parts
                 .arrangements

@@ -68,10 +68,10 @@ impl wesl::Resolver for Files<'_> {
 /// A name mangler that renames a declaration in the engine's modules if the game declares the same name, so
 /// that a new engine helper breaks no game. Declarations in a lighting provider's module (`provided_*`) are
 /// renamed too, since that module is linked into shaders that its author never sees.
-struct GiveWay<'s>(Vec<&'s str>, &'s Shader);
+struct ClashMangler<'s>(Vec<&'s str>, &'s Shader);
 
-impl<'s> GiveWay<'s> {
-    fn to(root: &'s Shader) -> Self {
+impl<'s> ClashMangler<'s> {
+    fn new(root: &'s Shader) -> Self {
         let names = |file: &'s Shader| {
             Tokens::new(file.text()).declarations().map(|found| found.name).collect::<Vec<_>>()
         };
@@ -79,7 +79,7 @@ impl<'s> GiveWay<'s> {
     }
 }
 
-impl wesl::Mangler for GiveWay<'_> {
+impl wesl::Mangler for ClashMangler<'_> {
     fn mangle(&self, path: &ModulePath, item: &str) -> String {
         // Variables keep their names, because resources are bound by name.
         let is_variable = || {
@@ -131,7 +131,7 @@ impl<'s> Composed<'s> {
         ];
         let flags = options.flags.iter().map(|flag| (flag.as_ref(), true)).chain(from_profile);
         compile.features.flags.extend(flags.map(|(flag, is_on)| (flag.to_owned(), is_on.into())));
-        match wesl::compile_sourcemap(&root_path(), &Files(root), &GiveWay::to(root), &compile) {
+        match wesl::compile_sourcemap(&root_path(), &Files(root), &ClashMangler::new(root), &compile) {
             Ok(result) => Ok(Self { text: result.syntax.to_string().into(), root, modules: result.modules }),
             Err(error) => Err(invalid(root, error)),
         }

@@ -14,7 +14,7 @@ pub(crate) struct Module {
 }
 
 /// A parse or validation error from naga, with its byte offset.
-pub(crate) struct Refusal {
+pub(crate) struct NagaError {
     pub(crate) message: String,
     pub(crate) offset: Option<usize>,
 }
@@ -78,14 +78,14 @@ fn collision(ir: &naga::Module, error: &ValidationError) -> Option<String> {
 }
 
 impl Module {
-    pub(crate) fn parse(text: &str) -> Result<Self, Refusal> {
-        let ir = naga::front::wgsl::parse_str(text).map_err(|error| Refusal {
+    pub(crate) fn parse(text: &str) -> Result<Self, NagaError> {
+        let ir = naga::front::wgsl::parse_str(text).map_err(|error| NagaError {
             message: error.message().to_owned(),
             offset: error.labels().find_map(|(span, _)| start_of(span)),
         })?;
         let info = Validator::new(ValidationFlags::all(), WEBGPU).validate(&ir).map_err(|error| {
             let causes = std::iter::successors(Some(error.as_inner() as &dyn Error), |&cause| cause.source());
-            Refusal {
+            NagaError {
                 message: collision(&ir, error.as_inner())
                     .unwrap_or_else(|| causes.map(ToString::to_string).collect::<Vec<_>>().join(": ")),
                 offset: error.spans().filter_map(|&(span, _)| start_of(span)).last(),

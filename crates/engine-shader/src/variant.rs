@@ -35,10 +35,10 @@ pub fn generate(
 ) -> Result<Variant, ShaderError> {
     let composed = Composed::new(shader, profile, options)?;
     check::directives(&composed, profile)?;
-    let written = Module::parse(&composed.text).map_err(|refusal| ShaderError::Invalid {
+    let written = Module::parse(&composed.text).map_err(|error| ShaderError::Invalid {
         file: shader.name().to_owned(),
-        location: refusal.offset.and_then(|offset| composed.locate(offset)),
-        message: refusal.message,
+        location: error.offset.and_then(|offset| composed.locate(offset)),
+        message: error.message,
     })?;
     let entries = options
         .choose_entries(&written)

@@ -53,7 +53,7 @@ impl Info {
         let limit_row = |&limit: &Limit| LimitRow {
             name: limit.name(),
             floor: limit.floor(profile.level),
-            adapter: report.offer.limits[limit],
+            adapter: report.support.limits[limit],
             granted: profile.limit(limit),
         };
         let features = report.features.iter().map(|&(feature, why)| FeatureRow {
@@ -68,7 +68,7 @@ impl Info {
             backend: capabilities.adapter.backend.name(),
             software: capabilities.is_software,
             level: profile.level.name(),
-            adapter_level: report.offer.level.name(),
+            adapter_level: report.support.level.name(),
             rejected: report.rejected.iter().map(ToString::to_string).collect(),
             limits: Limit::ALL.iter().map(limit_row).collect(),
             features: features.collect(),

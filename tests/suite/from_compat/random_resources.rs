@@ -274,7 +274,7 @@ fn whatever_is_accepted_runs_without_error() {
             Err(
                 GpuError::Invalid { .. }
                 | GpuError::Shader(_)
-                | GpuError::Fault(engine_core::device::Fault::Validation(_)),
+                | GpuError::Backend(engine_core::device::BackendError::Validation(_)),
             ) if errors.is_empty() => {}
             Err(error) => errors.push(error.to_string()),
         }

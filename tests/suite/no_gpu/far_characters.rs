@@ -28,7 +28,7 @@ fn add_character(scene: &mut Scene, is_skinned: bool) -> Result<Character> {
     let track = Track::new(hand, Property::Translation, Interpolation::Linear, [0.0, 64.0], keys)?;
     scene.set_clips(root, vec![Clip::new("slide", vec![track])])?;
     scene.animator_mut(root)?.play("slide")?;
-    scene.settle();
+    scene.update_objects();
     Ok(Character { root, hand })
 }
 
@@ -43,7 +43,7 @@ fn step(scene: &mut Scene, characters: &[Character]) -> Vec<bool> {
     let hands = |scene: &Scene| Vec::from_iter(characters.iter().map(|one| scene.transform(one.hand)));
     let before = hands(scene);
     scene.advance(1.0);
-    scene.settle();
+    scene.update_objects();
     hands(scene).into_iter().zip(before).map(|(now, before)| now != before).collect()
 }
 
@@ -64,7 +64,7 @@ fn the_interval_follows_the_most_demanding_viewer_and_characters_take_turns() ->
     for (viewers, interval) in cases {
         let mut scene = Scene::default();
         let characters = (0..24).map(|_| add_character(&mut scene, true)).collect::<Result<Vec<_>>>()?;
-        scene.set_viewers(&viewers);
+        scene.set_lod_cameras(&viewers);
         assert_eq!(step(&mut scene, &characters), [true; 24], "the first pose");
         (0..8).for_each(|_| _ = step(&mut scene, &characters));
         let mut poses = [0; 24];
@@ -77,7 +77,7 @@ fn the_interval_follows_the_most_demanding_viewer_and_characters_take_turns() ->
             }
         }
         assert_eq!(poses, [24 / interval; 24]);
-        scene.set_viewers(&[viewer(2.0, 1.0)?]);
+        scene.set_lod_cameras(&[viewer(2.0, 1.0)?]);
         assert_eq!(step(&mut scene, &characters), [true; 24], "a cut to a close-up");
     }
     Ok(())
@@ -92,8 +92,8 @@ fn what_has_no_skin_is_hidden_fades_or_carries_a_camera_is_always_posed() -> Res
     scene.set_visible(hidden.root, false)?;
     scene.animator_mut(fading.root)?.play("slide")?.fade_in(16.0);
     scene.add(Node::camera(Camera::perspective(1.0, 0.1)).child_of(filming.hand))?;
-    scene.settle();
-    scene.set_viewers(&[viewer(999.0, 1.0)?]);
+    scene.update_objects();
+    scene.set_lod_cameras(&[viewer(999.0, 1.0)?]);
     (0..16).for_each(|index| assert_eq!(step(&mut scene, &characters), [true; 4], "step {index}"));
     Ok(())
 }
@@ -105,7 +105,7 @@ fn a_far_character_comes_to_rest_in_its_true_pose() -> Result {
         let [ending, pausing] = [add_character(&mut scene, true)?, add_character(&mut scene, true)?];
         let playback = scene.animator_mut(ending.root)?.play("slide")?;
         (playback.looping, playback.time) = (false, 64.0 - steps as f32);
-        scene.set_viewers(&[viewer(999.0, 1.0)?]);
+        scene.set_lod_cameras(&[viewer(999.0, 1.0)?]);
         (0..steps).for_each(|_| scene.advance(1.0));
         assert_eq!(scene.transform(ending.hand)?.translation.x, 64.0);
 

@@ -66,12 +66,12 @@ fn any_number_of_moves_in_any_forest_changes_exactly_what_is_below_them() -> Res
         }
         // The first node alone, which is a root, then a few, and then ever more.
         for step in [COUNT, 997, 13, 3, 1] {
-            let before = scene.settle();
+            let before = scene.update_objects();
             let moving: Vec<_> = nodes.iter().copied().step_by(step).collect();
             let places: Vec<_> = moving.iter().map(|_| placement(rng)).collect();
             scene.set_transforms(&moving, |index| places[index])?;
             assert!(moving.iter().zip(places).all(|(&node, place)| scene.transform(node) == Ok(place)));
-            scene.settle();
+            scene.update_objects();
             assert_composed_from_the_root_down(&scene)?;
             let mut expected: HashSet<_> = moving.iter().map(|node| node.slot()).collect();
             for (node, parent) in from_the_top(&scene) {
@@ -105,7 +105,7 @@ fn moves_mix_with_other_changes_before_a_settling() -> Result {
                 _ => {}
             }
         }
-        scene.settle();
+        scene.update_objects();
         assert_composed_from_the_root_down(&scene)?;
     }
     Ok(())
@@ -121,7 +121,7 @@ fn a_moved_ancestor_of_a_joint_moves_its_skin_among_few_nodes_or_many() -> Resul
         let (skinned, root) = (scene.add(skinned)?, scene.add(Node::default())?);
         let joint = scene.add(Node::default().child_of(root).at(Vec3::Y))?;
         scene.set_skin(skinned, Skin::new([(joint, Affine3A::IDENTITY)]))?;
-        let before = scene.settle();
+        let before = scene.update_objects();
         scene.set_translation(root, Vec3::X * 5.0)?;
         assert_eq!(scene.bounds().max, vec3(6.0, 2.0, 0.0));
         assert_eq!(Vec::from_iter(scene.changed_objects(0..usize::MAX, before)), [skinned.slot()]);

@@ -1,11 +1,11 @@
 use engine_core::{
-    device::{LevelRequest, Offer, Restrictions, Shortfall, grant},
+    device::{AdapterSupport, LevelRequest, Restrictions, UnmetRequirement, grant},
     gpu::{Features, Limits},
     prelude::*,
 };
 
-fn desktop() -> Offer {
-    let mut offer = Offer::floor(Level::Core);
+fn desktop() -> AdapterSupport {
+    let mut offer = AdapterSupport::floor(Level::Core);
     offer.limits[Limit::TextureDimension2d] = 16_384;
     offer.limits[Limit::StorageBuffersPerShaderStage] = 32;
     offer.limits[Limit::StorageBuffersInFragmentStage] = 32;
@@ -49,7 +49,8 @@ fn the_floors_are_the_specifications() {
 #[test]
 fn each_request_gets_its_level() {
     let level = |request, offered| {
-        grant(&Requirements::none().level(request), &Offer::floor(offered)).map(|profile| profile.level)
+        grant(&Requirements::none().level(request), &AdapterSupport::floor(offered))
+            .map(|profile| profile.level)
     };
     assert_eq!(Level::ALL.map(|offered| level(LevelRequest::Auto, offered).unwrap()), Level::ALL);
     assert_eq!(
@@ -59,7 +60,7 @@ fn each_request_gets_its_level() {
     assert_eq!(level(LevelRequest::Exactly(Level::Fallback), Level::Core), Ok(Level::Fallback));
     assert_eq!(
         level(LevelRequest::Exactly(Level::Core), Level::Compat),
-        Err(vec![Shortfall::Level { needs: Level::Core, has: Level::Compat }])
+        Err(vec![UnmetRequirement::Level { needs: Level::Core, has: Level::Compat }])
     );
 }
 
@@ -94,10 +95,13 @@ fn every_shortfall_is_listed_at_once() {
         .level(LevelRequest::Exactly(Level::Core))
         .require_limit(Limit::ComputeInvocationsPerWorkgroup, 256)
         .require_feature(Feature::ShaderF16);
-    let shortfalls: Vec<_> =
-        grant(&needs, &Offer::floor(Level::Compat)).unwrap_err().iter().map(ToString::to_string).collect();
+    let unmet: Vec<_> = grant(&needs, &AdapterSupport::floor(Level::Compat))
+        .unwrap_err()
+        .iter()
+        .map(ToString::to_string)
+        .collect();
     assert_eq!(
-        shortfalls,
+        unmet,
         [
             "level needs core, has compat",
             "maxComputeInvocationsPerWorkgroup needs 256, has 128",

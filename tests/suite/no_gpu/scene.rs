@@ -51,7 +51,7 @@ fn a_deep_chain_settles_without_recursion() -> Result {
     let tip =
         (0..200_000).try_fold(root, |parent, _| scene.add(Node::default().at(Vec3::X).child_of(parent)))?;
     scene.set_rotation(root, Quat::from_xyzw(0.0, 1.0, 0.0, 0.0))?;
-    scene.settle();
+    scene.update_objects();
     assert_eq!(Vec3::from(scene.object(tip).unwrap().world.translation), Vec3::X * -200_000.0);
     Ok(scene.remove(root)?)
 }
@@ -100,7 +100,7 @@ fn many_nodes_move_at_once_in_any_order_and_a_bad_one_holds_up_no_other() -> Res
 
         let spoilt = |index| Transform::at(if index == 2 { Vec3::NAN } else { -place(index) });
         assert_eq!(scene.set_transforms(&nodes, spoilt), Err(SceneError::NotFinite("a transform")));
-        scene.settle();
+        scene.update_objects();
         for (index, &node) in nodes.iter().enumerate() {
             let own = if index == 2 { place(index) } else { -place(index) };
             let lift = if scene.children(parent)?.contains(&node) { Vec3::Y } else { Vec3::ZERO };
@@ -180,7 +180,7 @@ fn a_joint_that_is_removed_from_a_hidden_skin_stays_where_it_last_was() -> Resul
     let (card, joint) = (scene.add(card)?, scene.add(Node::default().at(Vec3::Z * 7.0))?);
     scene.set_skin(card, Skin::new([(joint, engine_core::glam::Affine3A::IDENTITY)]))?;
     scene.set_visible(card, false)?;
-    scene.settle();
+    scene.update_objects();
     scene.remove(joint)?;
     scene.set_visible(card, true)?;
     assert_eq!(scene.bounds().center(), Vec3::Z * 7.0);

@@ -83,7 +83,7 @@ fn choices(file: engine_shaders::File) -> Vec<Choice> {
             "sheen",
             "specular_anti_aliasing",
             "packed_occlusion",
-            "shelved",
+            "textures_in_arrays",
         ]),
         any_of(&["mip_biased"]),
         refined("long_record", &["iridescence", "anisotropy", "diffuse_transmission"]),
@@ -94,9 +94,14 @@ fn choices(file: engine_shaders::File) -> Vec<Choice> {
         SHADOWS => vec![shape.concat(), refined("masked", &TEXTURES[..1])],
         MOTION => vec![
             shape.concat(),
-            vec![vec![vec!["two_moments"]]],
+            vec![vec![vec!["with_previous_frame"]]],
             any_of(&TEXTURES[..1]),
-            vec![vec![vec![], vec!["masked"], vec!["blended", "solid_part"], vec!["blended", "unrest"]]],
+            vec![vec![
+                vec![],
+                vec!["masked"],
+                vec!["blended", "solid_part"],
+                vec!["blended", "reactive_mask"],
+            ]],
         ],
         GBUFFER => vec![surface.concat(), at_most_one_of(&["float_channel", "uint_channel"])],
         FORWARD => vec![

@@ -125,7 +125,7 @@ impl Engine {
             }
             drawn => drawn?,
         };
-        self.gpu_work = self.governor.is_some().then(|| Box::new(self.gpu().watch_work()) as _);
+        self.gpu_work = self.governor.is_some().then(|| Box::new(self.gpu().fence()) as _);
         self.is_gpu_behind = was_behind;
         if let Some(image) = image {
             let was_busy = self.is_gpu_busy();

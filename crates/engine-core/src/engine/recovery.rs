@@ -24,7 +24,7 @@ impl Engine {
         self.output.release();
         #[cfg(not(target_arch = "wasm32"))]
         if let Some(stand_in) =
-            self.gpu().device().is_lost().then(|| self.gpu().device().lost_stand_in()).flatten()
+            self.gpu().device().is_lost().then(|| self.gpu().device().lost_placeholder()).flatten()
         {
             self.renderer.release(Gpu::new(stand_in));
         }

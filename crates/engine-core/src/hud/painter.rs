@@ -17,7 +17,7 @@ pub(super) struct SceneImage {
 }
 
 /// The pipeline and the bindings that draw one of egui's meshes.
-struct Brush {
+struct DrawState {
     desc: PipelineDesc,
     bindings: Vec<(&'static str, Resource)>,
 }
@@ -35,16 +35,16 @@ pub(super) struct Painter {
 impl Painter {
     /// The pipeline and bindings for an egui texture, or `None` if the texture was removed or is not uploaded
     /// yet.
-    fn brush(
+    fn draw_state(
         &self,
         view: &mut View,
         desc: &PipelineDesc,
         uploaded: &Uploaded,
         id: egui::TextureId,
-    ) -> Result<Option<Brush>> {
+    ) -> Result<Option<DrawState>> {
         let desc = view.with_display(desc.clone());
         if let Some((texture, sampler, _)) = uploaded.get(&id) {
-            return Ok(Some(Brush {
+            return Ok(Some(DrawState {
                 desc,
                 bindings: vec![("image", texture.into()), ("image_sampler", sampler.into())],
             }));
@@ -59,7 +59,7 @@ impl Painter {
             ("image_sampler", view.gpu().sampler(SamplerDesc::LINEAR)?.into()),
             ("light", view.uniform(&[exposure, f32::from(is_premultiplied || tone.is_some())])?),
         ];
-        Ok(Some(Brush {
+        Ok(Some(DrawState {
             desc: curve.specialize(desc.flag("of_scene", true), false, view.display_format()),
             bindings,
         }))
@@ -94,7 +94,7 @@ impl Pass for Painter {
             let [[left, top], [right, bottom]] = [clip_rect.min, clip_rect.max]
                 .map(|corner| [0, 1].map(|axis| (in_pixels(corner)[axis].round() as u32).min(size[axis])));
             if let Primitive::Mesh(mesh) = primitive
-                && let Some(brush) = self.brush(view, desc, uploaded, mesh.texture_id)?
+                && let Some(draw_state) = self.draw_state(view, desc, uploaded, mesh.texture_id)?
                 && left < right
                 && top < bottom
             {
@@ -104,7 +104,7 @@ impl Pass for Painter {
                 );
                 indices.extend(mesh.indices.iter().map(|index| first_vertex + index));
                 draws.push((
-                    brush,
+                    draw_state,
                     [left, top, right - left, bottom - top],
                     first_index..indices.len() as u32,
                 ));
@@ -123,7 +123,7 @@ impl Pass for Painter {
                 if !draw.try_pipeline(&run[0].0.desc)? {
                     continue;
                 }
-                for (Brush { bindings, .. }, scissor, indices) in run {
+                for (DrawState { bindings, .. }, scissor, indices) in run {
                     bindings.iter().for_each(|(name, resource)| draw.bind(name, resource.clone()));
                     draw.pass().set_scissor(*scissor)?;
                     draw.bound()?.draw_indexed(indices.clone(), 0, 0..1)?;

@@ -12,12 +12,12 @@ const HEAD_START: Duration = Duration::from_millis(4);
 
 /// Caps the frame rate.
 #[derive(Default)]
-pub(super) struct Pace {
+pub(super) struct FrameLimiter {
     pub(super) frame_time: Duration,
     due: Option<Instant>,
 }
 
-impl Pace {
+impl FrameLimiter {
     /// The time until which the next frame must wait, or `None` if the frame begins now.
     pub(super) fn wait(&mut self, now: Instant) -> Option<Instant> {
         let earliest =
@@ -65,11 +65,11 @@ mod tests {
     #[test]
     fn a_cap_of_thirty_takes_every_other_refresh_and_holds_without_a_display() {
         for (step, first_frames) in [(16_667, [0, 2, 4, 6]), (1000, [0, 30, 63, 96])] {
-            let (mut pace, start) =
-                (Pace { frame_time: Duration::from_secs(1) / 30, due: None }, Instant::now());
+            let (mut limiter, start) =
+                (FrameLimiter { frame_time: Duration::from_secs(1) / 30, due: None }, Instant::now());
             let chances = 0..10_000_000 / step;
             let frames: Vec<_> = chances
-                .filter(|chance| pace.wait(start + Duration::from_micros(chance * step)).is_none())
+                .filter(|chance| limiter.wait(start + Duration::from_micros(chance * step)).is_none())
                 .collect();
             assert!(frames[..4] == first_frames && frames.len().abs_diff(300) <= 1, "{frames:?}");
         }

@@ -16,7 +16,7 @@ use winit::{
 
 use super::{
     Game, Host, Tick,
-    clock::{Clock, Pace},
+    clock::{Clock, FrameLimiter},
     tick::Requests,
 };
 use crate::{Engine, Error};
@@ -48,7 +48,7 @@ pub(super) struct Running<Update> {
     host: Host,
     has_announced: bool,
     clock: Clock,
-    pace: Pace,
+    limiter: FrameLimiter,
     is_suspended: bool,
     is_hidden: bool,
     locks_pointer: bool,
@@ -67,7 +67,7 @@ impl<Update> Running<Update> {
             host,
             has_announced: false,
             clock: Clock::default(),
-            pace: Pace::default(),
+            limiter: FrameLimiter::default(),
             is_suspended: false,
             is_hidden: false,
             locks_pointer: false,
@@ -134,7 +134,7 @@ impl<Update> Running<Update> {
     }
 
     fn carry_out(&mut self, requests: &Requests) {
-        self.pace.frame_time = requests.frame_time.unwrap_or(self.pace.frame_time);
+        self.limiter.frame_time = requests.frame_time.unwrap_or(self.limiter.frame_time);
         requests.title.iter().for_each(|title| self.host.set_title(&self.window, title));
         match requests.fullscreen.filter(|&is_on| is_on != self.game.tick.is_fullscreen) {
             Some(_) if !self.host.has_fullscreen() => log::warn!("this browser has no fullscreen"),
@@ -153,7 +153,7 @@ impl<Update> Running<Update> {
         if self.is_suspended {
             return Ok(());
         }
-        if let Some(until) = self.pace.wait(Instant::now()) {
+        if let Some(until) = self.limiter.wait(Instant::now()) {
             event_loop.set_control_flow(ControlFlow::WaitUntil(until));
             return Ok(());
         }

@@ -58,7 +58,7 @@ impl WindowHandle for HtmlCanvasElement {
 }
 
 /// Reads the query parameter `name` of the page's URL or, outside a browser, the environment variable `name`.
-pub fn setting(name: &str) -> Option<String> {
+pub fn env_var(name: &str) -> Option<String> {
     query_item(name)
 }
 
@@ -183,7 +183,7 @@ pub(crate) fn create_texture(device: &wgpu::Device, descriptor: &wgpu::TextureDe
 }
 
 /// Yields to the page's event loop, since GPU results arrive only between a page's tasks.
-pub(crate) async fn let_work_end<E>(_poll: impl Fn(wgpu::PollType) -> Result<(), E>) -> Result<(), E> {
+pub(crate) async fn wait_or_yield<E>(_poll: impl Fn(wgpu::PollType) -> Result<(), E>) -> Result<(), E> {
     _ = JsFuture::from(next_task()).await;
     Ok(())
 }

@@ -50,7 +50,7 @@ impl Workers {
         POOL.as_ref()?.spawn_fifo(move || {
             if let Some(outcome) = wanted.upgrade() {
                 _ = outcome.set(
-                    catch_unwind(AssertUnwindSafe(|| without_faults(device.as_ref(), work))).ok().flatten(),
+                    catch_unwind(AssertUnwindSafe(|| without_errors(device.as_ref(), work))).ok().flatten(),
                 );
             }
             drop((device, running));
@@ -82,14 +82,14 @@ impl Drop for Workers {
 
 /// Runs `work` inside error scopes, and returns `None` if wgpu raised an error. Error scopes are per thread,
 /// so the error is not blamed on one of the frame's calls.
-fn without_faults<T>(
+fn without_errors<T>(
     device: Option<&wgpu::Device>,
     work: impl FnOnce(Option<&wgpu::Device>) -> Option<T>,
 ) -> Option<T> {
     let filters = [ErrorFilter::Validation, ErrorFilter::Internal, ErrorFilter::OutOfMemory];
     let scopes = device.map(|device| filters.map(|filter| device.push_error_scope(filter)));
     let outcome = work(device);
-    let faults =
+    let errors =
         scopes.into_iter().flatten().rev().filter_map(|scope| scope.pop().now_or_never().flatten()).count();
-    outcome.filter(|_| faults == 0)
+    outcome.filter(|_| errors == 0)
 }

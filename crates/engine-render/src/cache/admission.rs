@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use engine_cull::{BatchId, Request};
+use engine_cull::{BatchId, DrawRequest};
 use engine_scene::NodeId;
 use rustc_hash::FxHashSet;
 
@@ -14,7 +14,7 @@ use super::{
 };
 
 #[derive(Clone, Copy, Default)]
-struct Seat {
+struct ObjectState {
     shown: Option<BatchId>,
     /// The batch that the object waits for, once its assets are uploaded.
     next: Option<BatchId>,
@@ -27,7 +27,7 @@ struct Seat {
 #[derive(Default)]
 pub(super) struct Admission {
     pub(super) batches: Batches,
-    seats: Vec<Seat>,
+    states: Vec<ObjectState>,
     waiting: Vec<usize>,
 }
 
@@ -37,63 +37,69 @@ impl Admission {
     pub(super) fn ask(
         &mut self,
         (slot, node): (usize, Option<NodeId>),
-        request: Option<Request>,
+        request: Option<DrawRequest>,
         meshes: &Meshes,
         materials: &Materials,
     ) -> bool {
-        let (seat, batches) = (at(&mut self.seats, slot), &mut self.batches);
+        let (state, batches) = (at(&mut self.states, slot), &mut self.batches);
         let mesh = request.and_then(|request| meshes.get(request.drawn.mesh));
-        let next = request.and_then(|Request { drawn, is_mirrored, layers, .. }| {
-            Some(batches.hold(mesh?, materials.shading(drawn.material)?, is_mirrored, layers))
+        let next = request.and_then(|DrawRequest { drawn, is_mirrored, layers, .. }| {
+            Some(batches.acquire(mesh?, materials.shading(drawn.material)?, is_mirrored, layers))
         });
         let model = request.and_then(|request| request.model);
         let is_outdated = |shown: &mut BatchId| {
-            let (shown, is_same_object) = (batches.get(*shown), (seat.node, seat.model) == (node, model));
+            let (shown, is_same_object) = (batches.get(*shown), (state.node, state.model) == (node, model));
             let stands_in_for = |next: &Batch| {
                 Rc::ptr_eq(&next.mesh, &shown.mesh) && shown.shading.can_read_record_of(&next.shading)
             };
             !is_same_object || next.is_none_or(|next| !stands_in_for(batches.get(next)))
         };
-        let dropped = [seat.shown.take_if(is_outdated), std::mem::replace(&mut seat.next, next)];
-        dropped.into_iter().flatten().for_each(|id| batches.let_go(id));
-        (seat.node, seat.model) = (node, model);
-        seat.is_waiting =
-            request.is_some_and(|request| mesh.is_some() || meshes.is_on_its_way(request.drawn.mesh));
-        if !std::mem::replace(&mut seat.is_listed, true) {
+        let dropped = [state.shown.take_if(is_outdated), std::mem::replace(&mut state.next, next)];
+        dropped.into_iter().flatten().for_each(|id| batches.release(id));
+        (state.node, state.model) = (node, model);
+        state.is_waiting =
+            request.is_some_and(|request| mesh.is_some() || meshes.is_pending(request.drawn.mesh));
+        if !std::mem::replace(&mut state.is_listed, true) {
             self.waiting.push(slot);
         }
-        seat.shown.is_some()
+        state.shown.is_some()
     }
 
     /// Calls `show` for each waiting object whose batch is now ready.
     pub(super) fn admit(&mut self, mut show: impl FnMut(usize, BatchId, &Batches)) {
-        let Self { batches, seats, waiting } = self;
-        let is_late = |seat: &&Seat| {
-            seat.is_waiting && seat.shown.is_none() && !seat.next.is_some_and(|next| batches.is_ready(next))
+        let Self { batches, states, waiting } = self;
+        let is_late = |state: &&ObjectState| {
+            state.is_waiting
+                && state.shown.is_none()
+                && !state.next.is_some_and(|next| batches.is_ready(next))
         };
-        let late_models: FxHashSet<_> =
-            waiting.iter().map(|&slot| &seats[slot]).filter(is_late).filter_map(|seat| seat.model).collect();
+        let late_models: FxHashSet<_> = waiting
+            .iter()
+            .map(|&slot| &states[slot])
+            .filter(is_late)
+            .filter_map(|state| state.model)
+            .collect();
         waiting.retain(|&slot| {
-            let seat = &mut seats[slot];
+            let state = &mut states[slot];
             let is_free =
-                seat.shown.is_some() || seat.model.is_none_or(|model| !late_models.contains(&model));
-            if let Some(next) = seat.next.take_if(|next| is_free && batches.is_ready(*next)) {
-                seat.shown.replace(next).into_iter().for_each(|earlier| batches.let_go(earlier));
-                seat.is_waiting = false;
+                state.shown.is_some() || state.model.is_none_or(|model| !late_models.contains(&model));
+            if let Some(next) = state.next.take_if(|next| is_free && batches.is_ready(*next)) {
+                state.shown.replace(next).into_iter().for_each(|earlier| batches.release(earlier));
+                state.is_waiting = false;
                 show(slot, next, batches);
             }
-            seat.is_listed = seat.is_waiting;
-            seat.is_waiting
+            state.is_listed = state.is_waiting;
+            state.is_waiting
         });
-        batches.tidy();
+        batches.sort_and_free();
     }
 
     /// The batch that an object is in, or waits for.
     pub(super) fn wanted(&self, slot: usize) -> Option<BatchId> {
-        self.seats.get(slot).and_then(|seat| seat.next.or(seat.shown))
+        self.states.get(slot).and_then(|state| state.next.or(state.shown))
     }
 
     pub(super) fn is_waiting(&self, slot: usize) -> bool {
-        self.seats.get(slot).is_some_and(|seat| seat.is_waiting)
+        self.states.get(slot).is_some_and(|state| state.is_waiting)
     }
 }

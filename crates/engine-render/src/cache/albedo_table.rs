@@ -108,9 +108,9 @@ fn ggx_parts(n_dot_v: f32, alpha: f32, turns: &[Vec2]) -> [Moments; 2] {
 
 /// The spread of the lobe in `resources/prefilter.wesl`.
 fn prefiltered_spread(alpha: f32, turns: &[Vec2]) -> f32 {
-    let mut moments = Moments::default();
-    reflections(Vec3::Z, alpha, turns).for_each(|(light, _)| moments.add(light - Vec3::Z, light.z));
-    moments.spread()
+    let mut cameras = Moments::default();
+    reflections(Vec3::Z, alpha, turns).for_each(|(light, _)| cameras.add(light - Vec3::Z, light.z));
+    cameras.spread()
 }
 
 /// The sheen lobe's directional albedo. The lobe is wide, so samples are spread evenly over the hemisphere.

@@ -36,9 +36,9 @@ pub(super) fn at<T: Default>(values: &mut Vec<T>, slot: usize) -> &mut T {
 }
 
 /// The bytes that may still be uploaded. Other work counts as the bytes that would take as long.
-pub(crate) struct Allowance(pub(crate) u64);
+pub(crate) struct UploadBudget(pub(crate) u64);
 
-impl Allowance {
+impl UploadBudget {
     pub(crate) const UNLIMITED: Self = Self(u64::MAX);
 
     /// Whether the budget began as `UNLIMITED`. No frame spends half of that.

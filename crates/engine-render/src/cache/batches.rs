@@ -2,7 +2,7 @@
 
 use std::{cell::Cell, rc::Rc};
 
-use engine_cull::{BatchId, BatchTraits, Role};
+use engine_cull::{BatchId, BatchTraits, RenderQueue};
 use engine_resources::{ColorWrites, Face, FrontFace, PipelineDesc, PrimitiveTopology};
 use engine_scene::{Layers, Sides, Topology};
 use rustc_hash::FxHashMap;
@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::{
     backlog::at,
     pages::GpuMesh,
-    shading::{Class, Shading},
+    shading::{PipelineClass, Shading},
     vertices::Attributes,
 };
 
@@ -24,7 +24,7 @@ pub(crate) struct Batch {
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct PipelineKey {
-    class: Class,
+    class: PipelineClass,
     attributes: Attributes,
     topology: Topology,
     is_mirrored: bool,
@@ -62,21 +62,21 @@ impl Batch {
     pub(super) fn traits(&self) -> BatchTraits {
         let Self { mesh, shading, .. } = self;
         let is_thin = mesh.topology != Topology::Triangles;
-        let can_be_hidden = !is_thin && shading.keeps_depth();
+        let is_occludee = !is_thin && shading.keeps_depth();
         BatchTraits {
-            role: match shading {
-                _ if !shading.casts_shadow() => Role::SeeThrough,
-                _ if shading.is_sorted() => Role::SortedSolid,
-                _ => Role::Opaque,
+            queue: match shading {
+                _ if !shading.casts_shadow() => RenderQueue::Transparent,
+                _ if shading.is_sorted() => RenderQueue::SortedSolid,
+                _ => RenderQueue::Opaque,
             },
             has_levels: !mesh.levels.is_empty(),
             is_thin,
             displaces: shading.displaces(),
             writes_depth: shading.writes_depth(),
-            can_be_hidden,
-            solid_sides: Some(shading.class.sides)
-                .filter(|&sides| can_be_hidden && sides != Sides::Back && shading.has_no_holes()),
-            weight: (mesh.indices.len() / 3).max(1).ilog2() as u8,
+            is_occludee,
+            occluder_sides: Some(shading.class.sides)
+                .filter(|&sides| is_occludee && sides != Sides::Back && shading.has_no_holes()),
+            log2_triangles: (mesh.indices.len() / 3).max(1).ilog2() as u8,
         }
     }
 
@@ -213,7 +213,7 @@ impl Batches {
         self.entries[id.index()].as_mut().expect("an object holds it")
     }
 
-    pub(super) fn hold(
+    pub(super) fn acquire(
         &mut self,
         mesh: &Rc<GpuMesh>,
         shading: &Rc<Shading>,
@@ -241,7 +241,7 @@ impl Batches {
         id
     }
 
-    pub(super) fn let_go(&mut self, id: BatchId) {
+    pub(super) fn release(&mut self, id: BatchId) {
         self.entry_mut(id).users -= 1;
         if self.entry(id).users == 0 {
             self.unused.push(id);
@@ -249,7 +249,7 @@ impl Batches {
     }
 
     /// Frees the unused batches, and orders the rest so that pipelines, and then textures, change least.
-    pub(super) fn tidy(&mut self) {
+    pub(super) fn sort_and_free(&mut self) {
         let freed_before = self.free.len();
         if std::mem::take(&mut self.has_new) {
             let mut firsts = FxHashMap::default();
@@ -345,7 +345,7 @@ impl Batches {
     }
 
     /// One more than the highest batch index.
-    pub(crate) fn room(&self) -> usize {
+    pub(crate) fn id_capacity(&self) -> usize {
         self.entries.len()
     }
 

@@ -6,7 +6,7 @@
 
 use std::{ops::Range, rc::Rc};
 
-use engine_cull::{BatchId, Grade, Objects};
+use engine_cull::{BatchId, LodClass, Objects};
 use engine_resources::{BufferUsages, Gpu, IndexFormat};
 use engine_scene::{DetailLevel, Layers, Mesh, Scene};
 use glam::Vec3;
@@ -14,10 +14,10 @@ use rustc_hash::FxHashMap;
 
 use super::{
     admission::Admission,
-    backlog::{Allowance, at},
+    backlog::{UploadBudget, at},
     batches::Batch,
     meshes::Meshes,
-    pages::{Writes, grade_of},
+    pages::{Writes, lod_class_of},
 };
 use crate::{Result, order::sort_by_rank};
 
@@ -40,13 +40,13 @@ pub(crate) struct Bundle {
     pub(crate) slots: Vec<u32>,
     /// For each level: the finest LOD class that it serves, where each member's indices start, and where the last one's
     /// end.
-    levels: Vec<(Grade, Vec<u32>)>,
+    levels: Vec<(LodClass, Vec<u32>)>,
     gone: usize,
 }
 
 impl Bundle {
-    pub(crate) fn level(&self, grade: Grade) -> &(Grade, Vec<u32>) {
-        self.levels.iter().rfind(|level| level.0 <= grade).unwrap_or(&self.levels[0])
+    pub(crate) fn level(&self, lod_class: LodClass) -> &(LodClass, Vec<u32>) {
+        self.levels.iter().rfind(|level| level.0 <= lod_class).unwrap_or(&self.levels[0])
     }
 }
 
@@ -74,14 +74,14 @@ pub(super) struct Bundles {
 }
 
 /// The data that bundles are made from.
-pub(super) struct Stock<'s> {
+pub(super) struct BundleInputs<'s> {
     pub(super) scene: &'s Scene,
     pub(super) meshes: &'s Meshes,
     pub(super) objects: &'s mut Objects,
     pub(super) admission: &'s mut Admission,
 }
 
-impl Stock<'_> {
+impl BundleInputs<'_> {
     fn mesh(&self, slot: u32) -> Option<(&Mesh, &[DetailLevel])> {
         let id = self.objects.requests[slot as usize]?.drawn.mesh;
         self.scene.mesh(id).ok().zip(self.meshes.levels(id))
@@ -103,14 +103,14 @@ impl Bundles {
     }
 
     /// Updates the bundling of an object that has requested a batch.
-    pub(super) fn follow(&mut self, slot: usize, stock: &mut Stock) {
-        let is_sole_user = stock.objects.requests[slot].is_some_and(|request| {
-            stock.scene.mesh_table().users(request.drawn.mesh.slot()).nth(1).is_none()
+    pub(super) fn follow(&mut self, slot: usize, inputs: &mut BundleInputs) {
+        let is_sole_user = inputs.objects.requests[slot].is_some_and(|request| {
+            inputs.scene.mesh_table().users(request.drawn.mesh.slot()).nth(1).is_none()
         });
-        let own = stock.admission.wanted(slot).filter(|&own| {
+        let own = inputs.admission.wanted(slot).filter(|&own| {
             is_sole_user
-                && stock.mesh(slot as u32).is_some()
-                && stock.admission.batches.get(own).shading.keeps_depth()
+                && inputs.mesh(slot as u32).is_some()
+                && inputs.admission.batches.get(own).shading.keeps_depth()
         });
         if own.is_none() && slot >= self.candidates.len() {
             return;
@@ -118,12 +118,12 @@ impl Bundles {
         let earlier =
             std::mem::replace(at(&mut self.candidates, slot), own.map(|own| Candidate { own, bundle: None }));
         if let Some(id) = earlier.and_then(|earlier| earlier.bundle) {
-            leave(slot, id, stock);
+            leave(slot, id, inputs);
             if let Some(bundle) = self.bundles[id.index()].take_if(|bundle| {
                 bundle.gone += 1;
                 bundle.gone * MOST_GONE > bundle.slots.len()
             }) {
-                bundle.slots.into_iter().for_each(|member| self.free(member, id, stock));
+                bundle.slots.into_iter().for_each(|member| self.free(member, id, inputs));
             }
         }
         if own.is_some() {
@@ -131,43 +131,48 @@ impl Bundles {
         }
     }
 
-    fn free(&mut self, slot: u32, id: BatchId, stock: &mut Stock) {
+    fn free(&mut self, slot: u32, id: BatchId, inputs: &mut BundleInputs) {
         if let Some(candidate) =
             self.candidates[slot as usize].as_mut().filter(|known| known.bundle == Some(id))
         {
             candidate.bundle = None;
-            leave(slot as usize, id, stock);
+            leave(slot as usize, id, inputs);
             self.loose.push(slot);
         }
     }
 
     /// The own batch of a candidate that is in no bundle.
-    fn loose_batch<'s>(&self, slot: u32, stock: &'s Stock) -> Option<&'s Batch> {
+    fn loose_batch<'s>(&self, slot: u32, inputs: &'s BundleInputs) -> Option<&'s Batch> {
         let candidate = self.candidates[slot as usize].filter(|candidate| candidate.bundle.is_none())?;
-        Some(stock.admission.batches.get(candidate.own))
+        Some(inputs.admission.batches.get(candidate.own))
     }
 
     /// Makes bundles with what uploads have left of the budget, so that objects that arrive together are bundled
     /// together.
-    pub(super) fn sync(&mut self, gpu: &Gpu, stock: &mut Stock, allowance: &mut Allowance) -> Result<()> {
+    pub(super) fn sync(
+        &mut self,
+        gpu: &Gpu,
+        inputs: &mut BundleInputs,
+        upload_budget: &mut UploadBudget,
+    ) -> Result<()> {
         // A plan reads all loose candidates, so it waits until a good share of them is new.
-        if !allowance.is_spent()
+        if !upload_budget.is_spent()
             && self.planned.is_empty()
             && self.loose.len() > self.left_loose + self.left_loose / 8
         {
-            self.plan(stock);
+            self.plan(inputs);
             self.left_loose = self.loose.len();
         }
         let mut writes = Writes::new(gpu);
-        while !allowance.is_spent()
+        while !upload_budget.is_spent()
             && let Some(mut slots) = self.planned.pop()
         {
-            let kin = slots.iter().find_map(|&slot| self.loose_batch(slot, stock)).map(kin_of);
+            let merge_key = slots.iter().find_map(|&slot| self.loose_batch(slot, inputs)).map(merge_key_of);
             slots.retain(|&slot| {
-                self.loose_batch(slot, stock).is_some_and(|batch| Some(kin_of(batch)) == kin)
+                self.loose_batch(slot, inputs).is_some_and(|batch| Some(merge_key_of(batch)) == merge_key)
             });
             if slots.len() >= LEAST_MEMBERS {
-                allowance.spend(self.make(gpu, slots, stock, &mut writes)? * INDEX_BYTES);
+                upload_budget.spend(self.make(gpu, slots, inputs, &mut writes)? * INDEX_BYTES);
             } else {
                 self.loose.extend(slots);
             }
@@ -175,46 +180,55 @@ impl Bundles {
         writes.finish()
     }
 
-    fn plan(&mut self, stock: &Stock) {
+    fn plan(&mut self, inputs: &BundleInputs) {
         let (mut slots, mut ranks) = (std::mem::take(&mut self.loose), FxHashMap::default());
         let mut rank_of = |key: *const ()| {
             let next = ranks.len() as u64;
             *ranks.entry(key).or_insert(next)
         };
-        slots.retain(|&slot| self.loose_batch(slot, stock).is_some());
+        slots.retain(|&slot| self.loose_batch(slot, inputs).is_some());
         let mut ranked = Vec::new();
         for (slot, (shading, page, is_mirrored)) in
-            slots.into_iter().filter_map(|slot| Some((slot, kin_of(self.loose_batch(slot, stock)?))))
+            slots.into_iter().filter_map(|slot| Some((slot, merge_key_of(self.loose_batch(slot, inputs)?))))
         {
             ranked
                 .push(((rank_of(shading) << 12 | rank_of(page) & 0xfff) << 1 | u64::from(is_mirrored), slot));
         }
-        sort_by_rank(&mut ranked, |&(kin, slot)| kin << 32 | u64::from(slot));
+        sort_by_rank(&mut ranked, |&(merge_key, slot)| merge_key << 32 | u64::from(slot));
         ranked.dedup();
-        let kins = ranked.chunk_by(|a, b| a.0 == b.0);
-        let count: usize = kins.clone().map(<[_]>::len).filter(|&count| count >= LEAST_MEMBERS).sum();
+        let groups = ranked.chunk_by(|a, b| a.0 == b.0);
+        let count: usize = groups.clone().map(<[_]>::len).filter(|&count| count >= LEAST_MEMBERS).sum();
         let is_worthwhile = count >= LEAST_IN_ALL || self.bundles.iter().any(Option::is_some);
-        for kin in kins {
-            let slots = kin.iter().map(|&(_, slot)| slot);
-            if kin.len() < LEAST_MEMBERS || !is_worthwhile {
+        for group in groups {
+            let slots = group.iter().map(|&(_, slot)| slot);
+            if group.len() < LEAST_MEMBERS || !is_worthwhile {
                 self.loose.extend(slots);
             } else {
-                split(&mut Vec::from_iter(slots.map(|slot| (slot, stock.place(slot)))), &mut self.planned);
+                split(&mut Vec::from_iter(slots.map(|slot| (slot, inputs.place(slot)))), &mut self.planned);
             }
         }
     }
 
     /// Makes a bundle of some objects, and returns how many indices it has.
-    fn make(&mut self, gpu: &Gpu, slots: Vec<u32>, stock: &mut Stock, writes: &mut Writes) -> Result<u64> {
+    fn make(
+        &mut self,
+        gpu: &Gpu,
+        slots: Vec<u32>,
+        inputs: &mut BundleInputs,
+        writes: &mut Writes,
+    ) -> Result<u64> {
         let members = Vec::from_iter(
-            slots.iter().filter_map(|&slot| Some((slot, self.loose_batch(slot, stock)?, stock.mesh(slot)?))),
+            slots
+                .iter()
+                .filter_map(|&slot| Some((slot, self.loose_batch(slot, inputs)?, inputs.mesh(slot)?))),
         );
-        let (mut indices, mut levels) = (Vec::new(), Vec::<(Grade, Vec<u32>)>::new());
+        let (mut indices, mut levels) = (Vec::new(), Vec::<(LodClass, Vec<u32>)>::new());
         let span = |starts: &[u32]| -> Range<u32> { starts[0]..starts[starts.len() - 1] };
-        for grade in Grade::all() {
+        for lod_class in LodClass::all() {
             let lists = Vec::from_iter(members.iter().map(|&(_, _, (mesh, own))| {
-                let level =
-                    own.iter().rfind(|level| grade_of(mesh, level).is_some_and(|least| least <= grade));
+                let level = own
+                    .iter()
+                    .rfind(|level| lod_class_of(mesh, level).is_some_and(|least| least <= lod_class));
                 level.map_or(mesh.indices(), |level| &level.indices)
             }));
             let count: usize = lists.iter().map(|list| list.len()).sum();
@@ -224,7 +238,7 @@ impl Bundles {
                     indices.extend(list.iter().map(|index| index + own.mesh.vertices.start));
                     starts.push(indices.len() as u32);
                 }
-                levels.push((grade, starts));
+                levels.push((lod_class, starts));
             }
         }
         members.iter().try_for_each(|(slot, own, _)| own.mesh.write_owner(writes, *slot))?;
@@ -235,14 +249,14 @@ impl Bundles {
             }
             IndexFormat::Uint32 => gpu.buffer_with("bundle", usage, &indices)?,
         };
-        let coarser = levels[1..].iter().map(|(grade, starts)| (*grade, span(starts))).collect();
+        let coarser = levels[1..].iter().map(|(lod_class, starts)| (*lod_class, span(starts))).collect();
         let mut mesh = first.mesh.bundle(buffer, span(&levels[0].1), coarser);
         mesh.is_solid = members.iter().all(|(_, own, _)| own.mesh.is_solid);
         let mesh = Rc::new(mesh);
         let (shading, is_mirrored, mut id) = (first.shading.clone(), first.is_mirrored, BatchId::default());
         for &slot in &slots {
-            let layers = stock.objects.requests[slot as usize].map_or(Layers(0), |request| request.layers);
-            id = stock.admission.batches.hold(&mesh, &shading, is_mirrored, layers);
+            let layers = inputs.objects.requests[slot as usize].map_or(Layers(0), |request| request.layers);
+            id = inputs.admission.batches.acquire(&mesh, &shading, is_mirrored, layers);
             self.candidates[slot as usize].iter_mut().for_each(|candidate| candidate.bundle = Some(id));
         }
         *at(&mut self.bundles, id.index()) = Some(Bundle { slots, levels, gone: 0 });
@@ -269,13 +283,13 @@ impl Bundles {
 }
 
 /// Objects can share a bundle if their keys are equal.
-fn kin_of(batch: &Batch) -> (*const (), *const (), bool) {
+fn merge_key_of(batch: &Batch) -> (*const (), *const (), bool) {
     (Rc::as_ptr(&batch.shading).cast(), batch.mesh.page(), batch.is_mirrored)
 }
 
-fn leave(slot: usize, bundle: BatchId, stock: &mut Stock) {
-    stock.objects.draw_alone(slot);
-    stock.admission.batches.let_go(bundle);
+fn leave(slot: usize, bundle: BatchId, inputs: &mut BundleInputs) {
+    inputs.objects.draw_alone(slot);
+    inputs.admission.batches.release(bundle);
 }
 
 /// Halves some objects across their longest side, until each part fits a bundle.

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use engine_resources::{Gpu, Task};
 use engine_scene::{DetailLevel, Mesh, Topology};
 
-use super::backlog::Allowance;
+use super::backlog::UploadBudget;
 use crate::{
     LevelsOfDetail,
-    lod::{Simplifier, Simplifying},
+    lod::{Simplifier, SimplifyJob},
 };
 
 /// A mesh with fewer triangles costs less than a draw does, and gets no levels.
@@ -19,9 +19,9 @@ const TRIANGLE_BYTES: u64 = 1 << 10;
 
 pub(super) enum Levels {
     Known(Arc<[DetailLevel]>),
-    Elsewhere(Task<Arc<[DetailLevel]>>),
+    Background(Task<Arc<[DetailLevel]>>),
     /// Simplified a slice at a time, where there is no other thread.
-    InSlices(Simplifier, Option<Box<dyn Simplifying>>),
+    Incremental(Simplifier, Option<Box<dyn SimplifyJob>>),
 }
 
 impl Levels {
@@ -41,25 +41,25 @@ impl Levels {
             let mut work = simplifier(mesh);
             std::iter::repeat_with(|| work.advance(&mut 0)).flatten().next().map(Arc::from)
         });
-        task.map_or(Self::InSlices(simplifier, None), Self::Elsewhere)
+        task.map_or(Self::Incremental(simplifier, None), Self::Background)
     }
 
     /// Returns the levels once they are made. A frame with an unlimited upload budget waits for them.
     pub(super) fn advance(
         &mut self,
         mesh: &Arc<Mesh>,
-        allowance: &mut Allowance,
+        upload_budget: &mut UploadBudget,
     ) -> Option<Arc<[DetailLevel]>> {
         match self {
             Self::Known(levels) => Some(levels.clone()),
-            Self::Elsewhere(task) if allowance.is_unlimited() => Some(task.wait().unwrap_or_default()),
-            Self::Elsewhere(task) => task.poll().map(Option::unwrap_or_default),
-            Self::InSlices(simplifier, work) => {
+            Self::Background(task) if upload_budget.is_unlimited() => Some(task.wait().unwrap_or_default()),
+            Self::Background(task) => task.poll().map(Option::unwrap_or_default),
+            Self::Incremental(simplifier, work) => {
                 let (work, mut levels) = (work.get_or_insert_with(|| simplifier(mesh.clone())), None);
-                while levels.is_none() && !allowance.is_spent() {
+                while levels.is_none() && !upload_budget.is_spent() {
                     let mut triangles = 0;
                     levels = work.advance(&mut triangles);
-                    allowance.spend(triangles as u64 * TRIANGLE_BYTES);
+                    upload_budget.spend(triangles as u64 * TRIANGLE_BYTES);
                 }
                 levels.map(Arc::from)
             }

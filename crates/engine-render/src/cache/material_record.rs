@@ -74,7 +74,7 @@ pub(super) fn record(
     let transforms = kept.iter().flat_map(|(_, slot)| {
         let (rows, layer) = (
             Mat3::from(slot.transform).transpose(),
-            textures.shelf(slot.texture).map_or(0, |(_, layer)| layer),
+            textures.array_layer(slot.texture).map_or(0, |(_, layer)| layer),
         );
         [rows.x_axis.extend(f32::from(slot.uv_set as u8)), rows.y_axis.extend(layer as f32)]
     });

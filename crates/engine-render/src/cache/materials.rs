@@ -3,13 +3,13 @@
 
 use std::{ops::Range, rc::Rc};
 
-use engine_cull::MaterialFacts;
+use engine_cull::MaterialInfo;
 use engine_resources::Gpu;
 use engine_scene::{Material, MaterialId, Revision, Scene};
 use rustc_hash::FxHashMap;
 
 use super::{
-    backlog::{Allowance, Backlog, at},
+    backlog::{Backlog, UploadBudget, at},
     heap::Heap,
     material_record::{has_solid_part, options, record},
     shading::{Shading, wanted_textures},
@@ -44,7 +44,7 @@ struct GpuMaterial {
 pub(super) struct Materials {
     resident: Vec<Option<GpuMaterial>>,
     /// What objects need to know of each material, by slot.
-    pub(super) facts: Vec<Option<MaterialFacts>>,
+    pub(super) infos: Vec<Option<MaterialInfo>>,
     pub(super) needs: MaterialNeeds,
     /// Each distinct shading, with how many materials use it.
     distinct_shadings: FxHashMap<Rc<Shading>, usize>,
@@ -73,7 +73,7 @@ impl Materials {
         scene: &Scene,
         (textures, heap): (&Textures, &mut Heap),
         after: Revision,
-        allowance: &mut Allowance,
+        upload_budget: &mut UploadBudget,
     ) -> Result<()> {
         self.arrived.clear();
         let table = scene.material_table();
@@ -88,20 +88,20 @@ impl Materials {
                     if let Some(removed) = at(&mut self.resident, slot).take() {
                         heap.remove(&removed.place);
                         self.release(&removed.shading);
-                        self.facts[slot] = None;
+                        self.infos[slot] = None;
                     }
                     other.into_iter().for_each(|_| self.backlog.push(slot));
                 }
             }
         }
-        while !allowance.is_spent()
+        while !upload_budget.is_spent()
             && let Some(slot) = self.backlog.pop()
         {
             table
                 .at(slot)
                 .into_iter()
                 .try_for_each(|source| self.update(gpu, scene, source, textures, heap))?;
-            allowance.spend(MATERIAL_BYTES);
+            upload_budget.spend(MATERIAL_BYTES);
         }
         Ok(())
     }
@@ -123,7 +123,7 @@ impl Materials {
         heap: &mut Heap,
     ) -> Result<()> {
         let custom = material.custom.iter().flat_map(|custom| custom.textures.values());
-        if material.textures.values().chain(custom).any(|slot| textures.is_on_its_way(slot.texture)) {
+        if material.textures.values().chain(custom).any(|slot| textures.is_pending(slot.texture)) {
             return Ok(());
         }
         let (mut kept, room) = wanted_textures(material);
@@ -154,9 +154,9 @@ impl Materials {
         );
         let (parameters, reach) =
             material.custom.as_ref().map_or((0, 0.0), |custom| (custom.parameters.len(), custom.reach.abs()));
-        let facts = MaterialFacts { texel: place.start + parameters as u32, reach, has_solid_part };
-        let has_new_facts = at(&mut self.facts, id.slot()).replace(facts) != Some(facts);
-        if has_new_facts || earlier.is_none_or(|earlier| !Rc::ptr_eq(&earlier, &shading)) {
+        let info = MaterialInfo { texel: place.start + parameters as u32, reach, has_solid_part };
+        let has_new_info = at(&mut self.infos, id.slot()).replace(info) != Some(info);
+        if has_new_info || earlier.is_none_or(|earlier| !Rc::ptr_eq(&earlier, &shading)) {
             self.arrived.push(id.slot());
         }
         self.resident[id.slot()] = Some(GpuMaterial { id, shading, place });

@@ -6,7 +6,7 @@ use engine_resources::Gpu;
 use engine_scene::{DetailLevel, Mesh, MeshId, Revision, Scene, Topology};
 
 use super::{
-    backlog::{Allowance, Backlog, at},
+    backlog::{Backlog, UploadBudget, at},
     heap::Heap,
     levels::Levels,
     pages::{GpuMesh, Pages, Writes, stored_indices},
@@ -55,17 +55,17 @@ struct MeshUpload {
 
 impl MeshUpload {
     /// Uploads as much as the budget allows, and returns whether the mesh is complete.
-    fn advance(&mut self, writes: &mut Writes, allowance: &mut Allowance) -> Result<bool> {
+    fn advance(&mut self, writes: &mut Writes, upload_budget: &mut UploadBudget) -> Result<bool> {
         let Some(placed) = &self.resident.placed else { return Ok(true) };
         let (vertices, indices) =
             (self.source.positions().len(), self.all_indices.as_deref().unwrap_or(self.source.indices()));
         if self.vertices < vertices {
-            let end = self.vertices + allowance.take(vertices - self.vertices, VERTEX_BYTES);
+            let end = self.vertices + upload_budget.take(vertices - self.vertices, VERTEX_BYTES);
             let streams = placed.attributes.interleave(&self.source, &self.morph_starts, self.vertices..end);
             placed.write_vertices(writes, std::mem::replace(&mut self.vertices, end), &streams)?;
         }
-        if !allowance.is_spent() {
-            let pairs = allowance.take((indices.len() - self.indices).div_ceil(2), 2 * INDEX_BYTES);
+        if !upload_budget.is_spent() {
+            let pairs = upload_budget.take((indices.len() - self.indices).div_ceil(2), 2 * INDEX_BYTES);
             let part = self.indices..indices.len().min(self.indices + 2 * pairs);
             placed.write_indices(writes, std::mem::replace(&mut self.indices, part.end), &indices[part])?;
         }
@@ -99,7 +99,7 @@ impl Meshes {
         self.resident(id)?.levels.as_deref()
     }
 
-    pub(super) fn is_on_its_way(&self, id: MeshId) -> bool {
+    pub(super) fn is_pending(&self, id: MeshId) -> bool {
         self.resident(id).is_none()
     }
 
@@ -114,7 +114,7 @@ impl Meshes {
         scene: &Scene,
         heap: &mut Heap,
         after: Revision,
-        (allowance, lod): (&mut Allowance, Option<LevelsOfDetail>),
+        (upload_budget, lod): (&mut UploadBudget, Option<LevelsOfDetail>),
     ) -> Result<()> {
         let (table, mut writes) = (scene.mesh_table(), Writes::new(gpu));
         self.arrived.clear();
@@ -129,7 +129,7 @@ impl Meshes {
             match table.at(slot).zip(earlier) {
                 Some((source @ (id, mesh), earlier)) if earlier.id == id => {
                     let mut upload = self.begin(gpu, source, Levels::given(mesh, lod), heap)?;
-                    upload.advance(&mut writes, &mut { Allowance::UNLIMITED })?;
+                    upload.advance(&mut writes, &mut { UploadBudget::UNLIMITED })?;
                     // A mesh that gets the same buffer ranges keeps its batches.
                     let placed = if earlier.placed == upload.resident.placed {
                         earlier.placed
@@ -137,24 +137,25 @@ impl Meshes {
                         upload.resident.placed
                     };
                     // A mesh that changes is not bundled, since it would change its bundle each time.
-                    self.settle(ResidentMesh { placed, levels: None, ..upload.resident });
+                    self.make_resident(ResidentMesh { placed, levels: None, ..upload.resident });
                 }
                 _ => {
                     // A mesh that changes while it waits gets no generated levels, since simplifying might never catch
                     // up.
                     let (begun, now) = (at(&mut self.levels, slot).take(), table.at(slot));
-                    let restless = now.filter(|&(id, _)| begun.is_some_and(|(earlier, _)| earlier == id));
+                    let changing = now.filter(|&(id, _)| begun.is_some_and(|(earlier, _)| earlier == id));
                     self.levels[slot] =
-                        restless.map(|(id, mesh)| (id, Levels::Known(Levels::given(mesh, lod))));
+                        changing.map(|(id, mesh)| (id, Levels::Known(Levels::given(mesh, lod))));
                     table.at(slot).into_iter().for_each(|_| self.backlog.push(slot));
                 }
             }
         }
-        let ahead = lod.map_or(0, |_| if allowance.is_unlimited() { usize::MAX } else { SIMPLIFIED_AHEAD });
+        let ahead =
+            lod.map_or(0, |_| if upload_budget.is_unlimited() { usize::MAX } else { SIMPLIFIED_AHEAD });
         for (id, mesh) in self.backlog.iter().take(ahead).filter_map(|slot| table.at(slot)) {
             self.levels[id.slot()].get_or_insert_with(|| (id, Levels::begin(gpu, mesh, lod)));
         }
-        while !allowance.is_spent() {
+        while !upload_budget.is_spent() {
             let mut upload = match self.begun.take() {
                 Some(upload) => upload,
                 None => {
@@ -165,15 +166,15 @@ impl Meshes {
                     };
                     let (_, levels) =
                         self.levels[slot].get_or_insert_with(|| (id, Levels::begin(gpu, mesh, lod)));
-                    let Some(levels) = levels.advance(mesh, allowance) else { break };
+                    let Some(levels) = levels.advance(mesh, upload_budget) else { break };
                     self.backlog.pop();
                     self.levels[slot] = None;
-                    allowance.spend(MESH_BYTES);
+                    upload_budget.spend(MESH_BYTES);
                     self.begin(gpu, source, levels, heap)?
                 }
             };
-            if upload.advance(&mut writes, allowance)? {
-                self.settle(upload.resident);
+            if upload.advance(&mut writes, upload_budget)? {
+                self.make_resident(upload.resident);
             } else {
                 self.begun = Some(upload);
             }
@@ -216,7 +217,7 @@ impl Meshes {
         })
     }
 
-    fn settle(&mut self, resident: ResidentMesh) {
+    fn make_resident(&mut self, resident: ResidentMesh) {
         let slot = resident.id.slot();
         self.arrived.push(slot);
         *at(&mut self.resident, slot) = Some(resident);

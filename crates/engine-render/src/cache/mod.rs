@@ -22,8 +22,8 @@ pub(crate) mod prefilter;
 mod probes;
 mod records;
 mod shading;
-mod shelves;
 mod texels;
+mod texture_arrays;
 mod texture_budget;
 mod texture_upload;
 mod textures;
@@ -32,7 +32,7 @@ mod vertices;
 use std::cell::{Cell, OnceCell};
 
 use alpha_use::AlphaUse;
-pub(crate) use backlog::Allowance;
+pub(crate) use backlog::UploadBudget;
 pub(crate) use batches::{Batch, Detail, Part};
 pub(crate) use bundles::Bundle;
 use engine_resources::{Encoder, Gpu, Resource, SamplerDesc, Texture};
@@ -98,33 +98,33 @@ impl SceneCache {
         &mut self,
         gpu: &Gpu,
         scene: &mut Scene,
-        mut allowance: Allowance,
+        mut upload_budget: UploadBudget,
         memory: Option<u64>,
     ) -> Result<()> {
         self.is_whole = false;
-        let after = std::mem::replace(&mut self.synced, scene.settle());
+        let after = std::mem::replace(&mut self.synced, scene.update_objects());
         // Mips and filtered environments are submitted here, since the frame itself may yet fail.
         let (mut encoder, heap) = (None::<Encoder>, &mut self.object_data);
         // Materials are cheap, and tell which pipelines are needed, so they have a budget of their own.
-        let mut for_materials = Allowance(allowance.0 / 2 + 1);
-        self.meshes.sync(gpu, scene, heap, after, (&mut allowance, self.lod))?;
-        self.textures.sync((gpu, &mut encoder), scene, after, (&mut allowance, memory))?;
+        let mut for_materials = UploadBudget(upload_budget.0 / 2 + 1);
+        self.meshes.sync(gpu, scene, heap, after, (&mut upload_budget, self.lod))?;
+        self.textures.sync((gpu, &mut encoder), scene, after, (&mut upload_budget, memory))?;
         self.materials.sync(gpu, scene, (&self.textures, heap), after, &mut for_materials)?;
         let mut edits = scene.material_table().changed(after).chain(scene.texture_table().changed(after));
         *self.surface_edits.get_mut() +=
             u64::from(edits.next().is_some() || !self.textures.arrived.is_empty());
         self.node_records.sync(scene, heap, after);
         heap.upload(gpu, self.keeps_previous)?;
-        let parts = objects::Parts {
+        let parts = objects::SyncInputs {
             scene,
             meshes: &self.meshes,
             materials: &self.materials,
             node_records: &self.node_records,
             has_shifted: std::mem::replace(&mut self.origin, scene.origin()) != scene.origin(),
             keeps_previous: self.keeps_previous,
-            is_graded: self.lod.is_some(),
+            uses_lod: self.lod.is_some(),
         };
-        self.objects.sync(gpu, &parts, after, &mut allowance)?;
+        self.objects.sync(gpu, &parts, after, &mut upload_budget)?;
         self.probes.sync(gpu, scene)?;
         self.sync_environment(
             gpu,
@@ -144,7 +144,9 @@ impl SceneCache {
     ) -> Result<()> {
         if map == self.map.as_ref()
             || (map.is_some()
-                && !texture_upload::is_done(gpu.without_waiting(|| GpuEnvironment::prepare(gpu, map)))?)
+                && !texture_upload::is_done(
+                    gpu.with_deferred_compilation(|| GpuEnvironment::prepare(gpu, map)),
+                )?)
         {
             return Ok(());
         }

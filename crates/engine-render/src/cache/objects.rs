@@ -1,14 +1,14 @@
 //! Each object's record on the GPU and its batch, by its slot in the scene.
 
-use engine_cull::{BatchId, InstanceRecord, Objects, Sources};
+use engine_cull::{BatchId, InstanceRecord, Objects, UpdateInputs};
 use engine_resources::{Buffer, Gpu};
 use engine_scene::{Bounds, NodeId, Renderable, Revision, Scene};
 
 use super::{
     admission::Admission,
-    backlog::Allowance,
+    backlog::UploadBudget,
     batches::Batches,
-    bundles::{Bundle, Bundles, Stock},
+    bundles::{Bundle, BundleInputs, Bundles},
     materials::Materials,
     meshes::Meshes,
     node_records::NodeRecords,
@@ -17,7 +17,7 @@ use super::{
 use crate::{Result, order::sort_by_rank};
 
 /// The data that objects refer to, and the options of a sync.
-pub(super) struct Parts<'p> {
+pub(super) struct SyncInputs<'p> {
     pub(super) scene: &'p Scene,
     pub(super) meshes: &'p Meshes,
     pub(super) materials: &'p Materials,
@@ -25,11 +25,11 @@ pub(super) struct Parts<'p> {
     /// Whether the origin has moved.
     pub(super) has_shifted: bool,
     pub(super) keeps_previous: bool,
-    pub(super) is_graded: bool,
+    pub(super) uses_lod: bool,
 }
 
 pub(crate) struct GpuObjects {
-    pub(crate) placed: Objects,
+    pub(crate) cull_data: Objects,
     records: Records<InstanceRecord>,
     admission: Admission,
     bundles: Bundles,
@@ -37,8 +37,8 @@ pub(crate) struct GpuObjects {
 
 impl GpuObjects {
     pub(super) fn new(gpu: &Gpu) -> Result<Self> {
-        let (placed, admission, bundles) = Default::default();
-        Ok(Self { placed, records: Records::new(gpu, "instances")?, admission, bundles })
+        let (cull_data, admission, bundles) = Default::default();
+        Ok(Self { cull_data, records: Records::new(gpu, "instances")?, admission, bundles })
     }
 
     pub(super) fn buffer(&self) -> &Buffer {
@@ -51,7 +51,7 @@ impl GpuObjects {
 
     /// Whether any object may be elsewhere than it was before the last sync.
     pub(crate) fn may_move(&self) -> bool {
-        self.placed.have_changed() || self.batches().displaces
+        self.cull_data.have_changed() || self.batches().displaces
     }
 
     pub(crate) fn batches(&self) -> &Batches {
@@ -73,61 +73,62 @@ impl GpuObjects {
 
     /// Whether a node is drawn as it asks to be, or would be if it were visible.
     pub(crate) fn has_arrived(&self, node: NodeId, drawn: Renderable) -> bool {
-        let request = self.placed.requests.get(node.slot()).copied().flatten();
+        let request = self.cull_data.requests.get(node.slot()).copied().flatten();
         request.is_some_and(|request| request.drawn == drawn) && !self.admission.is_waiting(node.slot())
     }
 
     /// Shows the waiting objects whose batches are ready.
     pub(crate) fn admit(&mut self) {
-        let stamp = self.placed.last_change.wrapping_add(1);
-        self.admission
-            .admit(|slot, batch, batches| self.placed.show(slot, batch, batches.get(batch).traits(), stamp));
-        self.bundles.admit(&mut self.placed, &self.admission);
+        let stamp = self.cull_data.last_change.wrapping_add(1);
+        self.admission.admit(|slot, batch, batches| {
+            self.cull_data.show(slot, batch, batches.get(batch).traits(), stamp)
+        });
+        self.bundles.admit(&mut self.cull_data, &self.admission);
     }
 
     pub(super) fn sync(
         &mut self,
         gpu: &Gpu,
-        parts: &Parts,
+        inputs: &SyncInputs,
         after: Revision,
-        allowance: &mut Allowance,
+        upload_budget: &mut UploadBudget,
     ) -> Result<()> {
-        let Parts { scene, meshes, materials, node_records, is_graded, .. } = *parts;
-        let Self { placed, records, admission, bundles } = self;
-        placed.extent = if parts.has_shifted { Bounds::EMPTY } else { placed.extent };
+        let SyncInputs { scene, meshes, materials, node_records, uses_lod, .. } = *inputs;
+        let Self { cull_data, records, admission, bundles } = self;
+        cull_data.extent = if inputs.has_shifted { Bounds::EMPTY } else { cull_data.extent };
 
         // An object that is new or has changed is updated anyway, but one whose assets have changed must be found.
         let of_meshes = meshes.arrived.iter().flat_map(|&mesh| scene.mesh_table().users(mesh));
         let of_materials =
             materials.arrived.iter().flat_map(|&material| scene.material_table().users(material));
-        let is_known = |&slot: &usize| placed.requests.get(slot).is_some_and(Option::is_some);
+        let is_known = |&slot: &usize| cull_data.requests.get(slot).is_some_and(Option::is_some);
         let mut users: Vec<_> = of_meshes.chain(of_materials).filter(is_known).collect();
         sort_by_rank(&mut users, |&slot| slot as u64);
         users.dedup();
         let texels_of = &|object: &_| node_records.texels_of(object);
-        let sources = Sources { scene, materials: &materials.facts, texels_of, is_graded };
-        let left = placed.place(sources, &mut records.values, after, &users);
-        left.changed_records.into_iter().for_each(|range| records.mark(range));
-        if left.has_overflowed {
+        let sources = UpdateInputs { scene, materials: &materials.infos, texels_of, uses_lod };
+        let result = cull_data.update(sources, &mut records.values, after, &users);
+        result.changed_records.into_iter().for_each(|range| records.mark(range));
+        if result.has_overflowed {
             gpu.warn_once("a node is not drawn, because its transform and its ancestors' overflow");
         }
-        let mut stock = Stock { scene, meshes, objects: placed, admission };
-        for slot in users.into_iter().chain(left.unbatched) {
-            if !stock.admission.ask(
+        let mut bundle_inputs = BundleInputs { scene, meshes, objects: cull_data, admission };
+        for slot in users.into_iter().chain(result.unbatched) {
+            if !bundle_inputs.admission.ask(
                 (slot, scene.node_in(slot)),
-                stock.objects.requests[slot],
+                bundle_inputs.objects.requests[slot],
                 meshes,
                 materials,
             ) {
-                stock.objects.withhold(slot);
+                bundle_inputs.objects.withhold(slot);
             }
-            bundles.follow(slot, &mut stock);
+            bundles.follow(slot, &mut bundle_inputs);
         }
-        bundles.sync(gpu, &mut stock, allowance)?;
-        admission.batches.tidy();
-        records.upload(gpu, parts.keeps_previous)
+        bundles.sync(gpu, &mut bundle_inputs, upload_budget)?;
+        admission.batches.sort_and_free();
+        records.upload(gpu, inputs.keeps_previous)
     }
 }
 
 #[cfg(test)]
-crate::shader_layout::layout_test!(InstanceRecord, "instances": rows, material, pose, appearance, looks);
+crate::shader_layout::layout_test!(InstanceRecord, "instances": rows, material, pose, appearance, flags);

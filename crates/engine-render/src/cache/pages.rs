@@ -3,7 +3,7 @@
 use std::{cell::OnceCell, ops::Range, rc::Rc};
 
 use bytemuck::cast_slice;
-use engine_cull::Grade;
+use engine_cull::LodClass;
 use engine_resources::{Buffer, BufferUsages, Gpu, IndexFormat, Limit};
 use engine_scene::{DetailLevel, Mesh, Sides, Topology};
 
@@ -34,7 +34,7 @@ pub(crate) struct GpuMesh {
     /// Whether each list of indices is followed by the same triangles in the order that suits their back faces.
     is_layered: bool,
     /// The coarser levels' index ranges, each with the finest LOD class that it serves.
-    pub(super) levels: Vec<(Grade, Range<u32>)>,
+    pub(super) levels: Vec<(LodClass, Range<u32>)>,
     /// Whether the mesh is flat, so that none of its faces covers another.
     pub(super) is_flat: bool,
     /// See [`Mesh::is_solid`].
@@ -69,8 +69,8 @@ fn stored_count(mesh: &Mesh, levels: &[DetailLevel]) -> usize {
 }
 
 /// The finest LOD class that allows a level's error. The very finest class always draws the mesh itself.
-pub(super) fn grade_of(mesh: &Mesh, level: &DetailLevel) -> Option<Grade> {
-    Grade::all().skip(1).find(|grade| grade.error() * mesh.bounds().sphere().1 >= level.error)
+pub(super) fn lod_class_of(mesh: &Mesh, level: &DetailLevel) -> Option<LodClass> {
+    LodClass::all().skip(1).find(|lod_class| lod_class.error() * mesh.bounds().sphere().1 >= level.error)
 }
 
 fn is_flat(mesh: &Mesh) -> bool {
@@ -82,10 +82,10 @@ fn is_flat(mesh: &Mesh) -> bool {
 
 impl GpuMesh {
     /// The level that draws an LOD class: the finest class that it serves, and its indices for some faces.
-    pub(crate) fn level(&self, grade: Grade, sides: Sides) -> (Grade, Range<u32>) {
-        let level = self.levels.iter().rfind(|level| level.0 <= grade);
+    pub(crate) fn level(&self, lod_class: LodClass, sides: Sides) -> (LodClass, Range<u32>) {
+        let level = self.levels.iter().rfind(|level| level.0 <= lod_class);
         let (least, Range { start, end }) =
-            level.cloned().unwrap_or((Grade::default(), self.indices.clone()));
+            level.cloned().unwrap_or((LodClass::default(), self.indices.clone()));
         (least, if self.is_layered && sides == Sides::Back { end..2 * end - start } else { start..end })
     }
 
@@ -99,7 +99,7 @@ impl GpuMesh {
         &self,
         indices: Buffer,
         whole: Range<u32>,
-        levels: Vec<(Grade, Range<u32>)>,
+        levels: Vec<(LodClass, Range<u32>)>,
     ) -> Self {
         let PageBuffers { streams, index_format, owners, .. } = &*self.buffers;
         Self {
@@ -271,7 +271,8 @@ impl Page {
             start..start + list.len() as u32
         };
         let own = place(mesh.indices());
-        let placed = levels.iter().filter_map(|level| grade_of(mesh, level).zip(Some(place(&level.indices))));
+        let placed =
+            levels.iter().filter_map(|level| lod_class_of(mesh, level).zip(Some(place(&level.indices))));
         Some(GpuMesh {
             attributes: self.attributes,
             buffers: self.buffers.clone(),

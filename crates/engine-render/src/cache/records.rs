@@ -38,7 +38,7 @@ impl<T: Pod> Records<T> {
     }
 
     /// Double buffering: two buffers take turns, so each is written with the changes of two uploads.
-    fn trade_places(&mut self, gpu: &Gpu) -> Result<()> {
+    fn swap_buffers(&mut self, gpu: &Gpu) -> Result<()> {
         let (mut other, behind) = match self.previous.take() {
             Some(previous) => previous,
             None => (
@@ -57,7 +57,7 @@ impl<T: Pod> Records<T> {
     /// Uploads the marked records, or all of them to a larger buffer.
     pub(super) fn upload(&mut self, gpu: &Gpu, keeps_previous: bool) -> Result<()> {
         if keeps_previous {
-            self.trade_places(gpu)?;
+            self.swap_buffers(gpu)?;
         } else {
             self.previous = None;
         }

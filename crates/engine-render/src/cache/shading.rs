@@ -11,7 +11,7 @@ use engine_scene::{AlphaMode, Filter, Material, Sampling, Sides, TextureRole, Te
 use super::{
     custom_code::Code,
     layers::{Layer, LayerSet},
-    shelves::may_be_shelved,
+    texture_arrays::can_use_texture_arrays,
     textures::Textures,
 };
 use crate::{Needs, Result};
@@ -58,7 +58,7 @@ enum Alpha {
 
 /// The pipeline state that a material needs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Class {
+pub(crate) struct PipelineClass {
     alpha: Alpha,
     pub(super) sides: Sides,
     pub(super) is_unlit: bool,
@@ -68,7 +68,7 @@ pub(crate) struct Class {
     is_biased: bool,
     has_packed_occlusion: bool,
     /// Whether the material's textures are layers of texture arrays.
-    is_shelved: bool,
+    uses_texture_arrays: bool,
     /// A bit for each [`TextureRole`] that has a texture.
     textures: u32,
     /// The hash of the material's custom code, or 0.
@@ -78,7 +78,7 @@ pub(crate) struct Class {
 /// A material's pipeline state, code and bindings. Equal shadings share one allocation.
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Shading {
-    pub(crate) class: Class,
+    pub(crate) class: PipelineClass,
     pub(crate) draw_order: i8,
     /// Whether the material reflects next to no light, being unlit or black, as a sky dome or an outline's hull does.
     pub(super) is_backdrop: bool,
@@ -125,13 +125,13 @@ impl Shading {
             .map(|&(role, slot)| ([1, 2].map(|part| Cow::from(TEXTURE_NAMES[role as usize][part])), slot));
         let custom = material.custom.iter().flat_map(|custom| &custom.textures);
         let mut bindings = Vec::new();
-        let is_shelved = !kept.is_empty()
-            && may_be_shelved(material)
-            && kept.iter().all(|(_, slot)| textures.shelf(slot.texture).is_some());
+        let uses_texture_arrays = !kept.is_empty()
+            && can_use_texture_arrays(material)
+            && kept.iter().all(|(_, slot)| textures.array_layer(slot.texture).is_some());
         for ([texture_name, sampler_name], slot) in standard.chain(
             custom.map(|(name, slot)| ([name.clone(), format!("{name}_sampler")].map(Cow::from), slot)),
         ) {
-            let texture = match textures.shelf(slot.texture).filter(|_| is_shelved) {
+            let texture = match textures.array_layer(slot.texture).filter(|_| uses_texture_arrays) {
                 Some((array, _)) => array,
                 None => textures.or_white(gpu, slot.texture)?,
             };
@@ -146,7 +146,7 @@ impl Shading {
             _ => Alpha::Blended,
         };
         let code = material.custom.as_ref().map(|custom| Code::of(gpu, custom));
-        let class = Class {
+        let class = PipelineClass {
             alpha,
             sides: material.sides,
             is_unlit: material.unlit,
@@ -154,7 +154,7 @@ impl Shading {
             tests_depth: material.depth_test,
             writes_depth: material.depth_write.unwrap_or(alpha <= Alpha::Masked),
             has_packed_occlusion: has_packed_occlusion(material),
-            is_shelved,
+            uses_texture_arrays,
             is_biased: material.depth_bias != 0.0,
             textures: kept.iter().map(|&(role, _)| 1 << role as u32).sum(),
             code: code.as_ref().map_or(0, Code::fingerprint),
@@ -175,7 +175,7 @@ impl Shading {
     /// Whether all that this shading's shader reads lies within the other's material record.
     pub(super) fn can_read_record_of(&self, other: &Self) -> bool {
         self.class.textures.count_ones() <= other.class.textures.count_ones()
-            && (!self.class.is_shelved || self.bindings == other.bindings)
+            && (!self.class.uses_texture_arrays || self.bindings == other.bindings)
             && self.has_long_record() == other.has_long_record()
             && self.code.as_ref().is_none_or(|_| self.code == other.code)
     }
@@ -265,7 +265,7 @@ impl Shading {
             ("long_record", self.has_long_record()),
             ("depth_biased", class.is_biased),
             ("packed_occlusion", class.has_packed_occlusion),
-            ("shelved", class.is_shelved),
+            ("textures_in_arrays", class.uses_texture_arrays),
         ];
         let textures =
             (0..).zip(TEXTURE_NAMES).map(|(bit, [flag, ..])| (flag, class.textures >> bit & 1 == 1));

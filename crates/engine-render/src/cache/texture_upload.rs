@@ -5,7 +5,7 @@ use engine_scene::{Image, Texels};
 
 use super::{
     alpha_use::AlphaUse,
-    backlog::Allowance,
+    backlog::UploadBudget,
     texels::{size_of_mip, write_rows},
 };
 use crate::Result;
@@ -35,13 +35,13 @@ impl TextureUpload {
     }
 
     /// A plain 2D texture with the same contents as the layer. Compat binds an array only as an array.
-    pub(super) fn on_its_own(&self, gpu: &Gpu) -> Result<Texture> {
+    pub(super) fn copy_as_2d(&self, gpu: &Gpu) -> Result<Texture> {
         let (array, label) = (&self.texture, "scene texture");
         let texture = gpu.texture(
             &TextureDesc::d2(label, array.format(), array.width(), array.height()).mips(array.mips()),
         )?;
         let mut upload = Self::new((texture, Some(0)), self.image.clone(), self.alpha);
-        upload.advance(gpu, &mut None, &mut { Allowance::UNLIMITED }, true).map(|_| upload.texture)
+        upload.advance(gpu, &mut None, &mut { UploadBudget::UNLIMITED }, true).map(|_| upload.texture)
     }
 
     fn written_mips(&self) -> u32 {
@@ -61,19 +61,19 @@ impl TextureUpload {
         &mut self,
         gpu: &Gpu,
         encoder: &mut Option<Encoder>,
-        allowance: &mut Allowance,
+        upload_budget: &mut UploadBudget,
         may_compile: bool,
     ) -> Result<bool> {
         let (texture, format) = (&self.texture, self.texture.format());
         let needs_passes = (1..texture.mips()).contains(&self.written_mips());
         let is_compiled = may_compile
             || !needs_passes
-            || is_done(gpu.without_waiting(|| match self.alpha {
+            || is_done(gpu.with_deferred_compilation(|| match self.alpha {
                 AlphaUse::Cutoff(_) => gpu.prepare_cut_out_mips(format),
                 _ => gpu.prepare_mips(texture.dimension(), format),
             }))?;
         while self.mip < self.written_mips() {
-            if allowance.is_spent() {
+            if upload_budget.is_spent() {
                 return Ok(false);
             }
             let (size @ [width, height], (side, _)) =
@@ -86,7 +86,7 @@ impl TextureUpload {
                 }
                 _ => source_width * source_height / u64::from(height) * MEAN_BYTES,
             };
-            let count = allowance.take((height - self.row).div_ceil(side) as usize, row_bytes) as u32;
+            let count = upload_budget.take((height - self.row).div_ceil(side) as usize, row_bytes) as u32;
             let end = height.min(self.row + count * side);
             write_rows(
                 gpu,
@@ -96,7 +96,7 @@ impl TextureUpload {
                 self.row..end,
                 (1.0, self.alpha),
             )?;
-            allowance.spend(CALL_BYTES);
+            upload_budget.spend(CALL_BYTES);
             (self.mip, self.row) = if end == height { (self.mip + 1, 0) } else { (self.mip, end) };
         }
         if needs_passes && is_compiled {
@@ -105,7 +105,7 @@ impl TextureUpload {
                 AlphaUse::Cutoff(cutoff) => encoder.generate_cut_out_mips(texture, cutoff)?,
                 _ => encoder.generate_mips(texture)?,
             }
-            allowance.spend(CALL_BYTES * u64::from(texture.mips()));
+            upload_budget.spend(CALL_BYTES * u64::from(texture.mips()));
         }
         Ok(is_compiled)
     }

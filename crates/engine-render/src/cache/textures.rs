@@ -7,8 +7,8 @@ use engine_scene::{Revision, Scene, Texels, TextureId};
 
 use super::{
     alpha_use::{AlphaUse, AlphaUses, uses_of},
-    backlog::{Allowance, Backlog, at},
-    shelves::{Shelves, is_same_shape},
+    backlog::{Backlog, UploadBudget, at},
+    texture_arrays::{TextureArrays, is_same_shape},
     texture_budget::TextureBudget,
     texture_upload::TextureUpload,
 };
@@ -31,8 +31,8 @@ pub(super) struct Textures {
     resident: Vec<Option<ResidentTexture>>,
     backlog: Backlog,
     begun: Option<(TextureId, TextureUpload)>,
-    budget: TextureBudget,
-    shelves: Shelves,
+    memory_budget: TextureBudget,
+    texture_arrays: TextureArrays,
     alpha_uses: AlphaUses,
     /// The textures that passes have asked for since the last sync.
     handed_out: RefCell<Vec<(TextureId, AlphaUse)>>,
@@ -50,7 +50,7 @@ impl Textures {
         self.resident.get(id.slot())?.as_ref().filter(|resident| resident.id == id)
     }
 
-    pub(super) fn is_on_its_way(&self, id: TextureId) -> bool {
+    pub(super) fn is_pending(&self, id: TextureId) -> bool {
         self.resident(id).is_none()
     }
 
@@ -60,7 +60,7 @@ impl Textures {
 
     /// An uploaded texture, or its array and its layer.
     pub(super) fn arrived(&self, id: TextureId) -> Option<(&Texture, Option<u32>)> {
-        self.shelf(id)
+        self.array_layer(id)
             .map(|(array, layer)| (array, Some(layer)))
             .or(self.stored(id).map(|stored| (&stored.texture, None)))
     }
@@ -71,7 +71,7 @@ impl Textures {
     }
 
     /// The array that a texture is in, and its layer.
-    pub(super) fn shelf(&self, id: TextureId) -> Option<(&Texture, u32)> {
+    pub(super) fn array_layer(&self, id: TextureId) -> Option<(&Texture, u32)> {
         self.stored(id).and_then(|stored| Some((&stored.texture, stored.layer?)))
     }
 
@@ -109,7 +109,7 @@ impl Textures {
             return match copy.get() {
                 _ if stored.layer.is_none() => Ok(&stored.texture),
                 Some(copy) => Ok(copy),
-                None => stored.on_its_own(gpu).map(|made| copy.get_or_init(|| made)),
+                None => stored.copy_as_2d(gpu).map(|made| copy.get_or_init(|| made)),
             };
         }
         if let Some(white) = self.white.get() {
@@ -131,17 +131,17 @@ impl Textures {
         (gpu, encoder): (&Gpu, &mut Option<Encoder>),
         scene: &Scene,
         after: Revision,
-        (allowance, memory): (&mut Allowance, Option<u64>),
+        (upload_budget, memory): (&mut UploadBudget, Option<u64>),
     ) -> Result<()> {
-        let (table, mut unsubmitted_from, mut in_flight) = (scene.texture_table(), allowance.0, None);
+        let (table, mut unsubmitted_from, mut in_flight) = (scene.texture_table(), upload_budget.0, None);
         self.arrived.clear();
         if self.left() == 0 {
-            self.shelves.free_retired();
+            self.texture_arrays.free_retired();
         }
         self.follow_uses(scene, after);
-        if self.budget.fit(gpu, scene, after, memory) {
+        if self.memory_budget.fit(gpu, scene, after, memory) {
             for (id, source) in table.iter() {
-                let wanted = self.budget.desc_for(gpu, source)?;
+                let wanted = self.memory_budget.desc_for(gpu, source)?;
                 let is_abandoned = self
                     .abandon(|begun, texture| begun == id && !is_same_shape(texture.desc(), &wanted))
                     .is_some();
@@ -165,8 +165,8 @@ impl Textures {
                         continue;
                     };
                     // This texture cannot wait, so its mip pipelines may have to be compiled now.
-                    upload.advance(gpu, encoder, &mut { Allowance::UNLIMITED }, true)?;
-                    self.settle(id, Some(upload));
+                    upload.advance(gpu, encoder, &mut { UploadBudget::UNLIMITED }, true)?;
+                    self.make_resident(id, Some(upload));
                 }
                 other => {
                     self.replace(slot, None);
@@ -174,20 +174,20 @@ impl Textures {
                 }
             }
         }
-        while !allowance.is_spent() {
+        while !upload_budget.is_spent() {
             let Some((_, upload)) = &mut self.begun else {
                 let Some(slot) = self.backlog.pop() else { break };
                 self.begun = self.begin(gpu, scene, slot, false)?;
                 continue;
             };
-            if !upload.advance(gpu, encoder, allowance, false)? {
+            if !upload.advance(gpu, encoder, upload_budget, false)? {
                 break;
             }
-            self.begun.take().into_iter().for_each(|(id, upload)| self.settle(id, Some(upload)));
-            if unsubmitted_from - allowance.0 >= BYTES_IN_FLIGHT {
+            self.begun.take().into_iter().for_each(|(id, upload)| self.make_resident(id, Some(upload)));
+            if unsubmitted_from - upload_budget.0 >= BYTES_IN_FLIGHT {
                 let submitted = encoder.take().unwrap_or_else(|| gpu.encoder("scene")).submit()?;
                 in_flight.replace(submitted).iter().try_for_each(|earlier| gpu.wait(earlier))?;
-                unsubmitted_from = allowance.0;
+                unsubmitted_from = upload_budget.0;
             }
         }
         Ok(())
@@ -208,7 +208,7 @@ impl Textures {
         may_reuse: bool,
     ) -> Result<Option<(TextureId, TextureUpload)>> {
         let Some((id, source)) = scene.texture_table().at(slot) else { return Ok(None) };
-        let desc = self.budget.desc_for(gpu, source)?;
+        let desc = self.memory_budget.desc_for(gpu, source)?;
         let alpha = if has_bytes(source) { self.alpha_uses.of(id) } else { AlphaUse::Data };
         let is_reused = |stored: &&TextureUpload| {
             may_reuse && alpha == stored.alpha && is_same_shape(stored.texture.desc(), &desc)
@@ -240,7 +240,7 @@ impl Textures {
             Err(error) if gpu.device().is_lost() => Err(error),
             Err(error) => {
                 gpu.warn_once(format!("{} is left out: {error}", name()));
-                self.settle(id, None);
+                self.make_resident(id, None);
                 Ok(None)
             }
         }
@@ -253,15 +253,16 @@ impl Textures {
         slot: usize,
         desc: &TextureDesc,
     ) -> Result<(Texture, Option<u32>)> {
-        let (texture, layer) = match self.shelves.take(gpu, scene, (slot, desc), self.backlog.iter())? {
-            Some((array, layer)) => (array, Some(layer)),
-            None => (gpu.texture(desc)?, None),
-        };
-        self.budget.count(&texture);
+        let (texture, layer) =
+            match self.texture_arrays.take(gpu, scene, (slot, desc), self.backlog.iter())? {
+                Some((array, layer)) => (array, Some(layer)),
+                None => (gpu.texture(desc)?, None),
+            };
+        self.memory_budget.count(&texture);
         Ok((texture, layer))
     }
 
-    fn settle(&mut self, id: TextureId, stored: Option<TextureUpload>) {
+    fn make_resident(&mut self, id: TextureId, stored: Option<TextureUpload>) {
         let place = |stored: &Option<TextureUpload>| {
             stored.as_ref().map(|stored| (stored.texture.clone(), stored.layer))
         };
@@ -282,7 +283,7 @@ impl Textures {
     }
 
     fn retire(&mut self, TextureUpload { texture, layer, .. }: TextureUpload) {
-        self.shelves.retired.extend(layer.map(|layer| (texture.clone(), layer)));
-        self.budget.retire(texture);
+        self.texture_arrays.retired.extend(layer.map(|layer| (texture.clone(), layer)));
+        self.memory_budget.retire(texture);
     }
 }

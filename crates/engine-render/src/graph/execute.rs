@@ -6,7 +6,7 @@ use engine_resources::{Attachment, ColorTarget, DepthTarget, Encoder, Gpu, Load,
 
 use super::{
     Dispatch, Draw, Graph, Input, Slot, TexturePool,
-    schedule::{Life, Schedule},
+    schedule::{Lifetime, Schedule},
     slot::SlotData,
     step::{Declared, Step, Work},
 };
@@ -15,7 +15,7 @@ use crate::{Result, error::StillCompiling};
 /// A slot while steps run.
 struct Backing {
     data: SlotData,
-    life: Option<Life>,
+    lifetime: Option<Lifetime>,
     attachment: Option<Attachment>,
     /// The layers and mips that steps have drawn to.
     filled: Vec<[u32; 2]>,
@@ -31,14 +31,14 @@ struct Executor<'e, 'f> {
 
 pub(crate) fn execute(graph: Graph, pool: &mut TexturePool, encoder: &mut Encoder) -> Result<()> {
     let Graph { slots, steps, bindings, material_flags, .. } = graph;
-    let Schedule { passes, lives } = Schedule::new(steps, &slots);
-    let backing = |(data, life): (SlotData, _)| Backing {
+    let Schedule { passes, lifetimes } = Schedule::new(steps, &slots);
+    let backing = |(data, lifetime): (SlotData, _)| Backing {
         attachment: data.imported.clone(),
         data,
-        life,
+        lifetime,
         filled: Vec::new(),
     };
-    let backings = slots.into_iter().zip(lives).map(backing).collect();
+    let backings = slots.into_iter().zip(lifetimes).map(backing).collect();
     let mut executor = Executor { gpu: encoder.gpu().clone(), pool, backings, bindings, material_flags };
     let mut compiling = StillCompiling::default();
     for (index, steps) in passes.into_iter().enumerate() {
@@ -54,18 +54,18 @@ pub(crate) fn execute(graph: Graph, pool: &mut TexturePool, encoder: &mut Encode
 
 impl Backing {
     fn ends_with(&self, pass: usize) -> bool {
-        self.life.as_ref().is_some_and(|life| *life.passes.end() == pass)
+        self.lifetime.as_ref().is_some_and(|lifetime| *lifetime.passes.end() == pass)
     }
 }
 
 impl<'f> Executor<'_, 'f> {
     /// Returns a slot's texture, and the load operation of the step that uses it.
     fn open(&mut self, slot: Slot) -> Result<(Attachment, Load<[f32; 4]>)> {
-        let Backing { data, life, attachment, filled } = &mut self.backings[slot.index];
+        let Backing { data, lifetime, attachment, filled } = &mut self.backings[slot.index];
         let whole = match attachment {
             Some(attachment) => attachment,
             None => {
-                let is_memoryless = life.as_ref().is_some_and(|life| life.is_memoryless);
+                let is_memoryless = lifetime.as_ref().is_some_and(|lifetime| lifetime.is_memoryless);
                 let desc = if is_memoryless { data.desc.clone().memoryless() } else { data.desc.clone() };
                 attachment.insert((&self.pool.take(&self.gpu, &desc)?).into())
             }

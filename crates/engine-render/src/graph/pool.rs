@@ -16,7 +16,7 @@ struct Pooled {
 /// The view that owns a history: a pane, or none for probes, and whether the view is a warm-up.
 type Owner = (Option<usize>, bool);
 
-struct Alternating {
+struct HistoryPair {
     view: Owner,
     /// The previous frame's texture, and the current frame's.
     textures: [Texture; 2],
@@ -37,7 +37,7 @@ struct Kept {
 #[derive(Default)]
 pub(crate) struct TexturePool {
     transients: Vec<Pooled>,
-    histories: Vec<Alternating>,
+    histories: Vec<HistoryPair>,
     kept: Vec<Kept>,
 }
 
@@ -100,7 +100,7 @@ impl TexturePool {
             return Ok((kept.textures.clone(), false));
         }
         let textures = [gpu.texture(&desc)?, gpu.texture(&desc)?];
-        self.histories.push(Alternating { view, textures: textures.clone(), was_used: true });
+        self.histories.push(HistoryPair { view, textures: textures.clone(), was_used: true });
         Ok((textures, true))
     }
 

@@ -85,7 +85,7 @@ impl<'d, 'p, 'f> Draw<'d, 'p, 'f> {
     /// [streams](crate::Renderer::streaming), it gives `false` until the pipeline has been compiled in the background.
     pub fn try_pipeline(&mut self, desc: &PipelineDesc) -> Result<bool> {
         let gpu = self.gpu().clone();
-        match gpu.without_waiting(|| self.set_pipeline(&gpu.pipeline(desc)?)) {
+        match gpu.with_deferred_compilation(|| self.set_pipeline(&gpu.pipeline(desc)?)) {
             Err(error) if error.is_compiling() => Ok(false),
             other => other.map(|()| true),
         }

@@ -9,7 +9,7 @@ use super::{
 
 /// The passes that use a transient slot.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Life {
+pub(super) struct Lifetime {
     pub(super) passes: RangeInclusive<usize>,
     /// Whether the slot is an attachment of only one pass, and so need never leave a tile-based GPU's on-chip memory.
     pub(super) is_memoryless: bool,
@@ -19,7 +19,7 @@ pub(super) struct Schedule<'f> {
     /// The steps of each render or compute pass. They have the same attachments.
     pub(super) passes: Vec<Vec<Step<'f>>>,
     /// Each slot's lifetime. A slot that is imported, or never used, has none.
-    pub(super) lives: Vec<Option<Life>>,
+    pub(super) lifetimes: Vec<Option<Lifetime>>,
 }
 
 impl<'f> Schedule<'f> {
@@ -33,21 +33,21 @@ impl<'f> Schedule<'f> {
                 _ => passes.push(vec![step]),
             }
         }
-        let mut lives = vec![None::<Life>; slots.len()];
+        let mut lifetimes = vec![None::<Lifetime>; slots.len()];
         for (index, pass) in passes.iter().enumerate() {
             for Step { declared, .. } in pass {
                 let in_memory = declared.bound_slots().chain(declared.resolves.iter().map(|&[_, to]| to));
                 let uses =
                     declared.outputs().map(|slot| (slot, true)).chain(in_memory.map(|slot| (slot, false)));
                 for (slot, is_on_chip) in uses.filter(|(slot, _)| slots[slot.index].imported.is_none()) {
-                    let life =
-                        lives[slot.index].get_or_insert(Life { passes: index..=index, is_memoryless: true });
-                    life.passes = *life.passes.start()..=index;
-                    life.is_memoryless &= is_on_chip && *life.passes.start() == index;
+                    let lifetime = lifetimes[slot.index]
+                        .get_or_insert(Lifetime { passes: index..=index, is_memoryless: true });
+                    lifetime.passes = *lifetime.passes.start()..=index;
+                    lifetime.is_memoryless &= is_on_chip && *lifetime.passes.start() == index;
                 }
             }
         }
-        Self { passes, lives }
+        Self { passes, lifetimes }
     }
 }
 
@@ -91,13 +91,13 @@ mod tests {
         RenderStep::new(graph, &[], label).target(color).depth(depth).record(|_| Ok(())).unwrap();
     }
 
-    /// Ends with a step that reads `picture`. Gives each pass's labels, and the slots' lives.
-    fn show(mut graph: Graph, picture: Slot) -> (Vec<String>, Vec<Option<Life>>) {
+    /// Ends with a step that reads `picture`. Gives each pass's labels, and the slots' lifetimes.
+    fn show(mut graph: Graph, picture: Slot) -> (Vec<String>, Vec<Option<Lifetime>>) {
         let [screen] = slots(&mut graph);
         let step = RenderStep::new(&mut graph, &[], "show").read("picture", picture).target(screen);
         step.always_run().record(|_| Ok(())).unwrap();
-        let Schedule { passes, lives } = Schedule::new(graph.steps, &graph.slots);
-        (passes.iter().map(|pass| pass.iter().map(|step| step.declared.label).collect()).collect(), lives)
+        let Schedule { passes, lifetimes } = Schedule::new(graph.steps, &graph.slots);
+        (passes.iter().map(|pass| pass.iter().map(|step| step.declared.label).collect()).collect(), lifetimes)
     }
 
     #[test]
@@ -107,11 +107,11 @@ mod tests {
         draw(&mut graph, "a", color, depth);
         draw(&mut graph, "unused", unused, unused_depth);
         draw(&mut graph, "b", color, depth);
-        let (passes, lives) = show(graph, color);
+        let (passes, lifetimes) = show(graph, color);
         assert_eq!(passes, ["ab", "show"]);
-        assert_eq!(lives[color.index], Some(Life { passes: 0..=1, is_memoryless: false }));
-        assert_eq!(lives[depth.index], Some(Life { passes: 0..=0, is_memoryless: true }));
-        assert_eq!(lives[unused.index], None);
+        assert_eq!(lifetimes[color.index], Some(Lifetime { passes: 0..=1, is_memoryless: false }));
+        assert_eq!(lifetimes[depth.index], Some(Lifetime { passes: 0..=0, is_memoryless: true }));
+        assert_eq!(lifetimes[unused.index], None);
     }
 
     #[test]
@@ -122,9 +122,9 @@ mod tests {
         draw(&mut graph, "b", color.layer(1), depth);
         let step = RenderStep::new(&mut graph, &[], "c").target(color.layer(1)).depth(depth);
         step.always_run().record(|_| Ok(())).unwrap();
-        let (passes, lives) = show(graph, color);
+        let (passes, lifetimes) = show(graph, color);
         assert_eq!(passes, ["a", "b", "c", "show"]);
-        assert_eq!(lives[depth.index], Some(Life { passes: 0..=2, is_memoryless: false }));
+        assert_eq!(lifetimes[depth.index], Some(Lifetime { passes: 0..=2, is_memoryless: false }));
     }
 
     #[test]
@@ -136,9 +136,9 @@ mod tests {
         draw(&mut graph, "b", color, depth);
         let resolved = graph.resolve(color).unwrap();
         draw(&mut graph, "too late", color, depth);
-        let (passes, lives) = show(graph, resolved);
+        let (passes, lifetimes) = show(graph, resolved);
         assert_eq!(passes, ["ab", "show"]);
-        assert_eq!(lives[color.index], Some(Life { passes: 0..=0, is_memoryless: true }));
-        assert_eq!(lives[resolved.index], Some(Life { passes: 0..=1, is_memoryless: false }));
+        assert_eq!(lifetimes[color.index], Some(Lifetime { passes: 0..=0, is_memoryless: true }));
+        assert_eq!(lifetimes[resolved.index], Some(Lifetime { passes: 0..=1, is_memoryless: false }));
     }
 }

@@ -81,7 +81,12 @@ impl ViewLight {
 }
 
 /// Visits the lights that shine in a camera's layers. The camera is relative to the scene's origin.
-pub(crate) fn shining(gpu: &Gpu, scene: &Scene, camera: &ViewCamera, visit: &mut dyn FnMut(ViewLight)) {
+pub(crate) fn for_each_active_light(
+    gpu: &Gpu,
+    scene: &Scene,
+    camera: &ViewCamera,
+    visit: &mut dyn FnMut(ViewLight),
+) {
     for (node, &light) in scene.lights() {
         let power = (light.color * light.intensity * camera.camera.exposure).min(BRIGHTEST);
         let shines = |object: &&engine_scene::Object| {
@@ -131,7 +136,7 @@ impl Lights {
         let frustum = Frustum::of(&camera.shifted(-camera.exact_position()));
         self.suns.clear();
         self.local.clear();
-        shining(gpu, scene, camera, &mut |light| {
+        for_each_active_light(gpu, scene, camera, &mut |light| {
             if light.light.kind == LightKind::Directional {
                 return self.suns.push(light);
             }

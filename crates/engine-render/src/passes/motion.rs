@@ -17,7 +17,7 @@ impl Pass for MotionVectors {
     fn create(&self, _gpu: &Gpu) -> Result<PipelineDesc> {
         // The bias lets a surface pass against its own depth, which another shader has computed.
         let depth = DepthState::test(CompareFunction::GreaterEqual).bias(8, 0.02);
-        Ok(PipelineDesc::new(engine_shaders::MOTION).flag("two_moments", true).depth(depth))
+        Ok(PipelineDesc::new(engine_shaders::MOTION).flag("with_previous_frame", true).depth(depth))
     }
 
     fn needs(&self, _: &Self::State) -> Needs {
@@ -40,7 +40,7 @@ impl Pass for MotionVectors {
         let desc = desc.clone().flag("mip_biased", view.needs().jitter);
         let coverage = desc
             .clone()
-            .flag("unrest", true)
+            .flag("reactive_mask", true)
             .targets([(Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING), ColorWrites::ALPHA)]);
         view.render("motion").target(motion).depth(depth).record(move |draw| {
             draw.shapes(&moving.opaque, &desc)?;

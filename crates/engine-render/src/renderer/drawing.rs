@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     FrameTarget, LevelsOfDetail, Result,
-    cache::{Allowance, SceneCache},
+    cache::{SceneCache, UploadBudget},
     content::ContentSet,
     plan::{FrameConfig, FramePlan},
     view::Purpose,
@@ -26,7 +26,7 @@ impl Renderer {
     pub fn render(&mut self, scene: &mut Scene, targets: &[FrameTarget]) -> Result<Frame> {
         scene.choose_default_exposure();
         let frame = self.with_cache(scene, targets, Self::frame);
-        self.scratch.past.must_settle = false;
+        self.persistent.frame_history.must_settle = false;
         scene.lines.clear();
         frame
     }
@@ -51,15 +51,15 @@ impl Renderer {
             .filter_map(|view| view.camera)
             .take(1)
             .try_for_each(|camera| scene.keep_origin_near(camera))?;
-        let viewer = |view: &ViewRequest| {
+        let lod_camera = |view: &ViewRequest| {
             let size = match &view.target {
                 ViewOutput::Display(display) => display.size(),
                 ViewOutput::Texture(id) => scene.texture(*id).ok()?.image.size(),
             };
             Some((scene.view_camera(view.camera?, size).ok()?, self.levels_of_detail?.pixel_error))
         };
-        scene.set_viewers(&Vec::from_iter(
-            views.iter().filter(|_| self.levels_of_detail.is_some()).filter_map(viewer),
+        scene.set_lod_cameras(&Vec::from_iter(
+            views.iter().filter(|_| self.levels_of_detail.is_some()).filter_map(lod_camera),
         ));
         let before = self.gpu.counters();
         let source = |lod: Option<LevelsOfDetail>| lod.map(|lod| lod.simplifier.is_some());
@@ -70,24 +70,24 @@ impl Renderer {
             Some(cache) => cache,
             None => {
                 // A new cache stamps its objects afresh, so old footprints could recur.
-                self.scratch.forget();
+                self.persistent.forget();
                 SceneCache::new(&self.gpu, scene.id())?
             }
         };
         let error = |lod: Option<LevelsOfDetail>| lod.map(|lod| lod.pixel_error);
         if error(std::mem::replace(&mut cache.lod, self.levels_of_detail)) != error(cache.lod) {
-            self.scratch.forget();
+            self.persistent.forget();
         }
-        let hidden = &mut self.scratch.sorter.hidden;
-        *hidden = self.hidden_culling.map(|begin| hidden.take().unwrap_or_else(begin));
+        let occlusion = &mut self.persistent.sorter.occlusion;
+        *occlusion = self.occlusion_culling.map(|begin| occlusion.take().unwrap_or_else(begin));
         let last = self.active.as_ref().filter(|_| self.streaming.is_some()).map(|active| &active.config);
         cache.keeps_previous =
             last.into_iter().chain([&self.own_config()]).any(|config| self.needs_motion(config, views));
-        self.scratch.uploads.begin_frame();
+        self.persistent.uploads.begin_frame();
         let frame = work(self, &mut cache, scene, views);
-        self.gpu.limit_compilations(None);
+        self.gpu.set_compile_budget(None);
         if frame.is_err() {
-            self.scratch.forget();
+            self.persistent.forget();
             cache.probes.forget_captures();
             // Writes hold their memory until something is submitted.
             _ = self.gpu.encoder("failed frame").submit();
@@ -106,14 +106,15 @@ impl Renderer {
     }
 
     fn frame(&mut self, cache: &mut SceneCache, scene: &mut Scene, views: &[ViewRequest]) -> Result<Frame> {
-        self.gpu.limit_compilations(self.streaming.map(|_| 1));
-        self.scratch.pool.begin_frame();
-        self.scratch.past.begin_frame();
-        self.scratch.frame_number += 1;
+        self.gpu.set_compile_budget(self.streaming.map(|_| 1));
+        self.persistent.pool.begin_frame();
+        self.persistent.frame_history.begin_frame();
+        self.persistent.frame_number += 1;
         let uploaded_before = self.gpu.counters().bytes_uploaded;
-        let allowance =
-            self.streaming.map_or(Allowance::UNLIMITED, |streaming| Allowance(streaming.upload_bytes.max(1)));
-        cache.sync(&self.gpu, scene, allowance, self.memory_budget)?;
+        let upload_budget = self
+            .streaming
+            .map_or(UploadBudget::UNLIMITED, |streaming| UploadBudget(streaming.upload_bytes.max(1)));
+        cache.sync(&self.gpu, scene, upload_budget, self.memory_budget)?;
         let wanted = self.config_for(scene, Some(cache));
         let uploaded = self.gpu.counters().bytes_uploaded - uploaded_before;
         let showing = match self.streaming {
@@ -130,10 +131,11 @@ impl Renderer {
         }
         let config = self.active.as_ref().map_or(&wanted, |active| &active.config).clone();
         self.passes.undo_dry_runs(&config.switches)?;
-        self.scratch.uploads_so_far += uploaded;
+        self.persistent.uploads_so_far += uploaded;
         let mut digest = FxHasher::default();
-        (self.scratch.uploads_so_far, cache.objects.placed.last_change, &config.switches).hash(&mut digest);
-        self.scratch.uploads.digest = cache.keeps_previous.then_some(digest);
+        (self.persistent.uploads_so_far, cache.objects.cull_data.last_change, &config.switches)
+            .hash(&mut digest);
+        self.persistent.uploads.digest = cache.keeps_previous.then_some(digest);
         let withheld = wanted.contents.without(config.contents);
         let counts = FrameViews { withheld, ..self.views(cache, scene, &config, Purpose::Frame) }.draw(
             &mut encoder,
@@ -143,7 +145,7 @@ impl Renderer {
 
         let has_captured = cache.probes.left() == 0 || views.iter().all(|view| view.camera.is_none());
         let is_rest_done =
-            self.gpu.limit_compilations(None) == 0 && has_captured && showing >= Showing::AllSoFar;
+            self.gpu.set_compile_budget(None) == 0 && has_captured && showing >= Showing::AllSoFar;
         self.progress = self.progress.after_frame(
             cache.assets_left(),
             cache.objects.batches().unready_of_all(),
@@ -213,8 +215,8 @@ impl Renderer {
     ) -> Result<bool> {
         let gpu = self.gpu.clone();
         cache.objects.batches().begin_warm_up();
-        match gpu.without_waiting(|| {
-            self.views(cache, scene, config, Purpose::DryRun).warm_up(&mut gpu.dry_encoder(), views)
+        match gpu.with_deferred_compilation(|| {
+            self.views(cache, scene, config, Purpose::DryRun).warm_up(&mut gpu.dry_run_encoder(), views)
         }) {
             Err(error) if error.is_compiling() => Ok(false),
             other => other.map(|()| true),
@@ -231,15 +233,15 @@ impl Renderer {
         // wait.
         let mut is_compiling = !cfg!(target_arch = "wasm32");
         while is_compiling {
-            self.gpu.limit_compilations(Some(u32::MAX));
-            cache.sync(&self.gpu, scene, Allowance::UNLIMITED, self.memory_budget)?;
+            self.gpu.set_compile_budget(Some(u32::MAX));
+            cache.sync(&self.gpu, scene, UploadBudget::UNLIMITED, self.memory_budget)?;
             self.start_compiling(cache, scene, views, &self.config_for(scene, Some(cache)))?;
-            is_compiling = self.gpu.limit_compilations(None) > 0;
+            is_compiling = self.gpu.set_compile_budget(None) > 0;
             self.gpu.device().wait_for_tasks();
-            self.scratch.uploads.begin_frame();
+            self.persistent.uploads.begin_frame();
         }
         // Some drivers finish a pipeline only at its first draw.
-        cache.sync(&self.gpu, scene, Allowance::UNLIMITED, self.memory_budget)?;
+        cache.sync(&self.gpu, scene, UploadBudget::UNLIMITED, self.memory_budget)?;
         let (config, mut encoder) = (self.config_for(scene, Some(cache)), self.gpu.encoder("warm-up"));
         self.passes.undo_dry_runs(&config.switches)?;
         self.views(cache, scene, &config, Purpose::WarmUp).warm_up(&mut encoder, views)?;
@@ -262,7 +264,7 @@ impl Renderer {
             passes: &self.passes,
             facts: self.passes.facts(&config.switches),
             render_scale: self.render_scale(),
-            scratch: &mut self.scratch,
+            persistent: &mut self.persistent,
             withheld: ContentSet::default(),
             purpose,
             counts: CullCounts::default(),
@@ -270,7 +272,7 @@ impl Renderer {
     }
 
     fn submit(&mut self, encoder: Encoder, CullCounts { objects, lights }: CullCounts) -> Result<Frame> {
-        self.scratch.uploads.flush()?;
+        self.persistent.uploads.flush()?;
         let (submission, times) = encoder.submit_timed()?;
         self.next_times = self.next_times.take().or(times);
         Ok(Frame { submission, work: Counters::default(), visible_objects: objects, visible_lights: lights })

@@ -1,7 +1,7 @@
 mod drawing;
 mod views;
 
-use engine_cull::{HiddenCulling, Walls};
+use engine_cull::{OcclusionCuller, SoftwareOcclusion};
 use engine_resources::{Counters, Gpu, PassTime, Readback, Submission, TextureFormat};
 use engine_scene::{NodeId, Scene};
 
@@ -11,7 +11,7 @@ use crate::{
     cache::SceneCache,
     content::ContentSet,
     plan::{Ending, FrameConfig, FramePlan},
-    view::Scratch,
+    view::PersistentState,
 };
 
 /// A frame that was handed to the GPU.
@@ -67,7 +67,7 @@ pub struct Renderer {
     /// scene again.
     pub levels_of_detail: Option<LevelsOfDetail>,
     /// The constructor of the occlusion culler, while occlusion culling is on.
-    hidden_culling: Option<fn() -> Box<dyn HiddenCulling>>,
+    occlusion_culling: Option<fn() -> Box<dyn OcclusionCuller>>,
     expected: ContentSet,
     active: Option<ActiveConfig>,
     progress: Progress,
@@ -75,7 +75,7 @@ pub struct Renderer {
     gpu: Gpu,
     passes: Passes,
     cache: Option<SceneCache>,
-    scratch: Scratch,
+    persistent: PersistentState,
     pass_times: Vec<PassTime>,
     next_times: Option<Readback<Vec<PassTime>>>,
 }
@@ -99,7 +99,7 @@ impl Renderer {
             streaming: None,
             memory_budget: None,
             levels_of_detail: None,
-            hidden_culling: None,
+            occlusion_culling: None,
             expected: ContentSet::default(),
             active: None,
             throttle: None,
@@ -107,7 +107,7 @@ impl Renderer {
             quality: Quality::default(),
             passes,
             cache: None,
-            scratch: Scratch::new(&gpu),
+            persistent: PersistentState::new(&gpu),
             pass_times: Vec::new(),
             next_times: None,
             gpu,
@@ -131,7 +131,8 @@ impl Renderer {
     pub fn release(&mut self, gpu: Gpu) {
         self.passes.release(&gpu);
         (self.active, self.progress) = Default::default();
-        (self.cache, self.next_times, self.scratch, self.gpu) = (None, None, Scratch::new(&gpu), gpu);
+        (self.cache, self.next_times, self.persistent, self.gpu) =
+            (None, None, PersistentState::new(&gpu), gpu);
     }
 
     /// Has every pass create its state again.
@@ -195,7 +196,7 @@ impl Renderer {
     /// Switches occlusion culling. It leaves out of [`View::visible`](crate::View::visible) the opaque objects that the
     /// flat parts of solid ones are certain to hide, and pauses where that does not pay. The picture stays the same.
     pub fn set_occlusion_culling(&mut self, is_on: bool) {
-        self.hidden_culling = is_on.then_some(|| Box::new(Walls::default()));
+        self.occlusion_culling = is_on.then_some(|| Box::new(SoftwareOcclusion::default()));
     }
 
     /// How far the last frame had caught up with the scene. Without [`streaming`](Self::streaming), every frame has.
@@ -206,23 +207,23 @@ impl Renderer {
     /// Says that the next frame has nothing in common with the last, so that TAA starts afresh and nothing has moved. A change of a
     /// pane's camera node or of the scene is a cut by itself.
     pub fn cut(&mut self) {
-        self.scratch.past.cut();
+        self.persistent.frame_history.cut();
     }
 
     /// Whether the last frame had TAA.
     #[doc(hidden)]
     pub fn is_temporal(&self) -> bool {
-        self.scratch.past.is_jittered()
+        self.persistent.frame_history.is_jittered()
     }
 
     /// Whether more frames of the same scene would make the picture no better. TAA and indirect light take some.
     pub fn is_settled(&self) -> bool {
-        self.scratch.past.is_settled()
+        self.persistent.frame_history.is_settled()
     }
 
     /// Has passes do in the next frame much of what they would spread over many, so that a picture settles in a few long frames.
     pub fn settle_next_frame(&mut self) {
-        self.scratch.past.must_settle = true;
+        self.persistent.frame_history.must_settle = true;
     }
 
     /// Whether the last frame had all that a node and its descendants draw. Hidden nodes then appear as soon as they

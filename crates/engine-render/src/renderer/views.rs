@@ -13,7 +13,7 @@ use crate::{
     error::StillCompiling,
     frame::{self, Destination},
     plan::{Ending, FrameConfig, FramePlan, PassFacts},
-    view::{Purpose, Scratch, ViewSetup},
+    view::{PersistentState, Purpose, ViewSetup},
     view_request::{Display, ViewOutput, ViewRequest},
 };
 
@@ -35,7 +35,7 @@ pub(super) struct CullCounts {
 pub(super) enum Showing {
     /// Not even the passes' own pipelines are ready.
     Nothing,
-    /// The renderer streams, and some of the scene is still on its way.
+    /// The renderer streams, and some of the scene is not uploaded yet.
     Part,
     /// The renderer streams, and all of the scene has arrived.
     AllSoFar,
@@ -51,7 +51,7 @@ pub(super) struct FrameViews<'w> {
     pub(super) config: &'w FrameConfig,
     pub(super) passes: &'w Passes,
     pub(super) facts: Vec<PassFacts>,
-    pub(super) scratch: &'w mut Scratch,
+    pub(super) persistent: &'w mut PersistentState,
     pub(super) render_scale: f32,
     /// The content that the scene has, and that `config` is not compiled for yet.
     pub(super) withheld: ContentSet,
@@ -87,8 +87,8 @@ impl<'w> FrameViews<'w> {
             }
         }
         // The HUD does not count towards whether the picture has settled.
-        if let Some(digest) = self.scratch.uploads.digest.take() {
-            self.scratch.past.end_frame(digest.finish());
+        if let Some(digest) = self.persistent.uploads.digest.take() {
+            self.persistent.frame_history.end_frame(digest.finish());
         }
         let last_shown = views.iter().rev().find_map(|view| Some((view, view.display()?)));
         if let Some((view, display)) = last_shown.filter(|_| self.passes.has_any(Stage::Hud)) {
@@ -105,7 +105,7 @@ impl<'w> FrameViews<'w> {
             compiling.tolerate(GpuEnvironment::prepare(gpu, map).map_err(Into::into))?;
         }
         if contents.has(Content::Probes) {
-            let face = self.scratch.warm_up_target(gpu, TextureFormat::Rgba16Float)?;
+            let face = self.persistent.warm_up_target(gpu, TextureFormat::Rgba16Float)?;
             let camera = ViewCamera::new(Camera::perspective(1.0, 1.0), &Affine3A::IDENTITY, face.size())?;
             compiling.tolerate(prefilter::prepare(gpu).map_err(Into::into))?;
             compiling.tolerate(self.draw_probe_face(encoder, camera, &face))?;
@@ -114,12 +114,12 @@ impl<'w> FrameViews<'w> {
             let drawn = match &view.target {
                 ViewOutput::Texture(id) => {
                     let format = self.cache.texture(gpu, self.scene, *id)?.format();
-                    let target = self.scratch.warm_up_target(gpu, format)?;
+                    let target = self.persistent.warm_up_target(gpu, format)?;
                     self.draw_pane(encoder, view, Destination::Radiance(&target), false)
                 }
                 ViewOutput::Display(display) => {
                     let attachment =
-                        self.scratch.warm_up_target(gpu, display.attachment.texture().format())?;
+                        self.persistent.warm_up_target(gpu, display.attachment.texture().format())?;
                     let [width, height] = attachment.size();
                     let viewport = display.viewport.map(|_| [0, 0, width, height]);
                     let display = &Display { attachment, viewport, ..*display };
@@ -156,8 +156,8 @@ impl<'w> FrameViews<'w> {
         face: &Attachment,
     ) -> Result<()> {
         let plan = self.plan(Settings::default(), Ending::Radiance);
-        let mut view = View::new(self.setup(&plan, ViewKind::Probe, None, camera), self.scratch)?;
-        view.look()?;
+        let mut view = View::new(self.setup(&plan, ViewKind::Probe, None, camera), self.persistent)?;
+        view.find_visible()?;
         frame::draw_view(view, self.passes, false, Destination::Radiance(face), encoder)
     }
 
@@ -179,8 +179,8 @@ impl<'w> FrameViews<'w> {
             setup.camera.size = self.scaled(size, self.render_scale * display.density);
             setup.full_size = self.scaled(size, display.density).max(setup.camera.size);
         }
-        let mut view = View::new(setup, self.scratch)?;
-        view.look()?;
+        let mut view = View::new(setup, self.persistent)?;
+        view.find_visible()?;
         self.counts.objects += view.visible().opaque.objects() + view.visible().sorted.objects();
         self.counts.lights += view.local_lights().len();
         frame::draw_view(view, self.passes, is_first, destination, encoder)
@@ -192,7 +192,7 @@ impl<'w> FrameViews<'w> {
         let camera = self.camera_of(last, display.size())?;
         let mut setup = self.setup(&plan, ViewKind::Shown(last.pane), last.camera, camera);
         setup.camera.size = display.attachment.size();
-        frame::draw_hud(View::new(setup, self.scratch)?, self.passes, &display.attachment, encoder)
+        frame::draw_hud(View::new(setup, self.persistent)?, self.passes, &display.attachment, encoder)
     }
 
     fn clear(&self, encoder: &mut Encoder, target: &Attachment) -> Result<()> {

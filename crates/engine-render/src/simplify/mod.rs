@@ -1,19 +1,19 @@
 //! Makes a level of detail for each LOD class, by meshoptimizer's edge collapses. A large mesh is simplified in slices,
 //! whose shared vertices stay until the slices have shrunk enough to join.
 
-mod bulk;
+mod coverage;
 mod slice;
 
 use std::sync::Arc;
 
-use bulk::Bulk;
-use engine_cull::Grade;
+use coverage::Coverage;
+use engine_cull::LodClass;
 use engine_scene::{DetailLevel, Mesh};
 use rustc_hash::FxHashMap;
 use slice::Slice;
 
 use crate::{
-    lod::{LevelsOfDetail, Simplifying},
+    lod::{LevelsOfDetail, SimplifyJob},
     order::sort_by_rank,
 };
 
@@ -43,7 +43,7 @@ struct Simplification {
     places: Vec<u32>,
     /// For each position, the slice that has it.
     owners: Vec<u32>,
-    bulk: Bulk,
+    coverage: Coverage,
     /// The errors that are still to be tried, from the largest.
     errors: Vec<f32>,
     /// The last step's result, and what this step has made of its first slices.
@@ -61,7 +61,7 @@ impl LevelsOfDetail {
     }
 }
 
-fn begin(mesh: Arc<Mesh>) -> Box<dyn Simplifying> {
+fn begin(mesh: Arc<Mesh>) -> Box<dyn SimplifyJob> {
     let (positions, bounds, mut firsts) = (mesh.positions(), mesh.bounds(), FxHashMap::default());
     let (center, radius) = bounds.sphere();
     let places = (0..).zip(positions).map(|(index, &at)| {
@@ -77,13 +77,13 @@ fn begin(mesh: Arc<Mesh>) -> Box<dyn Simplifying> {
     }
     let least = FACETING / triangles.len() as f32;
     let mut errors = Vec::from_iter(
-        Grade::all().map(Grade::error).filter(|&error| error > least).map(|error| error * radius),
+        LodClass::all().map(LodClass::error).filter(|&error| error > least).map(|error| error * radius),
     );
     errors.reverse();
     Box::new(Simplification {
         places: places.collect(),
         owners: Vec::new(),
-        bulk: Bulk::of(&mesh),
+        coverage: Coverage::of(&mesh),
         errors,
         from: DetailLevel::new(triangles.into_flattened(), 0.0),
         to: DetailLevel::new(Vec::new(), 0.0),
@@ -120,7 +120,7 @@ impl Simplification {
         if self.from.indices.len() as f32 <= last.len() as f32 * WORTHWHILE {
             let mut level = self.from.clone();
             let least = self.levels.last().map_or(0.0, |last| last.error).max(level.error);
-            level.error = self.bulk.error_of(&self.mesh, &level.indices, least);
+            level.error = self.coverage.error_of(&self.mesh, &level.indices, least);
             if self.mesh.is_layered() {
                 (level.indices, _) = self.mesh.in_layers(&level.indices);
             }
@@ -129,7 +129,7 @@ impl Simplification {
     }
 }
 
-impl Simplifying for Simplification {
+impl SimplifyJob for Simplification {
     fn advance(&mut self, triangles: &mut usize) -> Option<Vec<DetailLevel>> {
         let Some(&allowed) = self.errors.last() else { return Some(std::mem::take(&mut self.levels)) };
         if self.slices_done == 0 {

@@ -1,9 +1,9 @@
 //! What a pass plans with. A [`View`] only joins a setup, a graph, the lighting and culling.
 
 mod blended;
-mod moments;
-mod past;
-mod scratch;
+mod cameras;
+mod frame_history;
+mod persistent;
 mod setup;
 mod sorted;
 mod world;
@@ -17,7 +17,7 @@ use engine_resources::{
 };
 use engine_scene::{Background, Bounds, Layers, NodeId, Scene, TextureId, ViewCamera};
 use glam::DVec3;
-pub(crate) use scratch::Scratch;
+pub(crate) use persistent::PersistentState;
 pub use setup::{Output, ViewKind};
 pub(crate) use setup::{Purpose, ViewSetup};
 pub use sorted::SortedDraw;
@@ -30,7 +30,7 @@ use crate::{
     graph::{self, Graph},
     lighting::Lighting,
     plan::FramePlan,
-    sorter::{Query, Viewer, one_of_each_kind},
+    sorter::{CullCamera, Query, one_of_each_kind},
     tone::needs_encoding,
 };
 
@@ -39,19 +39,19 @@ use crate::{
 /// Every step can bind the engine's own resources, such as `camera`, without declaring them.
 pub struct View<'f> {
     setup: ViewSetup<'f>,
-    scratch: &'f mut Scratch,
+    persistent: &'f mut PersistentState,
     pub(crate) graph: Graph<'f>,
     lighting: Lighting<'f>,
     visible: Visible,
     sorted: sorted::SortedQueue<'f>,
     jitter: Jitter,
-    previous: Option<past::Moment>,
+    previous: Option<frame_history::PaneFrame>,
     color: Slot,
     depth: Slot,
 }
 
 impl<'f> View<'f> {
-    pub(crate) fn new(setup: ViewSetup<'f>, scratch: &'f mut Scratch) -> Result<Self> {
+    pub(crate) fn new(setup: ViewSetup<'f>, persistent: &'f mut PersistentState) -> Result<Self> {
         let (mut graph, [width, height]) = (Graph::new(), setup.camera.size);
         let (format, samples) = setup.surface_format();
         let desc = |label, format| TextureDesc::d2(label, format, width, height).samples(samples);
@@ -64,20 +64,21 @@ impl<'f> View<'f> {
         graph.publish("gbuffer_depth", depth);
         let (lighting, visible, sorted, jitter, previous) = Default::default();
         let mut view =
-            Self { setup, scratch, graph, lighting, visible, sorted, jitter, previous, color, depth };
+            Self { setup, persistent, graph, lighting, visible, sorted, jitter, previous, color, depth };
         view.bind_camera().map(|()| view)
     }
 
     /// Finds the objects, lights and probes that the camera sees.
-    pub(crate) fn look(&mut self) -> Result<()> {
+    pub(crate) fn find_visible(&mut self) -> Result<()> {
         let ViewSetup { gpu, scene, cache, camera, .. } = self.setup;
-        self.follow_past()?;
-        self.visible = self.cull_as(&camera, Viewer::Pane, self.seen())?;
-        self.scratch.sorter.keep_see_through();
+        self.update_previous_frame()?;
+        self.visible = self.cull_as(&camera, CullCamera::Pane, self.seen())?;
+        self.persistent.sorter.keep_see_through();
         let [has_lamps, has_environment, has_probes] =
             [Content::Lamps, Content::Environment, Content::Probes]
                 .map(|content| self.is_compiled_for(content, false));
-        let (Scratch { lights, uploads, .. }, camera) = (&mut *self.scratch, camera.shifted(-scene.origin()));
+        let (PersistentState { lights, uploads, .. }, camera) =
+            (&mut *self.persistent, camera.shifted(-scene.origin()));
         lights.has_local = has_lamps;
         lights.gather(gpu, scene, &camera);
         let map_scale = cache.environment.as_ref().map_or(0.0, |environment| environment.scale);
@@ -99,7 +100,7 @@ impl<'f> View<'f> {
     }
 
     pub(crate) fn execute(self, encoder: &mut Encoder) -> Result<()> {
-        graph::execute(self.graph, &mut self.scratch.pool, encoder)
+        graph::execute(self.graph, &mut self.persistent.pool, encoder)
     }
 
     /// The device.
@@ -205,7 +206,7 @@ impl<'f> View<'f> {
     }
 
     fn seen(&self) -> Query<'static> {
-        Query::Seen { glass_layers: self.settings().glass_layers }
+        Query::Visible { glass_layers: self.settings().glass_layers }
     }
 
     /// The shadow casters that another camera sees, up to a distance.
@@ -226,28 +227,28 @@ impl<'f> View<'f> {
     }
 
     fn cull(&mut self, camera: &ViewCamera, query: Query) -> Result<Visible> {
-        self.cull_as(camera, Viewer::PaneAgain, query)
+        self.cull_as(camera, CullCamera::PaneAgain, query)
     }
 
     /// Culls for a camera. It counts as `of_pane` if it is the view's own camera, and has no layer that the view lacks.
     fn cull_as(
         &mut self,
         camera: &ViewCamera,
-        of_pane: fn(usize) -> Viewer,
+        of_pane: fn(usize) -> CullCamera,
         query: Query,
     ) -> Result<Visible> {
-        let (own, sees) = (self.camera(), matches!(query, Query::Seen { .. } | Query::Moving));
+        let (own, sees) = (self.camera(), matches!(query, Query::Visible { .. } | Query::Moving));
         let is_own = sees
             && camera.world_to_clip() == own.world_to_clip()
             && camera.camera.layers.without(own.camera.layers) == Layers(0);
-        let viewer = self.kind().pane().filter(|_| is_own).map_or(Viewer::Other, of_pane);
+        let cull_camera = self.kind().pane().filter(|_| is_own).map_or(CullCamera::Other, of_pane);
         let is_warm_up = self.is_warm_up();
-        let (ViewSetup { scene, cache, .. }, Scratch { sorter, uploads, .. }) =
-            (self.setup, &mut *self.scratch);
+        let (ViewSetup { scene, cache, .. }, PersistentState { sorter, uploads, .. }) =
+            (self.setup, &mut *self.persistent);
         if is_warm_up {
             return one_of_each_kind(cache, camera.camera.layers, &query, uploads);
         }
-        sorter.cull(scene, cache, (&camera.shifted(-scene.origin()), viewer), query, uploads)
+        sorter.cull(scene, cache, (&camera.shifted(-scene.origin()), cull_camera), query, uploads)
     }
 
     /// Where the objects of [`casters_for`](Self::casters_for) lie in the camera's picture, to learn later what part of
@@ -258,18 +259,18 @@ impl<'f> View<'f> {
 
     /// A loose box around every object, in view or not.
     pub fn scene_bounds(&self) -> Bounds {
-        self.scene().in_world(self.setup.cache.objects.placed.bounds())
+        self.scene().in_world(self.setup.cache.objects.cull_data.bounds())
     }
 
     /// The directional lights, in the shaders' order.
     pub fn suns(&self) -> &[ViewLight] {
-        &self.scratch.lights.suns
+        &self.persistent.lights.suns
     }
 
     /// The point and spot lights that reach into the view, in the shaders' order: those with shadows come first,
     /// and of them the most important.
     pub fn local_lights(&self) -> &[ViewLight] {
-        &self.scratch.lights.local
+        &self.persistent.lights.local
     }
 
     /// The scene's environment, as a cube with mips.
@@ -354,17 +355,17 @@ impl<'f> View<'f> {
 
     /// A value for a `var<uniform>`, for this frame.
     pub fn uniform<T: NoUninit>(&mut self, value: &T) -> Result<Resource> {
-        Ok(self.scratch.uploads.uniform(value)?.into())
+        Ok(self.persistent.uploads.uniform(value)?.into())
     }
 
     /// Values for a `var<storage, read>`, for this frame. `arrayLength` may count more than were given.
     pub fn data<T: NoUninit>(&mut self, values: &[T]) -> Result<Resource> {
-        Ok(self.scratch.uploads.buffer(BufferUsages::STORAGE, values)?.into())
+        Ok(self.persistent.uploads.buffer(BufferUsages::STORAGE, values)?.into())
     }
 
     /// Values for a vertex or an index buffer, for this frame.
     pub fn buffer<T: NoUninit>(&mut self, usage: BufferUsages, values: &[T]) -> Result<Buffer> {
-        self.scratch.uploads.buffer(usage, values)
+        self.persistent.uploads.buffer(usage, values)
     }
 
     /// A new texture of the view's size. Its first step finds it cleared to zero.
@@ -408,7 +409,7 @@ impl<'f> View<'f> {
     /// A history of any description. Each view has its own for each description, label and all.
     pub fn history_from(&mut self, desc: TextureDesc) -> Result<History> {
         let ([previous, current], is_new) =
-            self.scratch.pool.history(self.setup.gpu, (self.kind().pane(), self.is_warm_up()), desc)?;
+            self.persistent.pool.history(self.setup.gpu, (self.kind().pane(), self.is_warm_up()), desc)?;
         Ok(History { previous: self.import(&previous), current: self.import(&current), is_new })
     }
 
@@ -417,13 +418,13 @@ impl<'f> View<'f> {
         let (ViewKind::Shown(pane) | ViewKind::Texture(pane)) = self.kind() else {
             return Ok(self.transient_from(desc));
         };
-        let texture = self.scratch.pool.kept(self.setup.gpu, pane, &desc)?;
+        let texture = self.persistent.pool.kept(self.setup.gpu, pane, &desc)?;
         Ok(self.import(&texture))
     }
 
     /// Notes what a layer of a [`kept`](Self::kept) texture holds, for a later frame.
     pub fn leave_note<T: 'static>(&mut self, layer: Slot, note: T) -> Result<()> {
-        if let Some(place) = self.scratch.pool.note(self.graph.slot(layer)?, layer) {
+        if let Some(place) = self.persistent.pool.note(self.graph.slot(layer)?, layer) {
             *place = Some(Box::new(note));
         }
         Ok(())
@@ -431,7 +432,7 @@ impl<'f> View<'f> {
 
     /// The note that was left on a layer. With none, what the layer holds is unknown.
     pub fn take_note<T: 'static>(&mut self, layer: Slot) -> Result<Option<T>> {
-        let note = self.scratch.pool.note(self.graph.slot(layer)?, layer).and_then(Option::take);
+        let note = self.persistent.pool.note(self.graph.slot(layer)?, layer).and_then(Option::take);
         Ok(note.and_then(|note| note.downcast().ok()).map(|note| *note))
     }
 

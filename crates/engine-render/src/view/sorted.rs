@@ -111,7 +111,7 @@ fn merge<'f>(view: &mut View<'f>, blended: &[Rc<Blended<'f>>]) -> Result<Vec<Lay
     if numbers.is_empty() {
         return Ok(Vec::new());
     }
-    let buffer = view.scratch.uploads.unhashed_buffer(BufferUsages::VERTEX, &numbers)?;
+    let buffer = view.persistent.uploads.unhashed_buffer(BufferUsages::VERTEX, &numbers)?;
     let draw = |pending| match pending {
         Pending::Meshes(runs) => {
             SortedDraw::Meshes(DrawList::new(Some(buffer.clone()), runs).with_solid_parts())
@@ -149,7 +149,7 @@ fn far_to_near(view: &View, blended: &[Rc<Blended>], numbers: &mut Vec<u32>) -> 
         glass_layers: view.settings().glass_layers,
         queued_spheres: &spheres,
     };
-    items.extend(order.items(&view.scratch.sorter.see_through));
+    items.extend(order.items(&view.persistent.sorter.see_through));
     let mut draws = Vec::new();
     for run in order.arranged(items).chunk_by(SortItem::shares_draw) {
         let (layer, start) = (run[0].glass_layer(), numbers.len() as u32);

@@ -7,7 +7,7 @@ use engine_scene::{Appearance, Material, Mesh, NodeId, TextureId};
 use glam::Affine3A;
 
 use super::View;
-use crate::{ViewLight, lights::shining};
+use crate::{ViewLight, lights::for_each_active_light};
 
 /// A visible node that draws a mesh.
 #[derive(Clone, Copy, Debug)]
@@ -67,15 +67,18 @@ impl<'f> View<'f> {
 
     /// A stamp that tells whether [`objects`](Self::objects) have changed.
     pub fn scene_stamp(&self) -> SceneStamp {
-        SceneStamp(self.scratch.uploads_so_far, self.setup.cache.objects.placed.last_change)
+        SceneStamp(self.persistent.uploads_so_far, self.setup.cache.objects.cull_data.last_change)
     }
 
     /// Every light that shines in the camera's layers, in no order.
     pub fn all_lights(&self) -> Vec<ViewLight> {
         let mut lights = Vec::new();
-        shining(self.gpu(), self.scene(), &self.camera().shifted(-self.origin()), &mut |light| {
-            lights.push(light)
-        });
+        for_each_active_light(
+            self.gpu(),
+            self.scene(),
+            &self.camera().shifted(-self.origin()),
+            &mut |light| lights.push(light),
+        );
         lights
     }
 
@@ -86,22 +89,22 @@ impl<'f> View<'f> {
 
     /// The number of the frame that the view is part of. All views of a frame give the same.
     pub fn frame_number(&self) -> u64 {
-        self.scratch.frame_number
+        self.persistent.frame_number
     }
 
     /// A counter that changes when what a pass has drawn in earlier frames is not to be trusted, as after a frame that
     /// failed, or with another scene.
     pub fn epoch(&self) -> u64 {
-        self.scratch.epoch
+        self.persistent.epoch
     }
 
     /// Whether a pass is to do as much as a device can bear of what it would spread over frames, as it is for a screenshot.
     pub fn must_settle(&self) -> bool {
-        self.scratch.past.must_settle
+        self.persistent.frame_history.must_settle
     }
 
     /// Says that later frames will improve on this one, for [`Renderer::is_settled`](crate::Renderer::is_settled).
     pub fn keep_settling(&mut self) {
-        self.scratch.past.has_work_left = true;
+        self.persistent.frame_history.has_work_left = true;
     }
 }

@@ -6,7 +6,7 @@ use std::{cell::RefCell, fmt, ops::Range, rc::Rc};
 
 pub(crate) use data_texture::DataTexture;
 use engine_compat::{Limit, Rule};
-use engine_device::Held;
+use engine_device::ContextGuarded;
 pub use indirect::IndirectDraw;
 pub use split::{SplitBuffer, SplitPart};
 use wgpu::BufferUsages;
@@ -36,7 +36,7 @@ pub(crate) struct Inner {
     label: String,
     size: u64,
     usage: BufferUsages,
-    pub(crate) raw: Held<wgpu::Buffer>,
+    pub(crate) raw: ContextGuarded<wgpu::Buffer>,
     data_textures: RefCell<Vec<std::rc::Weak<DataTexture>>>,
     _counted: Counted,
 }
@@ -121,7 +121,7 @@ impl Gpu {
         if !profile.has_compute() {
             raw_usage.remove(BufferUsages::STORAGE);
         }
-        let raw = self.held(self.raw().device.create_buffer(&wgpu::BufferDescriptor {
+        let raw = self.guarded(self.raw().device.create_buffer(&wgpu::BufferDescriptor {
             label: Some(&label),
             // A data texture is filled in whole texels.
             size: size.next_multiple_of(16).min(profile.limit(Limit::BufferSize)),

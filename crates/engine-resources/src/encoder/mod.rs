@@ -64,13 +64,13 @@ impl Gpu {
     /// An encoder for pipeline warm-up, which is never submitted. Its render passes are validated and request
     /// their pipelines, but record no commands.
     #[doc(hidden)]
-    pub fn dry_encoder(&self) -> Encoder {
+    pub fn dry_run_encoder(&self) -> Encoder {
         Encoder { is_dry: true, ..self.encoder("warm-up") }
     }
 
     /// Returns a function that tells whether the GPU has finished all the work submitted before this call.
     #[doc(hidden)]
-    pub fn watch_work(&self) -> impl Fn(&Self) -> bool + use<> {
+    pub fn fence(&self) -> impl Fn(&Self) -> bool + use<> {
         let has_ended = Arc::new(AtomicBool::new(false));
         let told = has_ended.clone();
         self.raw().queue.on_submitted_work_done(move || told.store(true, Ordering::Relaxed));

@@ -1,6 +1,6 @@
 use std::rc::Rc;
 
-use engine_device::Held;
+use engine_device::ContextGuarded;
 use engine_shader::{Shader, ShaderStage, VariantOptions};
 
 use super::{Layout, program::Program};
@@ -10,7 +10,7 @@ use crate::{Gpu, error::Result};
 #[derive(Clone, Debug)]
 pub struct ComputePipeline {
     program: Rc<Program>,
-    pub(crate) raw: Held<wgpu::ComputePipeline>,
+    pub(crate) raw: ContextGuarded<wgpu::ComputePipeline>,
 }
 
 impl ComputePipeline {
@@ -38,19 +38,20 @@ impl Gpu {
             return Ok(pipeline.clone());
         }
         let program = Program::get(self, &key.0, key.1.clone())?;
-        self.0.patience.take_turn()?;
+        self.0.compile_budget.spend_one()?;
         let constants: Vec<_> = key.1.constants().collect();
-        let raw = self.held(self.raw().device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: Some(key.0.name()),
-            layout: Some(&program.layout.raw),
-            module: &program.module,
-            entry_point: program.entry_name(ShaderStage::Compute),
-            compilation_options: wgpu::PipelineCompilationOptions {
-                constants: &constants,
-                ..Default::default()
-            },
-            cache: None,
-        }))?;
+        let raw =
+            self.guarded(self.raw().device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: Some(key.0.name()),
+                layout: Some(&program.layout.raw),
+                module: &program.module,
+                entry_point: program.entry_name(ShaderStage::Compute),
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    constants: &constants,
+                    ..Default::default()
+                },
+                cache: None,
+            }))?;
         self.count(|counters| counters.pipelines_created += 1);
         let pipeline = ComputePipeline { program, raw };
         self.0.pipelines.borrow_mut().compute.insert(key, pipeline.clone());

@@ -1,22 +1,22 @@
 mod blend;
-mod blueprint;
+mod compile_budget;
 mod compute;
 mod desc;
 mod edits;
 mod layout;
-mod patience;
+mod owned_descriptor;
 mod program;
 mod render;
 
 use std::rc::Rc;
 
 pub use blend::{BlendComponent, BlendState};
+pub(crate) use compile_budget::CompileBudget;
 pub use compute::ComputePipeline;
 pub use desc::{DepthState, PipelineDesc, VertexLayout};
 use engine_device::Task;
 use engine_shader::{Shader, VariantOptions};
 pub use layout::Layout;
-pub(crate) use patience::Patience;
 pub use render::{Pipeline, TargetFormats};
 use rustc_hash::FxHashMap;
 

@@ -38,11 +38,11 @@ impl Program {
             })
         };
         let mut task = gpu.0.pipelines.borrow_mut().unfinished.remove(&key);
-        let generated = gpu.0.patience.outcome(&mut task, begin);
+        let generated = gpu.0.compile_budget.outcome(&mut task, begin);
         gpu.0.pipelines.borrow_mut().unfinished.extend(task.map(|task| (key.clone(), task)));
         let (variant, module) = generated?.map_or((None, None), |(variant, module)| (Some(variant), module));
         if module.is_none() {
-            gpu.0.patience.take_turn()?;
+            gpu.0.compile_budget.spend_one()?;
         }
         let variant = match variant {
             Some(variant) => variant,

@@ -1,11 +1,11 @@
 use std::{cell::RefCell, rc::Rc};
 
 use engine_compat::{AttachmentCost, Feature, Limit, Profile, Rule, format_name};
-use engine_device::{Held, Task};
+use engine_device::{ContextGuarded, Task};
 use engine_shader::ShaderStage;
 use wgpu::{ColorWrites, TextureFormat};
 
-use super::{Layout, PipelineDesc, blueprint::Blueprint, program::Program};
+use super::{Layout, PipelineDesc, owned_descriptor::OwnedDescriptor, program::Program};
 use crate::{
     Gpu,
     error::Result,
@@ -41,7 +41,7 @@ struct Inner {
     id: Id,
     desc: PipelineDesc,
     program: Rc<Program>,
-    compiled: RefCell<Vec<(TargetFormats, Held<wgpu::RenderPipeline>)>>,
+    compiled: RefCell<Vec<(TargetFormats, ContextGuarded<wgpu::RenderPipeline>)>>,
     unfinished: RefCell<Vec<(TargetFormats, Task<wgpu::RenderPipeline>)>>,
 }
 
@@ -140,7 +140,7 @@ impl Pipeline {
         }
         let raw = self.compile(gpu, formats)?;
         gpu.count(|counters| counters.pipelines_created += 1);
-        self.0.compiled.borrow_mut().push((formats.clone(), gpu.device().hold(raw.clone())));
+        self.0.compiled.borrow_mut().push((formats.clone(), gpu.device().guard(raw.clone())));
         Ok(raw)
     }
 
@@ -168,7 +168,7 @@ impl Pipeline {
 
     fn compile(&self, gpu: &Gpu, formats: &TargetFormats) -> Result<wgpu::RenderPipeline> {
         let Inner { desc, program, unfinished, .. } = &*self.0;
-        let blueprint = Blueprint::new(
+        let descriptor = OwnedDescriptor::new(
             desc,
             program,
             self.color_targets(gpu.profile(), &formats.colors)?,
@@ -176,19 +176,19 @@ impl Pipeline {
             formats.samples,
         );
         let begin = || {
-            let blueprint = blueprint.clone();
+            let descriptor = descriptor.clone();
             gpu.device().begin_pipeline(move |device| {
-                blueprint.with_descriptor(|desc| device.create_render_pipeline(desc))
+                descriptor.with_descriptor(|desc| device.create_render_pipeline(desc))
             })
         };
         let unfinished = &mut *unfinished.borrow_mut();
         let mut task =
             unfinished.extract_if(.., |(begun_for, _)| begun_for == formats).next().map(|(_, task)| task);
-        let outcome = gpu.0.patience.outcome(&mut task, begin);
+        let outcome = gpu.0.compile_budget.outcome(&mut task, begin);
         let compiled = outcome.transpose().unwrap_or_else(|| {
-            gpu.0.patience.take_turn()?;
+            gpu.0.compile_budget.spend_one()?;
             gpu.checked(
-                blueprint
+                descriptor
                     .with_descriptor(|desc| gpu.device().render_pipeline(desc, &program.layout.entries())),
             )
         });

@@ -11,7 +11,7 @@ use std::{cell::RefCell, fmt, rc::Rc};
 pub use desc::TextureDesc;
 pub(crate) use desc::{dimension_name, is_float32};
 use engine_compat::{Level, Profile};
-use engine_device::{Held, SurfaceFrame};
+use engine_device::{ContextGuarded, SurfaceFrame};
 pub(crate) use gles::is_read_everywhere;
 pub use readback::{Pixels, Readback};
 pub use region::Region;
@@ -35,7 +35,7 @@ pub struct Texture(pub(crate) Rc<Inner>);
 pub(crate) struct Inner {
     id: Id,
     pub(crate) desc: TextureDesc,
-    pub(crate) raw: Held<wgpu::Texture>,
+    pub(crate) raw: ContextGuarded<wgpu::Texture>,
     profile: Rc<Profile>,
     views: RefCell<FxHashMap<view::Subresources, wgpu::TextureView>>,
     _counted: Counted,
@@ -149,7 +149,7 @@ impl Gpu {
             id: Id::new(),
             _counted: self.0.textures.add(bytes),
             desc,
-            raw: self.device().hold(raw),
+            raw: self.device().guard(raw),
             profile: self.0.profile.clone(),
             views: RefCell::default(),
         }))

@@ -1,4 +1,4 @@
-use engine_device::{Fault, Held};
+use engine_device::{BackendError, ContextGuarded};
 use futures_channel::oneshot;
 use wgpu::{BufferUsages, TextureFormat, TextureUsages, TextureViewDimension};
 
@@ -29,7 +29,7 @@ type Unpack<T> = dyn Fn(&[u8]) -> T;
 /// An asynchronous read from the GPU, whose result arrives later.
 pub struct Readback<T> {
     gpu: Gpu,
-    staging: Held<wgpu::Buffer>,
+    staging: ContextGuarded<wgpu::Buffer>,
     mapped: oneshot::Receiver<Result<(), wgpu::BufferAsyncError>>,
     unpack: Box<Unpack<T>>,
 }
@@ -40,14 +40,14 @@ impl<T> std::fmt::Debug for Readback<T> {
     }
 }
 
-fn lost(error: impl ToString) -> Fault {
-    Fault::Lost(error.to_string())
+fn lost(error: impl ToString) -> BackendError {
+    BackendError::Lost(error.to_string())
 }
 
 impl<T> Readback<T> {
     pub(crate) fn start(
         encoder: Encoder,
-        staging: Held<wgpu::Buffer>,
+        staging: ContextGuarded<wgpu::Buffer>,
         unpack: impl Fn(&[u8]) -> T + 'static,
     ) -> Result<Self> {
         let gpu = encoder.gpu().clone();
@@ -59,8 +59,8 @@ impl<T> Readback<T> {
 
     /// Returns the result if it has arrived, without waiting. The result is returned only once.
     pub fn take(&mut self) -> Option<Result<T>> {
-        if let Err(fault) = self.gpu.device().poll(wgpu::PollType::Poll) {
-            return Some(Err(fault.into()));
+        if let Err(error) = self.gpu.device().poll(wgpu::PollType::Poll) {
+            return Some(Err(error.into()));
         }
         self.mapped.try_recv().ok().flatten().map(|mapped| self.unpack(mapped))
     }
@@ -68,7 +68,7 @@ impl<T> Readback<T> {
     /// Waits for the result. In a browser this yields; elsewhere it blocks the thread.
     pub async fn finish(mut self) -> Result<T> {
         loop {
-            self.gpu.device().let_work_end().await?;
+            self.gpu.device().wait_or_yield().await?;
             if self.gpu.device().is_lost() {
                 return Err(lost("a readback was under way").into());
             }
@@ -160,10 +160,10 @@ impl Gpu {
         Ok((plain.region().rect(x, y, width, height), read_as))
     }
 
-    pub(crate) fn staging(&self, size: u64) -> Result<Held<wgpu::Buffer>> {
+    pub(crate) fn staging(&self, size: u64) -> Result<ContextGuarded<wgpu::Buffer>> {
         self.profile().within(engine_compat::Limit::BufferSize, "a readback", "a size in bytes of", size)?;
         let usage = BufferUsages::MAP_READ | BufferUsages::COPY_DST;
         let desc = wgpu::BufferDescriptor { label: Some("readback"), size, usage, mapped_at_creation: false };
-        self.held(self.raw().device.create_buffer(&desc))
+        self.guarded(self.raw().device.create_buffer(&desc))
     }
 }

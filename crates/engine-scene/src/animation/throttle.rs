@@ -37,7 +37,7 @@ impl Throttle {
         is_urgent: bool,
         moves_joints: impl Fn() -> bool,
     ) -> bool {
-        if !scene.has_viewers() {
+        if !scene.has_lod_cameras() {
             *self = Self::default();
             return true;
         }

@@ -70,9 +70,9 @@ impl Scene {
 
     /// Takes the objects' BVH out of the scene, up to date. The caller must put it back.
     pub(super) fn take_object_tree(&mut self) -> ObjectTree {
-        let settled = self.settle();
-        let mut tree = self.object_tree.take().unwrap_or_else(|| ObjectTree::new(self, settled));
-        tree.follow(self, settled);
+        let updated = self.update_objects();
+        let mut tree = self.object_tree.take().unwrap_or_else(|| ObjectTree::new(self, updated));
+        tree.follow(self, updated);
         tree
     }
 

@@ -41,7 +41,7 @@ impl Scene {
 
     /// The box around every visible mesh.
     pub fn bounds(&mut self) -> Bounds {
-        self.settle();
+        self.update_objects();
         self.in_world(
             self.objects()
                 .iter()
@@ -53,15 +53,15 @@ impl Scene {
     /// The box around the meshes of a node and its descendants, in the world and as they are posed. Hidden nodes count
     /// too. The box is empty if there are no meshes, and may be larger than needed if they are rotated or posed.
     pub fn world_bounds(&mut self, root: NodeId) -> Result<Bounds> {
-        self.settle_even_if_hidden(root)?;
+        self.update_even_if_hidden(root)?;
         let own_bounds = |id| self.bounds_of(&Object { is_visible: true, ..*self.object(id)? });
         Ok(self.in_world(self.descendants(root).filter_map(own_bounds).fold(Bounds::EMPTY, Bounds::union)))
     }
 
-    /// As [`settle`](Self::settle), but also updates the skins of hidden nodes at or below `root`.
-    fn settle_even_if_hidden(&mut self, root: NodeId) -> Result<()> {
+    /// As [`update_objects`](Self::update_objects), but also updates the skins of hidden nodes at or below `root`.
+    fn update_even_if_hidden(&mut self, root: NodeId) -> Result<()> {
         self.node(root)?;
-        self.settle();
+        self.update_objects();
         let skin_of = |id| self.poses.get(self.object(id)?.pose?)?.skin;
         let skins: Vec<_> = self.descendants(root).filter_map(skin_of).collect();
         skins.into_iter().for_each(|skin| self.refresh_skin(skin));
@@ -70,7 +70,7 @@ impl Scene {
 
     /// The triangles of a node and its descendants, in the world and as they are posed. Hidden nodes count too.
     pub fn triangles(&mut self, root: NodeId) -> Result<Vec<[Vec3; 3]>> {
-        self.settle_even_if_hidden(root)?;
+        self.update_even_if_hidden(root)?;
         let relative = self.descendants(root).flat_map(|id| self.own_triangles(id)).flatten();
         Ok(relative.map(|triangle| triangle.map(|corner| corner + self.origin)).collect())
     }

@@ -61,7 +61,7 @@ impl Scene {
     /// All spawned models are metered together, as they are posed now and with no shadows. Hidden nodes do not count, nor
     /// do lights and meshes that the game has added itself.
     pub fn exposure_for_model_lights(&mut self) -> f32 {
-        self.settle();
+        self.update_objects();
         let lights = Vec::from_iter(self.lights().filter_map(|(id, &light)| {
             let object =
                 self.object(id).filter(|object| object.is_visible && self.nodes[id].has_model_light)?;

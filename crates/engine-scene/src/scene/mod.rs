@@ -10,6 +10,7 @@ mod exposure;
 mod extensions;
 mod geometry;
 mod ik_overrides;
+mod lod_cameras;
 mod metering;
 mod moves;
 mod moving;
@@ -24,7 +25,6 @@ mod spawn;
 mod surface_samples;
 mod sweep;
 mod table;
-mod viewers;
 
 use std::{
     collections::BTreeMap,
@@ -39,12 +39,12 @@ use changes::Changes;
 pub use changes::Revision;
 pub use extensions::Extension;
 use glam::Vec3;
+pub(crate) use lod_cameras::BoundingSphere;
 pub use objects::Object;
 pub use patches::Patch;
 use rustc_hash::FxHashMap;
 use slotmap::SecondaryMap;
 pub use table::Table;
-pub(crate) use viewers::BoundingSphere;
 
 use crate::{
     Animator, Appearance, Background, Camera, Environment, Label, Light, Material, MaterialId, Mesh, MeshId,
@@ -84,7 +84,7 @@ pub struct Scene {
     pub seconds: f64,
 
     id: SceneId,
-    /// The revision that changes are stamped with, until the next [`settle`](Self::settle).
+    /// The revision that changes are stamped with, until the next [`update_objects`](Self::update_objects).
     now: Revision,
     /// The floating origin, which objects and poses are relative to.
     origin: Vec3,
@@ -94,7 +94,7 @@ pub struct Scene {
     moving_order: Vec<u32>,
     moves: moves::Moves,
     /// Nodes whose descendants' objects are out of date in more than their world matrix.
-    unsettled: Vec<NodeId>,
+    dirty: Vec<NodeId>,
     objects: objects::Objects,
     /// The BVH over the objects, built by the first cast.
     object_tree: Option<object_tree::ObjectTree>,
@@ -113,9 +113,9 @@ pub struct Scene {
     clock: clock::Clock,
     /// Counts the calls of [`advance`](Self::advance).
     steps: usize,
-    /// The value of `steps` when `viewers` were last set.
+    /// The value of `steps` when `lod_cameras` were last set.
     viewed_step: usize,
-    viewers: Vec<(ViewCamera, f32)>,
+    lod_cameras: Vec<(ViewCamera, f32)>,
     /// Each spawned root's material variants. The first has the materials that the model came with.
     variants: FxHashMap<NodeId, Vec<Variant>>,
     /// For each spawned root whose clips change materials: its own copies of those materials.
@@ -141,7 +141,7 @@ impl Default for Scene {
             transforms: Vec::new(),
             moving_order: Vec::new(),
             moves: moves::Moves::default(),
-            unsettled: Vec::new(),
+            dirty: Vec::new(),
             objects: objects::Objects::default(),
             object_tree: None,
             lights: BTreeMap::new(),
@@ -161,7 +161,7 @@ impl Default for Scene {
             clock: clock::Clock::default(),
             steps: 0,
             viewed_step: 0,
-            viewers: Vec::new(),
+            lod_cameras: Vec::new(),
             variants: FxHashMap::default(),
             own_materials: FxHashMap::default(),
             meshes: Table::default(),

@@ -1,4 +1,4 @@
-//! Tracks which nodes have moved since the last [`Scene::settle`]. A move changes only the world matrices of a node and
+//! Tracks which nodes have moved since the last [`Scene::update_objects`]. A move changes only the world matrices of a node and
 //! its descendants, so moves are tracked apart from other changes, in dense arrays.
 
 use glam::{Affine3A, Vec3};
@@ -84,7 +84,7 @@ impl Scene {
         moves.links[slot_of(id)] = Link { id: Some(id), parent, is_isolated: node.is_isolated() };
     }
 
-    pub(super) fn settle_moves(&mut self) {
+    pub(super) fn update_moves(&mut self) {
         let (mut moved, budget) =
             (std::mem::take(&mut self.moves.slots), self.moves.links.len() / SLOTS_PER_WALKED);
         if moved.len() > budget || !self.walk(&moved, budget) {

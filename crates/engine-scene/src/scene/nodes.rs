@@ -19,7 +19,7 @@ pub(super) struct NodeData {
     /// The node's key among its parent's children.
     child_key: ChildKey,
     children: Children,
-    /// The revision of the last `settle` that looked at the node's ancestors.
+    /// The revision of the last `update_objects` that looked at the node's ancestors.
     pub(super) climbed: Revision,
     pub(super) has_appearance: bool,
     pub(super) has_pose: bool,
@@ -30,7 +30,7 @@ pub(super) struct NodeData {
     /// Whether the node's light came with a model. The game and clips may have changed that light since.
     pub(super) has_model_light: bool,
     pub(super) is_visible: bool,
-    pub(super) is_unsettled: bool,
+    pub(super) is_dirty: bool,
 }
 
 impl NodeData {

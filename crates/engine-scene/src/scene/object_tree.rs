@@ -39,9 +39,9 @@ pub(super) struct ObjectTree {
 }
 
 impl ObjectTree {
-    /// `settled` is the revision that the last [`Scene::settle`] returned.
-    pub(super) fn new(scene: &Scene, settled: Revision) -> Self {
-        Self::around((0..scene.objects().len()).map(|slot| box_of(scene, slot)).collect(), settled)
+    /// `updated` is the revision that the last [`Scene::update_objects`] returned.
+    pub(super) fn new(scene: &Scene, updated: Revision) -> Self {
+        Self::around((0..scene.objects().len()).map(|slot| box_of(scene, slot)).collect(), updated)
     }
 
     fn around(boxes: Vec<Bounds>, synced: Revision) -> Self {
@@ -51,8 +51,8 @@ impl ObjectTree {
         Self { built_area: tree.area(), tree, unindexed: Vec::new(), boxes, locations, synced }
     }
 
-    pub(super) fn follow(&mut self, scene: &Scene, settled: Revision) {
-        let (after, slots) = (std::mem::replace(&mut self.synced, settled), scene.objects().len());
+    pub(super) fn follow(&mut self, scene: &Scene, updated: Revision) {
+        let (after, slots) = (std::mem::replace(&mut self.synced, updated), scene.objects().len());
         self.boxes.resize(slots, Bounds::EMPTY);
         self.locations.resize(slots, Location::Absent);
         let reshaped = scene.meshes.changed(after).flat_map(|mesh| scene.meshes.users(mesh));
@@ -72,7 +72,7 @@ impl ObjectTree {
         if self.unindexed.len() > MIN_UNINDEXED + self.tree.item_count() / INDEXED_PER_UNINDEXED
             || self.tree.area() > self.built_area * MAX_AREA_GROWTH
         {
-            *self = Self::around(std::mem::take(&mut self.boxes), settled);
+            *self = Self::around(std::mem::take(&mut self.boxes), updated);
         }
     }
 

@@ -144,15 +144,15 @@ impl Scene {
         if node.is_isolated() {
             // Nothing depends on the node, and its data is in the CPU's cache now.
             self.update_object(id);
-        } else if !std::mem::replace(&mut node.is_unsettled, true) {
-            self.unsettled.push(id);
+        } else if !std::mem::replace(&mut node.is_dirty, true) {
+            self.dirty.push(id);
         }
     }
 
     #[inline]
     fn update_object(&mut self, id: NodeId) {
         let node = &mut self.nodes[id];
-        node.is_unsettled = false;
+        node.is_dirty = false;
         let origin = if node.parent.is_some() { Vec3::ZERO } else { self.origin };
         let (mut world, mut is_visible) =
             (from_origin(&self.transforms[slot_of(id)], origin), node.is_visible);
@@ -174,13 +174,13 @@ impl Scene {
         self.objects.set(slot_of(id), object, self.now);
     }
 
-    /// The highest of a node and its ancestors that is unsettled. The climb stops at a node that was visited before,
-    /// since none above that is unsettled.
-    fn highest_unsettled(&mut self, id: NodeId) -> Option<NodeId> {
+    /// The highest of a node and its ancestors that is dirty. The climb stops at a node that was visited before,
+    /// since none above that is dirty.
+    fn highest_dirty(&mut self, id: NodeId) -> Option<NodeId> {
         let (mut next, mut highest) = (Some(id), None);
         while let Some(id) = next {
             let node = &mut self.nodes[id];
-            highest = node.is_unsettled.then_some(id).or(highest);
+            highest = node.is_dirty.then_some(id).or(highest);
             next = node.parent.filter(|_| std::mem::replace(&mut node.climbed, self.now) != self.now);
         }
         highest
@@ -189,25 +189,25 @@ impl Scene {
     /// Brings every [`Object`] up to date. Later changes are newer than the revision that this returns.
     #[doc(hidden)]
     #[inline(never)]
-    pub fn settle(&mut self) -> Revision {
+    pub fn update_objects(&mut self) -> Revision {
         let mut pending = Vec::new();
-        for id in std::mem::take(&mut self.unsettled) {
-            if self.nodes.get(id).is_some_and(|node| node.is_unsettled) {
-                pending.extend(self.highest_unsettled(id));
+        for id in std::mem::take(&mut self.dirty) {
+            if self.nodes.get(id).is_some_and(|node| node.is_dirty) {
+                pending.extend(self.highest_dirty(id));
             }
             while let Some(id) = pending.pop() {
                 self.update_object(id);
                 self.nodes[id].children().for_each(|child| pending.push(child));
             }
         }
-        self.settle_moves();
-        self.settle_poses();
-        let settled = self.now;
+        self.update_moves();
+        self.update_poses();
+        let updated = self.now;
         self.now.0 += 1;
-        settled
+        updated
     }
 
-    /// Every object as of the last [`settle`](Self::settle), by slot. A removed node's slot draws nothing.
+    /// Every object as of the last [`update_objects`](Self::update_objects), by slot. A removed node's slot draws nothing.
     #[inline]
     #[doc(hidden)]
     pub fn objects(&self) -> &[Object] {
@@ -220,7 +220,7 @@ impl Scene {
         self.nodes.at(slot).map(|(id, _)| id)
     }
 
-    /// A node's object as of the last [`settle`](Self::settle).
+    /// A node's object as of the last [`update_objects`](Self::update_objects).
     #[doc(hidden)]
     pub fn object(&self, id: NodeId) -> Option<&Object> {
         self.objects.objects.get(slot_of(id)).filter(|_| self.nodes.contains(id))

@@ -68,7 +68,7 @@ impl Scene {
         Ok(())
     }
 
-    /// A node's own pose, as of the last [`settle`](Self::settle) at which it was visible.
+    /// A node's own pose, as of the last [`update_objects`](Self::update_objects) at which it was visible.
     #[inline]
     pub(super) fn pose(&self, id: NodeId) -> Option<Pose<'_>> {
         let Posed { skin, weights } = self.poses.get(id)?;
@@ -108,7 +108,7 @@ impl Scene {
     }
 
     /// Updates the skins whose joints have moved. A skin that no visible node uses waits until one does.
-    pub(super) fn settle_poses(&mut self) {
+    pub(super) fn update_poses(&mut self) {
         while let Some(id) = self.skins.next_queued() {
             if self
                 .skins

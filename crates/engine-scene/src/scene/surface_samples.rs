@@ -27,7 +27,7 @@ struct Surface<'s> {
 }
 
 impl Scene {
-    /// Up to `count` points on the visible triangles that came with models, as of the last [`settle`](Self::settle).
+    /// Up to `count` points on the visible triangles that came with models, as of the last [`update_objects`](Self::update_objects).
     pub(super) fn sample_model_surfaces(&self, count: usize) -> Vec<SurfaceSample> {
         let (surfaces, areas_by_mesh) = self.model_surfaces();
         let spacing = surfaces.iter().map(|surface| surface.area).sum::<f64>() / count as f64;

@@ -138,9 +138,9 @@ fn a_far_character_that_skips_poses_loses_no_motion_and_no_event() -> Result {
     scene.extract_root_motion(root, "walk", hips, RootMotion::Travel)?;
     scene.animator_mut(root)?.add_event("walk", 0.3, "step")?;
     scene.animator_mut(root)?.play("walk")?;
-    scene.settle();
+    scene.update_objects();
     let far = Affine3A::from_translation(Vec3::Z * 999.0);
-    scene.set_viewers(&[(ViewCamera::new(Camera::perspective(1.0, 0.1), &far, [300, 200])?, 1.0)]);
+    scene.set_lod_cameras(&[(ViewCamera::new(Camera::perspective(1.0, 0.1), &far, [300, 200])?, 1.0)]);
     let (mut poses, mut steps) = (0, 0);
     for _ in 0..32 {
         let before = scene.transform(hips)?;

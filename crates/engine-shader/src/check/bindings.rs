@@ -6,7 +6,7 @@ use engine_compat::{Feature, Level, Limit, Rule, Violation, format_name};
 use naga::{AddressSpace, GlobalVariable, Handle, ImageClass, ImageDimension, StorageAccess, TypeInner};
 use wgpu_types::{TextureFormat, TextureUsages};
 
-use super::Judge;
+use super::Checker;
 use crate::ShaderStage;
 
 type Global = Handle<GlobalVariable>;
@@ -25,7 +25,7 @@ enum Kind {
     Unbound,
 }
 
-impl Judge<'_> {
+impl Checker<'_> {
     fn kind(&self, global: Global) -> Kind {
         match (self.module.ir.global_variables[global].space, self.module.type_of(global)) {
             (AddressSpace::Uniform, _) => Kind::Uniform,

@@ -3,7 +3,7 @@
 use engine_compat::Rule;
 use naga::{DerivativeControl, Expression, Handle, ImageClass, ImageQuery, MathFunction, TypeInner};
 
-use super::Judge;
+use super::Checker;
 use crate::module::start_of;
 
 /// Whether naga translates a function into something that GLSL 330 or GLSL ES 300 lacks.
@@ -31,7 +31,7 @@ fn is_beyond_fallback(function: MathFunction) -> bool {
     )
 }
 
-impl Judge<'_> {
+impl Checker<'_> {
     pub(super) fn expressions(&mut self, entry: usize) {
         let types = &self.module.ir.types;
         for (function, info) in self.module.reached_by(entry) {

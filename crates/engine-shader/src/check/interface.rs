@@ -3,7 +3,7 @@
 use engine_compat::{Limit, Rule};
 use naga::{Binding, BuiltIn, Handle, Interpolation, Sampling, Type, TypeInner};
 
-use super::Judge;
+use super::Checker;
 use crate::ShaderStage;
 
 struct Variable<'m> {
@@ -19,7 +19,7 @@ fn count_builtins(variables: &[Variable], counts: impl Fn(BuiltIn) -> bool) -> u
     variables.iter().filter(is_counted).count() as u32
 }
 
-impl<'j> Judge<'j> {
+impl<'j> Checker<'j> {
     /// Checks an entry point's inputs and outputs. Returns how many of `vertex_index` and `instance_index` it
     /// reads.
     pub(super) fn interface(&mut self, entry: &'j naga::EntryPoint) -> u32 {

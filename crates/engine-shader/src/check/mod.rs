@@ -22,7 +22,7 @@ use crate::{
 };
 
 /// Collects the violations of one subject: an entry point, or a pipeline's entry points together.
-struct Judge<'j> {
+struct Checker<'j> {
     profile: &'j Profile,
     composed: &'j Composed<'j>,
     lowered: &'j Lowered,
@@ -42,7 +42,7 @@ pub(crate) fn entry_points(
     options: &VariantOptions,
 ) -> Result<(Vec<EntryPoint>, Vec<Violation>), ShaderError> {
     let (module, tokens) = (&lowered.module, Tokens::new(&lowered.text));
-    let mut judge = Judge {
+    let mut checker = Checker {
         profile,
         composed,
         lowered,
@@ -56,27 +56,27 @@ pub(crate) fn entry_points(
     for &entry in entries {
         let ir = &module.ir.entry_points[entry];
         let stage = ShaderStage::of(ir);
-        judge.subject = format!("{} entry point `{}`", stage.name(), ir.name);
-        judge.subject_at = judge.word_in(&ir.name, &ir.name);
-        let index_builtins = judge.interface(ir);
+        checker.subject = format!("{} entry point `{}`", stage.name(), ir.name);
+        checker.subject_at = checker.word_in(&ir.name, &ir.name);
+        let index_builtins = checker.interface(ir);
         let workgroup_size =
-            if stage == ShaderStage::Compute { judge.workgroup(entry, options)? } else { [0; 3] };
-        judge.expressions(entry);
-        judge.indexed_writes(entry);
-        judge.stage_bindings(entry);
+            if stage == ShaderStage::Compute { checker.workgroup(entry, options)? } else { [0; 3] };
+        checker.expressions(entry);
+        checker.indexed_writes(entry);
+        checker.stage_bindings(entry);
         if !options.is_one_pipeline() {
-            judge.pipeline_bindings(&[entry]);
+            checker.pipeline_bindings(&[entry]);
         }
         entry_points.push(EntryPoint { name: ir.name.clone(), stage, workgroup_size, index_builtins });
     }
     if options.is_one_pipeline() {
-        judge.subject = "the pipeline".to_owned();
-        judge.pipeline_bindings(entries);
+        checker.subject = "the pipeline".to_owned();
+        checker.pipeline_bindings(entries);
     }
-    Ok((entry_points, judge.violations))
+    Ok((entry_points, checker.violations))
 }
 
-impl Judge<'_> {
+impl Checker<'_> {
     /// Records a violation, if `result` is one. `at` is a byte offset in the lowered text.
     fn report(&mut self, at: Option<usize>, result: Result<(), Violation>) {
         if let Err(violation) = result {

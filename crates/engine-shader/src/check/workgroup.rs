@@ -3,10 +3,10 @@
 use engine_compat::{Limit, Rule};
 use naga::{AddressSpace, back::pipeline_constants::process_overrides};
 
-use super::Judge;
+use super::Checker;
 use crate::{ShaderError, VariantOptions};
 
-impl Judge<'_> {
+impl Checker<'_> {
     /// Checks the workgroup limits. Returns the workgroup size, with overrides applied.
     pub(super) fn workgroup(
         &mut self,

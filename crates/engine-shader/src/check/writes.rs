@@ -3,10 +3,10 @@
 use engine_compat::Rule;
 use naga::{AddressSpace, Expression, Handle, Statement, TypeInner};
 
-use super::Judge;
+use super::Checker;
 use crate::module::{for_each_statement, start_of};
 
-impl Judge<'_> {
+impl Checker<'_> {
     /// Reports writes to a vector's component or a matrix's column at a variable index, which FXC cannot
     /// address. FXC tries to unroll the loops around such a write until the index is a constant, and rejects
     /// the shader if that fails.

@@ -24,7 +24,7 @@ pub(super) fn show(ui: &mut Ui, engine: &mut Engine, args: &mut DeviceArgs, fram
     ui.horizontal(|ui| {
         for (level, name) in LEVELS {
             let button = egui::Button::selectable(level == gpu.profile().level, level.name());
-            let button = ui.add_enabled(level <= gpu.device().report().offer.level, button);
+            let button = ui.add_enabled(level <= gpu.device().report().support.level, button);
             if button.on_disabled_hover_text("The adapter does not offer it").clicked() {
                 args.level = Some(name);
             }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use engine_scene::{Bounds, Projection, Scene, ViewCamera};
 
-use crate::{BatchId, Frustum, Grade, Grading, Objects, Role, Wanted};
+use crate::{BatchId, Frustum, LodClass, LodSelector, ObjectFilter, Objects, RenderQueue};
 
 /// The most large objects whose distances are found from their boxes. Any more keep the distances of their spheres.
 const MAX_LARGE: usize = 64;
@@ -17,11 +17,11 @@ pub(crate) fn distance_step(distance: f32) -> u16 {
 
 /// The objects to cull, and the camera to cull them for. The camera is relative to the scene's origin.
 #[allow(missing_docs, reason = "the names say it")]
-pub struct Look<'l> {
+pub struct CullInput<'l> {
     pub scene: &'l Scene,
     pub objects: &'l Objects,
     pub camera: &'l ViewCamera,
-    pub wanted: Wanted,
+    pub filter: ObjectFilter,
     pub frustum: Frustum,
     /// A second frustum that a visible object must reach into too.
     pub also: Option<Frustum>,
@@ -29,46 +29,46 @@ pub struct Look<'l> {
 
 /// An opaque object that is in view.
 #[derive(Clone, Copy)]
-pub struct Seen {
+pub struct OpaqueObject {
     pub(crate) slot: u32,
     pub(crate) batch: BatchId,
     /// The distance step of the object's far side, so that a floor is drawn after what stands on it and hides it.
     pub(crate) step: u16,
     /// The object's LOD class, if its batch has levels of detail.
-    pub(crate) grade: Option<Grade>,
+    pub(crate) lod_class: Option<LodClass>,
 }
 
 /// An object that is in view, and is drawn from far to near.
 #[derive(Clone, Copy)]
 #[allow(missing_docs, reason = "the names say it")]
-pub struct SeeThrough {
+pub struct SortedObject {
     pub slot: u32,
     pub batch: BatchId,
     /// The distance of the object's centre.
     pub distance: f32,
     pub has_solid_part: bool,
-    pub grade: Grade,
+    pub lod_class: LodClass,
 }
 
 /// The objects that culling has left. The allocations are reused from frame to frame.
 #[derive(Default)]
-pub struct Sight {
+pub struct VisibleSet {
     /// The opaque objects. In a list of shadow casters, all count as opaque.
-    pub opaque: Vec<Seen>,
+    pub opaque: Vec<OpaqueObject>,
     /// The objects that are drawn from far to near.
-    pub sorted: Vec<SeeThrough>,
+    pub sorted: Vec<SortedObject>,
     /// The range of distances in which all of the objects lie.
     pub distances: Range<f32>,
     /// The slots and radii of objects that are large beside the view, such as a ground.
     large: Vec<(usize, f32)>,
 }
 
-impl Sight {
+impl VisibleSet {
     /// Culls the objects by the frustum. With `lod_selector`, objects that are smaller than a pixel are culled too.
     #[inline(never)]
-    pub fn look(&mut self, look: &Look, mut grading: Option<&mut Grading>) {
-        let Look { scene, objects, camera, wanted, ref frustum, ref also } = *look;
-        let (casters_only, layers) = (wanted == Wanted::Casters, camera.camera.layers);
+    pub fn cull(&mut self, input: &CullInput, mut lod_selector: Option<&mut LodSelector>) {
+        let CullInput { scene, objects, camera, filter, ref frustum, ref also } = *input;
+        let (casters_only, layers) = (filter == ObjectFilter::Casters, camera.camera.layers);
         // An object is large if its radius is above `least + share * distance`.
         let (least, share) = match camera.camera.projection {
             _ if casters_only => (f32::INFINITY, 0.0),
@@ -81,22 +81,34 @@ impl Sight {
         self.large.clear();
         objects.spheres.for_each_seen(frustum, also.as_ref(), |index, distance, radius| {
             let (drawable, slot) = (&objects.drawables[index], index as u32);
-            if !objects.is_wanted(index, drawable, wanted, layers) {
+            if !objects.passes_filter(index, drawable, filter, layers) {
                 return;
             }
-            let (near, far, mut grade) = (distance - radius, distance + radius, None);
-            if let Some(grading) = &mut grading {
-                let pixel = grading.pixel_at(near);
+            let (near, far, mut lod_class) = (distance - radius, distance + radius, None);
+            if let Some(lod_selector) = &mut lod_selector {
+                let pixel = lod_selector.pixel_at(near);
                 if pixel > 2.0 * radius && !drawable.traits.is_thin {
                     return;
                 }
-                grade = drawable.is_graded.then(|| grading.choose(index, pixel / radius, drawable.stretch));
+                lod_class =
+                    drawable.uses_lod.then(|| lod_selector.choose(index, pixel / radius, drawable.stretch));
             }
-            if drawable.traits.role == Role::Opaque || casters_only {
-                self.opaque.push(Seen { slot, batch: drawable.drawn_in, step: distance_step(far), grade });
+            if drawable.traits.queue == RenderQueue::Opaque || casters_only {
+                self.opaque.push(OpaqueObject {
+                    slot,
+                    batch: drawable.drawn_in,
+                    step: distance_step(far),
+                    lod_class,
+                });
             } else {
-                let (has_solid_part, grade) = (drawable.has_solid_part, grade.unwrap_or_default());
-                self.sorted.push(SeeThrough { slot, batch: drawable.batch, distance, has_solid_part, grade });
+                let (has_solid_part, lod_class) = (drawable.has_solid_part, lod_class.unwrap_or_default());
+                self.sorted.push(SortedObject {
+                    slot,
+                    batch: drawable.batch,
+                    distance,
+                    has_solid_part,
+                    lod_class,
+                });
             }
             if radius > least + share * distance && self.large.len() < MAX_LARGE {
                 self.large.push((index, radius));

@@ -6,7 +6,7 @@ use crate::platform;
 /// The level, limits and features that an adapter supports: the most that it could grant.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Offer {
+pub struct AdapterSupport {
     /// The adapter's strongest level.
     pub level: Level,
     /// The adapter's highest limits.
@@ -15,8 +15,8 @@ pub struct Offer {
     pub features: Features,
 }
 
-impl Offer {
-    /// The offer of an adapter that has exactly a level's guaranteed minimum.
+impl AdapterSupport {
+    /// The support of an adapter that has exactly a level's guaranteed minimum.
     #[doc(hidden)]
     pub fn floor(level: Level) -> Self {
         Self { level, limits: Limits::floor(level), features: Features::new() }

@@ -4,16 +4,16 @@ use engine_scene::ViewCamera;
 use glam::{Mat4, UVec4, Vec4, Vec4Swizzles};
 
 /// The screen grid's cells along each side.
-pub const CELLS: usize = 32;
+pub const GRID_CELLS: usize = 32;
 
 /// Projects bounding spheres to the cells of a camera's picture.
-pub struct Cells {
+pub struct ScreenGrid {
     to_clip: Mat4,
     /// How far each coordinate of clip space moves in a metre, at most.
     stretch: Vec4,
 }
 
-impl Cells {
+impl ScreenGrid {
     /// The grid of a camera, which is in the same space as the spheres.
     pub fn new(camera: &ViewCamera) -> Self {
         let to_clip = camera.world_to_clip();
@@ -23,7 +23,7 @@ impl Cells {
     /// The cells of the left, top, right and bottom edges of a sphere's screen rectangle.
     pub fn of(&self, sphere: Vec4) -> UVec4 {
         let image = self.image_of(sphere).map_or(Vec4::new(0.0, 0.0, 1.0, 1.0), |(image, _)| image);
-        (image * CELLS as f32).as_uvec4().min(UVec4::splat(CELLS as u32 - 1))
+        (image * GRID_CELLS as f32).as_uvec4().min(UVec4::splat(GRID_CELLS as u32 - 1))
     }
 
     /// A sphere's screen rectangle in shares of the picture, and its least `w`, unless the sphere reaches behind the
@@ -54,11 +54,12 @@ mod tests {
         let offsets =
             (0..27).map(|index| glam::IVec3::new(index % 3, index / 3 % 3, index / 9).as_vec3() - 1.0);
         for center in offsets.clone().map(|offset| offset * 1.5 - Vec3::Z * 3.0) {
-            let cells = Cells::new(&camera).of(center.extend(0.4));
-            assert!(cells.z - cells.x < CELLS as u32 / 2, "{center}: {cells}");
+            let cells = ScreenGrid::new(&camera).of(center.extend(0.4));
+            assert!(cells.z - cells.x < GRID_CELLS as u32 / 2, "{center}: {cells}");
             for point in offsets.clone().map(|offset| center + offset.normalize_or_zero() * 0.4) {
                 let image = to_clip.project_point3(point).truncate() * Vec2::new(0.5, -0.5) + 0.5;
-                let cell = (image * CELLS as f32).as_uvec2().min(glam::UVec2::splat(CELLS as u32 - 1));
+                let cell =
+                    (image * GRID_CELLS as f32).as_uvec2().min(glam::UVec2::splat(GRID_CELLS as u32 - 1));
                 assert!(
                     cell.cmpge(cells.xy()).all() && cell.cmple(cells.zw()).all(),
                     "{point}: {cell}, {cells}"

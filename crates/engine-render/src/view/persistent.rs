@@ -1,16 +1,16 @@
 use engine_resources::{Attachment, Gpu, TextureDesc, TextureFormat};
 
-use super::past::Past;
+use super::frame_history::FrameHistory;
 use crate::{Result, graph::TexturePool, lights::Lights, sorter::Sorter, uploads::Uploads};
 
 /// The least side of a target at which every built-in pass takes all of its steps, at half the render scale.
 const WARM_UP_SIDE: u32 = 160;
 
 /// The pools and the state that views use, kept from frame to frame.
-pub(crate) struct Scratch {
+pub(crate) struct PersistentState {
     pub(crate) uploads: Uploads,
     pub(crate) pool: TexturePool,
-    pub(crate) past: Past,
+    pub(crate) frame_history: FrameHistory,
     pub(crate) sorter: Sorter,
     pub(super) lights: Lights,
     /// How many bytes of the scene were uploaded. What an upload has changed is unknown, so each counts as a change.
@@ -19,12 +19,12 @@ pub(crate) struct Scratch {
     pub(super) epoch: u64,
 }
 
-impl Scratch {
+impl PersistentState {
     pub(crate) fn new(gpu: &Gpu) -> Self {
         Self {
             uploads: Uploads::new(gpu.clone()),
             pool: TexturePool::default(),
-            past: Past::default(),
+            frame_history: FrameHistory::default(),
             sorter: Sorter::default(),
             lights: Lights::default(),
             uploads_so_far: 0,
@@ -36,7 +36,7 @@ impl Scratch {
     /// Discards all that earlier frames have drawn.
     pub(crate) fn forget(&mut self) {
         self.pool.forget_contents();
-        self.past.cut();
+        self.frame_history.cut();
         self.epoch += 1;
     }
 

@@ -7,23 +7,27 @@ use engine_device::Task;
 
 use crate::{GpuError, error::Result};
 
+/// Limits the compilations that may block a frame, and counts those that did or were deferred.
 #[derive(Default)]
-pub(crate) struct Patience {
+pub(crate) struct CompileBudget {
     /// How many more compilations may block this thread because they cannot run in the background. With
     /// `None`, every call blocks.
-    pub(crate) turns: Cell<Option<u32>>,
-    pub(crate) may_put_off: Cell<bool>,
-    pub(crate) put_off: Cell<usize>,
+    pub(crate) blocking_left: Cell<Option<u32>>,
+    /// Whether the current call runs under deferred compilation.
+    pub(crate) may_defer: Cell<bool>,
+    /// How many calls were deferred since the budget was last set.
+    pub(crate) deferred: Cell<usize>,
+    /// How many compilations this thread has ever waited for.
     pub(crate) waits: Cell<u64>,
 }
 
-impl Patience {
-    fn turns_left(&self) -> Option<u32> {
-        self.turns.get().filter(|_| self.may_put_off.get())
+impl CompileBudget {
+    fn remaining(&self) -> Option<u32> {
+        self.blocking_left.get().filter(|_| self.may_defer.get())
     }
 
-    fn not_yet(&self) -> GpuError {
-        self.put_off.update(|count| count + 1);
+    fn defer(&self) -> GpuError {
+        self.deferred.update(|count| count + 1);
         GpuError::Compiling
     }
 
@@ -34,20 +38,20 @@ impl Patience {
         task: &mut Option<Task<T>>,
         begin: impl FnOnce() -> Option<Task<T>>,
     ) -> Result<Option<T>> {
-        if self.turns_left().is_none() {
+        if self.remaining().is_none() {
             self.waits
                 .update(|waits| waits + u64::from(task.as_ref().is_some_and(|task| task.poll().is_none())));
             return Ok(task.as_ref().and_then(Task::wait));
         }
         *task = task.take().or_else(begin);
-        task.as_ref().map_or(Ok(None), |task| task.poll().ok_or_else(|| self.not_yet()))
+        task.as_ref().map_or(Ok(None), |task| task.poll().ok_or_else(|| self.defer()))
     }
 
     /// Counts one blocking compilation, or defers the call if the budget is spent. Call this before compiling
     /// on this thread.
-    pub(super) fn take_turn(&self) -> Result<()> {
-        if let Some(left) = self.turns_left() {
-            self.turns.set(Some(left.checked_sub(1).ok_or_else(|| self.not_yet())?));
+    pub(super) fn spend_one(&self) -> Result<()> {
+        if let Some(left) = self.remaining() {
+            self.blocking_left.set(Some(left.checked_sub(1).ok_or_else(|| self.defer())?));
         }
         self.waits.update(|waits| waits + 1);
         Ok(())

@@ -9,7 +9,7 @@ const MOST_SETTLING_FRAMES: f32 = 48.0;
 
 /// A pane's camera and time in one frame.
 #[derive(Clone, Copy)]
-pub(crate) struct Moment {
+pub(crate) struct PaneFrame {
     pub(crate) pane: usize,
     pub(crate) node: Option<NodeId>,
     pub(crate) camera: ViewCamera,
@@ -20,9 +20,9 @@ pub(crate) struct Moment {
 }
 
 #[derive(Default)]
-pub(crate) struct Past {
-    before: Vec<Moment>,
-    now: Vec<Moment>,
+pub(crate) struct FrameHistory {
+    before: Vec<PaneFrame>,
+    now: Vec<PaneFrame>,
     /// A hash of all that the last frame was drawn from, and for how many frames that has stayed the same.
     digest: u64,
     still_frames: u32,
@@ -32,7 +32,7 @@ pub(crate) struct Past {
     pub(crate) has_work_left: bool,
 }
 
-impl Past {
+impl FrameHistory {
     pub(crate) fn begin_frame(&mut self) {
         (self.before, self.frames_to_settle) = (std::mem::take(&mut self.now), 0);
         self.has_work_left = false;
@@ -44,10 +44,10 @@ impl Past {
     }
 
     /// Records a pane's frame, and returns its previous one, unless a cut or another camera lies between.
-    pub(crate) fn follow(&mut self, now: Moment) -> Option<Moment> {
+    pub(crate) fn follow(&mut self, now: PaneFrame) -> Option<PaneFrame> {
         let before =
             self.before.iter().find(|before| (before.pane, before.node) == (now.pane, now.node)).copied();
-        self.now.push(Moment { frame: before.map_or(0, |before| before.frame.wrapping_add(1)), ..now });
+        self.now.push(PaneFrame { frame: before.map_or(0, |before| before.frame.wrapping_add(1)), ..now });
         before
     }
 

@@ -4,7 +4,7 @@ use engine_resources::Resource;
 use engine_scene::ViewCamera;
 use glam::Vec2;
 
-use super::{View, past::Moment, setup::ViewSetup};
+use super::{View, frame_history::PaneFrame, setup::ViewSetup};
 use crate::{
     Result, Visible,
     camera::{CameraUniform, Jitter},
@@ -13,32 +13,32 @@ use crate::{
 
 impl View<'_> {
     /// For a view with a scene to show: looks up its previous frame, and sets its jitter.
-    pub(super) fn follow_past(&mut self) -> Result<()> {
+    pub(super) fn update_previous_frame(&mut self) -> Result<()> {
         let (ViewSetup { scene, node, camera, plan, full_size, .. }, is_warm_up) =
             (self.setup, self.is_warm_up());
         let Some(pane) = self.kind().pane().filter(|_| plan.needs.motion) else { return Ok(()) };
-        let now = Moment { pane, node, camera, origin: scene.origin(), seconds: scene.seconds, frame: 0 };
-        self.previous = if is_warm_up { None } else { self.scratch.past.follow(now) };
+        let now = PaneFrame { pane, node, camera, origin: scene.origin(), seconds: scene.seconds, frame: 0 };
+        self.previous = if is_warm_up { None } else { self.persistent.frame_history.follow(now) };
         self.graph.material_flags.extend(plan.needs.jitter.then_some("mip_biased"));
         if plan.needs.jitter && !is_warm_up {
             let scale = camera.size[1] as f32 / full_size[1] as f32;
             self.jitter =
                 Jitter::of_frame(self.previous.map_or(0, |before| before.frame.wrapping_add(1)), scale);
-            self.scratch.past.expect_settling(scale);
-            self.hash_look();
+            self.persistent.frame_history.expect_settling(scale);
+            self.hash_view_state();
         }
         let before = self.previous.unwrap_or(now);
         let uniform = CameraUniform::new(&before.camera, before.origin, before.seconds, Jitter::default());
         self.graph
             .bindings
-            .push(("previous_camera", self.scratch.uploads.unhashed_uniform(&uniform)?.into()));
+            .push(("previous_camera", self.persistent.uploads.unhashed_uniform(&uniform)?.into()));
         self.bind_camera()
     }
 
     /// Adds to the frame's digest what decides the picture, and is in none of the frame's other data.
-    fn hash_look(&mut self) {
+    fn hash_view_state(&mut self) {
         let ViewSetup { camera, plan, full_size, .. } = self.setup;
-        let uploads = &mut self.scratch.uploads;
+        let uploads = &mut self.persistent.uploads;
         uploads.hash(bytemuck::bytes_of(&CameraUniform::new(
             &camera,
             self.setup.scene.origin(),
@@ -54,7 +54,7 @@ impl View<'_> {
     /// Binds the view's camera for the steps that follow.
     pub(super) fn bind_camera(&mut self) -> Result<()> {
         let uniform = CameraUniform::new(self.camera(), self.origin(), self.scene().seconds, self.jitter);
-        let uniform = Resource::from(self.scratch.uploads.unhashed_uniform(&uniform)?);
+        let uniform = Resource::from(self.persistent.uploads.unhashed_uniform(&uniform)?);
         self.graph.bindings.extend([("camera", uniform.clone()), ("current_camera", uniform)]);
         Ok(())
     }
@@ -62,7 +62,7 @@ impl View<'_> {
     /// The uniform to bind as `camera`, to draw from another point of view. It has no jitter.
     pub fn camera_uniform(&mut self, camera: &ViewCamera) -> Result<Resource> {
         let uniform = CameraUniform::new(camera, self.origin(), self.scene().seconds, Jitter::default());
-        Ok(self.scratch.uploads.unhashed_uniform(&uniform)?.into())
+        Ok(self.persistent.uploads.unhashed_uniform(&uniform)?.into())
     }
 
     /// How far shaders shift the picture, in pixels to the right and down. [`camera`](Self::camera) is not shifted.

@@ -13,12 +13,12 @@ const KEPT: f32 = 0.8;
 /// A silhouette is sampled on a grid of so many points each way.
 const SAMPLES: usize = u64::BITS as usize;
 
-pub(super) struct Bulk {
+pub(super) struct Coverage {
     area: f32,
     silhouette: OnceCell<u32>,
 }
 
-impl Bulk {
+impl Coverage {
     pub(super) fn of(mesh: &Mesh) -> Self {
         Self { area: area(mesh, mesh.indices()), silhouette: OnceCell::new() }
     }

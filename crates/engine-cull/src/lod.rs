@@ -9,9 +9,9 @@ const HYSTERESIS: f32 = 0.75;
 /// A level-of-detail class: the geometric error that an object may have. The finest class allows none, the coarsest
 /// half of the object's radius, and each between twice as much as the one before.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Grade(pub(crate) u8);
+pub struct LodClass(pub(crate) u8);
 
-impl Grade {
+impl LodClass {
     pub(crate) const COUNT: usize = 16;
     pub(crate) const COARSEST: Self = Self(Self::COUNT as u8 - 1);
 
@@ -34,38 +34,38 @@ impl Grade {
 }
 
 /// Each object's LOD class in a pane, by slot.
-pub enum GradeMemory<'m> {
+pub enum LodHistory<'m> {
     /// The camera belongs to no pane, so no classes are kept.
     None,
     /// The last frame's classes, which selection updates.
-    Follow(&'m mut [Grade]),
+    Update(&'m mut [LodClass]),
     /// This frame's classes, which selection reuses: passes that share depth must draw the same triangles.
-    Recall(&'m [Grade]),
+    Reuse(&'m [LodClass]),
 }
 
-impl GradeMemory<'_> {
+impl LodHistory<'_> {
     /// Records that some objects are drawn at a class, which may be finer than they need.
-    pub fn note(&mut self, slots: &[u32], grade: Grade) {
-        if let Self::Follow(grades) = self {
-            slots.iter().for_each(|&slot| grades[slot as usize] = grade);
+    pub fn record(&mut self, slots: &[u32], lod_class: LodClass) {
+        if let Self::Update(lod_classes) = self {
+            slots.iter().for_each(|&slot| lod_classes[slot as usize] = lod_class);
         }
     }
 }
 
 /// Chooses LOD classes for one camera.
-pub struct Grading<'m> {
+pub struct LodSelector<'m> {
     /// A pixel's size in metres: at the camera, and for each metre of distance.
     pixel: [f32; 2],
     pixel_error: f32,
     /// The classes that were chosen before.
-    pub memory: GradeMemory<'m>,
+    pub history: LodHistory<'m>,
 }
 
-impl<'m> Grading<'m> {
+impl<'m> LodSelector<'m> {
     /// A selector that keeps each surface's error within `pixel_error` pixels of the camera's picture.
-    pub fn new(camera: &ViewCamera, pixel_error: f32, memory: GradeMemory<'m>) -> Self {
+    pub fn new(camera: &ViewCamera, pixel_error: f32, history: LodHistory<'m>) -> Self {
         let size = 2.0 / (camera.view_to_clip.y_axis.y.abs() * camera.size[1] as f32);
-        Self { pixel: if camera.is_orthographic() { [size, 0.0] } else { [0.0, size] }, pixel_error, memory }
+        Self { pixel: if camera.is_orthographic() { [size, 0.0] } else { [0.0, size] }, pixel_error, history }
     }
 
     #[inline]
@@ -75,15 +75,16 @@ impl<'m> Grading<'m> {
 
     /// Chooses an object's class. `pixel` is a pixel's size over the object's radius.
     #[inline]
-    pub(crate) fn choose(&mut self, slot: usize, pixel: f32, stretch: u8) -> Grade {
+    pub(crate) fn choose(&mut self, slot: usize, pixel: f32, stretch: u8) -> LodClass {
         let allowed = pixel * self.pixel_error;
-        let coarsest = Grade::within(allowed, stretch);
-        match &mut self.memory {
-            GradeMemory::None => coarsest,
-            GradeMemory::Recall(grades) => grades[slot],
-            GradeMemory::Follow(grades) => {
-                grades[slot] = grades[slot].max(Grade::within(allowed * HYSTERESIS, stretch)).min(coarsest);
-                grades[slot]
+        let coarsest = LodClass::within(allowed, stretch);
+        match &mut self.history {
+            LodHistory::None => coarsest,
+            LodHistory::Reuse(lod_classes) => lod_classes[slot],
+            LodHistory::Update(lod_classes) => {
+                lod_classes[slot] =
+                    lod_classes[slot].max(LodClass::within(allowed * HYSTERESIS, stretch)).min(coarsest);
+                lod_classes[slot]
             }
         }
     }
@@ -94,9 +95,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_grade_never_errs_by_more_than_is_allowed() {
-        let errors = [-1.0, 0.0, 1e-9, 0.124, 0.125, 0.3, 9.0].map(|share| Grade::within(share, 0).error());
+    fn a_class_never_errs_by_more_than_is_allowed() {
+        let errors =
+            [-1.0, 0.0, 1e-9, 0.124, 0.125, 0.3, 9.0].map(|share| LodClass::within(share, 0).error());
         assert_eq!(errors, [0.0, 0.0, 0.0, 0.0625, 0.125, 0.25, 0.5]);
-        assert_eq!(Grade::within(0.3, 2).error(), 0.0625);
+        assert_eq!(LodClass::within(0.3, 2).error(), 0.0625);
     }
 }

@@ -8,7 +8,7 @@ use glam::{Affine3A, Mat4, Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
 
 use crate::{
-    Drawable, Objects, Request,
+    DrawRequest, Drawable, Objects,
     spheres::{RUN, SphereBlock},
 };
 
@@ -33,7 +33,7 @@ pub struct InstanceRecord {
     pub pose: u32,
     pub appearance: u32,
     /// `RECEIVES_SHADOW` and `FLASHES` of `geometry.wesl`.
-    pub looks: u32,
+    pub flags: u32,
 }
 
 /// A matrix as shaders hold it: a `mat3x4f` that follows the vector.
@@ -61,7 +61,7 @@ pub fn append(ranges: &mut Vec<Range<usize>>, range: Range<usize>) {
 
 /// What updating an object needs to know of its material.
 #[derive(Clone, Copy, PartialEq)]
-pub struct MaterialFacts {
+pub struct MaterialInfo {
     /// The texel at which the material's numbers start, after any custom parameters.
     pub texel: u32,
     /// How far the material may displace a vertex.
@@ -72,20 +72,20 @@ pub struct MaterialFacts {
 
 /// The data that objects refer to.
 #[derive(Clone, Copy)]
-pub struct Sources<'s> {
+pub struct UpdateInputs<'s> {
     /// The scene, after [`Scene::update_objects`].
     pub scene: &'s Scene,
     /// The materials, by slot.
-    pub materials: &'s [Option<MaterialFacts>],
+    pub materials: &'s [Option<MaterialInfo>],
     /// Gives the texels at which an object's pose and its appearance are stored.
     pub texels_of: &'s (dyn Fn(&Object) -> [u32; 2] + Sync),
     /// Whether levels of detail are on.
-    pub is_graded: bool,
+    pub uses_lod: bool,
 }
 
 /// The work that an update leaves to the renderer.
 #[derive(Default)]
-pub struct Leftovers {
+pub struct UpdateResult {
     /// The ranges of instance records to upload.
     pub changed_records: Vec<Range<usize>>,
     /// The slots whose draw requests have changed, and which need a batch.
@@ -96,78 +96,78 @@ pub struct Leftovers {
 
 /// Consecutive slots, while one thread updates them.
 struct Block<'b> {
-    sources: Sources<'b>,
+    sources: UpdateInputs<'b>,
 
     first: usize,
     records: &'b mut [InstanceRecord],
     spheres: SphereBlock<'b>,
     drawables: &'b mut [Drawable],
     stamps: &'b mut [u32],
-    requests: &'b mut [Option<Request>],
+    requests: &'b mut [Option<DrawRequest>],
     stamp: u32,
     /// The lowest and the highest corner around all objects that the block has updated.
     extent: [Vec3A; 2],
-    left: Leftovers,
+    result: UpdateResult,
 }
 
 impl Block<'_> {
-    fn place_all(&mut self, after: Revision, also: &[usize]) {
+    fn update_all(&mut self, after: Revision, also: &[usize]) {
         let slots = self.first..self.first + self.records.len();
         let [start, end] = [slots.start, slots.end].map(|edge| also.partition_point(|&slot| slot < edge));
         let scene = self.sources.scene;
-        also[start..end].iter().for_each(|&slot| self.place(slot, false));
+        also[start..end].iter().for_each(|&slot| self.update_one(slot, false));
         scene
             .changed_objects(slots, after)
-            .for_each(|slot| self.place(slot, scene.has_only_moved(slot, after)));
+            .for_each(|slot| self.update_one(slot, scene.has_only_moved(slot, after)));
         self.spheres.refit();
     }
 
     #[inline(never)]
-    fn place(&mut self, slot: usize, has_only_moved: bool) {
+    fn update_one(&mut self, slot: usize, has_only_moved: bool) {
         let (object, index) = (&self.sources.scene.objects()[slot], slot - self.first);
         let (was_drawn, is_mirrored) = (self.spheres.has(index), object.world.matrix3.determinant() < 0.0);
         let is_same = (has_only_moved && was_drawn && self.drawables[index].is_mirrored == is_mirrored)
-            || self.restyle(slot, object, is_mirrored);
+            || self.update_properties(slot, object, is_mirrored);
         // An object may be updated twice in one sync.
         if std::mem::replace(&mut self.stamps[index], self.stamp) != self.stamp {
-            self.drawables[index].has_past = is_same && was_drawn;
+            self.drawables[index].has_previous = is_same && was_drawn;
         }
-        let sphere = self.locate(index, object);
+        let sphere = self.update_transform(index, object);
         let drawn = sphere.filter(|sphere| sphere.is_finite_mask().all());
         if drawn.is_none() {
-            self.left.has_overflowed |= sphere.is_some();
+            self.result.has_overflowed |= sphere.is_some();
             self.records[index] = InstanceRecord::zeroed();
         }
         if drawn.is_some() || was_drawn {
-            append(&mut self.left.changed_records, slot..slot + 1);
+            append(&mut self.result.changed_records, slot..slot + 1);
         }
         self.spheres.set(index, drawn);
     }
 
     #[inline(always)]
-    fn material_of(&self, object: &Object) -> Option<&MaterialFacts> {
+    fn material_of(&self, object: &Object) -> Option<&MaterialInfo> {
         self.sources.materials.get(object.drawn()?.material.slot())?.as_ref()
     }
 
     /// Updates all of an object but its matrix. Returns whether its draw request is unchanged.
     #[inline(never)]
-    fn restyle(&mut self, slot: usize, object: &Object, is_mirrored: bool) -> bool {
+    fn update_properties(&mut self, slot: usize, object: &Object, is_mirrored: bool) -> bool {
         let (appearance, index) = (self.sources.scene.appearance_of(object), slot - self.first);
-        let request = object.renderable.map(|drawn| Request {
+        let request = object.renderable.map(|drawn| DrawRequest {
             drawn,
             is_mirrored,
             layers: appearance.layers,
             model: object.model,
         });
         let is_same = std::mem::replace(&mut self.requests[index], request) == request;
-        self.left.unbatched.extend((!is_same).then_some(slot));
-        if let Some(&MaterialFacts { texel, has_solid_part, .. }) = self.material_of(object) {
+        self.result.unbatched.extend((!is_same).then_some(slot));
+        if let Some(&MaterialInfo { texel, has_solid_part, .. }) = self.material_of(object) {
             let (drawable, record) = (&mut self.drawables[index], &mut self.records[index]);
             (drawable.layers, drawable.may_cast_shadow, drawable.is_seen) =
                 (appearance.layers, appearance.casts_shadow, !appearance.is_shadow_only);
             (drawable.is_mirrored, drawable.has_solid_part) = (is_mirrored, has_solid_part);
             let flashes = u32::from(appearance.flash != glam::Vec3::ZERO);
-            (record.material, record.looks) = (texel, u32::from(appearance.receives_shadow) | flashes << 1);
+            (record.material, record.flags) = (texel, u32::from(appearance.receives_shadow) | flashes << 1);
             [record.pose, record.appearance] = (self.sources.texels_of)(object);
         }
         is_same
@@ -175,12 +175,12 @@ impl Block<'_> {
 
     /// Updates an object's matrix. Returns its bounding sphere, if it is drawn.
     #[inline(always)]
-    fn locate(&mut self, index: usize, object: &Object) -> Option<Vec4> {
+    fn update_transform(&mut self, index: usize, object: &Object) -> Option<Vec4> {
         let (reach, scene) = (self.material_of(object)?.reach, self.sources.scene);
         let [center, half_size] = scene.box_of(object)?;
         let radius = half_size.length();
         self.records[index].rows = rows_of(&object.world);
-        if self.sources.is_graded {
+        if self.sources.uses_lod {
             self.drawables[index].stretch = stretch(scene, object, radius);
         }
         self.extent =
@@ -205,14 +205,14 @@ fn stretch(scene: &Scene, object: &Object, radius: f32) -> u8 {
 impl Objects {
     /// Updates the objects that the scene has changed, and those in the sorted slots `also`.
     #[inline(never)]
-    pub fn place(
+    pub fn update(
         &mut self,
-        sources: Sources,
+        sources: UpdateInputs,
         records: &mut Vec<InstanceRecord>,
         after: Revision,
         also: &[usize],
-    ) -> Leftovers {
-        let (slots, mut left) = (sources.scene.objects().len(), Leftovers::default());
+    ) -> UpdateResult {
+        let (slots, mut result) = (sources.scene.objects().len(), UpdateResult::default());
         records.resize(slots, InstanceRecord::zeroed());
         self.spheres.resize(slots);
         self.drawables.resize(slots, Drawable::default());
@@ -222,7 +222,7 @@ impl Objects {
         let changed =
             also.len() + sources.scene.changed_objects(0..slots, after).take(OBJECTS_FOR_THREADS).count();
         if changed == 0 {
-            return left;
+            return result;
         }
         self.last_change = self.last_change.wrapping_add(1);
         let stamp = self.last_change;
@@ -231,8 +231,8 @@ impl Objects {
                 .zip(self.stamps.chunks_mut(BLOCK).zip(self.requests.chunks_mut(BLOCK)));
         let mut blocks = Vec::new();
         for (((records, spheres), drawables), (stamps, requests)) in pieces {
-            let (first, extent, left) =
-                (blocks.len() * BLOCK, [Vec3A::INFINITY, Vec3A::NEG_INFINITY], Leftovers::default());
+            let (first, extent, result) =
+                (blocks.len() * BLOCK, [Vec3A::INFINITY, Vec3A::NEG_INFINITY], UpdateResult::default());
             blocks.push(Block {
                 sources,
                 first,
@@ -243,25 +243,25 @@ impl Objects {
                 requests,
                 stamp,
                 extent,
-                left,
+                result,
             });
         }
         if changed < OBJECTS_FOR_THREADS || cfg!(target_arch = "wasm32") {
-            blocks.iter_mut().for_each(|block| block.place_all(after, also));
+            blocks.iter_mut().for_each(|block| block.update_all(after, also));
         } else {
-            blocks.par_iter_mut().for_each(|block| block.place_all(after, also));
+            blocks.par_iter_mut().for_each(|block| block.update_all(after, also));
         }
         for block in &blocks {
             self.extent =
                 self.extent.union(Bounds { min: block.extent[0].into(), max: block.extent[1].into() });
             block
-                .left
+                .result
                 .changed_records
                 .iter()
-                .for_each(|range| append(&mut left.changed_records, range.clone()));
-            left.unbatched.extend_from_slice(&block.left.unbatched);
-            left.has_overflowed |= block.left.has_overflowed;
+                .for_each(|range| append(&mut result.changed_records, range.clone()));
+            result.unbatched.extend_from_slice(&block.result.unbatched);
+            result.has_overflowed |= block.result.has_overflowed;
         }
-        left
+        result
     }
 }

@@ -6,11 +6,11 @@ mod slabs;
 
 use std::sync::{Arc, Weak};
 
-use depth::Depth;
+use depth::DepthPyramid;
 use engine_scene::{Mesh, Sides};
 use slabs::{Slab, seeds_of, slabs_around};
 
-use crate::{Cells, Look, Seen, spheres::RUN};
+use crate::{CullInput, OpaqueObject, ScreenGrid, spheres::RUN};
 
 /// The most occluders that are rasterised in each round. The second round takes only objects that the first has left.
 const ROUNDS: [usize; 2] = [32, 256];
@@ -36,30 +36,30 @@ const OBJECT_COST: usize = 30;
 
 /// The base-2 logarithm of the triangles that a round surface would need at the finest LOD class. Each class halves
 /// them.
-const FINEST_WEIGHT: u8 = 19;
+const FINEST_LOG2_TRIANGLES: u8 = 19;
 
 /// Where there are more objects than this, a sample of about this many is tested first.
 const SAMPLES: usize = 256;
 
 /// The most frames that occlusion culling skips after it has cost more than it saved.
-const LONGEST_REST: u8 = 32;
+const MAX_BACKOFF_FRAMES: u8 = 32;
 
 /// Occlusion culling behind a trait object, so that a game that does not use it does not download it.
-pub trait HiddenCulling {
+pub trait OcclusionCuller {
     /// Removes from `seen` the objects that are certain to be occluded from a pane's camera.
-    fn cull(&mut self, look: &Look, pane: usize, seen: &mut Vec<Seen>);
+    fn cull(&mut self, input: &CullInput, pane: usize, seen: &mut Vec<OpaqueObject>);
 }
 
 /// A mesh, and the occluder slabs that have been found in it so far.
 #[derive(Default)]
-struct Known {
+struct OccluderMesh {
     mesh: Weak<Mesh>,
     /// A triangle in each plane that is still to be searched. `None` until the planes are known.
     seeds: Option<Vec<[u32; 3]>>,
     slabs: Vec<Slab>,
 }
 
-impl Known {
+impl OccluderMesh {
     fn is_searched(&self) -> bool {
         self.seeds.as_ref().is_some_and(Vec::is_empty)
     }
@@ -81,37 +81,37 @@ impl Known {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Rest {
+struct Backoff {
     frames_left: u8,
     length: u8,
 }
 
 /// Occlusion culling that rasterises the flat parts of solid meshes on the CPU.
 #[derive(Default)]
-pub struct Walls {
+pub struct SoftwareOcclusion {
     /// The occluder data of each mesh, by the mesh's slot.
-    meshes: Vec<Known>,
+    meshes: Vec<OccluderMesh>,
     /// The back-off of each pane.
-    rests: Vec<Rest>,
-    depth: Depth,
+    backoffs: Vec<Backoff>,
+    depth: DepthPyramid,
 }
 
-impl HiddenCulling for Walls {
-    fn cull(&mut self, look: &Look, pane: usize, seen: &mut Vec<Seen>) {
-        self.rests.resize(self.rests.len().max(pane + 1), Rest::default());
-        let rest = self.rests[pane];
-        if rest.frames_left > 0 || look.camera.is_orthographic() {
-            self.rests[pane].frames_left = rest.frames_left.saturating_sub(1);
+impl OcclusionCuller for SoftwareOcclusion {
+    fn cull(&mut self, input: &CullInput, pane: usize, seen: &mut Vec<OpaqueObject>) {
+        self.backoffs.resize(self.backoffs.len().max(pane + 1), Backoff::default());
+        let backoff = self.backoffs[pane];
+        if backoff.frames_left > 0 || input.camera.is_orthographic() {
+            self.backoffs[pane].frames_left = backoff.frames_left.saturating_sub(1);
             return;
         }
-        self.depth.clear(look.camera);
+        self.depth.clear(input.camera);
         let (mut cost, mut saved, mut unsearched, mut largest) = (0, 0, SEARCHED_TRIANGLES, f32::INFINITY);
-        let mut is_learning = false;
+        let mut is_searching = false;
         for most in ROUNDS {
-            let occluders = self.choose(look, seen, largest, most, &mut is_learning);
+            let occluders = self.choose_occluders(input, seen, largest, most, &mut is_searching);
             let cost_before = cost;
             for &(size, slot) in &occluders {
-                (largest, cost) = (size, cost + self.draw(look, slot, &mut unsearched));
+                (largest, cost) = (size, cost + self.draw(input, slot, &mut unsearched));
             }
             if cost > cost_before {
                 self.depth.make_mips();
@@ -119,102 +119,107 @@ impl HiddenCulling for Walls {
                 // Testing many objects only to learn that culling does not pay would cause a hitch.
                 let stride = (seen.len() / SAMPLES) | 1;
                 let sample = || Vec::from_iter(seen.iter().step_by(stride).copied());
-                if stride == 1 || self.remove_hidden(look, &mut sample()) * stride > TEST_COST * seen.len() {
+                if stride == 1 || self.remove_occluded(input, &mut sample()) * stride > TEST_COST * seen.len()
+                {
                     cost += TEST_COST * seen.len();
-                    saved += self.remove_hidden(look, seen);
+                    saved += self.remove_occluded(input, seen);
                 }
             }
         }
-        let length = if saved > cost || is_learning { 0 } else { (rest.length * 2).clamp(1, LONGEST_REST) };
-        self.rests[pane] = Rest { frames_left: length, length };
+        let length =
+            if saved > cost || is_searching { 0 } else { (backoff.length * 2).clamp(1, MAX_BACKOFF_FRAMES) };
+        self.backoffs[pane] = Backoff { frames_left: length, length };
     }
 }
 
-impl Walls {
+impl SoftwareOcclusion {
     /// The screen size and the slot of each occluder: the largest objects below a size that may have slabs, from the
     /// largest.
-    fn choose(
+    fn choose_occluders(
         &mut self,
-        look: &Look,
-        seen: &[Seen],
+        input: &CullInput,
+        seen: &[OpaqueObject],
         below: f32,
         most: usize,
-        is_learning: &mut bool,
+        is_searching: &mut bool,
     ) -> Vec<(f32, usize)> {
-        let (eye, mut chosen) = (look.camera.position(), Vec::new());
+        let (eye, mut chosen) = (input.camera.position(), Vec::new());
         for slot in seen.iter().map(|seen| seen.slot as usize) {
-            let sphere = look.objects.spheres.get(slot);
+            let sphere = input.objects.spheres.get(slot);
             let size = sphere.w / (sphere.truncate().distance(eye) + sphere.w);
             if !(LEAST_OCCLUDER..below).contains(&size)
-                || look.objects.drawable(slot).traits.solid_sides.is_none()
+                || input.objects.drawable(slot).traits.occluder_sides.is_none()
             {
                 continue;
             }
-            let Some((index, mesh)) = mesh_of(look, slot) else { continue };
-            self.meshes.resize_with(self.meshes.len().max(index + 1), Known::default);
-            let known = &mut self.meshes[index];
-            if known.mesh.as_ptr() != Arc::as_ptr(mesh) {
+            let Some((index, mesh)) = mesh_of(input, slot) else { continue };
+            self.meshes.resize_with(self.meshes.len().max(index + 1), OccluderMesh::default);
+            let occluder = &mut self.meshes[index];
+            if occluder.mesh.as_ptr() != Arc::as_ptr(mesh) {
                 // A mesh is searched from the next frame on, so one that changes in every frame never is.
-                *is_learning |= known.mesh.ptr_eq(&Weak::new());
-                *known = Known { mesh: Arc::downgrade(mesh), ..Known::default() };
-            } else if !known.is_searched() || !known.slabs.is_empty() {
+                *is_searching |= occluder.mesh.ptr_eq(&Weak::new());
+                *occluder = OccluderMesh { mesh: Arc::downgrade(mesh), ..OccluderMesh::default() };
+            } else if !occluder.is_searched() || !occluder.slabs.is_empty() {
                 chosen.push((size, slot));
             }
         }
         chosen.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
         chosen.truncate(most);
-        *is_learning |= chosen
+        *is_searching |= chosen
             .iter()
-            .filter_map(|&(_, slot)| mesh_of(look, slot))
+            .filter_map(|&(_, slot)| mesh_of(input, slot))
             .any(|(index, _)| !self.meshes[index].is_searched());
         chosen
     }
 
     /// Rasterises an object's slabs, and returns the estimated cost.
-    fn draw(&mut self, look: &Look, slot: usize, unsearched: &mut usize) -> usize {
-        let Some((index, mesh)) = mesh_of(look, slot) else { return 0 };
-        let known = &mut self.meshes[index];
-        known.search(mesh, unsearched);
+    fn draw(&mut self, input: &CullInput, slot: usize, unsearched: &mut usize) -> usize {
+        let Some((index, mesh)) = mesh_of(input, slot) else { return 0 };
+        let occluder = &mut self.meshes[index];
+        occluder.search(mesh, unsearched);
         let (world, sides) =
-            (&look.scene.objects()[slot].world, look.objects.drawable(slot).traits.solid_sides);
+            (&input.scene.objects()[slot].world, input.objects.drawable(slot).traits.occluder_sides);
         let draw = |slab| SLAB_COST + self.depth.draw(slab, world, sides == Some(Sides::Both));
-        known.slabs.iter().map(draw).sum()
+        occluder.slabs.iter().map(draw).sum()
     }
 
     /// Removes the occluded objects, and returns the estimated saving.
-    fn remove_hidden(&self, look: &Look, seen: &mut Vec<Seen>) -> usize {
-        let (Look { scene, objects, .. }, cells) = (look, Cells::new(look.camera));
-        let (mut saved, mut run, mut is_run_hidden) = (0, usize::MAX, false);
+    fn remove_occluded(&self, input: &CullInput, seen: &mut Vec<OpaqueObject>) -> usize {
+        let (CullInput { scene, objects, .. }, cells) = (input, ScreenGrid::new(input.camera));
+        let (mut saved, mut run, mut is_run_occluded) = (0, usize::MAX, false);
         seen.retain(|seen| {
             let slot = seen.slot as usize;
             if std::mem::replace(&mut run, slot / RUN) != slot / RUN {
-                is_run_hidden = self.depth.hides_box(objects.spheres.box_around(slot));
+                is_run_occluded = self.depth.occludes_box(objects.spheres.box_around(slot));
             }
             let is_covered = || {
                 let image = cells.image_of(objects.spheres.get(slot));
-                let is_box_hidden = || {
+                let is_box_occluded = || {
                     scene
                         .bounds_of(&scene.objects()[slot])
-                        .is_some_and(|bounds| self.depth.hides_box(&bounds))
+                        .is_some_and(|bounds| self.depth.occludes_box(&bounds))
                 };
-                image.is_some_and(|(image, nearest)| self.depth.hides(image, nearest))
-                    || (image.is_none_or(|(image, _)| image.z - image.x > LOOSE_SPHERE) && is_box_hidden())
+                image.is_some_and(|(image, nearest)| self.depth.occludes(image, nearest))
+                    || (image.is_none_or(|(image, _)| image.z - image.x > LOOSE_SPHERE) && is_box_occluded())
             };
             let traits = objects.drawable(slot).traits;
-            let is_hidden = traits.can_be_hidden && (is_run_hidden || is_covered());
-            let weight =
-                seen.grade.map_or(u8::MAX, |grade| FINEST_WEIGHT - grade.0).min(traits.weight).min(16);
-            saved += usize::from(is_hidden) * (OBJECT_COST + (1 << weight));
-            !is_hidden
+            let is_occluded = traits.is_occludee && (is_run_occluded || is_covered());
+            let log2_triangles = seen
+                .lod_class
+                .map_or(u8::MAX, |lod_class| FINEST_LOG2_TRIANGLES - lod_class.0)
+                .min(traits.log2_triangles)
+                .min(16);
+            saved += usize::from(is_occluded) * (OBJECT_COST + (1 << log2_triangles));
+            !is_occluded
         });
         saved
     }
 }
 
 /// An object's mesh and that mesh's slot, unless a pose may deform it.
-fn mesh_of<'l>(look: &Look<'l>, slot: usize) -> Option<(usize, &'l Arc<Mesh>)> {
-    let object = &look.scene.objects()[slot];
+fn mesh_of<'l>(input: &CullInput<'l>, slot: usize) -> Option<(usize, &'l Arc<Mesh>)> {
+    let object = &input.scene.objects()[slot];
     let index = object.renderable?.mesh.slot();
-    let (_, mesh) = look.scene.mesh_table().at(index)?;
+    let (_, mesh) = input.scene.mesh_table().at(index)?;
     (object.pose.is_none() || mesh.is_rigid()).then_some((index, mesh))
 }

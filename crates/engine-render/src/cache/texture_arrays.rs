@@ -16,7 +16,7 @@ const LEAST_LAYERS: usize = 32;
 const LOOK_AHEAD: usize = 1024;
 
 /// Whether `modules/material_textures.wesl` can read all of a material's textures from arrays.
-pub(super) fn may_be_shelved(material: &Material) -> bool {
+pub(super) fn can_use_texture_arrays(material: &Material) -> bool {
     use TextureRole::{BaseColor, Emissive, MetallicRoughness, Normal, Occlusion};
     material.custom.is_none()
         && material
@@ -31,13 +31,14 @@ fn is_small(texture: &engine_scene::Texture) -> bool {
 }
 
 /// Whether a texture has users, and none of them would need it as a plain 2D texture.
-fn suits(scene: &Scene, slot: usize) -> bool {
+fn fits_in_array(scene: &Scene, slot: usize) -> bool {
     let mut users =
         scene.texture_table().users(slot).filter_map(|user| scene.material_table().at(user)).peekable();
     let is_all_small = |material: &Material| {
         material.textures.values().all(|slot| scene.texture(slot.texture).is_ok_and(is_small))
     };
-    users.peek().is_some() && users.all(|(_, material)| may_be_shelved(material) && is_all_small(material))
+    users.peek().is_some()
+        && users.all(|(_, material)| can_use_texture_arrays(material) && is_all_small(material))
 }
 
 /// Whether two textures differ in their layer counts at most.
@@ -47,7 +48,7 @@ pub(super) fn is_same_shape(a: &TextureDesc, b: &TextureDesc) -> bool {
 }
 
 #[derive(Default)]
-pub(super) struct Shelves {
+pub(super) struct TextureArrays {
     /// The arrays, each with its free layers.
     arrays: Vec<(Texture, Vec<u32>)>,
     /// Layers that are no longer needed, but not yet free: a material goes on showing one while it waits for its next
@@ -55,7 +56,7 @@ pub(super) struct Shelves {
     pub(super) retired: Vec<(Texture, u32)>,
 }
 
-impl Shelves {
+impl TextureArrays {
     /// An array and a layer for the texture in a slot, if it is one of many. `waiting` are the slots that come next.
     pub(super) fn take(
         &mut self,
@@ -65,7 +66,7 @@ impl Shelves {
         waiting: impl Iterator<Item = usize>,
     ) -> Result<Option<(Texture, u32)>> {
         let table = scene.texture_table();
-        let Some((_, own)) = table.at(slot).filter(|_| suits(scene, slot)) else { return Ok(None) };
+        let Some((_, own)) = table.at(slot).filter(|_| fits_in_array(scene, slot)) else { return Ok(None) };
         let mut has_shape = false;
         for (array, free) in self.arrays.iter_mut().filter(|(array, _)| is_same_shape(array.desc(), desc)) {
             has_shape = true;
@@ -75,7 +76,8 @@ impl Shelves {
         }
         let shape = |texture: &engine_scene::Texture| (texture.image.size(), texture.color_space);
         let is_alike = |&other: &usize| {
-            table.at(other).is_some_and(|(_, other)| shape(other) == shape(own)) && suits(scene, other)
+            table.at(other).is_some_and(|(_, other)| shape(other) == shape(own))
+                && fits_in_array(scene, other)
         };
         let most = gpu.profile().limit(Limit::TextureArrayLayers).min(256) as usize;
         let alike = 1 + waiting.take(LOOK_AHEAD).filter(is_alike).take(most - 1).count();

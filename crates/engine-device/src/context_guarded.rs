@@ -6,18 +6,18 @@ use crate::platform::Context;
 /// in freeing it.
 #[doc(hidden)]
 #[derive(Clone, Debug)]
-pub struct Held<T> {
+pub struct ContextGuarded<T> {
     raw: Option<T>,
     context: Context,
 }
 
-impl<T> Held<T> {
+impl<T> ContextGuarded<T> {
     pub(crate) fn new(raw: T, context: &Context) -> Self {
         Self { raw: Some(raw), context: context.clone() }
     }
 }
 
-impl<T> Deref for Held<T> {
+impl<T> Deref for ContextGuarded<T> {
     type Target = T;
 
     fn deref(&self) -> &T {
@@ -25,7 +25,7 @@ impl<T> Deref for Held<T> {
     }
 }
 
-impl<T> Drop for Held<T> {
+impl<T> Drop for ContextGuarded<T> {
     fn drop(&mut self) {
         if !cfg!(target_arch = "wasm32") && self.context.is_lost() {
             std::mem::forget(self.raw.take());

@@ -23,7 +23,7 @@ const WIDEST_TEST: u32 = 4;
 
 /// Each cell holds the reciprocal of a distance, so 0 means no occluder.
 #[derive(Default)]
-pub(super) struct Depth {
+pub(super) struct DepthPyramid {
     to_clip: Mat4,
     eye: Vec3,
     near: f32,
@@ -31,7 +31,7 @@ pub(super) struct Depth {
     mips: Vec<(UVec2, Vec<f32>)>,
 }
 
-impl Depth {
+impl DepthPyramid {
     /// Empties the buffer for a camera, which must be a perspective one.
     pub(super) fn clear(&mut self, camera: &ViewCamera) {
         (self.to_clip, self.eye, self.near) =
@@ -133,7 +133,7 @@ impl Depth {
     /// Whether a screen rectangle is occluded. `image` is its left, top, right and bottom edges, as shares of the
     /// picture.
     #[inline]
-    pub(super) fn hides(&self, image: Vec4, nearest: f32) -> bool {
+    pub(super) fn occludes(&self, image: Vec4, nearest: f32) -> bool {
         let size = self.mips[0].0.as_vec2().extend(0.0).extend(0.0).xyxy();
         let edges = (image * size).max(Vec4::ZERO).min(size - 1.0).as_uvec4();
         let span = (edges.zw().saturating_sub(edges.xy())).max_element();
@@ -145,7 +145,7 @@ impl Depth {
             .all(|row| (left..right + 1).all(|column| cells[(row * size.x + column) as usize] > own))
     }
 
-    pub(super) fn hides_box(&self, bounds: &Bounds) -> bool {
+    pub(super) fn occludes_box(&self, bounds: &Bounds) -> bool {
         let (center, half) = (self.to_clip * bounds.center().extend(1.0), bounds.half_size());
         let [x, y, z] =
             [self.to_clip.x_axis * half.x, self.to_clip.y_axis * half.y, self.to_clip.z_axis * half.z];
@@ -156,6 +156,6 @@ impl Depth {
             let image = (corner * Vec4::new(0.5, -0.5, 0.0, 0.0) / corner.w + 0.5).with_w(corner.w);
             (low, high) = (low.min(image), high.max(image));
         }
-        center.is_finite() && low.w > self.near && self.hides(Vec4::from((low.xy(), high.xy())), low.w)
+        center.is_finite() && low.w > self.near && self.occludes(Vec4::from((low.xy(), high.xy())), low.w)
     }
 }

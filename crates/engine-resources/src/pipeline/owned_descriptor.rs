@@ -5,7 +5,7 @@ use super::{PipelineDesc, program::Program};
 
 /// An owned render pipeline descriptor, which can be sent to another thread for compilation.
 #[derive(Clone)]
-pub(super) struct Blueprint {
+pub(super) struct OwnedDescriptor {
     desc: PipelineDesc,
     label: String,
     layout: wgpu::PipelineLayout,
@@ -16,7 +16,7 @@ pub(super) struct Blueprint {
     samples: u32,
 }
 
-impl Blueprint {
+impl OwnedDescriptor {
     pub(super) fn new(
         desc: &PipelineDesc,
         program: &Program,
