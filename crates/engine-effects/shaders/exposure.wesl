@@ -1,30 +1,31 @@
-// Meters the picture, adapts to it, and applies the result. Light is counted in stops.
+// Auto exposure in three steps: meter the image, adapt to it, and apply the result. Luminance is measured in stops.
 
 import engine::camera::camera;
 import engine::fullscreen::{Fullscreen, fullscreen_vertex};
 import engine::picture::picture_at;
 
 struct Adaptation {
-    least: f32,
-    most: f32,
+    min_stops: f32,
+    max_stops: f32,
     grey: f32,
-    // In stops a second. Below 0, it jumps to its goal.
+    // The adaptation speed, in stops per second. Below 0, the exposure jumps to its target.
     speed: f32,
 }
 
 @group(1) @binding(0) var<uniform> adaptation: Adaptation;
-// The weighted stops of each zone, and its weight.
+// Each metering zone's weighted sum of stops, and its total weight.
 @group(1) @binding(1) var zones: texture_2d<f32>;
-// The bits of the stops that are added, and of the time. WebGL2 may have no float32 targets.
+// The exposure compensation in stops, and the time, as float bits: WebGL2 may have no float32 targets.
 @group(1) @binding(2) var state: texture_2d<u32>;
 
 const ZONES = 16u;
 const TAPS = 4u;
 
-// What lies this many stops beyond all that could be corrected counts as no further, so that black and the sun do not decide.
+// Metered luminance is clamped to this many stops beyond the correctable range, so that black and the sun do not
+// dominate.
 const MARGIN = 2.0;
 
-// Within about this many stops of its goal, it slows down.
+// Adaptation slows down within about this many stops of its target.
 const EASING = 1.0;
 
 @vertex
@@ -40,7 +41,7 @@ fn fragment(in: Fullscreen) -> @location(0) vec4f {
         let light = picture_at(uv);
         let stops = log2(max(dot(light.rgb, vec3f(0.2126, 0.7152, 0.0722)) / max(light.a, 1e-4), 1e-12)) - adaptation.grey;
         let weight = light.a * (1.0 - 1.5 * dot(uv - 0.5, uv - 0.5));
-        sum += vec2f(clamp(stops, -adaptation.most - MARGIN, MARGIN - adaptation.least), 1.0) * weight;
+        sum += vec2f(clamp(stops, -adaptation.max_stops - MARGIN, MARGIN - adaptation.min_stops), 1.0) * weight;
     }
     return vec4f(sum, 0.0, 0.0);
 }
@@ -51,14 +52,14 @@ fn fragment(in: Fullscreen) -> @location(0) vec2u {
     for (var zone = 0u; zone < ZONES * ZONES; zone++) {
         sum += textureLoad(zones, vec2u(zone % ZONES, zone / ZONES), 0).xy;
     }
-    let goal = -sum.x / max(sum.y, 1e-6);
+    let target_stops = -sum.x / max(sum.y, 1e-6);
     let last = bitcast<vec2f>(textureLoad(state, vec2u(0u), 0).xy);
-    let reach = adaptation.speed * abs(camera.seconds - last.y);
-    let gap = goal - last.x;
-    let steady = clamp(abs(gap) - EASING, 0.0, max(reach, 0.0));
-    let left = (abs(gap) - steady) * exp((steady - reach) / EASING);
-    let stops = select(goal - sign(gap) * left, goal, adaptation.speed < 0.0);
-    return bitcast<vec2u>(vec2f(clamp(stops, adaptation.least, adaptation.most), camera.seconds));
+    let max_step = adaptation.speed * abs(camera.seconds - last.y);
+    let gap = target_stops - last.x;
+    let steady = clamp(abs(gap) - EASING, 0.0, max(max_step, 0.0));
+    let remaining = (abs(gap) - steady) * exp((steady - max_step) / EASING);
+    let stops = select(target_stops - sign(gap) * remaining, target_stops, adaptation.speed < 0.0);
+    return bitcast<vec2u>(vec2f(clamp(stops, adaptation.min_stops, adaptation.max_stops), camera.seconds));
 }
 
 @if(apply) @fragment

@@ -1,4 +1,4 @@
-// The table maps sRGB to sRGB. Where `encode_srgb` is off, the picture's format does the encoding.
+// Colour grading by a 3D LUT that maps sRGB to sRGB. Where `encode_srgb` is off, the target's format does the encoding.
 
 import engine::color::{linear_to_srgb, srgb_to_linear};
 import engine::environment::linear_sampler;
@@ -25,8 +25,8 @@ fn fragment(in: Fullscreen) -> @location(0) vec4f {
     let texel = picture_at(in.uv);
     @if(encode_srgb) let color = texel.rgb;
     @else let color = linear_to_srgb(texel.rgb);
-    let place = (saturate((color - grading.low) / (grading.high - grading.low)) * (grading.side - 1.0) + 0.5) / grading.side;
-    let graded = mix(color, textureSampleLevel(table, linear_sampler, place, 0.0).rgb, grading.amount);
+    let coords = (saturate((color - grading.low) / (grading.high - grading.low)) * (grading.side - 1.0) + 0.5) / grading.side;
+    let graded = mix(color, textureSampleLevel(table, linear_sampler, coords, 0.0).rgb, grading.amount);
     @if(encode_srgb) return vec4f(graded, texel.a);
     @else return vec4f(srgb_to_linear(graded), texel.a);
 }

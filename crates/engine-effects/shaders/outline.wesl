@@ -1,10 +1,10 @@
-// A distance transform in two steps: along each row of the mask, and then, with the flag `line`, across the rows.
+// A separable distance transform: first along each row of the mask, and then, with the flag `line`, across the rows.
 
 import engine::fullscreen::{Fullscreen, fullscreen_vertex};
 import engine::output::to_output;
 
 // A byte holds a distance in eighths of a pixel.
-const FARTHEST = 255.0 / 8.0;
+const MAX_DISTANCE = 255.0 / 8.0;
 
 struct Outline {
     color: vec4f,
@@ -25,21 +25,21 @@ fn source_at(pixel: vec2f) -> f32 {
 
 @fragment
 fn fragment(in: Fullscreen) -> @location(0) vec4f {
-    let reach = ceil(outline.width);
-    var nearest = FARTHEST;
-    for (var offset = -reach; offset <= reach; offset += 1.0) {
-        @if(line) nearest = min(nearest, length(vec2f(offset, source_at(in.position.xy + vec2f(0.0, offset)) * FARTHEST)));
+    let radius = ceil(outline.width);
+    var nearest = MAX_DISTANCE;
+    for (var offset = -radius; offset <= radius; offset += 1.0) {
+        @if(line) nearest = min(nearest, length(vec2f(offset, source_at(in.position.xy + vec2f(0.0, offset)) * MAX_DISTANCE)));
         @else {
-            let cover = source_at(in.position.xy + vec2f(offset, 0.0));
-            nearest = min(nearest, select(FARTHEST, abs(offset) + 1.0 - cover, cover > 0.0));
+            let coverage = source_at(in.position.xy + vec2f(offset, 0.0));
+            nearest = min(nearest, select(MAX_DISTANCE, abs(offset) + 1.0 - coverage, coverage > 0.0));
         }
     }
     @if(line) {
-        let outside = saturate(source_at(in.position.xy) * FARTHEST);
+        let outside = saturate(source_at(in.position.xy) * MAX_DISTANCE);
         let alpha = saturate(outline.color.a) * saturate(outline.width + 1.0 - nearest) * outside;
         return to_output(vec4f(max(outline.color.rgb, vec3f(0.0)), 1.0), in.position.xy) * alpha;
     }
     @else {
-        return vec4f(nearest / FARTHEST);
+        return vec4f(nearest / MAX_DISTANCE);
     }
 }

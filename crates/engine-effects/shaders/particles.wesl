@@ -1,4 +1,5 @@
-// Each six vertices are a particle, whose place follows from its puff, its serial number and its age.
+// Stateless particles of six vertices each. A particle's position follows from its emission batch, serial number and
+// age.
 
 import engine::ambient::ambient_light_of;
 import engine::arrival::{local_arrival_relative, local_entries_relative, sun_arrival_relative, sun_count};
@@ -9,12 +10,12 @@ import engine::fog::fog_before_relative;
 import engine::output::to_output;
 import engine::snapshot::opaque_distance;
 import engine::surface::Surface;
-import package::quad::{corner_of, premultiplied};
+import package::quad::{quad_corner, premultiplied};
 
 const KEYS = 8;
 
-// The first particle's position and age, and how each next one's differ.
-struct Puff {
+// An emission batch: the first particle's position and age, and the step in each from one particle to the next.
+struct EmissionBatch {
     position: vec3f,
     age: f32,
     step: vec3f,
@@ -32,25 +33,25 @@ struct Emitter {
     lifetime: vec2f,
     speed: vec2f,
     area: vec3f,
-    // A cosine.
+    // The cosine of the emission cone's half angle.
     spread: f32,
     gravity: vec3f,
     drag: f32,
     frames: vec2f,
-    // How many colours, and how many sizes.
+    // The number of colour keys, and of size keys.
     keys: vec2u,
-    // Where its own start and end.
-    puffs: vec2u,
+    // The start and end of this emitter's range in `batches`.
+    batches: vec2u,
     spin: f32,
     stretch: f32,
     softness: f32,
-    // 0 if they only add light.
-    cover: f32,
+    // 0 for additive blending, and 1 for alpha blending.
+    coverage: f32,
     is_dot: f32,
     is_premultiplied: f32,
 }
 
-struct Corner {
+struct Varyings {
     @builtin(position) pixel: vec4f,
     @location(0) relative: vec3f,
     @location(1) color: vec4f,
@@ -58,13 +59,13 @@ struct Corner {
 }
 
 @group(1) @binding(0) var<uniform> emitter: Emitter;
-@group(1) @binding(1) var<storage, read> puffs: array<Puff>;
+@group(1) @binding(1) var<storage, read> batches: array<EmissionBatch>;
 @group(1) @binding(2) var image: texture_2d<f32>;
 
-// Four numbers from 0 to 1, by the pcg4d hash (Jarzynski and Olano, 2020).
-fn random(serial: u32, draw: u32) -> vec4f {
-    var v = vec4u(serial, draw, 17u, 91u) * 1664525u + 1013904223u;
-    for (var turn = 0; turn < 2; turn++) {
+// Four random numbers from 0 to 1, by the pcg4d hash (Jarzynski and Olano, 2020).
+fn random(serial: u32, stream: u32) -> vec4f {
+    var v = vec4u(serial, stream, 17u, 91u) * 1664525u + 1013904223u;
+    for (var iteration = 0; iteration < 2; iteration++) {
         v.x += v.y * v.w;
         v.y += v.z * v.x;
         v.z += v.x * v.y;
@@ -74,16 +75,16 @@ fn random(serial: u32, draw: u32) -> vec4f {
     return vec4f(v >> vec4u(8u)) / 16777216.0;
 }
 
-fn puff_of(particle: u32) -> Puff {
-    var span = emitter.puffs;
+fn batch_of(particle: u32) -> EmissionBatch {
+    var span = emitter.batches;
     while span.y - span.x > 1u {
         let middle = (span.x + span.y) / 2u;
-        span = select(vec2u(span.x, middle), vec2u(middle, span.y), puffs[middle].first <= particle);
+        span = select(vec2u(span.x, middle), vec2u(middle, span.y), batches[middle].first <= particle);
     }
-    return puffs[span.x];
+    return batches[span.x];
 }
 
-// The way that a unit of speed, and a unit of acceleration, cover in a time against the drag.
+// The distances covered in a time, under linear drag, per unit of initial speed (x) and per unit of acceleration (y).
 fn travel(seconds: f32) -> vec2f {
     let x = emitter.drag * seconds;
     if x < 0.05 {
@@ -98,45 +99,45 @@ fn size_key(key: u32) -> f32 {
 }
 
 @vertex
-fn vertex(@builtin(vertex_index) index: u32) -> Corner {
-    let puff = puff_of(index / 6u);
-    let number = index / 6u - puff.first;
-    let a = random(puff.serial + number, 0u);
-    let b = random(puff.serial + number, 1u);
-    let age = max(puff.age - puff.interval * f32(number), 0.0);
+fn vertex(@builtin(vertex_index) index: u32) -> Varyings {
+    let batch = batch_of(index / 6u);
+    let number = index / 6u - batch.first;
+    let a = random(batch.serial + number, 0u);
+    let b = random(batch.serial + number, 1u);
+    let age = max(batch.age - batch.interval * f32(number), 0.0);
     let life = age / mix(emitter.lifetime.x, emitter.lifetime.y, a.x);
-    var out: Corner;
+    var out: Varyings;
     if life >= 1.0 {
         out.pixel = vec4f(0.0, 0.0, -1.0, 1.0);
         return out;
     }
 
-    let axes = mat3x3f(puff.x_axis, puff.y_axis, puff.z_axis.xyz);
-    let rise = mix(1.0, emitter.spread, a.y);
-    let around = vec2f(cos(2.0 * PI * a.z), sin(2.0 * PI * a.z)) * sqrt(saturate(1.0 - rise * rise));
-    let launch = axes * vec3f(around.x, rise, around.y) * mix(emitter.speed.x, emitter.speed.y, a.w);
-    let way = travel(age);
-    let center = puff.position + puff.step * f32(number) + axes * ((b.xyz - 0.5) * emitter.area) + launch * way.x + emitter.gravity * way.y;
+    let axes = mat3x3f(batch.x_axis, batch.y_axis, batch.z_axis.xyz);
+    let cos_theta = mix(1.0, emitter.spread, a.y);
+    let around = vec2f(cos(2.0 * PI * a.z), sin(2.0 * PI * a.z)) * sqrt(saturate(1.0 - cos_theta * cos_theta));
+    let launch = axes * vec3f(around.x, cos_theta, around.y) * mix(emitter.speed.x, emitter.speed.y, a.w);
+    let displacement = travel(age);
+    let center = batch.position + batch.step * f32(number) + axes * ((b.xyz - 0.5) * emitter.area) + launch * displacement.x + emitter.gravity * displacement.y;
 
-    let place = life * vec2f(emitter.keys - 1u);
-    let key = vec2u(place);
+    let key_position = life * vec2f(emitter.keys - 1u);
+    let key = vec2u(key_position);
     let next = min(key + 1u, emitter.keys - 1u);
-    out.color = mix(emitter.colors[key.x], emitter.colors[next.x], fract(place.x));
-    let size = mix(size_key(key.y), size_key(next.y), fract(place.y));
+    out.color = mix(emitter.colors[key.x], emitter.colors[next.x], fract(key_position.x));
+    let size = mix(size_key(key.y), size_key(next.y), fract(key_position.y));
 
-    // The quad lies across the view. `up` is where its picture's top points there.
+    // The quad faces the camera. `up` is the direction of the texture's top in the view plane.
     let across = mat2x3f(camera.view_to_world[0].xyz, camera.view_to_world[1].xyz);
     let angle = select(0.0, 2.0 * PI * b.w + emitter.spin * (2.0 * fract(b.w * 64.0) - 1.0) * age, emitter.spin > 0.0);
     var up = vec2f(sin(angle), cos(angle));
     var height = size;
     if emitter.stretch > 0.0 {
-        let velocity = launch * exp(-emitter.drag * age) + emitter.gravity * way.x;
+        let velocity = launch * exp(-emitter.drag * age) + emitter.gravity * displacement.x;
         let viewer = relative_towards_viewer(center);
-        let seen = (velocity - viewer * dot(velocity, viewer)) * across;
-        up = normalize(seen + vec2f(0.0, 1e-6));
-        height += length(seen) * emitter.stretch;
+        let view_velocity = (velocity - viewer * dot(velocity, viewer)) * across;
+        up = normalize(view_velocity + vec2f(0.0, 1e-6));
+        height += length(view_velocity) * emitter.stretch;
     }
-    let corner = corner_of(index);
+    let corner = quad_corner(index);
     out.relative = center + across * (vec2f(up.y, -up.x) * (corner.x - 0.5) * size + up * (0.5 - corner.y) * height);
     out.pixel = camera.relative_to_clip * vec4f(out.relative, 1.0);
     let frame = floor(life * emitter.frames.x * emitter.frames.y);
@@ -145,7 +146,7 @@ fn vertex(@builtin(vertex_index) index: u32) -> Corner {
     return out;
 }
 
-// What a white particle sends to the viewer. It scatters a lamp's light alike to every side.
+// The radiance that a white particle sends to the viewer. Light from light sources is scattered isotropically.
 @if(lit) fn scattered(relative: vec3f, pixel: vec2f) -> vec3f {
     var front: Surface;
     front.base_color = vec3f(1.0);
@@ -167,10 +168,10 @@ fn vertex(@builtin(vertex_index) index: u32) -> Corner {
 }
 
 @fragment
-fn fragment(in: Corner) -> @location(0) vec4f {
-    let dot_cover = 1.0 - smoothstep(0.0, 0.5, distance(in.uv, vec2f(0.5)));
+fn fragment(in: Varyings) -> @location(0) vec4f {
+    let dot_coverage = 1.0 - smoothstep(0.0, 0.5, distance(in.uv, vec2f(0.5)));
     var color = premultiplied(textureSample(image, linear_sampler, in.uv), emitter.is_premultiplied);
-    color *= vec4f(in.color.rgb, 1.0) * saturate(in.color.a) * mix(1.0, dot_cover, emitter.is_dot);
+    color *= vec4f(in.color.rgb, 1.0) * saturate(in.color.a) * mix(1.0, dot_coverage, emitter.is_dot);
     @if(soft) {
         let depth = relative_distance(in.relative);
         color *= saturate(min(opaque_distance(in.pixel.xy) - depth, depth) / emitter.softness);
@@ -180,7 +181,7 @@ fn fragment(in: Corner) -> @location(0) vec4f {
     }
     @if(lit) let light = color.rgb * scattered(in.relative, in.pixel.xy);
     @else let light = color.rgb * camera.exposure;
-    let haze = fog_before_relative(in.relative);
-    let cover = color.a * emitter.cover;
-    return to_output(vec4f(min(light, vec3f(65000.0)) * haze.a + haze.rgb * cover, cover), in.pixel.xy);
+    let fog_term = fog_before_relative(in.relative);
+    let coverage = color.a * emitter.coverage;
+    return to_output(vec4f(min(light, vec3f(65000.0)) * fog_term.a + fog_term.rgb * coverage, coverage), in.pixel.xy);
 }

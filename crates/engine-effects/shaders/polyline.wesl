@@ -1,28 +1,28 @@
-// Each instance is the segment from a point to the next: a capsule on the screen, within a quad.
+// Each instance is the segment from a point to the next, drawn as a screen-space capsule within a quad.
 
 import engine::camera::{camera, lifted_off_faces};
 import engine::fog::fog_before_relative;
 import engine::output::to_output;
-import package::quad::{corner_of, open_share};
+import package::quad::{quad_corner, overlay_visibility};
 
 struct Point {
     relative: vec3f,
     joins: u32,
     color: vec4f,
-    // The width is their sum.
+    // The line's width is the sum of a width in metres and a fraction of the screen's height.
     metres: f32,
     screen: f32,
     is_on_top: vec2f,
 }
 
-// A place in a picture is its pixel, and the line's radius there in pixels.
-struct Corner {
+// `start`, `end`, `before` and `after` each hold a pixel position, and in z the line's radius there in pixels.
+struct Varyings {
     @builtin(position) pixel: vec4f,
     @location(0) relative: vec3f,
     @location(1) @interpolate(flat, either) color: vec4f,
     @location(2) @interpolate(flat, either) start: vec4f,
     @location(3) @interpolate(flat, either) end: vec4f,
-    // The far ends of its neighbours. Their w is 0 if there are none.
+    // The far ends of the neighbouring segments. w is 0 where there is no neighbour.
     @location(4) @interpolate(flat, either) before: vec4f,
     @location(5) @interpolate(flat, either) after: vec4f,
 }
@@ -33,47 +33,47 @@ fn to_clip(relative: vec3f) -> vec4f {
     return camera.relative_to_clip * vec4f(relative, 1.0);
 }
 
-// How far a point lies beyond the near plane.
-fn clearance(relative: vec3f) -> f32 {
+// A point's signed distance beyond the near plane, in clip space.
+fn near_plane_distance(relative: vec3f) -> f32 {
     let clip = to_clip(relative);
     return clip.w * 0.999 - clip.z;
 }
 
-// A segment's end, cut at the near plane.
-fn cut(end: vec3f, other: vec3f) -> vec3f {
-    let ends = vec2f(clearance(end), clearance(other));
+// A segment's end, clipped to the near plane.
+fn clip_to_near(end: vec3f, other: vec3f) -> vec3f {
+    let ends = vec2f(near_plane_distance(end), near_plane_distance(other));
     return select(end, mix(end, other, saturate(ends.x / min(ends.x - ends.y, -1e-9))), ends.x < 0.0);
 }
 
-fn in_picture(relative: vec3f, line: Point) -> vec3f {
+fn to_screen(relative: vec3f, line: Point) -> vec3f {
     let clip = to_clip(relative);
-    let share = line.screen + line.metres / (2.0 * camera.clip_to_view[1].y * clip.w);
-    return vec3f((vec2f(clip.x, -clip.y) / clip.w + 1.0) / 2.0 * camera.size, share * camera.size.y / 2.0);
+    let fraction = line.screen + line.metres / (2.0 * camera.clip_to_view[1].y * clip.w);
+    return vec3f((vec2f(clip.x, -clip.y) / clip.w + 1.0) / 2.0 * camera.size, fraction * camera.size.y / 2.0);
 }
 
 @vertex
-fn vertex(@builtin(vertex_index) index: u32, @location(0) number: u32) -> Corner {
+fn vertex(@builtin(vertex_index) index: u32, @location(0) number: u32) -> Varyings {
     let first = points[number];
     let second = points[number + 1u];
-    var out: Corner;
-    if max(clearance(first.relative), clearance(second.relative)) <= 0.0 {
+    var out: Varyings;
+    if max(near_plane_distance(first.relative), near_plane_distance(second.relative)) <= 0.0 {
         out.pixel = vec4f(0.0, 0.0, -1.0, 1.0);
         return out;
     }
-    let ends = mat2x3f(cut(first.relative, second.relative), cut(second.relative, first.relative));
-    let has_before = (first.joins & 1u) != 0u && clearance(first.relative) > 0.0;
-    let has_after = (second.joins & 2u) != 0u && clearance(second.relative) > 0.0;
+    let ends = mat2x3f(clip_to_near(first.relative, second.relative), clip_to_near(second.relative, first.relative));
+    let has_before = (first.joins & 1u) != 0u && near_plane_distance(first.relative) > 0.0;
+    let has_after = (second.joins & 2u) != 0u && near_plane_distance(second.relative) > 0.0;
     out.color = vec4f(max(first.color.rgb, vec3f(0.0)), 1.0) * saturate(first.color.a);
-    out.start = vec4f(in_picture(ends[0], first), first.is_on_top.x);
-    out.end = vec4f(in_picture(ends[1], first), 0.0);
+    out.start = vec4f(to_screen(ends[0], first), first.is_on_top.x);
+    out.end = vec4f(to_screen(ends[1], first), 0.0);
     if has_before {
-        out.before = vec4f(in_picture(cut(points[number - 1u].relative, first.relative), first), 1.0);
+        out.before = vec4f(to_screen(clip_to_near(points[number - 1u].relative, first.relative), first), 1.0);
     }
     if has_after {
-        out.after = vec4f(in_picture(cut(points[number + 2u].relative, second.relative), first), 1.0);
+        out.after = vec4f(to_screen(clip_to_near(points[number + 2u].relative, second.relative), first), 1.0);
     }
 
-    let corner = corner_of(index);
+    let corner = quad_corner(index);
     let along = normalize(out.end.xy - out.start.xy + vec2f(1e-4, 0.0));
     let own = select(out.start, out.end, corner.x > 0.0);
     let margins = vec2f(own.z, max(out.start.z, out.end.z)) + 1.0;
@@ -85,23 +85,23 @@ fn vertex(@builtin(vertex_index) index: u32, @location(0) number: u32) -> Corner
     return out;
 }
 
-// How far a pixel is outside a capsule, and the capsule's radius there.
-fn outside(pixel: vec2f, start: vec3f, end: vec3f) -> vec2f {
+// A pixel's signed distance to a capsule, and the capsule's radius at the nearest point.
+fn capsule_distance(pixel: vec2f, start: vec3f, end: vec3f) -> vec2f {
     let span = end.xy - start.xy;
     let nearest = mix(start, end, saturate(dot(pixel - start.xy, span) / max(dot(span, span), 1e-8)));
     return vec2f(distance(pixel, nearest.xy) - max(nearest.z, 0.5), nearest.z);
 }
 
 @fragment
-fn fragment(in: Corner) -> @location(0) vec4f {
-    let own = outside(in.pixel.xy, in.start.xyz, in.end.xyz);
-    // At a join, the nearer segment draws a pixel, or else the earlier. So a see-through line has no beads.
-    let goes_to_earlier = in.before.w > 0.0 && outside(in.pixel.xy, in.before.xyz, in.start.xyz).x <= own.x + 1e-3;
-    let goes_to_later = in.after.w > 0.0 && outside(in.pixel.xy, in.end.xyz, in.after.xyz).x + 1e-3 < own.x;
+fn fragment(in: Varyings) -> @location(0) vec4f {
+    let own = capsule_distance(in.pixel.xy, in.start.xyz, in.end.xyz);
+    // At a join, the nearer segment draws a pixel, or the earlier on a tie, so a translucent line is not blended twice.
+    let goes_to_earlier = in.before.w > 0.0 && capsule_distance(in.pixel.xy, in.before.xyz, in.start.xyz).x <= own.x + 1e-3;
+    let goes_to_later = in.after.w > 0.0 && capsule_distance(in.pixel.xy, in.end.xyz, in.after.xyz).x + 1e-3 < own.x;
     if own.x >= 0.5 || goes_to_earlier || goes_to_later {
         discard;
     }
     let color = in.color * saturate(0.5 - own.x) * saturate(2.0 * own.y);
-    let haze = mix(fog_before_relative(in.relative), vec4f(0.0, 0.0, 0.0, 1.0), in.start.w);
-    return to_output(vec4f(color.rgb * haze.a + haze.rgb * color.a, color.a), in.pixel.xy) * open_share(in.pixel);
+    let fog_term = mix(fog_before_relative(in.relative), vec4f(0.0, 0.0, 0.0, 1.0), in.start.w);
+    return to_output(vec4f(color.rgb * fog_term.a + fog_term.rgb * color.a, color.a), in.pixel.xy) * overlay_visibility(in.pixel);
 }

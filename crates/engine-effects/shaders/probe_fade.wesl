@@ -1,4 +1,5 @@
-// What a probe's sums are multiplied by, before new rays are added. With the flag `erase` it is zero, for any tile.
+// The hysteresis that multiplies a probe's sums before new rays are added. With the flag `erase` it is zero, which
+// clears a tile of any texture.
 
 import package::probe_batch::{Job, Tile, field_tile};
 
@@ -15,5 +16,5 @@ fn vertex(job: Job) -> Tile {
 @fragment
 fn fragment(in: Tile) -> Factors {
     @if(erase) return Factors(vec4f(0.0));
-    @else return Factors(vec4f(1.0 - in.draw.z), vec4f(1.0 - in.draw.w));
+    @else return Factors(vec4f(1.0 - in.sampling.z), vec4f(1.0 - in.sampling.w));
 }

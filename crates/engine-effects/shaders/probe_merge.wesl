@@ -1,6 +1,7 @@
-// Adds a probe's two sums. While its rays are few, it also takes those of the six neighbours that it sees.
+// Adds a probe's two sums. While the probe has few rays, it also averages in the sums of those of its six neighbours
+// that it sees.
 
-import package::probe_batch::{BINS, Job, batch_tile, site_of};
+import package::probe_batch::{BINS, Job, batch_tile, load_placement};
 import package::provided_probe_field::{OFFSET_TEXEL, ProbeGrid, probe_field, probe_strides, probe_tile};
 
 @group(1) @binding(1) var first_sums: texture_2d<f32>;
@@ -8,25 +9,25 @@ import package::provided_probe_field::{OFFSET_TEXEL, ProbeGrid, probe_field, pro
 
 struct Neighbourhood {
     @builtin(position) pixel: vec4f,
-    // Those before it along each axis, and then itself.
+    // The preceding neighbour along each axis, and in w the probe itself.
     @location(0) @interpolate(flat, either) before: vec4u,
     @location(1) @interpolate(flat, either) after: vec3u,
     @location(2) @interpolate(flat, either) weight: f32,
 }
 
-// What a neighbour counts for, for each share of the first sum that is new.
-const BORROWING = 5.0;
+// A neighbour's weight, as a multiple of the new rays' weight in the first bounce.
+const NEIGHBOUR_WEIGHT = 5.0;
 
 fn sees(index: u32, offset: vec3f) -> bool {
     let point = vec4f(offset, 1.0);
-    return min(min(dot(site_of(index, 0u), point), dot(site_of(index, 1u), point)), min(dot(site_of(index, 2u), point), dot(site_of(index, 3u), point))) > 0.0;
+    return min(min(dot(load_placement(index, 0u), point), dot(load_placement(index, 1u), point)), min(dot(load_placement(index, 2u), point), dot(load_placement(index, 3u), point))) > 0.0;
 }
 
-// The probe itself stands in for one that it does not see.
+// A neighbour's index, or the probe's own if the two do not see each other.
 fn neighbour(own: u32, grid: ProbeGrid, cell: vec3u, step: vec3f) -> u32 {
     let strides = probe_strides(grid, vec3u(clamp(vec3f(cell) + step, vec3f(0.0), vec3f(grid.size - 1u))));
     let other = strides.x + strides.y + strides.z;
-    return select(own, other, sees(own, step + site_of(other, OFFSET_TEXEL).xyz) && sees(other, site_of(own, OFFSET_TEXEL).xyz - step));
+    return select(own, other, sees(own, step + load_placement(other, OFFSET_TEXEL).xyz) && sees(other, load_placement(own, OFFSET_TEXEL).xyz - step));
 }
 
 fn neighbours(job: Job, step: f32) -> vec3u {
@@ -38,7 +39,7 @@ fn neighbours(job: Job, step: f32) -> vec3u {
 
 @vertex
 fn vertex(job: Job) -> Neighbourhood {
-    return Neighbourhood(batch_tile(job).pixel, vec4u(neighbours(job, -1.0), job.ids.x), neighbours(job, 1.0), min(BORROWING * job.draw.z, 1.0));
+    return Neighbourhood(batch_tile(job).pixel, vec4u(neighbours(job, -1.0), job.ids.x), neighbours(job, 1.0), min(NEIGHBOUR_WEIGHT * job.sampling.z, 1.0));
 }
 
 fn sum_of(index: u32, bin: vec2u) -> vec4f {

@@ -1,45 +1,45 @@
-// Adds a ray to each bin of a probe. The first bounce is noisy, and needs a long mean. The others come from the probes
-// themselves, so they are smooth, and a short mean lets them converge sooner.
+// Traces one ray for each bin of a probe, and accumulates it. The first bounce is noisy, and needs a long running mean.
+// Later bounces are read from the probes themselves, so they are smooth, and a short mean lets them converge sooner.
 
 import engine::ambient::sky_light;
 import engine::brdf::{DIELECTRIC_F0, PI, ggx_distribution, schlick_weight, smith_visibility};
 import engine::camera::camera;
 import engine::noise::pixel_noise;
-import package::probe_batch::{BINS, Job, Tile, field_tile, from_square, site_of};
-import package::provided_probe_field::{DIFFUSE_COLUMN, OFFSET_TEXEL, blended_texel, light_of_texel, probe_field, probes_around};
-import package::rays::{Paint, face_of, paint_of, trace};
+import package::probe_batch::{BINS, Job, Tile, field_tile, square_to_sphere, load_placement};
+import package::provided_probe_field::{DIFFUSE_COLUMN, OFFSET_TEXEL, blended_texel, texel_radiance, probe_field, probes_around};
+import package::rays::{HitMaterial, face_at_hit, material_at_hit, trace};
 
-struct Lamp {
-    // Its relative position, and 1 / range^2. For a sun, the direction towards it, and -1.
+struct RayLight {
+    // The light's camera-relative position, and 1 / range^2. For a directional light: the direction towards it, and -1.
     place: vec4f,
-    // Exposed. With w, a cone's scale.
-    power: vec4f,
-    // A cone's axis and offset.
+    // The pre-exposed intensity, and in w a spot cone's scale.
+    intensity: vec4f,
+    // A spot cone's axis and offset.
     cone: vec4f,
     @size(16) casts_shadow: u32,
 }
 
-struct Lamps {
-    list: array<Lamp, 32>,
+struct RayLights {
+    list: array<RayLight, 32>,
     @size(16) count: u32,
 }
 
-@group(1) @binding(1) var<uniform> lamps: Lamps;
+@group(1) @binding(1) var<uniform> ray_lights: RayLights;
 
-// Lamps are dealt into so many groups, and a hit asks one lamp of each.
+// Lights are divided into this many groups, and a hit samples one light of each.
 const SHADOW_RAYS = 3u;
 
-// A sun in the environment would be met by too few rays, unless it were blurred.
+// The sky is sampled at this roughness, since too few rays would hit an unblurred sun in the environment.
 const SKY_ROUGHNESS = 0.25;
 
-// Likewise a highlight.
-const LEAST_ROUGHNESS = 0.4;
+// Roughness is clamped to at least this, since too few rays would hit a sharp highlight.
+const MIN_HIT_ROUGHNESS = 0.4;
 
-// A half float holds a few of these.
-const BRIGHTEST = 1e4;
+// The clamp on stored radiance. A half float holds the sum of a few such values.
+const MAX_RADIANCE = 1e4;
 
 struct Sums {
-    // With the share of rays that reach the sky.
+    // The first bounce, and in alpha the fraction of rays that reach the sky.
     @location(0) first: vec4f,
     @location(1) later: vec4f,
 }
@@ -47,52 +47,54 @@ struct Sums {
 @vertex
 fn vertex(job: Job) -> Tile {
     var tile = field_tile(job);
-    tile.place += vec4f(site_of(job.ids.x, OFFSET_TEXEL).xyz * job.place.w, 0.0);
-    tile.pixel *= f32(any(site_of(job.ids.x, 0u) != vec4f(0.0)));
+    tile.place += vec4f(load_placement(job.ids.x, OFFSET_TEXEL).xyz * job.place.w, 0.0);
+    tile.pixel *= f32(any(load_placement(job.ids.x, 0u) != vec4f(0.0)));
     tile.pixel.w = 1.0;
     return tile;
 }
 
-// A lamp that is nearer to a surface than `nearest` is lifted off it. That keeps its power, and spreads a spot that few rays would meet.
-fn illuminance(lamp: Lamp, point: vec3f, normal: vec3f, nearest: f32) -> vec3f {
-    if lamp.place.w < 0.0 {
-        return lamp.power.rgb * saturate(dot(lamp.place.xyz, normal));
+// A light that is nearer to a surface than `nearest` is lifted off it. That keeps its power, and spreads a hot spot
+// that few rays would hit.
+fn illuminance(source: RayLight, point: vec3f, normal: vec3f, nearest: f32) -> vec3f {
+    if source.place.w < 0.0 {
+        return source.intensity.rgb * saturate(dot(source.place.xyz, normal));
     }
-    let offset = lamp.place.xyz - point;
+    let offset = source.place.xyz - point;
     let height = dot(offset, normal);
     let squared = max(dot(offset, offset), 1e-12);
-    let reach = squared * lamp.place.w;
-    let fade = saturate(1.0 - reach * reach) * saturate(dot(lamp.cone.xyz, -offset) * inverseSqrt(squared) * lamp.power.w + lamp.cone.w);
+    let reach = squared * source.place.w;
+    let fade = saturate(1.0 - reach * reach) * saturate(dot(source.cone.xyz, -offset) * inverseSqrt(squared) * source.intensity.w + source.cone.w);
     let lifted = select(height, max(height, nearest), squared < 16.0 * nearest * nearest);
     let nearness = inverseSqrt(max(squared - height * height + lifted * lifted, 1e-12));
-    return lamp.power.rgb * select(0.0, fade * fade * lifted * nearness * nearness * nearness, height > 0.0);
+    return source.intensity.rgb * select(0.0, fade * fade * lifted * nearness * nearness * nearness, height > 0.0);
 }
 
-// What a dielectric's lobe reflects over all angles.
-fn gloss_of(paint: Paint) -> f32 {
-    return mix(0.085, 0.03, paint.roughness) * paint.specular * (1.0 - paint.metallic);
+// The albedo of a dielectric's specular lobe, over all angles.
+fn specular_albedo(hit_material: HitMaterial) -> f32 {
+    return mix(0.085, 0.03, hit_material.roughness) * hit_material.specular * (1.0 - hit_material.metallic);
 }
 
-fn brdf(paint: Paint, normal: vec3f, viewer: vec3f, light: vec3f) -> vec3f {
+fn brdf(hit_material: HitMaterial, normal: vec3f, viewer: vec3f, light: vec3f) -> vec3f {
     let halfway = normalize(viewer + light + normal * 1e-6);
-    let alpha = pow(max(paint.roughness, LEAST_ROUGHNESS), 2.0);
+    let alpha = pow(max(hit_material.roughness, MIN_HIT_ROUGHNESS), 2.0);
     let lobe = ggx_distribution(saturate(dot(normal, halfway)), alpha) * smith_visibility(saturate(dot(normal, light)), saturate(dot(normal, viewer)), alpha);
     let grazing = schlick_weight(dot(viewer, halfway));
-    let dielectric = paint.color * ((1.0 - gloss_of(paint)) / PI) + mix(DIELECTRIC_F0, 1.0, grazing) * paint.specular * lobe;
-    // A rough metal's lobe loses light, which it scatters instead.
-    return mix(dielectric, mix(paint.color, vec3f(1.0), grazing) * lobe + paint.color * paint.color * (0.6 * alpha / PI), paint.metallic);
+    let dielectric = hit_material.color * ((1.0 - specular_albedo(hit_material)) / PI) + mix(DIELECTRIC_F0, 1.0, grazing) * hit_material.specular * lobe;
+    // A rough metal's single-scattering lobe loses energy, which is added back as diffuse light.
+    return mix(dielectric, mix(hit_material.color, vec3f(1.0), grazing) * lobe + hit_material.color * hit_material.color * (0.6 * alpha / PI), hit_material.metallic);
 }
 
-fn direct_light(paint: Paint, point: vec3f, normal: vec3f, viewer: vec3f, nearest: f32, random: f32) -> vec3f {
+fn direct_light(hit_material: HitMaterial, point: vec3f, normal: vec3f, viewer: vec3f, nearest: f32, random: f32) -> vec3f {
     var sum = vec3f(0.0);
-    for (var group = 0u; group < min(SHADOW_RAYS, lamps.count); group++) {
-        // Reservoir sampling, by the root of the light, since the brightest may well be behind a wall.
+    for (var group = 0u; group < min(SHADOW_RAYS, ray_lights.count); group++) {
+        // Reservoir sampling, weighted by the illuminance's square root, since the brightest light may well be behind a
+        // wall.
         var chosen = 0u;
         var light = vec3f(0.0);
         var total = 0.0;
         var left = random;
-        for (var index = group; index < lamps.count; index += SHADOW_RAYS) {
-            let arriving = illuminance(lamps.list[index], point, normal, nearest);
+        for (var index = group; index < ray_lights.count; index += SHADOW_RAYS) {
+            let arriving = illuminance(ray_lights.list[index], point, normal, nearest);
             let weight = sqrt(arriving.r + arriving.g + arriving.b);
             if weight > 0.0 {
                 total += weight;
@@ -106,42 +108,42 @@ fn direct_light(paint: Paint, point: vec3f, normal: vec3f, viewer: vec3f, neares
                 }
             }
         }
-        let lamp = lamps.list[chosen];
-        let is_sun = lamp.place.w < 0.0;
-        let towards = select(lamp.place.xyz - point, lamp.place.xyz, is_sun);
-        if total > 0.0 && lamp.casts_shadow != 0u {
+        let source = ray_lights.list[chosen];
+        let is_sun = source.place.w < 0.0;
+        let towards = select(source.place.xyz - point, source.place.xyz, is_sun);
+        if total > 0.0 && source.casts_shadow != 0u {
             total *= f32(trace(point, towards, select(0.995, 1e20, is_sun), true).object == 0u);
         }
         if total > 0.0 {
-            sum += light * total * brdf(paint, normal, viewer, normalize(towards));
+            sum += light * total * brdf(hit_material, normal, viewer, normalize(towards));
         }
     }
     return sum;
 }
 
-// A NaN would stay in a sum for ever, and spread. Compilers may assume that there is none, so its bits are tested.
+// A NaN would stay in a sum for ever, and spread. Compilers may assume that there is none, so the bits are tested.
 fn stored(light: vec3f) -> vec3f {
-    return select(vec3f(0.0), min(light / probe_field.scale, vec3f(BRIGHTEST)), bitcast<vec3u>(light) <= vec3u(0x7f800000u));
+    return select(vec3f(0.0), min(light / probe_field.scale, vec3f(MAX_RADIANCE)), bitcast<vec3u>(light) <= vec3u(0x7f800000u));
 }
 
 @fragment
 fn fragment(in: Tile) -> Sums {
     let pixel = vec2u(in.pixel.xy);
-    let direction = from_square((vec2f(pixel % BINS) + in.draw.xy) * (2.0 / f32(BINS)) - 1.0);
+    let direction = square_to_sphere((vec2f(pixel % BINS) + in.sampling.xy) * (2.0 / f32(BINS)) - 1.0);
     let hit = trace(in.place.xyz, direction, 1e20, false);
     if hit.object == 0u {
-        return Sums(vec4f(stored(sky_light(direction, SKY_ROUGHNESS)), 1.0) * in.draw.z, vec4f(0.0));
+        return Sums(vec4f(stored(sky_light(direction, SKY_ROUGHNESS)), 1.0) * in.sampling.z, vec4f(0.0));
     }
-    let face = face_of(hit, direction);
+    let face = face_at_hit(hit, direction);
     if !face.is_drawn {
         return Sums(vec4f(0.0), vec4f(0.0));
     }
-    let paint = paint_of(hit);
+    let hit_material = material_at_hit(hit);
     let point = in.place.xyz + direction * hit.distance + face.normal * (0.002 * in.place.w + 1e-5 * hit.distance);
-    let direct = direct_light(paint, point, face.normal, -direction, 0.3 * in.place.w, fract(pixel_noise(pixel) + in.draw.x * 7.0));
+    let direct = direct_light(hit_material, point, face.normal, -direction, 0.3 * in.place.w, fract(pixel_noise(pixel) + in.sampling.x * 7.0));
     let blend = probes_around(point, face.normal, -direction, hit.distance, 1.0);
-    let indirect = light_of_texel(blended_texel(blend, DIFFUSE_COLUMN, face.normal), face.normal, 1.0);
-    let first = stored(paint.emitted * camera.exposure + direct);
-    let albedo = mix(paint.color, vec3f(1.0), gloss_of(paint));
-    return Sums(vec4f(first * in.draw.z, 0.0), vec4f(stored(albedo * indirect) * in.draw.w, 0.0));
+    let indirect = texel_radiance(blended_texel(blend, DIFFUSE_COLUMN, face.normal), face.normal, 1.0);
+    let first = stored(hit_material.emitted * camera.exposure + direct);
+    let albedo = mix(hit_material.color, vec3f(1.0), specular_albedo(hit_material));
+    return Sums(vec4f(first * in.sampling.z, 0.0), vec4f(stored(albedo * indirect) * in.sampling.w, 0.0));
 }

@@ -1,4 +1,4 @@
-// Both of the terms that the probes provide.
+// The two lighting terms that the probes provide: indirect light and reflections.
 
 import package::provided_probe_lighting::{probe_diffuse, probe_glossy};
 

@@ -1,9 +1,10 @@
-// Traces rays through a BVH of objects, whose leaves are BVHs of triangles. `geometry.rs` has the layout.
+// Traces rays through a two-level BVH: a tree of objects, whose leaves are trees of triangles. `geometry.rs` has the
+// layout.
 
 struct RaySpace {
-    // From relative positions to the origin's.
+    // The offset from camera-relative to origin-relative positions.
     eye: vec3f,
-    // From there to the objects' tree: less the corner, times the scale.
+    // From origin-relative positions to the top-level tree's space: subtract `corner`, and multiply by `scale`.
     scale: f32,
     @size(16) corner: vec3f,
 }
@@ -15,26 +16,26 @@ struct RaySpace {
 const DATA_WIDTH = 2048u;
 const THUMBNAIL_SIDE = 32u;
 
-// A link below this is the address of two nodes. From here, its top four bits count a leaf's triangles.
+// A link below `LEAF` is the address of two sibling nodes. From `LEAF` up, its top four bits count a leaf's triangles.
 const LEAF = 0x10000000u;
-const NOWHERE = 0x70000000u;
+const NULL_LINK = 0x70000000u;
 const OBJECT = 0x80000000u;
 
 const HAS_FRONT = 1u;
 const HAS_BACK = 2u;
 const CASTS_SHADOW = 4u;
-const IS_CUT_OUT = 8u;
+const IS_ALPHA_TESTED = 8u;
 const IS_UNLIT = 16u;
 
-// A deeper stack would need trees far more lopsided than any that are built.
-const STACK = 32;
+// The traversal stack's size. Overflowing it would take trees far more unbalanced than any that are built.
+const STACK_SIZE = 32;
 
 struct Hit {
     distance: f32,
-    // Their addresses. The object's is 0 if nothing was hit.
+    // The addresses of the object and the triangle. `object` is 0 for a miss.
     object: u32,
     triangle: u32,
-    shares: vec2f,
+    barycentrics: vec2f,
 }
 
 fn data_at(address: u32) -> vec4u {
@@ -54,11 +55,11 @@ fn corner_uv(bits: u32) -> vec2f {
     return vec2f(vec2u(bits, bits >> 12u) & vec2u(0xfffu)) / 256.0;
 }
 
-fn uv_of(corners: vec3u, shares: vec2f) -> vec2f {
-    return corner_uv(corners.x) * (1.0 - shares.x - shares.y) + corner_uv(corners.y) * shares.x + corner_uv(corners.z) * shares.y;
+fn uv_of(corners: vec3u, barycentrics: vec2f) -> vec2f {
+    return corner_uv(corners.x) * (1.0 - barycentrics.x - barycentrics.y) + corner_uv(corners.y) * barycentrics.x + corner_uv(corners.z) * barycentrics.y;
 }
 
-// Thumbnails count from 1. Without one, it is white.
+// Samples a texture's thumbnail. Thumbnails are numbered from 1, and 0 gives white.
 fn thumbnail(number: u32, uv: vec2f) -> vec4f {
     if number == 0u {
         return vec4f(1.0);
@@ -72,27 +73,27 @@ fn reciprocal(along: vec3f) -> vec3f {
     return 1.0 / select(along, vec3f(1e-15), abs(along) < vec3f(1e-15));
 }
 
-// The distance to a node's box, or one beyond any reach.
-fn entry(node: vec4u, start: vec3f, pace: vec3f, reach: f32) -> f32 {
-    let a = (vec3f(node.xyz & vec3u(0xffffu)) - start) * pace;
-    let b = (vec3f(node.xyz >> vec3u(16u)) - start) * pace;
+// The slab test: the distance to a node's box, or 1e30 for a miss.
+fn box_distance(node: vec4u, start: vec3f, inverse_direction: vec3f, max_distance: f32) -> f32 {
+    let a = (vec3f(node.xyz & vec3u(0xffffu)) - start) * inverse_direction;
+    let b = (vec3f(node.xyz >> vec3u(16u)) - start) * inverse_direction;
     let near = min(a, b);
     let far = max(a, b);
     let enters = max(max(near.x, near.y), max(near.z, 0.0));
-    return select(1e30, enters, enters <= min(min(far.x, far.y), min(far.z, reach)));
+    return select(1e30, enters, enters <= min(min(far.x, far.y), min(far.z, max_distance)));
 }
 
-// The nearest hit or, for a shadow, any. Both sides of a triangle block a ray.
-fn trace(relative: vec3f, direction: vec3f, reach: f32, is_shadow: bool) -> Hit {
+// Finds the closest hit or, for a shadow ray, any hit. Both sides of a triangle block a ray.
+fn trace(relative: vec3f, direction: vec3f, max_distance: f32, is_shadow: bool) -> Hit {
     let outer_start = (relative + ray_space.eye - ray_space.corner) * ray_space.scale;
-    let outer_pace = reciprocal(direction * ray_space.scale);
-    var hit = Hit(reach, 0u, 0u, vec2f(0.0));
+    let outer_inverse_direction = reciprocal(direction * ray_space.scale);
+    var hit = Hit(max_distance, 0u, 0u, vec2f(0.0));
     var start = outer_start;
-    var pace = outer_pace;
+    var inverse_direction = outer_inverse_direction;
     var along = direction;
-    var stack: array<u32, STACK>;
+    var stack: array<u32, STACK_SIZE>;
     var height = 0;
-    // Within an object: its address, its fourth texel, and the stack's height when it was entered.
+    // While traversing an object: its address, its fourth texel, and the stack's height on entry.
     var object = 0u;
     var header = vec4u(0u);
     var entered = -1;
@@ -101,10 +102,10 @@ fn trace(relative: vec3f, direction: vec3f, reach: f32, is_shadow: bool) -> Hit 
         while link < LEAF {
             let a = data_at(header.x + link);
             let b = data_at(header.x + link + 1u);
-            let entries = vec2f(entry(a, start, pace, hit.distance), entry(b, start, pace, hit.distance));
-            let links = select(vec2u(b.w, a.w), vec2u(a.w, b.w), entries.x <= entries.y);
-            link = select(NOWHERE, links.x, min(entries.x, entries.y) < 1e30);
-            if max(entries.x, entries.y) < 1e30 && height < STACK {
+            let distances = vec2f(box_distance(a, start, inverse_direction, hit.distance), box_distance(b, start, inverse_direction, hit.distance));
+            let links = select(vec2u(b.w, a.w), vec2u(a.w, b.w), distances.x <= distances.y);
+            link = select(NULL_LINK, links.x, min(distances.x, distances.y) < 1e30);
+            if max(distances.x, distances.y) < 1e30 && height < STACK_SIZE {
                 stack[height] = links.y;
                 height++;
             }
@@ -115,13 +116,13 @@ fn trace(relative: vec3f, direction: vec3f, reach: f32, is_shadow: bool) -> Hit 
             let rows = object_rows(object);
             start = vec4f(relative + ray_space.eye, 1.0) * rows;
             along = vec4f(direction, 0.0) * rows;
-            pace = reciprocal(along);
+            inverse_direction = reciprocal(along);
             entered = height;
-            link = select(0u, NOWHERE, is_shadow && (header.y & CASTS_SHADOW) == 0u);
+            link = select(0u, NULL_LINK, is_shadow && (header.y & CASTS_SHADOW) == 0u);
             continue;
         }
-        for (; link >= LEAF && link < NOWHERE; link += 3u - LEAF) {
-            // Moller and Trumbore's test. A triangle is a corner and two edges.
+        for (; link >= LEAF && link < NULL_LINK; link += 3u - LEAF) {
+            // The Moller-Trumbore test. A triangle is stored as a vertex and two edges.
             let address = header.x + link % LEAF;
             let corner = data_at(address);
             let first = data_at(address + 1u);
@@ -131,7 +132,7 @@ fn trace(relative: vec3f, direction: vec3f, reach: f32, is_shadow: bool) -> Hit 
             let turned = cross(offset, bitcast<vec3f>(first.xyz));
             let found = vec3f(dot(offset, across), dot(along, turned), dot(bitcast<vec3f>(second.xyz), turned)) / dot(bitcast<vec3f>(first.xyz), across);
             if min(found.x, found.y) >= -1e-5 && found.x + found.y <= 1.00001 && found.z > 0.0 && found.z < hit.distance {
-                if (header.y & IS_CUT_OUT) == 0u || thumbnail(header.z & 0xffffu, uv_of(vec3u(corner.w, first.w, second.w), found.xy)).a >= bitcast<f32>(header.w) {
+                if (header.y & IS_ALPHA_TESTED) == 0u || thumbnail(header.z & 0xffffu, uv_of(vec3u(corner.w, first.w, second.w), found.xy)).a >= bitcast<f32>(header.w) {
                     hit = Hit(found.z, object, address, found.xy);
                 }
             }
@@ -141,7 +142,7 @@ fn trace(relative: vec3f, direction: vec3f, reach: f32, is_shadow: bool) -> Hit 
         }
         if height == entered {
             start = outer_start;
-            pace = outer_pace;
+            inverse_direction = outer_inverse_direction;
             header = vec4u(0u);
             entered = -1;
         }
@@ -152,38 +153,38 @@ fn trace(relative: vec3f, direction: vec3f, reach: f32, is_shadow: bool) -> Hit 
 }
 
 struct Face {
-    // Towards the ray.
+    // The geometric normal, facing the ray.
     normal: vec3f,
-    // If not, the ray has met it from a side that is not drawn.
+    // False if the ray hit a side that is culled.
     is_drawn: bool,
 }
 
-fn face_of(hit: Hit, direction: vec3f) -> Face {
+fn face_at_hit(hit: Hit, direction: vec3f) -> Face {
     let own = normalize(cross(floats_at(hit.triangle + 1u).xyz, floats_at(hit.triangle + 2u).xyz));
     let normal = normalize((object_rows(hit.object) * own).xyz);
     let is_front = dot(normal, direction) < 0.0;
     return Face(select(-normal, normal, is_front), (data_at(hit.object + 3u).y & select(HAS_BACK, HAS_FRONT, is_front)) != 0u);
 }
 
-struct Paint {
+struct HitMaterial {
     color: vec3f,
     metallic: f32,
-    // Not exposed.
+    // The emitted radiance, before exposure.
     emitted: vec3f,
     roughness: f32,
     specular: f32,
 }
 
-fn paint_of(hit: Hit) -> Paint {
+fn material_at_hit(hit: Hit) -> HitMaterial {
     let header = data_at(hit.object + 3u);
     let corners = vec3u(data_at(hit.triangle).w, data_at(hit.triangle + 1u).w, data_at(hit.triangle + 2u).w);
-    let uv = uv_of(corners, hit.shares);
+    let uv = uv_of(corners, hit.barycentrics);
     let base = floats_at(hit.object + 4u);
     let color = base.rgb * thumbnail(header.z & 0xffffu, uv).rgb * vec3f(corners >> vec3u(24u)) / 255.0;
-    let glow = floats_at(hit.object + 5u);
-    let emitted = glow.rgb * thumbnail(header.z >> 16u, uv).rgb;
+    let emissive_roughness = floats_at(hit.object + 5u);
+    let emitted = emissive_roughness.rgb * thumbnail(header.z >> 16u, uv).rgb;
     if (header.y & IS_UNLIT) != 0u {
-        return Paint(vec3f(0.0), 0.0, emitted + color, 1.0, 0.0);
+        return HitMaterial(vec3f(0.0), 0.0, emitted + color, 1.0, 0.0);
     }
-    return Paint(saturate(color), base.w, emitted, glow.w, f32(header.y >> 24u) / 255.0);
+    return HitMaterial(saturate(color), base.w, emitted, emissive_roughness.w, f32(header.y >> 24u) / 255.0);
 }

@@ -1,4 +1,4 @@
-// Averages the rays of 4x4 texels, which together cover a lobe. A mirror keeps its own.
+// Averages the rays of 4x4 texels, which together cover the specular lobe. A mirror's texel keeps its own ray.
 
 import engine::fullscreen::{Fullscreen, fullscreen_vertex};
 import engine::gbuffer::{gbuffer_depth_at, gbuffer_surface_at};

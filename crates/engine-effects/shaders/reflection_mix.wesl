@@ -1,4 +1,5 @@
-// Adds what rays have met, and takes away as much of the glossy light that the surface was lit with.
+// Composites reflections: adds the rays' light, and subtracts the same fraction of the glossy light that the surface
+// was lit with.
 
 import engine::ambient::ambient_light_of;
 import engine::fog::fog_before_relative;
@@ -27,11 +28,11 @@ fn fragment(in: Fullscreen) -> @location(0) vec4f {
     add_ray(surface, relative, first + vec2i(1, 0), beyond.x);
     add_ray(surface, relative, first + vec2i(0, 1), beyond.y);
     add_ray(surface, relative, first + 1, beyond.x * beyond.y);
-    let met = mean_ray();
-    if met.a <= 0.0 {
+    let reflected = mean_ray();
+    if reflected.a <= 0.0 {
         return lit;
     }
     let ambient = ambient_light_of(surface, relative, in.position.xy);
-    let change = ambient.glossy_albedo * (met.rgb - met.a * ambient.glossy) * fog_before_relative(relative).a;
+    let change = ambient.glossy_albedo * (reflected.rgb - reflected.a * ambient.glossy) * fog_before_relative(relative).a;
     return vec4f(clamp(lit.rgb + change, vec3f(0.0), vec3f(65000.0)), lit.a);
 }

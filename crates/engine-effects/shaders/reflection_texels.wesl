@@ -1,4 +1,4 @@
-// Reads the half-size rays that lie on the same surface as a pixel.
+// A bilateral filter over the half-resolution rays: it reads those that lie on the same surface as a pixel.
 
 import engine::camera::{camera, relative_position};
 import engine::gbuffer::{gbuffer_depth_at, gbuffer_surface_at};
@@ -6,11 +6,11 @@ import engine::surface::Surface;
 
 @group(1) @binding(1) var rays: texture_2d<f32>;
 
-// What is this rough reflects too little for rays to change it, unless it is a metal.
-const ROUGHEST_DIELECTRIC = 0.7;
+// A dielectric this rough reflects too little for rays to change its colour. Metals have no such limit.
+const MAX_DIELECTRIC_ROUGHNESS = 0.7;
 
 fn is_glossy(surface: Surface) -> bool {
-    return !surface.is_unlit && (surface.metallic > 0.1 || (surface.roughness < ROUGHEST_DIELECTRIC && surface.specular > 0.0));
+    return !surface.is_unlit && (surface.metallic > 0.1 || (surface.roughness < MAX_DIELECTRIC_ROUGHNESS && surface.specular > 0.0));
 }
 
 fn relative_at(pixel: vec2u) -> vec3f {
@@ -20,12 +20,12 @@ fn relative_at(pixel: vec2u) -> vec3f {
 var<private> sum: vec4f;
 var<private> total: f32;
 
-fn add_ray(surface: Surface, relative: vec3f, texel: vec2i, share: f32) {
+fn add_ray(surface: Surface, relative: vec3f, texel: vec2i, base_weight: f32) {
     let inside = vec2u(clamp(texel, vec2i(0), vec2i(textureDimensions(rays)) - 1));
     let other = gbuffer_surface_at(inside * 2u);
     let off_plane = abs(dot(relative_at(inside * 2u) - relative, surface.normal)) / (0.01 * length(relative));
-    let likeness = saturate(1.0 - off_plane) * saturate(dot(other.normal, surface.normal) * 5.0 - 4.0) * saturate(1.0 - 4.0 * abs(other.roughness - surface.roughness));
-    let weight = share * likeness * f32(is_glossy(other));
+    let similarity = saturate(1.0 - off_plane) * saturate(dot(other.normal, surface.normal) * 5.0 - 4.0) * saturate(1.0 - 4.0 * abs(other.roughness - surface.roughness));
+    let weight = base_weight * similarity * f32(is_glossy(other));
     sum += textureLoad(rays, inside, 0) * weight;
     total += weight;
 }

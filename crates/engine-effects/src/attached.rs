@@ -1,4 +1,4 @@
-//! Values that nodes carry. They are kept in the scene, and one pass draws all of a type.
+//! Attachments: components on nodes. The scene stores them, and one pass draws all of a type.
 
 use std::marker::PhantomData;
 
@@ -7,30 +7,30 @@ use engine_resources::Gpu;
 use engine_scene::{Extension, NodeId, Scene, TextureId};
 use rustc_hash::FxHashMap;
 
-/// What `Engine::attach` puts on a node: one of this crate's types. It follows the node, is hidden with it, is seen in its
-/// layers, and goes when it goes.
-pub trait Attachable: Drawn {}
+/// A type that `Engine::attach` can put on a node: one of this crate's. An attachment moves with its node, is hidden
+/// with it, is seen in its layers, and is removed with it.
+pub trait Attachable: Drawable {}
 
-impl<T: Drawn> Attachable for T {}
+impl<T: Drawable> Attachable for T {}
 
-/// How a type of attachment is drawn. No game can name it, so it may change.
+/// How a type of attachment is drawn. The trait is sealed, so it may change.
 #[allow(missing_docs, unreachable_pub, reason = "it seals a public trait")]
-pub trait Drawn: Sized + Send + Sync + std::fmt::Debug + 'static {
-    /// What its pass keeps on the GPU.
+pub trait Drawable: Sized + Send + Sync + std::fmt::Debug + 'static {
+    /// The GPU state that the type's pass keeps.
     type State: 'static;
 
-    /// After every term of the lighting, and before the blended objects.
+    /// The stage of the type's pass. The default comes after every lighting term, and before the blended objects.
     const STAGE: Stage = Stage::Sky;
 
-    /// Fields are public, so it is called before each frame too.
+    /// Validates the attachment. Its fields are public, so this is called before each frame too.
     fn check(&self) -> Result<()>;
 
     fn textures(&self) -> impl Iterator<Item = TextureId> {
         std::iter::empty()
     }
 
-    /// Called before each frame.
-    fn follow(&mut self, _node: NodeId, _scene: &mut Scene) -> Result<()> {
+    /// Updates the attachment from its node, before each frame.
+    fn update(&mut self, _node: NodeId, _scene: &mut Scene) -> Result<()> {
         Ok(())
     }
 
@@ -40,11 +40,11 @@ pub trait Drawn: Sized + Send + Sync + std::fmt::Debug + 'static {
         Needs::NOTHING
     }
 
-    /// `all` are sound, and on live nodes. The first that was attached comes first.
+    /// Plans the draws of `all`, which are valid, on live nodes, and in the order in which they were attached.
     fn plan<'f>(all: &[(NodeId, &Self)], state: &'f Self::State, view: &mut View<'f>) -> Result<()>;
 }
 
-fn check_in<T: Drawn>(scene: &Scene, value: &T) -> Result<()> {
+fn validate<T: Drawable>(scene: &Scene, value: &T) -> Result<()> {
     value.check()?;
     Ok(value.textures().try_for_each(|texture| scene.texture(texture).map(drop))?)
 }
@@ -52,10 +52,10 @@ fn check_in<T: Drawn>(scene: &Scene, value: &T) -> Result<()> {
 #[derive(Debug)]
 struct Entry<T> {
     node: NodeId,
-    /// `None` from when it is detached until the next frame.
+    /// The attachment, or `None` from when it is detached until the next frame.
     value: Option<T>,
-    /// Why it is left out.
-    fault: Option<String>,
+    /// The warning that says why the attachment is not drawn.
+    warning: Option<String>,
 }
 
 /// A scene's attachments of one type.
@@ -63,47 +63,48 @@ struct Entry<T> {
 #[doc(hidden)]
 pub struct Attached<T> {
     entries: Vec<Entry<T>>,
-    places: FxHashMap<NodeId, usize>,
+    indices: FxHashMap<NodeId, usize>,
 }
 
 impl<T> Default for Attached<T> {
     fn default() -> Self {
-        Self { entries: Vec::new(), places: FxHashMap::default() }
+        Self { entries: Vec::new(), indices: FxHashMap::default() }
     }
 }
 
 impl<T: Attachable> Extension for Attached<T> {
     fn uses(&self, scene: &Scene, texture: TextureId) -> bool {
-        let shows_it = |entry: &&Entry<T>| entry.value.iter().flat_map(T::textures).any(|own| own == texture);
-        self.entries.iter().filter(shows_it).any(|entry| scene.transform(entry.node).is_ok())
+        let uses_texture =
+            |entry: &&Entry<T>| entry.value.iter().flat_map(T::textures).any(|own| own == texture);
+        self.entries.iter().filter(uses_texture).any(|entry| scene.transform(entry.node).is_ok())
     }
 }
 
 impl<T: Attachable> Attached<T> {
-    /// Puts a value on a node, in place of any of its type.
+    /// Attaches a value to a node, replacing any attachment of the same type.
     pub fn insert(scene: &mut Scene, node: NodeId, value: T) -> Result<()> {
         scene.transform(node)?;
-        check_in(scene, &value)?;
-        let Self { entries, places } = scene.extension_mut();
-        let place = *places.entry(node).or_insert(entries.len());
-        if place == entries.len() {
-            entries.push(Entry { node, value: None, fault: None });
+        validate(scene, &value)?;
+        let Self { entries, indices } = scene.extension_mut();
+        let index = *indices.entry(node).or_insert(entries.len());
+        if index == entries.len() {
+            entries.push(Entry { node, value: None, warning: None });
         }
-        entries[place].value = Some(value);
+        entries[index].value = Some(value);
         Ok(())
     }
 
     pub fn get(scene: &Scene, node: NodeId) -> Option<&T> {
-        let Self { entries, places } = scene.extension()?;
-        entries[*places.get(&node)?].value.as_ref()
+        let Self { entries, indices } = scene.extension()?;
+        entries[*indices.get(&node)?].value.as_ref()
     }
 
     pub fn slot(scene: &mut Scene, node: NodeId) -> Option<&mut Option<T>> {
-        let Self { entries, places } = scene.extension_mut();
-        Some(&mut entries[*places.get(&node)?].value)
+        let Self { entries, indices } = scene.extension_mut();
+        Some(&mut entries[*indices.get(&node)?].value)
     }
 
-    /// Adds their pass, if there is none. Returns whether it did.
+    /// Adds the pass that draws this type, if it is missing. Returns whether it was added.
     pub fn add_pass(passes: &mut Passes) -> Result<bool> {
         let is_new = passes.find::<Drawing<T>>().is_err();
         if is_new {
@@ -112,17 +113,17 @@ impl<T: Attachable> Attached<T> {
         Ok(is_new)
     }
 
-    /// Forgets what is gone, and brings the rest up to date. It is called before each frame.
+    /// Drops detached values and those of removed nodes, and updates the rest. It is called before each frame.
     pub fn follow(passes: &mut Passes, scene: &mut Scene) -> Result<()> {
         let (pass, mut all) =
             (passes.get_mut(passes.find::<Drawing<T>>()?)?, std::mem::take(scene.extension_mut::<Self>()));
         all.entries.retain(|entry| entry.value.is_some() && scene.transform(entry.node).is_ok());
-        if all.entries.len() < all.places.len() {
-            all.places = all.entries.iter().enumerate().map(|(place, entry)| (entry.node, place)).collect();
+        if all.entries.len() < all.indices.len() {
+            all.indices = all.entries.iter().enumerate().map(|(index, entry)| (entry.node, index)).collect();
         }
-        for Entry { node, value, fault } in &mut all.entries {
+        for Entry { node, value, warning } in &mut all.entries {
             let Some(value) = value else { continue };
-            *fault = check_in(scene, value).and_then(|()| value.follow(*node, scene)).err().map(|error| {
+            *warning = validate(scene, value).and_then(|()| value.update(*node, scene)).err().map(|error| {
                 let name = scene
                     .name(*node)
                     .ok()
@@ -138,7 +139,8 @@ impl<T: Attachable> Attached<T> {
 }
 
 struct Drawing<T> {
-    /// All that any has ever had, so that shaders do not change as they come and go.
+    /// The union of all needs that this type's attachments have ever had, so that shaders do not change as attachments
+    /// come and go.
     needs: Needs,
     of: PhantomData<T>,
 }
@@ -156,10 +158,13 @@ impl<T: Attachable> Pass for Drawing<T> {
 
     fn plan<'f>(&'f self, state: &'f T::State, view: &mut View<'f>) -> Result<()> {
         let entries = view.scene().extension::<Attached<T>>().map_or(&[][..], |all| &all.entries);
-        entries.iter().filter_map(|entry| entry.fault.as_ref()).for_each(|fault| view.gpu().warn_once(fault));
-        let sound = entries.iter().filter(|entry| entry.fault.is_none());
+        entries
+            .iter()
+            .filter_map(|entry| entry.warning.as_ref())
+            .for_each(|warning| view.gpu().warn_once(warning));
+        let valid = entries.iter().filter(|entry| entry.warning.is_none());
         T::plan(
-            &Vec::from_iter(sound.filter_map(|entry| Some((entry.node, entry.value.as_ref()?)))),
+            &Vec::from_iter(valid.filter_map(|entry| Some((entry.node, entry.value.as_ref()?)))),
             state,
             view,
         )

@@ -6,16 +6,16 @@ use crate::ensure;
 /// `ZONES` in `exposure.wesl`.
 const ZONES: u32 = 16;
 
-/// Multiplies the camera's exposure by what the picture needs, as an eye adapts. Each pane adapts by itself, by the scene's
-/// time. Add it to [`Stage::HdrPost`](engine_render::Stage::HdrPost).
+/// Eye adaptation: multiplies the camera's exposure by a factor metered from the image. Each pane adapts separately, on
+/// the scene's clock. Add it to [`Stage::HdrPost`](engine_render::Stage::HdrPost).
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct AutoExposure {
-    /// The least and the most stops that it adds to the camera's own exposure, within 16 of it.
+    /// The minimum and maximum compensation that is added to the camera's own exposure, from -16 to 16 stops.
     pub limits: [f32; 2],
-    /// In stops a second. It slows down over the last stop.
+    /// The adaptation speed, in stops per second. Adaptation slows down over the last stop.
     pub speed: f32,
-    /// The luminance to which it brings the picture's geometric mean. The middle of the picture counts most.
+    /// The target luminance of the image's geometric mean. Metering is centre-weighted.
     pub grey: f32,
 }
 
@@ -37,16 +37,16 @@ impl Pass for AutoExposure {
     }
 
     fn plan<'f>(&'f self, [meter, adapt, apply]: &'f Self::State, view: &mut View<'f>) -> Result<()> {
-        let Self { limits: [least, most], speed, grey } = *self;
+        let Self { limits: [min, max], speed, grey } = *self;
         ensure(
-            -16.0 <= least && least <= most && most <= 16.0,
+            -16.0 <= min && min <= max && max <= 16.0,
             "the exposure's limits must rise, from -16 to at most 16 stops",
         )?;
         ensure(speed.is_finite() && speed >= 0.0, "the exposure's speed must be finite and not negative")?;
         ensure(grey.is_finite() && grey > 0.0, "the exposure's grey must be finite and above 0")?;
         let state = view.history_from(TextureDesc::d2("exposure", TextureFormat::Rg32Uint, 1, 1))?;
         let speed = if state.is_new || view.must_settle() { -1.0 } else { speed };
-        let (picture, settings) = (view.color(), view.uniform(&[least, most, grey.log2(), speed])?);
+        let (picture, settings) = (view.color(), view.uniform(&[min, max, grey.log2(), speed])?);
         let zones =
             view.transient_from(TextureDesc::d2("exposure zones", TextureFormat::Rgba16Float, ZONES, ZONES));
         view.render("metering")

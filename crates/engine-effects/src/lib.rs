@@ -1,4 +1,4 @@
-//! Passes that a game may add. They use only the renderer's public API, and a game that adds none links none.
+//! Optional passes that a game may add. They use only the renderer's public API, and a game that adds none links none.
 
 /// Embeds a file of `shaders/`.
 macro_rules! embedded {
@@ -10,7 +10,7 @@ macro_rules! embedded {
     };
 }
 
-/// Gives a type a builder method for each of some fields.
+/// Gives a type a builder method for each listed field.
 macro_rules! setters {
     ($owner:ty: $($field:ident: $value:ty),+ $(,)?) => {
         #[allow(missing_docs, reason = "each sets the field of its name")]
@@ -23,7 +23,7 @@ macro_rules! setters {
     };
 }
 
-/// Gives passes the stages that they belong in.
+/// Implements `BuiltInPass`, which gives each pass its stage.
 macro_rules! stages {
     ($($pass:ty: $stage:ident),+ $(,)?) => {
         $(impl engine_render::BuiltInPass for $pass {
@@ -51,7 +51,6 @@ mod indirect;
 mod outline;
 mod overlay;
 mod particles;
-mod picture;
 mod polyline;
 mod quads;
 mod reflections;
@@ -59,6 +58,7 @@ mod sky;
 mod sprite;
 #[cfg(feature = "text")]
 mod text;
+mod textured_pipeline;
 
 pub use attached::{Attachable, Attached};
 pub use decals::Decal;
@@ -76,7 +76,7 @@ pub use sprite::Sprite;
 #[cfg(feature = "text")]
 pub use text::{Align, Font, FontError, Text};
 
-/// A pass's settings are public fields, so they are checked when they are used.
-fn ensure(holds: bool, otherwise: &'static str) -> engine_render::Result<()> {
-    if holds { Ok(()) } else { Err(engine_scene::SceneError::OutOfRange(otherwise).into()) }
+/// Validates a setting. A pass's settings are public fields, so they are checked when they are used.
+fn ensure(holds: bool, message: &'static str) -> engine_render::Result<()> {
+    if holds { Ok(()) } else { Err(engine_scene::SceneError::OutOfRange(message).into()) }
 }

@@ -7,30 +7,30 @@ use glam::Vec4;
 
 use crate::ensure;
 
-/// A line around the nodes of some layers. Add it to [`Stage::Forward`](engine_render::Stage::Forward), once for each colour.
-/// It costs nothing while none of them is in view.
+/// A selection outline around the nodes of some layers. Add it to [`Stage::Forward`](engine_render::Stage::Forward),
+/// once for each colour. The pass costs nothing while none of those nodes is in view.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Outline {
-    /// What is selected.
+    /// The layers whose nodes are outlined.
     pub layers: Layers,
-    /// With its alpha. No light or exposure changes it.
+    /// The outline's colour and alpha, which lighting and exposure do not affect.
     pub color: Vec4,
-    /// In pixels of the view, up to 16.
+    /// The outline's width, in pixels of the view, up to 16.
     pub width: f32,
-    /// Whether it also goes around what walls hide.
+    /// Whether occluded parts are outlined too.
     pub is_on_top: bool,
 }
 
 setters!(Outline: color: Vec4, width: f32);
 
 impl Outline {
-    /// White, and 2 pixels wide.
+    /// A white outline, 2 pixels wide.
     pub fn new(layers: Layers) -> Self {
         Self { layers, color: Vec4::ONE, width: 2.0, is_on_top: false }
     }
 
-    /// Has it show through walls.
+    /// Makes the outline show through occluders.
     pub fn on_top(self) -> Self {
         Self { is_on_top: true, ..self }
     }
@@ -40,7 +40,7 @@ impl Pass for Outline {
     type State = [PipelineDesc; 3];
 
     fn create(&self, _gpu: &Gpu) -> Result<Self::State> {
-        // The bias lets a surface pass against its own depth, which another shader has worked out.
+        // The depth bias lets a surface pass against its own depth, which another shader has computed.
         let mask = PipelineDesc::new(embedded!("outline_mask"))
             .depth(DepthState::test(CompareFunction::GreaterEqual).bias(8, 0.02));
         let rows = PipelineDesc::new(embedded!("outline"));
@@ -54,7 +54,7 @@ impl Pass for Outline {
     fn plan<'f>(&'f self, [shape, rows, line]: &'f Self::State, view: &mut View<'f>) -> Result<()> {
         ensure((0.0..=16.0).contains(&self.width), "an outline's width must be from 0 to 16 pixels")?;
         ensure(self.color.is_finite(), "an outline's colour must be finite")?;
-        // Any node may come to be selected.
+        // A warm-up takes every layer, since any node may be selected later.
         let layers = if view.is_warm_up() {
             Layers::ALL
         } else {
@@ -76,16 +76,20 @@ impl Pass for Outline {
         if is_multisampled {
             mask = view.resolve(mask)?;
         }
-        let (gaps, settings) = (
+        let (distances, settings) = (
             view.transient("outline gaps", TextureFormat::R8Unorm),
             view.uniform(&[self.color, Vec4::splat(self.width)])?,
         );
         view.render("outline rows")
             .read("source", mask)
             .read("outline", settings.clone())
-            .target(gaps)
+            .target(distances)
             .fullscreen(rows.clone())?;
         let (line, color) = (view.with_output(line.clone()), view.color());
-        view.render("outline").read("source", gaps).read("outline", settings).target(color).fullscreen(line)
+        view.render("outline")
+            .read("source", distances)
+            .read("outline", settings)
+            .target(color)
+            .fullscreen(line)
     }
 }

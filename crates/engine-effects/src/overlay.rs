@@ -1,16 +1,16 @@
-//! The two ways in which sprites, text and lines are drawn.
+//! The two ways to draw sprites, text and lines: in the scene, or as an overlay.
 
 use engine_render::{Blended, Needs, Result, Stage, View};
 use engine_resources::Gpu;
 use engine_scene::{NodeId, Scene, TextureId};
 use glam::Affine3A;
 
-use crate::attached::Drawn;
+use crate::attached::Drawable;
 
-/// What is drawn with its own colours. No game can name it.
+/// An unlit attachment, which can be drawn in the scene or as an [`Overlay`]. The trait is sealed.
 #[allow(missing_docs, unreachable_pub, reason = "it seals a public trait")]
-pub trait Flat: Drawn {
-    /// Whether it is there for the player alone, so that no probe is to capture it.
+pub trait UnlitDrawable: Drawable {
+    /// Whether the attachment is a marker for the player alone, which reflection probes must not capture.
     fn is_marker(&self) -> bool;
 
     fn gather<'f>(
@@ -20,18 +20,23 @@ pub trait Flat: Drawn {
     ) -> Result<Vec<Blended<'f>>>;
 }
 
-pub(crate) fn in_scene<T: Flat>(all: &[(NodeId, &T)], state: &T::State, view: &mut View) -> Result<()> {
+pub(crate) fn draw_in_scene<T: UnlitDrawable>(
+    all: &[(NodeId, &T)],
+    state: &T::State,
+    view: &mut View,
+) -> Result<()> {
     let shown = all.iter().filter(|(_, value)| !(view.is_probe() && value.is_marker()));
     let placed = Vec::from_iter(shown.filter_map(|&(node, value)| Some((view.placement(node)?, value))));
     T::gather(&placed, state, view)?.into_iter().try_for_each(|draw| view.draw_blended(draw))
 }
 
-/// A sprite, text or a line that is drawn over the finished picture, as a label should be: at the display's resolution whatever the
-/// render scale, and in its exact colours. Only opaque surfaces hide it, and only panes that are shown have it.
+/// A sprite, text or a line that is drawn over the finished image, as a label should be: at the display's resolution
+/// whatever the render scale, and in its exact colours. Only opaque surfaces hide an overlay, and only panes that are
+/// shown draw it.
 #[derive(Clone, Debug)]
 pub struct Overlay<T>(pub T);
 
-impl<T: Flat> Drawn for Overlay<T> {
+impl<T: UnlitDrawable> Drawable for Overlay<T> {
     type State = T::State;
 
     const STAGE: Stage = Stage::Overlay;
@@ -44,8 +49,8 @@ impl<T: Flat> Drawn for Overlay<T> {
         self.0.textures()
     }
 
-    fn follow(&mut self, node: NodeId, scene: &mut Scene) -> Result<()> {
-        self.0.follow(node, scene)
+    fn update(&mut self, node: NodeId, scene: &mut Scene) -> Result<()> {
+        self.0.update(node, scene)
     }
 
     fn create(gpu: &Gpu) -> Result<T::State> {

@@ -6,35 +6,35 @@ use glam::{Affine3A, Vec3, Vec4};
 
 use crate::{
     Size,
-    attached::Drawn,
+    attached::Drawable,
     ensure,
-    overlay::{Flat, in_scene},
+    overlay::{UnlitDrawable, draw_in_scene},
 };
 
-/// A wide, anti-aliased line through some points, with round joins and ends. It is unlit and unexposed,
-/// but fogged and tone-mapped unless it is an [`Overlay`](crate::Overlay).
+/// A wide, anti-aliased line through some points, with round joins and caps. It ignores lights and exposure, but is
+/// fogged and tone-mapped unless it is an [`Overlay`](crate::Overlay).
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Polyline {
-    /// In its node's space. With fewer than two, nothing shows.
+    /// The line's points, in its node's space. With fewer than two, nothing is drawn.
     pub points: Vec<Vec3>,
-    /// Below a pixel, it gets fainter and no thinner.
+    /// The line's width. Below a pixel, the line gets fainter instead of thinner.
     pub width: Size,
-    /// With its alpha.
+    /// The line's colour and alpha.
     pub color: Vec4,
-    /// Whether it shows through walls.
+    /// Whether the line shows through occluders.
     pub is_on_top: bool,
 }
 
 setters!(Polyline: color: Vec4);
 
 impl Polyline {
-    /// A white one.
+    /// A white line.
     pub fn new(points: impl IntoIterator<Item = Vec3>, width: Size) -> Self {
         Self { points: points.into_iter().collect(), width, color: Vec4::ONE, is_on_top: false }
     }
 
-    /// Has it show through walls.
+    /// Makes the line show through occluders.
     pub fn on_top(self) -> Self {
         Self { is_on_top: true, ..self }
     }
@@ -45,7 +45,7 @@ impl Polyline {
 #[repr(C)]
 struct Point {
     relative: Vec3,
-    /// 1 if it has a segment before it, and 2 more if it has one after.
+    /// Bit 0 is set if a segment ends at this point, and bit 1 if one starts at it.
     joins: u32,
     color: Vec4,
     metres: f32,
@@ -53,7 +53,7 @@ struct Point {
     is_on_top: [f32; 2],
 }
 
-impl Drawn for Polyline {
+impl Drawable for Polyline {
     type State = PipelineDesc;
 
     fn check(&self) -> Result<()> {
@@ -69,11 +69,11 @@ impl Drawn for Polyline {
     }
 
     fn plan<'f>(all: &[(NodeId, &Self)], state: &'f Self::State, view: &mut View<'f>) -> Result<()> {
-        in_scene(all, state, view)
+        draw_in_scene(all, state, view)
     }
 }
 
-impl Flat for Polyline {
+impl UnlitDrawable for Polyline {
     fn is_marker(&self) -> bool {
         self.is_on_top || matches!(self.width, Size::Screen(_))
     }
@@ -88,7 +88,7 @@ impl Flat for Polyline {
             let (start, last) = (points.len(), line.points.len() - 1);
             let [metres, screen] = match line.width {
                 Size::Metres(metres) => [metres, 0.0],
-                Size::Screen(share) => [0.0, share],
+                Size::Screen(fraction) => [0.0, fraction],
             };
             points.extend(line.points.iter().enumerate().map(|(index, &point)| Point {
                 relative: placement.transform_point3(point),
@@ -110,7 +110,7 @@ impl Flat for Polyline {
         if points.is_empty() && !view.is_warm_up() {
             return Ok(Vec::new());
         }
-        // A warm-up draws the first segment, whatever there is.
+        // Padding, since a warm-up draws the first segment even if there is no line.
         points.extend([Point::zeroed(); 2]);
         Ok(vec![draw.read("points", view.data(&points)?)])
     }

@@ -3,12 +3,12 @@ use engine_resources::{Gpu, PipelineDesc, Shader, TextureDesc, TextureFormat};
 
 use crate::ensure;
 
-/// Screen-space reflections of opaque surfaces, in opaque surfaces of any roughness. Where a ray meets nothing on screen,
-/// the lighting's own reflection stays. Add it to [`Stage::Sky`](engine_render::Stage::Sky).
+/// Screen-space reflections of opaque surfaces, in opaque surfaces of any roughness. Where a ray hits nothing on
+/// screen, the lighting's own reflection stays. Add it to [`Stage::Sky`](engine_render::Stage::Sky).
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Reflections {
-    /// The steps of a ray, from 4. With `None`, the preset chooses.
+    /// The number of steps along each ray: at least 4. With `None`, the preset chooses.
     pub steps: Option<u8>,
 }
 

@@ -6,35 +6,35 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     Facing, Size,
-    attached::Drawn,
+    attached::Drawable,
     ensure,
-    overlay::{Flat, in_scene},
-    picture::Painter,
-    quads::{Quad, Sheet},
+    overlay::{UnlitDrawable, draw_in_scene},
+    quads::{Billboard, Quad},
+    textured_pipeline::TexturedPipeline,
 };
 
-/// A flat picture at a node. It is unlit and unexposed, but fogged and tone-mapped unless it is an [`Overlay`](crate::Overlay).
-/// Those of one texture share a draw.
+/// A textured quad at a node. It ignores lights and exposure, but is fogged and tone-mapped unless it is an
+/// [`Overlay`](crate::Overlay). Sprites with the same texture share a draw.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Sprite {
-    /// With none, it is a plain rectangle.
+    /// The sprite's texture. With `None`, the sprite is a plain rectangle.
     pub texture: Option<TextureId>,
-    /// The part of the texture that shows: its left, top, right and bottom, from 0 to 1.
+    /// The UV rectangle of the texture that is shown: left, top, right and bottom, from 0 to 1.
     pub region: Vec4,
-    /// Its height.
+    /// The sprite's height.
     pub height: Size,
-    /// Its width over its height. With `None`, that of what it shows.
+    /// The sprite's width divided by its height. With `None`, it is that of the texture's region.
     pub aspect: Option<f32>,
-    /// The point of it that lies at the node, from (0, 0) at its top left to (1, 1).
+    /// The point of the sprite that lies at the node, from (0, 0) at its top left to (1, 1).
     pub anchor: Vec2,
-    /// Which way it is turned.
+    /// The billboard mode.
     pub facing: Facing,
-    /// Multiplies the texture's colour and alpha.
+    /// A tint that multiplies the texture's colour and alpha.
     pub color: Vec4,
-    /// Whether it only adds light, as a glow does.
+    /// Whether the sprite blends additively, as a glow does.
     pub is_additive: bool,
-    /// Whether it shows through walls.
+    /// Whether the sprite shows through occluders.
     pub is_on_top: bool,
 }
 
@@ -56,12 +56,12 @@ impl Sprite {
         }
     }
 
-    /// Has it only add light.
+    /// Makes the sprite blend additively.
     pub fn additive(self) -> Self {
         Self { is_additive: true, ..self }
     }
 
-    /// Has it show through walls.
+    /// Makes the sprite show through occluders.
     pub fn on_top(self) -> Self {
         Self { is_on_top: true, ..self }
     }
@@ -78,8 +78,8 @@ impl Sprite {
     }
 }
 
-impl Drawn for Sprite {
-    type State = Painter;
+impl Drawable for Sprite {
+    type State = TexturedPipeline;
 
     fn check(&self) -> Result<()> {
         self.height.check("a sprite's height must be finite, and not negative")?;
@@ -96,45 +96,49 @@ impl Drawn for Sprite {
         self.texture.into_iter()
     }
 
-    fn create(gpu: &Gpu) -> Result<Painter> {
-        Painter::new(gpu, embedded!("quads"))
+    fn create(gpu: &Gpu) -> Result<TexturedPipeline> {
+        TexturedPipeline::new(gpu, embedded!("quads"))
     }
 
     fn plan<'f>(all: &[(NodeId, &Self)], state: &'f Self::State, view: &mut View<'f>) -> Result<()> {
-        in_scene(all, state, view)
+        draw_in_scene(all, state, view)
     }
 }
 
-impl Flat for Sprite {
+impl UnlitDrawable for Sprite {
     fn is_marker(&self) -> bool {
         self.is_on_top || matches!(self.height, Size::Screen(_))
     }
 
     fn gather<'f>(
         all: &[(Affine3A, &Self)],
-        painter: &Painter,
+        pipeline: &TexturedPipeline,
         view: &mut View<'f>,
     ) -> Result<Vec<Blended<'f>>> {
-        let (mut quads, mut draws, mut places) = (Vec::new(), Vec::new(), FxHashMap::default());
+        let (mut quads, mut draws, mut draw_indices) = (Vec::new(), Vec::new(), FxHashMap::default());
         for &(placement, sprite) in all {
-            let Some(picture) = painter.picture(view, sprite.texture)? else { continue };
-            let place = *places.entry(sprite.texture).or_insert_with(|| {
-                draws.push(Blended::new("sprites", painter.desc.clone(), 6).read("image", &picture.texture));
+            let Some(sampled) = pipeline.sampled_texture(view, sprite.texture)? else { continue };
+            let draw_index = *draw_indices.entry(sprite.texture).or_insert_with(|| {
+                draws.push(Blended::new("sprites", pipeline.desc.clone(), 6).read("image", &sampled.texture));
                 draws.len() - 1
             });
-            let (sheet, size) = (
-                Sheet::new(view, placement, sprite.facing, sprite.height),
+            let (billboard, size) = (
+                Billboard::new(view, placement, sprite.facing, sprite.height),
                 Vec2::new(sprite.width(view)?, 1.0),
             );
             let (top_left, number) = (-sprite.anchor * size, quads.len() as u32);
-            draws[place].push(sheet.origin, sheet.reach(top_left, size), number..number + 1);
+            draws[draw_index].push(
+                billboard.origin,
+                billboard.bounding_radius(top_left, size),
+                number..number + 1,
+            );
             quads.push(Quad {
-                is_premultiplied: picture.is_premultiplied,
-                cover: f32::from(!sprite.is_additive),
+                is_premultiplied: sampled.is_premultiplied,
+                coverage: f32::from(!sprite.is_additive),
                 is_on_top: sprite.is_on_top.into(),
                 region: sprite.region,
                 color: sprite.color,
-                ..sheet.quad(top_left, size)
+                ..billboard.quad(top_left, size)
             });
         }
         if quads.is_empty() {

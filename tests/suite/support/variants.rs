@@ -244,8 +244,9 @@ pub(crate) fn of_effects() -> impl Iterator<Item = (Shader, Flags)> {
         ("sky_light", &[&[]]),
     ];
     programs.into_iter().flat_map(move |(name, sets)| {
-        let shader =
-            with_providers(read(name)).with_module("quad", read("quad")).with_module("air", read("air"));
+        let shader = with_providers(read(name))
+            .with_module("quad", read("quad"))
+            .with_module("atmosphere", read("atmosphere"));
         sets.iter().map(move |flags| (shader.clone(), flags.to_vec()))
     })
 }

@@ -1,4 +1,4 @@
-//! The decals in view, in as few draws as their textures and their overlaps allow.
+//! Batches the visible decals into as few draws as their textures and overlaps allow.
 
 use bytemuck::{Pod, Zeroable};
 use engine_render::{Result, Stage, View};
@@ -8,11 +8,11 @@ use engine_resources::{
 use engine_scene::{NodeId, Scene, TextureId};
 use glam::{Affine3A, Mat4, Vec3, Vec4};
 
-use super::{Decal, clipping::Piece, overlaps::Overlaps};
+use super::{Decal, clipping::DecalMesh, overlaps::Overlaps};
 use crate::{
-    attached::Drawn,
+    attached::Drawable,
     ensure,
-    picture::{Painter, Picture},
+    textured_pipeline::{SampledTexture, TexturedPipeline},
 };
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -20,13 +20,13 @@ use crate::{
 struct Vertex {
     position: Vec3,
     normal: [i16; 4],
-    piece: u32,
+    mesh: u32,
 }
 
-/// `Piece` in `decals.wesl`.
+/// `DecalMesh` in `decals.wesl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct PieceRecord {
+struct DecalMeshRecord {
     rows: [Vec4; 3],
     region: Vec4,
     color: Vec4,
@@ -38,59 +38,59 @@ struct PieceRecord {
     receives_shadow: [f32; 3],
 }
 
-/// What shares a draw.
+/// Decal meshes that share a draw.
 struct Batch {
     textures: [Option<TextureId>; 3],
-    pictures: [Picture; 3],
+    maps: [SampledTexture; 3],
     indices: Vec<u32>,
 }
 
 #[derive(Default)]
-struct Gathered {
+struct DecalBatches {
     vertices: Vec<Vertex>,
-    records: Vec<PieceRecord>,
+    records: Vec<DecalMeshRecord>,
     batches: Vec<Batch>,
     overlaps: Overlaps,
 }
 
-impl Gathered {
+impl DecalBatches {
     fn add(
         &mut self,
         decal: &Decal,
-        pictures: &[Picture; 3],
-        piece: &Piece,
+        maps: &[SampledTexture; 3],
+        mesh: &DecalMesh,
         placement: Affine3A,
         sphere: (Vec3, f32),
     ) {
         let (first, number, textures) = (self.vertices.len() as u32, self.records.len() as u32, decal.maps());
-        self.vertices.extend(piece.corners.iter().map(|&(position, normal)| Vertex {
+        self.vertices.extend(mesh.vertices.iter().map(|&(position, normal)| Vertex {
             position,
             normal: (normal * f32::from(i16::MAX)).extend(0.0).to_array().map(|number| number as i16),
-            piece: number,
+            mesh: number,
         }));
-        self.records.push(PieceRecord {
+        self.records.push(DecalMeshRecord {
             rows: [0, 1, 2].map(|row| Mat4::from(placement).row(row)),
             region: decal.region,
             color: decal.color,
             emissive: decal.emissive,
             roughness: decal.roughness,
-            are_premultiplied: pictures.each_ref().map(|picture| picture.is_premultiplied).into(),
+            are_premultiplied: maps.each_ref().map(|sampled| sampled.is_premultiplied).into(),
             metallic: decal.metallic,
             has_normals: decal.normal_texture.is_some().into(),
-            receives_shadow: [piece.receives_shadow.into(); 3],
+            receives_shadow: [mesh.receives_shadow.into(); 3],
         });
-        // It joins the latest batch of its textures, unless something under it has come since.
+        // The mesh joins the latest batch with its textures, unless a later batch holds a decal that it overlaps.
         let same = self.batches.iter().rposition(|batch| batch.textures == textures);
         let same =
             same.filter(|&same| same + 1 == self.batches.len() || !self.overlaps.has_later(sphere, same));
-        let place = same.unwrap_or(self.batches.len());
+        let batch_index = same.unwrap_or(self.batches.len());
         if same.is_none() {
-            self.batches.push(Batch { textures, pictures: pictures.clone(), indices: Vec::new() });
+            self.batches.push(Batch { textures, maps: maps.clone(), indices: Vec::new() });
         }
-        self.batches[place].indices.extend(piece.indices.iter().map(|index| first + index));
-        // Nothing comes before the first.
-        if place > 0 {
-            self.overlaps.add(sphere, place);
+        self.batches[batch_index].indices.extend(mesh.indices.iter().map(|index| first + index));
+        // The first batch is later than no other, so it need not be tracked.
+        if batch_index > 0 {
+            self.overlaps.add(sphere, batch_index);
         }
     }
 }
@@ -101,8 +101,8 @@ impl Decal {
     }
 }
 
-impl Drawn for Decal {
-    type State = Painter;
+impl Drawable for Decal {
+    type State = TexturedPipeline;
 
     const STAGE: Stage = Stage::Lighting;
 
@@ -123,24 +123,24 @@ impl Drawn for Decal {
         self.maps().into_iter().flatten()
     }
 
-    fn follow(&mut self, node: NodeId, scene: &mut Scene) -> Result<()> {
-        self.throw(node, scene)
+    fn update(&mut self, node: NodeId, scene: &mut Scene) -> Result<()> {
+        self.project(node, scene)
     }
 
-    fn create(gpu: &Gpu) -> Result<Painter> {
+    fn create(gpu: &Gpu) -> Result<TexturedPipeline> {
         let vertex = VertexLayout::per_vertex()
             .attribute(0, VertexFormat::Float32x3)
             .attribute(1, VertexFormat::Snorm16x4)
             .attribute(2, VertexFormat::Uint32);
-        let mut painter = Painter::new(gpu, embedded!("decals"))?;
-        painter.desc = (painter.desc.vertex_buffer(vertex))
+        let mut pipeline = TexturedPipeline::new(gpu, embedded!("decals"))?;
+        pipeline.desc = (pipeline.desc.vertex_buffer(vertex))
             .blend(BlendState::PREMULTIPLIED_ALPHA_BLENDING)
             .depth(DepthState::test(CompareFunction::GreaterEqual).bias(8, 1.0));
-        Ok(painter)
+        Ok(pipeline)
     }
 
-    fn plan<'f>(all: &[(NodeId, &Self)], painter: &'f Painter, view: &mut View<'f>) -> Result<()> {
-        let Gathered { mut vertices, mut records, batches, .. } = gather(all, painter, view)?;
+    fn plan<'f>(all: &[(NodeId, &Self)], pipeline: &'f TexturedPipeline, view: &mut View<'f>) -> Result<()> {
+        let DecalBatches { mut vertices, mut records, batches, .. } = gather(all, pipeline, view)?;
         if batches.is_empty() && !view.is_warm_up() {
             return Ok(());
         }
@@ -150,9 +150,9 @@ impl Drawn for Decal {
         let (vertices, indices) =
             (view.buffer(BufferUsages::VERTEX, &vertices)?, view.buffer(BufferUsages::INDEX, &indices)?);
         let (records, color, depth) = (view.data(&records)?, view.color(), view.depth());
-        let desc = view.with_lighting(view.with_output(painter.desc.clone()));
+        let desc = view.with_lighting(view.with_output(pipeline.desc.clone()));
 
-        view.render("decals").read_lighting().read("pieces", records).target(color).depth(depth).record(
+        view.render("decals").read_lighting().read("decal_meshes", records).target(color).depth(depth).record(
             move |draw| {
                 if !draw.try_pipeline(&desc)? {
                     return Ok(());
@@ -160,11 +160,11 @@ impl Drawn for Decal {
                 draw.pass().set_vertex_buffer(0, &vertices)?;
                 draw.pass().set_index_buffer(&indices, IndexFormat::Uint32)?;
                 let mut start = 0;
-                for Batch { pictures, indices, .. } in &batches {
-                    ["image", "normals", "finish"]
+                for Batch { maps, indices, .. } in &batches {
+                    ["image", "normals", "metallic_roughness"]
                         .into_iter()
-                        .zip(pictures)
-                        .for_each(|(name, picture)| draw.bind(name, &picture.texture));
+                        .zip(maps)
+                        .for_each(|(name, sampled)| draw.bind(name, &sampled.texture));
                     draw.bound()?.draw_indexed(start..start + indices.len() as u32, 0, 0..1)?;
                     start += indices.len() as u32;
                 }
@@ -174,31 +174,34 @@ impl Drawn for Decal {
     }
 }
 
-fn gather(all: &[(NodeId, &Decal)], painter: &Painter, view: &View) -> Result<Gathered> {
-    let (mut gathered, frustum) = (Gathered::default(), view.frustum());
+fn gather(all: &[(NodeId, &Decal)], pipeline: &TexturedPipeline, view: &View) -> Result<DecalBatches> {
+    let (mut batched, frustum) = (DecalBatches::default(), view.frustum());
     for (_, decal) in all.iter().filter(|(node, _)| view.placement(*node).is_some()) {
-        if decal.is_cut_short {
+        if decal.is_truncated {
             view.gpu().warn_once("a decal is cut short, because it can cover 20,000 triangles");
         }
-        let [image, normals, finish] = decal.maps().map(|id| painter.picture(view, id));
-        let (Some(image), Some(normals), Some(finish)) = (image?, normals?, finish?) else { continue };
-        let pictures = [image, normals, finish];
-        for piece in &decal.pieces {
-            let Some(placement) = view.placement(piece.node).map(|node| node * piece.to_node) else {
+        let [image, normals, metallic_roughness] = decal.maps().map(|id| pipeline.sampled_texture(view, id));
+        let (Some(image), Some(normals), Some(metallic_roughness)) = (image?, normals?, metallic_roughness?)
+        else {
+            continue;
+        };
+        let maps = [image, normals, metallic_roughness];
+        for mesh in &decal.meshes {
+            let Some(placement) = view.placement(mesh.node).map(|node| node * mesh.to_node) else {
                 continue;
             };
             let (center, axes) = (Vec3::from(placement.translation), placement.matrix3);
             let radius = (axes.x_axis.length() + axes.y_axis.length() + axes.z_axis.length()) / 2.0;
             if frustum.distance_if_seen(center.extend(radius)).is_some() {
-                gathered.add(
+                batched.add(
                     decal,
-                    &pictures,
-                    piece,
+                    &maps,
+                    mesh,
                     placement,
                     (center, (axes.x_axis + axes.y_axis).length() / 2.0),
                 );
             }
         }
     }
-    Ok(gathered)
+    Ok(batched)
 }

@@ -1,53 +1,53 @@
-//! Decals as thin copies of the surfaces that they fall on. They cost nothing at any other pixel, and read no depth.
+//! Mesh decals: thin copies of the receiving surfaces. They cost nothing at any other pixel, and read no depth.
 
 mod clipping;
 mod drawing;
 mod overlaps;
 
-use clipping::Piece;
+use clipping::DecalMesh;
 use engine_render::Result;
 use engine_scene::{AlphaMode, Layers, NodeId, Patch, Scene, TextureId};
 use glam::{Affine3A, Vec3, Vec4};
 
-/// A decal over more is cut short.
-const MOST_TRIANGLES: usize = 20_000;
+/// A decal that covers more triangles than this is truncated.
+const MAX_TRIANGLES: usize = 20_000;
 
-/// Paint that is thrown along its node's -Z, onto the opaque surfaces within a box around the node. It sticks to what it has
-/// met, and is thrown again when its node moves. Later ones lie on top.
+/// A texture that is projected along its node's -Z, onto the opaque surfaces within a box around the node. The decal
+/// sticks to those surfaces, and is projected again when its node moves. Later decals lie on top.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Decal {
-    /// Its width, its height, and the depth over which it finds surfaces.
+    /// The projection box's width, height and depth.
     pub size: Vec3,
-    /// The layers that it sticks to.
+    /// The layers that receive the decal.
     pub onto: Layers,
-    /// Its base colour and alpha.
+    /// The base colour and alpha.
     pub color: Vec4,
-    /// Multiplies those.
+    /// A texture that multiplies the base colour and alpha.
     pub texture: Option<TextureId>,
-    /// A normal map, as glTF has them.
+    /// A tangent-space normal map, in glTF's convention.
     pub normal_texture: Option<TextureId>,
-    /// Its green multiplies the roughness, and its blue the metalness.
+    /// A metallic-roughness texture: green multiplies the roughness, and blue the metalness.
     pub roughness_texture: Option<TextureId>,
-    /// The part of the textures that shows: its left, top, right and bottom, from 0 to 1.
+    /// The UV rectangle of the textures that is shown: left, top, right and bottom, from 0 to 1.
     pub region: Vec4,
-    /// As a material's.
+    /// The roughness, as in a material.
     pub roughness: f32,
-    /// As a material's.
+    /// The metalness, as in a material.
     pub metallic: f32,
-    /// Radiance, which the texture multiplies too.
+    /// The emitted radiance, which `texture` multiplies too.
     pub emissive: Vec3,
-    pieces: Vec<Piece>,
-    is_cut_short: bool,
-    /// What `pieces` were made for.
-    thrown: Option<(Affine3A, Vec3, Layers)>,
+    meshes: Vec<DecalMesh>,
+    is_truncated: bool,
+    /// The world transform, size and layers that `meshes` were projected with.
+    projected_with: Option<(Affine3A, Vec3, Layers)>,
 }
 
 setters!(Decal: onto: Layers, color: Vec4, texture: TextureId, normal_texture: TextureId, roughness_texture: TextureId,
     region: Vec4, roughness: f32, metallic: f32, emissive: Vec3);
 
 impl Decal {
-    /// White and matt, on every layer.
+    /// A white, matt decal that every layer receives.
     pub fn new(size: Vec3) -> Self {
         Self {
             size,
@@ -60,50 +60,47 @@ impl Decal {
             roughness: 1.0,
             metallic: 0.0,
             emissive: Vec3::ZERO,
-            pieces: Vec::new(),
-            is_cut_short: false,
-            thrown: None,
+            meshes: Vec::new(),
+            is_truncated: false,
+            projected_with: None,
         }
     }
 
-    /// Has it find its surfaces anew in the next frame, as after some were added or reshaped.
+    /// Projects the decal again in the next frame, as is needed after surfaces were added or reshaped.
     pub fn throw_again(&mut self) {
-        self.thrown = None;
+        self.projected_with = None;
     }
 
-    /// Whether all that it has met has moved along with it.
-    fn is_carried(&self, scene: &Scene, place: Affine3A) -> bool {
-        let (own, tolerance) = (place * Affine3A::from_scale(self.size), self.size.min_element() * 1e-3);
-        let has_kept_up = |piece: &Piece| {
-            scene
-                .world_transform(piece.node)
-                .is_ok_and(|its| (its * piece.to_node).abs_diff_eq(own, tolerance))
+    /// Whether every receiving node has moved along with the decal.
+    fn moves_with_receivers(&self, scene: &Scene, to_world: Affine3A) -> bool {
+        let (own, tolerance) = (to_world * Affine3A::from_scale(self.size), self.size.min_element() * 1e-3);
+        let has_kept_up = |mesh: &DecalMesh| {
+            scene.world_transform(mesh.node).is_ok_and(|its| (its * mesh.to_node).abs_diff_eq(own, tolerance))
         };
-        !self.pieces.is_empty() && self.pieces.iter().all(has_kept_up)
+        !self.meshes.is_empty() && self.meshes.iter().all(has_kept_up)
     }
 
-    fn throw(&mut self, node: NodeId, scene: &mut Scene) -> Result<()> {
+    fn project(&mut self, node: NodeId, scene: &mut Scene) -> Result<()> {
         let now = (scene.world_transform(node)?, self.size, self.onto);
-        if self
-            .thrown
-            .replace(now)
-            .is_some_and(|before| before == now || (before.2 == now.2 && self.is_carried(scene, now.0)))
-        {
+        if self.projected_with.replace(now).is_some_and(|before| {
+            before == now || (before.2 == now.2 && self.moves_with_receivers(scene, now.0))
+        }) {
             return Ok(());
         }
-        let (patches, mut room) = (scene.patches_around(node, self.size, self.onto)?, MOST_TRIANGLES);
-        self.pieces.clear();
-        for patch in patches.iter().filter(|patch| is_solid(scene, patch)) {
+        let (patches, mut budget) = (scene.patches_around(node, self.size, self.onto)?, MAX_TRIANGLES);
+        self.meshes.clear();
+        for patch in patches.iter().filter(|patch| receives_decals(scene, patch)) {
             let receives_shadow = scene.appearance(patch.node)?.receives_shadow;
-            self.pieces.extend(Piece::of(patch, receives_shadow, self.size, &mut room));
+            self.meshes.extend(DecalMesh::of(patch, receives_shadow, self.size, &mut budget));
         }
-        self.is_cut_short = room == 0;
+        self.is_truncated = budget == 0;
         Ok(())
     }
 }
 
-/// Paint would hang in the holes of a cut-out, and beside what a shader displaces.
-fn is_solid(scene: &Scene, patch: &Patch) -> bool {
+/// Whether a surface can receive decals. A decal would float in a cut-out's holes, and beside a surface that a shader
+/// displaces.
+fn receives_decals(scene: &Scene, patch: &Patch) -> bool {
     let material =
         scene.renderable(patch.node).ok().flatten().and_then(|drawn| scene.material(drawn.material).ok());
     material.is_some_and(|material| {

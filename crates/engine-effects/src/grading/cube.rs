@@ -27,7 +27,7 @@ pub enum CubeError {
 pub(super) struct Cube {
     pub(super) side: u32,
     pub(super) domain: [Vec3; 2],
-    /// Red changes fastest.
+    /// The LUT's entries, with red changing fastest.
     pub(super) colors: Vec<[f16; 4]>,
 }
 

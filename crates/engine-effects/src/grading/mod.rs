@@ -9,23 +9,23 @@ use engine_resources::{Gpu, PipelineDesc, Texture, TextureDesc, TextureFormat};
 
 use crate::ensure;
 
-/// Maps each colour that the display would show to another, by a table. Add it to
+/// Colour grading: remaps each display colour through a 3D lookup table (LUT). Add it to
 /// [`Stage::DisplayPost`](engine_render::Stage::DisplayPost). Clones share the table.
 #[derive(Clone, Debug)]
 pub struct ColorGrading {
-    /// From 0, at which it costs nothing, to 1.
+    /// The blend from the original colours (0) to the graded ones (1). At 0 the pass costs nothing.
     pub amount: f32,
     cube: Arc<Cube>,
 }
 
 impl ColorGrading {
-    /// From a `.cube` file of up to 128 steps a side, that was made for sRGB or Rec. 709 pictures.
+    /// Parses a `.cube` file of up to 128 entries a side, made for sRGB or Rec. 709 images.
     pub fn from_cube(file: impl AsRef<[u8]>) -> Result<Self, CubeError> {
         Ok(Self { amount: 1.0, cube: Arc::new(Cube::parse(&String::from_utf8_lossy(file.as_ref()))?) })
     }
 }
 
-/// What [`ColorGrading`] keeps.
+/// The GPU state of [`ColorGrading`].
 #[doc(hidden)]
 #[derive(Debug)]
 pub struct State {

@@ -10,25 +10,25 @@ pub(super) type Texel = [u32; 4];
 
 pub(super) const LEAF: u32 = 1 << 28;
 pub(super) const OBJECT: u32 = 1 << 31;
-const NOWHERE: u32 = 7 << 28;
+const NULL_LINK: u32 = 7 << 28;
 
-/// Boxes lie from 0 to this.
+/// Quantized coordinates run from 0 to this.
 const EXTENT: f32 = u16::MAX as f32;
 
-/// A cube around a box, in which a tree's boxes are whole numbers.
+/// A cube around some bounds, in which a tree's boxes are quantized to integers.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Space {
+pub(super) struct QuantizedSpace {
     pub(super) corner: Vec3,
     pub(super) scale: f32,
 }
 
-impl Space {
+impl QuantizedSpace {
     pub(super) fn around(bounds: Bounds) -> Self {
         let (center, radius) = bounds.sphere();
         Self { corner: center - radius * 1.001, scale: EXTENT / (2.002 * radius) }
     }
 
-    pub(super) fn entering(&self) -> Affine3A {
+    pub(super) fn quantization(&self) -> Affine3A {
         Affine3A::from_scale(Vec3::splat(self.scale)) * Affine3A::from_translation(-self.corner)
     }
 }
@@ -36,7 +36,7 @@ impl Space {
 /// Appends the texels of a leaf's items, which are indices of boxes, and returns the link to those texels.
 type WriteLeaf<'w> = &'w dyn Fn(&[u32], &mut Vec<Texel>) -> u32;
 
-/// Builds a tree over boxes that are in the tree's [`Space`], and encodes it. Empty boxes are left out.
+/// Builds a tree over boxes that are in the tree's [`QuantizedSpace`], and encodes it. Empty boxes are left out.
 pub(super) fn build(boxes: &[Bounds], max_leaf_size: usize, write_leaf: WriteLeaf) -> Vec<Texel> {
     // The shader tests two boxes at the root in any case, so the root is split even if its items would fit one leaf.
     let item_count = boxes.iter().filter(|bounds| !bounds.is_empty()).count();
@@ -50,10 +50,10 @@ pub(super) fn build(boxes: &[Bounds], max_leaf_size: usize, write_leaf: WriteLea
     texels
 }
 
-/// Appends two nodes and all that is below them, and returns the address of the first.
+/// Appends two sibling nodes and their subtrees, and returns the address of the first.
 fn write_siblings(siblings: [Option<BvhNode>; 2], write_leaf: WriteLeaf, texels: &mut Vec<Texel>) -> u32 {
     let address = texels.len();
-    texels.extend([[0, 0, 0, NOWHERE]; 2]);
+    texels.extend([[0, 0, 0, NULL_LINK]; 2]);
     for (side, node) in siblings.into_iter().enumerate() {
         let Some(node) = node else { continue };
         let link = match node.content() {

@@ -1,17 +1,17 @@
-//! How much the light has changed since the last frame, and where. Shares run from 0 for none of it to 1 for all.
+//! How much the lighting has changed since the last frame, and where. A change is a fraction of the light, from 0 to 1.
 
 use engine_scene::Bounds;
 use glam::Vec3;
 
-/// Places are relative to the origin.
+/// One frame's changes. Positions are relative to the origin.
 pub(super) struct Changes {
     eye: Vec3,
-    /// What every probe takes to have changed, which is judged from where the camera is.
-    pub(super) everywhere: f32,
-    /// Where more than that has.
-    pub(super) spots: Vec<(Bounds, f32)>,
-    /// Where walls may have come or gone.
-    pub(super) walls: Vec<Bounds>,
+    /// The change that applies to every probe, as estimated from the camera's position.
+    pub(super) global: f32,
+    /// Regions with a change of their own, beyond the global one.
+    pub(super) local: Vec<(Bounds, f32)>,
+    /// Regions where occluders may have appeared or disappeared.
+    pub(super) occluders: Vec<Bounds>,
 }
 
 pub(super) fn relative_change(a: Vec3, b: Vec3) -> f32 {
@@ -20,19 +20,20 @@ pub(super) fn relative_change(a: Vec3, b: Vec3) -> f32 {
 
 impl Changes {
     pub(super) fn seen_from(eye: Vec3) -> Self {
-        Self { eye, everywhere: 0.0, spots: Vec::new(), walls: Vec::new() }
+        Self { eye, global: 0.0, local: Vec::new(), occluders: Vec::new() }
     }
 
-    pub(super) fn note_everywhere(&mut self, share: f32) {
-        self.everywhere = self.everywhere.max(share.min(1.0));
+    pub(super) fn record_global(&mut self, fraction: f32) {
+        self.global = self.global.max(fraction.min(1.0));
     }
 
-    /// Of something whose own effect reaches some way. Its bounces go further.
-    pub(super) fn note(&mut self, center: Vec3, reach: f32, share: f32) {
+    /// Records a change whose direct effect extends `reach` from `center`. Its bounces go further, so it counts
+    /// globally too.
+    pub(super) fn record(&mut self, center: Vec3, reach: f32, fraction: f32) {
         let nearness = reach / center.distance(self.eye);
-        self.note_everywhere(share.min(1.0) * nearness.min(1.0).powi(3));
-        if share > 0.0 && nearness < 1.0 {
-            self.spots.push((Bounds { min: center - reach, max: center + reach }, share.min(1.0)));
+        self.record_global(fraction.min(1.0) * nearness.min(1.0).powi(3));
+        if fraction > 0.0 && nearness < 1.0 {
+            self.local.push((Bounds { min: center - reach, max: center + reach }, fraction.min(1.0)));
         }
     }
 }

@@ -1,29 +1,31 @@
-//! Where probes are. The widest grid spans the volume, and finer ones follow the camera within it.
+//! The probe grids. The coarsest spans the volume, and finer ones follow the camera within it.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, I64Vec3, UVec3, UVec4, Vec3, Vec4};
 
-pub(super) const MOST_GRIDS: usize = 4;
+pub(super) const MAX_GRIDS: usize = 4;
 
-/// In metres: what the finest spacing is unless the volume allows less, and what it is at most in a very large one.
+/// The finest spacing, in metres: its default unless the volume allows less, and its maximum in a very large volume.
 const ROOM_SPACING: f64 = 0.45;
 const LANDSCAPE_SPACING: f64 = 1.0;
 
-/// Another grid is added when a spacing would be more times the last than the first of these. None is more than the second.
-const GOOD_STEP: f64 = 2.0;
-const WIDEST_STEP: f64 = 4.0;
+/// Ratios between successive grids' spacings. Another grid is added above the preferred ratio, and the maximum is never
+/// exceeded.
+const PREFERRED_RATIO: f64 = 2.0;
+const MAX_RATIO: f64 = 4.0;
 
-/// A grid that does not span the volume is this shape, since most of what a camera sees is at its own height.
+/// The proportions of a grid that does not span the volume. It is flat, since most of what a camera sees is at its own
+/// height.
 const SHAPE: DVec3 = DVec3::new(1.0, 0.5, 1.0);
 
-/// Each side is a byte.
-const LONGEST_SIDE: f64 = 255.0;
+/// The most probes along a side, since each cell coordinate is stored in a byte.
+const MAX_SIDE: f64 = 255.0;
 
-/// In cells: how far the probes reach beyond the volume, and how much further their light does.
+/// How far the probes extend beyond the volume, and how much further their light does, in cells.
 const MARGIN: f64 = 0.37;
 const OVERHANG: f64 = 2.5;
 
-/// A box in the world.
+/// An axis-aligned box in world space.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Region {
     pub(super) min: DVec3,
@@ -48,7 +50,7 @@ pub(super) struct GridRecord {
 }
 
 impl GridRecord {
-    /// One that lights nothing.
+    /// A grid that lights nothing.
     pub(super) const EMPTY: Self = Self {
         corner: Vec4::ONE,
         size: UVec4::splat(2),
@@ -62,12 +64,12 @@ impl GridRecord {
 pub(super) struct Grid {
     pub(super) spacing: f64,
     size: UVec3,
-    /// The index of its first probe among all.
+    /// The index of this grid's first probe among those of all grids.
     first: usize,
-    /// Cells count from here, and so many grid points span the volume.
+    /// The position of cell 0, and the number of grid points that span the volume.
     anchor: DVec3,
     span: DVec3,
-    /// The cell of its lowest probe, and where that would be if the grid could move smoothly and without bounds.
+    /// The cell of the lowest probe, and where that probe would be if the grid could move smoothly and without bounds.
     lowest: I64Vec3,
     ideal: DVec3,
 }
@@ -76,42 +78,41 @@ fn points_to_span(size: DVec3, spacing: f64) -> DVec3 {
     (size / spacing + 2.0 * MARGIN).ceil() + 1.0
 }
 
-/// The least spacing at which so many probes span a size.
+/// The smallest spacing at which `probes` probes span `size`.
 fn spanning(size: DVec3, probes: usize) -> f64 {
     let fits = |&spacing: &f64| {
         let points = points_to_span(size, spacing);
-        points.element_product() <= probes as f64 && points.max_element() <= LONGEST_SIDE
+        points.element_product() <= probes as f64 && points.max_element() <= MAX_SIDE
     };
-    let least = (size.max_element() / LONGEST_SIDE).max(1e-6);
+    let least = (size.max_element() / MAX_SIDE).max(1e-6);
     std::iter::successors(Some(least), |spacing| Some(spacing * 1.01)).take(1000).find(fits).unwrap_or(least)
 }
 
-/// The finest comes first.
+/// Lays out the grids for a volume, finest first.
 pub(super) fn lay_out(volume: Region, finest: Option<f32>, probes: usize) -> Vec<Grid> {
     let spacings = |count: usize| {
-        let widest = spanning(volume.size(), probes / count);
-        let natural = (widest / WIDEST_STEP.powi(MOST_GRIDS as i32 - 1))
+        let coarsest = spanning(volume.size(), probes / count);
+        let natural = (coarsest / MAX_RATIO.powi(MAX_GRIDS as i32 - 1))
             .clamp(ROOM_SPACING, LANDSCAPE_SPACING)
-            .min(widest);
-        (finest.map_or(natural, f64::from), widest)
+            .min(coarsest);
+        (finest.map_or(natural, f64::from), coarsest)
     };
     let suffices = |&count: &usize| {
-        // A spacing that a game has asked for is kept to.
+        // A spacing that the game has set gets no slack.
         let slack = if finest.is_some() { 0.0 } else { 0.6 };
-        let (finest, widest) = spacings(count);
-        widest <= finest * GOOD_STEP.powf(count as f64 - 1.0 + slack)
+        let (finest, coarsest) = spacings(count);
+        coarsest <= finest * PREFERRED_RATIO.powf(count as f64 - 1.0 + slack)
     };
-    let count = (1..MOST_GRIDS).find(suffices).unwrap_or(MOST_GRIDS);
-    let (finest, widest) = spacings(count);
+    let count = (1..MAX_GRIDS).find(suffices).unwrap_or(MAX_GRIDS);
+    let (finest, coarsest) = spacings(count);
     let mut first = 0;
     let grid = |level: usize| {
-        let step = (widest / finest).powf(1.0 / (count - 1).max(1) as f64).min(WIDEST_STEP);
+        let step = (coarsest / finest).powf(1.0 / (count - 1).max(1) as f64).min(MAX_RATIO);
         let spacing =
-            if count == 1 { finest.max(widest) } else { finest * step.powi(level as i32) } * 1.000_001;
+            if count == 1 { finest.max(coarsest) } else { finest * step.powi(level as i32) } * 1.000_001;
         let span = points_to_span(volume.size(), spacing);
-        let size_for =
-            |side: u32| (SHAPE * f64::from(side)).floor().min(span).min(DVec3::splat(LONGEST_SIDE));
-        let mut sizes = (4..=2 * LONGEST_SIDE as u32).map(size_for).rev();
+        let size_for = |side: u32| (SHAPE * f64::from(side)).floor().min(span).min(DVec3::splat(MAX_SIDE));
+        let mut sizes = (4..=2 * MAX_SIDE as u32).map(size_for).rev();
         let size = sizes
             .find(|size| size.element_product() <= (probes / count) as f64)
             .unwrap_or(DVec3::splat(2.0))
@@ -137,7 +138,7 @@ impl Grid {
         self.lowest.rem_euclid(self.size.as_i64vec3()).as_uvec3()
     }
 
-    /// Of one of its probes, counted from its lowest.
+    /// The cell of one of this grid's probes, counted from the lowest probe.
     pub(super) fn cell_of(&self, index: usize) -> UVec3 {
         let (own, size) = ((index - self.first) as u32, self.size);
         (UVec3::new(own, own / size.x, own / (size.x * size.y)) % size + size - self.scroll()) % size
@@ -160,7 +161,7 @@ impl Grid {
         }
     }
 
-    /// Visits the probes that lie within some cells of a region.
+    /// Visits the probes that lie within `cells` cells of a region.
     pub(super) fn visit_near(&self, region: Region, cells: f64, visit: &mut dyn FnMut(usize)) {
         let [low, high] =
             [region.min, region.max].map(|corner| (corner - self.position_of(UVec3::ZERO)) / self.spacing);
@@ -171,12 +172,12 @@ impl Grid {
         self.span - self.size.as_dvec3()
     }
 
-    /// Moves with the camera, and visits the probes that come to a new place.
-    pub(super) fn follow(&mut self, eye: DVec3, visit: &mut dyn FnMut(usize)) {
+    /// Scrolls the grid with the camera, and visits the probes that wrap to a new position.
+    pub(super) fn scroll_to(&mut self, eye: DVec3, visit: &mut dyn FnMut(usize)) {
         let last = self.size.as_dvec3() - 1.0;
         self.ideal = (eye - self.anchor) / self.spacing - last / 2.0;
         let (wanted, before) = (self.ideal.clamp(DVec3::ZERO, self.last_start()), self.lowest.as_dvec3());
-        // A camera that sways about a cell's edge moves nothing.
+        // Hysteresis: a camera that sways about a cell's edge does not scroll the grid.
         let now = DVec3::select((wanted - before).abs().cmpgt(DVec3::splat(0.75)), wanted.round(), before);
         self.lowest = now.as_i64vec3();
         for (axis, shift) in
@@ -192,7 +193,8 @@ impl Grid {
         }
     }
 
-    /// Where it fades moves smoothly, so that its own steps do not show. It does not fade where the volume ends.
+    /// The grid's shader record. The fade bounds move smoothly, so that scrolling does not pop. The grid does not fade
+    /// where the volume ends.
     pub(super) fn record(&self, eye: DVec3) -> GridRecord {
         let (start, last) = (self.ideal.clamp(DVec3::ZERO, self.last_start()), self.size.as_dvec3() - 1.0);
         let spans = self.last_start().cmple(DVec3::ZERO);

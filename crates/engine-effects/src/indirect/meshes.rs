@@ -1,7 +1,8 @@
-//! Meshes as trees of triangles. A large one is cut into parts, so that a frame builds only a little.
+//! Bottom-level BVHs: meshes as trees of triangles. A large mesh is split into parts, so that a frame builds only a
+//! little.
 //!
-//! A triangle is three texels: a corner and two edges. The fourth word of each holds a corner's UV, in 12 bits a number,
-//! and one channel of the triangle's colour.
+//! A triangle is three texels: a vertex and two edges. The fourth word of each holds a vertex's UV, in 12 bits a
+//! coordinate, and one channel of the triangle's colour.
 
 use std::sync::{Arc, Weak};
 
@@ -12,37 +13,37 @@ use glam::{Affine2, Affine3A, Vec2, Vec3, Vec4};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    bvh::{self, LEAF, Space, Texel},
+    bvh::{self, LEAF, QuantizedSpace, Texel},
     ray_data::RayData,
 };
 
-/// Also what a frame builds. It takes about two milliseconds.
+/// The size of a part, which is also one frame's build budget. Building one takes about two milliseconds.
 const TRIANGLES_IN_PART: usize = 4096;
 const TRIANGLES_IN_LEAF: usize = 4;
 
-/// What starting a part costs, as if it were triangles.
+/// The fixed cost of starting a part, in triangles.
 const PART_OVERHEAD: usize = 64;
 
-/// UVs have this many steps for each repeat of a texture, over so many repeats.
+/// UV quantization: the steps in each repeat of a texture, and the number of repeats that fit.
 const UV_STEPS: f32 = 256.0;
 const UV_REPEATS: f32 = 15.0;
 
 pub(super) struct Part {
     pub(super) address: u32,
-    /// In the mesh's space.
+    /// The part's bounds, in the mesh's space.
     pub(super) bounds: Bounds,
-    pub(super) space: Space,
+    pub(super) space: QuantizedSpace,
 }
 
-struct Traced {
-    /// It keeps any other mesh from taking this one's address.
+struct MeshTree {
+    /// The weak reference keeps any other mesh from reusing this one's address, which is its key.
     mesh: Weak<Mesh>,
     triangles: usize,
-    /// With `None` for one that did not fit.
+    /// The parts built so far, with `None` for one that did not fit in the texture.
     parts: Vec<Option<Part>>,
 }
 
-impl Traced {
+impl MeshTree {
     fn triangles_left(&self) -> usize {
         self.triangles.saturating_sub(self.parts.len() * TRIANGLES_IN_PART)
     }
@@ -60,19 +61,21 @@ pub(super) fn parts_of(mesh: &Mesh) -> usize {
 
 #[derive(Default)]
 pub(super) struct Meshes {
-    traced: FxHashMap<MeshKey, Traced>,
-    /// The most important is last. Each has the mapping of the first material that it was seen with.
+    traced: FxHashMap<MeshKey, MeshTree>,
+    /// The meshes to build, with the most important last. Each has the UV mapping of the first material that it was
+    /// seen with.
     backlog: Vec<(MeshKey, Option<TextureSlot>)>,
 }
 
 impl Meshes {
-    /// Starts on the meshes of some objects, in order. Others stay for as long as all are within a number of triangles.
-    pub(super) fn want(
+    /// Queues the meshes of `objects` for building, in order. Other meshes stay cached while the total is within
+    /// `max_triangles`.
+    pub(super) fn request(
         &mut self,
         gpu: &Gpu,
         data: &mut RayData,
         objects: &[Placed],
-        most: usize,
+        max_triangles: usize,
     ) -> Result<()> {
         let mut wanted = FxHashSet::default();
         self.backlog.clear();
@@ -80,7 +83,7 @@ impl Meshes {
             objects.iter().filter(|object| wanted.insert(Arc::as_ptr(object.mesh)))
         {
             let new =
-                || Traced { mesh: Arc::downgrade(mesh), triangles: triangles_of(mesh), parts: Vec::new() };
+                || MeshTree { mesh: Arc::downgrade(mesh), triangles: triangles_of(mesh), parts: Vec::new() };
             if self.traced.entry(Arc::as_ptr(mesh)).or_insert_with(new).triangles_left() > 0 {
                 let slot = [TextureRole::BaseColor, TextureRole::Emissive]
                     .iter()
@@ -89,7 +92,7 @@ impl Meshes {
             }
         }
         self.backlog.reverse();
-        let has_room = self.traced.values().map(|traced| traced.triangles).sum::<usize>() <= most;
+        let has_room = self.traced.values().map(|traced| traced.triangles).sum::<usize>() <= max_triangles;
         self.traced.retain(|key, traced| {
             let stays = wanted.contains(key) || (has_room && traced.mesh.strong_count() > 0);
             traced.parts.iter().flatten().filter(|_| !stays).for_each(|part| data.remove(part.address));
@@ -103,8 +106,8 @@ impl Meshes {
         !self.backlog.is_empty()
     }
 
-    /// Does a frame's share of the backlog.
-    pub(super) fn build_some(&mut self, gpu: &Gpu, data: &mut RayData) -> Result<()> {
+    /// Builds one frame's budget of the backlog.
+    pub(super) fn build_step(&mut self, gpu: &Gpu, data: &mut RayData) -> Result<()> {
         let mut done = 0;
         while let Some(&(key, mapping)) = self.backlog.last().filter(|_| done < TRIANGLES_IN_PART) {
             let traced = self.traced.get_mut(&key).filter(|traced| traced.triangles_left() > 0);
@@ -118,8 +121,8 @@ impl Meshes {
             let bounds = Bounds::around(
                 triangles.as_flattened().iter().map(|&index| mesh.positions()[index as usize]),
             );
-            let space = Space::around(bounds);
-            let address = data.add(gpu, &tree(&mesh, triangles, &space.entering(), mapping))?;
+            let space = QuantizedSpace::around(bounds);
+            let address = data.add(gpu, &tree(&mesh, triangles, &space.quantization(), mapping))?;
             if address.is_none() {
                 gpu.warn_once(
                     "indirect light has filled its 64 MiB of triangles, so light passes through some",
@@ -131,7 +134,7 @@ impl Meshes {
         Ok(())
     }
 
-    /// Once all of them are built.
+    /// A mesh's parts, once all of them are built.
     pub(super) fn parts(&self, mesh: &Arc<Mesh>) -> Option<impl Iterator<Item = &Part>> {
         Some(
             self.traced
@@ -147,11 +150,12 @@ impl Meshes {
 fn tree(
     mesh: &Mesh,
     triangles: &[[u32; 3]],
-    entering: &Affine3A,
+    quantization: &Affine3A,
     mapping: Option<TextureSlot>,
 ) -> Vec<Texel> {
     let corners = |number: u32| {
-        triangles[number as usize].map(|index| entering.transform_point3(mesh.positions()[index as usize]))
+        triangles[number as usize]
+            .map(|index| quantization.transform_point3(mesh.positions()[index as usize]))
     };
     // A triangle with no area gets an empty box, which leaves it out of the tree.
     let boxes = (0..triangles.len() as u32).map(|number| {
@@ -161,17 +165,18 @@ fn tree(
     bvh::build(&Vec::from_iter(boxes), TRIANGLES_IN_LEAF, &|items, texels| {
         let link = texels.len() as u32 + LEAF * items.len() as u32;
         for &number in items {
-            let ([a, b, c], paint) = (corners(number), paint(mesh, triangles[number as usize], mapping));
-            let words = |(vector, paint): (Vec3, u32)| {
-                [vector.x.to_bits(), vector.y.to_bits(), vector.z.to_bits(), paint]
+            let ([a, b, c], packed_attributes) =
+                (corners(number), packed_attributes(mesh, triangles[number as usize], mapping));
+            let words = |(vector, packed_attributes): (Vec3, u32)| {
+                [vector.x.to_bits(), vector.y.to_bits(), vector.z.to_bits(), packed_attributes]
             };
-            texels.extend([a, b - a, c - a].into_iter().zip(paint).map(words));
+            texels.extend([a, b - a, c - a].into_iter().zip(packed_attributes).map(words));
         }
         link
     })
 }
 
-fn paint(mesh: &Mesh, triangle: [u32; 3], mapping: Option<TextureSlot>) -> [u32; 3] {
+fn packed_attributes(mesh: &Mesh, triangle: [u32; 3], mapping: Option<TextureSlot>) -> [u32; 3] {
     let vertices = triangle.map(|index| index as usize);
     let (set, transform) =
         mapping.map_or((UvSet::First, Affine2::IDENTITY), |slot| (slot.uv_set, slot.transform));
@@ -179,7 +184,7 @@ fn paint(mesh: &Mesh, triangle: [u32; 3], mapping: Option<TextureSlot>) -> [u32;
         .uvs(set)
         .map(|uvs| vertices.map(|vertex| transform.transform_point2(uvs[vertex])))
         .unwrap_or_default();
-    // A triangle with more repeats gets fewer, which has the same mean.
+    // A triangle that spans more repeats than fit is scaled to fewer, which keeps its mean colour.
     let low = a.min(b).min(c).floor();
     let steps = UV_STEPS * (UV_REPEATS / (a.max(b).max(c) - low)).min(Vec2::ONE);
     let mean =

@@ -1,16 +1,16 @@
 //! Indirect light from grids of probes, whose rays are traced in fragment shaders.
 //!
-//! `geometry` and `lamps` follow the scene, and say how much has changed. `schedule` chooses which probes of the `grid`s to
-//! update, `field` plans the steps that do it, and `volume` joins them.
+//! `geometry` and `lights` track the scene, and report how much has changed. `schedule` chooses which probes of the
+//! `grid`s to update, `field` plans the steps that update them, and `volume` ties these together.
 
-mod balls;
 mod bvh;
 mod changes;
 mod field;
 mod geometry;
 mod grid;
-mod lamps;
+mod lights;
 mod meshes;
+mod probe_spheres;
 mod ray_data;
 mod schedule;
 mod shaders;
@@ -19,32 +19,35 @@ mod volume;
 
 use std::cell::{Cell, RefCell};
 
-pub use balls::ProbeBalls;
 use engine_render::{Needs, Pass, Quality, Result, View, ViewKind};
 use engine_resources::Gpu;
 use engine_scene::{Bounds, Layers};
 use field::Field;
+pub use probe_spheres::ProbeBalls;
 use shaders::Shaders;
 use volume::Volume;
 
 use crate::ensure;
 
-/// Diffuse light with every bounce, and reflections that see the room, from the sky, lights and glowing surfaces. Add it to
-/// [`Stage::Shadows`](engine_render::Stage::Shadows). It follows the first pane that is shown, and lights every view.
+/// Global illumination: multi-bounce diffuse light, and local reflections, from the sky, lights and emissive surfaces.
+/// Add it to [`Stage::Shadows`](engine_render::Stage::Shadows). The probes follow the first pane that is shown, and
+/// light every view.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct IndirectLight {
-    /// Where it lights. With `None`, that is around all of the scene. Beyond it, the sky lights everything.
+    /// The region that the probes light. `None` encloses the whole scene. Outside the region, the sky lights
+    /// everything.
     pub volume: Option<Bounds>,
-    /// The metres between the probes nearest to the camera. With `None`, it follows from the volume.
+    /// The distance between the probes nearest to the camera, in metres. With `None`, it is derived from the volume.
     pub spacing: Option<f32>,
-    /// About how many probes there are, from 512 to 32,768. Each takes 1.9 kB. Fewer follow a change sooner.
+    /// The approximate number of probes, from 512 to 32,768. Each takes 1.9 kB. Fewer probes respond to a change
+    /// sooner.
     pub probes: u32,
-    /// The rays of a frame in which anything has changed, from 1,024. With `None`, the preset chooses.
+    /// The ray budget of a frame in which anything has changed: at least 1,024. With `None`, the preset chooses.
     pub rays: Option<u32>,
-    /// The most triangles of different meshes that rays can meet, up to a million. Each takes about 64 bytes.
+    /// The most triangles that rays can hit, counting each mesh once: up to a million. Each takes about 64 bytes.
     pub triangles: u32,
-    /// What blocks and bounces light, of what the camera's layers show.
+    /// The layers that block and bounce light, among those that the camera shows.
     pub layers: Layers,
 }
 
@@ -87,12 +90,12 @@ impl IndirectLight {
     }
 }
 
-/// What [`IndirectLight`] keeps.
+/// The GPU state of [`IndirectLight`].
 #[doc(hidden)]
 pub struct State {
     shaders: Shaders,
-    /// What warm-ups draw to, and what lights a view with the sky alone.
-    stand_in: Field,
+    /// A one-probe field that warm-ups draw to, and that lights a view with the sky alone.
+    placeholder: Field,
     volume: RefCell<Option<Volume>>,
     /// The view's epoch and frame, at the last update.
     updated: Cell<(u64, u64)>,
@@ -104,7 +107,7 @@ impl Pass for IndirectLight {
     fn create(&self, gpu: &Gpu) -> Result<State> {
         Ok(State {
             shaders: Shaders::new(),
-            stand_in: Field::new(gpu, 1)?,
+            placeholder: Field::new(gpu, 1)?,
             volume: None.into(),
             updated: Cell::default(),
         })
@@ -119,7 +122,7 @@ impl Pass for IndirectLight {
         let (mut volume, (epoch, frame)) = (state.volume.borrow_mut(), state.updated.get());
         volume.take_if(|_| epoch != view.epoch());
         match view.kind() {
-            ViewKind::WarmUp(_) => Volume::warm_up(view, &state.shaders, &state.stand_in)?,
+            ViewKind::WarmUp(_) => Volume::warm_up(view, &state.shaders, &state.placeholder)?,
             ViewKind::Shown(_) if frame != view.frame_number() => {
                 state.updated.set((view.epoch(), view.frame_number()));
                 let mut next = volume.take().map_or_else(|| Volume::new(view.gpu()), Ok)?;
@@ -130,7 +133,7 @@ impl Pass for IndirectLight {
         }
         match volume.as_ref().and_then(Volume::probes).filter(|_| !view.is_warm_up()) {
             Some(probes) => probes.provide(view, &state.shaders),
-            None => state.stand_in.provide(view, &state.shaders, &Field::NO_GRIDS, None),
+            None => state.placeholder.provide(view, &state.shaders, &Field::NO_GRIDS, None),
         }
     }
 }

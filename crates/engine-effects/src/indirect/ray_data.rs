@@ -1,4 +1,4 @@
-//! The texture that holds every tree. The objects' comes first, and the rest is a heap.
+//! The texture that holds every BVH. The top-level tree comes first, and the rest is a heap of the meshes' trees.
 
 use std::collections::BTreeMap;
 
@@ -7,17 +7,17 @@ use engine_resources::{Gpu, Texture, TextureDesc, TextureFormat, TextureUsages};
 
 use super::bvh::Texel;
 
-/// `DATA_WIDTH` in `rays.wesl`, and the most rows. Every level allows both.
+/// The texture's width (`DATA_WIDTH` in `rays.wesl`) and maximum height. Every level allows both.
 const SIDE: u32 = 2048;
 
-/// Two nodes and a record of six texels for each.
-pub(super) const MOST_OBJECTS: usize = 4096;
-const HEAP_START: u32 = 8 * MOST_OBJECTS as u32;
+/// The top-level tree's capacity. Each object takes two nodes and a record of six texels.
+pub(super) const MAX_OBJECTS: usize = 4096;
+const HEAP_START: u32 = 8 * MAX_OBJECTS as u32;
 
 pub(super) struct RayData {
     pub(super) texture: Texture,
-    /// The ends of what is taken, by their starts.
-    taken: BTreeMap<u32, u32>,
+    /// The heap's allocations: each one's end address, by its start.
+    allocations: BTreeMap<u32, u32>,
 }
 
 fn texture(gpu: &Gpu, texels: u32) -> Result<Texture> {
@@ -29,12 +29,12 @@ fn texture(gpu: &Gpu, texels: u32) -> Result<Texture> {
 
 impl RayData {
     pub(super) fn new(gpu: &Gpu) -> Result<Self> {
-        Ok(Self { texture: texture(gpu, HEAP_START)?, taken: BTreeMap::new() })
+        Ok(Self { texture: texture(gpu, HEAP_START)?, allocations: BTreeMap::new() })
     }
 
-    /// Makes room for about so many more texels, so that it need not grow piece by piece.
+    /// Reserves about `more` further texels, so that the texture need not grow piece by piece.
     pub(super) fn reserve(&mut self, gpu: &Gpu, more: u32) -> Result<()> {
-        let used: u32 = self.taken.iter().map(|(start, end)| end - start).sum();
+        let used: u32 = self.allocations.iter().map(|(start, end)| end - start).sum();
         self.grow(gpu, HEAP_START + used + more)
     }
 
@@ -50,10 +50,10 @@ impl RayData {
         Ok(())
     }
 
-    /// Returns its address, unless the largest texture is full.
+    /// Allocates and uploads texels. Returns their address, or `None` if the largest texture is full.
     pub(super) fn add(&mut self, gpu: &Gpu, texels: &[Texel]) -> Result<Option<u32>> {
         let (length, mut start) = (texels.len() as u32, HEAP_START);
-        for (&next, &end) in &self.taken {
+        for (&next, &end) in &self.allocations {
             if next - start >= length {
                 break;
             }
@@ -63,15 +63,15 @@ impl RayData {
             return Ok(None);
         }
         self.grow(gpu, start + length)?;
-        self.taken.insert(start, start + length);
+        self.allocations.insert(start, start + length);
         self.write(gpu, start, texels).map(|()| Some(start))
     }
 
     pub(super) fn remove(&mut self, address: u32) {
-        self.taken.remove(&address);
+        self.allocations.remove(&address);
     }
 
-    /// Whole rows where it can, and parts of rows at the ends.
+    /// Uploads texels at an address: as whole rows where possible, and as partial rows at the ends.
     pub(super) fn write(&self, gpu: &Gpu, address: u32, texels: &[Texel]) -> Result<()> {
         let (mut next, end) = (address, address + texels.len() as u32);
         while next < end {

@@ -1,67 +1,67 @@
-//! Which probes a frame updates, and how much their new rays count.
+//! Which probes a frame updates, and the blend weights of their new rays.
 
-/// A probe rests once its mean is of so many updates.
-const SETTLED: f32 = 32.0;
+/// A probe has converged once its running mean holds this many updates.
+const CONVERGED_UPDATES: f32 = 32.0;
 
-/// The later bounces are a mean of about this many times fewer updates than the first.
-const HASTE: f32 = 7.0;
+/// The later bounces' running mean holds about this many times fewer updates than the first bounce's.
+const LATER_BOUNCE_SPEEDUP: f32 = 7.0;
 
-/// The greater this is, the shorter a mean is while the light keeps changing: it lags less, and is noisier.
-const WARINESS: f32 = 0.3;
+/// The greater this is, the shorter the running mean is while the light keeps changing: it lags less, and is noisier.
+const CHANGE_SENSITIVITY: f32 = 0.3;
 
-/// A change of less than this share is not worth an update by itself.
-const UNNOTICED: f64 = 1e-3;
+/// A change of less than this fraction does not trigger an update by itself.
+const CHANGE_THRESHOLD: f64 = 1e-3;
 
-/// What a survey costs, in updates.
-const SURVEY_COST: usize = 2;
+/// The cost of placing a probe, in updates.
+const PLACEMENT_COST: usize = 2;
 
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Site {
+enum Placement {
     #[default]
     Unknown,
-    /// Something near it has moved.
-    Doubtful,
-    Surveyed,
+    /// Geometry near the probe has moved since it was placed.
+    Stale,
+    Placed,
 }
 
 #[derive(Clone, Copy, Default)]
 struct Probe {
-    site: Site,
-    /// How many updates its mean is worth.
+    placement: Placement,
+    /// The effective number of updates in the probe's running mean.
     updates: f32,
-    /// Its place in the sequence of its rays' directions.
+    /// The probe's index in the sequence that jitters its rays.
     serial: u16,
-    /// The schedule's `change` at its last update.
+    /// The schedule's `change` at the probe's last update.
     change: f64,
 }
 
-/// One ray for each bin of a probe.
+/// An update of one probe, which traces one ray for each of its bins.
 #[derive(Clone, Copy)]
 pub(super) struct Update {
     pub(super) index: usize,
-    /// Where in their bins the rays go.
+    /// The rays' jitter within their bins.
     pub(super) jitter: [f32; 2],
-    /// What they count for in the first bounce, and in the others.
-    pub(super) shares: [f32; 2],
+    /// The rays' blend weights for the first bounce, and for later bounces.
+    pub(super) weights: [f32; 2],
 }
 
 #[derive(Default)]
 pub(super) struct Batch {
-    /// The first so many of the updates are surveyed first.
-    pub(super) surveys: usize,
+    /// The number of leading `updates` whose probes must be placed first.
+    pub(super) placement_count: usize,
     pub(super) updates: Vec<Update>,
 }
 
 pub(super) struct Schedule {
     probes: Vec<Probe>,
-    /// Probes take their turns this far apart, so that no wave crosses the room.
+    /// The index stride between successive updates, which scatters them so that no wave crosses the room.
     stride: usize,
     next_update: usize,
-    next_survey: usize,
+    next_placement: usize,
     /// The sum of all changes so far.
     change: f64,
     updates_made: usize,
-    is_resting: bool,
+    is_converged: bool,
 }
 
 impl Schedule {
@@ -74,10 +74,10 @@ impl Schedule {
             probes: vec![Probe::default(); count],
             stride,
             next_update: 0,
-            next_survey: 0,
+            next_placement: 0,
             change: 0.0,
             updates_made: 0,
-            is_resting: false,
+            is_converged: false,
         }
     }
 
@@ -85,89 +85,93 @@ impl Schedule {
         self.probes.len()
     }
 
-    pub(super) fn is_resting(&self) -> bool {
-        self.is_resting
+    pub(super) fn is_converged(&self) -> bool {
+        self.is_converged
     }
 
-    /// Whether the probes have had so many updates each, on the whole. Those of a grid that moves are always new somewhere.
-    pub(super) fn has_made(&self, updates: u16) -> bool {
+    /// Whether the probes have had `updates` updates each on average. A grid that scrolls always has some new probes.
+    pub(super) fn has_average_updates(&self, updates: u16) -> bool {
         self.updates_made >= usize::from(updates) * self.probes.len()
     }
 
-    /// Notes that a share of the light has changed.
-    pub(super) fn disturb(&mut self, share: f32) {
-        self.change += f64::from(share);
-        self.is_resting &= share == 0.0;
+    /// Records that a fraction of every probe's light has changed.
+    pub(super) fn add_change(&mut self, fraction: f32) {
+        self.change += f64::from(fraction);
+        self.is_converged &= fraction == 0.0;
     }
 
-    /// Notes that at least a share of one probe's has.
-    pub(super) fn disturb_one(&mut self, index: usize, share: f32) {
+    /// Records that at least a fraction of one probe's light has changed.
+    pub(super) fn add_probe_change(&mut self, index: usize, fraction: f32) {
         let probe = &mut self.probes[index];
-        (probe.change, self.is_resting) = (probe.change.min(self.change - f64::from(share)), false);
+        (probe.change, self.is_converged) = (probe.change.min(self.change - f64::from(fraction)), false);
     }
 
-    pub(super) fn forget(&mut self, index: usize) {
-        (self.probes[index], self.is_resting) = (Probe::default(), false);
+    pub(super) fn reset(&mut self, index: usize) {
+        (self.probes[index], self.is_converged) = (Probe::default(), false);
     }
 
-    pub(super) fn doubt(&mut self, index: usize) {
-        if self.probes[index].site == Site::Surveyed {
-            (self.probes[index].site, self.is_resting) = (Site::Doubtful, false);
+    pub(super) fn invalidate_placement(&mut self, index: usize) {
+        if self.probes[index].placement == Placement::Placed {
+            (self.probes[index].placement, self.is_converged) = (Placement::Stale, false);
         }
     }
 
-    /// About so many updates' worth of work.
-    pub(super) fn next_batch(&mut self, mut allowance: usize) -> Batch {
+    /// Chooses the next batch, which costs about `budget` updates.
+    pub(super) fn next_batch(&mut self, mut budget: usize) -> Batch {
         let (count, mut batch) = (self.probes.len(), Batch::default());
-        if self.is_resting {
+        if self.is_converged {
             return batch;
         }
-        // New probes come first, from the widest grid. Doubtful ones take their turns, and leave some for the rest.
-        let unknown = (0..count).rev().filter(|&index| self.probes[index].site == Site::Unknown);
-        let mut surveys = Vec::from_iter(unknown.take(allowance / (1 + SURVEY_COST)));
-        let most_doubtful = (allowance / (1 + SURVEY_COST) - surveys.len()) / 3;
-        let in_turn = (self.next_survey..count).chain(0..self.next_survey);
-        surveys
-            .extend(in_turn.filter(|&index| self.probes[index].site == Site::Doubtful).take(most_doubtful));
-        self.next_survey = surveys.last().map_or(self.next_survey, |&last| (last + 1) % count);
-        allowance -= surveys.len() * SURVEY_COST;
-        batch.surveys = surveys.len();
-        for &index in &surveys {
+        // New probes are placed first, starting with the coarsest grid. Stale ones go round-robin, and leave some
+        // budget for plain updates.
+        let unknown = (0..count).rev().filter(|&index| self.probes[index].placement == Placement::Unknown);
+        let mut to_place = Vec::from_iter(unknown.take(budget / (1 + PLACEMENT_COST)));
+        let max_stale = (budget / (1 + PLACEMENT_COST) - to_place.len()) / 3;
+        let in_turn = (self.next_placement..count).chain(0..self.next_placement);
+        to_place.extend(
+            in_turn.filter(|&index| self.probes[index].placement == Placement::Stale).take(max_stale),
+        );
+        self.next_placement = to_place.last().map_or(self.next_placement, |&last| (last + 1) % count);
+        budget -= to_place.len() * PLACEMENT_COST;
+        batch.placement_count = to_place.len();
+        for &index in &to_place {
             self.probes[index].updates = self.probes[index].updates.min(2.0);
             batch.updates.push(self.update(index));
         }
         for _ in 0..count {
-            if batch.updates.len() >= allowance {
+            if batch.updates.len() >= budget {
                 break;
             }
             let (index, probe) = (self.next_update, self.probes[self.next_update]);
             self.next_update = (index + self.stride) % count;
-            let is_due = probe.updates < SETTLED || self.change - probe.change > UNNOTICED;
-            // One that is being surveyed has not been marked so yet.
+            let is_due = probe.updates < CONVERGED_UPDATES || self.change - probe.change > CHANGE_THRESHOLD;
+            // A probe that this batch places is not yet marked as placed.
             if is_due
-                && probe.site != Site::Unknown
-                && !(probe.site == Site::Doubtful && surveys.contains(&index))
+                && probe.placement != Placement::Unknown
+                && !(probe.placement == Placement::Stale && to_place.contains(&index))
             {
                 batch.updates.push(self.update(index));
             }
         }
-        surveys.into_iter().for_each(|index| self.probes[index].site = Site::Surveyed);
-        self.is_resting = batch.updates.is_empty();
+        to_place.into_iter().for_each(|index| self.probes[index].placement = Placement::Placed);
+        self.is_converged = batch.updates.is_empty();
         self.updates_made = self.updates_made.saturating_add(batch.updates.len());
         batch
     }
 
-    /// Later updates weigh more than earlier ones, so that what is stale fades with the square of time.
+    /// Advances a probe's running mean. Later updates weigh more than earlier ones, so stale light fades with the
+    /// square of time.
     fn update(&mut self, index: usize) -> Update {
         let probe = &mut self.probes[index];
         let change = (self.change - std::mem::replace(&mut probe.change, self.change)) as f32;
-        let kept = probe.updates * (1.0 - change).max(0.0) / (1.0 + WARINESS * probe.updates * change);
-        (probe.updates, probe.serial) = ((kept + 1.0).min(SETTLED), probe.serial.wrapping_add(1));
-        // Roberts's sequence, from another start for each probe.
-        let step = f64::from(probe.serial) + index as f64 * SETTLED as f64;
+        let kept =
+            probe.updates * (1.0 - change).max(0.0) / (1.0 + CHANGE_SENSITIVITY * probe.updates * change);
+        (probe.updates, probe.serial) = ((kept + 1.0).min(CONVERGED_UPDATES), probe.serial.wrapping_add(1));
+        // Roberts's R2 sequence, with a different start for each probe.
+        let step = f64::from(probe.serial) + index as f64 * CONVERGED_UPDATES as f64;
         let jitter =
             [0.754_877_666_246_692_7, 0.569_840_290_998_053_3].map(|pace: f64| (step * pace).fract() as f32);
-        let share = 2.0 / (kept + 2.0);
-        Update { index, jitter, shares: [share, (share * HASTE).min(1.0)] }
+        let fraction = 2.0 / (kept + 2.0);
+        Update { index, jitter, weights: [fraction, (fraction * LATER_BOUNCE_SPEEDUP).min(1.0)] }
     }
 }

@@ -15,11 +15,11 @@ pub(super) struct Shaders {
     pub(super) first_rays: PipelineDesc,
     pub(super) moved_rays: PipelineDesc,
     pub(super) scores: PipelineDesc,
-    pub(super) sites: PipelineDesc,
+    pub(super) placements: PipelineDesc,
     pub(super) fade: PipelineDesc,
     pub(super) rays: PipelineDesc,
     pub(super) merge: PipelineDesc,
-    pub(super) publish: PipelineDesc,
+    pub(super) convolve: PipelineDesc,
 }
 
 fn blend(src_factor: BlendFactor, dst_factor: BlendFactor) -> BlendState {
@@ -34,7 +34,7 @@ impl Shaders {
             (FIELD_MODULE, field.clone()),
             ("probe_batch", embedded!("probe_batch")),
             ("rays", embedded!("rays")),
-            ("survey", embedded!("survey")),
+            ("probe_placement", embedded!("probe_placement")),
         ];
         let job = VertexLayout::per_instance()
             .attribute(0, VertexFormat::Float32x4)
@@ -46,23 +46,23 @@ impl Shaders {
                 .fold(shader, |shader, (name, module)| shader.with_module(*name, module.clone()));
             PipelineDesc::new(shader).vertex_buffer(job.clone()).topology(PrimitiveTopology::TriangleStrip)
         };
-        let (survey_rays, fade) = (tiles(embedded!("survey_rays")), tiles(embedded!("probe_fade")));
+        let (placement_rays, fade) = (tiles(embedded!("placement_rays")), tiles(embedded!("probe_fade")));
         Self {
             field,
             lighting: embedded!("probe_lighting"),
             terms: embedded!("probe_terms"),
             thumbnail: PipelineDesc::new(embedded!("thumbnail")),
             erase: fade.clone().flag("erase", true),
-            first_rays: survey_rays.clone(),
-            moved_rays: survey_rays.flag("moved", true),
-            scores: tiles(embedded!("survey_scores")),
-            sites: tiles(embedded!("survey_sites")),
+            first_rays: placement_rays.clone(),
+            moved_rays: placement_rays.flag("moved", true),
+            scores: tiles(embedded!("placement_scores")),
+            placements: tiles(embedded!("placement_planes")),
             fade: fade.blend(blend(BlendFactor::Zero, BlendFactor::Src)),
             rays: tiles(embedded!("probe_rays"))
                 .flag("bouncing", true)
                 .blend(blend(BlendFactor::One, BlendFactor::One)),
             merge: tiles(embedded!("probe_merge")),
-            publish: tiles(embedded!("probe_publish")),
+            convolve: tiles(embedded!("probe_convolve")),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! An emitter as one draw among the blended objects.
+//! Draws each emitter as one draw among the blended objects.
 
 use bytemuck::{Pod, Zeroable};
 use engine_render::{Blended, Needs, Result, View};
@@ -6,13 +6,13 @@ use engine_resources::Gpu;
 use engine_scene::{Bounds, NodeId, Scene, TextureId};
 use glam::{DAffine3, Vec3, Vec4};
 
-use super::{Emitter, MOST_KEYS, puffs::Moment};
-use crate::{attached::Drawn, picture::Painter};
+use super::{Emitter, MAX_KEYS, emission::EmitterFrame};
+use crate::{attached::Drawable, textured_pipeline::TexturedPipeline};
 
-/// `Puff` in `particles.wesl`.
+/// `EmissionBatch` in `particles.wesl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct PuffRecord {
+struct BatchRecord {
     position: Vec3,
     age: f32,
     step: Vec3,
@@ -28,8 +28,8 @@ struct PuffRecord {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct EmitterUniform {
-    colors: [Vec4; MOST_KEYS],
-    sizes: [f32; MOST_KEYS],
+    colors: [Vec4; MAX_KEYS],
+    sizes: [f32; MAX_KEYS],
     lifetime: [f32; 2],
     speed: [f32; 2],
     area: Vec3,
@@ -38,45 +38,47 @@ struct EmitterUniform {
     drag: f32,
     frames: [f32; 2],
     keys: [u32; 2],
-    puffs: [u32; 2],
+    batches: [u32; 2],
     spin: f32,
     stretch: f32,
     softness: f32,
-    cover: f32,
+    coverage: f32,
     is_dot: f32,
     is_premultiplied: f32,
 }
 
-fn padded<T: Copy + Default>(keys: &[T]) -> [T; MOST_KEYS] {
+fn padded<T: Copy + Default>(keys: &[T]) -> [T; MAX_KEYS] {
     std::array::from_fn(|key| keys.get(key).copied().unwrap_or_default())
 }
 
 impl Emitter {
-    /// Adds its records. Returns how many particles they hold, and a sphere around those.
-    fn record(&self, space: DAffine3, seconds: f64, records: &mut Vec<PuffRecord>) -> (u32, Vec3, f32) {
+    /// Appends a record for each of the emitter's batches. Returns their particle count, and their bounding sphere's
+    /// centre and radius.
+    fn record(&self, space: DAffine3, seconds: f64, records: &mut Vec<BatchRecord>) -> (u32, Vec3, f32) {
         let (mut first, mut births, mut scale) = (0, Bounds::EMPTY, 0.0_f32);
-        for puff in &self.puffs.alive {
-            let ends = [puff.position, puff.last_position()].map(|end| space.transform_point3(end).as_vec3());
-            let axes = (space.matrix3 * puff.axes).as_mat3();
-            records.push(PuffRecord {
+        for batch in &self.emission.alive {
+            let ends =
+                [batch.position, batch.last_position()].map(|end| space.transform_point3(end).as_vec3());
+            let axes = (space.matrix3 * batch.axes).as_mat3();
+            records.push(BatchRecord {
                 position: ends[0],
-                age: (seconds - puff.birth) as f32,
-                step: space.transform_vector3(puff.step).as_vec3(),
-                interval: puff.interval as f32,
+                age: (seconds - batch.birth) as f32,
+                step: space.transform_vector3(batch.step).as_vec3(),
+                interval: batch.interval as f32,
                 x_axis: axes.x_axis,
                 first,
                 y_axis: axes.y_axis,
-                serial: puff.serial,
+                serial: batch.serial,
                 z_axis: axes.z_axis.extend(0.0),
             });
-            (first, births) = (first + puff.count, births.union(Bounds::around(ends)));
+            (first, births) = (first + batch.count, births.union(Bounds::around(ends)));
             scale =
                 [axes.x_axis, axes.y_axis, axes.z_axis].map(Vec3::length).into_iter().fold(scale, f32::max);
         }
-        (first, births.center(), births.half_size().length() + self.reach(scale))
+        (first, births.center(), births.half_size().length() + self.max_distance(scale))
     }
 
-    fn uniform(&self, puffs: [u32; 2], is_premultiplied: f32) -> EmitterUniform {
+    fn uniform(&self, batches: [u32; 2], is_premultiplied: f32) -> EmitterUniform {
         EmitterUniform {
             colors: padded(&self.color),
             sizes: padded(&self.size),
@@ -88,19 +90,19 @@ impl Emitter {
             drag: self.drag,
             frames: self.frames.map(f32::from),
             keys: [self.color.len() as u32, self.size.len() as u32],
-            puffs,
+            batches,
             spin: self.spin,
             stretch: self.stretch,
             softness: self.softness,
-            cover: f32::from(!self.is_additive),
+            coverage: f32::from(!self.is_additive),
             is_dot: self.texture.is_none().into(),
             is_premultiplied,
         }
     }
 }
 
-impl Drawn for Emitter {
-    type State = Painter;
+impl Drawable for Emitter {
+    type State = TexturedPipeline;
 
     fn check(&self) -> Result<()> {
         self.check_fields()
@@ -110,58 +112,59 @@ impl Drawn for Emitter {
         self.texture.into_iter()
     }
 
-    fn follow(&mut self, node: NodeId, scene: &mut Scene) -> Result<()> {
-        // In doubles, since particles stay where they are born, however far out that is.
+    fn update(&mut self, node: NodeId, scene: &mut Scene) -> Result<()> {
+        // The transform is in doubles, since particles stay where they are emitted, however far from the origin that
+        // is.
         let (mut to_world, mut is_visible) = (DAffine3::IDENTITY, true);
         for above in scene.ancestors(node) {
             to_world = scene.transform(above)?.to_affine().as_daffine3() * to_world;
             is_visible &= scene.is_visible(above)?;
         }
-        let [place, from_world] = if self.follows_node {
+        let [transform, from_world] = if self.follows_node {
             [DAffine3::IDENTITY, to_world.inverse()]
         } else {
             [to_world, DAffine3::IDENTITY]
         };
-        self.advance(Moment { seconds: scene.seconds, place, is_visible }, from_world);
+        self.advance(EmitterFrame { seconds: scene.seconds, transform, is_visible }, from_world);
         Ok(())
     }
 
-    fn create(gpu: &Gpu) -> Result<Painter> {
-        Painter::new(gpu, embedded!("particles"))
+    fn create(gpu: &Gpu) -> Result<TexturedPipeline> {
+        TexturedPipeline::new(gpu, embedded!("particles"))
     }
 
-    /// Many layers add up rightly only before the tone curve.
+    /// Particles need HDR colour, since many layers blend correctly only before tone mapping.
     fn needs(&self) -> Needs {
         if self.softness > 0.0 { Needs::NOTHING.opaque_color() } else { Needs::NOTHING.hdr_color() }
     }
 
-    fn plan<'f>(all: &[(NodeId, &Self)], painter: &'f Painter, view: &mut View<'f>) -> Result<()> {
-        let (mut records, mut draws) = (vec![PuffRecord::zeroed()], Vec::new());
+    fn plan<'f>(all: &[(NodeId, &Self)], pipeline: &'f TexturedPipeline, view: &mut View<'f>) -> Result<()> {
+        let (mut records, mut draws) = (vec![BatchRecord::zeroed()], Vec::new());
         for (node, emitter) in all {
             let Some(placement) = view.placement(*node) else { continue };
-            if emitter.puffs.has_lost_some {
+            if emitter.emission.has_dropped_particles {
                 view.gpu().warn_once("some particles are left out: an emitter holds a million, and a burst's place must be finite");
             }
             let of_world = DAffine3::from_translation(-view.camera().exact_position());
             let (space, start) =
                 (if emitter.follows_node { placement.as_daffine3() } else { of_world }, records.len() as u32);
             let (count, center, radius) = emitter.record(space, view.scene().seconds, &mut records);
-            let picture = painter.picture(view, emitter.texture)?;
-            let Some(picture) = picture.filter(|_| count > 0 || view.is_warm_up()) else { continue };
+            let sampled = pipeline.sampled_texture(view, emitter.texture)?;
+            let Some(sampled) = sampled.filter(|_| count > 0 || view.is_warm_up()) else { continue };
             let is_soft = emitter.softness > 0.0 && view.needs().opaque_color;
-            let desc = painter.desc.clone().flag("lit", emitter.is_lit).flag("soft", is_soft);
+            let desc = pipeline.desc.clone().flag("lit", emitter.is_lit).flag("soft", is_soft);
             let uniform =
-                view.uniform(&emitter.uniform([start, records.len() as u32], picture.is_premultiplied))?;
+                view.uniform(&emitter.uniform([start, records.len() as u32], sampled.is_premultiplied))?;
             let mut draw = Blended::new("particles", desc, 6 * count.max(1))
                 .read("emitter", uniform)
-                .read("image", &picture.texture);
+                .read("image", &sampled.texture);
             draw.push(center, radius, 0..1);
             draws.push(if is_soft { draw.read_opaque_color() } else { draw });
         }
         if draws.is_empty() {
             return Ok(());
         }
-        let puffs = view.data(&records)?;
-        draws.into_iter().try_for_each(|draw| view.draw_blended(draw.read("puffs", puffs.clone())))
+        let batches = view.data(&records)?;
+        draws.into_iter().try_for_each(|draw| view.draw_blended(draw.read("batches", batches.clone())))
     }
 }

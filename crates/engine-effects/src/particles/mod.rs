@@ -1,61 +1,66 @@
-//! Particles whose paths are worked out in the vertex shader. The CPU only notes when and where runs of them were born.
+//! Stateless particles, whose paths the vertex shader computes. The CPU only records when and where batches of them
+//! were emitted.
 
 mod drawing;
-mod puffs;
+mod emission;
 
+use emission::Emission;
 use engine_render::Result;
 use engine_scene::{TextureId, Transform};
 use glam::{Vec3, Vec4};
-use puffs::Puffs;
 
 use crate::ensure;
 
 /// `KEYS` in `particles.wesl`.
-const MOST_KEYS: usize = 8;
-const MOST_ALIVE: u32 = 1_000_000;
+const MAX_KEYS: usize = 8;
+const MAX_ALIVE: u32 = 1_000_000;
 
-/// Particles, which leave their node along its +Y. Where a field has two numbers, each particle takes one between them.
-/// A change to any but the `rate` also holds for those in flight, and makes them jump if it alters their path.
+/// A particle emitter, which emits along its node's +Y. Where a field has two numbers, each particle takes a random
+/// value between them. A change to any field but `rate` also applies to live particles, and makes them jump if it
+/// alters their path.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Emitter {
-    /// How many are born in a second. It starts at 0, for bursts alone.
+    /// The number of particles emitted per second. The default is 0, for bursts alone.
     pub rate: f32,
-    /// In seconds.
+    /// The range of lifetimes, in seconds.
     pub lifetime: [f32; 2],
-    /// In metres a second. The node's scale applies.
+    /// The range of initial speeds, in metres per second. The node's scale applies.
     pub speed: [f32; 2],
-    /// The widest angle from +Y. At pi they go every way.
+    /// The emission cone's half angle around +Y, in radians. At pi, particles go in every direction.
     pub spread: f32,
-    /// The size of the box around the node in which they are born.
+    /// The size of the box around the node in which particles are emitted.
     pub area: Vec3,
-    /// Their acceleration, in the world.
+    /// The particles' acceleration, in world space.
     pub gravity: Vec3,
-    /// Each second multiplies their speed by `exp(-drag)`.
+    /// Linear drag: each second multiplies a particle's speed by `exp(-drag)`.
     pub drag: f32,
-    /// Their width in metres, at up to 8 even steps through their life.
+    /// A particle's width in metres over its lifetime, as up to 8 evenly spaced keys.
     pub size: Vec<f32>,
-    /// Their colour and alpha, likewise. Unless they are lit, the colour is radiance.
+    /// A particle's colour and alpha over its lifetime, as up to 8 evenly spaced keys. For unlit particles, the colour
+    /// is radiance.
     pub color: Vec<Vec4>,
-    /// The most radians a second that one turns. Above 0, they also start at any angle.
+    /// The maximum angular speed, in radians per second. Above 0, particles also start at a random angle.
     pub spin: f32,
-    /// The seconds of travel by which each is lengthened. Above 0, they point along their path, and do not spin.
+    /// Lengthens each particle by this many seconds of its travel. Above 0, particles align with their velocity, and do
+    /// not spin.
     pub stretch: f32,
-    /// With none, each is a soft dot.
+    /// The particles' texture. With `None`, each is a soft dot.
     pub texture: Option<TextureId>,
-    /// The columns and rows of a flipbook, which plays once through each life, from the top left.
+    /// The columns and rows of a flipbook, which plays once over each lifetime, from the top left.
     pub frames: [u8; 2],
-    /// The metres over which they fade as they near an opaque surface or the camera. Above 0, the view is copied once.
+    /// Soft particles: the distance in metres over which they fade near an opaque surface or the camera. Above 0, the
+    /// view is copied once.
     pub softness: f32,
-    /// Whether they scatter the scene's light, with its shadows, as smoke does.
+    /// Whether particles scatter the scene's light, with its shadows, as smoke does.
     pub is_lit: bool,
-    /// Whether they only add light, as sparks do.
+    /// Whether particles blend additively, as sparks do.
     pub is_additive: bool,
-    /// Whether those in flight move with the node.
+    /// Whether live particles move with the node: simulation in local space.
     pub follows_node: bool,
-    /// Whether it starts as if it had long been running.
+    /// Whether the emitter is prewarmed: it starts as if it had long been running.
     pub starts_full: bool,
-    puffs: Puffs,
+    emission: Emission,
 }
 
 impl Default for Emitter {
@@ -79,7 +84,7 @@ impl Default for Emitter {
             is_additive: false,
             follows_node: false,
             starts_full: false,
-            puffs: Puffs::default(),
+            emission: Emission::default(),
         }
     }
 }
@@ -89,50 +94,52 @@ setters!(Emitter: rate: f32, lifetime: [f32; 2], speed: [f32; 2], spread: f32, a
     softness: f32, follows_node: bool, starts_full: bool);
 
 impl Emitter {
-    /// Has the scene light them.
+    /// Makes the particles lit by the scene.
     pub fn lit(self) -> Self {
         Self { is_lit: true, ..self }
     }
 
-    /// Has them only add light.
+    /// Makes the particles blend additively.
     pub fn additive(self) -> Self {
         Self { is_additive: true, ..self }
     }
 
-    /// Releases some at once, from the node, in the next frame. A hidden node releases none.
+    /// Emits `count` particles at once, from the node, in the next frame. A hidden node emits none.
     pub fn burst(&mut self, count: u32) {
-        self.puffs.ask(count, None);
+        self.emission.queue_burst(count, None);
     }
 
-    /// As [`burst`](Self::burst), from a place in the world and along a direction. One emitter can so serve many places.
+    /// Like [`burst`](Self::burst), but from a world position and along a direction. One emitter can thus serve many
+    /// places.
     pub fn burst_at(&mut self, count: u32, position: Vec3, direction: Vec3) {
         let rotation = glam::Quat::from_rotation_arc(Vec3::Y, direction.normalize_or(Vec3::Y));
-        self.puffs.ask(count, Some(Transform::at(position).rotated(rotation).to_affine()));
+        self.emission.queue_burst(count, Some(Transform::at(position).rotated(rotation).to_affine()));
     }
 
-    /// How many were born within the longest lifetime, or are to be released. At 0, a finished burst's node can be removed.
+    /// The number of particles emitted within the longest lifetime, or queued in bursts. At 0, a finished burst's node
+    /// can be removed.
     pub fn alive(&self) -> u32 {
-        self.puffs.count()
+        self.emission.count()
     }
 
     fn check_fields(&self) -> Result<()> {
         let is_amount = |number: &f32| number.is_finite() && *number >= 0.0;
-        let rises = |[least, most]: [f32; 2]| least.is_finite() && most.is_finite() && least <= most;
+        let is_range = |[min, max]: [f32; 2]| min.is_finite() && max.is_finite() && min <= max;
         ensure(
             [self.rate, self.spread, self.drag, self.spin, self.stretch, self.softness].iter().all(is_amount),
             "an emitter's rate, spread, drag, spin, stretch and softness must be finite, and not negative",
         )?;
         ensure(
-            rises(self.lifetime) && self.lifetime[0] > 0.0,
+            is_range(self.lifetime) && self.lifetime[0] > 0.0,
             "an emitter's lifetimes must be above 0, the least first",
         )?;
-        ensure(rises(self.speed), "an emitter's speeds must be finite, the least first")?;
+        ensure(is_range(self.speed), "an emitter's speeds must be finite, the least first")?;
         ensure(
             self.area.is_finite() && self.gravity.is_finite(),
             "an emitter's area and gravity must be finite",
         )?;
         ensure(
-            [self.size.len(), self.color.len()].iter().all(|keys| (1..=MOST_KEYS).contains(keys)),
+            [self.size.len(), self.color.len()].iter().all(|keys| (1..=MAX_KEYS).contains(keys)),
             "an emitter must have from 1 to 8 sizes, and from 1 to 8 colours",
         )?;
         ensure(
@@ -141,13 +148,13 @@ impl Emitter {
         )?;
         ensure(!self.frames.contains(&0), "a flipbook must have a column and a row")?;
         ensure(
-            self.rate * self.lifetime[1] <= MOST_ALIVE as f32,
+            self.rate * self.lifetime[1] <= MAX_ALIVE as f32,
             "an emitter's rate times its lifetime can be at most a million",
         )
     }
 
-    /// How far a particle's edge can get from where it was born, under a node's scale.
-    fn reach(&self, scale: f32) -> f32 {
+    /// How far a particle's edge can get from its emission point, under a node's scale.
+    fn max_distance(&self, scale: f32) -> f32 {
         let (seconds, speed) =
             (self.lifetime[1] + self.stretch, self.speed[0].abs().max(self.speed[1].abs()));
         let coasting = seconds.min(self.drag.recip() + self.stretch);

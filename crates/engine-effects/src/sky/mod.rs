@@ -1,6 +1,7 @@
-//! A sky with a time of day. `air` has the physics, `light` what follows from it at one moment, and `passes` draws that.
+//! A sky with a time of day. `atmosphere` has the physics, `light` evaluates it for one time, and `passes` draws the
+//! result.
 
-mod air;
+mod atmosphere;
 mod light;
 mod passes;
 
@@ -16,7 +17,7 @@ use passes::{Atmosphere, Dome};
 
 use crate::ensure;
 
-/// What a scene keeps of its daylight.
+/// A scene's daylight state.
 #[derive(Debug, Default)]
 struct SceneSky {
     light: Option<SkyLight>,
@@ -27,7 +28,7 @@ struct SceneSky {
 impl Extension for SceneSky {}
 
 impl SceneSky {
-    /// There is none once a game has given the scene another environment.
+    /// The scene's sky light, or `None` once a game has given the scene another environment.
     fn light_of(scene: &Scene) -> Option<&SkyLight> {
         let (kept, environment) = (scene.extension::<Self>()?, scene.environment.as_ref()?);
         kept.light.as_ref().filter(|_| kept.map.as_ref() == Some(environment.map()))
@@ -40,35 +41,37 @@ impl SceneSky {
 pub struct Daylight {
     /// Solar time: the sun is highest at 12. It repeats after 24.
     pub hour: f32,
-    /// North of the equator, in radians.
+    /// The latitude north of the equator, in radians.
     pub latitude: f32,
-    /// How far north of the equator the sun stands, in radians: 0.41 in June, and -0.41 in December.
+    /// The sun's declination, in radians: 0.41 in June, and -0.41 in December.
     pub season: f32,
-    /// The sun's lux above the air. All light follows from it; the real one has 128,000.
+    /// The sun's illuminance above the atmosphere, in lux. All of the sky's light scales with it. The real sun has
+    /// 128,000.
     pub sun: f32,
-    /// The light of the moon and the night sky, as a share of the sun's. The real one is 0.000002.
+    /// The light of the moon and the night sky, as a fraction of the sun's. The real fraction is 0.000002.
     pub night: f32,
-    /// Multiplies the dust and the mist of a very clear day, from 0 to 100.
+    /// A multiplier on the dust and mist of a very clear day, from 0 to 100.
     pub haze: f32,
-    /// The colour of the land below the horizon, which lights things from beneath.
+    /// The albedo of the ground below the horizon, which lights objects from beneath.
     pub ground: Vec3,
 }
 
 setters!(Daylight: latitude: f32, season: f32, sun: f32, night: f32, haze: f32, ground: Vec3);
 
 impl Daylight {
-    /// A spring day in the middle latitudes, whose light suits an exposure of 1, and whose night can be seen by.
+    /// A spring day in the middle latitudes. Its light suits an exposure of 1, and its night is bright enough to see
+    /// by.
     pub fn at(hour: f32) -> Self {
         Self { hour, latitude: 0.7, season: 0.0, sun: 8.0, night: 0.03, haze: 3.0, ground: Vec3::splat(0.2) }
     }
 
-    /// From the ground to the sun.
+    /// The direction from the ground to the sun.
     pub fn towards_sun(&self) -> Vec3 {
-        self.heavens() * Vec3::new(0.0, self.season.cos(), -self.season.sin())
+        self.stars_to_world() * Vec3::new(0.0, self.season.cos(), -self.season.sin())
     }
 
-    /// From the frame of the stars, whose pole is -Z, to the world.
-    fn heavens(&self) -> Quat {
+    /// The rotation from the stars' frame, whose pole is -Z, to the world.
+    fn stars_to_world(&self) -> Quat {
         Quat::from_rotation_x(self.latitude)
             * Quat::from_rotation_z((self.hour / 24.0 - 0.5).rem_euclid(1.0) * TAU)
     }
@@ -82,12 +85,12 @@ impl Daylight {
         ensure((0.0..=1e9).contains(&self.sun), "the sun must have from 0 to a billion lux")?;
         ensure((0.0..=100.0).contains(&self.haze), "the haze must be from 0 to 100")?;
         ensure(
-            self.ground.extend(self.night).to_array().iter().all(|share| (0.0..=1.0).contains(share)),
+            self.ground.extend(self.night).to_array().iter().all(|fraction| (0.0..=1.0).contains(fraction)),
             "the night's light and the ground's colour must be from 0 to 1",
         )
     }
 
-    /// What `Engine::set_daylight` does.
+    /// The implementation of `Engine::set_daylight`.
     #[doc(hidden)]
     pub fn apply(self, passes: &mut Passes, scene: &mut Scene) -> Result<NodeId> {
         self.check()?;
@@ -98,18 +101,18 @@ impl Daylight {
         let kept = scene.extension_mut::<SceneSky>();
         let light =
             kept.light.take().filter(|light| light.daylight == self).unwrap_or_else(|| SkyLight::new(self));
-        let SkyLight { lamp, horizon, uniform, .. } = light;
+        let SkyLight { key_light, horizon, uniform, .. } = light;
         kept.light = Some(light);
 
         let node = kept.node.filter(|&node| scene.transform(node).is_ok());
         let node = node.map_or_else(|| scene.add(Node::default().named("sun")), Ok)?;
         scene.extension_mut::<SceneSky>().node = Some(node);
         let mut sun = scene.light(node)?.unwrap_or(Light::directional(0.0));
-        // With no light at all, the shadow maps would be freed and made again.
-        let lux = lamp.illuminance.max_element().max(1e-9);
-        (sun.color, sun.intensity) = (lamp.illuminance.max(Vec3::splat(1e-12)) / lux, lux);
+        // The intensity stays above 0, or the shadow maps would be freed and allocated again.
+        let lux = key_light.illuminance.max_element().max(1e-9);
+        (sun.color, sun.intensity) = (key_light.illuminance.max(Vec3::splat(1e-12)) / lux, lux);
         scene.set_light(node, sun)?;
-        scene.set_transform(node, Transform::IDENTITY.looking_along(-lamp.towards))?;
+        scene.set_transform(node, Transform::IDENTITY.looking_along(-key_light.towards))?;
         if SceneSky::light_of(scene).is_none() {
             let face = Image::new(1, 1, Texels::Drawn)?;
             let environment = Environment::cube(std::array::from_fn(|_| face.clone()))?;

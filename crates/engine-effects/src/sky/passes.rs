@@ -1,4 +1,4 @@
-//! Draws the sky, and keeps the environment's light in step with it.
+//! Draws the sky, and keeps the prefiltered environment map in step with it.
 
 use std::cell::RefCell;
 
@@ -8,22 +8,23 @@ use engine_scene::Background;
 
 use super::{
     Daylight, SceneSky,
-    air::{COLUMNS, ROWS},
+    atmosphere::{COLUMNS, ROWS},
 };
 
-/// The cube has 6 faces of 6 mips.
+/// The environment map is redrawn in parts: one for each of the 6 faces of its 6 mips.
 const PARTS: u32 = 36;
-const PARTS_A_FRAME: u32 = 2;
-/// If the sun has moved so many radians while a part waited, it is drawn at once.
-const JUMP: f32 = 0.1;
+const PARTS_PER_FRAME: u32 = 2;
+/// If the sun has moved this many radians since a part was drawn, the part is redrawn at once.
+const MAX_SUN_LAG: f32 = 0.1;
 
-/// Draws a little of the environment's light in each frame, and publishes the sky for [`Dome`].
+/// Redraws a few parts of the prefiltered environment map in each frame, and publishes the sky's lookup table for
+/// [`Dome`].
 #[derive(Debug)]
 pub(super) struct Atmosphere;
 
 #[derive(Default)]
 struct Progress {
-    /// The cube that was drawn to, and the view's epoch then.
+    /// The cube map that was drawn to, and the view's epoch then.
     cube: Option<(Texture, u64)>,
     parts: Vec<Option<Daylight>>,
     next: u32,
@@ -38,12 +39,13 @@ impl Progress {
             (self.cube, self.parts) = (target, vec![None; PARTS as usize]);
         }
         let is_new_frame = std::mem::replace(&mut self.frame, view.frame_number()) != view.frame_number();
-        let (mut due, mut allowance) = (Vec::new(), if is_new_frame { PARTS_A_FRAME } else { 0 });
+        let (mut due, mut budget) = (Vec::new(), if is_new_frame { PARTS_PER_FRAME } else { 0 });
         for part in (self.next..self.next + PARTS).map(|part| part % PARTS) {
             let held = &mut self.parts[part as usize];
-            let has_jumped = held.is_none_or(|held| held.towards_sun().distance(now.towards_sun()) > JUMP);
-            if *held != Some(now) && (allowance > 0 || has_jumped || view.must_settle()) {
-                (*held, self.next, allowance) = (Some(now), (part + 1) % PARTS, allowance.saturating_sub(1));
+            let has_jumped =
+                held.is_none_or(|held| held.towards_sun().distance(now.towards_sun()) > MAX_SUN_LAG);
+            if *held != Some(now) && (budget > 0 || has_jumped || view.must_settle()) {
+                (*held, self.next, budget) = (Some(now), (part + 1) % PARTS, budget.saturating_sub(1));
                 due.push(part);
             }
         }
@@ -62,7 +64,7 @@ impl Pass for Atmosphere {
 
     fn create(&self, gpu: &Gpu) -> Result<State> {
         Ok(State {
-            desc: PipelineDesc::new(embedded!("sky_light")).module("air", embedded!("air")),
+            desc: PipelineDesc::new(embedded!("sky_light")).module("atmosphere", embedded!("atmosphere")),
             table: gpu.texture(&TextureDesc::d2(
                 "sky table",
                 TextureFormat::Rgba16Float,
@@ -105,7 +107,7 @@ impl Pass for Atmosphere {
     }
 }
 
-/// Shows the sky, the sun, the moon and the stars wherever nothing opaque was drawn.
+/// Draws the sky, the sun, the moon and the stars wherever nothing opaque was drawn.
 #[derive(Debug)]
 pub(super) struct Dome;
 
@@ -113,7 +115,7 @@ impl Pass for Dome {
     type State = PipelineDesc;
 
     fn create(&self, _gpu: &Gpu) -> Result<PipelineDesc> {
-        let desc = PipelineDesc::new(embedded!("sky")).module("air", embedded!("air"));
+        let desc = PipelineDesc::new(embedded!("sky")).module("atmosphere", embedded!("atmosphere"));
         Ok(desc.depth(DepthState::test(CompareFunction::GreaterEqual)))
     }
 

@@ -1,4 +1,4 @@
-//! The glyphs of every font, on shelves in one texture.
+//! The glyph atlas: every font's glyphs in one texture, by shelf packing.
 
 use engine_render::Result;
 use engine_resources::{Gpu, Texture, TextureDesc, TextureFormat};
@@ -8,21 +8,22 @@ use skrifa::GlyphId;
 
 use super::{
     Font,
-    field::{EM, Field},
+    sdf::{DistanceField, EM},
 };
 
-/// The last is what every device allows. It holds about 1,100 glyphs that fill their em.
+/// The atlas's initial and maximum sides. Every device allows the maximum, which holds about 1,100 glyphs that fill
+/// their em.
 const SIDES: [u32; 2] = [512, 2048];
 
-/// The frames between two emptyings of the largest.
-const REST: u64 = 300;
+/// The fewest frames between two evictions of a full-size atlas.
+const EVICTION_INTERVAL: u64 = 300;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Tile {
-    /// In ems from the pen.
+    /// The offset from the pen to the tile's top left, in ems.
     pub(super) offset: Vec2,
     pub(super) size: Vec2,
-    /// Its left, top, right and bottom.
+    /// The tile's left, top, right and bottom in the atlas, in texels.
     pub(super) texels: Vec4,
 }
 
@@ -30,11 +31,11 @@ pub(super) struct Tile {
 #[allow(unreachable_pub, reason = "it is part of a sealed trait")]
 pub struct Atlas {
     texture: Texture,
-    /// `None` for one that had no room.
+    /// Each glyph's tile, or `None` for a glyph that did not fit.
     tiles: FxHashMap<(u64, GlyphId), Option<Tile>>,
     next: UVec2,
     shelf_bottom: u32,
-    /// The frame before which it is not emptied again.
+    /// The frame before which the atlas is not evicted again.
     kept_until: u64,
 }
 
@@ -52,12 +53,13 @@ impl Atlas {
         &self.texture
     }
 
-    /// There is none if it has no room.
+    /// A glyph's tile, which is rasterized on first use. Returns `None` if it does not fit.
     pub(super) fn tile(&mut self, gpu: &Gpu, font: &Font, glyph: GlyphId) -> Result<Option<Tile>> {
         if let Some(&known) = self.tiles.get(&(font.id(), glyph)) {
             return Ok(known);
         }
-        let (Field { offset, size, bytes }, side) = (Field::of(font, glyph), self.texture.width());
+        let (DistanceField { offset, size, bytes }, side) =
+            (DistanceField::of(font, glyph), self.texture.width());
         let place = if self.next.x + size.x > side { UVec2::new(0, self.shelf_bottom) } else { self.next };
         let (end, texels) = (place + size, (place.as_vec2(), (place + size).as_vec2()).into());
         let tile = (end.y <= side).then_some(Tile { offset: offset / EM, size: size.as_vec2() / EM, texels });
@@ -69,15 +71,19 @@ impl Atlas {
         Ok(tile)
     }
 
-    /// Starts afresh in a new texture, since earlier views of the frame still use the last. Returns whether that can help.
+    /// Restarts the atlas in a new texture, since earlier views of the frame still use the old one. Returns whether a
+    /// retry can help.
     pub(super) fn make_room(&mut self, gpu: &Gpu, frame: u64) -> Result<bool> {
         if frame < self.kept_until {
             gpu.warn_once("some text is left out, because about 1,100 different glyphs can show at once");
             return Ok(false);
         }
         let side = self.texture.width();
-        *self =
-            Self::of_side(gpu, (2 * side).min(SIDES[1]), if side == SIDES[1] { frame + REST } else { 0 })?;
+        *self = Self::of_side(
+            gpu,
+            (2 * side).min(SIDES[1]),
+            if side == SIDES[1] { frame + EVICTION_INTERVAL } else { 0 },
+        )?;
         Ok(true)
     }
 }

@@ -1,4 +1,4 @@
-//! A font file, and where its glyphs go.
+//! Fonts, and text layout.
 
 use std::sync::{
     Arc,
@@ -14,7 +14,7 @@ use skrifa::{
 
 use super::Align;
 
-/// Why a file is of no use as a [`Font`].
+/// Why a file cannot be loaded as a [`Font`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages say it")]
@@ -25,7 +25,7 @@ pub enum FontError {
     NoOutlines,
 }
 
-/// A TrueType or OpenType font. Clones share it.
+/// A TrueType or OpenType font. Clones share its data.
 #[derive(Clone)]
 pub struct Font(Arc<Face>);
 
@@ -46,7 +46,7 @@ impl std::fmt::Debug for Font {
 #[derive(Clone, Debug)]
 pub(super) struct Layout {
     source: (u64, String, Align),
-    /// Each with its pen's place on the baseline.
+    /// Each glyph, with its pen position on the baseline.
     pub(super) glyphs: Vec<(GlyphId, Vec2)>,
     pub(super) size: Vec2,
     /// The first character that the font lacks.
@@ -60,7 +60,7 @@ impl Layout {
 }
 
 impl Font {
-    /// From a `.ttf` or `.otf` file, or the first font of a `.ttc` one.
+    /// Loads a `.ttf` or `.otf` file, or the first font of a `.ttc` collection.
     pub fn new(bytes: impl Into<Vec<u8>>) -> Result<Self, FontError> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let bytes = harfrust::font::Blob::from(bytes.into());
@@ -115,7 +115,7 @@ impl Font {
             lines.iter().map(|&(_, width)| width).fold(0.0, f32::max),
             (baseline - ascent - leading).max(0.0),
         );
-        let share = match align {
+        let fraction = match align {
             Align::Left => 0.0,
             Align::Center => 0.5,
             Align::Right => 1.0,
@@ -123,7 +123,7 @@ impl Font {
         let glyphs = lines.into_iter().flat_map(|(glyphs, width)| {
             glyphs
                 .into_iter()
-                .map(move |(glyph, pen)| (glyph, (pen + Vec2::X * share * (size.x - width)) / em))
+                .map(move |(glyph, pen)| (glyph, (pen + Vec2::X * fraction * (size.x - width)) / em))
         });
         Layout {
             source: (self.id(), content.to_owned(), align),

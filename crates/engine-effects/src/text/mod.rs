@@ -1,8 +1,9 @@
-//! Text in the world. `font` shapes it, `field` makes each glyph a signed distance field, and `atlas` holds those.
+//! Text in the world. `font` shapes it, `sdf` turns each glyph into a signed distance field, and `atlas` packs the
+//! fields.
 
 mod atlas;
-mod field;
 mod font;
+mod sdf;
 
 use std::cell::RefCell;
 
@@ -16,15 +17,15 @@ use glam::{Affine3A, Vec2, Vec4};
 
 use crate::{
     Facing, Size,
-    attached::Drawn,
+    attached::Drawable,
     ensure,
-    overlay::{Flat, in_scene},
-    quads::{Quad, Sheet},
+    overlay::{UnlitDrawable, draw_in_scene},
+    quads::{Billboard, Quad},
 };
 
-const MOST_BYTES: usize = 16_384;
+const MAX_BYTES: usize = 16_384;
 
-/// Where shorter lines lie within the longest.
+/// The horizontal alignment of shorter lines within the longest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the names say it")]
@@ -35,28 +36,28 @@ pub enum Align {
     Right,
 }
 
-/// Text at a node, sharp at any size. It is unlit and unexposed, but fogged and tone-mapped unless it is an [`Overlay`](crate::Overlay).
-/// All of it shares a draw.
+/// Text at a node, sharp at any size. It ignores lights and exposure, but is fogged and tone-mapped unless it is an
+/// [`Overlay`](crate::Overlay). All text shares a draw.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Text {
-    /// Up to 16,384 bytes. It breaks only at its line ends.
+    /// The string, of up to 16,384 bytes. Lines break only at its newlines.
     pub content: String,
-    /// What it is set in.
+    /// The font that the text is set in.
     pub font: Font,
-    /// The font's em.
+    /// The font size: the height of an em.
     pub size: Size,
-    /// The point of its box that lies at the node, from (0, 0) at the top left to (1, 1).
+    /// The point of the text's box that lies at the node, from (0, 0) at the top left to (1, 1).
     pub anchor: Vec2,
-    /// How its lines lie.
+    /// The alignment of the text's lines.
     pub align: Align,
-    /// Which way it is turned.
+    /// The billboard mode.
     pub facing: Facing,
-    /// With its alpha.
+    /// The text's colour and alpha.
     pub color: Vec4,
-    /// The colour of a border around each letter, of a fourteenth of the em. It starts with an alpha of 0.
+    /// The colour of an outline around each glyph, a fourteenth of an em wide. Its alpha is 0 by default.
     pub border: Vec4,
-    /// Whether it shows through walls.
+    /// Whether the text shows through occluders.
     pub is_on_top: bool,
     layout: Option<Layout>,
 }
@@ -64,7 +65,7 @@ pub struct Text {
 setters!(Text: anchor: Vec2, align: Align, facing: Facing, color: Vec4, border: Vec4);
 
 impl Text {
-    /// White, and facing the camera.
+    /// White text that faces the camera.
     pub fn new(content: impl Into<String>, font: &Font, size: Size) -> Self {
         Self {
             content: content.into(),
@@ -80,13 +81,13 @@ impl Text {
         }
     }
 
-    /// Has it show through walls.
+    /// Makes the text show through occluders.
     pub fn on_top(self) -> Self {
         Self { is_on_top: true, ..self }
     }
 }
 
-/// Returns whether every glyph had room in the atlas.
+/// Appends a quad for each glyph of the visible texts. Returns whether every glyph fitted in the atlas.
 fn add_glyphs(
     all: &[(Affine3A, &Text)],
     view: &View,
@@ -94,13 +95,15 @@ fn add_glyphs(
     draw: &mut Blended,
     quads: &mut Vec<Quad>,
 ) -> Result<bool> {
-    let (mut had_room, frustum) = (true, view.frustum());
+    let (mut all_fitted, frustum) = (true, view.frustum());
     for &(placement, text) in all {
         let Some(layout) = &text.layout else { continue };
-        let (sheet, top_left) =
-            (Sheet::new(view, placement, text.facing, text.size), -text.anchor * layout.size);
-        let (start, reach) = (quads.len(), sheet.reach(top_left - 0.5, layout.size + 1.0));
-        if frustum.distance_if_seen(sheet.origin.extend(reach)).is_none() && !view.is_warm_up() {
+        let (billboard, top_left) =
+            (Billboard::new(view, placement, text.facing, text.size), -text.anchor * layout.size);
+        let (start, bounding_radius) =
+            (quads.len(), billboard.bounding_radius(top_left - 0.5, layout.size + 1.0));
+        if frustum.distance_if_seen(billboard.origin.extend(bounding_radius)).is_none() && !view.is_warm_up()
+        {
             continue;
         }
         layout
@@ -109,42 +112,42 @@ fn add_glyphs(
             .for_each(|letter| view.gpu().warn_once(format!("a font has no glyph for {letter:?}")));
         for &(glyph, pen) in &layout.glyphs {
             let tile = atlas.tile(view.gpu(), &text.font, glyph)?;
-            had_room &= tile.is_some();
+            all_fitted &= tile.is_some();
             quads.extend(tile.filter(|tile| tile.size != Vec2::ZERO).map(|tile| Quad {
-                cover: 1.0,
+                coverage: 1.0,
                 is_on_top: text.is_on_top.into(),
                 region: tile.texels,
                 color: text.color,
-                ..sheet.quad(top_left + pen + tile.offset, tile.size)
+                ..billboard.quad(top_left + pen + tile.offset, tile.size)
             }));
         }
         if text.border.w > 0.0 {
-            // All borders come first, so that none covers the letter before it.
+            // All borders are drawn first, so that none covers the glyph before it.
             let end = quads.len();
             quads.extend_from_within(start..);
             quads[start..end]
                 .iter_mut()
                 .for_each(|quad| (quad.color, quad.border) = (Vec4::ZERO, text.border));
         }
-        draw.push(sheet.origin, reach, start as u32..quads.len() as u32);
+        draw.push(billboard.origin, bounding_radius, start as u32..quads.len() as u32);
     }
 
-    Ok(had_room)
+    Ok(all_fitted)
 }
 
-impl Drawn for Text {
+impl Drawable for Text {
     type State = (PipelineDesc, RefCell<Atlas>);
 
     fn check(&self) -> Result<()> {
         self.size.check("a text's size must be finite, and not negative")?;
-        ensure(self.content.len() <= MOST_BYTES, "a text can have at most 16,384 bytes")?;
+        ensure(self.content.len() <= MAX_BYTES, "a text can have at most 16,384 bytes")?;
         ensure(
             self.anchor.is_finite() && self.color.is_finite() && self.border.is_finite(),
             "a text's anchor and colours must be finite",
         )
     }
 
-    fn follow(&mut self, _: NodeId, _: &mut Scene) -> Result<()> {
+    fn update(&mut self, _: NodeId, _: &mut Scene) -> Result<()> {
         self.layout.take_if(|layout| !layout.is_of(&self.font, &self.content, self.align));
         self.layout.get_or_insert_with(|| self.font.lay_out(&self.content, self.align));
         Ok(())
@@ -157,11 +160,11 @@ impl Drawn for Text {
     }
 
     fn plan<'f>(all: &[(NodeId, &Self)], state: &'f Self::State, view: &mut View<'f>) -> Result<()> {
-        in_scene(all, state, view)
+        draw_in_scene(all, state, view)
     }
 }
 
-impl Flat for Text {
+impl UnlitDrawable for Text {
     fn is_marker(&self) -> bool {
         self.is_on_top || matches!(self.size, Size::Screen(_))
     }
@@ -183,7 +186,7 @@ impl Flat for Text {
         if quads.is_empty() && !view.is_warm_up() {
             return Ok(Vec::new());
         }
-        // A warm-up draws the first, whatever there is.
+        // Padding, since a warm-up draws the first quad even if there is no text.
         quads.push(bytemuck::Zeroable::zeroed());
         Ok(vec![draw.read("quads", view.data(&quads)?).read("image", atlas.texture())])
     }

@@ -6,8 +6,8 @@ use super::{
     shaders::FIELD_MODULE,
 };
 
-/// Shows the finest probes of [`IndirectLight`](super::IndirectLight) as matt white balls. Add it to
-/// [`Stage::Sky`](engine_render::Stage::Sky).
+/// A debug view that shows the finest probes of [`IndirectLight`](super::IndirectLight) as matt white spheres. Add it
+/// to [`Stage::Sky`](engine_render::Stage::Sky).
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct ProbeBalls;
@@ -16,7 +16,7 @@ impl Pass for ProbeBalls {
     type State = PipelineDesc;
 
     fn create(&self, _gpu: &Gpu) -> Result<PipelineDesc> {
-        Ok(PipelineDesc::new(embedded!("probe_balls").with_module(FIELD_MODULE, embedded!("probe_field")))
+        Ok(PipelineDesc::new(embedded!("probe_spheres").with_module(FIELD_MODULE, embedded!("probe_field")))
             .topology(PrimitiveTopology::TriangleStrip)
             .depth(DepthState::test_and_write(CompareFunction::Greater)))
     }

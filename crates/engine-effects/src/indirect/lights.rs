@@ -1,4 +1,4 @@
-//! The lights that rays ask at their hits, and how much they and the sky change.
+//! The lights that rays sample at their hits, and how much the lights and the sky change.
 
 use bytemuck::{Pod, Zeroable};
 use engine_render::{View, ViewLight};
@@ -9,31 +9,32 @@ use glam::{Quat, Vec3, Vec4};
 use super::changes::{Changes, relative_change};
 
 /// The length of `list` in `probe_rays.wesl`.
-const MOST: usize = 32;
+const MAX_LIGHTS: usize = 32;
 
-/// About what share of the light changes for each radian that a light turns, and for each cell that a lamp moves.
+/// The approximate fraction of the lighting that changes for each radian that a light turns, and for each cell that it
+/// moves.
 const CHANGE_BY_RADIAN: f32 = 2.0;
 const CHANGE_BY_CELL: f32 = 0.15;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct LampRecord {
+struct LightRecord {
     place: Vec4,
-    power: Vec4,
+    intensity: Vec4,
     cone: Vec4,
     casts_shadow: [u32; 4],
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct LampsUniform {
-    list: [LampRecord; MOST],
+pub(super) struct LightsUniform {
+    list: [LightRecord; MAX_LIGHTS],
     count: [u32; 4],
 }
 
 #[derive(Default)]
-pub(super) struct Lamps {
-    /// All of the scene's, in the order of their nodes.
+pub(super) struct Lights {
+    /// All of the scene's lights, sorted by node.
     all: Vec<ViewLight>,
     sky: Option<Texture>,
     sky_intensity: Vec3,
@@ -41,7 +42,7 @@ pub(super) struct Lamps {
     ambient: Vec3,
 }
 
-fn power(light: &ViewLight) -> Vec3 {
+fn intensity_of(light: &ViewLight) -> Vec3 {
     light.light.color * light.light.intensity
 }
 
@@ -56,14 +57,14 @@ fn change(before: &ViewLight, now: &ViewLight, spacing: f32) -> f32 {
         if now.light.kind == LightKind::Point { 0.0 } else { before.direction.distance(now.direction) };
     let moved = if is_sun(now) { 0.0 } else { before.exact_position.distance(now.exact_position) as f32 };
     f32::from(shape(before) != shape(now))
-        + relative_change(power(before), power(now))
+        + relative_change(intensity_of(before), intensity_of(now))
         + relative_change(reach(before), reach(now))
         + turned * CHANGE_BY_RADIAN
         + moved / spacing * CHANGE_BY_CELL
 }
 
-impl Lamps {
-    pub(super) fn follow(&mut self, view: &View, spacing: f32, changes: &mut Changes) {
+impl Lights {
+    pub(super) fn update(&mut self, view: &View, spacing: f32, changes: &mut Changes) {
         let scene = view.scene();
         let mut all = view.all_lights();
         all.sort_by_key(|light| light.node);
@@ -81,9 +82,9 @@ impl Lamps {
         for (lights, others) in [(&self.all, &before.all), (&before.all, &self.all)] {
             for light in lights {
                 let other = others.binary_search_by_key(&light.node, |other| other.node);
-                let share = other.map_or(1.0, |index| change(&others[index], light, spacing));
+                let fraction = other.map_or(1.0, |index| change(&others[index], light, spacing));
                 let reach = if is_sun(light) { f32::INFINITY } else { light.range };
-                changes.note((light.exact_position - view.origin()).as_vec3(), reach, share);
+                changes.record((light.exact_position - view.origin()).as_vec3(), reach, fraction);
             }
         }
         let of_sky = [
@@ -92,19 +93,20 @@ impl Lamps {
             relative_change(before.ambient, self.ambient),
             2.0 * (before.sky_rotation - self.sky_rotation).length() * CHANGE_BY_RADIAN,
         ];
-        of_sky.into_iter().for_each(|share| changes.note_everywhere(share));
+        of_sky.into_iter().for_each(|fraction| changes.record_global(fraction));
     }
 
-    /// The suns, and then the lamps that are brightest at the camera.
-    pub(super) fn uniform(&self, view: &View) -> LampsUniform {
+    /// The lights for the shader: directional ones first, and then those that are brightest at the camera.
+    pub(super) fn uniform(&self, view: &View) -> LightsUniform {
         let mut chosen = Vec::from_iter(&self.all);
         chosen.sort_by_key(|light| (!is_sun(light), std::cmp::Reverse(light.importance.to_bits())));
-        if chosen.len() > MOST {
+        if chosen.len() > MAX_LIGHTS {
             view.gpu().warn_once(format!(
-                "only the {MOST} lights that are brightest at the camera give indirect light"
+                "only the {MAX_LIGHTS} lights that are brightest at the camera give indirect light"
             ));
         }
-        let mut uniform = LampsUniform { count: [chosen.len().min(MOST) as u32; 4], ..Zeroable::zeroed() };
+        let mut uniform =
+            LightsUniform { count: [chosen.len().min(MAX_LIGHTS) as u32; 4], ..Zeroable::zeroed() };
         for (record, light) in uniform.list.iter_mut().zip(chosen) {
             let relative = (light.exact_position - view.camera().exact_position()).as_vec3();
             let [scale, offset] = match light.light.kind {
@@ -114,13 +116,15 @@ impl Lamps {
                 }
                 _ => [0.0, 1.0],
             };
-            *record = LampRecord {
+            *record = LightRecord {
                 place: if is_sun(light) {
                     -light.direction.extend(1.0)
                 } else {
                     relative.extend(light.range.powi(-2))
                 },
-                power: (power(light) * view.camera().camera.exposure).min(Vec3::splat(1e15)).extend(scale),
+                intensity: (intensity_of(light) * view.camera().camera.exposure)
+                    .min(Vec3::splat(1e15))
+                    .extend(scale),
                 cone: light.direction.extend(offset),
                 casts_shadow: [light.light.casts_shadow.into(); 4],
             };

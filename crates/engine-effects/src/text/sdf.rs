@@ -9,23 +9,23 @@ use skrifa::{
 
 use super::Font;
 
-/// In texels.
+/// The size of an em, in texels.
 pub(super) const EM: f32 = 48.0;
-/// The distance at which a byte is 0 or 255.
+/// The distance from the outline, in texels, at which a byte is 0 or 255.
 const SPREAD: f32 = 6.0;
-/// A larger glyph is cut.
-const MOST_SIDE: f32 = 8.0 * EM;
+/// A glyph with a longer side than this is cropped.
+const MAX_SIDE: f32 = 8.0 * EM;
 
-/// Texels, top row first. A space has none.
+/// A glyph's distance field, top row first. That of a space is empty.
 #[derive(Default)]
-pub(super) struct Field {
-    /// From the pen to its top left.
+pub(super) struct DistanceField {
+    /// The offset from the pen to the field's top left.
     pub(super) offset: Vec2,
     pub(super) size: UVec2,
     pub(super) bytes: Vec<u8>,
 }
 
-/// An outline as straight edges, with y running down.
+/// An outline flattened to straight edges, with y running down.
 #[derive(Default)]
 struct Edges {
     all: Vec<[Vec2; 2]>,
@@ -34,28 +34,28 @@ struct Edges {
 }
 
 impl Edges {
-    fn reach(&mut self, point: Vec2) {
+    fn add_line(&mut self, point: Vec2) {
         let from = std::mem::replace(&mut self.pen, point);
-        // Short edges are each wholly covered by another contour, or hardly at all.
-        let steps = (from.distance(point).min(MOST_SIDE) / 3.0).ceil();
+        // Edges are split, since a short one is either wholly covered by another contour or hardly at all.
+        let steps = (from.distance(point).min(MAX_SIDE) / 3.0).ceil();
         let at = |step: u16| {
             if f32::from(step) == steps { point } else { from.lerp(point, f32::from(step) / steps) }
         };
         self.all.extend((0..steps as u16).map(|step| [at(step), at(step + 1)]));
     }
 
-    fn curve(&mut self, [b, c, d]: [Vec2; 3]) {
+    fn add_cubic(&mut self, [b, c, d]: [Vec2; 3]) {
         let a = self.pen;
         let bend = (a - 2.0 * b + c).length().max((b - 2.0 * c + d).length());
-        // That keeps within a twentieth of a texel.
+        // This many segments keep the error within a twentieth of a texel.
         let steps = (15.0 * bend).sqrt().ceil().clamp(1.0, 32.0);
         for t in (1..=steps as u8).map(|step| f32::from(step) / steps) {
             let middle = b.lerp(c, t);
-            self.reach(a.lerp(b, t).lerp(middle, t).lerp(middle.lerp(c.lerp(d, t), t), t));
+            self.add_line(a.lerp(b, t).lerp(middle, t).lerp(middle.lerp(c.lerp(d, t), t), t));
         }
     }
 
-    /// Where edges cross a row, and which way.
+    /// The x and the winding direction of each edge that crosses a row.
     fn crossings(&self, y: f32) -> impl Iterator<Item = (f32, i32)> {
         let crossing = self.all.iter().filter(move |[a, b]| (a.y <= y) != (b.y <= y));
         crossing
@@ -63,9 +63,9 @@ impl Edges {
     }
 }
 
-/// By the non-zero rule.
+/// Whether a point is inside the outline, by the non-zero winding rule.
 fn is_inside(x: f32, crossings: impl Iterator<Item = (f32, i32)>) -> bool {
-    crossings.filter(|&(at, _)| at > x).map(|(_, way)| way).sum::<i32>() != 0
+    crossings.filter(|&(at, _)| at > x).map(|(_, winding)| winding).sum::<i32>() != 0
 }
 
 impl OutlinePen for Edges {
@@ -75,24 +75,24 @@ impl OutlinePen for Edges {
     }
 
     fn line_to(&mut self, x: f32, y: f32) {
-        self.reach(Vec2::new(x, -y));
+        self.add_line(Vec2::new(x, -y));
     }
 
     fn quad_to(&mut self, cx: f32, cy: f32, x: f32, y: f32) {
         let (control, end) = (Vec2::new(cx, -cy), Vec2::new(x, -y));
-        self.curve([self.pen.lerp(control, 2.0 / 3.0), end.lerp(control, 2.0 / 3.0), end]);
+        self.add_cubic([self.pen.lerp(control, 2.0 / 3.0), end.lerp(control, 2.0 / 3.0), end]);
     }
 
     fn curve_to(&mut self, cx0: f32, cy0: f32, cx1: f32, cy1: f32, x: f32, y: f32) {
-        self.curve([Vec2::new(cx0, -cy0), Vec2::new(cx1, -cy1), Vec2::new(x, -y)]);
+        self.add_cubic([Vec2::new(cx0, -cy0), Vec2::new(cx1, -cy1), Vec2::new(x, -y)]);
     }
 
     fn close(&mut self) {
-        self.reach(self.start);
+        self.add_line(self.start);
     }
 }
 
-impl Field {
+impl DistanceField {
     pub(super) fn of(font: &Font, glyph: GlyphId) -> Self {
         let (mut edges, settings) =
             (Edges::default(), DrawSettings::unhinted(Size::new(EM), LocationRef::default()));
@@ -107,7 +107,7 @@ impl Field {
         let offset = (points.clone().fold(Vec2::MAX, Vec2::min) - SPREAD).floor();
         let size = (points.fold(Vec2::MIN, Vec2::max) + SPREAD - offset)
             .ceil()
-            .min(Vec2::splat(MOST_SIDE))
+            .min(Vec2::splat(MAX_SIDE))
             .as_uvec2();
         let mut nearest = vec![SPREAD; size.element_product() as usize];
         // Contours may overlap, as those of variable fonts do.
@@ -155,9 +155,9 @@ mod tests {
                 .for_each(|(x, y)| edges.line_to(left + x, y));
         }
         edges.close();
-        let field = Field::around(&edges);
-        assert_eq!((field.offset, field.size), (Vec2::splat(-6.0), UVec2::new(45, 30)));
-        let row = &field.bytes[15 * 45..][..45];
+        let sdf = DistanceField::around(&edges);
+        assert_eq!((sdf.offset, sdf.size), (Vec2::splat(-6.0), UVec2::new(45, 30)));
+        let row = &sdf.bytes[15 * 45..][..45];
         // Texel centres lie 0.5 either side of the left edge, and a texel is 21.25 steps.
         assert_eq!((row[5], row[6]), (117, 138));
         assert!(row[12..33].iter().all(|&byte| byte == 255), "{row:?}");

@@ -1,19 +1,19 @@
-// Chooses each probe's four best planes. Each texel repeats the choices before its own.
+// Chooses each probe's four best clip planes. Each texel recomputes the choices that come before its own.
 
-import package::probe_batch::{Job, SITE_TILE, Tile, field_tile};
+import package::probe_batch::{Job, PLACEMENT_TILE, Tile, field_tile};
 import package::provided_probe_field::{OFFSET_TEXEL, probe_tile};
-import package::survey::{MOST_BACKS, SURVEY_RAYS, SURVEY_SIDE, moved_ray, relocation, survey_direction, survey_texel};
+import package::probe_placement::{MAX_BACKFACES, PLACEMENT_RAYS, PLACEMENT_SIDE, moved_ray, relocation, placement_ray_direction, placement_ray_texel};
 
 @group(1) @binding(3) var scores: texture_2d<f32>;
 
 const NO_PLANE = vec4f(0.0, 0.0, 0.0, 1.0);
 
-// A probe that needs a fifth plane shows through it. If that is a wall, or the probe is boxed in as in a cupboard, its last
-// plane is made so soft that any other probe outweighs it.
+// A probe that needs a fifth clip plane leaks light through it. If that plane is a wall, or the probe is enclosed as in
+// a cupboard, its last plane is made so soft that any other probe outweighs it.
 const WALL_SCORE = 45.0;
 const LONG_RAY = 1.5;
-const FEW_RAYS = SURVEY_RAYS / 10u;
-const LAST_RESORT = 2e-4;
+const FEW_RAYS = PLACEMENT_RAYS / 10u;
+const FALLBACK_SHARPNESS = 2e-4;
 
 struct Choice {
     plane: vec4f,
@@ -27,18 +27,18 @@ fn vertex(job: Job) -> Tile {
     return tile;
 }
 
-// Whether one of some planes has cut a hit off, or is much the same as the hit's own.
+// Whether one of `planes` already cuts a hit off, or nearly equals the hit's own plane.
 fn is_covered(planes: mat4x4f, point: vec3f, normal: vec3f) -> bool {
     return any(vec4f(point, 1.0) * planes < select(vec4f(-0.02), vec4f(0.1), vec4f(normal, 0.0) * planes > vec4f(0.8)));
 }
 
 fn best_plane(tile: Tile, earlier: mat4x4f) -> Choice {
     var best = Choice(NO_PLANE, 0.0);
-    for (var index = 0u; index < SURVEY_RAYS; index++) {
-        let score = textureLoad(scores, probe_tile(tile.ids.y) * SURVEY_SIDE + survey_texel(index), 0).r;
+    for (var index = 0u; index < PLACEMENT_RAYS; index++) {
+        let score = textureLoad(scores, probe_tile(tile.ids.y) * PLACEMENT_SIDE + placement_ray_texel(index), 0).r;
         if score > best.score {
-            let ray = moved_ray(tile.ids.y, survey_texel(index));
-            let point = tile.place.xyz + survey_direction(survey_texel(index)) * abs(ray.w);
+            let ray = moved_ray(tile.ids.y, placement_ray_texel(index));
+            let point = tile.place.xyz + placement_ray_direction(placement_ray_texel(index)) * abs(ray.w);
             if !is_covered(earlier, point, ray.xyz) {
                 best = Choice(vec4f(ray.xyz, -dot(ray.xyz, point)), score);
             }
@@ -49,7 +49,7 @@ fn best_plane(tile: Tile, earlier: mat4x4f) -> Choice {
 
 @fragment
 fn fragment(in: Tile) -> @location(0) vec4f {
-    let own = u32(in.pixel.x) % SITE_TILE.x;
+    let own = u32(in.pixel.x) % PLACEMENT_TILE.x;
     if own == OFFSET_TEXEL {
         return in.place;
     }
@@ -59,17 +59,17 @@ fn fragment(in: Tile) -> @location(0) vec4f {
         best = best_plane(in, planes);
         planes = mat4x4f(best.plane, planes[0], planes[1], planes[2]);
     }
-    var backs = 0u;
+    var backfaces = 0u;
     var long_rays = 0u;
-    for (var index = 0u; index < SURVEY_RAYS; index++) {
-        let span = moved_ray(in.ids.y, survey_texel(index)).w;
-        backs += u32(span < 0.0);
+    for (var index = 0u; index < PLACEMENT_RAYS; index++) {
+        let span = moved_ray(in.ids.y, placement_ray_texel(index)).w;
+        backfaces += u32(span < 0.0);
         long_rays += u32(abs(span) > LONG_RAY);
     }
-    // Where a plane also cuts off what the probe sees, it would leave a seam, so it is made softer.
+    // A plane that also cuts off space that the probe sees would leave a seam, so it is made softer.
     var sharpness = clamp(best.score / 20.0, 0.25, 1.0);
     if own == 3u && best.score > 0.0 && best_plane(in, planes).score > select(WALL_SCORE, 0.0, long_rays < FEW_RAYS) {
-        sharpness = LAST_RESORT;
+        sharpness = FALLBACK_SHARPNESS;
     }
-    return select(best.plane * sharpness, vec4f(0.0), backs > MOST_BACKS);
+    return select(best.plane * sharpness, vec4f(0.0), backfaces > MAX_BACKFACES);
 }

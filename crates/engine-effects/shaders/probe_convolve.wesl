@@ -1,9 +1,9 @@
-// Turns a probe's bins into its tile of the atlas.
+// Convolves a probe's radiance bins into its tile of the atlas.
 
 import engine::ambient::sky_light;
 import engine::octahedron::from_octahedron;
-import package::probe_batch::{BINS, Job, Tile, field_tile, from_square, site_of, to_square};
-import package::provided_probe_field::{GLOSSY_COLUMN, GLOSSY_ROUGHNESS, OFFSET_TEXEL, PROBE_TILE, SITE_COLUMN, probe_field, probe_tile};
+import package::probe_batch::{BINS, Job, Tile, field_tile, square_to_sphere, load_placement, sphere_to_square};
+import package::provided_probe_field::{GLOSSY_COLUMN, GLOSSY_ROUGHNESS, OFFSET_TEXEL, PROBE_TILE, PLACEMENT_COLUMN, probe_field, probe_tile};
 
 @group(1) @binding(1) var merged: texture_2d<f32>;
 
@@ -15,7 +15,7 @@ fn vertex(job: Job) -> Tile {
     return field_tile(job);
 }
 
-// Beyond an edge of the square lies the same edge, reversed.
+// Loads a bin with octahedral wrapping: beyond an edge of the square lies the same edge, reversed.
 fn bin_at(job: u32, bin: vec2i) -> vec4f {
     let last = i32(BINS) - 1;
     let inside = clamp(bin, vec2i(0), vec2i(last));
@@ -23,14 +23,14 @@ fn bin_at(job: u32, bin: vec2i) -> vec4f {
 }
 
 fn glossy(job: u32, direction: vec3f) -> vec4f {
-    let place = (to_square(direction) + 1.0) * (f32(BINS) / 2.0) - 0.5;
-    let bin = vec2i(floor(place));
-    let share = fract(place);
-    let upper = mix(bin_at(job, bin), bin_at(job, bin + vec2i(1, 0)), share.x);
-    return mix(upper, mix(bin_at(job, bin + vec2i(0, 1)), bin_at(job, bin + 1), share.x), share.y);
+    let coords = (sphere_to_square(direction) + 1.0) * (f32(BINS) / 2.0) - 0.5;
+    let bin = vec2i(floor(coords));
+    let fraction = fract(coords);
+    let upper = mix(bin_at(job, bin), bin_at(job, bin + vec2i(1, 0)), fraction.x);
+    return mix(upper, mix(bin_at(job, bin + vec2i(0, 1)), bin_at(job, bin + 1), fraction.x), fraction.y);
 }
 
-// Four bins at a time, which are mirror images.
+// The cosine convolution of the bins. It takes four at a time, which are mirror images of each other.
 fn diffuse(job: u32, normal: vec3f) -> vec4f {
     let half = BINS / 2u;
     let middle = probe_tile(job) * BINS + half;
@@ -38,7 +38,7 @@ fn diffuse(job: u32, normal: vec3f) -> vec4f {
     var total = 0.0;
     for (var index = 0u; index < half * half; index++) {
         let bin = vec2u(index % half, index / half);
-        let parts = from_square((vec2f(bin) + 0.5) / f32(half)) * normal;
+        let parts = square_to_sphere((vec2f(bin) + 0.5) / f32(half)) * normal;
         let cosines = parts.x * vec4f(1.0, -1.0, 1.0, -1.0) + parts.y * vec4f(1.0, 1.0, -1.0, -1.0) + parts.z;
         let risen = clamp(cosines + BIN_RADIUS, vec4f(0.0), vec4f(2.0 * BIN_RADIUS));
         let weights = max(cosines, risen * risen / (4.0 * BIN_RADIUS));
@@ -53,19 +53,20 @@ fn diffuse(job: u32, normal: vec3f) -> vec4f {
 @fragment
 fn fragment(in: Tile) -> @location(0) vec4f {
     let texel = vec2u(in.pixel.xy) % PROBE_TILE;
-    if texel.x == SITE_COLUMN {
-        return site_of(in.ids.x, min(texel.y, OFFSET_TEXEL));
+    if texel.x == PLACEMENT_COLUMN {
+        return load_placement(in.ids.x, min(texel.y, OFFSET_TEXEL));
     }
     let direction = from_octahedron(vec2f(texel % GLOSSY_COLUMN) / 3.0 - 1.0);
     if texel.x < GLOSSY_COLUMN {
         let light = diffuse(in.ids.y, direction);
         let sky = sky_light(direction, 1.0) / probe_field.scale;
-        let rest = max(light.rgb - light.a * sky, vec3f(-6e4));
-        // Under an open sky, a difference that is less than its own light is mostly the error of the bins, at bright spots near the horizon.
-        let is_slight = 1.0 - smoothstep(0.4, 0.8, length(rest) / max(length(sky), 1e-9));
-        return vec4f(rest * (1.0 - is_slight * smoothstep(0.92, 0.97, light.a)), light.a);
+        let residual = max(light.rgb - light.a * sky, vec3f(-6e4));
+        // Under an open sky, a residual smaller than the sky's own light is mostly the bins' error at bright spots near
+        // the horizon, so it is faded out.
+        let is_slight = 1.0 - smoothstep(0.4, 0.8, length(residual) / max(length(sky), 1e-9));
+        return vec4f(residual * (1.0 - is_slight * smoothstep(0.92, 0.97, light.a)), light.a);
     }
-    // Under an open sky, the difference would be only noise.
+    // Under an open sky, the glossy residual would be only noise.
     let light = glossy(in.ids.y, direction);
     return vec4f(max(light.rgb - light.a * sky_light(direction, GLOSSY_ROUGHNESS) / probe_field.scale, vec3f(0.0)) * saturate(4.0 - 4.0 * light.a), light.a);
 }
