@@ -4,9 +4,18 @@ use engine_shader::Shader;
 
 use crate::Gpu;
 
-/// What tells one shader's text from another's: where it was embedded, its name and the text itself. Modules do not count.
-fn key(shader: &Shader) -> String {
-    [shader.rust_file().unwrap_or_default(), shader.name(), shader.text()].join("\0")
+/// Identifies one shader file by where it was embedded, its name and its original text. Its modules do not count.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct FileKey {
+    rust_file: Option<&'static str>,
+    name: String,
+    text: String,
+}
+
+impl FileKey {
+    fn of(shader: &Shader) -> Self {
+        Self { rust_file: shader.rust_file(), name: shader.name().to_owned(), text: shader.text().to_owned() }
+    }
 }
 
 impl Gpu {
@@ -14,11 +23,11 @@ impl Gpu {
     /// they are.
     #[doc(hidden)]
     pub fn edit_shader(&self, original: &Shader, text: &str) {
-        let (cache, edited) = (&mut *self.0.pipelines.borrow_mut(), key(original));
+        let (cache, edited) = (&mut *self.0.pipelines.borrow_mut(), FileKey::of(original));
         if cache.edits.get(&edited).map_or(original.text(), String::as_str) == text {
             return;
         }
-        let is_untouched = |shader: &Shader| shader.files().all(|file| key(file) != edited);
+        let is_untouched = |shader: &Shader| shader.files().all(|file| FileKey::of(file) != edited);
         cache.render.retain(|desc, _| is_untouched(&desc.shader));
         cache.compute.retain(|(shader, _), _| is_untouched(shader));
         cache.edits.insert(edited, text.to_owned());
@@ -28,7 +37,11 @@ impl Gpu {
     #[doc(hidden)]
     pub fn edited(&self, shader: &Shader) -> Shader {
         let edits = &self.0.pipelines.borrow().edits;
-        if edits.is_empty() { shader.clone() } else { shader.edited(&|file| edits.get(&key(file)).cloned()) }
+        if edits.is_empty() {
+            shader.clone()
+        } else {
+            shader.edited(&|file| edits.get(&FileKey::of(file)).cloned())
+        }
     }
 
     /// The shader of each pipeline, as the game gave it.

@@ -28,7 +28,8 @@ pub(crate) struct PipelineCache {
     group_layouts: FxHashMap<Vec<wgpu::BindGroupLayoutEntry>, layout::GroupLayout>,
     render: FxHashMap<PipelineDesc, Pipeline>,
     compute: FxHashMap<(Shader, VariantOptions), ComputePipeline>,
-    edits: FxHashMap<String, String>,
+    /// The text that hot reload has put in place of each edited file.
+    edits: FxHashMap<edits::FileKey, String>,
 }
 
 impl PipelineCache {
