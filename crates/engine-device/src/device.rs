@@ -93,7 +93,8 @@ impl Device {
             report: Report::new(requirements, support, &profile),
             capabilities: Capabilities {
                 profile,
-                is_software: adapter.get_info().device_type == wgpu::DeviceType::Cpu,
+                is_software: adapter.get_info().device_type == wgpu::DeviceType::Cpu
+                    && !requirements.restrictions.poses_as_hardware,
                 adapter: summary.clone(),
             },
             errors: ErrorSink::watch(&device),

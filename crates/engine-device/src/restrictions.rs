@@ -11,6 +11,7 @@ use crate::AdapterSupport;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Restrictions {
     pub(crate) floor: bool,
+    pub(crate) poses_as_hardware: bool,
     pub(crate) max_level: Option<Level>,
     limits: BTreeMap<Limit, u64>,
     blocked: Features,
@@ -27,7 +28,7 @@ pub enum RestrictionsError {
     #[error("{0} needs a whole number: {1}")]
     Value(Limit, ParseIntError),
     /// An item has none of the known forms.
-    #[error("{0:?} is none of `floor`, `level=LEVEL`, `LIMIT=NUMBER` and `no-FEATURE`")]
+    #[error("{0:?} is none of `floor`, `hardware`, `level=LEVEL`, `LIMIT=NUMBER` and `no-FEATURE`")]
     Form(String),
 }
 
@@ -40,6 +41,12 @@ impl Restrictions {
     /// game requires.
     pub fn floor(mut self) -> Self {
         self.floor = true;
+        self
+    }
+
+    /// Hides that an adapter is software, so that a test draws with the shader variants that a GPU gets.
+    pub fn pose_as_hardware(mut self) -> Self {
+        self.poses_as_hardware = true;
         self
     }
 
@@ -68,6 +75,7 @@ impl Restrictions {
 
     pub(crate) fn and(mut self, other: Self) -> Self {
         self.floor |= other.floor;
+        self.poses_as_hardware |= other.poses_as_hardware;
         self.blocked.extend(other.blocked);
         self = other.max_level.into_iter().fold(self, Self::max_level);
         other.limits.into_iter().fold(self, |all, (limit, value)| all.lower_limit(limit, value))
@@ -96,6 +104,7 @@ impl FromStr for Restrictions {
         items.try_fold(Self::default(), |all, item| {
             Ok(match (item.split_once('='), item.strip_prefix("no-")) {
                 _ if item == "floor" => all.floor(),
+                _ if item == "hardware" => all.pose_as_hardware(),
                 (Some((name, level)), _) if name.trim() == "level" => all.max_level(level.trim().parse()?),
                 (Some((name, value)), _) => {
                     let limit = name.trim().parse()?;

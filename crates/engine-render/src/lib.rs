@@ -66,4 +66,6 @@ pub use renderer::{Frame, Renderer, Throttle};
 pub use settings::{Settings, Smoothing, ViewSettings};
 pub use streaming::{Progress, Streaming};
 pub use tone::{ToneCurve, ToneMapping};
-pub use view::{Blended, BlendedDraw, Output, Placed, SceneStamp, SceneTexture, SortedDraw, View, ViewKind};
+pub use view::{
+    Blended, BlendedDraw, Output, SceneObject, SceneStamp, SceneTexture, SortedDraw, View, ViewKind,
+};

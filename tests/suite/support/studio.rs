@@ -52,7 +52,11 @@ pub(crate) struct Studio {
 
 impl Studio {
     pub(crate) fn new() -> Result<Self> {
-        let mut engine = engine(Config::default().size(64, 64));
+        Self::with(Requirements::default())
+    }
+
+    pub(crate) fn with(requirements: Requirements) -> Result<Self> {
+        let mut engine = engine(Config::default().size(64, 64).requirements(requirements));
         let tone_map = engine.find_pass_mut::<ToneMap>()?;
         (tone_map.curve, tone_map.dithers) = (ToneCurve::None, false);
         let passes = engine.renderer_mut().passes_mut();

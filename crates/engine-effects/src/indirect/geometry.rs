@@ -11,7 +11,7 @@
 
 use std::sync::Arc;
 
-use engine_render::{Input, Placed, Result, SceneStamp, View};
+use engine_render::{Input, Result, SceneObject, SceneStamp, View};
 use engine_resources::Gpu;
 use engine_scene::{AlphaMode, Bounds, Layers, NodeId, Sides, TextureRole, Topology};
 use glam::{Affine3A, DVec3, Mat4, Vec3, Vec4};
@@ -93,8 +93,8 @@ pub(super) struct Geometry {
     frames_building: usize,
 }
 
-fn is_traced(object: &Placed) -> bool {
-    let Placed { mesh, material, to_origin, .. } = object;
+fn is_traced(object: &SceneObject) -> bool {
+    let SceneObject { mesh, material, to_origin, .. } = object;
     mesh.topology() == Topology::Triangles
         && mesh.influences().is_empty()
         && matches!(material.alpha_mode, AlphaMode::Opaque | AlphaMode::Mask(_))
@@ -103,11 +103,11 @@ fn is_traced(object: &Placed) -> bool {
         && to_origin.matrix3.determinant().is_normal()
 }
 
-fn bounds_of(object: &Placed) -> Bounds {
+fn bounds_of(object: &SceneObject) -> Bounds {
     object.mesh.bounds().transformed(&object.to_origin)
 }
 
-fn textures_of(view: &View, object: &Placed) -> [Option<Source>; 2] {
+fn textures_of(view: &View, object: &SceneObject) -> [Option<Source>; 2] {
     [TextureRole::BaseColor, TextureRole::Emissive]
         .map(|role| Source::of(view, object.material.textures.get(&role)?.texture))
 }
@@ -238,9 +238,14 @@ impl Geometry {
     }
 
     /// Selects the objects that fit the budget. Those that look largest from the camera come first.
-    fn select<'f>(&mut self, view: &View<'f>, ScanKey { layers, triangles, .. }: ScanKey) -> Vec<Placed<'f>> {
+    fn select<'f>(
+        &mut self,
+        view: &View<'f>,
+        ScanKey { layers, triangles, .. }: ScanKey,
+    ) -> Vec<SceneObject<'f>> {
         let (eye, mut count) = (camera_position(view), 0);
-        let is_seen = |object: &Placed| layers.iter().all(|layers| layers.overlaps(object.appearance.layers));
+        let is_seen =
+            |object: &SceneObject| layers.iter().all(|layers| layers.overlaps(object.appearance.layers));
         let objects =
             view.objects().inspect(|_| count += 1).filter(|object| is_seen(object) && is_traced(object));
         let objects = Vec::from_iter(
@@ -257,10 +262,10 @@ impl Geometry {
             .map(|&(bounds, _)| bounds)
             .filter(|bounds| radius(bounds) >= largest * MIN_SCENERY_RADIUS);
         let (middle, reach) = scenery.fold(Bounds::EMPTY, Bounds::union).sphere();
-        let is_still = |object: &Placed| {
+        let is_still = |object: &SceneObject| {
             self.tracked.get(&object.node).is_none_or(|tracked| tracked.to_origin == object.to_origin)
         };
-        let counts = |(bounds, object): &&(Bounds, Placed)| {
+        let counts = |(bounds, object): &&(Bounds, SceneObject)| {
             radius(bounds) >= largest * MIN_SCENERY_RADIUS
                 || (bounds.center().distance(middle) < 2.0 * reach && is_still(object))
         };
@@ -294,8 +299,8 @@ impl Geometry {
         selected
     }
 
-    fn material_record_of(&self, view: &View, object: &Placed) -> MaterialRecord {
-        let Placed { material, appearance, .. } = object;
+    fn material_record_of(&self, view: &View, object: &SceneObject) -> MaterialRecord {
+        let SceneObject { material, appearance, .. } = object;
         let cutoff = if let AlphaMode::Mask(cutoff) = material.alpha_mode { Some(cutoff) } else { None };
         let flags = [
             (HAS_FRONT, material.sides != Sides::Back),

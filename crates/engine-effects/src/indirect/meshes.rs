@@ -6,7 +6,7 @@
 
 use std::sync::{Arc, Weak};
 
-use engine_render::{Placed, Result};
+use engine_render::{Result, SceneObject};
 use engine_resources::Gpu;
 use engine_scene::{Bounds, Mesh, TextureRole, TextureSlot, UvSet};
 use glam::{Affine2, Affine3A, Vec2, Vec3, Vec4};
@@ -74,12 +74,12 @@ impl Meshes {
         &mut self,
         gpu: &Gpu,
         data: &mut RayData,
-        objects: &[Placed],
+        objects: &[SceneObject],
         max_triangles: usize,
     ) -> Result<()> {
         let mut wanted = FxHashSet::default();
         self.backlog.clear();
-        for Placed { mesh, material, .. } in
+        for SceneObject { mesh, material, .. } in
             objects.iter().filter(|object| wanted.insert(Arc::as_ptr(object.mesh)))
         {
             let new =

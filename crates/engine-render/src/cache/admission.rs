@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::{
     backlog::at,
-    batches::{Batch, Batches},
+    batches::{Batch, Batches, Culling},
     materials::Materials,
     meshes::Meshes,
 };
@@ -44,7 +44,9 @@ impl Admission {
         let (state, batches) = (at(&mut self.states, slot), &mut self.batches);
         let mesh = request.and_then(|request| meshes.get(request.drawn.mesh));
         let next = request.and_then(|DrawRequest { drawn, is_mirrored, layers, .. }| {
-            Some(batches.acquire(mesh?, materials.shading(drawn.material)?, is_mirrored, layers))
+            let (mesh, shading) = (mesh?, materials.shading(drawn.material)?);
+            let culling = Culling::of(mesh, shading, is_mirrored, materials.is_backdrop(drawn.material));
+            Some(batches.acquire(mesh, shading, culling, layers))
         });
         let model = request.and_then(|request| request.model);
         let is_outdated = |shown: &mut BatchId| {

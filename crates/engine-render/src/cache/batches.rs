@@ -17,9 +17,29 @@ use super::{
 pub(crate) struct Batch {
     pub(crate) mesh: Rc<GpuMesh>,
     pub(crate) shading: Rc<Shading>,
-    pub(super) is_mirrored: bool,
+    pub(super) culling: Culling,
     /// Whether the last warm-up found one of the batch's pipelines still compiling.
     pub(crate) is_blocked: Cell<bool>,
+}
+
+/// What decides which faces of a batch are culled, beside its material's sides.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Culling {
+    is_mirrored: bool,
+    culled_faces_block_sun: bool,
+}
+
+impl Culling {
+    /// A solid's front faces block all the sunlight that its back faces would, and a backdrop would put all that it encloses in shadow.
+    pub(super) fn of(mesh: &GpuMesh, shading: &Shading, is_mirrored: bool, is_backdrop: bool) -> Self {
+        let sides = shading.class.sides;
+        let lets_sun_in = sides == Sides::Back || (sides == Sides::Front && !mesh.is_solid);
+        Self { is_mirrored, culled_faces_block_sun: lets_sun_in && !is_backdrop && shading.casts_shadow() }
+    }
+
+    pub(super) fn bits(self) -> u64 {
+        u64::from(self.is_mirrored) << 1 | u64::from(self.culled_faces_block_sun)
+    }
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -27,8 +47,7 @@ struct PipelineKey {
     class: PipelineClass,
     attributes: Attributes,
     topology: Topology,
-    is_mirrored: bool,
-    has_blocking_culled_faces: bool,
+    culling: Culling,
 }
 
 impl Batch {
@@ -38,16 +57,8 @@ impl Batch {
             class: self.shading.class,
             attributes: self.mesh.attributes,
             topology: self.mesh.topology,
-            is_mirrored: self.is_mirrored,
-            has_blocking_culled_faces: self.has_blocking_culled_faces(),
+            culling: self.culling,
         }
-    }
-
-    /// Whether the faces that the material culls must block the sun. A solid's front faces block all that its back faces
-    /// would, and a backdrop would put all that it encloses in shadow.
-    fn has_blocking_culled_faces(&self) -> bool {
-        let sides = self.shading.class.sides;
-        !self.shading.is_backdrop && (sides == Sides::Back || (sides == Sides::Front && !self.mesh.is_solid))
     }
 
     /// Batches of one kind are drawn by the same passes, with the same pipelines.
@@ -56,7 +67,7 @@ impl Batch {
     }
 
     fn identity(&self) -> Identity {
-        (Rc::as_ptr(&self.mesh), Rc::as_ptr(&self.shading), self.is_mirrored)
+        (Rc::as_ptr(&self.mesh), Rc::as_ptr(&self.shading), self.culling)
     }
 
     pub(super) fn traits(&self) -> BatchTraits {
@@ -107,18 +118,18 @@ impl Batch {
         blocks_sun: bool,
     ) -> PipelineDesc {
         let culled = match self.sides(part) {
-            _ if blocks_sun && self.has_blocking_culled_faces() => None,
+            _ if blocks_sun && self.culling.culled_faces_block_sun => None,
             Sides::Front => Some(Face::Back),
             Sides::Back => Some(Face::Front),
             Sides::Both => None,
         };
-        let desc = desc.cull(if self.is_mirrored { FrontFace::Cw } else { FrontFace::Ccw }, culled).topology(
-            match self.mesh.topology {
+        let desc = desc
+            .cull(if self.culling.is_mirrored { FrontFace::Cw } else { FrontFace::Ccw }, culled)
+            .topology(match self.mesh.topology {
                 Topology::Points => PrimitiveTopology::PointList,
                 Topology::Lines => PrimitiveTopology::LineList,
                 Topology::Triangles => PrimitiveTopology::TriangleList,
-            },
-        );
+            });
         // WebGPU allows a depth bias only for triangles.
         let desc = if self.mesh.topology == Topology::Triangles {
             desc
@@ -172,7 +183,7 @@ pub(crate) enum Detail {
     Blending,
 }
 
-type Identity = (*const GpuMesh, *const Shading, bool);
+type Identity = (*const GpuMesh, *const Shading, Culling);
 
 struct BatchEntry {
     batch: Rc<Batch>,
@@ -217,13 +228,13 @@ impl Batches {
         &mut self,
         mesh: &Rc<GpuMesh>,
         shading: &Rc<Shading>,
-        is_mirrored: bool,
+        culling: Culling,
         layers: Layers,
     ) -> BatchId {
-        let id = *self.ids.entry((Rc::as_ptr(mesh), Rc::as_ptr(shading), is_mirrored)).or_insert_with(|| {
+        let id = *self.ids.entry((Rc::as_ptr(mesh), Rc::as_ptr(shading), culling)).or_insert_with(|| {
             let id = self.free.pop().unwrap_or(BatchId(self.entries.len() as u32));
             let batch =
-                Batch { mesh: mesh.clone(), shading: shading.clone(), is_mirrored, is_blocked: false.into() };
+                Batch { mesh: mesh.clone(), shading: shading.clone(), culling, is_blocked: false.into() };
             (self.serials, self.has_new) = (self.serials + 1, true);
             *at(&mut self.entries, id.index()) = Some(BatchEntry {
                 batch: batch.into(),

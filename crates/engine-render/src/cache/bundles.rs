@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 use super::{
     admission::Admission,
     backlog::{UploadBudget, at},
-    batches::Batch,
+    batches::{Batch, Culling},
     meshes::Meshes,
     pages::{Writes, lod_class_of},
 };
@@ -188,11 +188,10 @@ impl Bundles {
         };
         slots.retain(|&slot| self.loose_batch(slot, inputs).is_some());
         let mut ranked = Vec::new();
-        for (slot, (shading, page, is_mirrored)) in
+        for (slot, (shading, page, culling)) in
             slots.into_iter().filter_map(|slot| Some((slot, merge_key_of(self.loose_batch(slot, inputs)?))))
         {
-            ranked
-                .push(((rank_of(shading) << 12 | rank_of(page) & 0xfff) << 1 | u64::from(is_mirrored), slot));
+            ranked.push(((rank_of(shading) << 12 | rank_of(page) & 0xfff) << 2 | culling.bits(), slot));
         }
         sort_by_rank(&mut ranked, |&(merge_key, slot)| merge_key << 32 | u64::from(slot));
         ranked.dedup();
@@ -250,13 +249,11 @@ impl Bundles {
             IndexFormat::Uint32 => gpu.buffer_with("bundle", usage, &indices)?,
         };
         let coarser = levels[1..].iter().map(|(lod_class, starts)| (*lod_class, span(starts))).collect();
-        let mut mesh = first.mesh.bundle(buffer, span(&levels[0].1), coarser);
-        mesh.is_solid = members.iter().all(|(_, own, _)| own.mesh.is_solid);
-        let mesh = Rc::new(mesh);
-        let (shading, is_mirrored, mut id) = (first.shading.clone(), first.is_mirrored, BatchId::default());
+        let mesh = Rc::new(first.mesh.bundle(buffer, span(&levels[0].1), coarser));
+        let (shading, culling, mut id) = (first.shading.clone(), first.culling, BatchId::default());
         for &slot in &slots {
             let layers = inputs.objects.requests[slot as usize].map_or(Layers(0), |request| request.layers);
-            id = inputs.admission.batches.acquire(&mesh, &shading, is_mirrored, layers);
+            id = inputs.admission.batches.acquire(&mesh, &shading, culling, layers);
             self.candidates[slot as usize].iter_mut().for_each(|candidate| candidate.bundle = Some(id));
         }
         *at(&mut self.bundles, id.index()) = Some(Bundle { slots, levels, gone: 0 });
@@ -283,8 +280,8 @@ impl Bundles {
 }
 
 /// Objects can share a bundle if their keys are equal.
-fn merge_key_of(batch: &Batch) -> (*const (), *const (), bool) {
-    (Rc::as_ptr(&batch.shading).cast(), batch.mesh.page(), batch.is_mirrored)
+fn merge_key_of(batch: &Batch) -> (*const (), *const (), Culling) {
+    (Rc::as_ptr(&batch.shading).cast(), batch.mesh.page(), batch.culling)
 }
 
 fn leave(slot: usize, bundle: BatchId, inputs: &mut BundleInputs) {

@@ -34,10 +34,14 @@ impl Default for MaterialNeeds {
     }
 }
 
+/// A base colour below this is darker than any real paint.
+const BLACK: f32 = 0.02;
+
 struct GpuMaterial {
     id: MaterialId,
     shading: Rc<Shading>,
     place: Range<u32>,
+    is_backdrop: bool,
 }
 
 #[derive(Default)]
@@ -60,6 +64,11 @@ impl Materials {
             .as_ref()
             .filter(|material| material.id == id)
             .map(|material| &material.shading)
+    }
+
+    /// Whether a material reflects next to no light, being unlit or black, as a sky dome or an outline's hull does.
+    pub(super) fn is_backdrop(&self, id: MaterialId) -> bool {
+        self.resident.get(id.slot()).and_then(Option::as_ref).is_some_and(|material| material.is_backdrop)
     }
 
     pub(super) fn left(&self) -> usize {
@@ -143,6 +152,8 @@ impl Materials {
             needs: self.needs.needs.union(shading.needs()),
             blends: self.needs.blends || shading.blends(),
         };
+        let is_backdrop = material.unlit || material.base_color.truncate().max_element() < BLACK;
+        let was_backdrop = self.is_backdrop(id);
         let (earlier, mut place) = at(&mut self.resident, id.slot())
             .take()
             .map_or((None, 0..0), |earlier| (Some(earlier.shading), earlier.place));
@@ -156,10 +167,13 @@ impl Materials {
             material.custom.as_ref().map_or((0, 0.0), |custom| (custom.parameters.len(), custom.reach.abs()));
         let info = MaterialInfo { texel: place.start + parameters as u32, reach, has_solid_part };
         let has_new_info = at(&mut self.infos, id.slot()).replace(info) != Some(info);
-        if has_new_info || earlier.is_none_or(|earlier| !Rc::ptr_eq(&earlier, &shading)) {
+        if has_new_info
+            || is_backdrop != was_backdrop
+            || earlier.is_none_or(|earlier| !Rc::ptr_eq(&earlier, &shading))
+        {
             self.arrived.push(id.slot());
         }
-        self.resident[id.slot()] = Some(GpuMaterial { id, shading, place });
+        self.resident[id.slot()] = Some(GpuMaterial { id, shading, place, is_backdrop });
         Ok(())
     }
 }

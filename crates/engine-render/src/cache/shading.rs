@@ -29,9 +29,6 @@ const TEXTURE_NAMES: [[&str; 3]; 20] = texture_names! {
     "iridescence" "iridescence_thickness" "anisotropy" "diffuse_transmission" "diffuse_transmission_color"
 };
 
-/// A base colour below this is darker than any real paint.
-const BLACK: f32 = 0.02;
-
 const MULTIPLY: BlendState = BlendState {
     color: BlendComponent {
         src_factor: BlendFactor::Dst,
@@ -80,8 +77,6 @@ pub(crate) struct PipelineClass {
 pub(crate) struct Shading {
     pub(crate) class: PipelineClass,
     pub(crate) draw_order: i8,
-    /// Whether the material reflects next to no light, being unlit or black, as a sky dome or an outline's hull does.
-    pub(super) is_backdrop: bool,
     code: Option<Code>,
     /// Mesa's software driver gets derivatives wrong if they depend on a storage buffer, as those of texture
     /// coordinates and mapped normals do on a material's record.
@@ -161,15 +156,7 @@ impl Shading {
         };
         let reads_record_as_texture =
             gpu.capabilities().is_software && (class.textures != 0 || code.is_some());
-        let is_backdrop = material.unlit || material.base_color.truncate().max_element() < BLACK;
-        Ok(Self {
-            class,
-            draw_order: material.draw_order,
-            is_backdrop,
-            code,
-            reads_record_as_texture,
-            bindings,
-        })
+        Ok(Self { class, draw_order: material.draw_order, code, reads_record_as_texture, bindings })
     }
 
     /// Whether all that this shading's shader reads lies within the other's material record.

@@ -21,7 +21,7 @@ pub(crate) use persistent::PersistentState;
 pub use setup::{Output, ViewKind};
 pub(crate) use setup::{Purpose, ViewSetup};
 pub use sorted::SortedDraw;
-pub use world::{Placed, SceneStamp, SceneTexture};
+pub use world::{SceneObject, SceneStamp, SceneTexture};
 
 use crate::{
     ComputeStep, Content, DrawList, Footprint, History, Needs, Provider, RenderPath, RenderStep, Result,

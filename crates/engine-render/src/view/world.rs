@@ -13,7 +13,7 @@ use crate::{ViewLight, lights::for_each_active_light};
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the types say it")]
-pub struct Placed<'f> {
+pub struct SceneObject<'f> {
     pub node: NodeId,
     pub mesh: &'f Arc<Mesh>,
     pub material: &'f Material,
@@ -41,11 +41,11 @@ pub struct SceneStamp(u64, u32);
 
 impl<'f> View<'f> {
     /// Every visible node that draws a mesh, whatever its layers.
-    pub fn objects(&self) -> impl Iterator<Item = Placed<'f>> + use<'f> {
+    pub fn objects(&self) -> impl Iterator<Item = SceneObject<'f>> + use<'f> {
         let scene = self.scene();
         scene.objects().iter().enumerate().filter_map(move |(slot, object)| {
             let drawn = object.drawn()?;
-            Some(Placed {
+            Some(SceneObject {
                 node: scene.node_in(slot)?,
                 mesh: scene.mesh_table().at(drawn.mesh.slot())?.1,
                 material: scene.material(drawn.material).ok()?,
