@@ -60,8 +60,9 @@ fn a_material_with_every_common_texture_looks_as_it_does_in_the_software_variant
             let mut material =
                 Material::metal(Vec3::ONE, 1.0).emissive(Vec3::splat(0.2)).alpha_mode(alpha_mode);
             for (index, role) in (1..).zip([BaseColor, Normal, MetallicRoughness, Emissive, Occlusion]) {
-                let texel =
-                    |x: u32, y: u32| [x * index, y * 2, 200 + (x ^ y) % 50, 255 - y].map(|value| value as u8);
+                let texel = |x: u32, y: u32| {
+                    [x * index, y * 2, 200 + (x ^ y) % 50, 255 - x % 64 * 3].map(|value| value as u8)
+                };
                 material = material.texture(role, studio.add_texture([256, 256], ColorSpace::Linear, texel)?);
             }
             studio.add(triangle()?, material, Vec3::ZERO)?;

@@ -55,6 +55,8 @@ pub(super) struct Materials {
     backlog: Backlog,
     /// The slots of the materials whose objects hold data that the last sync made stale.
     pub(super) arrived: Vec<usize>,
+    /// The slots of the materials whose objects may only need another batch.
+    pub(super) rebatched: Vec<usize>,
 }
 
 impl Materials {
@@ -85,6 +87,7 @@ impl Materials {
         upload_budget: &mut UploadBudget,
     ) -> Result<()> {
         self.arrived.clear();
+        self.rebatched.clear();
         let table = scene.material_table();
         let with_new_textures =
             textures.arrived.iter().flat_map(|&texture| scene.texture_table().users(texture));
@@ -153,7 +156,7 @@ impl Materials {
             blends: self.needs.blends || shading.blends(),
         };
         let is_backdrop = material.unlit || material.base_color.truncate().max_element() < BLACK;
-        let was_backdrop = self.is_backdrop(id);
+        self.rebatched.extend((is_backdrop != self.is_backdrop(id)).then_some(id.slot()));
         let (earlier, mut place) = at(&mut self.resident, id.slot())
             .take()
             .map_or((None, 0..0), |earlier| (Some(earlier.shading), earlier.place));
@@ -167,10 +170,7 @@ impl Materials {
             material.custom.as_ref().map_or((0, 0.0), |custom| (custom.parameters.len(), custom.reach.abs()));
         let info = MaterialInfo { texel: place.start + parameters as u32, reach, has_solid_part };
         let has_new_info = at(&mut self.infos, id.slot()).replace(info) != Some(info);
-        if has_new_info
-            || is_backdrop != was_backdrop
-            || earlier.is_none_or(|earlier| !Rc::ptr_eq(&earlier, &shading))
-        {
+        if has_new_info || earlier.is_none_or(|earlier| !Rc::ptr_eq(&earlier, &shading)) {
             self.arrived.push(id.slot());
         }
         self.resident[id.slot()] = Some(GpuMaterial { id, shading, place, is_backdrop });

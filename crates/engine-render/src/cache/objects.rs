@@ -105,6 +105,9 @@ impl GpuObjects {
         let mut users: Vec<_> = of_meshes.chain(of_materials).filter(is_known).collect();
         sort_by_rank(&mut users, |&slot| slot as u64);
         users.dedup();
+        let rebatched =
+            materials.rebatched.iter().flat_map(|&material| scene.material_table().users(material));
+        let rebatched = Vec::from_iter(rebatched.filter(is_known));
         let texels_of = &|object: &_| node_records.texels_of(object);
         let sources = UpdateInputs { scene, materials: &materials.infos, texels_of, uses_lod };
         let result = cull_data.update(sources, &mut records.values, after, &users);
@@ -113,7 +116,7 @@ impl GpuObjects {
             gpu.warn_once("a node is not drawn, because its transform and its ancestors' overflow");
         }
         let mut bundle_inputs = BundleInputs { scene, meshes, objects: cull_data, admission };
-        for slot in users.into_iter().chain(result.unbatched) {
+        for slot in users.into_iter().chain(rebatched).chain(result.unbatched) {
             if !bundle_inputs.admission.ask(
                 (slot, scene.node_in(slot)),
                 bundle_inputs.objects.requests[slot],
