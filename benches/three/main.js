@@ -1,10 +1,9 @@
-// The benchmark scenes in three.js, written as a user who cares for speed would: ?show=SCENE|FILE&renderer=webgl|webgpu
+// The benchmark scenes in three.js, written as a user who cares for speed would: ?show=SCENE&renderer=webgl|webgpu
 // `time=SECONDS` holds a scene still, and `cascades=2` gives `town` cheaper shadows than it defines.
 import * as THREE from "three";
 import { camera, scene } from "./scenes/common.js";
 import { crowd } from "./scenes/crowd.js";
 import { cubes, oneCube } from "./scenes/cubes.js";
-import { file } from "./scenes/file.js";
 import { manyMeshes } from "./scenes/rocks.js";
 import { town } from "./scenes/town/town.js";
 
@@ -14,7 +13,8 @@ const scenes = {
   "one-cube": oneCube, cubes: () => cubes(false), "cubes-moving": () => cubes(true), "many-meshes": manyMeshes, crowd,
   town: () => town(query.get("cascades") === "2"),
 };
-const update = await (scenes[show] ?? file)(show);
+if (!(show in scenes)) throw new Error(`there is no scene "${show}"; choose from ${Object.keys(scenes).join(", ")}`);
+const update = await scenes[show]();
 
 const canvas = document.querySelector("canvas");
 const renderer = THREE.WebGPURenderer ? await new THREE.WebGPURenderer({ canvas }).init() : new THREE.WebGLRenderer({ canvas });
