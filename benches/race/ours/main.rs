@@ -1,0 +1,84 @@
+//! Our page in the race, as a game would write it. It is served from the site's folder `ours/`, and takes the
+//! same query as the peers' pages: `model`, `env`, `eye`, `target`, `fov`, `shadows`, `aa` and `motion`.
+//! `preset=high` draws at High, with that preset's own shadows and anti-aliasing.
+
+use anyhow::{Context, Result, bail, ensure};
+use engine_core::{
+    device::env_var as query,
+    prelude::*,
+    render::passes::{ToneCurve, ToneMap},
+};
+
+/// One lap takes ten seconds.
+const ORBIT_DEGREES_PER_SECOND: f32 = 36.0;
+
+fn main() -> Result<()> {
+    if cfg!(target_arch = "wasm32") {
+        return race();
+    }
+    println!("This program is for a browser: docs/performance.md says how to race it.");
+    Ok(())
+}
+
+/// Draws the scene that the page's query describes.
+fn race() -> Result<()> {
+    run(Config::default(), async |engine| {
+        let (eye, target) = (query_point("eye")?, query_point("target")?);
+        let fov = query("fov").map_or(Ok(45.0), |text| text.parse::<f32>()).context("`fov` is no number")?;
+        ensure!(fov > 0.0 && fov < 180.0, "`fov` must be between 0 and 180 degrees, and is {fov}");
+        ensure!(eye != target, "`eye` and `target` must differ");
+        let speed = if query_is("motion", "orbit") { ORBIT_DEGREES_PER_SECOND.to_radians() } else { 0.0 };
+
+        engine.set_governor(None);
+        let renderer = engine.renderer_mut();
+        if query_is("preset", "high") {
+            renderer.set_quality(Quality::High);
+        } else {
+            renderer.set_quality(Quality::Low);
+            let smoothing = if query_is("aa", "msaa") { Smoothing::Msaa } else { Smoothing::Off };
+            renderer.pins.smoothing = Some(smoothing);
+            renderer.pins.shadows = Some(!query_is("shadows", "off"));
+        }
+        engine.find_pass_mut::<ToneMap>()?.curve = ToneCurve::Neutral;
+
+        let model = engine.load(query_url("model").context("the query has no `model`")?);
+        let sky = query_url("env").map(|url| engine.load_environment(url));
+        let model = model.await?;
+        if let Some(sky) = sky {
+            let sky = sky.await?;
+            engine.scene_mut().environment = Some(sky);
+        }
+        let scene = engine.scene_mut();
+        let lens = Camera::perspective(fov.to_radians(), eye.distance(target) / 100.0);
+        let camera = scene.add(Node::camera(lens))?;
+        let root = scene.spawn(&model)?;
+        if let Some(clip) = model.clips().first() {
+            scene.animator_mut(root)?.play(clip.name())?;
+        }
+        engine.look_through(camera);
+
+        Ok(move |engine: &mut Engine, tick: &Tick| {
+            let place = target + Quat::from_rotation_y(tick.seconds * speed) * (eye - target);
+            Ok(engine.scene_mut().set_transform(camera, Transform::at(place).looking_at(target))?)
+        })
+    })
+}
+
+fn query_is(name: &str, value: &str) -> bool {
+    query(name).as_deref() == Some(value)
+}
+
+/// The URL of a file that the query names. Its path starts at the site's root, one folder above this page.
+fn query_url(name: &str) -> Option<String> {
+    query(name).map(|path| format!("../{path}"))
+}
+
+/// A point that the query gives as `X,Y,Z`.
+fn query_point(name: &str) -> Result<Vec3> {
+    let text = query(name).with_context(|| format!("the query has no `{name}`"))?;
+    let numbers: Result<Vec<f32>, _> = text.split(',').map(str::parse).collect();
+    match numbers.as_deref() {
+        Ok(&[x, y, z]) if vec3(x, y, z).is_finite() => Ok(vec3(x, y, z)),
+        _ => bail!("`{name}` must be three numbers, as in 1,2,3, and is {text:?}"),
+    }
+}
