@@ -17,10 +17,11 @@ const VIEWER: &str = "viewer";
 const PORT: u16 = 8000;
 
 /// Building all every time keeps their features, and so their dependencies' builds, the same.
-const PACKAGES: [&str; 3] = ["--package=viewer", "--package=guest", "--package=examples"];
+const PACKAGES: [&str; 4] = ["--package=viewer", "--package=guest", "--package=race", "--package=examples"];
 
 /// The programs that are not examples, and their folders.
-const BINARIES: [(&str, &str); 2] = [(VIEWER, "crates/viewer"), ("guest", "tests/guest")];
+const BINARIES: [(&str, &str); 3] =
+    [(VIEWER, "crates/viewer"), ("guest", "tests/guest"), ("race", "benches/race/ours")];
 
 /// A program's folder, and whether it is an example.
 fn source_of(program: &str) -> (PathBuf, bool) {
