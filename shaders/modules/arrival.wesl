@@ -50,20 +50,23 @@ fn local_arrival_relative(entry: u32, surface: Surface, relative: vec3f) -> Arri
         let texel = light_data[entry / 4u][entry % 4u];
         let place = bitcast<vec4f>(light_data[texel]);
         let offset = place.xyz - relative;
-        let distance_squared = max(dot(offset, offset), 1e-4);
+        let distance_squared = dot(offset, offset);
         let reach = distance_squared * place.w;
         let normal = lit_normal(surface, offset);
         if reach >= 1.0 || dot(offset, normal) <= 0.0 {
             return out;
         }
-        let towards = normalize(offset);
+        let nearness = inverseSqrt(distance_squared);
+        let towards = offset * nearness;
         let power = bitcast<vec4f>(light_data[texel + 1u]);
         var fade = 1.0 - reach * reach;
         if power.w > 0.0 {
             let cone = bitcast<vec4f>(light_data[texel + 2u]);
             fade *= saturate(dot(cone.xyz, -towards) * power.w + cone.w);
         }
-        var share = fade * fade / distance_squared;
+        // A light is no brighter within a centimetre.
+        let falloff = fade * min(nearness, 100.0);
+        var share = falloff * falloff;
         @if(provided_shadows) if share > 0.0 && surface.receives_shadow {
             share *= package::provided_shadows::local_shadow((texel - lights.first_light_texel) / 3u, relative, normal, towards);
         }

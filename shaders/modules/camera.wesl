@@ -45,10 +45,15 @@ fn world_position(uv: vec2f, depth: f32) -> vec3f {
     return (camera.view_to_world * vec4f(view_position(uv, depth), 1.0)).xyz;
 }
 
+// As `view_ray`, of any length. It is linear in `uv`, so a vertex stage can interpolate it.
+fn unnormalized_view_ray(uv: vec2f) -> vec3f {
+    let near = camera.clip_to_view * vec4f(uv.x * 2.0 - 1.0, 1.0 - uv.y * 2.0, 1.0, 1.0);
+    return (camera.view_to_world * vec4f(select(vec3f(0.0, 0.0, -1.0), near.xyz, camera.eye.w > 0.0), 0.0)).xyz;
+}
+
 // The direction in the world that a pixel looks along.
 fn view_ray(uv: vec2f) -> vec3f {
-    let in_view = select(vec3f(0.0, 0.0, -1.0), view_position(uv, 1.0), camera.eye.w > 0.0);
-    return normalize((camera.view_to_world * vec4f(in_view, 0.0)).xyz);
+    return normalize(unnormalized_view_ray(uv));
 }
 
 fn towards_viewer(position: vec3f) -> vec3f {

@@ -22,8 +22,7 @@ fn mip_of_roughness(roughness: f32) -> f32 {
 
 // From a direction in the world to one in the environment's cubes.
 fn environment_direction(direction: vec3f) -> vec3f {
-    let turn = lights.environment_turn;
-    return flip_for_cube(direction + 2.0 * cross(turn.xyz, cross(turn.xyz, direction) + turn.w * direction));
+    return flip_for_cube(lights.world_to_environment * direction);
 }
 
 // The environment's exposed radiance from a direction, prefiltered for a roughness.

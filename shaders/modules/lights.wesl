@@ -15,10 +15,11 @@ struct Lights {
     // A distance d lies in slice log2(d * x + y) * z.
     slicing: vec3f,
     environment_scale: f32,
-    // The quaternion from the world to the environment.
-    environment_turn: vec4f,
+    world_to_environment: mat3x3f,
     // Where the lights start in `light_data`.
     first_light_texel: u32,
+    // A texel's width in `tables`, as a share of a layer.
+    table_texel: f32,
 }
 
 @group(0) @binding(1) var<uniform> lights: Lights;

@@ -2,6 +2,7 @@
 // probe in each other layer.
 
 import super::environment::linear_sampler;
+import super::lights::lights;
 
 @group(0) @binding(5) var tables: texture_2d_array<f32>;
 
@@ -9,7 +10,7 @@ const ALBEDO_TABLE_SIDE = 32.0;
 
 fn table_texel(table: f32, n_dot_v: f32, roughness: f32) -> vec4f {
     let texel = vec2f(sqrt(n_dot_v), roughness) * (ALBEDO_TABLE_SIDE - 1.0) + vec2f(table * ALBEDO_TABLE_SIDE, 0.0) + 0.5;
-    return textureSampleLevel(tables, linear_sampler, texel / vec2f(textureDimensions(tables)), 0, 0.0);
+    return textureSampleLevel(tables, linear_sampler, texel * lights.table_texel, 0, 0.0);
 }
 
 // Directional albedo: the GGX lobe reflects f0 * x + f90 * y in all, and the sheen lobe z.

@@ -1,8 +1,8 @@
 // From TAA's running mean to display colour with straight alpha. Sharpening stays within the neighbours' range, so it has no halo.
 
-import engine::color::{linear_to_srgb, srgb_to_linear};
+import engine::color::for_display;
+import engine::dither::dithered;
 import engine::fullscreen::{Fullscreen, fullscreen_vertex};
-import engine::noise::pixel_noise;
 import engine::picture::{picture, picture_size};
 
 // The sharpness, in x.
@@ -27,8 +27,6 @@ fn fragment(in: Fullscreen) -> @location(0) vec4f {
     let sharp = clamp(own + (own - around * vec4f(0.25)) * sharpness.x, lowest, highest);
     let color = sharp.rgb / max(sharp.a, 1e-4);
     // The mean has smoothed the tone map's dither away.
-    let encoded = linear_to_srgb(color) + (pixel_noise(vec2u(pixel)) - 0.5) * (0.9 / 255.0);
-    @if(encode_srgb) return vec4f(encoded, sharp.a);
-    @elif(dither) return vec4f(srgb_to_linear(encoded), sharp.a);
-    @else return vec4f(color, sharp.a);
+    @if(dither) return vec4f(dithered(color, pixel), sharp.a);
+    @else return vec4f(for_display(color), sharp.a);
 }

@@ -3,10 +3,11 @@
 import engine::camera::{relative_distance, relative_towards_viewer};
 
 struct ShadowMap {
-    relative_to_clip: mat4x4f,
-    // Its corner and its side as shares of a layer, and the layer.
+    // To texels from the tile's corner, and depth.
+    relative_to_tile: mat4x4f,
+    // Its corner and its side in texels, and the layer.
     tile: vec4f,
-    // A texel's width in the world, where clip space's w is 1.
+    // A texel's width in the world, where the projection's w is 1.
     texel: f32,
     // The distances from the camera over which a cascade gives way to the next.
     fade_start: f32,
@@ -20,6 +21,8 @@ struct Shadows {
     maps: array<ShadowMap, 160>,
     // For each map: a penumbra's radius in texels, for each unit of depth between the caster and the surface.
     spreads: array<vec4f, 40>,
+    // A texel's width, as a share of a layer.
+    layer_texel: f32,
 }
 
 const FIRST_LOCAL_MAP = 16u;
@@ -44,79 +47,97 @@ const SIGHT_STEP = 16.0;
 @group(0) @binding(7) var shadow_maps: texture_depth_2d_array;
 @group(0) @binding(8) var shadow_sampler: sampler_comparison;
 
+// A bilinear comparison, at a position in a layer's texels.
+@diagnostic(off, derivative_uniformity)
+fn tap(place: vec2f, layer: i32, depth: f32) -> f32 {
+    let uv = place * shadows.layer_texel;
+    // The maps have one mip, so both forms give the same. GLSL has the second only as the slow `textureGrad`.
+    @if(glsl && lit_per_pixel && !custom_displace) return textureSampleCompare(shadow_maps, shadow_sampler, uv, layer, depth);
+    @else return textureSampleCompareLevel(shadow_maps, shadow_sampler, uv, layer, depth);
+}
+
+fn tap_corners(low: vec2f, high: vec2f, layer: i32, depth: f32) -> vec4f {
+    return vec4f(tap(low, layer, depth), tap(vec2f(high.x, low.y), layer, depth), tap(vec2f(low.x, high.y), layer, depth), tap(high, layer, depth));
+}
+
+// Not a loop: wgpu guards every loop with a counter, which stops drivers from unrolling it.
+fn tap_row(xs: vec3f, y: f32, layer: i32, depth: f32) -> vec3f {
+    return vec3f(tap(vec2f(xs.x, y), layer, depth), tap(vec2f(xs.y, y), layer, depth), tap(vec2f(xs.z, y), layer, depth));
+}
+
 // A 5x5 tent from 3x3 bilinear comparisons (Castano, 2013). Returns each tap's offset and weight along one axis.
 fn tent_taps(fraction: f32) -> mat2x3f {
     let weights = vec3f(4.0 - 3.0 * fraction, 7.0, 1.0 + 3.0 * fraction);
     return mat2x3f(vec3f(3.0 - 2.0 * fraction, 3.0 + fraction, fraction) / weights + vec3f(-2.0, 0.0, 2.0), weights / 12.0);
 }
 
-fn tap(uv: vec2f, layer: i32, depth: f32) -> f32 {
-    return textureSampleCompareLevel(shadow_maps, shadow_sampler, uv, layer, depth);
+fn tent_share(center: vec2f, layer: i32, depth: f32) -> f32 {
+    let corner = floor(center + 0.5);
+    let fraction = center + 0.5 - corner;
+    @if(narrow_pcf) {
+        // A 3x3 tent, from 2x2 comparisons.
+        let weights = mat2x2f(3.0 - 2.0 * fraction, 1.0 + 2.0 * fraction);
+        let taps = tap_corners(corner - 1.5 + (2.0 - fraction) / weights[0], corner + 0.5 + fraction / weights[1], layer, depth);
+        let columns = mix(taps.xy, taps.zw, weights[1].y / 4.0);
+        return mix(columns.x, columns.y, weights[1].x / 4.0);
+    }
+    @else {
+        // Where the middle 4x4 texels agree, an edge beyond them has a twelfth of the weight, which is cut off.
+        let middle = dot(tap_corners(corner - 1.0, corner + 1.0, layer, depth), vec4f(0.25));
+        if abs(middle - 0.5) > 0.49 {
+            return middle;
+        }
+        let across = tent_taps(fraction.x);
+        let down = tent_taps(fraction.y);
+        let xs = corner.x - 0.5 + across[0];
+        let ys = corner.y - 0.5 + down[0];
+        return dot(across[1], mat3x3f(tap_row(xs, ys.x, layer, depth), tap_row(xs, ys.y, layer, depth), tap_row(xs, ys.z, layer, depth)) * down[1]);
+    }
 }
 
-// Not a loop: wgpu guards every loop with a counter, which stops drivers from unrolling it.
-fn tap_row(us: vec3f, v: f32, layer: i32, depth: f32) -> vec3f {
-    return vec3f(tap(vec2f(us.x, v), layer, depth), tap(vec2f(us.y, v), layer, depth), tap(vec2f(us.z, v), layer, depth));
-}
-
-// One bilinear comparison, at a position in a map's clip space.
-fn tap_at(index: u32, clip: vec4f) -> f32 {
+// A relative position's place in a layer's texels, and its depth. It keeps the filter within the map's tile.
+// `is_lamp` is a constant in each caller, so a sun's orthographic maps pay for no perspective.
+fn place_in_map(index: u32, relative: vec3f, is_lamp: bool) -> vec3f {
     let tile = shadows.maps[index].tile;
-    let place = clip.xyz / clip.w;
-    return tap(tile.xy + saturate(vec2f(place.x, -place.y) * 0.5 + 0.5) * tile.z, i32(tile.w), saturate(place.z));
+    let projected = shadows.maps[index].relative_to_tile * vec4f(relative, 1.0);
+    let place = projected.xyz / select(1.0, projected.w, is_lamp);
+    return vec3f(tile.xy + clamp(place.xy, vec2f(3.0), vec2f(tile.z - 3.0)), saturate(place.z));
+}
+
+fn tap_at(index: u32, relative: vec3f, is_lamp: bool) -> f32 {
+    let place = place_in_map(index, relative, is_lamp);
+    return tap(place.xy, i32(shadows.maps[index].tile.w), place.z);
 }
 
 // Where a wall meets a surface the filter straddles the wall, and the map is the same for a point on either side of a thin
 // one. But the point is on the viewer's side. Returns 1 if a wall touches the point and that side is lit, and -1 if it is dark.
-fn side_of_wall(index: u32, clip: vec4f, texel: f32, normal: vec3f, towards: vec3f, viewer: vec3f) -> f32 {
-    let matrix = shadows.maps[index].relative_to_clip;
-    let raised = clip + matrix * vec4f(normal * (WALL_HEIGHT * texel), 0.0);
+fn side_of_wall(index: u32, relative: vec3f, texel: f32, normal: vec3f, towards: vec3f, is_lamp: bool) -> f32 {
+    let raised = relative + normal * (WALL_HEIGHT * texel);
     let downlight = normal * dot(normal, towards) - towards;
-    let behind_wall = raised + matrix * vec4f(downlight * (WALL_STEP * texel / max(length(downlight), 0.2)), 0.0);
-    let touching = tap_at(index, behind_wall + matrix * vec4f(towards * (WALL_RANGE * texel), 0.0)) - tap_at(index, behind_wall);
-    let sight = matrix * vec4f((viewer - normal * dot(normal, viewer)) * (SIGHT_STEP * texel), 0.0);
-    return saturate(touching) * (tap_at(index, raised + sight) - tap_at(index, raised - sight));
+    let behind_wall = raised + downlight * (WALL_STEP * texel / max(length(downlight), 0.2));
+    let touching = tap_at(index, behind_wall + towards * (WALL_RANGE * texel), is_lamp) - tap_at(index, behind_wall, is_lamp);
+    if touching <= 0.0 {
+        return 0.0;
+    }
+    let viewer = relative_towards_viewer(relative);
+    let sight = (viewer - normal * dot(normal, viewer)) * (SIGHT_STEP * texel);
+    return touching * (tap_at(index, raised + sight, is_lamp) - tap_at(index, raised - sight, is_lamp));
 }
 
-fn lit_share(index: u32, relative: vec3f, normal: vec3f, towards: vec3f) -> f32 {
-    let map = shadows.maps[index];
-    let texel = map.texel * (map.relative_to_clip * vec4f(relative, 1.0)).w;
-    let clip = map.relative_to_clip * vec4f(relative + normal * (NORMAL_OFFSET * texel), 1.0);
-    let place = clip.xyz / clip.w;
-    let tile = map.tile.xyz * f32(textureDimensions(shadow_maps).x);
-    let center = tile.xy + clamp((vec2f(place.x, -place.y) * 0.5 + 0.5) * tile.z, vec2f(3.0), vec2f(tile.z - 3.0));
-    var sharp = tent_share(center, i32(map.tile.w), saturate(place.z));
+fn lit_share(index: u32, relative: vec3f, normal: vec3f, towards: vec3f, is_lamp: bool) -> f32 {
+    let texel = shadows.maps[index].texel * select(1.0, (shadows.maps[index].relative_to_tile * vec4f(relative, 1.0)).w, is_lamp);
+    let lifted = relative + normal * (NORMAL_OFFSET * texel);
+    let place = place_in_map(index, lifted, is_lamp);
+    var sharp = tent_share(place.xy, i32(shadows.maps[index].tile.w), place.z);
     if sharp > FILTER_CUTOFF && sharp < 0.999 {
         // On the dark side all of the light has leaked. On the lit side the wall has taken at most a third.
-        let side = side_of_wall(index, clip, texel, normal, towards, relative_towards_viewer(relative));
+        let side = side_of_wall(index, lifted, texel, normal, towards, is_lamp);
         sharp *= 1.0 + min(side, 0.5 * side);
     }
     sharp = saturate((sharp - FILTER_CUTOFF) / (1.0 - 2.0 * FILTER_CUTOFF));
-    @if(sized_lights) let soft = package::provided_soft_shadows::soft_share_at(index, relative, normal, center, clip);
+    @if(sized_lights) let soft = package::provided_soft_shadows::soft_share_at(index, lifted, normal, place);
     @if(sized_lights) return mix(sharp, soft.x, saturate(soft.y - 1.5));
     @else return sharp;
-}
-
-fn tent_share(center: vec2f, layer: i32, depth: f32) -> f32 {
-    let side = f32(textureDimensions(shadow_maps).x);
-    let corner = floor(center + 0.5);
-    let fraction = center + 0.5 - corner;
-    @if(narrow_pcf) {
-        // The same for a 3x3 tent, from 2x2.
-        let weights = mat2x2f(3.0 - 2.0 * fraction, 1.0 + 2.0 * fraction);
-        let low = (corner - 1.5 + (2.0 - fraction) / weights[0]) / side;
-        let high = (corner + 0.5 + fraction / weights[1]) / side;
-        let upper = mix(tap(low, layer, depth), tap(vec2f(high.x, low.y), layer, depth), weights[1].x / 4.0);
-        let lower = mix(tap(vec2f(low.x, high.y), layer, depth), tap(high, layer, depth), weights[1].x / 4.0);
-        return mix(upper, lower, weights[1].y / 4.0);
-    }
-    @else {
-        let across = tent_taps(fraction.x);
-        let down = tent_taps(fraction.y);
-        let us = (corner.x - 0.5 + across[0]) / side;
-        let vs = (corner.y - 0.5 + down[0]) / side;
-        return dot(across[1], mat3x3f(tap_row(us, vs.x, layer, depth), tap_row(us, vs.y, layer, depth), tap_row(us, vs.z, layer, depth)) * down[1]);
-    }
 }
 
 // Beyond the last cascade, everything is lit.
@@ -129,7 +150,7 @@ fn sun_shadow(sun: u32, relative: vec3f, normal: vec3f, towards: vec3f) -> f32 {
         let end = shadows.maps[index].fade_end;
         let share = left * saturate((end - camera_distance) / (end - shadows.maps[index].fade_start));
         if share > 0.0 {
-            lit += share * lit_share(index, relative, normal, towards);
+            lit += share * lit_share(index, relative, normal, towards, false);
             left -= share;
         }
     }
@@ -156,5 +177,5 @@ fn tile_shadow(light: u32, relative: vec3f, normal: vec3f, towards: vec3f) -> f3
         let axis = select(select(2u, 1u, size.y > size.z), 0u, size.x > max(size.y, size.z));
         index += axis * 2u + u32(towards[axis] > 0.0);
     }
-    return lit_share(index, relative, normal, towards);
+    return lit_share(index, relative, normal, towards, true);
 }

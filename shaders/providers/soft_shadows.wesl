@@ -2,7 +2,7 @@
 // found by bisection.
 
 import engine::camera::camera;
-import package::provided_shadows::{shadow_maps, shadows, tap};
+import package::provided_shadows::{shadows, tap};
 
 @if(narrow_pcf) const SOFT_TAPS = 8.0;
 @else const SOFT_TAPS = 16.0;
@@ -27,7 +27,7 @@ struct Receiver {
 fn tap_above(receiver: Receiver, offset: vec2f, rise: f32) -> f32 {
     let place = clamp(receiver.center + offset, receiver.tile.xy, receiver.tile.zw);
     let depth = receiver.depth + max(dot(receiver.slope, place - receiver.center), 0.0) + rise;
-    return tap(place / f32(textureDimensions(shadow_maps).x), receiver.layer, saturate(depth));
+    return tap(place, receiver.layer, saturate(depth));
 }
 
 fn spiral(index: f32, turn: f32) -> vec2f {
@@ -59,22 +59,22 @@ fn soft_share(receiver: Receiver, spread: f32, widest: f32, noise: f32) -> vec2f
     return vec2f(lit / SOFT_TAPS, radii.y);
 }
 
-fn soft_share_at(index: u32, relative: vec3f, normal: vec3f, center: vec2f, clip: vec4f) -> vec2f {
+fn soft_share_at(index: u32, relative: vec3f, normal: vec3f, place: vec3f) -> vec2f {
     let map = shadows.maps[index];
-    let tile = map.tile.xyz * f32(textureDimensions(shadow_maps).x);
+    let tile = map.tile;
     let spread = shadows.spreads[index / 4u][index % 4u];
-    let depth = saturate(clip.z / clip.w);
-    let widest = min(spread * (1.0 - depth), WIDEST_PENUMBRA * tile.z);
+    let widest = min(spread * (1.0 - place.z), WIDEST_PENUMBRA * tile.z);
     if widest <= 1.0 {
         return vec2f(1.0, 0.0);
     }
     let across = normalize(cross(normal, select(vec3f(1.0, 0.0, 0.0), vec3f(0.0, 1.0, 0.0), abs(normal.x) > 0.6)));
-    let a = map.relative_to_clip * vec4f(across, 0.0);
-    let b = map.relative_to_clip * vec4f(cross(normal, across), 0.0);
-    let plane = cross(a.xyz * clip.w - clip.xyz * a.w, b.xyz * clip.w - clip.xyz * b.w);
-    let slope = vec2f(-plane.x, plane.y) / select(plane.z, 1e-20, plane.z == 0.0) * 2.0 / tile.z;
+    let at = map.relative_to_tile * vec4f(relative, 1.0);
+    let a = map.relative_to_tile * vec4f(across, 0.0);
+    let b = map.relative_to_tile * vec4f(cross(normal, across), 0.0);
+    let plane = cross(a.xyz * at.w - at.xyz * a.w, b.xyz * at.w - at.xyz * b.w);
+    let slope = -plane.xy / select(plane.z, 1e-20, plane.z == 0.0);
     let on_screen = camera.relative_to_clip * vec4f(relative, 1.0);
     let pixel = floor((on_screen.xy / on_screen.w * 0.5 + 0.5) * camera.size);
     let noise = fract(dot(pixel % 256.0, vec2f(0.754878, 0.56984)) + camera.phase);
-    return soft_share(Receiver(center, tile.xyxy + vec4f(1.0, 1.0, tile.z - 1.0, tile.z - 1.0), i32(map.tile.w), depth, slope), spread, widest, noise);
+    return soft_share(Receiver(place.xy, tile.xyxy + vec4f(1.0, 1.0, tile.z - 1.0, tile.z - 1.0), i32(tile.w), place.z, slope), spread, widest, noise);
 }

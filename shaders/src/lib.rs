@@ -31,9 +31,9 @@ macro_rules! modules {
 }
 
 modules! {
-    "ambient" "arrival" "brdf" "camera" "color" "cube" "cut_out" "deform" "dispatch" "environment" "fog" "fullscreen"
-    "gbuffer" "geometry" "ggx_sampling" "lighting" "lights" "material" "material_textures" "motion" "noise" "normals"
-    "object_data" "occlusion" "octahedron" "output" "picture" "point" "probes" "real" "reflector" "snapshot" "surface"
+    "ambient" "arrival" "brdf" "camera" "color" "cube" "cut_out" "deform" "dispatch" "dither" "environment" "fog"
+    "fullscreen" "gbuffer" "geometry" "ggx_sampling" "lighting" "lights" "material" "material_textures" "motion" "noise"
+    "normals" "object_data" "occlusion" "octahedron" "output" "picture" "point" "probes" "real" "reflector" "snapshot" "surface"
     "tables" "texel" "thin_film" "tone_curves" "transmission"
 }
 

@@ -17,12 +17,14 @@ pub enum Content {
     Probes,
     /// An environment.
     Environment,
-    /// Materials that blend. The first one makes a view keep HDR colour, which changes every other shader.
+    /// Materials that blend. The first one makes a view without MSAA keep HDR colour, which changes every other shader.
     Blending,
-    /// Materials that let light through. The first one also makes a view keep HDR colour.
+    /// Materials that let light through. The first one makes any view keep HDR colour.
     Glass,
     /// Lights with shadows and a [size](engine_scene::Light::size).
     SizedLights,
+    /// More than one directional light.
+    SeveralSuns,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -44,8 +46,10 @@ impl ContentSet {
 
     /// Adds a scene's lights and environment, in view or not, so that turning the camera compiles no shader.
     pub(crate) fn with_those_of(self, scene: &Scene) -> Self {
+        let mut suns = scene.lights().filter(|(_, light)| light.kind == LightKind::Directional);
         scene.lights().fold(
-            self.with(Content::Environment, scene.environment.is_some()),
+            self.with(Content::Environment, scene.environment.is_some())
+                .with(Content::SeveralSuns, suns.nth(1).is_some()),
             |all, (_, light)| {
                 let all = all.with(Content::SizedLights, light.casts_shadow && light.size > 0.0);
                 match light.kind {

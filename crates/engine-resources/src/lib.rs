@@ -27,6 +27,7 @@ pub use engine_compat::{
     AttachmentCost, Feature, Features, LanguageFeature, Level, Limit, Limits, Location, Profile, Rule,
     UnknownName, Violation, fit_within, format_name,
 };
+pub use engine_device::Backend;
 #[doc(hidden)]
 pub use engine_device::Task;
 pub use engine_shader::{Lowering, Shader, ShaderError, ShaderStage, TypeLayout, VariantOptions, shader};

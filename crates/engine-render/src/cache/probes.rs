@@ -84,6 +84,11 @@ impl Probes {
         Ok(Self { tables: tables(gpu, 0)?, placed: Vec::new() })
     }
 
+    /// The side of a layer of the array that holds the lookup tables and the probes.
+    pub(crate) fn side(&self) -> u32 {
+        self.tables.width()
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.placed.is_empty()
     }

@@ -7,10 +7,11 @@ use clusters::Clusters;
 use engine_cull::Frustum;
 use engine_resources::{BufferUsages, Gpu, Resource};
 use engine_scene::{Light, LightKind, NodeId, Scene, ViewCamera};
-use glam::{DVec3, Quat, UVec3, Vec3, Vec4};
+use glam::{DVec3, Mat3, Quat, UVec3, Vec3, Vec4};
 
 use crate::{
     Result,
+    cache::SceneCache,
     order::{greatest_first, sort_by_rank},
     uploads::Uploads,
 };
@@ -36,8 +37,9 @@ struct LightsUniform {
     tiles_per_pixel: f32,
     slicing: Vec3,
     environment_scale: f32,
-    environment_turn: Vec4,
-    first_light_texel: [u32; 4],
+    world_to_environment: [Vec4; 3],
+    first_light_texel: u32,
+    table_texel: [f32; 3],
 }
 
 /// A light, with its position and direction for one view.
@@ -154,13 +156,12 @@ impl Lights {
         sort_by_rank(&mut self.local, |light| greatest_first(rank(light)));
     }
 
-    /// Uploads the lights, and returns their bindings. `map_scale` turns the environment's texels into its map's
-    /// radiance.
+    /// Uploads the lights, and returns their bindings.
     pub(crate) fn upload(
         &mut self,
         scene: &Scene,
         camera: &ViewCamera,
-        map_scale: f32,
+        cache: &SceneCache,
         uploads: &mut Uploads,
     ) -> Result<Vec<(&'static str, Resource)>> {
         // The scene's public fields are not checked when they are set.
@@ -170,11 +171,14 @@ impl Lights {
             .environment
             .as_ref()
             .map_or((0.0, Quat::IDENTITY), |environment| (environment.intensity, environment.rotation));
+        let map_scale = cache.environment.as_ref().map_or(0.0, |environment| environment.scale);
+        let turn = Mat3::from_quat(Quat::from_vec4(Vec4::from(rotation.conjugate()).normalize_or(Vec4::W)));
         let mut uniform = LightsUniform {
             ambient: scene.ambient.map(exposed),
             sun_count: self.suns.len() as u32,
             environment_scale: exposed(map_scale * intensity),
-            environment_turn: Vec4::from(rotation.conjugate()).normalize_or(Vec4::W),
+            world_to_environment: [turn.x_axis, turn.y_axis, turn.z_axis].map(|axis| axis.extend(0.0)),
+            table_texel: [1.0 / cache.probes.side() as f32; 3],
             ..Zeroable::zeroed()
         };
         uniform
@@ -194,7 +198,7 @@ impl Lights {
             (grid, words) = self.clusters.build(camera, &spheres, &records);
             (uniform.grid, uniform.tiles_per_pixel, uniform.slicing) =
                 (grid.size, grid.tiles_per_pixel, grid.slicing);
-            uniform.first_light_texel[0] = (words.len() / 4 - records.len() * 3) as u32;
+            uniform.first_light_texel = (words.len() / 4 - records.len() * 3) as u32;
         }
         let mut bindings = vec![("lights", uploads.uniform(&uniform)?.into())];
         if self.has_local {
@@ -205,4 +209,4 @@ impl Lights {
 }
 
 #[cfg(test)]
-crate::shader_layout::layout_test!(LightsUniform, "lights": suns, ambient, sun_count, grid, tiles_per_pixel, slicing, environment_scale, environment_turn, first_light_texel);
+crate::shader_layout::layout_test!(LightsUniform, "lights": suns, ambient, sun_count, grid, tiles_per_pixel, slicing, environment_scale, world_to_environment, first_light_texel, table_texel);

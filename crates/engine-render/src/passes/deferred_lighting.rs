@@ -10,7 +10,7 @@ impl Pass for DeferredLighting {
     type State = PipelineDesc;
 
     fn create(&self, _gpu: &Gpu) -> Result<PipelineDesc> {
-        Ok(PipelineDesc::new(engine_shaders::DEFERRED_LIGHTING))
+        Ok(PipelineDesc::new(engine_shaders::DEFERRED_LIGHTING).flag("lit_per_pixel", true))
     }
 
     fn needs(&self, _: &Self::State) -> Needs {

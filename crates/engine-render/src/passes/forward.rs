@@ -29,7 +29,7 @@ impl Pass for Forward {
     type State = PipelineDesc;
 
     fn create(&self, _gpu: &Gpu) -> Result<PipelineDesc> {
-        Ok(PipelineDesc::new(engine_shaders::FORWARD))
+        Ok(PipelineDesc::new(engine_shaders::FORWARD).flag("lit_per_pixel", true))
     }
 
     fn needs(&self, _: &Self::State) -> Needs {

@@ -74,16 +74,16 @@ impl<'f> View<'f> {
         self.update_previous_frame()?;
         self.visible = self.cull_as(&camera, CullCamera::Pane, self.seen())?;
         self.persistent.sorter.keep_see_through();
-        let [has_lamps, has_environment, has_probes] =
-            [Content::Lamps, Content::Environment, Content::Probes]
+        let [has_lamps, has_several_suns, has_environment, has_probes] =
+            [Content::Lamps, Content::SeveralSuns, Content::Environment, Content::Probes]
                 .map(|content| self.is_compiled_for(content, false));
         let (PersistentState { lights, uploads, .. }, camera) =
             (&mut *self.persistent, camera.shifted(-scene.origin()));
         lights.has_local = has_lamps;
         lights.gather(gpu, scene, &camera);
-        let map_scale = cache.environment.as_ref().map_or(0.0, |environment| environment.scale);
-        self.graph.bindings.extend(lights.upload(scene, &camera, map_scale, uploads)?);
+        self.graph.bindings.extend(lights.upload(scene, &camera, cache, uploads)?);
         self.lighting.flags.extend(has_lamps.then_some("local_lights"));
+        self.lighting.flags.extend(has_several_suns.then_some("several_suns"));
         self.lighting.flags.extend(has_environment.then_some("environment"));
         if has_probes {
             // A probe's capture has the flag too, so that it shares the panes' pipelines.
@@ -341,7 +341,7 @@ impl<'f> View<'f> {
     pub fn with_output(&self, desc: PipelineDesc) -> PipelineDesc {
         self.setup.tone_in_shaders().into_iter().fold(desc, |desc, tone| {
             tone.curve.specialize(
-                desc.flag("tone_in_shader", true),
+                desc.flag("tone_in_shader", true).flag("multisampled", self.output() == Output::Multisampled),
                 tone.dithers,
                 self.setup.surface_format().0,
             )

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 use engine_scene::ViewCamera;
-use glam::{DVec3, Mat4, Vec4};
+use glam::{DVec3, Mat4, Vec4, vec3};
 
 /// The most point and spot lights with shadows. With 6 maps for each, and 4 for each of 4 suns, the uniform fits
 /// compat's 16 KiB.
@@ -38,7 +38,7 @@ pub(super) enum Coverage {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct MapRecord {
-    relative_to_clip: Mat4,
+    relative_to_tile: Mat4,
     tile: Vec4,
     texel: f32,
     fade: [f32; 2],
@@ -50,18 +50,25 @@ struct MapRecord {
 pub(super) struct ShadowsUniform {
     maps: [MapRecord; MAPS],
     spreads: [f32; MAPS],
+    layer_texel: [f32; 4],
 }
 
 impl ShadowsUniform {
+    pub(super) fn new(layer_side: u32) -> Self {
+        Self { layer_texel: [1.0 / layer_side as f32; 4], ..Self::zeroed() }
+    }
+
     /// Writes the records of one light's maps. `size` is the light's size.
-    pub(super) fn set(&mut self, first: usize, (maps, size): (&[Map], f32), layer_side: u32, eye: DVec3) {
+    pub(super) fn set(&mut self, first: usize, maps: &[Map], size: f32, eye: DVec3) {
         for (index, Map { camera, layer, corner, fade, .. }) in (first..).zip(maps) {
             let (side, count) = (camera.size[0] as f32, maps.len() as u32);
-            let tile = (Vec4::new(corner[0] as f32, corner[1] as f32, side, 0.0) / layer_side as f32)
-                .with_w(*layer as f32);
+            let tile = Vec4::new(corner[0] as f32, corner[1] as f32, side, *layer as f32);
+            let half = side / 2.0;
+            let clip_to_tile =
+                Mat4::from_translation(vec3(half, half, 0.0)) * Mat4::from_scale(vec3(half, -half, 1.0));
             let texel = 2.0 / camera.view_to_clip.y_axis.y / side;
             self.maps[index] = MapRecord {
-                relative_to_clip: camera.shifted(-eye).world_to_clip(),
+                relative_to_tile: clip_to_tile * camera.shifted(-eye).world_to_clip(),
                 tile,
                 texel,
                 fade: *fade,
@@ -79,4 +86,4 @@ impl ShadowsUniform {
 }
 
 #[cfg(test)]
-crate::shader_layout::layout_test!(ShadowsUniform, "shadows": maps, spreads);
+crate::shader_layout::layout_test!(ShadowsUniform, "shadows": maps, spreads, layer_texel);

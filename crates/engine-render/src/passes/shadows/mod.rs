@@ -5,9 +5,8 @@ mod map;
 mod redraw;
 mod tiles;
 
-use bytemuck::Zeroable;
 use engine_render::{Content, Needs, Pass, Provider, Result, Term, View};
-use engine_resources::{CompareFunction, Gpu, SamplerDesc, Shader, TextureDesc, TextureFormat};
+use engine_resources::{Backend, CompareFunction, Gpu, SamplerDesc, Shader, TextureDesc, TextureFormat};
 use map::{FIRST_LOCAL_MAP, MAX_LOCAL_LIGHTS, ShadowsUniform};
 use redraw::{draw_layer, warm_up};
 
@@ -58,10 +57,10 @@ impl Pass for Shadows {
             .div_ceil(tiles::LARGEST_IN_LAYER)
             .min(settings.local_shadow_layers.max(1).into()) as u32;
         let (mut uniform, mut maps_by_layer) =
-            (ShadowsUniform::zeroed(), Vec::from_iter((0..layers).map(|_| Vec::new())));
+            (ShadowsUniform::new(side), Vec::from_iter((0..layers).map(|_| Vec::new())));
         let lamps = &view.local_lights()[..casters.min(MAX_LOCAL_LIGHTS)];
         for (index, faces) in tiles::share(lamps, view.camera(), side, layers)?.into_iter().enumerate() {
-            uniform.set(FIRST_LOCAL_MAP + index * 6, (&faces, lamps[index].light.size), side, eye);
+            uniform.set(FIRST_LOCAL_MAP + index * 6, &faces, lamps[index].light.size, eye);
             faces.into_iter().for_each(|face| maps_by_layer[face.layer as usize].push(face));
         }
         for (index, sun) in
@@ -69,7 +68,7 @@ impl Pass for Shadows {
         {
             let cascades =
                 cascades::fit(view, (settings.cascades, &self.cascade_ends), sun.direction, side, layers)?;
-            uniform.set(index * 4, (&cascades, sun.light.size), side, eye);
+            uniform.set(index * 4, &cascades, sun.light.size, eye);
             layers += cascades.len() as u32;
             maps_by_layer.extend(cascades.into_iter().map(|cascade| vec![cascade]));
         }
@@ -95,6 +94,7 @@ impl Pass for Shadows {
         let sampler = view.gpu().sampler(SamplerDesc::LINEAR.compare(CompareFunction::GreaterEqual))?;
         let provider = Provider::new(Term::Shadows, module.clone())
             .helper("provided_soft_shadows", soft.clone())
+            .flag("glsl", view.gpu().capabilities().adapter.backend == Backend::Gl)
             .flag("narrow_pcf", !settings.wide_pcf)
             .flag("sized_lights", view.is_compiled_for(Content::SizedLights, false))
             .flag("sun_shadows", has_suns)
