@@ -40,22 +40,29 @@ struct Vertex {
     @if(uv3) @location(13) uv3: vec2f,
 }
 
+// Under MSAA a pixel's centre may lie outside its triangle, and so in the next tile of an atlas. Centroids stay inside,
+// but disturb the choice of mips, and a mipmapped filter reaches as far by itself.
 struct Fragment {
     @builtin(position) pixel: vec4f,
     // The material, the appearance, the instance's flags, and the bits of its mean scale.
     @location(0) @interpolate(flat, either) object: vec4u,
     @location(1) position: vec3f,
     @if(normals) @location(2) normal: vec3f,
-    @if(uv0) @location(3) uv0: vec2f,
-    @if(uv1) @location(4) uv1: vec2f,
+    @if(uv0 && multisampled && sharp_texels) @location(3) @interpolate(perspective, centroid) uv0: vec2f,
+    @elif(uv0) @location(3) uv0: vec2f,
+    @if(uv1 && multisampled && sharp_texels) @location(4) @interpolate(perspective, centroid) uv1: vec2f,
+    @elif(uv1) @location(4) uv1: vec2f,
     @if(tangents) @location(5) tangent: vec4f,
     @if(colors) @location(6) color: vec4f,
     @if(custom_code) @location(7) local: vec3f,
     @if(custom_code) @location(8) origin: vec3f,
     // `position` less the camera's.
-    @location(9) relative: vec3f,
-    @if(uv2) @location(10) uv2: vec2f,
-    @if(uv3) @location(11) uv3: vec2f,
+    @if(multisampled && sharp_texels) @location(9) @interpolate(perspective, centroid) relative: vec3f,
+    @else @location(9) relative: vec3f,
+    @if(uv2 && multisampled && sharp_texels) @location(10) @interpolate(perspective, centroid) uv2: vec2f,
+    @elif(uv2) @location(10) uv2: vec2f,
+    @if(uv3 && multisampled && sharp_texels) @location(11) @interpolate(perspective, centroid) uv3: vec2f,
+    @elif(uv3) @location(11) uv3: vec2f,
     // From where the vertex is to where it was in the last frame.
     @if(with_previous_frame) @location(12) to_previous: vec3f,
 }

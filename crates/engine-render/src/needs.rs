@@ -7,6 +7,8 @@
 pub struct Needs {
     /// The picture before the tone map is `rgba16float`, and can be read.
     pub hdr_color: bool,
+    /// The picture is blended before the tone map, unless that would cost the view its MSAA.
+    pub blending: bool,
     /// Depth can be read.
     pub depth: bool,
     /// All of the G-buffer can be read.
@@ -27,6 +29,7 @@ impl Needs {
     /// For a pass that only draws, or works on textures of its own.
     pub const NOTHING: Self = Self {
         hdr_color: false,
+        blending: false,
         depth: false,
         gbuffer: false,
         deferred: false,
@@ -39,6 +42,11 @@ impl Needs {
     /// Adds reading the picture before the tone map.
     pub const fn hdr_color(self) -> Self {
         Self { hdr_color: true, ..self }
+    }
+
+    /// Adds blending layers of light, which is exact only before the tone map. It keeps MSAA.
+    pub const fn blending(self) -> Self {
+        Self { blending: true, ..self }
     }
 
     /// Adds reading depth.
@@ -82,6 +90,7 @@ impl Needs {
     pub const fn union(self, other: Self) -> Self {
         Self {
             hdr_color: self.hdr_color || other.hdr_color,
+            blending: self.blending || other.blending,
             depth: self.depth || other.depth,
             gbuffer: self.gbuffer || other.gbuffer,
             deferred: self.deferred || other.deferred,
@@ -90,6 +99,12 @@ impl Needs {
             object_motion: self.object_motion || other.object_motion,
             jitter: self.jitter || other.jitter,
         }
+    }
+}
+
+impl Default for Needs {
+    fn default() -> Self {
+        Self::NOTHING
     }
 }
 

@@ -12,7 +12,7 @@ pub enum Smoothing {
     Edge,
     /// 4x MSAA, with alpha to coverage. A view that needs HDR colour or reads depth takes `Edge`, and warns once.
     Msaa,
-    /// MSAA where that changes nothing else in the picture, and otherwise none. Low chooses this.
+    /// MSAA in a view that can have it, and `Edge` in any other, with no warning. Low chooses this.
     MsaaIfFree,
     /// TAA, by [`TemporalAntiAliasing`](crate::passes::TemporalAntiAliasing).
     Temporal,

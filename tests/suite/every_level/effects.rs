@@ -134,6 +134,7 @@ fn presets_switch_while_running_and_the_low_one_has_no_gbuffer() -> Result {
         "a game's own choice"
     );
     studio.engine.renderer_mut().path = None;
+    studio.engine.renderer_mut().pins.smoothing = Some(Smoothing::Off);
     studio.render(64)?;
     for quality in [Quality::High, Quality::Low, Quality::Medium] {
         studio.set_quality(quality)?;

@@ -20,6 +20,7 @@ mod indirect;
 mod layers;
 mod lighting;
 mod looks;
+mod low_edges;
 mod lowering;
 mod materials;
 mod own_effects;

@@ -47,7 +47,7 @@ struct Drawn {
     cost: [u64; 3],
 }
 
-/// A scene that every built-in pass has work in. Glass rules out MSAA, as particles do.
+/// A scene that every built-in pass has work in. Glass rules out MSAA.
 fn busy_studio(has_glass: bool) -> Result<Studio> {
     let mut studio = Studio::new()?;
     studio.engine.renderer_mut().path = None;
@@ -117,12 +117,8 @@ fn copies_of_all_built_in_passes_draw_the_same_picture_at_the_same_cost() -> Res
     for (has_glass, all_pins) in [(false, &without_glass[..]), (true, &with_glass)] {
         let mut studio = busy_studio(has_glass)?;
         let without_attachment = draw(&mut studio, low)?;
-        if has_glass {
-            let sparks = Emitter::default().rate(40.0).size([0.2]).color([vec4(0.0, 0.0, 8.0, 1.0)]);
-            studio.attach(sparks.softness(0.1), vec3(0.0, 0.2, 1.0))?;
-        } else {
-            studio.attach(line(), vec3(0.0, 0.2, 1.0))?;
-        }
+        let sparks = Emitter::default().rate(40.0).size([0.2]).color([vec4(0.0, 0.0, 8.0, 1.0)]);
+        studio.attach(sparks.softness(if has_glass { 0.1 } else { 0.0 }), vec3(0.0, 0.2, 1.0))?;
         draw(&mut studio, low)?;
         studio.engine.advance(0.5);
         assert!(draw(&mut studio, low)?.picture != without_attachment.picture);

@@ -110,7 +110,9 @@ fn choices(file: engine_shaders::File) -> Vec<Choice> {
             any_of(&LIGHTING[..7]),
             refined("tone_in_shader", &["dither", "curve_aces"]),
             any_of(&["coverage", "provided_indirect_light", "provided_reflections"]),
-            any_of(&["depth_biased"]),
+            any_of(&["depth_biased", "several_suns"]),
+            refined("multisampled", &["sharp_texels"]),
+            refined("lit_per_pixel", &["glsl"]),
             vec![vec![
                 vec![],
                 vec!["provided_occlusion"],
@@ -118,7 +120,11 @@ fn choices(file: engine_shaders::File) -> Vec<Choice> {
                 vec!["transmission", "dispersion"],
             ]],
         ],
-        DEFERRED_LIGHTING => vec![any_of(&LIGHTING), any_of(&["narrow_pcf", "sized_lights"])],
+        DEFERRED_LIGHTING => vec![
+            any_of(&LIGHTING),
+            any_of(&["narrow_pcf", "sized_lights", "several_suns"]),
+            refined("lit_per_pixel", &["glsl"]),
+        ],
         TONE_MAP => {
             vec![
                 display,
@@ -147,7 +153,8 @@ fn choices(file: engine_shaders::File) -> Vec<Choice> {
             vec![display, any_of(&["shrink", "weigh_alpha"]), at_most_one_of(&["as_radiance", "premultiply"])]
         }
         HUD => vec![display, refined("of_scene", &["curve_aces"])],
-        ANTI_ALIASING | SHARPEN | TEMPORAL => vec![display],
+        ANTI_ALIASING | TEMPORAL => vec![display],
+        SHARPEN => vec![display, any_of(&["dither"])],
         SKY => vec![any_of(&["provided_fog", "tone_in_shader"])],
         OCCLUSION_BLUR => vec![any_of(&["wide"])],
         LINES => vec![any_of(&["tone_in_shader"])],
@@ -236,7 +243,11 @@ pub(crate) fn of_effects() -> impl Iterator<Item = (Shader, Flags)> {
         ("outline_mask", &[&[], &["masked"]]),
         (
             "particles",
-            &[&[], &["lit", "soft", "local_lights", "provided_shadows", "sun_shadows", "provided_fog"]],
+            &[
+                &[],
+                &["tone_in_shader"],
+                &["lit", "soft", "local_lights", "provided_shadows", "sun_shadows", "provided_fog"],
+            ],
         ),
         ("polyline", &[&[], &["overlay"]]),
         ("quads", &[&[], &["glyphs", "overlay", "tone_in_shader"]]),

@@ -133,9 +133,8 @@ impl Drawable for Emitter {
         TexturedPipeline::new(gpu, embedded!("particles"))
     }
 
-    /// Particles need HDR colour, since many layers blend correctly only before tone mapping.
     fn needs(&self) -> Needs {
-        if self.softness > 0.0 { Needs::NOTHING.opaque_color() } else { Needs::NOTHING.hdr_color() }
+        if self.softness > 0.0 { Needs::NOTHING.opaque_color() } else { Needs::NOTHING.blending() }
     }
 
     fn plan<'f>(all: &[(NodeId, &Self)], pipeline: &'f TexturedPipeline, view: &mut View<'f>) -> Result<()> {

@@ -20,20 +20,6 @@ use crate::{Needs, Result};
 /// What uploading a material costs, as bytes of the upload budget.
 const MATERIAL_BYTES: u64 = 8 << 10;
 
-/// What all the materials that a scene has ever had ask of a view, so that neither turning nor removing one changes
-/// the view's output, which would compile every pipeline again.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct MaterialNeeds {
-    pub(crate) needs: Needs,
-    pub(crate) blends: bool,
-}
-
-impl Default for MaterialNeeds {
-    fn default() -> Self {
-        Self { needs: Needs::NOTHING, blends: false }
-    }
-}
-
 /// A base colour below this is darker than any real paint.
 const BLACK: f32 = 0.02;
 
@@ -49,7 +35,9 @@ pub(super) struct Materials {
     resident: Vec<Option<GpuMaterial>>,
     /// What objects need to know of each material, by slot.
     pub(super) infos: Vec<Option<MaterialInfo>>,
-    pub(super) needs: MaterialNeeds,
+    /// What all the materials that a scene has ever had ask of a view, so that neither turning nor removing one
+    /// changes the view's output, which would compile every pipeline again.
+    pub(super) needs: Needs,
     /// Each distinct shading, with how many materials use it.
     distinct_shadings: FxHashMap<Rc<Shading>, usize>,
     backlog: Backlog,
@@ -151,10 +139,7 @@ impl Materials {
             );
         }
         *users += 1;
-        self.needs = MaterialNeeds {
-            needs: self.needs.needs.union(shading.needs()),
-            blends: self.needs.blends || shading.blends(),
-        };
+        self.needs = self.needs.union(shading.needs());
         let is_backdrop = material.unlit || material.base_color.truncate().max_element() < BLACK;
         self.rebatched.extend((is_backdrop != self.is_backdrop(id)).then_some(id.slot()));
         let (earlier, mut place) = at(&mut self.resident, id.slot())

@@ -39,7 +39,6 @@ use engine_resources::{Encoder, Gpu, Resource, SamplerDesc, Texture};
 use engine_scene::{EnvironmentMap, Revision, Scene, SceneId, TextureId};
 pub(crate) use environment::GpuEnvironment;
 use glam::DVec3;
-pub(crate) use materials::MaterialNeeds;
 use objects::GpuObjects;
 
 use crate::{LevelsOfDetail, Result, SceneTexture};
@@ -175,7 +174,7 @@ impl SceneCache {
         self.meshes.left() + self.textures.left() + self.materials.left() + self.objects.bundles_left()
     }
 
-    pub(crate) fn material_needs(&self) -> MaterialNeeds {
+    pub(crate) fn material_needs(&self) -> crate::Needs {
         self.materials.needs
     }
 

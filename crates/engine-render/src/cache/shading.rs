@@ -64,6 +64,8 @@ pub(crate) struct PipelineClass {
     writes_depth: bool,
     is_biased: bool,
     has_packed_occlusion: bool,
+    /// Whether a texture has no filter or no mips, so that a tile of an atlas needs no padding.
+    has_sharp_texels: bool,
     /// Whether the material's textures are layers of texture arrays.
     uses_texture_arrays: bool,
     /// A bit for each [`TextureRole`] that has a texture.
@@ -136,7 +138,6 @@ impl Shading {
         let alpha = match material.alpha_mode {
             AlphaMode::Opaque => Alpha::Opaque,
             AlphaMode::Mask(_) => Alpha::Masked,
-
             AlphaMode::Multiply => Alpha::Multiply,
             _ => Alpha::Blended,
         };
@@ -149,6 +150,9 @@ impl Shading {
             tests_depth: material.depth_test,
             writes_depth: material.depth_write.unwrap_or(alpha <= Alpha::Masked),
             has_packed_occlusion: has_packed_occlusion(material),
+            has_sharp_texels: kept
+                .iter()
+                .any(|(_, slot)| slot.sampling.magnify == Filter::Nearest || slot.sampling.mips.is_none()),
             uses_texture_arrays,
             is_biased: material.depth_bias != 0.0,
             textures: kept.iter().map(|&(role, _)| 1 << role as u32).sum(),
@@ -206,12 +210,9 @@ impl Shading {
         match &self.code {
             Some(code) if code.reads_snapshot => Needs::NOTHING.opaque_color(),
             _ if self.is_glass() => Needs::NOTHING.hdr_color(),
+            _ if self.class.alpha > Alpha::Masked => Needs::NOTHING.blending(),
             _ => Needs::NOTHING,
         }
-    }
-
-    pub(super) fn blends(&self) -> bool {
-        self.class.alpha > Alpha::Masked
     }
 
     /// Whether a game's own code displaces the vertices, or decides what is cut out.
@@ -252,6 +253,7 @@ impl Shading {
             ("long_record", self.has_long_record()),
             ("depth_biased", class.is_biased),
             ("packed_occlusion", class.has_packed_occlusion),
+            ("sharp_texels", class.has_sharp_texels),
             ("textures_in_arrays", class.uses_texture_arrays),
         ];
         let textures =

@@ -9,7 +9,7 @@ use engine_resources::TextureFormat;
 
 use crate::{
     Content, Needs, Output, Place, Quality, RenderPath, Role, Settings, Smoothing, Stage, ToneMapping,
-    ViewSettings, cache::MaterialNeeds, content::ContentSet, pass::PassKey,
+    ViewSettings, content::ContentSet, pass::PassKey,
 };
 
 /// The game's switch of each pass, at one moment.
@@ -27,7 +27,7 @@ pub(crate) struct FrameConfig {
     pub(crate) path: Option<RenderPath>,
     pub(crate) switches: Switches,
     pub(crate) contents: ContentSet,
-    pub(crate) materials: MaterialNeeds,
+    pub(crate) materials: Needs,
 }
 
 /// All that a plan knows of a pass.
@@ -97,19 +97,18 @@ impl FramePlan {
 
         let path = config.path.unwrap_or_else(|| cheapest_path(config, &settings, &running, &on_demand));
         let materials = config.material_needs();
-        let mut needs = needs_in(&running, Stage::Once..=Stage::Overlay).union(materials.needs);
+        let mut needs = needs_in(&running, Stage::Once..=Stage::Overlay).union(materials);
         let tone_mapping = in_role(&running, Role::ToneMap).and_then(|pass| pass.tone_mapping);
 
         let can_skip_hdr = tone_mapping.is_some() && path == RenderPath::Forward && !needs.hdr_color;
         let has_bytes =
             matches!(ending, Ending::Display(format) if format.target_component_alignment() == Some(1));
         let can_multisample = can_skip_hdr && has_bytes && !needs.depth;
-        // Blending after the tone curve is only near to blending before it.
-        let output = match settings.smoothing {
-            Smoothing::Msaa if can_multisample => Output::Multisampled,
-            _ if !can_skip_hdr || materials.blends => Output::Hdr,
-            Smoothing::MsaaIfFree if can_multisample => Output::Multisampled,
-            _ => Output::Direct,
+        let wants_msaa = matches!(settings.smoothing, Smoothing::Msaa | Smoothing::MsaaIfFree);
+        let output = match (wants_msaa && can_multisample, can_skip_hdr && !needs.blending) {
+            (true, _) => Output::Multisampled,
+            (false, true) => Output::Direct,
+            (false, false) => Output::Hdr,
         };
 
         let unavailable = match settings.smoothing {
@@ -125,7 +124,9 @@ impl FramePlan {
 
         for role in ON_DEMAND {
             let is_called_for = match role {
-                Role::AntiAliasing => settings.smoothing == Smoothing::Edge || unavailable.is_some(),
+                Role::AntiAliasing => {
+                    output != Output::Multisampled && !running.iter().any(PassFacts::is_temporal)
+                }
                 Role::MotionVectors => needs.motion,
                 Role::Snapshot => needs.opaque_color,
                 Role::GBuffer => path == RenderPath::Deferred || needs.gbuffer,
@@ -169,12 +170,12 @@ impl FramePlan {
 
 impl FrameConfig {
     /// Those of the scene's materials, and of the materials that are expected.
-    fn material_needs(&self) -> MaterialNeeds {
-        let MaterialNeeds { needs, blends } = self.materials;
-        MaterialNeeds {
-            needs: if self.contents.has(Content::Glass) { needs.hdr_color() } else { needs },
-            blends: blends || self.contents.has(Content::Blending),
-        }
+    fn material_needs(&self) -> Needs {
+        self.materials.union(Needs {
+            hdr_color: self.contents.has(Content::Glass),
+            blending: self.contents.has(Content::Blending),
+            ..Needs::NOTHING
+        })
     }
 }
 
@@ -252,10 +253,10 @@ fn cheapest_path(
     if can_defer && (must_defer || saves_work) { RenderPath::Deferred } else { RenderPath::Forward }
 }
 
-fn msaa_conflict(running: &[PassFacts], materials: MaterialNeeds) -> Conflict {
+fn msaa_conflict(running: &[PassFacts], materials: Needs) -> Conflict {
     match running.iter().find(|pass| pass.needs.hdr_color || pass.needs.depth) {
         Some(pass) => Conflict::MsaaAndPass(pass.name),
-        None if materials.needs != Needs::NOTHING => Conflict::MsaaAndGlass,
+        None if materials.hdr_color => Conflict::MsaaAndGlass,
         None => Conflict::MsaaAndOutput,
     }
 }

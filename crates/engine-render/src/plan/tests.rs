@@ -148,6 +148,27 @@ fn smoothing_that_a_view_cannot_have_falls_back_to_the_filter_and_names_the_caus
 }
 
 #[test]
+fn low_keeps_msaa_under_blending_and_takes_the_filter_in_silence_where_it_cannot() {
+    let none = Needs::NOTHING;
+    for (needs, smoothing, output, is_filtered) in [
+        (none.blending(), Smoothing::MsaaIfFree, Output::Multisampled, false),
+        (none.opaque_color(), Smoothing::MsaaIfFree, Output::Hdr, true),
+        (none.depth(), Smoothing::MsaaIfFree, Output::Direct, true),
+        (none.blending(), Smoothing::Edge, Output::Hdr, true),
+        (none.blending(), Smoothing::Off, Output::Hdr, false),
+    ] {
+        let plan =
+            plan(Quality::Low, Settings::default().smoothing(smoothing), &with(pass(Stage::Forward, needs)));
+        assert_eq!(
+            (plan.output, runs(&plan, Role::AntiAliasing)),
+            (output, is_filtered),
+            "{needs:?} {smoothing:?}"
+        );
+        assert_eq!(plan.conflicts, []);
+    }
+}
+
+#[test]
 fn the_needs_of_a_role_count_only_where_it_runs() {
     let mut passes = built_in();
     passes.retain(|pass| pass.place != Role::AntiAliasing.into());
