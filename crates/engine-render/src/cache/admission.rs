@@ -29,6 +29,8 @@ pub(super) struct Admission {
     pub(super) batches: Batches,
     states: Vec<ObjectState>,
     waiting: Vec<usize>,
+    /// The roots of the models that are left out, because one of their objects is.
+    late_models: FxHashSet<NodeId>,
 }
 
 impl Admission {
@@ -69,13 +71,13 @@ impl Admission {
 
     /// Calls `show` for each waiting object whose batch is now ready.
     pub(super) fn admit(&mut self, mut show: impl FnMut(usize, BatchId, &Batches)) {
-        let Self { batches, states, waiting } = self;
+        let Self { batches, states, waiting, late_models } = self;
         let is_late = |state: &&ObjectState| {
             state.is_waiting
                 && state.shown.is_none()
                 && !state.next.is_some_and(|next| batches.is_ready(next))
         };
-        let late_models: FxHashSet<_> = waiting
+        *late_models = waiting
             .iter()
             .map(|&slot| &states[slot])
             .filter(is_late)
@@ -99,6 +101,15 @@ impl Admission {
     /// The batch that an object is in, or waits for.
     pub(super) fn wanted(&self, slot: usize) -> Option<BatchId> {
         self.states.get(slot).and_then(|state| state.next.or(state.shown))
+    }
+
+    /// Whether any of some nodes is left out until it has arrived, or is the root of a model that is.
+    pub(super) fn holds_back(&self, mut nodes: impl Iterator<Item = NodeId>) -> bool {
+        let is_left_out = |state: &ObjectState| state.is_waiting && state.shown.is_none();
+        !self.waiting.is_empty()
+            && nodes.any(|node| {
+                self.late_models.contains(&node) || self.states.get(node.slot()).is_some_and(is_left_out)
+            })
     }
 
     pub(super) fn is_waiting(&self, slot: usize) -> bool {

@@ -77,6 +77,11 @@ impl GpuObjects {
         request.is_some_and(|request| request.drawn == drawn) && !self.admission.is_waiting(node.slot())
     }
 
+    /// Whether a node, or one above it, is left out until it has arrived.
+    pub(crate) fn is_held_back(&self, scene: &Scene, node: NodeId) -> bool {
+        self.admission.holds_back(scene.ancestors(node))
+    }
+
     /// Shows the waiting objects whose batches are ready.
     pub(crate) fn admit(&mut self) {
         let stamp = self.cull_data.last_change.wrapping_add(1);

@@ -55,12 +55,14 @@ impl<'f> View<'f> {
         })
     }
 
-    /// The transform from a node's space to the world's, less the camera's position, if the node is visible and in the
-    /// camera's layers. A warm-up gives it for every node.
+    /// The transform from a node's space to the world's, less the camera's position, if the node is visible, in the
+    /// camera's layers, and not under anything that is still streaming in. A warm-up gives it for every node.
     pub fn placement(&self, node: NodeId) -> Option<Affine3A> {
         let (scene, camera) = (self.scene(), self.camera());
         let object = scene.object(node).filter(|object| object.world.is_finite())?;
-        let is_seen = object.is_visible && scene.appearance_of(object).layers.overlaps(camera.camera.layers);
+        let is_seen = object.is_visible
+            && scene.appearance_of(object).layers.overlaps(camera.camera.layers)
+            && !self.setup.cache.objects.is_held_back(scene, node);
         let translation = object.world.translation - (camera.exact_position() - self.origin()).as_vec3a();
         (is_seen || self.is_warm_up()).then_some(Affine3A { translation, ..object.world })
     }
