@@ -83,7 +83,7 @@ impl World {
     fn new(quality: Quality) -> Result<Self> {
         let mut studio = Studio::new()?;
         studio.engine.renderer_mut().path = None;
-        studio.set_quality(quality)?;
+        studio.set_quality(quality);
         studio.engine.renderer_mut().pins.shadow_map_size = Some(256);
         let group = Self::reset(&mut studio)?;
         Ok(Self { studio, group, things: [None; PLACES] })

@@ -75,6 +75,7 @@ enum StateUse {
     Fresh,
     /// The pass has planned writes that last, and all were dropped. It may believe that it has filled a texture.
     OnlyDryRuns,
+    /// Some of its writes that last have run, and a new state would lose them.
     Drawn,
 }
 
@@ -125,9 +126,15 @@ impl Passes {
         Self { gpu, entries: Vec::new() }
     }
 
-    /// Adds a pass at the end of a [`Stage`], or gives it a [`Role`] in place of the pass that had that.
+    /// Adds a pass at the end of a [`Stage`], or gives it a [`Role`] in place of the pass that had that. No preset
+    /// has TAA, so a pass that is added in that role is switched on.
     pub fn add<P: Pass>(&mut self, place: impl Into<Place>, pass: P) -> Result<PassId<P>> {
-        self.insert(self.entries.len(), place.into(), pass)
+        let place = place.into();
+        let id = self.insert(self.entries.len(), place, pass)?;
+        if place == Place::Role(Role::TemporalAntiAliasing) {
+            self.set_enabled(id, true)?;
+        }
+        Ok(id)
     }
 
     /// Adds one of the engine's passes, at the place that it knows.
@@ -177,7 +184,7 @@ impl Passes {
         Ok(key)
     }
 
-    /// The first pass of a type. This is how to reach a built-in pass, unless the game has added one of the same type.
+    /// A pass of a type: the first that the game has added to a stage, or else the one in a role.
     pub fn find<P: Pass>(&self) -> Result<PassId<P>> {
         self.find_key(Entry::is::<P>).map(|key| PassId(key, PhantomData))
     }
@@ -213,6 +220,12 @@ impl Passes {
             .iter_mut()
             .filter(|entry| entry.is::<P>())
             .for_each(|entry| entry.switch = Some(is_enabled));
+    }
+
+    /// Clears the switch of every pass of a type that has a [`Role`], so that presets and the governor decide again.
+    pub fn follow_settings<P: Pass>(&mut self) {
+        let has_role = |entry: &&mut Entry| entry.is::<P>() && entry.place.role().is_some();
+        self.entries.iter_mut().filter(has_role).for_each(|entry| entry.switch = None);
     }
 
     /// Whether the game has left a pass switched on. [`Renderer::settings`](crate::Renderer::settings) says which
@@ -254,7 +267,7 @@ impl Passes {
     pub(crate) fn undo_dry_runs(&mut self, switches: &Switches) -> Result<()> {
         let is_misled = |entry: &&mut Entry| {
             entry.state_use.get() == StateUse::OnlyDryRuns
-                && switches.0.iter().any(|(key, _)| *key == entry.key)
+                && switches.0.iter().any(|&(key, switch)| key == entry.key && switch != Some(false))
         };
         self.entries.iter_mut().filter(is_misled).try_for_each(|entry| entry.rebuild(&self.gpu))
     }
@@ -296,10 +309,8 @@ impl Passes {
         let (Entry { pass, state_use, .. }, first_step) =
             (&self.entries[self.index_of(key)?], view.graph.step_count());
         pass.plan(view).map_err(|error| error.in_pass(pass.name()))?;
-        if !view.is_dry_run() {
-            state_use.set(StateUse::Drawn);
-        } else if state_use.get() == StateUse::Fresh && view.graph.has_lasting_writes_from(first_step) {
-            state_use.set(StateUse::OnlyDryRuns);
+        if state_use.get() != StateUse::Drawn && view.graph.has_lasting_writes_from(first_step) {
+            state_use.set(if view.is_dry_run() { StateUse::OnlyDryRuns } else { StateUse::Drawn });
         }
         Ok(())
     }

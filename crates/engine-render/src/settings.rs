@@ -79,7 +79,7 @@ settings! {
     /// The shadow map layers that point and spot lights share. When those are full, the least important lights get
     /// smaller tiles.
     local_shadow_layers: u8,
-    /// Whether shadows' PCF spans 5x5 texels with 9 taps, and not 3x3 with 4.
+    /// Whether shadows' PCF spans 5x5 texels, and not 3x3. Both take 4 taps, and the wide one 9 more at an edge.
     wide_pcf: bool,
     /// How many times a view may copy its picture for glass, which is how many sheets of glass show through each other.
     glass_layers: u8,

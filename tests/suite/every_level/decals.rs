@@ -17,7 +17,7 @@ fn a_decal_looks_as_a_material_with_its_colour_normal_and_roughness_does_at_ever
     let turned = Transform::at(vec3(0.5, 0.0, 0.2)).rotated(Quat::from_rotation_y(PI / 8.0));
     studio.add(Mesh::quad(0.6), Material::dielectric(vec3(0.5, 0.1, 0.0), 0.5), turned)?;
     for quality in [Quality::Low, Quality::High] {
-        studio.follow_presets()?;
+        studio.follow_presets();
         studio.engine.renderer_mut().pins.quality = Some(quality);
         studio.engine.renderer_mut().pins.ambient_occlusion = Some(false);
         studio.engine.renderer_mut().pins.bloom = Some(false);
@@ -96,7 +96,7 @@ fn a_decal_on_a_ball_needs_no_depth_and_no_pass_of_its_own_under_msaa() -> Resul
     let mut studio = Studio::new()?;
     studio.look(Camera::perspective(0.5, 0.1), Vec3::Z * 5.0, Vec3::ZERO)?;
     let ball = studio.add(Mesh::sphere(1.0, 32, 16), Material::unlit(Vec3::Z), Vec3::ZERO)?;
-    studio.follow_presets()?;
+    studio.follow_presets();
     (studio.engine.renderer_mut().path, studio.engine.renderer_mut().pins.quality) =
         (None, Some(Quality::Low));
     let passes = |studio: &mut Studio| studio.engine.render().map(|frame| frame.unwrap().work.passes);

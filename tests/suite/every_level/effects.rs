@@ -127,7 +127,7 @@ fn presets_switch_while_running_and_the_low_one_has_no_gbuffer() -> Result {
     let mut studio = Studio::new()?;
     studio.scene().environment = Some(Environment::equirectangular(Image::hdr(8, 4, |_, _| [0.5; 3])?));
     studio.add_card(2.0, chalk(), Vec3::ZERO)?;
-    studio.set_quality(Quality::Low)?;
+    studio.set_quality(Quality::Low);
     assert_eq!(
         studio.engine.renderer().path_for(studio.engine.scene()),
         RenderPath::Deferred,
@@ -137,7 +137,7 @@ fn presets_switch_while_running_and_the_low_one_has_no_gbuffer() -> Result {
     studio.engine.renderer_mut().pins.smoothing = Some(Smoothing::Off);
     studio.render(64)?;
     for quality in [Quality::High, Quality::Low, Quality::Medium] {
-        studio.set_quality(quality)?;
+        studio.set_quality(quality);
         let (picture, is_low) = (studio.render(64)?, quality == Quality::Low);
         assert_near(picture.center(), Vec3::splat(0.5), 0.01, quality);
         assert_eq!(

@@ -162,7 +162,7 @@ fn a_prepared_model_compiles_nothing_when_it_appears() -> Result {
     let varnished = Node::mesh(parts.add_mesh(Mesh::quad(1.0)), parts.add_material(chalk().clearcoat(0.1))?);
     parts.add(varnished.at(Vec3::X * 100.0))?;
     let model = Model::from(parts);
-    studio.set_quality(Quality::Medium)?;
+    studio.set_quality(Quality::Medium);
     studio.scene().add(Node::sun(Vec3::NEG_Z, 1.0))?;
     studio.engine.prepare_model(&model)?;
     assert_eq!(studio.engine.render()?.unwrap().visible_objects, 0);

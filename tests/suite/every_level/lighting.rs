@@ -198,7 +198,7 @@ fn four_suns_add_up_under_a_photographers_exposure() -> Result {
 #[test]
 fn nothing_that_is_not_finite_reaches_the_picture() -> Result {
     let mut studio = Studio::new()?;
-    studio.set_quality(engine_core::render::Quality::High)?;
+    studio.set_quality(engine_core::render::Quality::High);
     studio.scene().environment = Some(Environment::equirectangular(Image::hdr(8, 4, |x, _| {
         [[1e9, f32::INFINITY, f32::NAN, 0.0][x as usize % 4]; 3]
     })?));

@@ -79,7 +79,7 @@ fn an_outline_has_its_width_around_what_shows_of_the_selected_nodes() -> Result 
     for (quality, is_on_top, right) in [(None, false, 40), (None, true, 48), (Some(Quality::Low), false, 40)]
     {
         if quality.is_some() {
-            studio.follow_presets()?;
+            studio.follow_presets();
         }
         (studio.engine.renderer_mut().path, studio.engine.renderer_mut().pins.quality) = (None, quality);
         studio.engine.pass_mut(pass)?.is_on_top = is_on_top;

@@ -13,7 +13,7 @@ use crate::support::{Result, Studio, chalk, logged_warnings};
 fn low_studio() -> Result<Studio> {
     let mut studio = Studio::new()?;
     studio.engine.renderer_mut().path = None;
-    studio.set_quality(Quality::Low)?;
+    studio.set_quality(Quality::Low);
     studio.scene().background = Background::Color(Vec3::ZERO);
     Ok(studio)
 }

@@ -44,7 +44,7 @@ fn fill(declarations: &str, color: &str) -> PipelineDesc {
 fn low_studio(material: Material) -> Result<Studio> {
     let mut studio = Studio::new()?;
     studio.engine.renderer_mut().path = None;
-    studio.set_quality(Quality::Low)?;
+    studio.set_quality(Quality::Low);
     (studio.scene().ambient, studio.scene().background) = (Vec3::ONE, Background::Color(Vec3::ZERO));
     studio.add_card(1.0, material, Vec3::X / 64.0)?;
     Ok(studio)

@@ -204,6 +204,18 @@ fn a_replacement_follows_the_switch_of_its_role() -> Result {
 }
 
 #[test]
+fn adding_the_built_in_taa_switches_it_on_until_it_is_handed_back() -> Result {
+    let mut studio = Studio::new()?;
+    studio.follow_presets();
+    assert_eq!(studio.engine.renderer().settings().smoothing, Smoothing::Edge);
+    studio.engine.add_built_in(passes::TemporalAntiAliasing::default())?;
+    assert_eq!(studio.engine.renderer().settings().smoothing, Smoothing::Temporal);
+    studio.engine.renderer_mut().passes_mut().follow_settings::<passes::TemporalAntiAliasing>();
+    assert_eq!(studio.engine.renderer().settings().smoothing, Smoothing::Edge);
+    Ok(())
+}
+
+#[test]
 fn a_sorted_pass_that_ignores_the_queue_is_warned_of() -> Result {
     let mut studio = Studio::new()?;
     studio.engine.add_pass(Role::ForwardSorted, Witness(Role::ForwardSorted.into(), Rc::default()))?;
@@ -235,5 +247,15 @@ fn no_preset_and_no_governor_switches_on_what_a_game_has_switched_off() -> Resul
     studio.engine.set_governor(None);
     assert_eq!(studio.engine.renderer().quality(), Quality::High, "the governor has written into nothing");
     assert!(studio.screenshot()? == before);
+    Ok(())
+}
+
+#[test]
+fn the_governors_scale_spares_a_games_own_textures() -> Result {
+    let mut studio = busy_studio(false)?;
+    let sharp = studio.render(64)?.pixels;
+    let renderer = studio.engine.renderer_mut();
+    renderer.throttle = Some(engine_core::render::Throttle { quality: renderer.quality(), scale: 0.5 });
+    assert!(studio.render(64)?.pixels == sharp);
     Ok(())
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use engine_core::{
     Governor,
     device::Backend,
+    effects::{Size, Sprite},
     prelude::*,
     render::{Frame, Settings, passes::Fog},
     scene::{AlphaMode, ColorSpace, Image, Model, Probe, Texture, TextureRole},
@@ -49,6 +50,28 @@ fn assert_no_stall(studio: &Studio, frames: &[Frame]) {
 }
 
 #[test]
+fn an_attachment_appears_with_the_model_that_it_is_on() -> Result {
+    let (mut studio, mark) = (streaming_studio()?, || Sprite::new(Size::Metres(0.2)));
+    studio.attach(mark(), Vec3::Y * 0.7)?;
+    studio.scene().background = Background::Color(Vec3::ZERO);
+    studio.engine.prepare()?;
+    let root = studio.scene().spawn(&model()?)?;
+    studio.engine.add_with(Node::default().child_of(root).at(Vec3::Y * -0.7), mark())?;
+    let mut seen = Vec::new();
+    while seen.is_empty() || !studio.engine.renderer().progress().is_done() {
+        let picture = studio.render(64)?;
+        let [alone, on_model] = [0.7, -0.7].map(|y| picture.showing(Vec3::Y * y).x > 0.5);
+        seen.push((alone, on_model, picture.frame.visible_objects));
+        studio.engine.gpu().device().wait_for_tasks();
+        assert!(seen.len() < 200);
+    }
+    seen.retain(|&(alone, ..)| alone);
+    seen.dedup();
+    assert_eq!(seen, [(true, false, 0), (true, true, 3)]);
+    Ok(())
+}
+
+#[test]
 fn a_model_appears_whole_as_it_would_have_at_once_and_no_frame_waits() -> Result {
     let mut studio = streaming_studio()?;
     studio.add_card(0.5, chalk(), Vec3::Y * 0.7)?;
@@ -82,7 +105,7 @@ fn a_model_appears_whole_as_it_would_have_at_once_and_no_frame_waits() -> Result
 fn a_preset_a_lamp_and_a_new_kind_of_material_take_effect_when_ready_and_nothing_blinks() -> Result {
     let mut studio = streaming_studio()?;
     studio.engine.renderer_mut().path = None;
-    studio.set_quality(Quality::Low)?;
+    studio.set_quality(Quality::Low);
     studio.engine.renderer_mut().pins = Settings::default().shadow_map_size(256).local_shadow_layers(1);
     let card = studio.add_card(2.0, chalk(), Vec3::ZERO)?;
     let mut frames = frames_until_done(&mut studio.engine)?;
@@ -155,7 +178,7 @@ fn what_is_expected_comes_and_goes_at_every_preset_with_no_compilation() -> Resu
     studio.engine.renderer_mut().expect(all);
     assert!(studio.screenshot()? == plain);
     studio.engine.renderer_mut().path = None;
-    studio.follow_presets()?;
+    studio.follow_presets();
     studio
         .engine
         .set_governor(Some(Governor::within(Duration::from_millis(16), Quality::Low..=Quality::Medium)));
@@ -303,7 +326,7 @@ fn a_pass_that_fills_a_texture_once_fills_it_after_preparing_or_streaming() -> R
             (table, is_filled): &'f Self::State,
             view: &mut View<'f>,
         ) -> Result<(), RenderError> {
-            if is_filled.replace(true) {
+            if view.scene().lights().next().is_none() || is_filled.replace(true) {
                 return Ok(());
             }
             let code = format!(
@@ -313,9 +336,13 @@ fn a_pass_that_fills_a_texture_once_fills_it_after_preparing_or_streaming() -> R
             view.render("fill").target(table).fullscreen(PipelineDesc::new(Shader::new("fill", code)))
         }
     }
-    for streams in [false, true] {
+    for (streams, has_run) in [(false, false), (true, false), (false, true)] {
         let mut studio = Studio::new()?;
         let id = studio.engine.add_pass(Stage::Shadows, FillsOnce)?;
+        if has_run {
+            studio.engine.render()?;
+        }
+        studio.scene().add(Node::sun(Vec3::NEG_Y, 1.0))?;
         if streams {
             studio.engine.renderer_mut().streaming = Some(Streaming::default());
             frames_until_done(&mut studio.engine)?;

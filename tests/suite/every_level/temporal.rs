@@ -130,7 +130,7 @@ fn settle(studio: &mut Studio) -> Result<Vec<Vec4>> {
 fn wires_thinner_than_a_pixel_keep_their_light_at_every_preset_and_scale() -> Result {
     for (quality, scale) in [(Quality::High, 1.0), (Quality::Low, 1.0), (Quality::Low, 0.67)] {
         let mut studio = temporal_studio()?;
-        studio.follow_presets()?;
+        studio.follow_presets();
         let renderer = studio.engine.renderer_mut();
         (renderer.path, renderer.scale, renderer.pins) =
             (None, scale, Settings::default().quality(quality).bloom(false));

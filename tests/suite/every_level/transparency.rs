@@ -48,7 +48,7 @@ fn the_solid_part_of_a_blended_mesh_hides_what_is_behind_it_and_shows_under_the_
     let mesh = joined(&cards, |card, _| [GREEN.extend(0.25), RED.extend(1.0), BLUE.extend(1.0)][card])?;
     studio.add(mesh, veil(Vec3::ONE, 1.0), Vec3::ZERO)?;
     for quality in [Quality::Low, Quality::High] {
-        studio.follow_presets()?;
+        studio.follow_presets();
         studio.engine.renderer_mut().pins = Settings::default().quality(quality).bloom(false);
         studio.on_both_paths(9, |picture, path| {
             assert_near(picture.center(), over(&[(RED, 1.0), (GREEN, 0.25)]), 0.005, (quality, path))
@@ -130,7 +130,7 @@ fn glass_shows_blended_things_and_as_many_panes_as_its_preset_allows() -> Result
     }
     studio.add_card(2.0, veil(BLUE, 0.2), Vec3::Z * 4.0)?;
     for (quality, through) in [(Quality::High, tints.into_iter().product()), (Quality::Low, tints[2])] {
-        studio.follow_presets()?;
+        studio.follow_presets();
         studio.engine.renderer_mut().pins =
             Settings::default().quality(quality).bloom(false).ambient_occlusion(false);
         let expected = (vec3(1.0, 0.5, 0.5) * through).lerp(BLUE, 0.2);

@@ -85,16 +85,17 @@ impl Studio {
     }
 
     /// Hands bloom, occlusion and smoothing back to the presets.
-    pub(crate) fn follow_presets(&mut self) -> Result {
-        self.engine.add_built_in(AmbientOcclusion::default())?;
-        self.engine.add_built_in(AntiAliasing::default())?;
-        Ok(self.engine.add_built_in(Bloom::default()).map(drop)?)
+    pub(crate) fn follow_presets(&mut self) {
+        let passes = self.engine.renderer_mut().passes_mut();
+        passes.follow_settings::<AmbientOcclusion>();
+        passes.follow_settings::<AntiAliasing>();
+        passes.follow_settings::<Bloom>();
     }
 
     /// Chooses a preset, with its effects.
-    pub(crate) fn set_quality(&mut self, quality: Quality) -> Result {
+    pub(crate) fn set_quality(&mut self, quality: Quality) {
         self.engine.renderer_mut().set_quality(quality);
-        self.follow_presets()
+        self.follow_presets();
     }
 
     pub(crate) fn on_both_paths(&mut self, side: u32, mut check: impl FnMut(&Hdr, RenderPath)) -> Result {

@@ -151,7 +151,9 @@ impl Engine {
     /// the textures must then be made again.
     pub fn render_to(&mut self, targets: &[FrameTarget]) -> Result<Option<Frame>> {
         if self.negotiation.is_none() && !self.gpu().device().is_lost() {
-            match self.draw_targets(targets) {
+            // The governor scales only the picture whose frames it times.
+            let unscaled = self.renderer.throttle.map(|throttle| Throttle { scale: 1.0, ..throttle });
+            match self.with_throttle(unscaled, |engine| engine.draw_targets(targets)) {
                 Err(_) if self.has_lost_device() => {}
                 drawn => return Ok(Some(drawn?)),
             }
@@ -215,16 +217,21 @@ impl Engine {
             WARM_UP_SIDE,
             WARM_UP_SIDE,
         ))?;
-        let (target, throttle) = (self.target(&picture)?, self.renderer.throttle);
+        let target = self.target(&picture)?;
         // A governor also scales the picture, as a display that is too dense for every preset does.
         let scaled = [target.clone().pixel_ratio(2.0 * Quality::High.max_pixel_ratio())];
         for quality in self.governor().map(Governor::presets).unwrap_or_default() {
-            self.renderer.throttle = Some(Throttle { quality, scale: 1.0 });
-            let prepared = self.renderer.prepare(&mut self.scene, &scaled);
-            self.renderer.throttle = throttle;
-            prepared?;
+            let throttle = Some(Throttle { quality, scale: 1.0 });
+            self.with_throttle(throttle, |engine| engine.renderer.prepare(&mut engine.scene, &scaled))?;
         }
         Ok(self.renderer.prepare(&mut self.scene, &[target]).map(drop)?)
+    }
+
+    fn with_throttle<T>(&mut self, throttle: Option<Throttle>, work: impl FnOnce(&mut Self) -> T) -> T {
+        let governors = std::mem::replace(&mut self.renderer.throttle, throttle);
+        let outcome = work(self);
+        self.renderer.throttle = governors;
+        outcome
     }
 
     /// As [`prepare`](Self::prepare), and also for a model that is spawned later.

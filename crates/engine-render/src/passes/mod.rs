@@ -51,7 +51,7 @@ macro_rules! roles {
 
         /// Puts each built-in pass in its role, with its default settings.
         pub fn fill_roles(passes: &mut Passes) -> Result<()> {
-            $(passes.add_built_in(<$pass>::default())?;)*
+            $(passes.add_built_in(<$pass>::default())?; passes.follow_settings::<$pass>();)*
             [Forward::Opaque, Forward::Sorted].into_iter().try_for_each(|pass| passes.add_built_in(pass).map(drop))
         }
     };

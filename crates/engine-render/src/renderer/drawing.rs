@@ -130,7 +130,9 @@ impl Renderer {
             encoder.time_passes()?;
         }
         let config = self.active.as_ref().map_or(&wanted, |active| &active.config).clone();
-        self.passes.undo_dry_runs(&config.switches)?;
+        if showing > Showing::Nothing {
+            self.passes.undo_dry_runs(&config.switches)?;
+        }
         self.persistent.uploads_so_far += uploaded;
         let mut digest = FxHasher::default();
         (self.persistent.uploads_so_far, cache.objects.cull_data.last_change, &config.switches)
