@@ -98,9 +98,9 @@ fn ambient_light(surface: Surface, reflector: Reflector, relative: vec3f, pixel:
     let sharp = sharp_parts(lobe, surface.roughness);
     let peak = fitted_lobe(mirror, reflector.viewer, surface.roughness, vec2f(brightest(reflector.f0), reflector.f90) * sharp);
     var glossy_albedo = reflector.f0 * sharp.x + reflector.f90 * sharp.y;
-    let fresnel = reflector.dielectric_fresnel;
-    let entering = entering_share(surface, reflector, dot(fresnel, lobe) + scattered_albedo(vec3f(fresnel.x), fresnel.y, lobe).x);
-    var scattered = mix(scattered_albedo(surface.reflectance * surface.specular, surface.specular, lobe), scattered_albedo(surface.base_color, 1.0, lobe), surface.metallic);
+    let of_dielectric = scattered_albedo(surface.reflectance * surface.specular, surface.specular, lobe);
+    let entering = entering_share(surface, reflector, dot(reflector.dielectric_fresnel, lobe) + brightest(of_dielectric));
+    var scattered = mix(of_dielectric, scattered_albedo(surface.base_color, 1.0, lobe), surface.metallic);
     scattered += reflector.f0 * (lobe.x - sharp.x);
     @if(iridescence) {
         glossy_albedo = mix(glossy_albedo, reflector.film * (lobe.x + lobe.y), surface.iridescence);

@@ -115,7 +115,11 @@ fn side_of_wall(index: u32, relative: vec3f, texel: f32, normal: vec3f, towards:
     let raised = relative + normal * (WALL_HEIGHT * texel);
     let downlight = normal * dot(normal, towards) - towards;
     let behind_wall = raised + downlight * (WALL_STEP * texel / max(length(downlight), 0.2));
-    let touching = tap_at(index, behind_wall + towards * (WALL_RANGE * texel), is_lamp) - tap_at(index, behind_wall, is_lamp);
+    let lit_behind = tap_at(index, behind_wall, is_lamp);
+    if lit_behind >= 1.0 {
+        return 0.0;
+    }
+    let touching = tap_at(index, behind_wall + towards * (WALL_RANGE * texel), is_lamp) - lit_behind;
     if touching <= 0.0 {
         return 0.0;
     }
@@ -146,7 +150,9 @@ fn sun_shadow(sun: u32, relative: vec3f, normal: vec3f, towards: vec3f) -> f32 {
     let camera_distance = relative_distance(relative);
     var lit = 0.0;
     var left = 1.0;
-    @if(sun_shadows) for (var index = first; index < first + shadows.maps[first].count && left > 0.0; index++) {
+    @if(sun_shadows) let is_within = vec3f(camera_distance) < vec3f(shadows.maps[first].fade_end, shadows.maps[first + 1u].fade_end, shadows.maps[first + 2u].fade_end);
+    @if(sun_shadows) let nearest = first + select(select(select(3u, 2u, is_within.z), 1u, is_within.y), 0u, is_within.x);
+    @if(sun_shadows) for (var index = nearest; index < first + shadows.maps[first].count && left > 0.0; index++) {
         let end = shadows.maps[index].fade_end;
         let share = left * saturate((end - camera_distance) / (end - shadows.maps[index].fade_start));
         if share > 0.0 {

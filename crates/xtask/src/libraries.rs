@@ -126,6 +126,15 @@ impl Libraries {
             .flat_map(|package| &package.deps)
     }
 
+    /// Has [`set_up`](Self::set_up) give a library one more of the libraries that were built.
+    pub(crate) fn add_dependency(&mut self, name: &str, dependency: &str) -> Result<()> {
+        let (id, pkg) = (self.named(name)?.package_id.clone(), self.named(dependency)?.package_id.clone());
+        for package in self.packages.iter_mut().filter(|package| package.id == id) {
+            package.deps.push(Dependency { name: dependency.to_owned(), pkg: pkg.clone() });
+        }
+        Ok(())
+    }
+
     pub(crate) fn is_replaced(&self, name: &str) -> bool {
         self.named(name).is_ok_and(|library| library.is_replaced)
     }

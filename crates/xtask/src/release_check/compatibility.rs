@@ -19,7 +19,9 @@ use crate::{
 const DESKTOP_EXAMPLES: [&str; 1] = ["own_loop"];
 
 pub(super) fn run() -> Result<()> {
-    let (native, checkout) = (Libraries::of(cargo().arg("build").args(EVERYTHING))?, export_release()?);
+    let (mut native, checkout) = (Libraries::of(cargo().arg("build").args(EVERYTHING))?, export_release()?);
+    // The released examples start a logger of their own.
+    native.add_dependency("examples", "env_logger")?;
     build_examples(&checkout, &native, || Command::new("rustc"), "link", &[])?;
     let mut for_browser = web::build_command(&xtask::BROWSER_PROGRAMS, false)?;
     let compiler = for_browser.get_envs().find(|(name, _)| *name == "RUSTC").and_then(|(_, path)| path);
