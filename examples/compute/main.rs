@@ -105,7 +105,7 @@ fn main() -> anyhow::Result<()> {
     let count = counts
         .first()
         .cloned()
-        .or_else(|| engine_core::device::env_var("PARTICLES"))
+        .or_else(|| engine_core::device::setting("PARTICLES"))
         .map_or(Ok(10_000_000), |count| count.parse())
         .context("usage: particles [COUNT] [--check]")?;
     run(Config::default().title("compute"), async move |engine| {

@@ -4,7 +4,7 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use engine_core::{
-    device::env_var as query,
+    device::setting as query,
     prelude::*,
     render::passes::{ToneCurve, ToneMap},
 };

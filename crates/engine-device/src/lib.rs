@@ -29,7 +29,7 @@ pub use device::{Device, LayoutEntry, RawDevice};
 pub use error::{BackendError, DeviceError, Rejection, UnmetRequirement};
 pub use grant::grant;
 pub use negotiate::{negotiate, negotiate_for_window};
-pub use platform::{WindowHandle, env_var};
+pub use platform::{WindowHandle, setting};
 pub use report::{FeatureOutcome, Report};
 pub use requirements::{Backend, LevelRequest, Requirements};
 pub use restrictions::{Restrictions, RestrictionsError};

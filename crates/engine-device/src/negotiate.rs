@@ -5,7 +5,7 @@ use wgpu::{DeviceType, InstanceFlags};
 
 use crate::{
     AdapterSummary, AdapterSupport, Backend, Device, DeviceError, Rejection, Requirements, Restrictions,
-    Surface, UnmetRequirement, WindowHandle, device::Candidate, env_var, platform, probe,
+    Surface, UnmetRequirement, WindowHandle, device::Candidate, platform, probe, setting,
 };
 
 /// Opens a headless device, which draws only to textures.
@@ -40,7 +40,7 @@ async fn search(
     let allowed = requirements
         .backend
         .map(Backend::to_wgpu)
-        .or_else(|| env_var("WGPU_BACKEND").map(|list| wgpu::Backends::from_comma_list(&list)));
+        .or_else(|| setting("WGPU_BACKEND").map(|list| wgpu::Backends::from_comma_list(&list)));
     let allowed = allowed.unwrap_or(wgpu::Backends::all());
     let available = wgpu::Instance::enabled_backend_features();
     let backends =
@@ -113,7 +113,7 @@ impl Candidate {
         requirements: &Requirements,
         window: Option<&Arc<dyn WindowHandle>>,
     ) -> Result<Opened, Vec<UnmetRequirement>> {
-        if let Some(wanted) = env_var("WGPU_ADAPTER_NAME")
+        if let Some(wanted) = setting("WGPU_ADAPTER_NAME")
             && !summary.name.to_lowercase().contains(&wanted.to_lowercase())
         {
             return Err(vec![UnmetRequirement::Name(wanted)]);

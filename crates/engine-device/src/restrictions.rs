@@ -70,7 +70,7 @@ impl Restrictions {
     }
 
     pub(crate) fn from_env() -> Result<Self, RestrictionsError> {
-        crate::env_var(Self::VARIABLE).unwrap_or_default().parse()
+        crate::setting(Self::VARIABLE).unwrap_or_default().parse()
     }
 
     pub(crate) fn and(mut self, other: Self) -> Self {

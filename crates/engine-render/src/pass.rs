@@ -79,6 +79,11 @@ impl<P> fmt::Debug for PassId<P> {
 }
 
 pub(crate) fn short_name<P>() -> &'static str {
-    let path = std::any::type_name::<P>().split('<').next().unwrap_or_default();
+    last_segment(std::any::type_name::<P>())
+}
+
+#[inline(never)]
+fn last_segment(type_name: &str) -> &str {
+    let path = type_name.split('<').next().unwrap_or_default();
     path.rsplit("::").next().unwrap_or(path)
 }

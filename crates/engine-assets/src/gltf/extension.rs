@@ -63,7 +63,7 @@ pub(super) use others;
 
 pub(super) fn parse<T: DeserializeOwned>(extensions: Others, name: &str) -> Result<Option<T>, Problem> {
     let written = extensions.and_then(|all| all.get(name));
-    written.map(|value| typed(value.clone(), &format!("/extensions/{name}"))).transpose()
+    written.map(|value| typed(value, &format!("/extensions/{name}"))).transpose()
 }
 
 pub(super) const MESHOPT: [&str; 2] = ["KHR_meshopt_compression", "EXT_meshopt_compression"];

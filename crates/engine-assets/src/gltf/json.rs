@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::{Problem, error::malformed};
 
 /// Deserialises a value. `place` is the value's JSON pointer, for errors.
-pub(super) fn typed<T: DeserializeOwned>(value: Value, place: &str) -> Result<T, Problem> {
+pub(super) fn typed<T: DeserializeOwned>(value: &Value, place: &str) -> Result<T, Problem> {
     serde_path_to_error::deserialize(value).map_err(|error| invalid(place, &error))
 }
 
@@ -19,7 +19,7 @@ fn invalid(place: &str, error: &serde_path_to_error::Error<serde_json::Error>) -
 
 /// The value at a JSON pointer, if the object has one.
 pub(super) fn read<T: DeserializeOwned>(object: &Value, pointer: &str) -> Result<Option<T>, Problem> {
-    object.pointer(pointer).map(|value| typed(value.clone(), pointer)).transpose()
+    object.pointer(pointer).map(|value| typed(value, pointer)).transpose()
 }
 
 pub(super) fn items<'j>(object: &'j Value, name: &str) -> Result<&'j [Value], Problem> {
@@ -45,7 +45,7 @@ pub(super) fn valid<'a, T>(value: &'a Checked<T>, what: &str) -> Result<&'a T, P
 /// any crate of a build turns on. So are animations and morph targets, which it reads only in part.
 pub(super) fn take_root(document: &mut Value) -> Result<Root, Problem> {
     fn take<T: DeserializeOwned + Default>(document: &mut Value, pointer: &str) -> Result<T, Problem> {
-        document.pointer_mut(pointer).map_or(Ok(T::default()), |value| typed(value.take(), pointer))
+        document.pointer_mut(pointer).map_or(Ok(T::default()), |value| typed(&value.take(), pointer))
     }
     // glTF lets a scene leave out its nodes, and the parser does not.
     let scenes = document.get_mut("scenes").and_then(Value::as_array_mut).into_iter().flatten();

@@ -58,7 +58,7 @@ where
     E: From<Error> + Display + 'static,
 {
     let host = Host::new(&config)?;
-    match engine_device::env_var(SCREENSHOT_VARIABLE) {
+    match engine_device::setting(SCREENSHOT_VARIABLE) {
         Some(path) => host.run_task(run_headless(config, setup, path)),
         None => host
             .run_app(host.event_loop(&config)?, |on_end| app::App::new(host.clone(), config, setup, on_end)),

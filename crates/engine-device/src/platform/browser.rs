@@ -58,7 +58,7 @@ impl WindowHandle for HtmlCanvasElement {
 }
 
 /// Reads the query parameter `name` of the page's URL or, outside a browser, the environment variable `name`.
-pub fn env_var(name: &str) -> Option<String> {
+pub fn setting(name: &str) -> Option<String> {
     query_item(name)
 }
 

@@ -26,7 +26,7 @@ pub trait WindowHandle: HasWindowHandle + HasDisplayHandle + Debug + Send + Sync
 impl<T: HasWindowHandle + HasDisplayHandle + Debug + Send + Sync + 'static> WindowHandle for T {}
 
 /// Reads the environment variable `name` or, in a browser, the query parameter `name` of the page's URL.
-pub fn env_var(name: &str) -> Option<String> {
+pub fn setting(name: &str) -> Option<String> {
     std::env::var_os(name).map(|value| value.to_string_lossy().into_owned()).filter(|value| !value.is_empty())
 }
 
