@@ -1,7 +1,7 @@
 //! Reads the buffers and images that a model names, each within its [`Confinement`].
 
 use std::{
-    collections::{HashMap, HashSet},
+    collections::HashMap,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -58,14 +58,18 @@ impl NamedFiles {
         let is_fatal = |reference: &Reference, problem: &Problem| {
             reference.kind == FileKind::Buffer || problem.is_too_large()
         };
-        let (mut wanted, mut known) = (Vec::new(), HashSet::new());
+        let (mut wanted, mut fetched) = (Vec::new(), HashMap::new());
         for reference in references {
             match Confinement::ModelByName(&model).admit(
                 Path::new(&reference.name),
                 reference.kind,
                 &job.options,
             ) {
-                Ok(Admitted { name, .. }) if known.insert(name.clone()) => wanted.push((reference, name)),
+                Ok(Admitted { name, .. }) if !fetched.contains_key(&name) => {
+                    // This holds the file's place until it has arrived.
+                    fetched.insert(name.clone(), Ok(Vec::new()));
+                    wanted.push((reference, name));
+                }
                 Err(problem) if is_fatal(reference, &problem) => return reference.blame(problem),
                 _ => {}
             }
@@ -77,7 +81,7 @@ impl NamedFiles {
             Err(problem) if is_fatal(reference, &problem) => reference.blame(problem),
             bytes => Ok((name, bytes.map_err(|problem| problem.to_string()))),
         };
-        let fetched = try_join_all(wanted.into_iter().map(fetch)).await?.into_iter().collect();
+        fetched.extend(try_join_all(wanted.into_iter().map(fetch)).await?);
         Ok(Self { model, fetched: Some(fetched) })
     }
 

@@ -72,8 +72,10 @@ fn collision(ir: &naga::Module, error: &ValidationError) -> Option<String> {
     };
     let place = ir.global_variables[global].binding?;
     let sharers = ir.global_variables.iter().filter(|(_, other)| other.binding == Some(place));
-    let mut names: Vec<_> = sharers.filter_map(|(_, other)| other.name.as_deref()).collect();
-    names.sort_unstable();
+    let mut names = Vec::new();
+    for name in sharers.filter_map(|(_, other)| other.name.as_deref()) {
+        names.insert(names.partition_point(|&earlier| earlier < name), name);
+    }
     Some(format!("`{}` share @group({}) @binding({})", names.join("` and `"), place.group, place.binding))
 }
 

@@ -1,7 +1,5 @@
 //! A parsed model with its buffers loaded, and its compressed buffer views decoded.
 
-use std::collections::HashMap;
-
 use gltf::json::{Index, Root, buffer};
 use serde_json::Value;
 
@@ -19,7 +17,7 @@ pub(super) struct Document<'d> {
     pub(super) files: &'d NamedFiles,
     buffers: Buffers<'d>,
     /// The decoded bytes of each compressed buffer view, by its index.
-    decoded_views: HashMap<usize, Vec<u8>>,
+    decoded_views: Vec<Option<Vec<u8>>>,
 }
 
 impl<'d> Document<'d> {
@@ -28,7 +26,7 @@ impl<'d> Document<'d> {
         #[cfg(feature = "meshopt")]
         let decoded_views = super::meshopt::decode_views(&parsed.root.buffer_views, &buffers, job)?;
         #[cfg(not(feature = "meshopt"))]
-        let decoded_views = HashMap::new();
+        let decoded_views = Vec::new();
         Ok(Self { root: &parsed.root, json: &parsed.json, job, files, buffers, decoded_views })
     }
 
@@ -44,7 +42,7 @@ impl<'d> Document<'d> {
     pub(super) fn view(&self, index: Index<buffer::View>) -> Result<(&[u8], Option<usize>), Problem> {
         let view = get(&self.root.buffer_views, index, "buffer view")?;
         let stride = view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0);
-        let bytes = match self.decoded_views.get(&index.value()) {
+        let bytes = match self.decoded_views.get(index.value()).and_then(Option::as_ref) {
             Some(decoded) => decoded,
             None => {
                 let start = view.byte_offset.map_or(0, |offset| offset.0);

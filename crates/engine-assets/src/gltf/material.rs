@@ -100,18 +100,23 @@ pub(super) fn plain_material(written: &Value) -> Result<Material, Problem> {
 
 impl Loader<'_> {
     pub(super) fn material(&mut self, index: Option<u32>) -> Result<MaterialId, Problem> {
-        if let Some(&known) = self.materials.get(&index) {
+        let Some(index) = index else { return self.default_material() };
+        if let Some(&Some(known)) = self.materials.get(index as usize) {
             return Ok(known);
         }
-        let id = match index {
-            Some(index) => self
-                .convert(index, self.document.material(index)?)
-                .and_then(|material| Ok(self.parts.scene.add_material(material)?))
-                .in_part(format_args!("material {index}"))?,
-            None => self.parts.scene.add_material(Material::metal(Vec3::ONE, 1.0))?,
-        };
-        self.materials.insert(index, id);
-        Ok(id)
+        let id = self
+            .convert(index, self.document.material(index)?)
+            .and_then(|material| Ok(self.parts.scene.add_material(material)?))
+            .in_part(format_args!("material {index}"))?;
+        self.materials.resize(self.materials.len().max(index as usize + 1), None);
+        Ok(*self.materials[index as usize].insert(id))
+    }
+
+    fn default_material(&mut self) -> Result<MaterialId, Problem> {
+        if let Some(known) = self.default_material {
+            return Ok(known);
+        }
+        Ok(*self.default_material.insert(self.parts.scene.add_material(Material::metal(Vec3::ONE, 1.0))?))
     }
 
     fn convert(&mut self, index: u32, written: &Value) -> Result<Material, Problem> {

@@ -1,7 +1,5 @@
 //! `EXT_meshopt_compression` and `KHR_meshopt_compression`, which compress whole buffer views.
 
-use std::collections::HashMap;
-
 use gltf::json::{Index, buffer};
 use meshoptimizer_rs::{Workspace, codec};
 use serde::Deserialize;
@@ -52,13 +50,9 @@ pub(super) fn decode_views(
     views: &[buffer::View],
     buffers: &Buffers,
     job: &Job,
-) -> Result<HashMap<usize, Vec<u8>>, Problem> {
-    let mut decoded = HashMap::new();
-    for (index, view) in views.iter().enumerate() {
-        let bytes = decode(view, buffers, job).in_part(format_args!("buffer view {index}"))?;
-        decoded.extend(bytes.map(|bytes| (index, bytes)));
-    }
-    Ok(decoded)
+) -> Result<Vec<Option<Vec<u8>>>, Problem> {
+    let decoded = |(index, view)| decode(view, buffers, job).in_part(format_args!("buffer view {index}"));
+    views.iter().enumerate().map(decoded).collect()
 }
 
 /// A buffer view's decoded bytes, or `None` if it is not compressed.

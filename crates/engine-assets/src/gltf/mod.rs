@@ -43,8 +43,9 @@ struct Loader<'d> {
     warned: HashSet<String>,
     meshes: Vec<Vec<(MeshId, &'d Primitive)>>,
     nodes: Vec<Option<NodeId>>,
-    materials: HashMap<Option<u32>, MaterialId>,
-    images: HashMap<usize, texture::Decoded>,
+    materials: Vec<Option<MaterialId>>,
+    default_material: Option<MaterialId>,
+    images: Vec<Option<texture::Decoded>>,
     textures: HashMap<texture::Key, TextureId>,
 }
 
@@ -61,9 +62,7 @@ pub(crate) fn decode(parsed: Parsed, job: &Job, files: &NamedFiles) -> Result<Mo
         .map(|(index, planned)| *firsts.entry(planned.key(document)).or_insert(index))
         .collect();
     job.plan_steps(wanted_images.len() + primitives.len());
-    let decode_image = |at: usize| {
-        texture::decode_image(document, wanted_images[at]).map(|image| (wanted_images[at], image))
-    };
+    let decode_image = |at: usize| texture::decode_image(document, wanted_images[at]);
     let decode_mesh = |index: usize| {
         if originals[index] == index { mesh::decode(document, &primitives[index]) } else { Ok((None, None)) }
     };
@@ -78,10 +77,15 @@ pub(crate) fn decode(parsed: Parsed, job: &Job, files: &NamedFiles) -> Result<Mo
         warned: HashSet::new(),
         meshes: vec![Vec::new(); root.meshes.len()],
         nodes: vec![None; root.nodes.len()],
-        materials: HashMap::new(),
-        images: images.into_iter().collect::<Result<_, _>>()?,
+        materials: Vec::new(),
+        default_material: None,
+        images: vec![None; root.images.len()],
         textures: HashMap::new(),
     };
+    for (&index, image) in wanted_images.iter().zip(images) {
+        let image = image?;
+        loader.images[index] = Some(image);
+    }
     parsed.warnings.iter().for_each(|warning| loader.warn(warning));
     for name in root.extensions_used.iter().filter(|name| !extension::is_supported(name)) {
         loader.warn(format!("the extension {name:?} is not supported, and was ignored"));

@@ -220,10 +220,13 @@ impl Loader<'_> {
             ));
         }
         for index in sources.into_iter().map(|source| source.value()) {
-            if !self.images.contains_key(&index) {
-                self.images.insert(index, decode_image(self.document, index)?);
-            }
-            let Decoded { image, warnings } = self.images[&index].clone();
+            let decoded = self
+                .images
+                .get(index)
+                .cloned()
+                .flatten()
+                .map_or_else(|| decode_image(self.document, index), Ok)?;
+            let Decoded { image, warnings } = self.images[index].insert(decoded).clone();
             warnings.into_iter().for_each(|warning| self.warn(warning));
             if let Some(image) = image {
                 return Ok(Some((index, image)));
