@@ -20,13 +20,14 @@ fn shade_relative(surface: Surface, relative: vec3f, pixel: vec2f) -> vec3f {
     if surface.is_unlit {
         return emitted;
     }
+    // Shadows are read first, while few registers are in use. An absent sun has no direction, and lights nothing.
+    @if(!several_suns) let sunlight = sun_arrival_relative(0u, surface, relative);
     let reflector = reflector_of(surface, relative_towards_viewer(relative));
     var radiance = emitted * (1.0 - reflector.coat_albedo) + ambient_light(surface, reflector, relative, pixel).radiance;
     @if(several_suns) for (var sun = 0u; sun < sun_count(); sun++) {
         radiance = with_light(radiance, surface, reflector, sun_arrival_relative(sun, surface, relative));
     }
-    // An absent sun has no direction, and lights nothing.
-    @else radiance = with_light(radiance, surface, reflector, sun_arrival_relative(0u, surface, relative));
+    @else radiance = with_light(radiance, surface, reflector, sunlight);
     @if(local_lights) {
         let entries = local_entries_relative(relative, pixel);
         for (var entry = entries.x; entry < entries.y; entry++) {

@@ -95,12 +95,15 @@ fn tent_share(center: vec2f, layer: i32, depth: f32) -> f32 {
     }
 }
 
-// A relative position's place in a layer's texels, and its depth. It keeps the filter within the map's tile.
-// `is_lamp` is a constant in each caller, so a sun's orthographic maps pay for no perspective.
+// A relative position's place in a layer's texels, and its depth. `is_lamp` is a constant in each caller, so a sun's
+// maps, which are orthographic and fill their layers, pay for neither perspective nor tiles.
 fn place_in_map(index: u32, relative: vec3f, is_lamp: bool) -> vec3f {
     let tile = shadows.maps[index].tile;
     let projected = shadows.maps[index].relative_to_tile * vec4f(relative, 1.0);
-    let place = projected.xyz / select(1.0, projected.w, is_lamp);
+    if !is_lamp {
+        return vec3f(projected.xy, saturate(projected.z));
+    }
+    let place = projected.xyz / projected.w;
     return vec3f(tile.xy + clamp(place.xy, vec2f(3.0), vec2f(tile.z - 3.0)), saturate(place.z));
 }
 
@@ -111,8 +114,9 @@ fn tap_at(index: u32, relative: vec3f, is_lamp: bool) -> f32 {
 
 // Where a wall meets a surface the filter straddles the wall, and the map is the same for a point on either side of a thin
 // one. But the point is on the viewer's side. Returns 1 if a wall touches the point and that side is lit, and -1 if it is dark.
-fn side_of_wall(index: u32, relative: vec3f, texel: f32, normal: vec3f, towards: vec3f, is_lamp: bool) -> f32 {
-    let raised = relative + normal * (WALL_HEIGHT * texel);
+fn side_of_wall(index: u32, relative: vec3f, normal: vec3f, towards: vec3f, is_lamp: bool) -> f32 {
+    let texel = texel_width(index, relative, is_lamp);
+    let raised = relative + normal * ((NORMAL_OFFSET + WALL_HEIGHT) * texel);
     let downlight = normal * dot(normal, towards) - towards;
     let behind_wall = raised + downlight * (WALL_STEP * texel / max(length(downlight), 0.2));
     let lit_behind = tap_at(index, behind_wall, is_lamp);
@@ -128,39 +132,65 @@ fn side_of_wall(index: u32, relative: vec3f, texel: f32, normal: vec3f, towards:
     return touching * (tap_at(index, raised + sight, is_lamp) - tap_at(index, raised - sight, is_lamp));
 }
 
-fn lit_share(index: u32, relative: vec3f, normal: vec3f, towards: vec3f, is_lamp: bool) -> f32 {
-    let texel = shadows.maps[index].texel * select(1.0, (shadows.maps[index].relative_to_tile * vec4f(relative, 1.0)).w, is_lamp);
-    let lifted = relative + normal * (NORMAL_OFFSET * texel);
+// What the filters let through, summed over the maps that a point lies in.
+struct Filtered {
+    // The tent's lit share, and the weight that it has been given.
+    tent: f32,
+    tent_weight: f32,
+    // The lit share of penumbras that are wider than the tent.
+    soft: f32,
+}
+
+fn texel_width(index: u32, relative: vec3f, is_lamp: bool) -> f32 {
+    return shadows.maps[index].texel * select(1.0, (shadows.maps[index].relative_to_tile * vec4f(relative, 1.0)).w, is_lamp);
+}
+
+fn with_map(sum: Filtered, weight: f32, index: u32, relative: vec3f, normal: vec3f, is_lamp: bool) -> Filtered {
+    let lifted = relative + normal * (NORMAL_OFFSET * texel_width(index, relative, is_lamp));
     let place = place_in_map(index, lifted, is_lamp);
-    var sharp = tent_share(place.xy, i32(shadows.maps[index].tile.w), place.z);
-    if sharp > FILTER_CUTOFF && sharp < 0.999 {
-        // On the dark side all of the light has leaked. On the lit side the wall has taken at most a third.
-        let side = side_of_wall(index, lifted, texel, normal, towards, is_lamp);
-        sharp *= 1.0 + min(side, 0.5 * side);
+    let tent = tent_share(place.xy, i32(shadows.maps[index].tile.w), place.z);
+    @if(sized_lights) {
+        let soft = package::provided_soft_shadows::soft_share_at(index, lifted, normal, place);
+        let soft_weight = weight * saturate(soft.y - 1.5);
+        return Filtered(sum.tent + (weight - soft_weight) * tent, sum.tent_weight + weight - soft_weight, sum.soft + soft_weight * soft.x);
     }
-    sharp = saturate((sharp - FILTER_CUTOFF) / (1.0 - 2.0 * FILTER_CUTOFF));
-    @if(sized_lights) let soft = package::provided_soft_shadows::soft_share_at(index, lifted, normal, place);
-    @if(sized_lights) return mix(sharp, soft.x, saturate(soft.y - 1.5));
-    @else return sharp;
+    @else {
+        return Filtered(sum.tent + weight * tent, sum.tent_weight + weight, 0.0);
+    }
+}
+
+// The lit share, without what leaks along a wall in the coarsest map. That test stays outside the loop over cascades,
+// where it would make a phone's compiler spill registers.
+fn lit_share(sum: Filtered, index: u32, relative: vec3f, normal: vec3f, towards: vec3f, is_lamp: bool) -> f32 {
+    var tent = sum.tent / max(sum.tent_weight, 1e-6);
+    if tent > FILTER_CUTOFF && tent < 0.999 {
+        // On the dark side all of the light has leaked. On the lit side the wall has taken at most a third.
+        let side = side_of_wall(index, relative, normal, towards, is_lamp);
+        tent *= 1.0 + min(side, 0.5 * side);
+    }
+    return sum.tent_weight * saturate((tent - FILTER_CUTOFF) / (1.0 - 2.0 * FILTER_CUTOFF)) + sum.soft;
 }
 
 // Beyond the last cascade, everything is lit.
 fn sun_shadow(sun: u32, relative: vec3f, normal: vec3f, towards: vec3f) -> f32 {
-    let first = sun * 4u;
-    let camera_distance = relative_distance(relative);
-    var lit = 0.0;
-    var left = 1.0;
-    @if(sun_shadows) let is_within = vec3f(camera_distance) < vec3f(shadows.maps[first].fade_end, shadows.maps[first + 1u].fade_end, shadows.maps[first + 2u].fade_end);
-    @if(sun_shadows) let nearest = first + select(select(select(3u, 2u, is_within.z), 1u, is_within.y), 0u, is_within.x);
-    @if(sun_shadows) for (var index = nearest; index < first + shadows.maps[first].count && left > 0.0; index++) {
-        let end = shadows.maps[index].fade_end;
-        let share = left * saturate((end - camera_distance) / (end - shadows.maps[index].fade_start));
-        if share > 0.0 {
-            lit += share * lit_share(index, relative, normal, towards, false);
-            left -= share;
+    @if(sun_shadows) {
+        let first = sun * 4u;
+        let camera_distance = relative_distance(relative);
+        let is_within = vec3f(camera_distance) < vec3f(shadows.maps[first].fade_end, shadows.maps[first + 1u].fade_end, shadows.maps[first + 2u].fade_end);
+        var index = first + select(select(select(3u, 2u, is_within.z), 1u, is_within.y), 0u, is_within.x);
+        var sum: Filtered;
+        var left = 1.0;
+        for (; index < first + shadows.maps[first].count && left > 0.0; index++) {
+            let end = shadows.maps[index].fade_end;
+            let weight = left * saturate((end - camera_distance) / (end - shadows.maps[index].fade_start));
+            sum = with_map(sum, weight, index, relative, normal, false);
+            left -= weight;
         }
+        return lit_share(sum, index - 1u, relative, normal, towards, false) + left;
     }
-    return lit + left;
+    @else {
+        return 1.0;
+    }
 }
 
 // Lights that cast shadows are the first of a view's lights.
@@ -183,5 +213,5 @@ fn tile_shadow(light: u32, relative: vec3f, normal: vec3f, towards: vec3f) -> f3
         let axis = select(select(2u, 1u, size.y > size.z), 0u, size.x > max(size.y, size.z));
         index += axis * 2u + u32(towards[axis] > 0.0);
     }
-    return lit_share(index, relative, normal, towards, true);
+    return lit_share(with_map(Filtered(), 1.0, index, relative, normal, true), index, relative, normal, towards, true);
 }
