@@ -2,7 +2,8 @@
 
 use engine_scene::{Image, Texels};
 use image::{
-    ColorType, DynamicImage,
+    DynamicImage, Rgb32FImage,
+    buffer::ConvertBuffer,
     imageops::{FilterType, resize},
 };
 
@@ -28,23 +29,29 @@ pub(crate) fn fit(
         ));
     }
     // Converting first spares a download the code to resize eight other pixel formats.
-    let texels = if matches!(decoded.color(), ColorType::Rgb32F | ColorType::Rgba32F) {
-        let (mut floats, mut peak) = (decoded.into_rgb32f(), 1.0);
-        if fitted != size {
-            // Resizing clamps floats to 1, so the texels are divided by their peak, and multiplied again.
-            peak =
-                floats.iter().copied().filter(|value| value.is_finite()).fold(1.0, f32::max).min(BRIGHTEST);
-            floats
-                .iter_mut()
-                .for_each(|value| *value = if *value > 0.0 { value.min(peak) / peak } else { 0.0 });
-            floats = resize(&floats, new_width, new_height, FilterType::Triangle);
+    let texels = match decoded {
+        DynamicImage::ImageRgb32F(floats) => float_texels(floats, fitted),
+        DynamicImage::ImageRgba32F(floats) => float_texels(floats.convert(), fitted),
+        _ => {
+            let bytes = decoded.into_rgba8();
+            let bytes = if fitted == size {
+                bytes
+            } else {
+                resize(&bytes, new_width, new_height, FilterType::Triangle)
+            };
+            Texels::Rgba8(bytes.as_chunks().0.to_vec())
         }
-        Texels::RgbF32(floats.pixels().map(|pixel| pixel.0.map(|value| value * peak)).collect())
-    } else {
-        let bytes = decoded.into_rgba8();
-        let bytes =
-            if fitted == size { bytes } else { resize(&bytes, new_width, new_height, FilterType::Triangle) };
-        Texels::Rgba8(bytes.as_chunks().0.to_vec())
     };
     Ok(Image::new(new_width, new_height, texels)?)
+}
+
+fn float_texels(mut floats: Rgb32FImage, [width, height]: [u32; 2]) -> Texels {
+    let mut peak = 1.0;
+    if floats.dimensions() != (width, height) {
+        // Resizing clamps floats to 1, so the texels are divided by their peak, and multiplied again.
+        peak = floats.iter().copied().filter(|value| value.is_finite()).fold(1.0, f32::max).min(BRIGHTEST);
+        floats.iter_mut().for_each(|value| *value = if *value > 0.0 { value.min(peak) / peak } else { 0.0 });
+        floats = resize(&floats, width, height, FilterType::Triangle);
+    }
+    Texels::RgbF32(floats.pixels().map(|pixel| pixel.0.map(|value| value * peak)).collect())
 }
