@@ -61,6 +61,7 @@ pub(crate) fn decode(bytes: &[u8], job: &Job) -> Result<DynamicImage, Problem> {
     let header = format!("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y {rows} +X {columns}\n");
     let decoder =
         HdrDecoder::new(BufReader::new(header.as_bytes().chain(&bytes[start..]))).map_err(malformed)?;
+    // `into_rgb32f` would add the conversions from every other pixel format to a download.
     let DynamicImage::ImageRgb32F(mut floats) = pixels_of(decoder, job)? else {
         return Err(malformed("its pixels did not decode as RGB floats"));
     };

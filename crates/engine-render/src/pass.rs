@@ -82,6 +82,7 @@ pub(crate) fn short_name<P>() -> &'static str {
     last_segment(std::any::type_name::<P>())
 }
 
+/// Not inlined, so that a download has one copy for all types of pass.
 #[inline(never)]
 fn last_segment(type_name: &str) -> &str {
     let path = type_name.split('<').next().unwrap_or_default();

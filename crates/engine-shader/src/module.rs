@@ -72,6 +72,7 @@ fn collision(ir: &naga::Module, error: &ValidationError) -> Option<String> {
     };
     let place = ir.global_variables[global].binding?;
     let sharers = ir.global_variables.iter().filter(|(_, other)| other.binding == Some(place));
+    // Inserting in order spares a download one more copy of the standard sort.
     let mut names = Vec::new();
     for name in sharers.filter_map(|(_, other)| other.name.as_deref()) {
         names.insert(names.partition_point(|&earlier| earlier < name), name);
