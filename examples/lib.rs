@@ -6,9 +6,9 @@ use engine_core::{Result, prelude::*};
 /// checkout or, in a browser, at the page.
 pub const ROBOT: &str = "assets/robot.gltf";
 
-/// A window of 960x540, whose frames never wait for a shader.
+/// A window of 960x540.
 pub fn config(title: &str) -> Config {
-    Config::default().title(title).size(960, 540).streaming(Streaming::default())
+    Config::default().title(title).size(960, 540)
 }
 
 /// Adds a node with a mesh and a material of its own.

@@ -50,7 +50,10 @@ fn glossy_light(relative: vec3f, lobe: vec4f, pixel: vec2f) -> vec3f {
 // The direction and, in w, the roughness with which the surroundings are read for a GGX lobe.
 fn fitted_lobe(normal: vec3f, viewer: vec3f, roughness: f32, parts: vec2f) -> vec4f {
     let fit = lobe_fit(facing(normal, viewer), roughness, parts);
-    return vec4f(normalize_or(mix(normal, reflect(-viewer, normal), fit.x), normal), fit.y);
+    // This is `mix(normal, reflect(-viewer, normal), fit.x)`. A cube takes a direction of any length.
+    let direction = normal * mix(1.0, 2.0 * dot(normal, viewer), fit.x) - viewer * fit.x;
+    @if(probes || provided_reflections || provided_occlusion) return vec4f(normalize_or(direction, normal), fit.y);
+    @else return vec4f(direction, fit.y);
 }
 
 // On the roughest surfaces, what f0 reflects is as wide as the diffuse light, and is read with it. That leaves the one

@@ -6,18 +6,19 @@ import super::lights::lights;
 
 const LAST_REFLECTION_MIP = 5.0;
 
-// Smooth surfaces change fastest with roughness, so they get more of the mips.
-const REFLECTION_MIP_CURVE = 0.75;
+// Smooth surfaces change fastest with roughness, so they get more of the mips: by a parabola with this slope at 0.
+const FIRST_MIP_SLOPE = 1.6;
 
 @group(0) @binding(3) var reflections: texture_cube<f32>;
 @group(0) @binding(4) var linear_sampler: sampler;
 
 fn roughness_of_mip(mip: f32) -> f32 {
-    return pow(mip / LAST_REFLECTION_MIP, 1.0 / REFLECTION_MIP_CURVE);
+    let share = mip / LAST_REFLECTION_MIP;
+    return 2.0 * share / (FIRST_MIP_SLOPE + sqrt(FIRST_MIP_SLOPE * FIRST_MIP_SLOPE - 4.0 * (FIRST_MIP_SLOPE - 1.0) * share));
 }
 
 fn mip_of_roughness(roughness: f32) -> f32 {
-    return LAST_REFLECTION_MIP * pow(max(roughness, 1e-6), REFLECTION_MIP_CURVE);
+    return roughness * mix(LAST_REFLECTION_MIP * FIRST_MIP_SLOPE, LAST_REFLECTION_MIP, roughness);
 }
 
 // From a direction in the world to one in the environment's cubes.

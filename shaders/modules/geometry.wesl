@@ -1,9 +1,13 @@
 // The vertex stage of every pass that draws the scene. The mesh decides the flags `normals`, `uv0` to `uv3`, `tangents`,
 // `colors`, `skinned`, `eight_joints`, `morphed`, `morphed_surface` and `thin`;
 // the material decides `depth_biased` and `custom_…`.
+//
+// Under `factors_per_vertex` and `uvs_per_vertex` this stage reads the material's record, so that a pixel need not. Both
+// take the locations of a custom material and of the last two UV sets, and so go with neither.
 
 import super::camera::{camera, lifted_off_faces, relative_towards_viewer};
 import super::deform::{MorphDeltas, morph_deltas, weighted_joints};
+import super::material_record::{FIRST_MAPPING, MAPPING_TEXELS, factors_of, flash_of, mapped_uv, options_of};
 import super::object_data::{object_floats, object_words};
 import super::point::Point;
 import super::surface::normalize_or;
@@ -17,9 +21,6 @@ struct Instance {
     appearance: u32,
     flags: u32,
 }
-
-const RECEIVES_SHADOW = 1u;
-const FLASHES = 2u;
 
 @group(1) @binding(0) var<storage, read> instances: array<Instance>;
 
@@ -44,7 +45,7 @@ struct Vertex {
 // but disturb the choice of mips, and a mipmapped filter reaches as far by itself.
 struct Fragment {
     @builtin(position) pixel: vec4f,
-    // The material, the appearance, the instance's flags, and the bits of its mean scale.
+    // The material, the appearance, the instance's flags with the material's options, and the bits of its mean scale.
     @location(0) @interpolate(flat, either) object: vec4u,
     @location(1) position: vec3f,
     @if(normals) @location(2) normal: vec3f,
@@ -65,6 +66,23 @@ struct Fragment {
     @elif(uv3) @location(11) uv3: vec2f,
     // From where the vertex is to where it was in the last frame.
     @if(with_previous_frame) @location(12) to_previous: vec3f,
+    // The columns of `factors_of`.
+    @if(factors_per_vertex) @location(7) @interpolate(flat, either) tinted_color: vec4f,
+    @if(factors_per_vertex) @location(8) @interpolate(flat, either) emission: vec4f,
+    @if(factors_per_vertex) @location(10) @interpolate(flat, either) numbers: vec4f,
+    @if(factors_per_vertex) @location(11) @interpolate(flat, either) dielectric: vec4f,
+    // The coordinates under the record's two shared mappings.
+    @if(uvs_per_vertex && multisampled && sharp_texels) @location(13) @interpolate(perspective, centroid) mapped_uvs: vec4f,
+    @elif(uvs_per_vertex) @location(13) mapped_uvs: vec4f,
+}
+
+fn uv_sets_of(in: Fragment) -> mat4x2f {
+    var sets: mat4x2f;
+    @if(uv0) sets[0] = in.uv0;
+    @if(uv1) sets[1] = in.uv1;
+    @if(uv2) sets[2] = in.uv2;
+    @if(uv3) sets[3] = in.uv3;
+    return sets;
 }
 
 fn point_of(in: Fragment) -> Point {
@@ -130,6 +148,19 @@ fn place_vertex(in: Vertex, instance: Instance) -> Fragment {
         out.relative += offset;
         @if(normals) out.normal = moved.normal;
         @if(uv0) out.uv0 = moved.uv;
+    }
+    @if(masked || blended) out.object.z |= options_of(instance.material);
+    @if(factors_per_vertex) {
+        let factors = factors_of(out.object.xyz);
+        out.tinted_color = factors[0];
+        out.emission = factors[1];
+        out.numbers = factors[2];
+        out.dielectric = factors[3];
+        @if(!has_emissive_texture) out.emission += vec4f(flash_of(out.object.xyz), 0.0);
+    }
+    @if(uvs_per_vertex) {
+        let first = instance.material + FIRST_MAPPING;
+        out.mapped_uvs = vec4f(mapped_uv(first, uv_sets_of(out)), mapped_uv(first + MAPPING_TEXELS, uv_sets_of(out)));
     }
     var tested = out.relative;
     @if(thin) tested = lifted_off_faces(tested);

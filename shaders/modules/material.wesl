@@ -1,34 +1,14 @@
 // glTF's material, and then a game's own code. The material decides the flags `masked`, `blended`, `unlit`, those of its
-// layers, and those of its custom code. Its record in `object_data` is:
-//
-//   0  base colour, alpha                    5  sheen colour, its roughness
-//   1  emissive, alpha cutoff                6  transmission, thickness, depth bias, options
-//   2  metallic, roughness,                  7  absorption, dispersion
-//      normal scale, occlusion strength      8  iridescence, its ior, its two thicknesses    | only under
-//   3  reflectance, specular                 9  anisotropy's cosine and sine, its strength   | `long_record`
-//   4  clearcoat, its roughness,            10  diffuse transmission's colour, its share     |
-//      its normal scale, ior                    and then the texture transforms
-//
-// A custom material's parameters lie just before its record.
+// layers, and those of its custom code. `dielectric` and `gray_specular` only name constants, which lets a compiler drop
+// a third of the lighting's arithmetic.
 
-import super::camera::camera;
 import super::cut_out::{cover_threshold, minification};
-import super::geometry::{FLASHES, Fragment, RECEIVES_SHADOW, point_of};
+import super::geometry::{Fragment, point_of};
+import super::material_record::{HAS_MIPS, IGNORES_ALPHA, IS_WEIGHTED, MIPS_HOLD_COVER, RECEIVES_SHADOW, factors_of, flash_of};
 import super::material_textures::{base_color_texture, sample_material};
 import super::normals::{filtered_roughness, mapped_normal, tangent_frame, visible_normal};
 import super::object_data::object_floats;
 import super::surface::{Surface, brightest, normalize_or};
-
-// The material's options. They are bits of a number and not shader flags, so that materials that differ in them share a
-// draw.
-const IS_PREMULTIPLIED = 1u;
-const IS_ADDITIVE = 2u;
-const HAS_SOLID_PART = 4u;
-// These options describe the base colour's texture.
-const IS_WEIGHTED = 8u;
-const MIPS_HOLD_COVER = 16u;
-const HAS_MIPS = 32u;
-const IGNORES_ALPHA = 64u;
 
 // From this alpha up, a blended surface hides what lies behind it.
 const SOLID_ALPHA = 0.99;
@@ -36,19 +16,27 @@ const SOLID_ALPHA = 0.99;
 // What is left of a cut-out's pixel, for alpha to coverage.
 @if(coverage) var<private> far_cover: f32 = 1.0;
 
-fn has_option(record: u32, option: u32) -> bool {
-    return (u32(object_floats(record + 6u).w) & option) != 0u;
+fn has_option(in: Fragment, option: u32) -> bool {
+    return (in.object.z & option) != 0u;
+}
+
+fn factors_at(in: Fragment) -> mat4x4f {
+    @if(factors_per_vertex) return mat4x4f(in.tinted_color, in.emission, in.numbers, in.dielectric);
+    @else return factors_of(in.object.xyz);
+}
+
+fn alpha_cutoff(in: Fragment) -> f32 {
+    return factors_at(in)[1].w;
 }
 
 // The base colour's texel, with straight alpha.
 fn see_through_texel(in: Fragment, texel: vec4f, uv: vec2f) -> vec4f {
-    let record = in.object.x;
-    let color = select(texel.rgb, saturate(texel.rgb / max(texel.a, 1e-4)), has_option(record, IS_WEIGHTED));
-    var alpha = select(texel.a, 1.0, has_option(record, IGNORES_ALPHA));
+    let color = select(texel.rgb, saturate(texel.rgb / max(texel.a, 1e-4)), has_option(in, IS_WEIGHTED));
+    var alpha = select(texel.a, 1.0, has_option(in, IGNORES_ALPHA));
     @if(masked) {
-        let far = minification(uv * vec2f(textureDimensions(base_color_texture))) * f32(has_option(record, HAS_MIPS));
+        let far = minification(uv * vec2f(textureDimensions(base_color_texture))) * f32(has_option(in, HAS_MIPS));
         // Mips that were not made for this cutoff say too little to take anything away.
-        let is_whole = !has_option(record, MIPS_HOLD_COVER) && alpha >= object_floats(record + 1u).w;
+        let is_whole = !has_option(in, MIPS_HOLD_COVER) && alpha >= alpha_cutoff(in);
         let cover = select(alpha, 1.0, is_whole);
         // Devices round an alpha to their four samples in different ways.
         @if(coverage) far_cover = select(1.0, floor(4.0 * cover + cover_threshold(in.pixel.xy, in.relative)) / 4.0, far > 0.5);
@@ -61,26 +49,27 @@ fn see_through_texel(in: Fragment, texel: vec4f, uv: vec2f) -> vec4f {
 fn standard_surface(in: Fragment, is_front: bool) -> Surface {
     let record = in.object.x;
     let side = select(-1.0, 1.0, is_front);
-    @if(long_record) var texels = sample_material(in, record + 11u);
-    @else var texels = sample_material(in, record + 8u);
+    var texels = sample_material(in);
     @if(has_base_color_texture && (masked || blended)) texels.base_color = see_through_texel(in, texels.base_color, texels.base_color_uv);
-    let numbers = object_floats(record + 2u);
-    let dielectric = object_floats(record + 3u);
+    let factors = factors_at(in);
+    let numbers = factors[2];
+    let dielectric = factors[3];
     let normal = visible_normal(in, side);
-    var color = object_floats(record) * object_floats(in.object.y) * texels.base_color;
+    var color = factors[0] * texels.base_color;
     @if(colors) color *= in.color;
 
     var out: Surface;
     out.base_color = color.rgb;
     out.alpha = color.a;
     out.normal = normal;
-    out.emissive = object_floats(record + 1u).rgb * texels.emissive.rgb;
-    out.metallic = numbers.x * texels.metallic_roughness.b;
+    out.emissive = factors[1].rgb * texels.emissive.rgb;
+    @if(!dielectric) out.metallic = numbers.x * texels.metallic_roughness.b;
     out.roughness = numbers.y * texels.metallic_roughness.g;
     out.occlusion = mix(1.0, texels.occlusion.r, numbers.w);
-    out.reflectance = dielectric.rgb * texels.specular_color.rgb;
+    @if(gray_specular) out.reflectance = dielectric.rrr;
+    @else out.reflectance = dielectric.rgb * texels.specular_color.rgb;
     out.specular = dielectric.w * texels.specular.a;
-    out.receives_shadow = (in.object.z & RECEIVES_SHADOW) != 0u;
+    out.receives_shadow = has_option(in, RECEIVES_SHADOW);
     out.clearcoat_normal = normal;
     @if(unlit) out.is_unlit = true;
     @if(has_normal_texture) out.normal = mapped_normal(in, normal, side, texels.normal_uv, texels.normal, numbers.z);
@@ -142,18 +131,19 @@ fn material_surface(in: Fragment, is_front: bool) -> Surface {
     }
     out.roughness = saturate(out.roughness);
     out.transmission_roughness = out.roughness;
-    @if(specular_anti_aliasing) out.roughness = filtered_roughness(out.roughness, out.normal);
+    // A flat-shaded face's normal does not turn.
+    @if(specular_anti_aliasing && (normals || has_normal_texture || custom_surface)) out.roughness = filtered_roughness(out.roughness, out.normal);
     @if(specular_anti_aliasing && clearcoat) out.clearcoat_roughness = filtered_roughness(out.clearcoat_roughness, out.clearcoat_normal);
     @if(coverage) {
         // The cut is sharpened to the width of a pixel.
-        out.alpha = (out.alpha - object_floats(in.object.x + 1u).w) / max(fwidth(out.alpha), 1e-4) + select(0.5, 1.0, fwidth(out.alpha) == 0.0);
+        out.alpha = (out.alpha - alpha_cutoff(in)) / max(fwidth(out.alpha), 1e-4) + select(0.5, 1.0, fwidth(out.alpha) == 0.0);
         out.alpha = saturate(out.alpha) * far_cover;
         if out.alpha <= 0.0 {
             discard;
         }
     }
     @elif(masked) {
-        if out.alpha < object_floats(in.object.x + 1u).w {
+        if out.alpha < alpha_cutoff(in) {
             discard;
         }
     }
@@ -161,9 +151,7 @@ fn material_surface(in: Fragment, is_front: bool) -> Surface {
         discard;
     }
     out.emissive += select(vec3f(0.0), out.base_color, out.is_unlit);
-    if (in.object.z & FLASHES) != 0u {
-        out.emissive += object_floats(in.object.y + 2u).rgb / camera.exposure;
-    }
+    @if(!factors_per_vertex || has_emissive_texture) out.emissive += flash_of(in.object.xyz);
     out.base_color = saturate(out.base_color);
     out.metallic = saturate(out.metallic);
     out.occlusion = saturate(out.occlusion);

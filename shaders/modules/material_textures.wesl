@@ -2,7 +2,8 @@
 // `packed_occlusion` and `textures_in_arrays`.
 
 import super::camera::camera;
-import super::geometry::Fragment;
+import super::geometry::{Fragment, uv_sets_of};
+import super::material_record::{FIRST_MAPPING, MAPPING_TEXELS, mapped_uv};
 import super::object_data::object_floats;
 
 @if(textures_in_arrays) @group(2) @binding(0) var base_color_texture: texture_2d_array<f32>;
@@ -79,16 +80,18 @@ struct MaterialTexels {
     anisotropy_uv: vec2f,
 }
 
-// Each texture in use has two texels: the rows of its transform, with its set of coordinates and its layer in w.
+// The next texture's coordinates, by its mapping in the record.
 fn next_uv(in: Fragment, texel: ptr<function, u32>) -> vec2f {
-    let rows = mat2x4f(object_floats(*texel), object_floats(*texel + 1u));
-    *texel += 2u;
-    var uv = vec2f(0.0);
-    @if(uv0) uv = in.uv0;
-    @if(uv1) uv = select(uv, in.uv1, rows[0].w == 1.0);
-    @if(uv2) uv = select(uv, in.uv2, rows[0].w == 2.0);
-    @if(uv3) uv = select(uv, in.uv3, rows[0].w == 3.0);
-    return vec4f(uv, 1.0, 0.0) * rows;
+    *texel += MAPPING_TEXELS;
+    @if(uvs_per_vertex) return in.mapped_uvs.xy;
+    @else return mapped_uv(*texel - MAPPING_TEXELS, uv_sets_of(in));
+}
+
+// As `next_uv`, for occlusion and the lightmap, which are often baked to a set of their own.
+fn next_baked_uv(in: Fragment, texel: ptr<function, u32>) -> vec2f {
+    let uv = next_uv(in, texel);
+    @if(uvs_per_vertex) return in.mapped_uvs.zw;
+    @else return uv;
 }
 
 fn last_layer(texel: u32) -> u32 {
@@ -97,12 +100,12 @@ fn last_layer(texel: u32) -> u32 {
 
 // Samples the material's textures. No helper takes them: Dawn would count every pairing of its arguments against
 // compat's limit of 16.
-fn sample_material(in: Fragment, first_texel: u32) -> MaterialTexels {
+fn sample_material(in: Fragment) -> MaterialTexels {
     @if(mip_biased) let bias = camera.mip_bias;
     @else const bias = 0.0;
     let w = vec4f(1.0);
     var out = MaterialTexels(w, w, w, w, w, w, w, w, w, w, w, w, w, w, w, w, w, w, w, w, vec2f(), vec2f(), vec2f(), vec2f());
-    var texel = first_texel;
+    var texel = in.object.x + FIRST_MAPPING + 2u * MAPPING_TEXELS;
     @if(has_base_color_texture) out.base_color_uv = next_uv(in, &texel);
     @if(has_base_color_texture && textures_in_arrays) out.base_color = textureSampleBias(base_color_texture, base_color_sampler, out.base_color_uv, last_layer(texel), bias);
     @elif(has_base_color_texture) out.base_color = textureSampleBias(base_color_texture, base_color_sampler, out.base_color_uv, bias);
@@ -113,10 +116,10 @@ fn sample_material(in: Fragment, first_texel: u32) -> MaterialTexels {
     @elif(has_metallic_roughness_texture) out.metallic_roughness = textureSampleBias(metallic_roughness_texture, metallic_roughness_sampler, next_uv(in, &texel), bias);
     @if(has_emissive_texture && textures_in_arrays) out.emissive = textureSampleBias(emissive_texture, emissive_sampler, next_uv(in, &texel), last_layer(texel), bias);
     @elif(has_emissive_texture) out.emissive = textureSampleBias(emissive_texture, emissive_sampler, next_uv(in, &texel), bias);
-    @if(has_lightmap_texture) out.lightmap = textureSampleBias(lightmap_texture, lightmap_sampler, next_uv(in, &texel), bias);
+    @if(has_lightmap_texture) out.lightmap = textureSampleBias(lightmap_texture, lightmap_sampler, next_baked_uv(in, &texel), bias);
     @if(has_transmission_texture) out.transmission = textureSampleBias(transmission_texture, transmission_sampler, next_uv(in, &texel), bias);
-    @if(has_occlusion_texture && textures_in_arrays) out.occlusion = textureSampleBias(occlusion_texture, occlusion_sampler, next_uv(in, &texel), last_layer(texel), bias);
-    @elif(has_occlusion_texture) out.occlusion = textureSampleBias(occlusion_texture, occlusion_sampler, next_uv(in, &texel), bias);
+    @if(has_occlusion_texture && textures_in_arrays) out.occlusion = textureSampleBias(occlusion_texture, occlusion_sampler, next_baked_uv(in, &texel), last_layer(texel), bias);
+    @elif(has_occlusion_texture) out.occlusion = textureSampleBias(occlusion_texture, occlusion_sampler, next_baked_uv(in, &texel), bias);
     @if(packed_occlusion) out.occlusion = out.metallic_roughness;
     @if(has_clearcoat_texture) out.clearcoat = textureSampleBias(clearcoat_texture, clearcoat_sampler, next_uv(in, &texel), bias);
     @if(has_sheen_color_texture) out.sheen_color = textureSampleBias(sheen_color_texture, sheen_color_sampler, next_uv(in, &texel), bias);

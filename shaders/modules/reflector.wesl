@@ -1,6 +1,6 @@
 // A surface as it is seen from one direction: GGX over Lambert or transmission, under sheen, under a clear coat.
 
-import super::brdf::{DIELECTRIC_F0, MIN_ROUGHNESS, PI, ggx_distribution, schlick_weight, sheen_lobe, smith_visibility, stretched_ggx};
+import super::brdf::{DIELECTRIC_F0, MIN_ROUGHNESS, PI, ggx_fraction, schlick_weight, sheen_lobe, smith_fraction, stretched_ggx};
 import super::surface::{Surface, brightest, normalize_or};
 import super::tables::lobe_albedo;
 import super::thin_film::film_fresnel;
@@ -73,7 +73,8 @@ fn reflector_of(surface: Surface, viewer: vec3f) -> Reflector {
 fn ggx_lobe(normal: vec3f, viewer: vec3f, light: vec3f, halfway: vec3f, roughness: f32) -> f32 {
     let alpha = max(roughness, MIN_ROUGHNESS) * max(roughness, MIN_ROUGHNESS);
     let n_dot_l = saturate(dot(normal, light));
-    return ggx_distribution(saturate(dot(normal, halfway)), alpha) * smith_visibility(n_dot_l, facing(normal, viewer), alpha) * n_dot_l;
+    let fraction = ggx_fraction(saturate(dot(normal, halfway)), alpha) * smith_fraction(n_dot_l, facing(normal, viewer), alpha);
+    return fraction.x * n_dot_l / fraction.y;
 }
 
 fn halfway_between(viewer: vec3f, light: vec3f) -> vec3f {

@@ -3,6 +3,7 @@
 
 import super::camera::camera;
 import super::environment::linear_sampler;
+import super::gbuffer::gbuffer_distance_at;
 
 // Exposed colour, with mips. Alpha is the distance in front of the camera.
 @group(0) @binding(12) var opaque_color: texture_2d<f32>;
@@ -21,5 +22,7 @@ fn opaque_radiance(uv: vec2f, blur: f32) -> vec3f {
 
 // How far in front of the camera the opaque surface at a pixel lies, to 1 part in 2,000. The sky is at 65,000.
 fn opaque_distance(pixel: vec2f) -> f32 {
-    return textureLoad(opaque_color, vec2u(clamp(pixel, vec2f(0.0), camera.size - 1.0)), 0).a;
+    let inside = vec2u(clamp(pixel, vec2f(0.0), camera.size - 1.0));
+    @if(multisampled) return gbuffer_distance_at(inside);
+    @else return textureLoad(opaque_color, inside, 0).a;
 }

@@ -3,7 +3,8 @@ import engine::color::clamp_hdr;
 import engine::fog::fog_before_relative;
 import engine::geometry::{Fragment, Vertex, point_of, transform_vertex};
 import engine::lighting::shade_relative;
-import engine::material::{HAS_SOLID_PART, IS_ADDITIVE, IS_PREMULTIPLIED, SOLID_ALPHA, has_option, material_surface};
+import engine::material::{SOLID_ALPHA, has_option, material_surface};
+import engine::material_record::{HAS_SOLID_PART, IS_ADDITIVE, IS_PREMULTIPLIED};
 import engine::output::to_output;
 
 @vertex
@@ -15,7 +16,7 @@ fn vertex(in: Vertex) -> Fragment {
 @fragment
 fn fragment(in: Fragment, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
     let found = material_surface(in, is_front);
-    @if(blended && !solid_part) if found.alpha >= SOLID_ALPHA && has_option(in.object.x, HAS_SOLID_PART) {
+    @if(blended && !solid_part) if found.alpha >= SOLID_ALPHA && has_option(in, HAS_SOLID_PART) {
         discard;
     }
     let haze = fog_before_relative(in.relative);
@@ -26,8 +27,8 @@ fn fragment(in: Fragment, @builtin(front_facing) is_front: bool) -> @location(0)
         @if(custom_light) var color = clamp_hdr(package::material::engine_custom_light(found, point_of(in), in.object.x));
         @elif(unlit && !custom_surface) var color = clamp_hdr(found.emissive * camera.exposure);
         @else var color = shade_relative(found, in.relative, in.pixel.xy);
-        @if(blended) color *= select(found.alpha, 1.0, has_option(in.object.x, IS_PREMULTIPLIED));
-        @if(blended) let cover = select(found.alpha, 0.0, has_option(in.object.x, IS_ADDITIVE));
+        @if(blended) color *= select(found.alpha, 1.0, has_option(in, IS_PREMULTIPLIED));
+        @if(blended) let cover = select(found.alpha, 0.0, has_option(in, IS_ADDITIVE));
         @if(blended) return to_output(vec4f(color * haze.a + haze.rgb * cover, cover), in.pixel.xy);
         @else return vec4f(to_output(vec4f(color * haze.a + haze.rgb, 1.0), in.pixel.xy).rgb, found.alpha);
     }

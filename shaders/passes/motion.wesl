@@ -3,7 +3,8 @@
 
 import engine::camera::{camera, current_camera, previous_camera};
 import engine::geometry::{Fragment, Instance, Vertex, place_vertex, transform_vertex};
-import engine::material::{HAS_SOLID_PART, SOLID_ALPHA, has_option, material_surface};
+import engine::material::{SOLID_ALPHA, has_option, material_surface};
+import engine::material_record::HAS_SOLID_PART;
 import engine::motion::{previous_place, way_travelled};
 import engine::object_data::is_previous;
 
@@ -27,7 +28,7 @@ fn fragment(in: Fragment, @builtin(front_facing) is_front: bool) -> @location(0)
     @if(masked || blended) let alpha = material_surface(in, is_front).alpha;
     @else let alpha = 1.0;
     @if(reactive_mask) {
-        return vec4f(select(alpha, 0.0, alpha >= SOLID_ALPHA && has_option(in.object.x, HAS_SOLID_PART)));
+        return vec4f(select(alpha, 0.0, alpha >= SOLID_ALPHA && has_option(in, HAS_SOLID_PART)));
     }
     @else {
         let still = in.relative + way_travelled(current_camera);

@@ -18,5 +18,8 @@ fn fragment(in: Fullscreen) -> @location(0) vec4f {
         let glow = picture_at(in.uv);
         light = light * (1.0 - glow.a) + glow.rgb;
     }
-    return vec4f(tone_mapped(light / max(texel.a, 1e-4), in.position.xy), texel.a);
+    @if(provided_exposure) light *= package::provided_exposure::exposure();
+    var color = tone_mapped(light / max(texel.a, 1e-4), in.position.xy);
+    @if(provided_grading) color = package::provided_grading::graded(color);
+    return vec4f(color, texel.a);
 }

@@ -30,7 +30,7 @@ const MAX_LOCAL_SHADOWS = 24u;
 
 // Offsets are in texels, so they suit a scene of any size. With the casters' own slope bias of one texel, this offset
 // along the normal lifts all of the filter clear of the surface.
-@if(narrow_pcf) const NORMAL_OFFSET = 1.5;
+@if(narrow_pcf) const NORMAL_OFFSET = 1.125;
 @else const NORMAL_OFFSET = 2.0;
 
 // The share of the filter's weight that is cut off at either end, which hides the faint self-shadowing of its outer taps.
@@ -75,11 +75,12 @@ fn tent_share(center: vec2f, layer: i32, depth: f32) -> f32 {
     let corner = floor(center + 0.5);
     let fraction = center + 0.5 - corner;
     @if(narrow_pcf) {
-        // A 3x3 tent, from 2x2 comparisons.
-        let weights = mat2x2f(3.0 - 2.0 * fraction, 1.0 + 2.0 * fraction);
-        let taps = tap_corners(corner - 1.5 + (2.0 - fraction) / weights[0], corner + 0.5 + fraction / weights[1], layer, depth);
-        let columns = mix(taps.xy, taps.zw, weights[1].y / 4.0);
-        return mix(columns.x, columns.y, weights[1].x / 4.0);
+        // A 3x3 tent, from 2x2 comparisons. Parabolas stand for the taps' offsets, to a fiftieth of a texel.
+        let bend = fraction * fraction / 3.0;
+        let taps = tap_corners(corner - 5.0 / 6.0 + bend, corner + 0.5 + fraction / 1.5 - bend, layer, depth);
+        let later = 0.25 + 0.5 * fraction;
+        let columns = mix(taps.xy, taps.zw, later.y);
+        return mix(columns.x, columns.y, later.x);
     }
     @else {
         // Where the middle 4x4 texels agree, an edge beyond them has a twelfth of the weight, which is cut off.
@@ -159,8 +160,8 @@ fn with_map(sum: Filtered, weight: f32, index: u32, relative: vec3f, normal: vec
     }
 }
 
-// The lit share, without what leaks along a wall in the coarsest map. That test stays outside the loop over cascades,
-// where it would make a phone's compiler spill registers.
+// The lit share, without what leaks along a wall in the coarsest map. That test is made once, after both cascades:
+// between them it would make a phone's compiler spill registers.
 fn lit_share(sum: Filtered, index: u32, relative: vec3f, normal: vec3f, towards: vec3f, is_lamp: bool) -> f32 {
     var tent = sum.tent / max(sum.tent_weight, 1e-6);
     if tent > FILTER_CUTOFF && tent < 0.999 {
@@ -178,15 +179,19 @@ fn sun_shadow(sun: u32, relative: vec3f, normal: vec3f, towards: vec3f) -> f32 {
         let camera_distance = relative_distance(relative);
         let is_within = vec3f(camera_distance) < vec3f(shadows.maps[first].fade_end, shadows.maps[first + 1u].fade_end, shadows.maps[first + 2u].fade_end);
         var index = first + select(select(select(3u, 2u, is_within.z), 1u, is_within.y), 0u, is_within.x);
-        var sum: Filtered;
-        var left = 1.0;
-        for (; index < first + shadows.maps[first].count && left > 0.0; index++) {
-            let end = shadows.maps[index].fade_end;
-            let weight = left * saturate((end - camera_distance) / (end - shadows.maps[index].fade_start));
-            sum = with_map(sum, weight, index, relative, normal, false);
-            left -= weight;
+        let end = first + shadows.maps[first].count;
+        if index >= end {
+            return 1.0;
         }
-        return lit_share(sum, index - 1u, relative, normal, towards, false) + left;
+        let fade_start = shadows.maps[index].fade_start;
+        var left = saturate((camera_distance - fade_start) / (shadows.maps[index].fade_end - fade_start));
+        var sum = with_map(Filtered(), 1.0 - left, index, relative, normal, false);
+        if left > 0.0 && index + 1u < end {
+            index++;
+            sum = with_map(sum, left, index, relative, normal, false);
+            left = 0.0;
+        }
+        return lit_share(sum, index, relative, normal, towards, false) + left;
     }
     @else {
         return 1.0;

@@ -32,9 +32,9 @@ macro_rules! modules {
 
 modules! {
     "ambient" "arrival" "brdf" "camera" "color" "cube" "cut_out" "deform" "dispatch" "dither" "environment" "fog"
-    "fullscreen" "gbuffer" "geometry" "ggx_sampling" "lighting" "lights" "material" "material_textures" "motion" "noise"
-    "normals" "object_data" "occlusion" "octahedron" "output" "picture" "point" "probes" "real" "reflector" "snapshot" "surface"
-    "tables" "texel" "thin_film" "tone_curves" "transmission"
+    "fullscreen" "gbuffer" "geometry" "ggx_sampling" "lighting" "lights" "material" "material_record"
+    "material_textures" "motion" "noise" "normals" "object_data" "occlusion" "octahedron" "output" "picture" "point" "probes" "real"
+    "reflector" "snapshot" "surface" "tables" "texel" "thin_film" "tone_curves" "transmission"
 }
 
 macro_rules! programs {
@@ -52,6 +52,7 @@ programs! {
     BLOOM "passes/bloom.wesl"
     DEBUG_VIEW "passes/debug_view.wesl"
     DEFERRED_LIGHTING "passes/deferred_lighting.wesl"
+    DEPTH_PREPASS "passes/depth_prepass.wesl"
     EFFECT "passes/effect.wesl"
     ERASE_DEPTH "passes/erase_depth.wesl"
     FORWARD "passes/forward.wesl"

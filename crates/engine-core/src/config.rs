@@ -13,7 +13,7 @@ pub struct Config {
     pub title: String,
     /// In a browser, the CSS selector of the canvas that the runner draws to.
     pub canvas: String,
-    /// The initial value of [`Renderer::streaming`](engine_render::Renderer::streaming).
+    /// The initial value of [`Renderer::streaming`](engine_render::Renderer::streaming). With `None`, only `run` streams.
     pub streaming: Option<Streaming>,
     #[cfg(all(feature = "runner", target_os = "android"))]
     pub(crate) android: Option<crate::AndroidApp>,

@@ -2,6 +2,8 @@ use std::{ops::RangeInclusive, time::Duration};
 
 use engine_render::Quality;
 
+use crate::compile_stalls::CompileStalls;
+
 /// The governor's steps, or rungs: presets and render scales, from the best picture to the fastest.
 const LADDER: [(Quality, f32); 10] = {
     use Quality::{High, Low, Medium};
@@ -34,6 +36,8 @@ const LADDER_WITH_UPSCALER: [(Quality, f32); 10] = {
         (Low, 0.35),
     ]
 };
+/// The rungs of the runner's own governor.
+const PRESETS: [(Quality, f32); 3] = [(Quality::High, 1.0), (Quality::Medium, 1.0), (Quality::Low, 1.0)];
 
 /// The governor judges the median of at least this many frames and seconds, so a stall alone changes nothing.
 const WINDOW: (usize, f32) = (5, 0.25);
@@ -63,10 +67,12 @@ struct Rung {
     slowdown: f32,
 }
 
-fn rungs_of(ladder: [(Quality, f32); 10], [worst, best]: [Quality; 2]) -> Vec<Rung> {
+fn rungs_of(ladder: &[(Quality, f32)], [worst, best]: [Quality; 2]) -> Vec<Rung> {
     // The best preset that is allowed starts at full size.
     let (mut rungs, top) = (Vec::<Rung>::new(), (best, 1.0));
-    for (quality, scale) in [top].into_iter().chain(ladder).filter(|&(quality, _)| quality <= best) {
+    for (quality, scale) in
+        [top].into_iter().chain(ladder.iter().copied()).filter(|&(quality, _)| quality <= best)
+    {
         let quality = quality.max(worst);
         if rungs.last().is_none_or(|last| quality < last.quality || scale < last.scale) {
             rungs.push(Rung { quality, scale, wait: FIRST_WAIT, slowdown: 1.0 });
@@ -88,6 +94,8 @@ pub struct Governor {
     target: f32,
     presets: [Quality; 2],
     has_upscaler: bool,
+    /// Set for the governor of `run`, which keeps the render scale, and gives way to a preset that the game sets.
+    pub(crate) stalls: Option<CompileStalls>,
     rungs: Vec<Rung>,
     current: usize,
     frames: Vec<f32>,
@@ -113,9 +121,10 @@ impl Governor {
         let presets = [*presets.start(), *presets.end()];
         Self {
             target: frame_time.as_secs_f32(),
-            rungs: rungs_of(LADDER, presets),
+            rungs: rungs_of(&LADDER, presets),
             presets,
             has_upscaler: false,
+            stalls: None,
             current: 0,
             frames: Vec::new(),
             seconds_on_time: 0.0,
@@ -143,6 +152,18 @@ impl Governor {
         Self { current: self.rungs.iter().position(|rung| rung.quality == worst).unwrap_or(0), ..self }
     }
 
+    /// The governor of a game that has chosen neither a preset nor a governor.
+    #[doc(hidden)]
+    pub fn of_runner() -> Self {
+        let governor = Self::new(Duration::from_secs(1) / 60);
+        Self {
+            rungs: rungs_of(&PRESETS, governor.presets),
+            stalls: Some(CompileStalls::default()),
+            ..governor
+        }
+        .starting_low()
+    }
+
     pub(crate) fn start_lowest(&mut self) {
         self.current = self.rungs.iter().position(|rung| rung.scale <= 0.5).unwrap_or(0);
     }
@@ -150,9 +171,9 @@ impl Governor {
     /// Switches between the rungs with and without TAA, at the best rung that is no more work.
     #[doc(hidden)]
     pub fn follow_upscaler(&mut self, has_upscaler: bool) {
-        if std::mem::replace(&mut self.has_upscaler, has_upscaler) != has_upscaler {
+        if std::mem::replace(&mut self.has_upscaler, has_upscaler) != has_upscaler && self.stalls.is_none() {
             let now = self.rungs[self.current];
-            self.rungs = rungs_of(if has_upscaler { LADDER_WITH_UPSCALER } else { LADDER }, self.presets);
+            self.rungs = rungs_of(if has_upscaler { &LADDER_WITH_UPSCALER } else { &LADDER }, self.presets);
             let fits = |rung: &Rung| rung.quality <= now.quality && rung.work() <= now.work();
             self.current = self.rungs.iter().position(fits).unwrap_or(self.rungs.len() - 1);
             (self.too_slow, self.last_gain) = (None, None);
@@ -161,6 +182,12 @@ impl Governor {
 
     pub(crate) fn presets(&self) -> Vec<Quality> {
         self.rungs.chunk_by(|a, b| a.quality == b.quality).map(|same| same[0].quality).collect()
+    }
+
+    /// Takes the seconds of a frame that has compiled a shader on its own thread.
+    #[doc(hidden)]
+    pub fn observe_compilation(&mut self, seconds: f32) {
+        self.stalls.iter_mut().for_each(|stalls| stalls.observe(seconds));
     }
 
     /// Takes the seconds from one frame to the next, and whether the frame had to wait for the GPU. An engine does this
@@ -211,6 +238,9 @@ impl Governor {
 
     fn consider_stepping_up(&mut self, median: f32) {
         let Some(better) = self.current.checked_sub(1).map(|index| self.rungs[index]) else { return };
+        if self.stalls.is_some_and(CompileStalls::are_common) {
+            return;
+        }
         // Waiting for the display hides any time to spare, so then the only way to know is to try.
         let may_be_waiting = median > self.target * (1.0 - MARGIN / 4.0);
         if self.seconds_on_time >= better.wait && (may_be_waiting || median * better.slowdown <= self.target)

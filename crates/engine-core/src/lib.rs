@@ -6,6 +6,7 @@
 //! A program that follows the guides keeps working in later releases, unless users gain by a break; `CHANGELOG.md` then
 //! has the upgrade step. The types of the cargo features `hud` and `unchecked-wgpu` follow egui's and wgpu's versions.
 
+mod compile_stalls;
 mod config;
 mod engine;
 mod error;

@@ -2,6 +2,8 @@
 
 use engine_scene::{Layers, NodeId, Renderable, Sides};
 
+use crate::LodClass;
+
 /// Identifies a batch: objects that can share a draw. The default is no batch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct BatchId(pub u32);
@@ -50,8 +52,6 @@ pub enum RenderQueue {
 pub struct BatchTraits {
     pub queue: RenderQueue,
     pub has_levels: bool,
-    /// Whether the mesh is of lines or points, which are a pixel wide however small their bounds.
-    pub is_thin: bool,
     pub displaces: bool,
     pub writes_depth: bool,
     /// Whether occlusion culling may remove the objects: they are drawn at the depth of their triangles, and tested
@@ -86,6 +86,8 @@ pub struct Drawable {
     pub(crate) has_previous: bool,
     /// How many LOD classes finer the object must be than its sphere suggests, since its scale is uneven.
     pub(crate) stretch: u8,
+    /// The finest LOD class whose error is as large as the material's displacement, which a level may lose whole.
+    pub(crate) hides_displacement: LodClass,
 }
 
 impl Default for Drawable {
@@ -96,6 +98,7 @@ impl Default for Drawable {
             member,
             traits,
             stretch,
+            hides_displacement,
             [uses_lod, may_cast_shadow, is_seen, is_mirrored, has_solid_part, has_previous],
         ) = Default::default();
         Self {
@@ -111,6 +114,7 @@ impl Default for Drawable {
             has_solid_part,
             has_previous,
             stretch,
+            hides_displacement,
         }
     }
 }

@@ -25,6 +25,12 @@ impl LodClass {
         if self.0 == 0 { 0.0 } else { 1.0 / (1 << (Self::COUNT as u8 - self.0)) as f32 }
     }
 
+    /// The finest class that allows a displacement, as a share of the radius. None allows one that is not stated.
+    #[inline]
+    pub(crate) fn allowing(share: f32) -> Self {
+        Self(if share > 0.0 { Self::within(share, 0).0 + 1 } else { Self::COUNT as u8 })
+    }
+
     /// The coarsest class whose error is within a share of the radius.
     #[inline]
     fn within(share: f32, stretch: u8) -> Self {

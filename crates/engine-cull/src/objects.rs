@@ -1,9 +1,12 @@
 //! Each object's bounding sphere and its batch, by its slot in the scene.
 
-use engine_scene::{Bounds, Layers};
+use engine_scene::{Bounds, Layers, Scene};
 use glam::Vec4;
 
 use crate::{BatchId, BatchTraits, DrawRequest, Drawable, Frustum, RenderQueue, spheres::Spheres};
+
+/// The most slots that [`Objects::bounds`] visits one by one.
+const MAX_BOXED_SLOTS: usize = 4096;
 
 /// Which of the objects in a camera's frustum are wanted.
 #[derive(Clone, Copy, PartialEq)]
@@ -109,9 +112,22 @@ impl Objects {
         self.sphere(slot).w < 0.0 || self.passes_filter(slot, &self.drawables[slot], filter, layers)
     }
 
-    /// A box around every object's sphere.
-    pub fn bounds(&self) -> Bounds {
-        self.spheres.bounds()
+    /// A box around every object: around their boxes or, if there are many, around their spheres, which is quicker.
+    pub fn bounds(&self, scene: &Scene) -> Bounds {
+        if self.drawables.len() > MAX_BOXED_SLOTS {
+            return self.spheres.bounds();
+        }
+        (0..self.drawables.len())
+            .filter_map(|slot| self.reach_of(scene, slot))
+            .fold(Bounds::EMPTY, Bounds::union)
+    }
+
+    /// A drawn object's box, with what its material may displace.
+    pub(crate) fn reach_of(&self, scene: &Scene, slot: usize) -> Option<Bounds> {
+        let radius = Some(self.sphere(slot).w).filter(|&radius| radius >= 0.0)?;
+        let bounds = scene.bounds_of(&scene.objects()[slot])?;
+        let displacement = (radius - bounds.half_size().length()).max(0.0);
+        Some(Bounds { min: bounds.min - displacement, max: bounds.max + displacement })
     }
 
     /// An object's bounding sphere. The radius is in w, and is negative for an object that is not drawn.

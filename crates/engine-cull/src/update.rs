@@ -8,7 +8,7 @@ use glam::{Affine3A, Mat4, Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
 
 use crate::{
-    DrawRequest, Drawable, Objects,
+    DrawRequest, Drawable, LodClass, Objects,
     spheres::{RUN, SphereBlock},
 };
 
@@ -32,7 +32,7 @@ pub struct InstanceRecord {
     pub material: u32,
     pub pose: u32,
     pub appearance: u32,
-    /// `RECEIVES_SHADOW` and `FLASHES` of `geometry.wesl`.
+    /// `RECEIVES_SHADOW` and `FLASHES` of `material_record.wesl`.
     pub flags: u32,
 }
 
@@ -79,7 +79,7 @@ pub struct UpdateInputs<'s> {
     pub materials: &'s [Option<MaterialInfo>],
     /// Gives the texels at which an object's pose and its appearance are stored.
     pub texels_of: &'s (dyn Fn(&Object) -> [u32; 2] + Sync),
-    /// Whether levels of detail are on.
+    /// Whether any mesh has levels of detail.
     pub uses_lod: bool,
 }
 
@@ -182,6 +182,7 @@ impl Block<'_> {
         self.records[index].rows = rows_of(&object.world);
         if self.sources.uses_lod {
             self.drawables[index].stretch = stretch(scene, object, radius);
+            self.drawables[index].hides_displacement = LodClass::allowing(reach / (radius + reach));
         }
         self.extent =
             [self.extent[0].min(center - half_size - reach), self.extent[1].max(center + half_size + reach)];

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use engine_scene::{Bounds, Projection, Scene, ViewCamera};
+use engine_scene::{Projection, Scene, ViewCamera};
 
 use crate::{BatchId, Frustum, LodClass, LodSelector, ObjectFilter, Objects, RenderQueue};
 
@@ -59,12 +59,12 @@ pub struct VisibleSet {
     pub sorted: Vec<SortedObject>,
     /// The range of distances in which all of the objects lie.
     pub distances: Range<f32>,
-    /// The slots and radii of objects that are large beside the view, such as a ground.
-    large: Vec<(usize, f32)>,
+    /// The slots of objects that are large beside the view, such as a ground.
+    large: Vec<usize>,
 }
 
 impl VisibleSet {
-    /// Culls the objects by the frustum. With `lod_selector`, objects that are smaller than a pixel are culled too.
+    /// Culls the objects by the frustum. With `lod_selector`, it chooses their levels of detail.
     #[inline(never)]
     pub fn cull(&mut self, input: &CullInput, mut lod_selector: Option<&mut LodSelector>) {
         let CullInput { scene, objects, camera, filter, ref frustum, ref also } = *input;
@@ -85,13 +85,11 @@ impl VisibleSet {
                 return;
             }
             let (near, far, mut lod_class) = (distance - radius, distance + radius, None);
-            if let Some(lod_selector) = &mut lod_selector {
+            if let Some(lod_selector) = lod_selector.as_mut().filter(|_| drawable.uses_lod) {
                 let pixel = lod_selector.pixel_at(near);
-                if pixel > 2.0 * radius && !drawable.traits.is_thin {
-                    return;
-                }
-                lod_class =
-                    drawable.uses_lod.then(|| lod_selector.choose(index, pixel / radius, drawable.stretch));
+                let chosen = lod_selector.choose(index, pixel / radius, drawable.stretch);
+                let would_flatten = drawable.traits.displaces && chosen < drawable.hides_displacement;
+                lod_class = Some(if would_flatten { LodClass::default() } else { chosen });
             }
             if drawable.traits.queue == RenderQueue::Opaque || casters_only {
                 self.opaque.push(OpaqueObject {
@@ -111,17 +109,14 @@ impl VisibleSet {
                 });
             }
             if radius > least + share * distance && self.large.len() < MAX_LARGE {
-                self.large.push((index, radius));
+                self.large.push(index);
             } else {
                 // `min` and `max` are slower, because they handle NaNs.
                 nearest = if near < nearest { near } else { nearest };
                 farthest = if far > farthest { far } else { farthest };
             }
         });
-        for &(slot, radius) in &self.large {
-            let Some(bounds) = scene.bounds_of(&scene.objects()[slot]) else { continue };
-            let displacement = (radius - bounds.half_size().length()).max(0.0);
-            let reached = Bounds { min: bounds.min - displacement, max: bounds.max + displacement };
+        for reached in self.large.iter().filter_map(|&slot| objects.reach_of(scene, slot)) {
             let within = frustum.distances_of(&reached, camera);
             (nearest, farthest) = (nearest.min(within.start), farthest.max(within.end));
         }

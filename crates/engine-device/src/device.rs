@@ -253,6 +253,9 @@ impl Device {
         &self,
         create: impl Fn(&wgpu::Device) -> wgpu::RenderPipeline + wgpu::WasmNotSend + 'static,
     ) -> Option<Task<wgpu::RenderPipeline>> {
+        #[cfg(target_arch = "wasm32")]
+        return self.workers.begin_pipeline(&self.raw.device, &self.context, create);
+        #[cfg(not(target_arch = "wasm32"))]
         self.workers.begin_pipeline(self.for_workers(), create)
     }
 

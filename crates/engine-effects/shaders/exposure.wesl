@@ -3,6 +3,7 @@
 import engine::camera::camera;
 import engine::fullscreen::{Fullscreen, fullscreen_vertex};
 import engine::picture::picture_at;
+import package::factor::{exposure, stops_and_time};
 
 struct Adaptation {
     min_stops: f32,
@@ -15,8 +16,6 @@ struct Adaptation {
 @group(1) @binding(0) var<uniform> adaptation: Adaptation;
 // Each metering zone's weighted sum of stops, and its total weight.
 @group(1) @binding(1) var zones: texture_2d<f32>;
-// The exposure compensation in stops, and the time, as float bits: WebGL2 may have no float32 targets.
-@group(1) @binding(2) var state: texture_2d<u32>;
 
 const ZONES = 16u;
 const TAPS = 4u;
@@ -53,7 +52,7 @@ fn fragment(in: Fullscreen) -> @location(0) vec2u {
         sum += textureLoad(zones, vec2u(zone % ZONES, zone / ZONES), 0).xy;
     }
     let target_stops = -sum.x / max(sum.y, 1e-6);
-    let last = bitcast<vec2f>(textureLoad(state, vec2u(0u), 0).xy);
+    let last = stops_and_time();
     let max_step = adaptation.speed * abs(camera.seconds - last.y);
     let gap = target_stops - last.x;
     let steady = clamp(abs(gap) - EASING, 0.0, max(max_step, 0.0));
@@ -65,5 +64,5 @@ fn fragment(in: Fullscreen) -> @location(0) vec2u {
 @if(apply) @fragment
 fn fragment(in: Fullscreen) -> @location(0) vec4f {
     let light = picture_at(in.uv);
-    return vec4f(min(light.rgb * exp2(bitcast<f32>(textureLoad(state, vec2u(0u), 0).x)), vec3f(65000.0)), light.a);
+    return vec4f(min(light.rgb * exposure(), vec3f(65000.0)), light.a);
 }

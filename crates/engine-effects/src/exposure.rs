@@ -1,5 +1,5 @@
-use engine_render::{Needs, Pass, Result, View};
-use engine_resources::{Gpu, PipelineDesc, TextureDesc, TextureFormat};
+use engine_render::{Needs, Pass, Provider, Result, Term, View};
+use engine_resources::{Gpu, PipelineDesc, Shader, TextureDesc, TextureFormat};
 
 use crate::ensure;
 
@@ -26,17 +26,23 @@ impl Default for AutoExposure {
 }
 
 impl Pass for AutoExposure {
-    type State = [PipelineDesc; 3];
+    type State = ([PipelineDesc; 3], Shader);
 
     fn create(&self, _gpu: &Gpu) -> Result<Self::State> {
-        Ok(["meter", "adapt", "apply"].map(|step| PipelineDesc::new(embedded!("exposure")).flag(step, true)))
+        let factor = embedded!("exposure_factor");
+        let desc = PipelineDesc::new(embedded!("exposure")).module("factor", factor.clone());
+        Ok((["meter", "adapt", "apply"].map(|step| desc.clone().flag(step, true)), factor))
     }
 
     fn needs(&self, _: &Self::State) -> Needs {
-        Needs::NOTHING.hdr_color()
+        Needs::NOTHING.hdr_color().joins_tone_map()
     }
 
-    fn plan<'f>(&'f self, [meter, adapt, apply]: &'f Self::State, view: &mut View<'f>) -> Result<()> {
+    fn plan<'f>(
+        &'f self,
+        ([meter, adapt, apply], factor): &'f Self::State,
+        view: &mut View<'f>,
+    ) -> Result<()> {
         let Self { limits: [min, max], speed, grey } = *self;
         ensure(
             -16.0 <= min && min <= max && max <= 16.0,
@@ -57,14 +63,18 @@ impl Pass for AutoExposure {
         let step = view
             .render("adaptation")
             .read("zones", zones)
-            .read("state", state.previous)
+            .read("exposure_state", state.previous)
             .read("adaptation", settings);
         step.target(state.current).fullscreen(adapt.clone())?;
+        if view.joins_tone_map() {
+            view.provide(Provider::new(Term::Exposure, factor.clone()).read("exposure_state", state.current));
+            return Ok(());
+        }
         let exposed = view.transient_like(picture)?;
         view.set_color(exposed);
         view.render("exposure")
             .read("picture", picture)
-            .read("state", state.current)
+            .read("exposure_state", state.current)
             .target(exposed)
             .fullscreen(apply.clone())
     }

@@ -58,7 +58,7 @@ impl<T: UnlitDrawable> Drawable for Overlay<T> {
     }
 
     fn needs(&self) -> Needs {
-        Needs::NOTHING.depth()
+        Needs::NOTHING.opaque_depth()
     }
 
     fn plan<'f>(all: &[(NodeId, &Self)], state: &'f T::State, view: &mut View<'f>) -> Result<()> {

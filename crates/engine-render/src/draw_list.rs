@@ -14,6 +14,8 @@ pub(crate) struct Run {
     pub(crate) instances: Range<u32>,
     /// How many objects the draw covers. A bundle draws several as one instance.
     pub(crate) objects: u32,
+    /// About how many times an opaque draw's objects cover a pane's picture, by their bounding spheres.
+    pub(crate) coverage: f32,
     /// How many snapshots for glass come before the draw.
     pub(crate) glass_layer: u8,
 }
@@ -21,7 +23,11 @@ pub(crate) struct Run {
 impl Run {
     pub(crate) fn new(batch: &Rc<Batch>, part: Part, lod_class: LodClass, instances: Range<u32>) -> Self {
         let (indices, objects) = (batch.mesh.level(lod_class, batch.sides(part)).1, instances.len() as u32);
-        Self { batch: batch.clone(), part, indices, instances, objects, glass_layer: 0 }
+        Self { batch: batch.clone(), part, indices, instances, objects, coverage: 0.0, glass_layer: 0 }
+    }
+
+    pub(crate) fn triangles(&self) -> u64 {
+        self.indices.len() as u64 / 3 * self.instances.len() as u64
     }
 
     fn writes_depth(&self) -> bool {
@@ -73,7 +79,11 @@ impl DrawList {
         self.draws.iter().filter(|run| self.has_solid_parts || run.part != Part::Solid)
     }
 
-    fn only(&self, is_kept: fn(&Run) -> bool) -> Self {
+    pub(crate) fn triangles(&self) -> u64 {
+        self.runs().map(Run::triangles).sum()
+    }
+
+    pub(crate) fn only(&self, is_kept: impl Fn(&Run) -> bool) -> Self {
         Self { draws: self.draws.iter().filter(|run| is_kept(run)).cloned().collect(), ..self.clone() }
     }
 

@@ -6,7 +6,7 @@ use engine_resources::PipelineDesc;
 
 use crate::{
     Draw, DrawList, Result,
-    cache::{Batch, Detail, Part},
+    cache::{Batch, Detail, Drawing, Part},
     draw_list::Run,
 };
 
@@ -44,18 +44,29 @@ impl Draw<'_, '_, '_> {
         self.objects(list, desc, Detail::Depth)
     }
 
+    /// As [`depths`](Self::depths), for the view's own camera: a material's depth bias counts, and its code may discard.
+    /// Lines and points are left out, since a pipeline cannot bias them.
+    pub fn prepass(&mut self, list: &DrawList, desc: &PipelineDesc) -> Result<()> {
+        self.objects(&list.only(|run| !run.batch.is_thin()), desc, Detail::Prepass)
+    }
+
     fn objects(&mut self, list: &DrawList, desc: &PipelineDesc, detail: Detail) -> Result<()> {
+        if list.is_empty() {
+            return Ok(());
+        }
         let flags = self.material_flags.iter().filter(|_| detail > Detail::Shape);
         let desc = flags.fold(desc.clone(), |desc, &flag| desc.flag(flag, true));
-        let mut slots = None;
+        let (family, mut slots) = (self.gpu().pipeline_family(&desc), None);
         let mut previous: Option<(&Batch, Part)> = None;
         for Run { batch, part, indices, instances, .. } in list.runs() {
             if previous
                 .is_none_or(|(previous, its_part)| its_part != *part || !batch.shares_pipeline_with(previous))
             {
-                let pipeline =
-                    self.gpu().pipeline(&batch.specialize(desc.clone(), detail, *part, list.blocks_sun));
-                match pipeline.map_err(Into::into).and_then(|pipeline| self.set_pipeline(&pipeline)) {
+                let drawing = Drawing { family, detail, part: *part, blocks_sun: list.blocks_sun };
+                match batch
+                    .pipeline(self.gpu(), &desc, drawing)
+                    .and_then(|pipeline| self.set_pipeline(&pipeline))
+                {
                     Err(error) if error.is_compiling() => {
                         batch.is_blocked.set(true);
                         continue;

@@ -30,6 +30,7 @@ pub(crate) fn draw_view<'f>(
     frame.added_to(Stage::Shadows)?;
 
     frame.role(Role::SpecularAntiAliasing)?;
+    frame.role(Role::DepthPrepass)?;
     frame.role(Role::GBuffer)?;
     frame.added_to(Stage::GBuffer)?;
 
@@ -103,6 +104,9 @@ impl FrameBuilder<'_> {
     }
 
     fn passes_at(&mut self, place: Place) -> Result<()> {
-        self.view.plan().passes_at(place).try_for_each(|pass| self.passes.plan(pass, &mut self.view))
+        self.view.plan().passes_at(place).try_for_each(|pass| {
+            self.view.is_joining = pass.needs.joins_tone_map;
+            self.passes.plan(pass.key, &mut self.view)
+        })
     }
 }

@@ -18,6 +18,10 @@ pub enum Term {
     IndirectLight,
     /// Glossy light from all around, in place of that of the environment, the probes and the ambient light.
     Reflections,
+    /// A factor on HDR colour before the tone curve, from a pass that [joins the tone map](crate::View::joins_tone_map).
+    Exposure,
+    /// A change to display colour after the tone curve, from such a pass.
+    Grading,
 }
 
 impl Term {
@@ -29,6 +33,8 @@ impl Term {
             Self::Fog => "provided_fog",
             Self::IndirectLight => "provided_indirect_light",
             Self::Reflections => "provided_reflections",
+            Self::Exposure => "provided_exposure",
+            Self::Grading => "provided_grading",
         }
     }
 }

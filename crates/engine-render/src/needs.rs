@@ -9,8 +9,14 @@ pub struct Needs {
     pub hdr_color: bool,
     /// The picture is blended before the tone map, unless that would cost the view its MSAA.
     pub blending: bool,
+    /// Samples are resolved in linear light, as cut-outs need them to be if they are to keep their cover.
+    pub(crate) coverage: bool,
     /// Depth can be read.
     pub depth: bool,
+    /// The depth of opaque surfaces can be read as `gbuffer_depth`, after the lighting. It keeps MSAA.
+    pub opaque_depth: bool,
+    /// `engine::snapshot::opaque_distance` can be called. It keeps MSAA.
+    pub opaque_distance: bool,
     /// All of the G-buffer can be read.
     pub gbuffer: bool,
     /// Surfaces that are drawn to the G-buffer get lit, at any preset.
@@ -23,6 +29,8 @@ pub struct Needs {
     pub object_motion: bool,
     /// The camera is shifted by a part of a pixel that changes in each frame.
     pub jitter: bool,
+    /// The pass can leave its work to the tone map's. See [`View::joins_tone_map`](crate::View::joins_tone_map).
+    pub joins_tone_map: bool,
 }
 
 impl Needs {
@@ -30,13 +38,17 @@ impl Needs {
     pub const NOTHING: Self = Self {
         hdr_color: false,
         blending: false,
+        coverage: false,
         depth: false,
+        opaque_depth: false,
+        opaque_distance: false,
         gbuffer: false,
         deferred: false,
         opaque_color: false,
         motion: false,
         object_motion: false,
         jitter: false,
+        joins_tone_map: false,
     };
 
     /// Adds reading the picture before the tone map.
@@ -52,6 +64,17 @@ impl Needs {
     /// Adds reading depth.
     pub const fn depth(self) -> Self {
         Self { depth: true, ..self }
+    }
+
+    /// Adds reading the depth of opaque surfaces after the lighting. Under MSAA they are drawn once more for that.
+    pub const fn opaque_depth(self) -> Self {
+        Self { opaque_depth: true, ..self }
+    }
+
+    /// Adds reading the distances of opaque surfaces among the blended ones, with
+    /// [`Blended::read_opaque_distance`](crate::Blended::read_opaque_distance). Without MSAA it is `opaque_color`.
+    pub const fn opaque_distance(self) -> Self {
+        Self { opaque_distance: true, ..self.opaque_depth().blending() }
     }
 
     /// Adds reading the G-buffer.
@@ -86,18 +109,27 @@ impl Needs {
         Self { jitter: true, ..self.motion() }
     }
 
+    /// Says that the pass can provide [`Term::Exposure`](crate::Term) or `Term::Grading` in place of drawing.
+    pub const fn joins_tone_map(self) -> Self {
+        Self { joins_tone_map: true, ..self }
+    }
+
     /// All that either of two needs asks for.
     pub const fn union(self, other: Self) -> Self {
         Self {
             hdr_color: self.hdr_color || other.hdr_color,
             blending: self.blending || other.blending,
+            coverage: self.coverage || other.coverage,
             depth: self.depth || other.depth,
+            opaque_depth: self.opaque_depth || other.opaque_depth,
+            opaque_distance: self.opaque_distance || other.opaque_distance,
             gbuffer: self.gbuffer || other.gbuffer,
             deferred: self.deferred || other.deferred,
             opaque_color: self.opaque_color || other.opaque_color,
             motion: self.motion || other.motion,
             object_motion: self.object_motion || other.object_motion,
             jitter: self.jitter || other.jitter,
+            joins_tone_map: self.joins_tone_map || other.joins_tone_map,
         }
     }
 }

@@ -43,6 +43,9 @@ pub enum Role {
     Fog,
     /// Keeps highlights from sparkling.
     SpecularAntiAliasing,
+    /// Draws the depth of opaque surfaces. Unless there is a G-buffer, it runs where a pass needs that, and under
+    /// [`Settings::occluder_prepass`](crate::Settings::occluder_prepass).
+    DepthPrepass,
     /// Draws and publishes the G-buffer. It runs on the deferred path, and wherever a pass needs the G-buffer.
     GBuffer,
     /// Provides [`Term::Occlusion`](crate::Term). It follows
@@ -79,7 +82,7 @@ impl Role {
     pub fn stage(self) -> Stage {
         match self {
             Self::Shadows | Self::Fog => Stage::Shadows,
-            Self::SpecularAntiAliasing | Self::GBuffer => Stage::GBuffer,
+            Self::SpecularAntiAliasing | Self::DepthPrepass | Self::GBuffer => Stage::GBuffer,
             Self::AmbientOcclusion => Stage::Occlusion,
             Self::DeferredLighting | Self::ForwardOpaque => Stage::Lighting,
             Self::Sky => Stage::Sky,

@@ -1,8 +1,8 @@
 //! Turns the visible opaque objects into draws.
 
-use std::rc::Rc;
+use std::{f32::consts::FRAC_PI_4, rc::Rc};
 
-use engine_cull::{CullInput, Group, Grouping, LodClass, LodHistory};
+use engine_cull::{CullInput, Group, Grouping, LodClass, LodHistory, ObjectFilter};
 
 use crate::{
     cache::{Bundle, Part, SceneCache},
@@ -15,6 +15,9 @@ const DRAW_COST: usize = 3 * 512;
 
 /// With more draws than this, changes of buffers cost more than their order by distance saves.
 const MANY_DRAWS: usize = 256;
+
+/// A draw's coverage counts no more than this many of its nearest objects.
+const MEASURED_INSTANCES: usize = 64;
 
 pub(crate) struct Runs<'r> {
     pub(crate) cache: &'r SceneCache,
@@ -50,7 +53,29 @@ impl Runs<'_> {
                 None => self.of_mesh(group, whole, &mut runs),
             }
         }
+        if matches!(self.input.filter, ObjectFilter::Visible) {
+            runs.iter_mut().for_each(|run| run.coverage = self.coverage_of(run));
+        }
         runs
+    }
+
+    /// A bundle's members are small, and count for nothing.
+    fn coverage_of(&self, run: &Run) -> f32 {
+        let CullInput { objects, camera, .. } = self.input;
+        let (eye, lens) = (camera.position(), camera.view_to_clip);
+        let share_of = |&slot: &u32| {
+            let sphere = objects.sphere(slot as usize);
+            let distance_squared =
+                if camera.is_orthographic() { 1.0 } else { eye.distance_squared(sphere.truncate()) };
+            (FRAC_PI_4 * (lens.x_axis.x * lens.y_axis.y).abs() * sphere.w * sphere.w / distance_squared)
+                .min(1.0)
+        };
+        let count = if run.batch.mesh.attributes.is_bundled() {
+            0
+        } else {
+            run.instances.len().min(MEASURED_INSTANCES)
+        };
+        self.grouping.slots[run.instances.start as usize..][..count].iter().map(share_of).sum()
     }
 
     /// Adds a mesh's draws: one for each level of detail that repays a draw.

@@ -69,6 +69,9 @@ settings! {
     ambient_occlusion: bool,
     /// GTAO's sample counts: directions for each pixel, and steps to each side along a direction.
     ambient_occlusion_samples: [u8; 2],
+    /// Whether large, simple objects are drawn to depth first where they hide much, so that less is shaded in vain. Under
+    /// MSAA, which makes that dearer, they are only in a scene with point or spot lights.
+    occluder_prepass: bool,
     /// Whether lights cast shadows.
     shadows: bool,
     /// The side in texels of a cascade, and of each layer that point and spot lights share. It is rounded down to a
@@ -93,6 +96,7 @@ impl ViewSettings {
             bloom: true,
             ambient_occlusion: true,
             ambient_occlusion_samples: [2, 5],
+            occluder_prepass: true,
             shadows: true,
             shadow_map_size: 2048,
             cascades: 4,

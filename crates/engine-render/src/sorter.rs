@@ -122,7 +122,7 @@ impl Sorter {
             }
         };
         let input = CullInput { scene, objects, camera, filter, frustum, also };
-        let mut lod_selector = cache.lod.map(|lod| {
+        let mut lod_selector = cache.lod.settings.map(|lod| {
             LodSelector::new(
                 camera,
                 lod.pixel_error,

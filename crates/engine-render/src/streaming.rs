@@ -5,22 +5,33 @@ pub struct Streaming {
     /// About how many bytes of new meshes and textures a frame uploads. Other work on them counts as the bytes that
     /// would take as long.
     pub upload_bytes: u64,
+    /// The same until the renderer's first whole picture, if this is more. Nothing is played before that.
+    pub first_upload_bytes: u64,
 }
 
 impl Default for Streaming {
     fn default() -> Self {
-        Self { upload_bytes: 2 << 20 }
+        Self { upload_bytes: 2 << 20, first_upload_bytes: 0 }
     }
 }
 
 impl Streaming {
     /// Sets how much a frame uploads. A loading screen can afford far more than play.
     pub fn upload_bytes(self, upload_bytes: u64) -> Self {
-        Self { upload_bytes }
+        Self { upload_bytes, ..self }
+    }
+
+    /// Sets how much a frame uploads until the first whole picture.
+    pub fn first_upload_bytes(self, first_upload_bytes: u64) -> Self {
+        Self { first_upload_bytes, ..self }
+    }
+
+    pub(crate) fn budget(self, is_starting: bool) -> u64 {
+        self.upload_bytes.max(if is_starting { self.first_upload_bytes } else { 0 }).max(1)
     }
 }
 
-/// How far the picture has caught up with the scene, as of the last frame.
+/// How far the picture has caught up with the scene.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Progress {
     is_done: bool,
@@ -30,7 +41,7 @@ pub struct Progress {
 }
 
 impl Progress {
-    /// Whether the frame showed all of the scene, with the settings that were asked for.
+    /// Whether the last frame showed all of the scene, with the settings that were asked for.
     pub fn is_done(&self) -> bool {
         self.is_done
     }

@@ -31,12 +31,14 @@ pub struct ToneMapping {
     pub dithers: bool,
     /// Whether the pass blends a texture that is published as `glow` over the picture, which saves bloom a pass.
     pub adds_glow: bool,
+    /// Whether the pass applies [`Term::Exposure`](crate::Term) and `Term::Grading`, which saves each a pass.
+    pub takes_terms: bool,
 }
 
 impl ToneMapping {
     /// A curve, with no dither and no glow.
     pub fn new(curve: ToneCurve) -> Self {
-        Self { curve, dithers: false, adds_glow: false }
+        Self { curve, dithers: false, adds_glow: false, takes_terms: false }
     }
 
     /// Sets whether noise hides the bands of an 8-bit target.
@@ -47,6 +49,11 @@ impl ToneMapping {
     /// Says that the pass blends `glow` over the picture, where that is published.
     pub fn adds_glow(self) -> Self {
         Self { adds_glow: true, ..self }
+    }
+
+    /// Says that the pass applies the terms of exposure and grading, where those are provided.
+    pub fn takes_terms(self) -> Self {
+        Self { takes_terms: true, ..self }
     }
 }
 

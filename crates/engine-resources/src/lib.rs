@@ -35,8 +35,8 @@ pub use error::GpuError;
 pub use gpu::{Counters, Gpu};
 pub use memory::Memory;
 pub use pipeline::{
-    BlendComponent, BlendState, ComputePipeline, DepthState, Layout, Pipeline, PipelineDesc, TargetFormats,
-    VertexLayout,
+    BlendComponent, BlendState, ComputePipeline, DepthState, Layout, Pipeline, PipelineDesc, PipelineFamily,
+    TargetFormats, VertexLayout,
 };
 pub use resource::Resource;
 pub use sampler::{Sampler, SamplerDesc};

@@ -43,20 +43,28 @@ fn is_closed(cells: &[u64], triangles: &[[u32; 3]]) -> bool {
 /// Whether no connected part has a negative signed volume, in cells cubed.
 fn faces_outwards(cells: &[u64], triangles: &[[u32; 3]], position: impl Fn(usize) -> Vec3) -> bool {
     let mut welded = FxHashMap::with_capacity_and_hasher(cells.len(), FxBuildHasher);
-    // A union-find forest, in which each vertex starts under the first vertex of its cell.
-    let mut parents =
+    let places =
         Vec::from_iter((0..).zip(cells).map(|(vertex, &cell)| *welded.entry(cell).or_insert(vertex)));
-    for &[a, b, c] in triangles {
-        let roots = [a, b, c].map(|vertex| root_of(&mut parents, vertex));
-        roots.into_iter().for_each(|root| parents[root as usize] = roots[0]);
-    }
+    let place_of = |vertex: u32| places[vertex as usize];
+    let roots = connected_roots(cells.len(), triangles.iter().map(|corners| corners.map(place_of)));
     let mut volumes = vec![0.0_f64; cells.len()];
     for triangle in triangles {
         let [a, b, c] = triangle.map(|vertex| position(vertex as usize).as_dvec3());
-        volumes[root_of(&mut parents, triangle[0]) as usize] += a.dot(b.cross(c)) / 6.0;
+        volumes[roots[place_of(triangle[0]) as usize] as usize] += a.dot(b.cross(c)) / 6.0;
     }
     // A sheet with a face to each side has no volume, give or take rounding.
     volumes.iter().all(|&volume| volume > -1.0)
+}
+
+/// For each of some vertices, one vertex that stands for all that triangles connect it to. It is a union-find.
+#[doc(hidden)]
+pub fn connected_roots(vertices: usize, triangles: impl Iterator<Item = [u32; 3]>) -> Vec<u32> {
+    let mut parents = Vec::from_iter(0..vertices as u32);
+    for corners in triangles {
+        let roots = corners.map(|vertex| root_of(&mut parents, vertex));
+        roots.into_iter().for_each(|root| parents[root as usize] = roots[0]);
+    }
+    (0..vertices as u32).map(|vertex| root_of(&mut parents, vertex)).collect()
 }
 
 fn root_of(parents: &mut [u32], mut vertex: u32) -> u32 {

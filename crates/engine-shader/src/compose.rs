@@ -129,7 +129,7 @@ impl<'s> Composed<'s> {
             ("fallback", profile.level == Level::Fallback),
             ("f16", profile.has(Feature::ShaderF16)),
         ];
-        let flags = options.flags.iter().map(|flag| (flag.as_ref(), true)).chain(from_profile);
+        let flags = options.flags.iter().map(|flag| (flag, true)).chain(from_profile);
         compile.features.flags.extend(flags.map(|(flag, is_on)| (flag.to_owned(), is_on.into())));
         match wesl::compile_sourcemap(&root_path(), &Files(root), &ClashMangler::new(root), &compile) {
             Ok(result) => Ok(Self { text: result.syntax.to_string().into(), root, modules: result.modules }),

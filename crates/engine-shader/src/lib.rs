@@ -7,6 +7,7 @@
 mod check;
 mod compose;
 mod error;
+mod flags;
 mod layout;
 mod lower;
 mod module;

@@ -3,7 +3,7 @@ use std::{
     collections::{BTreeMap, BTreeSet},
 };
 
-use crate::{ShaderStage, module::Module};
+use crate::{ShaderStage, flags::Flags, module::Module};
 
 /// How far the generator may rewrite a shader to make it legal.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -23,7 +23,7 @@ pub enum Lowering {
 /// Which variant of a shader to make.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct VariantOptions {
-    pub(crate) flags: BTreeSet<Cow<'static, str>>,
+    pub(crate) flags: Flags,
     pub(crate) lowering: Lowering,
     pub(crate) unfiltered: BTreeSet<Cow<'static, str>>,
     pub(crate) data_textures: BTreeSet<Cow<'static, str>>,
@@ -35,12 +35,7 @@ pub struct VariantOptions {
 impl VariantOptions {
     /// Sets a flag for `@if`. The profile sets `core`, `compat` (any level below core), `fallback` and `f16`.
     pub fn flag(mut self, flag: impl Into<Cow<'static, str>>, is_on: bool) -> Self {
-        let flag = flag.into();
-        if is_on {
-            self.flags.insert(flag);
-        } else {
-            self.flags.remove(&flag);
-        }
+        self.flags.set(flag.into(), is_on);
         self
     }
 

@@ -1,7 +1,9 @@
 use std::{
-    hash::{DefaultHasher, Hash, Hasher},
+    hash::{BuildHasher, Hash, Hasher},
     sync::Arc,
 };
+
+use rustc_hash::FxBuildHasher;
 
 use crate::tokens::Tokens;
 
@@ -11,18 +13,18 @@ use crate::tokens::Tokens;
 /// [`with_module`](Self::with_module).
 #[derive(Clone, Debug)]
 pub struct Shader {
-    source: Arc<Source>,
-    /// Pipelines are looked up by shader in every frame, so the text is hashed only once.
+    file: Arc<File>,
+    modules: Arc<[(String, Shader)]>,
+    /// Pipelines are described and looked up in every frame, so a text is copied and hashed only once.
     hash: u64,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-struct Source {
+#[derive(Debug, PartialEq, Eq, Hash)]
+struct File {
     name: String,
     text: String,
     /// The Rust file that embedded the shader, as `file!()` gives it. `name` is relative to that file's folder.
     rust_file: Option<&'static str>,
-    modules: Vec<(String, Shader)>,
 }
 
 /// Embeds a shader file, found as [`include_str!`] finds it.
@@ -53,30 +55,31 @@ impl Shader {
     #[doc(hidden)]
     pub fn embedded(name: impl Into<String>, text: impl AsRef<str>, rust_file: Option<&'static str>) -> Self {
         let text = text.as_ref().trim_start_matches('\u{feff}').to_owned();
-        Self::from_source(Source { name: name.into(), text, rust_file, modules: Vec::new() })
+        let file = File { name: name.into(), text, rust_file };
+        Self { hash: FxBuildHasher.hash_one(&file), file: Arc::new(file), modules: Arc::default() }
     }
 
     /// Makes `module` importable as `package::NAME`.
     pub fn with_module(self, name: impl Into<String>, module: Shader) -> Self {
-        let mut source = Arc::unwrap_or_clone(self.source);
-        source.modules.push((name.into(), module));
-        Self::from_source(source)
+        let added = (name.into(), module);
+        let hash = FxBuildHasher.hash_one((self.hash, &added));
+        Self { modules: self.modules.iter().cloned().chain([added]).collect(), hash, ..self }
     }
 
     /// The file name that errors show.
     pub fn name(&self) -> &str {
-        &self.source.name
+        &self.file.name
     }
 
     /// The text as its author wrote it.
     pub fn text(&self) -> &str {
-        &self.source.text
+        &self.file.text
     }
 
     /// The Rust file that embedded the shader, as `file!()` gave it.
     #[doc(hidden)]
     pub fn rust_file(&self) -> Option<&'static str> {
-        self.source.rust_file
+        self.file.rust_file
     }
 
     /// Whether the shader's own text declares something of a name.
@@ -95,30 +98,21 @@ impl Shader {
     /// A copy in which the shader and each of its modules has any new text that `edit` gives for it.
     #[doc(hidden)]
     pub fn edited(&self, edit: &impl Fn(&Shader) -> Option<String>) -> Self {
-        let Source { name, text, rust_file, modules } = &*self.source;
-        let modules = modules.iter().map(|(name, module)| (name.clone(), module.edited(edit))).collect();
-        Self::from_source(Source {
-            name: name.clone(),
-            text: edit(self).unwrap_or_else(|| text.clone()),
-            rust_file: *rust_file,
-            modules,
-        })
+        let text = edit(self);
+        let alone = Self::embedded(self.name(), text.as_deref().unwrap_or(self.text()), self.rust_file());
+        self.modules
+            .iter()
+            .fold(alone, |shader, (name, module)| shader.with_module(name, module.edited(edit)))
     }
 
     /// The shader's modules, and then the shader itself.
     #[doc(hidden)]
     pub fn files(&self) -> impl Iterator<Item = &Shader> {
-        self.source.modules.iter().map(|(_, module)| module).chain([self])
+        self.modules.iter().map(|(_, module)| module).chain([self])
     }
 
     pub(crate) fn module(&self, name: &str) -> Option<&Shader> {
-        self.source.modules.iter().rev().find(|(key, _)| key == name).map(|(_, module)| module)
-    }
-
-    fn from_source(source: Source) -> Self {
-        let mut hasher = DefaultHasher::new();
-        source.hash(&mut hasher);
-        Self { source: Arc::new(source), hash: hasher.finish() }
+        self.modules.iter().rev().find(|(key, _)| key == name).map(|(_, module)| module)
     }
 }
 
@@ -130,7 +124,7 @@ impl From<engine_shaders::File> for Shader {
 
 impl PartialEq for Shader {
     fn eq(&self, other: &Self) -> bool {
-        self.hash == other.hash && self.source == other.source
+        self.hash == other.hash && self.file == other.file && self.modules == other.modules
     }
 }
 

@@ -205,7 +205,7 @@ pub(crate) struct EffectArgs {
     /// Anti-aliasing, of edges and of highlights: on is the preset's, edge is a filter, msaa is 4x MSAA, and temporal is TAA
     #[arg(long)]
     pub(crate) aa: Option<SmoothingName>,
-    /// Levels of detail [default: off]
+    /// Levels of detail: on makes them for any scene, and poses far characters less often [default: for dense scenes]
     #[arg(long)]
     pub(crate) lod: Option<Switch>,
     /// Occlusion culling [default: off]

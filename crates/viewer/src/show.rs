@@ -288,7 +288,10 @@ impl Show {
         let renderer = engine.renderer_mut();
         ensure!((0.1..=2.0).contains(&args.scale), "--scale must be from 0.1 to 2");
         (renderer.path, renderer.scale) = (args.path.map(Into::into), args.scale);
-        renderer.levels_of_detail = (args.effects.lod == Some(Switch::On)).then(LevelsOfDetail::generated);
+        renderer.levels_of_detail = match args.effects.lod {
+            None => Some(LevelsOfDetail::default()),
+            Some(switch) => (switch == Switch::On).then(LevelsOfDetail::generated),
+        };
         renderer.set_occlusion_culling(args.effects.cull_hidden == Some(Switch::On));
         let [gi, reflections, auto_exposure] = self.light_transport();
         optional::<IndirectLight>(engine, gi)?;

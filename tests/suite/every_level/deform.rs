@@ -101,6 +101,6 @@ fn copies_in_different_poses_share_one_draw() -> Result {
             (x, spot),
         );
     }
-    assert_eq!(picture.frame.work.draws, 3);
+    assert_eq!(picture.frame.work.draws, 1);
     Ok(())
 }

@@ -1,11 +1,15 @@
 //! The work that a frame takes, as counts.
 
-use engine_core::{gpu::Counters, prelude::*, render::passes::AmbientOcclusion, scene::Renderable};
+use engine_core::{
+    effects::Reflections,
+    gpu::Counters,
+    prelude::*,
+    render::{RenderPath, passes::AmbientOcclusion},
+    scene::Renderable,
+};
 
 use crate::support::{Result, Studio, assert_near};
 
-/// The G-buffer, lighting and tone mapping.
-const DRAWS_FOR_ONE_BATCH: u64 = 3;
 const RECORD_BYTES: u64 = 64;
 const MATERIAL_BYTES: u64 = 128;
 
@@ -33,17 +37,15 @@ fn work(studio: &mut Studio) -> Result<Counters> {
 }
 
 #[test]
-fn a_still_scene_is_one_draw_and_creates_nothing() -> Result {
+fn a_still_scene_is_one_draw_and_creates_and_writes_nothing() -> Result {
     let (mut studio, _) = crowd()?;
     let still = work(&mut studio)?;
-    assert_eq!(still.draws, DRAWS_FOR_ONE_BATCH);
+    assert_eq!(still.draws, 1);
     assert_eq!(
         [still.bind_groups_created, still.pipelines_created, still.textures_created, still.buffers_created],
         [0; 4]
     );
-    // The visible instances' indices, and one block of uniforms.
-    assert_eq!(still.buffer_writes, 2);
-    assert!(still.bytes_uploaded <= 10_000 * 4 + 1024, "{still:?}");
+    assert_eq!((still.buffer_writes, still.bytes_uploaded), (0, 0));
     Ok(())
 }
 
@@ -62,7 +64,7 @@ fn only_what_changed_is_uploaded() -> Result {
     assert!(moved.buffer_writes == 3 && is_once_or_twice(moved, 4 * RECORD_BYTES), "{moved:?}");
 
     let material = studio.scene().renderable(nodes[9])?.unwrap().material;
-    studio.scene().set_material(material, Material::metal(Vec3::X, 0.1))?;
+    studio.scene().set_material(material, Material::dielectric(Vec3::X, 0.1))?;
     let repainted = work(&mut studio)? - still;
     assert_eq!((repainted.buffer_writes, repainted.draws), (1, 0));
     assert!(is_once_or_twice(repainted, MATERIAL_BYTES), "{repainted:?}");
@@ -79,11 +81,11 @@ fn only_what_changed_is_uploaded() -> Result {
 #[test]
 fn thousands_that_move_at_once_take_one_write_and_are_culled_where_they_are() -> Result {
     let (mut studio, nodes) = crowd()?;
-    let still = work(&mut studio)?;
     let place = |index: usize| Transform::at(Vec3::X * if index.is_multiple_of(4) { 0.0 } else { 100.0 });
     studio.scene().set_transforms(&nodes, place)?;
     let frame = studio.engine.render()?.unwrap();
-    assert_eq!((frame.visible_objects, frame.work.buffer_writes), (2500, still.buffer_writes + 1));
+    // The records, and the list of those in view.
+    assert_eq!((frame.visible_objects, frame.work.buffer_writes), (2500, 2));
     Ok(())
 }
 
@@ -166,20 +168,15 @@ fn random_edits_draw_what_the_scene_holds() -> Result {
 }
 
 #[test]
-fn there_is_no_gbuffer_unless_a_light_or_a_pass_gains_by_it() -> Result {
+fn there_is_no_gbuffer_unless_a_pass_reads_it() -> Result {
     let (mut studio, _) = crowd()?;
-    studio.engine.renderer_mut().path = None;
-    studio.scene().add(Node::light(Light::directional(1.0).casts_shadow(false)))?;
+    studio.scene().add(Node::light(Light::point(1.0)))?;
     assert_eq!(work(&mut studio)?.draws, 1);
-    let lamp = studio.scene().add(Node::light(Light::point(1.0)))?;
-    assert_eq!(work(&mut studio)?.draws, DRAWS_FOR_ONE_BATCH);
-    studio.scene().remove_light(lamp)?;
-    assert_eq!(work(&mut studio)?.draws, 1);
+    let path = |studio: &Studio| studio.engine.renderer().path_for(studio.engine.scene());
     studio.switch_on::<AmbientOcclusion>()?;
-    assert_eq!(
-        studio.engine.renderer().path_for(studio.engine.scene()),
-        engine_core::render::RenderPath::Deferred
-    );
+    assert_eq!(path(&studio), RenderPath::Forward);
+    studio.engine.add_built_in(Reflections::default())?;
+    assert_eq!(path(&studio), RenderPath::Deferred);
     Ok(())
 }
 

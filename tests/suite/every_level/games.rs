@@ -186,7 +186,7 @@ fn passes_are_timed_where_the_device_has_timestamps() -> Result {
     let mut labels: Vec<_> =
         studio.engine.renderer().pass_times().iter().map(|time| time.label.as_str()).collect();
     labels.dedup();
-    let passes = ["G-buffer", "lighting", "mips", "snapshot + sorted", "tone map"];
+    let passes = ["forward", "mips", "snapshot + sorted", "tone map"];
     let is_granted = studio.engine.gpu().profile().has(Feature::TimestampQuery);
     assert_eq!(labels, if is_granted { &passes[..] } else { &[] });
     Ok(())

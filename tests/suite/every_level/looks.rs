@@ -1,8 +1,9 @@
 //! Colour grading, outlines and flashes.
 
 use engine_core::{
-    effects::{ColorGrading, Outline},
+    effects::{AutoExposure, ColorGrading, Outline},
     prelude::*,
+    render::passes::{Bloom, Effect},
 };
 
 use crate::support::{Result, Studio, assert_near, chalk};
@@ -42,6 +43,36 @@ fn grading_maps_display_colours_however_its_file_was_saved() -> Result {
     }
     studio.engine.pass_mut(pass)?.amount = 0.5;
     assert!(is_near(studio.screenshot()?[(32, 32)].0, [150, 152, 75, 255]));
+    Ok(())
+}
+
+#[test]
+fn exposure_and_grading_join_the_tone_maps_pass_unless_another_comes_between() -> Result {
+    let draw = |has_looks: bool, has_effects_between: bool| {
+        let mut studio = Studio::new()?;
+        studio.switch_on::<Bloom>()?;
+        studio.add_card(4.0, Material::unlit(Vec3::splat(8.0)), Vec3::ZERO)?;
+        let plain =
+            Shader::new("plain.wesl", "fn effect(color: vec4f, uv: vec2f) -> vec4f { return color; }");
+        if has_looks {
+            studio.engine.add_built_in(AutoExposure::default())?;
+        }
+        for stage in [Stage::HdrPost, Stage::DisplayPost].into_iter().filter(|_| has_effects_between) {
+            studio.engine.add_pass(stage, Effect::new(plain.clone(), ()))?;
+        }
+        if has_looks {
+            studio.engine.add_built_in(ColorGrading::from_cube(cube_file(2))?)?;
+        }
+        let pixel = studio.screenshot()?[(32, 32)].0;
+        anyhow::Ok((pixel, studio.engine.render()?.unwrap().work.passes))
+    };
+    for has_effects_between in [false, true] {
+        let [(_, without), (pixel, with)] =
+            [draw(false, has_effects_between)?, draw(true, has_effects_between)?];
+        // Exposure makes the grey 0.25, which is 137 in sRGB. Metering and adapting take a tiny pass each.
+        assert!(pixel.iter().zip([137, 118, 68, 255]).all(|(a, b)| a.abs_diff(b) <= 1), "{pixel:?}");
+        assert_eq!(with - without, if has_effects_between { 4 } else { 2 });
+    }
     Ok(())
 }
 

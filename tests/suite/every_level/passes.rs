@@ -4,7 +4,7 @@ use engine_core::{
     device::Restrictions,
     gpu::{Rule, TextureDesc, TextureFormat},
     prelude::*,
-    render::{FrameTarget, Quality, passes::ToneMap},
+    render::{FrameTarget, passes::ToneMap},
     scene::{ColorSpace, Image, Texture},
 };
 
@@ -166,10 +166,11 @@ fn a_gbuffer_that_does_not_fit_is_refused_and_the_forward_path_still_draws() -> 
     let mut engine =
         engine(Config::default().size(8, 8).requirements(Requirements::default().restrict(weak)));
     engine.scene_mut().add(Node::camera(Camera::perspective(1.0, 0.1)))?;
+    engine.renderer_mut().path = Some(engine_core::render::RenderPath::Deferred);
     let error = engine.render().unwrap_err();
     assert_eq!(error.rule(), Some(Rule::AttachmentBytes));
     assert!(error.to_string().contains("allows 16: rgba8unorm-srgb 8 + rgba32uint 16 = 24"), "{error}");
-    engine.renderer_mut().set_quality(Quality::Low);
+    engine.renderer_mut().path = None;
     assert_eq!(pollster::block_on(engine.screenshot())?.pixels, [[0, 0, 0, 255]; 64]);
     Ok(())
 }
@@ -190,6 +191,7 @@ fn a_step_reads_a_texture_of_the_scene_and_runs_unread_if_it_must() -> Result {
     let mut studio = white_studio()?;
     let image = Image::hdr(1, 1, |_, _| [0.25; 3])?;
     let texture = studio.scene().add_texture(Texture::new(image, ColorSpace::Linear));
+    studio.engine.renderer_mut().path = Some(engine_core::render::RenderPath::Deferred);
     let draws = studio.render(1)?.frame.work.draws;
     studio.engine.add_pass(Stage::HdrPost, Planned(first_texture))?;
     let picture = studio.render(1)?;

@@ -51,12 +51,13 @@ fn low_studio(material: Material) -> Result<Studio> {
 }
 
 #[test]
-fn low_is_multisampled_in_linear_light_and_stores_eight_bytes_a_pixel() -> Result {
+fn low_is_one_multisampled_pass_that_stores_four_bytes_a_pixel() -> Result {
     let mut studio = low_studio(chalk())?;
     let picture = studio.screenshot()?;
     assert_eq!([47, 49].map(|x| picture[(x, 32)][0]), [255, 0]);
-    assert!(picture[(48, 32)][0].abs_diff(188) <= 1, "{:?}", picture[(48, 32)]);
-    assert!(studio.engine.render()?.unwrap().work.attachment_bytes <= 64 * 64 * 8);
+    assert!(picture[(48, 32)][0].abs_diff(128) <= 1, "{:?}", picture[(48, 32)]);
+    let work = studio.engine.render()?.unwrap().work;
+    assert_eq!((work.passes, work.attachment_bytes), (1, 64 * 64 * 4));
     assert_eq!(logged_warnings(), [""; 0]);
     Ok(())
 }

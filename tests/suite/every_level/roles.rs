@@ -17,12 +17,13 @@ use image::RgbaImage;
 
 use crate::support::{Result, Studio, chalk, logged_warnings};
 
-const ROLES: [Role; 17] = {
+const ROLES: [Role; 18] = {
     use Role::*;
     [
         Shadows,
         Fog,
         SpecularAntiAliasing,
+        DepthPrepass,
         GBuffer,
         AmbientOcclusion,
         DeferredLighting,
@@ -102,7 +103,16 @@ fn replace_all_with_copies(engine: &mut Engine) -> Result {
         ($($pass:ident),*) => { $(replace::<passes::$pass, copies::$pass>(engine)?;)* };
     }
     replace!(Shadows, Fog, SpecularAntiAliasing, GBuffer, AmbientOcclusion, DeferredLighting, Sky, Snapshot);
-    replace!(MotionVectors, Bloom, Lines, ToneMap, AntiAliasing, DebugView, TemporalAntiAliasing);
+    replace!(
+        DepthPrepass,
+        MotionVectors,
+        Bloom,
+        Lines,
+        ToneMap,
+        AntiAliasing,
+        DebugView,
+        TemporalAntiAliasing
+    );
     engine.add_pass(Role::ForwardOpaque, copies::Forward::Opaque)?;
     engine.add_pass(Role::ForwardSorted, copies::Forward::Sorted)?;
     assert!(engine.find_pass_mut::<passes::Forward>().is_err() && engine.find_pass_mut::<Bloom>().is_err());

@@ -50,6 +50,20 @@ fn assert_no_stall(studio: &Studio, frames: &[Frame]) {
 }
 
 #[test]
+fn progress_is_not_done_from_a_spawn_until_the_model_has_arrived() -> Result {
+    let (mut studio, model) = (streaming_studio()?, model()?);
+    frames_until_done(&mut studio.engine)?;
+    let root = studio.scene().spawn(&model)?;
+    let progress = studio.engine.renderer().progress();
+    assert!(!progress.is_done() && progress.share() == 0.0);
+    frames_until_done(&mut studio.engine)?;
+    assert!(studio.engine.renderer().has_arrived(studio.engine.scene(), root));
+    studio.scene().set_translation(root, Vec3::X)?;
+    assert!(studio.engine.renderer().progress().is_done());
+    Ok(())
+}
+
+#[test]
 fn an_attachment_appears_with_the_model_that_it_is_on() -> Result {
     let (mut studio, mark) = (streaming_studio()?, || Sprite::new(Size::Metres(0.2)));
     studio.attach(mark(), Vec3::Y * 0.7)?;

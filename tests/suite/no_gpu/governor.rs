@@ -95,3 +95,19 @@ fn with_an_upscaler_it_gives_up_pixels_before_the_preset() {
     governor.follow_upscaler(false);
     assert_eq!((governor.quality(), governor.scale()), (Quality::Medium, 0.85));
 }
+
+#[test]
+fn the_runners_own_climbs_from_low_at_full_scale_unless_compiling_causes_hitches() {
+    let settled = |load, compile_frames: &[f32]| {
+        let mut governor = Governor::of_runner();
+        assert_eq!(governor.quality(), Quality::Low);
+        compile_frames.iter().for_each(|&seconds| governor.observe_compilation(seconds));
+        play(&mut governor, load, true, 30.0);
+        (governor.quality(), governor.scale())
+    };
+    assert_eq!(settled(0.5, &[]), (Quality::High, 1.0));
+    assert_eq!(settled(0.5, &[0.3, 0.02, 0.02, 0.02]), (Quality::High, 1.0));
+    assert_eq!(settled(0.5, &[0.3, 0.1, 0.02, 0.02]), (Quality::Low, 1.0));
+    assert_eq!(settled(1.4, &[]), (Quality::Medium, 1.0));
+    assert_eq!(settled(9.0, &[]), (Quality::Low, 1.0));
+}

@@ -64,7 +64,7 @@ impl Studio {
         passes.switch::<AntiAliasing>(false);
         passes.switch::<Bloom>(false);
         passes.switch::<SpecularAntiAliasing>(false);
-        engine.renderer_mut().path = Some(RenderPath::Deferred);
+        engine.renderer_mut().levels_of_detail = None;
         let lens = Camera::new(Projection::Orthographic { height: 2.0, near: 0.1, far: 20.0 });
         let camera = engine.scene_mut().add(Node::camera(lens).at(Vec3::Z * 5.0))?;
         Ok(Self { engine, camera })

@@ -67,12 +67,18 @@ fn choices(file: engine_shaders::File) -> Vec<Choice> {
     use engine_shaders::*;
     let display = any_of(&["encode_srgb"]);
     let source = at_most_one_of(&["cube", "layered", "volume"]);
+    // The last two UV sets and a game's code take the locations of what is read for each vertex.
+    let custom = refined("custom_code", &["custom_displace", "custom_surface", "custom_light"]).concat();
+    let per_pixel = refined("uv2", &["uv3"])
+        .concat()
+        .into_iter()
+        .flat_map(|sets| custom.iter().map(move |code| [&sets[..], code].concat()))
+        .skip(1);
     let shape = [
         any_of(&["normals", "uv0", "uv1", "tangents", "colors", "thin"]),
         at_most_one_of(&["morphed", "morphed_surface"]),
-        refined("uv2", &["uv3"]),
         refined("skinned", &["eight_joints"]),
-        refined("custom_code", &["custom_displace", "custom_surface", "custom_light"]),
+        vec![[refined("factors_per_vertex", &["uvs_per_vertex"]).concat(), per_pixel.collect()].concat()],
     ];
     let surface = [
         shape.concat(),
@@ -92,6 +98,12 @@ fn choices(file: engine_shaders::File) -> Vec<Choice> {
     ];
     match file {
         SHADOWS => vec![shape.concat(), refined("masked", &TEXTURES[..1])],
+        DEPTH_PREPASS => vec![
+            shape.concat(),
+            any_of(&TEXTURES[..1]),
+            any_of(&["depth_biased"]),
+            vec![vec![vec![], vec!["masked"], vec!["blended", "solid_part"], vec!["beside_color"]]],
+        ],
         MOTION => vec![
             shape.concat(),
             vec![vec![vec!["with_previous_frame"]]],
@@ -110,7 +122,7 @@ fn choices(file: engine_shaders::File) -> Vec<Choice> {
             any_of(&LIGHTING[..7]),
             refined("tone_in_shader", &["dither", "curve_aces"]),
             any_of(&["coverage", "provided_indirect_light", "provided_reflections"]),
-            any_of(&["depth_biased", "several_suns"]),
+            any_of(&["depth_biased", "several_suns", "dielectric", "gray_specular"]),
             refined("multisampled", &["sharp_texels"]),
             refined("lit_per_pixel", &["glsl"]),
             vec![vec![
@@ -128,7 +140,7 @@ fn choices(file: engine_shaders::File) -> Vec<Choice> {
         TONE_MAP => {
             vec![
                 display,
-                any_of(&["dither", "glow"]),
+                any_of(&["dither", "glow", "provided_exposure", "provided_grading"]),
                 at_most_one_of(&["curve_aces", "curve_agx", "curve_neutral"]),
             ]
         }
@@ -206,6 +218,11 @@ pub(crate) fn with_providers(shader: Shader) -> Shader {
         .with_module("provided_fog", engine_shaders::HEIGHT_FOG.into())
         .with_module("provided_indirect_light", Shader::new("indirect", indirect))
         .with_module("provided_reflections", Shader::new("glossy", glossy))
+        .with_module("provided_exposure", Shader::new("exposure", "fn exposure() -> f32 { return 2.0; }"))
+        .with_module(
+            "provided_grading",
+            Shader::new("grading", "fn graded(written: vec3f) -> vec3f { return written; }"),
+        )
 }
 
 /// A game's code that changes nothing.
@@ -246,6 +263,7 @@ pub(crate) fn of_effects() -> impl Iterator<Item = (Shader, Flags)> {
             &[
                 &[],
                 &["tone_in_shader"],
+                &["soft", "tone_in_shader", "multisampled"],
                 &["lit", "soft", "local_lights", "provided_shadows", "sun_shadows", "provided_fog"],
             ],
         ),
@@ -257,6 +275,7 @@ pub(crate) fn of_effects() -> impl Iterator<Item = (Shader, Flags)> {
     programs.into_iter().flat_map(move |(name, sets)| {
         let shader = with_providers(read(name))
             .with_module("quad", read("quad"))
+            .with_module("table", read("grading_table"))
             .with_module("atmosphere", read("atmosphere"));
         sets.iter().map(move |flags| (shader.clone(), flags.to_vec()))
     })

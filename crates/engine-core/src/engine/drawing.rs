@@ -210,6 +210,7 @@ impl Engine {
     }
 
     fn prepare_presets(&mut self) -> Result<()> {
+        self.end_overruled_governor();
         self.follow_scene()?;
         let picture = self.gpu().texture(&TextureDesc::d2(
             "warm-up",

@@ -75,6 +75,7 @@ where
                 if size.width > 0 && size.height > 0 {
                     engine.resize(size.width, size.height);
                 }
+                engine.start_playing();
                 let update = setup(&mut engine).await?;
                 Ok(Game::new(engine, update))
             };

@@ -40,6 +40,9 @@ const HEADLESS_STEP: f32 = 0.25;
 /// Opens a window and runs a game until the window closes or the game fails. `setup` builds the scene, and returns
 /// the function that is called before each frame.
 ///
+/// The game [streams](engine_render::Renderer::streaming). It starts at the lowest preset, and climbs while frames are on time and
+/// compiling shaders causes no hitches, until it sets a preset or a governor of its own.
+///
 /// The engine's warnings go to stderr or to the browser's console, unless the game has started a logger before this call.
 ///
 /// In a browser it draws to the page's canvas, and returns at once. The canvas then gets the events `engine-ready`,

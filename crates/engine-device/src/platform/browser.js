@@ -18,6 +18,31 @@ function replace(target, method, call) {
 }
 
 /**
+ * Replaces some inherited methods of an object, until the returned function is called.
+ * @param {any} target
+ * @param {Record<string, Function>} methods
+ * @returns {() => void}
+ */
+function replaceAll(target, methods) {
+  Object.assign(target, methods);
+  return () => Object.keys(methods).forEach((method) => delete target[method]);
+}
+
+/**
+ * @param {string[]} methods
+ * @returns {Record<string, Function>}
+ */
+function ignoring(...methods) {
+  return Object.fromEntries(methods.map((method) => [method, () => {}]));
+}
+
+/** `COMPLETION_STATUS_KHR`. */
+const COMPLETION_STATUS = 0x91b1;
+
+/** Answers wgpu's questions about a shader at once. A fault shows when the program is linked. */
+const COMPILED = { getShaderParameter: () => true, getShaderInfoLog: () => "" };
+
+/**
  * Changes the descriptor that a method is given, until the returned function is called.
  * @param {any} target
  * @param {string} method
@@ -104,7 +129,7 @@ function allowRestoring(loss) {
 export async function webGlCanvas(given) {
   const canvas = given ?? document.createElement("canvas");
   canvas.addEventListener("webglcontextlost", allowRestoring);
-  if (canvas.getContext("webgl2", { antialias: false, depth: false })?.isContextLost()) {
+  if (canvas.getContext("webgl2", { antialias: false, depth: false, powerPreference: "high-performance" })?.isContextLost()) {
     await new Promise((restored) => canvas.addEventListener("webglcontextrestored", restored, { once: true }));
   }
   return canvas;
@@ -118,6 +143,9 @@ export class WebGl {
   constructor(canvas) {
     const gl = (this.#gl = canvas.getContext("webgl2"));
     canvas.addEventListener("webglcontextlost", () => (this.#wasLost = true), { once: true });
+    // Unless flat varyings come from a triangle's first vertex, ANGLE emulates them in every draw on Metal and Direct3D.
+    const provoking = /** @type {any} */ (gl)?.getExtension("WEBGL_provoking_vertex");
+    provoking?.provokingVertexWEBGL(provoking.FIRST_VERTEX_CONVENTION_WEBGL);
     // wgpu looks for this extension only by its native name.
     if (gl?.getExtension("EXT_color_buffer_half_float")) {
       const names = [...(gl.getSupportedExtensions() ?? []), "GL_EXT_color_buffer_half_float"];
@@ -130,6 +158,59 @@ export class WebGl {
    */
   isLost() {
     return this.#wasLost || !this.#gl || this.#gl.isContextLost();
+  }
+
+  /** Whether the browser can say that a program is linked, without waiting for it. */
+  linksInBackground() {
+    return Boolean(this.#gl?.getExtension("KHR_parallel_shader_compile"));
+  }
+
+  /**
+   * Makes wgpu's next pipeline only start to link its program, whose promise is added to `started`. That pipeline
+   * cannot draw. Nothing is added if wgpu has the program already.
+   * @param {Promise<WebGLProgram>[]} started
+   * @returns {() => void}
+   */
+  startProgram(started) {
+    const gl = /** @type {WebGL2RenderingContext} */ (this.#gl);
+    const link = gl.linkProgram.bind(gl);
+    /** @param {WebGLProgram} program */
+    const linked = async (program) => {
+      while (!gl.getProgramParameter(program, COMPLETION_STATUS) && !this.isLost()) await nextTask();
+      if (gl.getProgramParameter(program, gl.LINK_STATUS)) return program;
+      gl.deleteProgram(program);
+      throw new Error("the program did not link");
+    };
+    return replaceAll(gl, {
+      ...COMPILED,
+      linkProgram: (/** @type {WebGLProgram} */ program) => {
+        link(program);
+        started.push(Promise.resolve(program).then(linked));
+      },
+      getProgramParameter: () => true,
+      getProgramInfoLog: () => "",
+      getUniformBlockIndex: () => 0,
+      getUniformLocation: () => null,
+      ...ignoring("useProgram", "uniformBlockBinding", "uniform1i", "deleteProgram"),
+    });
+  }
+
+  /**
+   * Makes wgpu's next pipeline take a program that is linked already. It is deleted if wgpu has one by now.
+   * @param {WebGLProgram} program
+   * @returns {() => void}
+   */
+  returnProgram(program) {
+    const [gl, unused] = [/** @type {WebGL2RenderingContext} */ (this.#gl), [program]];
+    const restore = replaceAll(gl, {
+      ...COMPILED,
+      createProgram: () => unused.pop(),
+      ...ignoring("compileShader", "attachShader", "linkProgram"),
+    });
+    return () => {
+      restore();
+      gl.deleteProgram(unused.pop() ?? null);
+    };
   }
 
   /**

@@ -41,6 +41,12 @@ extern "C" {
     fn new(canvas: &HtmlCanvasElement) -> WebGl;
     #[wasm_bindgen(method, js_name = isLost)]
     fn is_lost(this: &WebGl) -> bool;
+    #[wasm_bindgen(method, js_name = linksInBackground)]
+    fn links_in_background(this: &WebGl) -> bool;
+    #[wasm_bindgen(method, js_name = startProgram)]
+    fn start_program(this: &WebGl, started: &Array) -> Function;
+    #[wasm_bindgen(method, js_name = returnProgram)]
+    fn return_program(this: &WebGl, program: &JsValue) -> Function;
     #[wasm_bindgen(method, js_name = prepareToPresent)]
     fn prepare_to_present(this: &WebGl);
 }
@@ -84,7 +90,30 @@ impl Context {
     }
 }
 
-/// Background compilation in a browser. A page has no threads, but WebGPU compiles pipelines asynchronously.
+/// The browser's object that compiles a pipeline.
+enum Compiler {
+    WebGpu(JsValue),
+    WebGl(WebGl),
+}
+
+impl Compiler {
+    fn start(&self, started: &Array) -> Function {
+        match self {
+            Self::WebGpu(device) => start_pipelines(device, started),
+            Self::WebGl(gl) => gl.start_program(started),
+        }
+    }
+
+    fn finish(&self, compiled: &JsValue) -> Function {
+        match self {
+            Self::WebGpu(device) => return_pipeline(device, compiled),
+            Self::WebGl(gl) => gl.return_program(compiled),
+        }
+    }
+}
+
+/// Background compilation in a browser. A page has no threads, but WebGPU compiles pipelines asynchronously, and
+/// WebGL2 may link programs so.
 #[derive(Debug, Default)]
 pub(crate) struct Workers {}
 
@@ -97,20 +126,30 @@ impl Workers {
         None
     }
 
-    /// Compiles a pipeline asynchronously. `create` is called twice: to capture its descriptor, and then to
-    /// wrap the browser's compiled pipeline.
+    /// Compiles a pipeline asynchronously. `create` is called twice: to start the browser's compilation, and then to
+    /// wrap its result.
     pub(crate) fn begin_pipeline(
         &self,
-        device: Option<wgpu::Device>,
+        device: &wgpu::Device,
+        context: &Context,
         create: impl Fn(&wgpu::Device) -> wgpu::RenderPipeline + 'static,
     ) -> Option<Task<wgpu::RenderPipeline>> {
-        let (device, started, task) = (device?, Array::new(), Task(Arc::default()));
-        let (raw, outcome) = (JsValue::clone(device.as_webgpu()?), task.0.clone());
-        shadowed(start_pipelines(&raw, &started), || create(&device));
+        let compiler = match &context.0 {
+            Some(gl) => gl.links_in_background().then(|| Compiler::WebGl(gl.clone()))?,
+            None => Compiler::WebGpu(JsValue::clone(device.as_webgpu()?)),
+        };
+        let (device, started, task) = (device.clone(), Array::new(), Task(Arc::default()));
+        let at_once =
+            shadowed(compiler.start(&started), || Some(create(&device)).filter(|_| started.length() == 0));
+        if at_once.is_some() {
+            _ = task.0.set(at_once);
+            return Some(task);
+        }
+        let outcome = task.0.clone();
         wasm_bindgen_futures::spawn_local(async move {
             let compiled = JsFuture::from(started.pop().unchecked_into::<Promise>()).await.ok();
             _ = outcome
-                .set(compiled.map(|compiled| shadowed(return_pipeline(&raw, &compiled), || create(&device))));
+                .set(compiled.map(|compiled| shadowed(compiler.finish(&compiled), || create(&device))));
         });
         Some(task)
     }

@@ -4,8 +4,8 @@ use std::{cell::RefCell, sync::Arc};
 
 use cube::Cube;
 pub use cube::CubeError;
-use engine_render::{Needs, Pass, Result, View};
-use engine_resources::{Gpu, PipelineDesc, Texture, TextureDesc, TextureFormat};
+use engine_render::{Needs, Pass, Provider, Result, Term, View};
+use engine_resources::{Gpu, PipelineDesc, Shader, Texture, TextureDesc, TextureFormat};
 
 use crate::ensure;
 
@@ -13,7 +13,7 @@ use crate::ensure;
 /// [`Stage::DisplayPost`](engine_render::Stage::DisplayPost). Clones share the table.
 #[derive(Clone, Debug)]
 pub struct ColorGrading {
-    /// The blend from the original colours (0) to the graded ones (1). At 0 the pass costs nothing.
+    /// The blend from the original colours (0) to the graded ones (1). At 0 there is no pass for it.
     pub amount: f32,
     cube: Arc<Cube>,
 }
@@ -30,6 +30,7 @@ impl ColorGrading {
 #[derive(Debug)]
 pub struct State {
     desc: PipelineDesc,
+    module: Shader,
     table: RefCell<Option<(Arc<Cube>, Texture)>>,
 }
 
@@ -37,16 +38,19 @@ impl Pass for ColorGrading {
     type State = State;
 
     fn create(&self, _gpu: &Gpu) -> Result<State> {
-        Ok(State { desc: PipelineDesc::new(embedded!("grading")), table: RefCell::default() })
+        let module = embedded!("grading_table");
+        let desc = PipelineDesc::new(embedded!("grading")).module("table", module.clone());
+        Ok(State { desc, module, table: RefCell::default() })
     }
 
     fn needs(&self, _: &State) -> Needs {
-        Needs::NOTHING
+        Needs::NOTHING.joins_tone_map()
     }
 
     fn plan<'f>(&'f self, state: &'f State, view: &mut View<'f>) -> Result<()> {
         ensure((0.0..=1.0).contains(&self.amount), "the amount of colour grading must be from 0 to 1")?;
-        if self.amount == 0.0 && !view.is_warm_up() {
+        // The tone map keeps its term at 0, or it would need another pipeline.
+        if self.amount == 0.0 && !view.is_warm_up() && !view.joins_tone_map() {
             return Ok(());
         }
         let Cube { side, domain: [low, high], ref colors } = *self.cube;
@@ -66,11 +70,16 @@ impl Pass for ColorGrading {
         state.table.replace(Some((self.cube.clone(), table.clone())));
         let (picture, settings) =
             (view.color(), view.uniform(&[low.extend(self.amount), high.extend(side as f32)])?);
+        if view.joins_tone_map() {
+            let provider = Provider::new(Term::Grading, state.module.clone());
+            view.provide(provider.read("grading_table", &table).read("grading", settings));
+            return Ok(());
+        }
         let (graded, desc) = (view.transient_like(picture)?, view.with_display(state.desc.clone()));
         view.set_color(graded);
         view.render("grading")
             .read("picture", picture)
-            .read("table", &table)
+            .read("grading_table", &table)
             .read("grading", settings)
             .target(graded)
             .fullscreen(desc)

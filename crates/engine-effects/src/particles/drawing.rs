@@ -134,7 +134,7 @@ impl Drawable for Emitter {
     }
 
     fn needs(&self) -> Needs {
-        if self.softness > 0.0 { Needs::NOTHING.opaque_color() } else { Needs::NOTHING.blending() }
+        if self.softness > 0.0 { Needs::NOTHING.opaque_distance() } else { Needs::NOTHING.blending() }
     }
 
     fn plan<'f>(all: &[(NodeId, &Self)], pipeline: &'f TexturedPipeline, view: &mut View<'f>) -> Result<()> {
@@ -150,7 +150,7 @@ impl Drawable for Emitter {
             let (count, center, radius) = emitter.record(space, view.scene().seconds, &mut records);
             let sampled = pipeline.sampled_texture(view, emitter.texture)?;
             let Some(sampled) = sampled.filter(|_| count > 0 || view.is_warm_up()) else { continue };
-            let is_soft = emitter.softness > 0.0 && view.needs().opaque_color;
+            let is_soft = emitter.softness > 0.0 && view.needs().opaque_distance;
             let desc = pipeline.desc.clone().flag("lit", emitter.is_lit).flag("soft", is_soft);
             let uniform =
                 view.uniform(&emitter.uniform([start, records.len() as u32], sampled.is_premultiplied))?;
@@ -158,7 +158,7 @@ impl Drawable for Emitter {
                 .read("emitter", uniform)
                 .read("image", &sampled.texture);
             draw.push(center, radius, 0..1);
-            draws.push(if is_soft { draw.read_opaque_color() } else { draw });
+            draws.push(if is_soft { draw.read_opaque_distance() } else { draw });
         }
         if draws.is_empty() {
             return Ok(());

@@ -41,11 +41,6 @@ pub(crate) struct UploadBudget(pub(crate) u64);
 impl UploadBudget {
     pub(crate) const UNLIMITED: Self = Self(u64::MAX);
 
-    /// Whether the budget began as `UNLIMITED`. No frame spends half of that.
-    pub(super) fn is_unlimited(&self) -> bool {
-        self.0 > u64::MAX / 2
-    }
-
     pub(super) fn is_spent(&self) -> bool {
         self.0 == 0
     }

@@ -1,9 +1,14 @@
 //! Objects that can share one instanced draw.
 
-use std::{cell::Cell, rc::Rc};
+use std::{
+    cell::{Cell, RefCell},
+    rc::Rc,
+};
 
 use engine_cull::{BatchId, BatchTraits, RenderQueue};
-use engine_resources::{ColorWrites, Face, FrontFace, PipelineDesc, PrimitiveTopology};
+use engine_resources::{
+    ColorWrites, Face, FrontFace, Gpu, Pipeline, PipelineDesc, PipelineFamily, PrimitiveTopology,
+};
 use engine_scene::{Layers, Sides, Topology};
 use rustc_hash::FxHashMap;
 
@@ -13,6 +18,10 @@ use super::{
     shading::{PipelineClass, Shading},
     vertices::Attributes,
 };
+use crate::Result;
+
+/// The most pipelines that a batch keeps at hand. A frame draws it with fewer.
+const KEPT_PIPELINES: usize = 16;
 
 pub(crate) struct Batch {
     pub(crate) mesh: Rc<GpuMesh>,
@@ -20,6 +29,18 @@ pub(crate) struct Batch {
     pub(super) culling: Culling,
     /// Whether the last warm-up found one of the batch's pipelines still compiling.
     pub(crate) is_blocked: Cell<bool>,
+    /// Describing a pipeline takes longer than a draw, so those that have drawn the batch are kept.
+    pipelines: RefCell<Vec<(Drawing, Pipeline)>>,
+}
+
+/// How a step draws a batch.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Drawing {
+    /// That of the step's description.
+    pub(crate) family: PipelineFamily,
+    pub(crate) detail: Detail,
+    pub(crate) part: Part,
+    pub(crate) blocks_sun: bool,
 }
 
 /// What decides which faces of a batch are culled, beside its material's sides.
@@ -72,8 +93,7 @@ impl Batch {
 
     pub(super) fn traits(&self) -> BatchTraits {
         let Self { mesh, shading, .. } = self;
-        let is_thin = mesh.topology != Topology::Triangles;
-        let is_occludee = !is_thin && shading.keeps_depth();
+        let is_occludee = !self.is_thin() && shading.keeps_depth();
         BatchTraits {
             queue: match shading {
                 _ if !shading.casts_shadow() => RenderQueue::Transparent,
@@ -81,7 +101,6 @@ impl Batch {
                 _ => RenderQueue::Opaque,
             },
             has_levels: !mesh.levels.is_empty(),
-            is_thin,
             displaces: shading.displaces(),
             writes_depth: shading.writes_depth(),
             is_occludee,
@@ -89,6 +108,11 @@ impl Batch {
                 .filter(|&sides| is_occludee && sides != Sides::Back && shading.has_no_holes()),
             log2_triangles: (mesh.indices.len() / 3).max(1).ilog2() as u8,
         }
+    }
+
+    /// Whether the mesh is of lines or points.
+    pub(crate) fn is_thin(&self) -> bool {
+        self.mesh.topology != Topology::Triangles
     }
 
     pub(crate) fn shares_pipeline_with(&self, other: &Self) -> bool {
@@ -110,12 +134,22 @@ impl Batch {
         }
     }
 
-    pub(crate) fn specialize(
+    /// The pipeline that draws the batch for a step's description.
+    pub(crate) fn pipeline(&self, gpu: &Gpu, desc: &PipelineDesc, drawing: Drawing) -> Result<Pipeline> {
+        let kept = &mut *self.pipelines.borrow_mut();
+        if let Some((_, pipeline)) = kept.iter().find(|(known, _)| *known == drawing) {
+            return Ok(pipeline.clone());
+        }
+        let pipeline = gpu.pipeline(&self.specialize(desc.clone(), drawing))?;
+        kept.truncate(KEPT_PIPELINES - 1);
+        kept.insert(0, (drawing, pipeline.clone()));
+        Ok(pipeline)
+    }
+
+    fn specialize(
         &self,
         desc: PipelineDesc,
-        detail: Detail,
-        part: Part,
-        blocks_sun: bool,
+        Drawing { detail, part, blocks_sun, .. }: Drawing,
     ) -> PipelineDesc {
         let culled = match self.sides(part) {
             _ if blocks_sun && self.culling.culled_faces_block_sun => None,
@@ -137,7 +171,11 @@ impl Batch {
             desc.without_depth_bias().flag("thin", detail > Detail::Depth)
         };
         let (shading, is_masked) = (&self.shading, self.shading.is_masked());
-        if detail == Detail::Depth && !is_masked && !shading.shapes_itself() {
+        let needs_only_positions = match detail {
+            Detail::Depth => !is_masked && !shading.shapes_itself(),
+            _ => detail == Detail::Prepass && shading.has_plain_depth(),
+        };
+        if needs_only_positions {
             return self.mesh.attributes.of_position().specialize(desc);
         }
         let desc = shading.shape(self.mesh.attributes.specialize(desc));
@@ -149,10 +187,15 @@ impl Batch {
             .surface(desc)
             .flag("unlit", shading.class.is_unlit || !has_normal)
             .flag("solid_part", part == Part::Solid);
+        // A bundle's meshes are small, and a G-buffer's pass is short: there more varyings cost more than they save.
+        let attributes = self.mesh.attributes;
+        let reads_per_pixel = attributes.has_late_uvs() || attributes.is_bundled() || detail == Detail::Base;
+        let desc = if reads_per_pixel { desc } else { shading.per_vertex(desc) };
+        let desc = if detail > Detail::Base { shading.with_constants(desc) } else { desc };
         match detail {
             // Moved towards a light, a surface would shadow itself.
             Detail::Depth | Detail::Shape => desc.flag("depth_biased", false),
-            Detail::Base => shading.without_layers(desc),
+            Detail::Prepass | Detail::Base => shading.without_layers(desc),
             Detail::Coverage if is_masked => {
                 desc.alpha_to_coverage(true).flag("coverage", true).targets([(None, ColorWrites::COLOR)])
             }
@@ -177,6 +220,7 @@ pub(crate) enum Part {
 pub(crate) enum Detail {
     Depth,
     Shape,
+    Prepass,
     Base,
     Surface,
     Coverage,
@@ -233,8 +277,13 @@ impl Batches {
     ) -> BatchId {
         let id = *self.ids.entry((Rc::as_ptr(mesh), Rc::as_ptr(shading), culling)).or_insert_with(|| {
             let id = self.free.pop().unwrap_or(BatchId(self.entries.len() as u32));
-            let batch =
-                Batch { mesh: mesh.clone(), shading: shading.clone(), culling, is_blocked: false.into() };
+            let batch = Batch {
+                mesh: mesh.clone(),
+                shading: shading.clone(),
+                culling,
+                is_blocked: false.into(),
+                pipelines: RefCell::default(),
+            };
             (self.serials, self.has_new) = (self.serials + 1, true);
             *at(&mut self.entries, id.index()) = Some(BatchEntry {
                 batch: batch.into(),

@@ -1,4 +1,4 @@
-//! A material's numbers, as `modules/material.wesl` lays them out.
+//! A material's numbers, as `modules/material_record.wesl` lays them out.
 
 use engine_scene::{AlphaMode, BlockFormat, Material, Scene, Texels, TextureRole, TextureSlot};
 use glam::{Mat3, Vec2, Vec3, Vec4};
@@ -36,6 +36,27 @@ pub(super) fn options(material: &Material, is_partly_solid: bool, scene: &Scene,
     options.into_iter().rfold(0.0, |bits, is_on| bits * 2.0 + f32::from(is_on))
 }
 
+/// Whether a texture is one that is often baked to a set of UVs of its own.
+fn is_baked(role: TextureRole) -> bool {
+    matches!(role, TextureRole::Occlusion | TextureRole::Lightmap)
+}
+
+/// The textures whose mappings stand for those that are not baked, and for those that are.
+fn shared_mappings<'m>(kept: &[(TextureRole, &'m TextureSlot)]) -> Option<[&'m TextureSlot; 2]> {
+    let first = kept.first()?;
+    Some([false, true].map(|baked| kept.iter().find(|(role, _)| is_baked(*role) == baked).unwrap_or(first).1))
+}
+
+/// Whether a material has textures, and the two shared mappings serve them all.
+pub(super) fn shares_mappings(kept: &[(TextureRole, &TextureSlot)]) -> bool {
+    shared_mappings(kept).is_some_and(|shared| {
+        kept.iter().all(|&(role, slot)| {
+            let shared = shared[usize::from(is_baked(role))];
+            (slot.uv_set, slot.transform) == (shared.uv_set, shared.transform)
+        })
+    })
+}
+
 pub(super) fn record(
     material: &Material,
     kept: &[(TextureRole, &TextureSlot)],
@@ -71,12 +92,13 @@ pub(super) fn record(
     ];
     let length = numbers.len()
         - if LayerSet::of(material).has_any(Layer::IN_LONG_RECORD) { 0 } else { Layer::IN_LONG_RECORD.len() };
-    let transforms = kept.iter().flat_map(|(_, slot)| {
+    let shared = shared_mappings(kept).into_iter().flatten();
+    let mappings = shared.chain(kept.iter().map(|&(_, slot)| slot)).flat_map(|slot| {
         let (rows, layer) = (
             Mat3::from(slot.transform).transpose(),
             textures.array_layer(slot.texture).map_or(0, |(_, layer)| layer),
         );
         [rows.x_axis.extend(f32::from(slot.uv_set as u8)), rows.y_axis.extend(layer as f32)]
     });
-    parameters.chain(numbers.into_iter().take(length)).chain(transforms).collect()
+    parameters.chain(numbers.into_iter().take(length)).chain(mappings).collect()
 }

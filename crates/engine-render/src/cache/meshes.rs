@@ -8,19 +8,17 @@ use engine_scene::{DetailLevel, Mesh, MeshId, Revision, Scene, Topology};
 use super::{
     backlog::{Backlog, UploadBudget, at},
     heap::Heap,
-    levels::Levels,
+    levels::{Levels, LodPolicy},
     pages::{GpuMesh, Pages, Writes, stored_indices},
     vertices::morph_texels,
 };
-use crate::{LevelsOfDetail, Result};
+use crate::Result;
 
 /// What allocating a mesh costs, and packing a vertex or an index, as bytes of the upload budget.
 const MESH_BYTES: u64 = 8 << 10;
 const VERTEX_BYTES: u64 = 128;
 const INDEX_BYTES: u64 = 8;
 
-/// Pipelines are compiled on the threads that simplify meshes, so streaming queues only this many meshes ahead of them.
-const SIMPLIFIED_AHEAD: usize = 64;
 /// The most triangles of a mesh in a bundle. A larger mesh repays a draw of its own.
 const MAX_BUNDLED_TRIANGLES: usize = 2048;
 
@@ -40,6 +38,8 @@ struct ResidentMesh {
     morphs: Range<u32>,
     /// The mesh's levels of detail, if it may join a bundle, which copies their indices.
     levels: Option<Arc<[DetailLevel]>>,
+    /// Whether the game has replaced the mesh. It may do so again, so no levels are made for it.
+    was_replaced: bool,
 }
 
 /// A mesh whose buffer ranges are allocated, while they are filled.
@@ -78,9 +78,10 @@ pub(super) struct Meshes {
     pages: Pages,
     resident: Vec<Option<ResidentMesh>>,
     backlog: Backlog,
-    /// By slot, the levels of detail of the meshes at the front of the backlog.
-    levels: Vec<Option<(MeshId, Levels)>>,
+    levels: Levels,
     begun: Option<MeshUpload>,
+    /// Whether any mesh has ever had levels of detail.
+    pub(super) have_levels: bool,
     /// The slots to which the last sync gave a mesh, or another one.
     pub(super) arrived: Vec<usize>,
 }
@@ -99,36 +100,51 @@ impl Meshes {
         self.resident(id)?.levels.as_deref()
     }
 
+    fn is_original(&self, id: MeshId) -> bool {
+        self.resident(id).is_some_and(|resident| !resident.was_replaced)
+    }
+
     pub(super) fn is_pending(&self, id: MeshId) -> bool {
         self.resident(id).is_none()
     }
 
+    /// How many meshes cannot be drawn yet.
     pub(super) fn left(&self) -> usize {
-        self.backlog.len() + usize::from(self.begun.is_some())
+        self.backlog.len() + self.begun.iter().filter(|upload| self.is_pending(upload.resident.id)).count()
     }
 
-    /// Uploads changed meshes. A replaced mesh is needed in this frame. New ones wait for the upload budget.
+    pub(super) fn lacks_levels(&self, lod: LodPolicy) -> bool {
+        self.levels.has_work(lod)
+    }
+
+    /// Uploads changed meshes. A replaced mesh is needed in this frame. New ones wait for the upload budget, and
+    /// then so do the meshes that have got levels of detail, which are uploaded again.
     pub(super) fn sync(
         &mut self,
         gpu: &Gpu,
         scene: &Scene,
         heap: &mut Heap,
         after: Revision,
-        (upload_budget, lod): (&mut UploadBudget, Option<LevelsOfDetail>),
+        (upload_budget, lod): (&mut UploadBudget, LodPolicy),
     ) -> Result<()> {
         let (table, mut writes) = (scene.mesh_table(), Writes::new(gpu));
         self.arrived.clear();
+        // This comes first, so that a mesh is drawn before anything waits for its levels.
+        if self.left() == 0 {
+            let mut levels = std::mem::take(&mut self.levels);
+            levels.prune(scene, self.resident.len());
+            levels.advance(scene, lod, |id| self.is_original(id) && scene.mesh(id).is_ok());
+            self.levels = levels;
+        }
         for slot in table.changed(after) {
             let begun =
                 self.begun.take_if(|upload| upload.resident.id.slot() == slot).map(|upload| upload.resident);
-            let earlier = at(&mut self.resident, slot).take().or(begun);
-            if let Some(ResidentMesh { placed, morphs, .. }) = &earlier {
-                heap.remove(morphs);
-                placed.iter().for_each(|placed| self.pages.free(placed));
-            }
+            let resident = at(&mut self.resident, slot).take();
+            resident.iter().chain(&begun).for_each(|earlier| self.free(earlier, heap));
+            let earlier = resident.or(begun);
             match table.at(slot).zip(earlier) {
                 Some((source @ (id, mesh), earlier)) if earlier.id == id => {
-                    let mut upload = self.begin(gpu, source, Levels::given(mesh, lod), heap)?;
+                    let mut upload = self.begin(gpu, source, lod.given(mesh), heap)?;
                     upload.advance(&mut writes, &mut { UploadBudget::UNLIMITED })?;
                     // A mesh that gets the same buffer ranges keeps its batches.
                     let placed = if earlier.placed == upload.resident.placed {
@@ -137,50 +153,59 @@ impl Meshes {
                         upload.resident.placed
                     };
                     // A mesh that changes is not bundled, since it would change its bundle each time.
-                    self.make_resident(ResidentMesh { placed, levels: None, ..upload.resident });
+                    self.make_resident(
+                        ResidentMesh { placed, levels: None, was_replaced: true, ..upload.resident },
+                        heap,
+                    );
                 }
-                _ => {
-                    // A mesh that changes while it waits gets no generated levels, since simplifying might never catch
-                    // up.
-                    let (begun, now) = (at(&mut self.levels, slot).take(), table.at(slot));
-                    let changing = now.filter(|&(id, _)| begun.is_some_and(|(earlier, _)| earlier == id));
-                    self.levels[slot] =
-                        changing.map(|(id, mesh)| (id, Levels::Known(Levels::given(mesh, lod))));
-                    table.at(slot).into_iter().for_each(|_| self.backlog.push(slot));
-                }
+                _ => table.at(slot).into_iter().for_each(|_| self.backlog.push(slot)),
             }
         }
-        let ahead =
-            lod.map_or(0, |_| if upload_budget.is_unlimited() { usize::MAX } else { SIMPLIFIED_AHEAD });
-        for (id, mesh) in self.backlog.iter().take(ahead).filter_map(|slot| table.at(slot)) {
-            self.levels[id.slot()].get_or_insert_with(|| (id, Levels::begin(gpu, mesh, lod)));
-        }
+        self.upload(gpu, scene, heap, &mut writes, upload_budget, lod)?;
+        self.pages.drop_empty();
+        writes.finish()
+    }
+
+    fn upload(
+        &mut self,
+        gpu: &Gpu,
+        scene: &Scene,
+        heap: &mut Heap,
+        writes: &mut Writes,
+        upload_budget: &mut UploadBudget,
+        lod: LodPolicy,
+    ) -> Result<()> {
+        let table = scene.mesh_table();
         while !upload_budget.is_spent() {
             let mut upload = match self.begun.take() {
                 Some(upload) => upload,
                 None => {
-                    let Some(slot) = self.backlog.iter().next() else { break };
-                    let Some(source @ (id, mesh)) = table.at(slot) else {
-                        self.backlog.pop();
-                        continue;
+                    let (source, levels) = if let Some(slot) = self.backlog.pop() {
+                        let Some(source @ (id, mesh)) = table.at(slot) else { continue };
+                        self.levels.note_arrival(id, mesh);
+                        (source, lod.given(mesh))
+                    } else {
+                        let Some(((id, mesh), levels)) = self.levels.take_made() else { break };
+                        let is_same =
+                            |&(now, current): &(MeshId, &Arc<Mesh>)| now == id && Arc::ptr_eq(current, &mesh);
+                        let Some(source) =
+                            table.at(id.slot()).filter(is_same).filter(|_| self.is_original(id))
+                        else {
+                            continue;
+                        };
+                        (source, levels.into())
                     };
-                    let (_, levels) =
-                        self.levels[slot].get_or_insert_with(|| (id, Levels::begin(gpu, mesh, lod)));
-                    let Some(levels) = levels.advance(mesh, upload_budget) else { break };
-                    self.backlog.pop();
-                    self.levels[slot] = None;
                     upload_budget.spend(MESH_BYTES);
                     self.begin(gpu, source, levels, heap)?
                 }
             };
-            if upload.advance(&mut writes, upload_budget)? {
-                self.make_resident(upload.resident);
+            if upload.advance(writes, upload_budget)? {
+                self.make_resident(upload.resident, heap);
             } else {
                 self.begun = Some(upload);
             }
         }
-        self.pages.drop_empty();
-        writes.finish()
+        Ok(())
     }
 
     fn begin(
@@ -190,6 +215,7 @@ impl Meshes {
         levels: Arc<[DetailLevel]>,
         heap: &mut Heap,
     ) -> Result<MeshUpload> {
+        self.have_levels |= !levels.is_empty();
         let placed = match self.pages.place(gpu, source, &levels) {
             Ok(placed) => Some(Rc::new(placed)),
             Err(error) if gpu.device().is_lost() => return Err(error),
@@ -209,7 +235,13 @@ impl Meshes {
         let morph_starts = starts.into_iter().map(|start| start + morphs.start).collect();
         Ok(MeshUpload {
             all_indices: stored_indices(source, &levels),
-            resident: ResidentMesh { id, placed, morphs, levels: may_be_bundled(source).then_some(levels) },
+            resident: ResidentMesh {
+                id,
+                placed,
+                morphs,
+                levels: may_be_bundled(source).then_some(levels),
+                was_replaced: false,
+            },
             source: source.clone(),
             morph_starts,
             vertices: 0,
@@ -217,9 +249,17 @@ impl Meshes {
         })
     }
 
-    fn make_resident(&mut self, resident: ResidentMesh) {
+    /// Has a mesh drawn in place of any earlier upload of it. If the device cannot hold it, that upload stays.
+    fn make_resident(&mut self, resident: ResidentMesh, heap: &mut Heap) {
         let slot = resident.id.slot();
-        self.arrived.push(slot);
-        *at(&mut self.resident, slot) = Some(resident);
+        if resident.placed.is_some() || self.is_pending(resident.id) {
+            self.arrived.push(slot);
+            at(&mut self.resident, slot).replace(resident).inspect(|earlier| self.free(earlier, heap));
+        }
+    }
+
+    fn free(&mut self, resident: &ResidentMesh, heap: &mut Heap) {
+        heap.remove(&resident.morphs);
+        resident.placed.iter().for_each(|placed| self.pages.free(placed));
     }
 }

@@ -33,15 +33,16 @@ use std::cell::{Cell, OnceCell};
 
 use alpha_use::AlphaUse;
 pub(crate) use backlog::UploadBudget;
-pub(crate) use batches::{Batch, Detail, Part};
+pub(crate) use batches::{Batch, Detail, Drawing, Part};
 pub(crate) use bundles::Bundle;
 use engine_resources::{Encoder, Gpu, Resource, SamplerDesc, Texture};
-use engine_scene::{EnvironmentMap, Revision, Scene, SceneId, TextureId};
+use engine_scene::{AssetCount, EnvironmentMap, Revision, Scene, SceneId, TextureId};
 pub(crate) use environment::GpuEnvironment;
 use glam::DVec3;
+use levels::LodPolicy;
 use objects::GpuObjects;
 
-use crate::{LevelsOfDetail, Result, SceneTexture};
+use crate::{Result, SceneTexture};
 
 pub(crate) struct SceneCache {
     pub(crate) scene: SceneId,
@@ -50,8 +51,10 @@ pub(crate) struct SceneCache {
     /// Whether a sync keeps the records of the sync before, for motion vectors.
     pub(crate) keeps_previous: bool,
     /// A cache holds the levels of one simplifier, or none.
-    pub(crate) lod: Option<LevelsOfDetail>,
+    pub(crate) lod: LodPolicy,
     synced: Revision,
+    /// The scene's count of assets, and its value at the last sync.
+    asset_count: (AssetCount, u32),
     origin: DVec3,
     /// How often materials or textures have changed, or one of the textures was handed out to be drawn to.
     surface_edits: Cell<u64>,
@@ -75,8 +78,9 @@ impl SceneCache {
             scene,
             is_whole: true,
             keeps_previous: false,
-            lod: None,
+            lod: LodPolicy::default(),
             synced: Revision::default(),
+            asset_count: Default::default(),
             origin: DVec3::ZERO,
             surface_edits: Cell::new(0),
             meshes: meshes::Meshes::default(),
@@ -102,6 +106,7 @@ impl SceneCache {
     ) -> Result<()> {
         self.is_whole = false;
         let after = std::mem::replace(&mut self.synced, scene.update_objects());
+        self.asset_count = (scene.asset_count().clone(), scene.asset_count().get());
         // Mips and filtered environments are submitted here, since the frame itself may yet fail.
         let (mut encoder, heap) = (None::<Encoder>, &mut self.object_data);
         // Materials are cheap, and tell which pipelines are needed, so they have a budget of their own.
@@ -121,7 +126,7 @@ impl SceneCache {
             node_records: &self.node_records,
             has_shifted: std::mem::replace(&mut self.origin, scene.origin()) != scene.origin(),
             keeps_previous: self.keeps_previous,
-            uses_lod: self.lod.is_some(),
+            uses_lod: self.meshes.have_levels,
         };
         self.objects.sync(gpu, &parts, after, &mut upload_budget)?;
         self.probes.sync(gpu, scene)?;
@@ -172,6 +177,16 @@ impl SceneCache {
     /// How many meshes, textures, materials and bundles are still to be uploaded.
     pub(crate) fn assets_left(&self) -> usize {
         self.meshes.left() + self.textures.left() + self.materials.left() + self.objects.bundles_left()
+    }
+
+    /// Whether the scene has been given assets since the last sync.
+    pub(crate) fn has_new_assets(&self) -> bool {
+        self.asset_count.0.get() != self.asset_count.1
+    }
+
+    /// Whether any levels of detail are due, and not in use yet.
+    pub(crate) fn lacks_levels(&self) -> bool {
+        self.meshes.lacks_levels(self.lod)
     }
 
     pub(crate) fn material_needs(&self) -> crate::Needs {

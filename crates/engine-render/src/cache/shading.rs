@@ -11,6 +11,7 @@ use engine_scene::{AlphaMode, Filter, Material, Sampling, Sides, TextureRole, Te
 use super::{
     custom_code::Code,
     layers::{Layer, LayerSet},
+    material_record::shares_mappings,
     texture_arrays::can_use_texture_arrays,
     textures::Textures,
 };
@@ -64,6 +65,12 @@ pub(crate) struct PipelineClass {
     writes_depth: bool,
     is_biased: bool,
     has_packed_occlusion: bool,
+    /// Whether the material has no metal.
+    is_dielectric: bool,
+    /// Whether its dielectric part reflects all colours alike.
+    has_gray_specular: bool,
+    /// Whether two UV mappings serve all of its textures.
+    shares_mappings: bool,
     /// Whether a texture has no filter or no mips, so that a tile of an atlas needs no padding.
     has_sharp_texels: bool,
     /// Whether the material's textures are layers of texture arrays.
@@ -150,6 +157,11 @@ impl Shading {
             tests_depth: material.depth_test,
             writes_depth: material.depth_write.unwrap_or(alpha <= Alpha::Masked),
             has_packed_occlusion: has_packed_occlusion(material),
+            is_dielectric: material.metallic <= 0.0 && !material.unlit,
+            has_gray_specular: material.unlit
+                || (material.specular_color.min_element() == material.specular_color.max_element()
+                    && kept.iter().all(|&(role, _)| role != TextureRole::SpecularColor)),
+            shares_mappings: shares_mappings(kept),
             has_sharp_texels: kept
                 .iter()
                 .any(|(_, slot)| slot.sampling.magnify == Filter::Nearest || slot.sampling.mips.is_none()),
@@ -202,6 +214,11 @@ impl Shading {
         !self.is_masked() && self.code.is_none()
     }
 
+    /// Whether the mesh's positions alone give the depth.
+    pub(crate) fn has_plain_depth(&self) -> bool {
+        self.class.alpha == Alpha::Opaque && self.code.is_none() && !self.class.is_biased
+    }
+
     pub(crate) fn reads_snapshot(&self) -> bool {
         self.is_glass() || self.code.as_ref().is_some_and(|code| code.reads_snapshot)
     }
@@ -211,7 +228,7 @@ impl Shading {
             Some(code) if code.reads_snapshot => Needs::NOTHING.opaque_color(),
             _ if self.is_glass() => Needs::NOTHING.hdr_color(),
             _ if self.class.alpha > Alpha::Masked => Needs::NOTHING.blending(),
-            _ => Needs::NOTHING,
+            _ => Needs { coverage: self.is_masked(), ..Needs::NOTHING },
         }
     }
 
@@ -263,6 +280,17 @@ impl Shading {
             .into_iter()
             .chain(textures)
             .fold(class.layers.specialize(desc), |desc, (flag, is_on)| desc.flag(flag, is_on))
+    }
+
+    /// Has the vertex stage read the material's record for the fragment stage, unless a game's code needs those varyings.
+    pub(super) fn per_vertex(&self, desc: PipelineDesc) -> PipelineDesc {
+        desc.flag("factors_per_vertex", self.code.is_none())
+            .flag("uvs_per_vertex", self.code.is_none() && self.class.shares_mappings)
+    }
+
+    /// Adds the constants that shorten the lighting.
+    pub(super) fn with_constants(&self, desc: PipelineDesc) -> PipelineDesc {
+        desc.flag("dielectric", self.class.is_dielectric).flag("gray_specular", self.class.has_gray_specular)
     }
 
     /// Clears the layers' flags again, unless a game's code may read the layers.

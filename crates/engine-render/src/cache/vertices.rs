@@ -30,6 +30,7 @@ const ATTRIBUTES: [(u32, &str, VertexFormat); 16] = [
 /// The attributes before this index position a vertex. They have a stream of their own, which is all that a depth pass
 /// reads.
 const NORMALS: usize = 7;
+const THIRD_UVS: usize = 14;
 const STREAMS: [Range<usize>; 2] = [0..NORMALS, NORMALS..ATTRIBUTES.len()];
 
 /// Which attributes a mesh has, as a bit for each.
@@ -46,6 +47,11 @@ impl Attributes {
 
     pub(super) fn has_normals(self) -> bool {
         self.has(NORMALS)
+    }
+
+    /// Whether the mesh has a third or a fourth set of UVs.
+    pub(super) fn has_late_uvs(self) -> bool {
+        self.has(THIRD_UVS) || self.has(THIRD_UVS + 1)
     }
 
     pub(super) fn of_position(self) -> Self {
@@ -189,7 +195,7 @@ impl Attributes {
                 5 | 6 => morphs[vertices.start..=vertices.end].windows(2).flatten().copied().collect(),
                 NORMALS => packed(part(mesh.normals(), &vertices), |normal| direction(normal, 0.0)),
                 8 | 10 => packed(uvs(index), short_uv),
-                9 | 11 | 14 | 15 => cast_slice(uvs(index)).into(),
+                9 | 11 | THIRD_UVS.. => cast_slice(uvs(index)).into(),
                 12 => {
                     packed(part(mesh.tangents(), &vertices), |[x, y, z, w]| direction(Vec3::new(x, y, z), w))
                 }

@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use engine_scene::ViewCamera;
-use glam::{UVec2, UVec3, Vec2, Vec3, Vec4};
+use glam::{Mat4, UVec2, UVec3, Vec2, Vec3, Vec4};
 
-/// Tiles along the longer side of the view, and slices. Finer clusters save shading, and cost binning.
-const TILES: u32 = 48;
-const SLICES: u32 = 24;
+/// Tiles along the longer side of the view, for up to `FEW_LIGHTS` lights and for more. There are half as many slices.
+/// Finer clusters save shading, and cost binning.
+const TILES: [u32; 2] = [32, 48];
+const FEW_LIGHTS: usize = 128;
 
 /// Smaller tiles would cost a minimap or a probe more to bin than to shade.
 const LEAST_TILE_PIXELS: u32 = 8;
@@ -15,6 +16,7 @@ const LEAST_TILE_PIXELS: u32 = 8;
 /// With more entries than this in all lists (4 MiB), the grid gets coarser. No light is ever left out.
 const MAX_ENTRIES: usize = 1 << 20;
 
+#[derive(Clone, Copy, Default)]
 pub(super) struct Grid {
     pub(super) size: UVec3,
     pub(super) tiles_per_pixel: f32,
@@ -23,10 +25,9 @@ pub(super) struct Grid {
 }
 
 impl Grid {
-    fn new(view_size: [u32; 2], distances: &Range<f32>, coarseness: u32) -> Self {
-        let tile =
-            UVec2::from(view_size).max_element().div_ceil((TILES / coarseness).max(1)).max(LEAST_TILE_PIXELS);
-        let slices = (SLICES / coarseness).max(1);
+    fn new(view_size: [u32; 2], distances: &Range<f32>, tiles: u32) -> Self {
+        let tile = UVec2::from(view_size).max_element().div_ceil(tiles).max(LEAST_TILE_PIXELS);
+        let slices = (tiles / 2).max(1);
         // Slices grow in proportion to distance, except near the camera, where that would waste them.
         let depth = (distances.end - distances.start).max(1e-6);
         let unit = distances.start.max(depth / 32.0);
@@ -69,7 +70,11 @@ impl LitTiles {
 #[derive(Default)]
 pub(super) struct Clusters {
     lit_tiles: Vec<LitTiles>,
+    /// The last result, and what it was built from.
+    grid: Grid,
     words: Vec<u32>,
+    lens: Option<(Mat4, [u32; 2])>,
+    spheres: Vec<Vec4>,
 }
 
 impl Clusters {
@@ -80,17 +85,30 @@ impl Clusters {
         spheres: &[Vec4],
         records: &[[Vec4; 3]],
     ) -> (Grid, &[u32]) {
+        let lens = Some((camera.view_to_clip, camera.size));
+        if std::mem::replace(&mut self.lens, lens) == lens && self.spheres == spheres {
+            self.words.truncate(self.words.len() - size_of_val(records) / size_of::<u32>());
+        } else {
+            self.bin(camera, spheres);
+            spheres.clone_into(&mut self.spheres);
+        }
+        self.words.extend_from_slice(bytemuck::cast_slice(records));
+        (self.grid, &self.words)
+    }
+
+    /// Chooses the grid, and fills `words` with its clusters and their lists.
+    fn bin(&mut self, camera: &ViewCamera, spheres: &[Vec4]) {
         let nearest = spheres.iter().map(|sphere| -sphere.z - sphere.w).fold(f32::INFINITY, f32::min);
         let farthest = spheres.iter().map(|sphere| -sphere.z + sphere.w).fold(f32::NEG_INFINITY, f32::max);
         let distances = nearest.max(camera.camera.projection.near())..farthest;
-        let mut coarseness = 1;
+        let mut tiles = TILES[usize::from(spheres.len() > FEW_LIGHTS)];
         let (grid, entries) = loop {
-            let grid = Grid::new(camera.size, &distances, coarseness);
+            let grid = Grid::new(camera.size, &distances, tiles);
             let entries = self.find_lit_tiles(camera, &grid, spheres);
-            if entries <= MAX_ENTRIES || coarseness >= TILES {
+            if entries <= MAX_ENTRIES || tiles == 1 {
                 break (grid, entries);
             }
-            coarseness *= 2;
+            tiles /= 2;
         };
 
         let header_words = grid.size.element_product() as usize * 2;
@@ -113,8 +131,7 @@ impl Clusters {
                 }
             }
         }
-        self.words.extend_from_slice(bytemuck::cast_slice(records));
-        (grid, &self.words)
+        self.grid = grid;
     }
 
     /// Returns how many entries the lit tiles make.

@@ -37,7 +37,7 @@ impl Pass for AmbientOcclusion {
     }
 
     fn needs(&self, _: &Self::State) -> Needs {
-        Needs::NOTHING.gbuffer()
+        Needs::NOTHING.depth()
     }
 
     fn plan<'f>(

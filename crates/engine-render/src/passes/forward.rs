@@ -51,7 +51,8 @@ fn opaque(view: &mut View, desc: PipelineDesc) -> Result<()> {
     if objects.is_empty() && is_deferred {
         return Ok(());
     }
-    let desc = view.with_lighting(desc).depth(if view.is_written(depth) {
+    let has_exact_depth = view.is_written(depth) && view.published("prepass_depth").is_err();
+    let desc = view.with_lighting(desc).depth(if has_exact_depth {
         // The bias lets a surface pass against its own depth, which another shader has computed.
         DepthState::test(CompareFunction::GreaterEqual).bias(8, 0.02)
     } else {

@@ -8,6 +8,7 @@ mod anti_aliasing;
 mod bloom;
 mod debug_view;
 mod deferred_lighting;
+mod depth_prepass;
 mod effect;
 mod fog;
 mod forward;
@@ -25,6 +26,7 @@ pub use anti_aliasing::{AntiAliasing, SpecularAntiAliasing};
 pub use bloom::Bloom;
 pub use debug_view::{Channel, DebugView};
 pub use deferred_lighting::DeferredLighting;
+pub use depth_prepass::DepthPrepass;
 pub use effect::Effect;
 pub use fog::Fog;
 pub use forward::Forward;
@@ -58,8 +60,8 @@ macro_rules! roles {
 }
 
 roles! {
-    AmbientOcclusion, AntiAliasing, Bloom, DebugView, DeferredLighting, Fog, GBuffer, Lines, MotionVectors, Shadows, Sky,
-    Snapshot, SpecularAntiAliasing, TemporalAntiAliasing, ToneMap
+    AmbientOcclusion, AntiAliasing, Bloom, DebugView, DeferredLighting, DepthPrepass, Fog, GBuffer, Lines, MotionVectors,
+    Shadows, Sky, Snapshot, SpecularAntiAliasing, TemporalAntiAliasing, ToneMap
 }
 
 /// A pass's settings are public fields, so they are checked when they are used.

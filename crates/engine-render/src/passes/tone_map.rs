@@ -1,7 +1,7 @@
-use engine_render::{Needs, Output, Pass, Result, ToneCurve, ToneMapping, View};
+use engine_render::{Needs, Output, Pass, Result, Term, ToneCurve, ToneMapping, View};
 use engine_resources::{Gpu, PipelineDesc};
 
-/// Turns HDR colour into display colour, with straight alpha, and adds any bloom on the way. Where nothing else needs
+/// Turns HDR colour into display colour, with straight alpha, and adds any bloom, exposure and grading on the way. Where nothing else needs
 /// HDR colour, the shaders that draw surfaces apply its curve, and it only resolves their samples.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -30,15 +30,23 @@ impl Pass for ToneMap {
     }
 
     fn tone_mapping(&self) -> Option<ToneMapping> {
-        Some(ToneMapping::new(self.curve).dithers(self.dithers).adds_glow())
+        Some(ToneMapping::new(self.curve).dithers(self.dithers).adds_glow().takes_terms())
     }
 
     fn plan<'f>(&'f self, desc: &'f PipelineDesc, view: &mut View<'f>) -> Result<()> {
         let (mut source, format) = (view.color(), view.display_format());
         let desc = match view.output() {
-            Output::Hdr => self.curve.specialize(desc.clone(), self.dithers, format),
+            Output::Hdr => {
+                let desc =
+                    view.with_terms(desc.clone(), |term| matches!(term, Term::Exposure | Term::Grading));
+                self.curve.specialize(desc, self.dithers, format)
+            }
             Output::Multisampled => {
                 source = view.resolve(source)?;
+                if view.desc(source)?.format() == format && !view.is_transparent() {
+                    view.set_color(source);
+                    return Ok(());
+                }
                 view.with_display(desc.clone())
             }
             _ => return Ok(()),
@@ -46,6 +54,9 @@ impl Pass for ToneMap {
         let (display, glow) = (view.transient("display colour", format), view.published("glow").ok());
         view.set_color(display);
         let step = glow.into_iter().fold(view.render("tone map"), |step, glow| step.read("picture", glow));
-        step.read("source", source).target(display).fullscreen(desc.flag("glow", glow.is_some()))
+        step.read_lighting()
+            .read("source", source)
+            .target(display)
+            .fullscreen(desc.flag("glow", glow.is_some()))
     }
 }

@@ -1,5 +1,6 @@
 //! Decides what a view runs: its passes, its path and its formats. It is pure, and needs no GPU.
 
+mod joining;
 #[cfg(test)]
 mod tests;
 
@@ -76,14 +77,24 @@ pub(crate) struct FramePlan {
     pub(crate) needs: Needs,
     pub(crate) path: RenderPath,
     pub(crate) output: Output,
+    /// Whether anything may blend before the tone map. Samples are then stored as sRGB, so that it blends linearly.
+    pub(crate) may_blend: bool,
+    /// Whether a pass reads the prepass's depth, which must then have every opaque surface.
+    pub(crate) needs_prepass_depth: bool,
     pub(crate) ending: Ending,
     pub(crate) tone_mapping: Option<ToneMapping>,
     pub(crate) conflicts: Vec<Conflict>,
 }
 
 /// These roles run only where the rest of the frame calls for them. A role's own needs may call for a later one.
-const ON_DEMAND: [Role; 5] =
-    [Role::AntiAliasing, Role::MotionVectors, Role::Snapshot, Role::DeferredLighting, Role::GBuffer];
+const ON_DEMAND: [Role; 6] = [
+    Role::AntiAliasing,
+    Role::MotionVectors,
+    Role::Snapshot,
+    Role::DeferredLighting,
+    Role::GBuffer,
+    Role::DepthPrepass,
+];
 
 impl FramePlan {
     /// `pane` is the view's own settings.
@@ -95,7 +106,9 @@ impl FramePlan {
             .filter(|pass| is_switched_on(pass, &settings, &passes))
             .partition(|pass| pass.place.role().is_some_and(|role| ON_DEMAND.contains(&role)));
 
-        let path = config.path.unwrap_or_else(|| cheapest_path(config, &settings, &running, &on_demand));
+        let has_prepass = in_role(&on_demand, Role::DepthPrepass).is_some();
+        let needs_early_depth = needs_in(&running, Stage::Once..=Stage::Lighting).depth;
+        let path = config.path.unwrap_or_else(|| cheapest_path(&settings, &running, &on_demand));
         let materials = config.material_needs();
         let mut needs = needs_in(&running, Stage::Once..=Stage::Overlay).union(materials);
         let tone_mapping = in_role(&running, Role::ToneMap).and_then(|pass| pass.tone_mapping);
@@ -103,13 +116,24 @@ impl FramePlan {
         let can_skip_hdr = tone_mapping.is_some() && path == RenderPath::Forward && !needs.hdr_color;
         let has_bytes =
             matches!(ending, Ending::Display(format) if format.target_component_alignment() == Some(1));
-        let can_multisample = can_skip_hdr && has_bytes && !needs.depth;
+        let can_multisample =
+            can_skip_hdr && has_bytes && !needs.depth && (has_prepass || !needs.opaque_depth);
         let wants_msaa = matches!(settings.smoothing, Smoothing::Msaa | Smoothing::MsaaIfFree);
         let output = match (wants_msaa && can_multisample, can_skip_hdr && !needs.blending) {
             (true, _) => Output::Multisampled,
             (false, true) => Output::Direct,
             (false, false) => Output::Hdr,
         };
+
+        if output != Output::Multisampled && needs.opaque_distance {
+            needs = needs.opaque_color();
+        }
+        let draws_too = |pass: &PassFacts| {
+            pass.place.role().is_none() && (Stage::Lighting..=Stage::HdrPost).contains(&pass.place.stage())
+        };
+        let may_blend = needs.blending || needs.coverage || running.iter().any(draws_too);
+        let takes_terms = tone_mapping.is_some_and(|tone_mapping| tone_mapping.takes_terms);
+        joining::choose(&mut running, takes_terms && output == Output::Hdr);
 
         let unavailable = match settings.smoothing {
             _ if ending == Ending::Radiance => None,
@@ -122,6 +146,9 @@ impl FramePlan {
         let painter = running.iter().find(|pass| pass.needs.deferred && path == RenderPath::Forward);
         let conflicts = painter.map(|pass| Conflict::UnlitGBuffer(pass.name)).into_iter().chain(unavailable);
 
+        let needs_prepass_depth = needs_early_depth || (output == Output::Multisampled && needs.opaque_depth);
+        let may_save_shading = settings.occluder_prepass
+            && (output != Output::Multisampled || config.contents.has(Content::Lamps));
         for role in ON_DEMAND {
             let is_called_for = match role {
                 Role::AntiAliasing => {
@@ -129,7 +156,12 @@ impl FramePlan {
                 }
                 Role::MotionVectors => needs.motion,
                 Role::Snapshot => needs.opaque_color,
-                Role::GBuffer => path == RenderPath::Deferred || needs.gbuffer,
+                Role::GBuffer => {
+                    path == RenderPath::Deferred || needs.gbuffer || (needs_early_depth && !has_prepass)
+                }
+                Role::DepthPrepass => {
+                    (needs_prepass_depth || may_save_shading) && in_role(&running, Role::GBuffer).is_none()
+                }
                 _ => path == RenderPath::Deferred,
             };
             if let Some(&pass) = in_role(&on_demand, role).filter(|_| is_called_for) {
@@ -143,6 +175,8 @@ impl FramePlan {
             needs,
             path,
             output,
+            may_blend,
+            needs_prepass_depth,
             ending,
             tone_mapping,
             conflicts: conflicts.collect(),
@@ -150,14 +184,15 @@ impl FramePlan {
     }
 
     /// The passes that run at a place, in order.
-    pub(crate) fn passes_at(&self, place: Place) -> impl Iterator<Item = PassKey> {
-        self.passes.iter().filter(move |pass| pass.place == place).map(|pass| pass.key)
+    pub(crate) fn passes_at(&self, place: Place) -> impl Iterator<Item = &PassFacts> {
+        self.passes.iter().filter(move |pass| pass.place == place)
     }
 
     /// Whether the tone map adds bloom's glow, and no pass between the two reads HDR colour.
     pub(crate) fn tone_map_adds_glow(&self) -> bool {
         let is_between = |pass: &PassFacts| {
             pass.place.stage() >= Stage::HdrPost
+                && !pass.needs.joins_tone_map
                 && !matches!(
                     pass.place,
                     Place::Role(Role::Bloom | Role::ToneMap) | Place::Before(Role::Bloom)
@@ -186,8 +221,6 @@ impl PassFacts {
         let is_before_light = stage <= Stage::Lighting;
         let needs = Needs {
             hdr_color: (needs.hdr_color && stage <= Stage::ToneMap) || needs.opaque_color,
-            // Before the lighting, only the G-buffer has drawn any depth.
-            gbuffer: needs.gbuffer || (needs.depth && is_before_light),
             deferred: needs.deferred && is_before_light,
             ..needs
         };
@@ -236,20 +269,15 @@ fn is_switched_on(pass: &PassFacts, settings: &ViewSettings, all: &[PassFacts]) 
     }
 }
 
-/// Low is deferred only for a pass that draws to the G-buffer. The other presets are also where that saves work.
-fn cheapest_path(
-    config: &FrameConfig,
-    settings: &ViewSettings,
-    running: &[PassFacts],
-    on_demand: &[PassFacts],
-) -> RenderPath {
+/// The forward path shades faster, even under a thousand lamps. So Low is deferred only for a pass that draws to the
+/// G-buffer, and the other presets also where one reads it anyway.
+fn cheapest_path(settings: &ViewSettings, running: &[PassFacts], on_demand: &[PassFacts]) -> RenderPath {
     let can_defer =
         [Role::GBuffer, Role::DeferredLighting].iter().all(|&role| in_role(on_demand, role).is_some());
     let must_defer = needs_in(running, Stage::Once..=Stage::Lighting).deferred
         || in_role(running, Role::ForwardOpaque).is_none();
-    let has_lamps = config.contents.has(Content::Lamps) && settings.smoothing != Smoothing::Msaa;
-    let saves_work = settings.quality > Quality::Low
-        && (has_lamps || needs_in(running, Stage::GBuffer..=Stage::Lighting).gbuffer);
+    let saves_work =
+        settings.quality > Quality::Low && needs_in(running, Stage::GBuffer..=Stage::Overlay).gbuffer;
     if can_defer && (must_defer || saves_work) { RenderPath::Deferred } else { RenderPath::Forward }
 }
 

@@ -22,8 +22,9 @@ fn built_in() -> Vec<PassFacts> {
     let none = Needs::NOTHING;
     vec![
         pass(Role::Shadows, none),
+        pass(Role::DepthPrepass, none),
         pass(Role::GBuffer, none.deferred()),
-        pass(Role::AmbientOcclusion, none.gbuffer()),
+        pass(Role::AmbientOcclusion, none.depth()),
         pass(Role::DeferredLighting, none.hdr_color().gbuffer()),
         pass(Role::ForwardOpaque, none),
         pass(Role::Snapshot, none.opaque_color()),
@@ -68,7 +69,7 @@ fn assert_roles(plan: &FramePlan, expected: &[Role]) {
 }
 
 #[test]
-fn low_is_forward_and_multisampled_and_high_is_deferred_with_its_effects() {
+fn low_is_multisampled_and_high_has_its_effects_over_a_depth_prepass() {
     use Role::*;
     let [low, high] =
         [Quality::Low, Quality::High].map(|quality| plan(quality, Settings::default(), &built_in()));
@@ -77,11 +78,17 @@ fn low_is_forward_and_multisampled_and_high_is_deferred_with_its_effects() {
         (RenderPath::Forward, Output::Multisampled, Needs::NOTHING)
     );
     assert_roles(&low, &[Shadows, ForwardOpaque, ToneMap]);
-    assert_eq!((high.path, high.output), (RenderPath::Deferred, Output::Hdr));
+    assert_eq!((high.path, high.output), (RenderPath::Forward, Output::Hdr));
     assert_roles(
         &high,
-        &[Shadows, GBuffer, AmbientOcclusion, DeferredLighting, ForwardOpaque, Bloom, ToneMap, AntiAliasing],
+        &[Shadows, DepthPrepass, AmbientOcclusion, ForwardOpaque, Bloom, ToneMap, AntiAliasing],
     );
+}
+
+#[test]
+fn without_a_prepass_the_gbuffer_gives_occlusion_its_depth() {
+    let plan = plan(Quality::High, Settings::default(), &switched(Role::DepthPrepass, false));
+    assert!(runs(&plan, Role::GBuffer) && !runs(&plan, Role::DepthPrepass));
 }
 
 #[test]
@@ -153,6 +160,8 @@ fn low_keeps_msaa_under_blending_and_takes_the_filter_in_silence_where_it_cannot
     for (needs, smoothing, output, is_filtered) in [
         (none.blending(), Smoothing::MsaaIfFree, Output::Multisampled, false),
         (none.opaque_color(), Smoothing::MsaaIfFree, Output::Hdr, true),
+        (none.opaque_distance(), Smoothing::MsaaIfFree, Output::Multisampled, false),
+        (none.opaque_distance(), Smoothing::Off, Output::Hdr, false),
         (none.depth(), Smoothing::MsaaIfFree, Output::Direct, true),
         (none.blending(), Smoothing::Edge, Output::Hdr, true),
         (none.blending(), Smoothing::Off, Output::Hdr, false),

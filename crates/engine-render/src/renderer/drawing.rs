@@ -56,15 +56,16 @@ impl Renderer {
                 ViewOutput::Display(display) => display.size(),
                 ViewOutput::Texture(id) => scene.texture(*id).ok()?.image.size(),
             };
-            Some((scene.view_camera(view.camera?, size).ok()?, self.levels_of_detail?.pixel_error))
+            Some((
+                scene.view_camera(view.camera?, size).ok()?,
+                self.levels_of_detail.filter(|lod| lod.is_eager)?.pixel_error,
+            ))
         };
-        scene.set_lod_cameras(&Vec::from_iter(
-            views.iter().filter(|_| self.levels_of_detail.is_some()).filter_map(lod_camera),
-        ));
+        scene.set_lod_cameras(&Vec::from_iter(views.iter().filter_map(lod_camera)));
         let before = self.gpu.counters();
         let source = |lod: Option<LevelsOfDetail>| lod.map(|lod| lod.simplifier.is_some());
         let is_fit = |cache: &SceneCache| {
-            cache.scene == scene.id() && source(cache.lod) == source(self.levels_of_detail)
+            cache.scene == scene.id() && source(cache.lod.settings) == source(self.levels_of_detail)
         };
         let mut cache = match self.cache.take().filter(is_fit) {
             Some(cache) => cache,
@@ -75,7 +76,9 @@ impl Renderer {
             }
         };
         let error = |lod: Option<LevelsOfDetail>| lod.map(|lod| lod.pixel_error);
-        if error(std::mem::replace(&mut cache.lod, self.levels_of_detail)) != error(cache.lod) {
+        if error(std::mem::replace(&mut cache.lod.settings, self.levels_of_detail))
+            != error(self.levels_of_detail)
+        {
             self.persistent.forget();
         }
         let occlusion = &mut self.persistent.sorter.occlusion;
@@ -111,9 +114,12 @@ impl Renderer {
         self.persistent.frame_history.begin_frame();
         self.persistent.frame_number += 1;
         let uploaded_before = self.gpu.counters().bytes_uploaded;
-        let upload_budget = self
-            .streaming
-            .map_or(UploadBudget::UNLIMITED, |streaming| UploadBudget(streaming.upload_bytes.max(1)));
+        let upload_budget = self.streaming.map_or(UploadBudget::UNLIMITED, |streaming| {
+            UploadBudget(streaming.budget(!self.has_been_whole))
+        });
+        // Without streaming, no frame may depend on how soon a thread is done. A page has none.
+        let must_settle = self.persistent.frame_history.must_settle;
+        cache.lod.must_wait = must_settle || (self.streaming.is_none() && !cfg!(target_arch = "wasm32"));
         cache.sync(&self.gpu, scene, upload_budget, self.memory_budget)?;
         let wanted = self.config_for(scene, Some(cache));
         let uploaded = self.gpu.counters().bytes_uploaded - uploaded_before;
@@ -145,6 +151,8 @@ impl Renderer {
             showing,
         )?;
 
+        cache.lod.was_dense = counts.is_dense;
+        self.persistent.frame_history.has_work_left |= must_settle && cache.lacks_levels();
         let has_captured = cache.probes.left() == 0 || views.iter().all(|view| view.camera.is_none());
         let is_rest_done =
             self.gpu.set_compile_budget(None) == 0 && has_captured && showing >= Showing::AllSoFar;
@@ -153,6 +161,7 @@ impl Renderer {
             cache.objects.batches().unready_of_all(),
             is_rest_done,
         );
+        self.has_been_whole |= self.progress.is_done();
         self.submit(encoder, counts)
     }
 
@@ -231,6 +240,7 @@ impl Renderer {
         scene: &mut Scene,
         views: &[ViewRequest],
     ) -> Result<Frame> {
+        cache.lod.must_wait = true;
         // Each round starts all the compilations that it can on other threads. A browser has no threads, and cannot
         // wait.
         let mut is_compiling = !cfg!(target_arch = "wasm32");
@@ -273,7 +283,7 @@ impl Renderer {
         }
     }
 
-    fn submit(&mut self, encoder: Encoder, CullCounts { objects, lights }: CullCounts) -> Result<Frame> {
+    fn submit(&mut self, encoder: Encoder, CullCounts { objects, lights, .. }: CullCounts) -> Result<Frame> {
         self.persistent.uploads.flush()?;
         let (submission, times) = encoder.submit_timed()?;
         self.next_times = self.next_times.take().or(times);

@@ -63,15 +63,20 @@ pub struct Renderer {
     pub streaming: Option<Streaming>,
     /// The bytes that [`Gpu::memory`] should stay within. The scene's largest textures are halved until it does.
     pub memory_budget: Option<u64>,
-    /// With levels of detail, far objects cost less, and the picture errs by about a pixel. Switching them uploads the
-    /// scene again.
+    /// With levels of detail, far objects cost less, and the picture errs by about a pixel. They are on at first.
+    /// Switching them uploads the scene again.
     pub levels_of_detail: Option<LevelsOfDetail>,
     /// The constructor of the occlusion culler, while occlusion culling is on.
     occlusion_culling: Option<fn() -> Box<dyn OcclusionCuller>>,
     expected: ContentSet,
     active: Option<ActiveConfig>,
     progress: Progress,
-    quality: Quality,
+    has_been_whole: bool,
+    /// The game's preset.
+    quality: Option<Quality>,
+    /// The preset while the game has set none.
+    #[doc(hidden)]
+    pub default_quality: Quality,
     gpu: Gpu,
     passes: Passes,
     cache: Option<SceneCache>,
@@ -82,7 +87,7 @@ pub struct Renderer {
 
 impl std::fmt::Debug for Renderer {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Renderer").field("quality", &self.quality).finish_non_exhaustive()
+        f.debug_struct("Renderer").field("quality", &self.quality()).finish_non_exhaustive()
     }
 }
 
@@ -98,13 +103,15 @@ impl Renderer {
             pins: Settings::default(),
             streaming: None,
             memory_budget: None,
-            levels_of_detail: None,
+            levels_of_detail: Some(LevelsOfDetail::default()),
             occlusion_culling: None,
             expected: ContentSet::default(),
             active: None,
             throttle: None,
             progress: Progress::default(),
-            quality: Quality::default(),
+            has_been_whole: false,
+            quality: None,
+            default_quality: Quality::default(),
             passes,
             cache: None,
             persistent: PersistentState::new(&gpu),
@@ -130,7 +137,7 @@ impl Renderer {
     #[doc(hidden)]
     pub fn release(&mut self, gpu: Gpu) {
         self.passes.release(&gpu);
-        (self.active, self.progress) = Default::default();
+        (self.active, self.progress, self.has_been_whole) = Default::default();
         (self.cache, self.next_times, self.persistent, self.gpu) =
             (None, None, PersistentState::new(&gpu), gpu);
     }
@@ -154,12 +161,18 @@ impl Renderer {
     /// Chooses the preset. It fills in only what the game has left open: [`pins`](Self::pins), a pane's settings and
     /// [switched](Passes::switch) passes hold against it.
     pub fn set_quality(&mut self, quality: Quality) {
-        self.quality = quality;
+        self.quality = Some(quality);
+    }
+
+    /// Whether the game has chosen a preset.
+    #[doc(hidden)]
+    pub fn has_chosen_quality(&self) -> bool {
+        self.quality.or(self.pins.quality).is_some()
     }
 
     /// The governor's preset, or else the one that was last set.
     pub fn quality(&self) -> Quality {
-        self.throttle.map_or(self.quality, |throttle| throttle.quality)
+        self.throttle.map(|throttle| throttle.quality).or(self.quality).unwrap_or(self.default_quality)
     }
 
     /// The settings in effect for a pane that has none of its own.
@@ -175,8 +188,7 @@ impl Renderer {
     }
 
     /// The path that a scene is drawn on, in a pane with no settings of its own. Unless [`path`](Self::path) forces one, it
-    /// is the deferred path if a pass [needs](crate::Needs::deferred) that and, above low quality, where a G-buffer saves
-    /// work: the scene has a point or spot light, or a pass reads the G-buffer before the lighting.
+    /// is the deferred path if a pass [needs](crate::Needs::deferred) that and, above low quality, if one reads the G-buffer.
     pub fn path_for(&self, scene: &Scene) -> RenderPath {
         self.plain_plan(&self.config_for(scene, None)).path
     }
@@ -200,8 +212,11 @@ impl Renderer {
     }
 
     /// How far the last frame had caught up with the scene. Without [`streaming`](Self::streaming), every frame has.
+    /// It is not done from when the scene is given a mesh, a material or a texture, as by a spawn, until a frame has that.
     pub fn progress(&self) -> Progress {
-        self.progress
+        let is_behind =
+            self.progress.is_done() && self.cache.as_ref().is_some_and(SceneCache::has_new_assets);
+        if is_behind { Progress::default() } else { self.progress }
     }
 
     /// Says that the next frame has nothing in common with the last, so that TAA starts afresh and nothing has moved. A change of a

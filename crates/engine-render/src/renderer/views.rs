@@ -12,6 +12,7 @@ use crate::{
     content::ContentSet,
     error::StillCompiling,
     frame::{self, Destination},
+    lod::DENSE_PIXELS_PER_TRIANGLE,
     plan::{Ending, FrameConfig, FramePlan, PassFacts},
     view::{PersistentState, Purpose, ViewSetup},
     view_request::{Display, ViewOutput, ViewRequest},
@@ -28,6 +29,8 @@ const LEAST_WARM_UP_SCALE: f32 = 0.5;
 pub(super) struct CullCounts {
     pub(super) objects: usize,
     pub(super) lights: usize,
+    /// Whether any pane has enough triangles to gain from levels of detail.
+    pub(super) is_dense: bool,
 }
 
 /// How much of the scene a frame can show.
@@ -182,6 +185,9 @@ impl<'w> FrameViews<'w> {
         let mut view = View::new(setup, self.persistent)?;
         view.find_visible()?;
         self.counts.objects += view.visible().opaque.objects() + view.visible().sorted.objects();
+        let [width, height] = view.camera().size.map(u64::from);
+        let triangles = view.visible().opaque.triangles() + view.visible().sorted.triangles();
+        self.counts.is_dense |= triangles * DENSE_PIXELS_PER_TRIANGLE > width * height;
         self.counts.lights += view.local_lights().len();
         frame::draw_view(view, self.passes, is_first, destination, encoder)
     }

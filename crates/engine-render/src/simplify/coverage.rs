@@ -10,6 +10,9 @@ use glam::{Mat3, Vec2, Vec3, Vec3Swizzles};
 /// may lose.
 const KEPT: f32 = 0.8;
 
+/// No level keeps less, since many small objects may make one large thing, as bricks do a wall.
+const LEAST_KEPT: f32 = 0.6;
+
 /// A silhouette is sampled on a grid of so many points each way.
 const SAMPLES: usize = u64::BITS as usize;
 
@@ -24,14 +27,15 @@ impl Coverage {
     }
 
     /// The least error that accounts for the coverage that a level's triangles have lost, and is no less than `error`.
-    pub(super) fn error_of(&self, mesh: &Mesh, indices: &[u32], error: f32) -> f32 {
+    /// It is `None` if they have lost too much for any error.
+    pub(super) fn error_of(&self, mesh: &Mesh, indices: &[u32], error: f32) -> Option<f32> {
         let for_share = |kept: f32| (KEPT - kept) * mesh.bounds().sphere().1 / 2.0;
-        let by_area = for_share(area(mesh, indices) / self.area);
-        if by_area <= error {
-            return error;
+        let mut kept = area(mesh, indices) / self.area;
+        if kept < LEAST_KEPT || for_share(kept) > error {
+            let whole = *self.silhouette.get_or_init(|| silhouette(mesh, mesh.indices()));
+            kept = kept.max(silhouette(mesh, indices) as f32 / whole as f32);
         }
-        let whole = *self.silhouette.get_or_init(|| silhouette(mesh, mesh.indices()));
-        by_area.min(for_share(silhouette(mesh, indices) as f32 / whole as f32)).max(error)
+        (kept >= LEAST_KEPT).then(|| for_share(kept).max(error))
     }
 }
 

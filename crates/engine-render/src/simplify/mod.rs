@@ -1,160 +1,131 @@
-//! Makes a level of detail for each LOD class, by meshoptimizer's edge collapses. A large mesh is simplified in slices,
-//! whose shared vertices stay until the slices have shrunk enough to join.
+//! Makes levels of detail for a round of meshes. `borders` and `overlays` find the vertices that must stay, and `levels`
+//! simplifies each mesh, a `slice` at a time.
 
+mod borders;
 mod coverage;
+mod levels;
+mod overlays;
+mod parts;
 mod slice;
 
-use std::sync::Arc;
-
-use coverage::Coverage;
-use engine_cull::LodClass;
-use engine_scene::{DetailLevel, Mesh};
-use rustc_hash::FxHashMap;
-use slice::Slice;
-
-use crate::{
-    lod::{LevelsOfDetail, SimplifyJob},
-    order::sort_by_rank,
+use std::sync::{
+    Arc, Weak,
+    mpsc::{Receiver, TryRecvError, channel},
 };
 
-/// The most triangles in a slice.
-const SLICE: usize = 4096;
+use engine_scene::DetailLevel;
+use levels::Simplification;
+use overlays::OverlaySearch;
+use parts::Parts;
+use rayon::prelude::*;
 
-/// A level is kept if it has no more than this share of the last one's triangles.
-const WORTHWHILE: f32 = 0.7;
+use crate::lod::{PlacedMesh, SimplifyJob};
 
-/// A round surface of so many triangles errs from its true shape by about its radius. A mesh has little to lose below
-/// that.
-const FACETING: f32 = 8.0;
+/// How many triangles a frame simplifies where there is no other thread.
+const FRAME_TRIANGLES: usize = 2048;
 
-/// From this error on, as a share of the radius, a mesh is too small in the picture for its seams to show.
-const CLUSTERED_FROM: f32 = 1.0 / 64.0;
+/// A quick pass over this many triangles takes as long as simplifying one.
+const PASS_SPEED: usize = 8;
 
-/// Vertices are welded if their positions round alike to so many steps of the radius. Otherwise the two sides of a seam
-/// that differ by a rounding would part.
-const WELD_STEPS: f32 = 65_536.0;
-
-/// Marks a position that two slices share.
-const SHARED: u32 = u32::MAX;
-
-struct Simplification {
-    mesh: Arc<Mesh>,
-    /// For each vertex, the first vertex at its position.
-    places: Vec<u32>,
-    /// For each position, the slice that has it.
-    owners: Vec<u32>,
-    coverage: Coverage,
-    /// The errors that are still to be tried, from the largest.
-    errors: Vec<f32>,
-    /// The last step's result, and what this step has made of its first slices.
-    from: DetailLevel,
-    to: DetailLevel,
-    slices_done: usize,
-    levels: Vec<DetailLevel>,
-}
-
-impl LevelsOfDetail {
-    /// As [`given`](Self::given), and also makes levels for each mesh that has none, before it is uploaded: on other threads or, in a browser, a
-    /// slice in each frame. It needs the cargo feature `lod`.
-    pub fn generated() -> Self {
-        Self { simplifier: Some(begin), ..Self::given() }
+pub(crate) fn begin(meshes: Vec<PlacedMesh>) -> Box<dyn SimplifyJob> {
+    let round = Round { meshes, parts: Vec::new(), search: None, simplifications: Vec::new(), finished: 0 };
+    if cfg!(target_arch = "wasm32") {
+        return Box::new(round);
     }
+    // The pool is the round's own, so that neither a frame nor a pipeline ever waits behind it.
+    let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().div_ceil(2));
+    let threads = threads.min(round.meshes.len()).max(1);
+    let builder = rayon::ThreadPoolBuilder::new().num_threads(threads).thread_name(|_| "levels".to_owned());
+    let Ok(pool) = builder.panic_handler(drop).build() else { return Box::new(round) };
+    let ((sender, levels), wanted) = (channel(), Arc::new(()));
+    let is_wanted = Arc::downgrade(&wanted);
+    pool.spawn(move || _ = sender.send(round.run(&is_wanted)));
+    Box::new(Background { levels, _wanted: wanted })
 }
 
-fn begin(mesh: Arc<Mesh>) -> Box<dyn SimplifyJob> {
-    let (positions, bounds, mut firsts) = (mesh.positions(), mesh.bounds(), FxHashMap::default());
-    let (center, radius) = bounds.sphere();
-    let places = (0..).zip(positions).map(|(index, &at)| {
-        *firsts.entry(((at - center) / radius * WELD_STEPS).round().as_ivec3()).or_insert(index)
-    });
-    let mut triangles = mesh.indices().as_chunks::<3>().0.to_vec();
-    if triangles.len() > SLICE {
-        // Slices are runs of a Z curve, and keep the order within their cells.
-        sort_by_rank(&mut triangles, |corners| {
-            let cell = ((positions[corners[0] as usize] - bounds.min) / radius * 32.0).as_uvec3();
-            (0..18).map(|bit| u64::from(cell[bit % 3] >> (bit / 3) & 1) << bit).sum()
+struct Round {
+    meshes: Vec<PlacedMesh>,
+    /// The parts of the meshes so far.
+    parts: Vec<Parts>,
+    search: Option<OverlaySearch>,
+    simplifications: Vec<Simplification>,
+    /// How many of those have all their levels.
+    finished: usize,
+}
+
+impl Round {
+    fn is_analysed(&self) -> bool {
+        self.simplifications.len() == self.meshes.len()
+    }
+
+    /// Takes one step towards `simplifications`, and returns how many triangles it has passed over.
+    fn analyse(&mut self) -> usize {
+        if let Some(PlacedMesh { mesh, .. }) = self.meshes.get(self.parts.len()) {
+            self.parts.push(Parts::of(mesh));
+            return mesh.indices().len() / 3;
+        }
+        let search = self.search.get_or_insert_with(|| {
+            borders::keep_shared(&self.meshes, &mut self.parts);
+            OverlaySearch::new(&self.meshes, &self.parts)
         });
-    }
-    let least = FACETING / triangles.len() as f32;
-    let mut errors = Vec::from_iter(
-        LodClass::all().map(LodClass::error).filter(|&error| error > least).map(|error| error * radius),
-    );
-    errors.reverse();
-    Box::new(Simplification {
-        places: places.collect(),
-        owners: Vec::new(),
-        coverage: Coverage::of(&mesh),
-        errors,
-        from: DetailLevel::new(triangles.into_flattened(), 0.0),
-        to: DetailLevel::new(Vec::new(), 0.0),
-        slices_done: 0,
-        levels: Vec::new(),
-        mesh,
-    })
-}
-
-impl Simplification {
-    fn slice_length(&self) -> usize {
-        let triangles = self.from.indices.len() / 3;
-        3 * triangles.div_ceil(triangles.div_ceil(SLICE))
+        search.advance(&self.meshes, &mut self.parts).unwrap_or_else(|| {
+            let index = self.simplifications.len();
+            let mesh = self.meshes[index].mesh.clone();
+            let triangles = mesh.indices().len() / 3;
+            self.simplifications.push(Simplification::new(mesh, std::mem::take(&mut self.parts[index])));
+            triangles
+        })
     }
 
-    fn find_owners(&mut self) {
-        self.owners = vec![0; self.places.len()];
-        for (slice, indices) in (1..).zip(self.from.indices.chunks(self.slice_length())) {
-            for &index in indices {
-                let owner = &mut self.owners[self.places[index as usize] as usize];
-                *owner = if [0, slice].contains(owner) { slice } else { SHARED };
-            }
+    /// Does all of the work, on the current pool, for as long as it is wanted.
+    fn run(mut self, wanted: &Weak<()>) -> Vec<Vec<DetailLevel>> {
+        while wanted.strong_count() > 0 && !self.is_analysed() {
+            self.analyse();
         }
+        let finish = |simplification: &mut Simplification| {
+            while wanted.strong_count() > 0 && simplification.advance().is_some() {}
+        };
+        self.simplifications.par_iter_mut().for_each(finish);
+        self.take_levels()
     }
 
-    fn end_step(&mut self, allowed: f32) {
-        let DetailLevel { indices, error, .. } =
-            std::mem::replace(&mut self.to, DetailLevel::new(Vec::new(), 0.0));
-        if indices.is_empty() {
-            return self.errors.clear();
-        }
-        self.from = DetailLevel::new(indices, self.from.error.hypot(error).min(allowed));
-        let last = self.levels.last().map_or(self.mesh.indices(), |level| &level.indices);
-        if self.from.indices.len() as f32 <= last.len() as f32 * WORTHWHILE {
-            let mut level = self.from.clone();
-            let least = self.levels.last().map_or(0.0, |last| last.error).max(level.error);
-            level.error = self.coverage.error_of(&self.mesh, &level.indices, least);
-            if self.mesh.is_layered() {
-                (level.indices, _) = self.mesh.in_layers(&level.indices);
-            }
-            self.levels.push(level);
-        }
+    fn take_levels(&mut self) -> Vec<Vec<DetailLevel>> {
+        self.simplifications.drain(..).map(|simplification| simplification.levels).collect()
     }
 }
 
-impl SimplifyJob for Simplification {
-    fn advance(&mut self, triangles: &mut usize) -> Option<Vec<DetailLevel>> {
-        let Some(&allowed) = self.errors.last() else { return Some(std::mem::take(&mut self.levels)) };
-        if self.slices_done == 0 {
-            self.find_owners();
-        }
-        match self.from.indices.chunks(self.slice_length()).nth(self.slices_done) {
-            Some(slice) => {
-                let may_cluster =
-                    self.mesh.is_rigid() && allowed >= self.mesh.bounds().sphere().1 * CLUSTERED_FROM;
-                let is_shared = |place: u32| self.owners[place as usize] == SHARED;
-                // The errors of steps add as independent errors do.
-                let made = Slice::new(&self.mesh, slice, &self.places, is_shared)
-                    .simplified((allowed.powi(2) - self.from.error.powi(2)).sqrt(), may_cluster);
-                self.to.indices.extend_from_slice(made.as_ref().map_or(slice, |made| &made.indices));
-                self.to.error = self.to.error.max(made.map_or(0.0, |made| made.error));
-                (self.slices_done, *triangles) = (self.slices_done + 1, *triangles + slice.len() / 3);
+impl SimplifyJob for Round {
+    fn poll(&mut self, must_wait: bool) -> Option<Vec<Vec<DetailLevel>>> {
+        let mut triangles = 0;
+        while must_wait || triangles < FRAME_TRIANGLES {
+            if !self.is_analysed() {
+                triangles += self.analyse().div_ceil(PASS_SPEED);
+                continue;
             }
-            None => {
-                // The step's passes over the whole mesh take about an eighth as long as simplifying it.
-                *triangles += self.from.indices.len() / 3 / 8;
-                self.end_step(allowed);
-                self.errors.pop();
-                self.slices_done = 0;
+            let Some(next) = self.simplifications.get_mut(self.finished) else {
+                return Some(self.take_levels());
+            };
+            match next.advance() {
+                Some(done) => triangles += done,
+                None => self.finished += 1,
             }
         }
         None
+    }
+}
+
+/// A round on other threads. Dropping this stops them.
+struct Background {
+    levels: Receiver<Vec<Vec<DetailLevel>>>,
+    _wanted: Arc<()>,
+}
+
+impl SimplifyJob for Background {
+    fn poll(&mut self, must_wait: bool) -> Option<Vec<Vec<DetailLevel>>> {
+        match self.levels.try_recv() {
+            Err(TryRecvError::Empty) => must_wait.then(|| self.levels.recv().unwrap_or_default()),
+            // A round that has panicked gives no levels.
+            received => Some(received.unwrap_or_default()),
+        }
     }
 }

@@ -2,16 +2,17 @@
 
 use bytemuck::cast_slice;
 use engine_scene::{Bounds, DetailLevel, Mesh, UvSet};
-use glam::{Vec3, Vec4};
+use glam::{Vec2, Vec3, Vec4};
 use meshoptimizer_rs::{
     Attributes, Positions, SimplifyOptions, SimplifySettings, VertexFlags, Workspace, optimize_vertex_cache,
     simplify_sloppy, simplify_with_attributes,
 };
 use rustc_hash::FxHashMap;
 
-/// The attributes that collapses preserve: the normal, the first two UV sets, the colour, the joints and the morph
-/// targets.
-const ATTRIBUTES: usize = 3 + 4 + 4 + 3 + 3;
+/// The attributes that collapses preserve: the normal, the first two UV sets, the colour, the joints' weights,
+/// what bending the joints would do, and the morph targets. The last two are distances.
+const ATTRIBUTES: usize = 3 + 4 + 4 + 3 + DISTANCES;
+const DISTANCES: usize = 6 + 3;
 const UVS: std::ops::Range<usize> = 3..7;
 
 /// The simplifier sums these errors over all the triangles that one replaces, so at 1 they would outweigh the shape.
@@ -24,6 +25,9 @@ const STALLED: f32 = 0.5;
 /// Clustering looks worse, so it must leave no more than this share of what collapses leave.
 const CLUSTERED: f32 = 0.65;
 
+/// The golden angle, which keeps the turns of joints with neighbouring indices far apart.
+const TURN_PER_JOINT: f32 = 2.399_963;
+
 /// A direction that stands for a joint or a morph target, so that any number of them blend into three attributes.
 fn signature(index: usize) -> Vec3 {
     (Vec3::new(2.4, 4.1, 5.9) * index as f32 + Vec3::new(0.0, 1.0, 2.0)).map(f32::sin).normalize_or(Vec3::X)
@@ -32,6 +36,12 @@ fn signature(index: usize) -> Vec3 {
 fn attributes_of(mesh: &Mesh, vertex: usize) -> [f32; ATTRIBUTES] {
     let pulls =
         mesh.influences().iter().flat_map(|set| set[vertex].joints.into_iter().zip(set[vertex].weights));
+    // A skinned position is a product of weights and position, and so is not linear where each of them is.
+    let turn: Vec2 = pulls
+        .clone()
+        .map(|(joint, weight)| Vec2::from_angle(TURN_PER_JOINT * f32::from(joint)) * weight)
+        .sum();
+    let bends = turn.to_array().map(|part| (mesh.positions()[vertex] - mesh.bounds().center()) * part);
     let joints: Vec3 = pulls.map(|(joint, weight)| signature(joint.into()) * weight).sum();
     let deltas = mesh
         .morph_targets()
@@ -40,7 +50,7 @@ fn attributes_of(mesh: &Mesh, vertex: usize) -> [f32; ATTRIBUTES] {
         .filter_map(|(index, target)| Some(target.positions.get(vertex)? * signature(index)));
     let [first, second] =
         [UvSet::First, UvSet::Second].map(|set| mesh.uvs(set).map(|uvs| uvs[vertex]).unwrap_or_default());
-    let parts: [&[f32]; 5] = [
+    let parts: [&[f32]; 6] = [
         &mesh
             .normals()
             .map_or(Vec3::ZERO, |normals| normals[vertex].normalize_or_zero() * NORMAL_WEIGHT)
@@ -48,6 +58,7 @@ fn attributes_of(mesh: &Mesh, vertex: usize) -> [f32; ATTRIBUTES] {
         &Vec4::from((first, second)).to_array(),
         &mesh.colors().map_or([0.0; 4], |colors| colors[vertex]),
         &joints.to_array(),
+        cast_slice(&bends),
         &deltas.sum::<Vec3>().to_array(),
     ];
     let mut numbers =
@@ -67,7 +78,7 @@ pub(super) struct Slice {
 }
 
 impl Slice {
-    /// The attributes' weights. An error in a UV or in a morph delta counts as the distance by which it would move the
+    /// The attributes' weights. An error in a UV, a bend or a morph delta counts as the distance by which it would move the
     /// picture.
     fn weights(&self) -> [f32; ATTRIBUTES] {
         let triangles = self.indices.as_chunks::<3>().0;
@@ -84,7 +95,7 @@ impl Slice {
                     * UV_WEIGHT,
             );
         }
-        weights[ATTRIBUTES - 3..].fill(over_side(&|vertex| self.positions[vertex]));
+        weights[ATTRIBUTES - DISTANCES..].fill(over_side(&|vertex| self.positions[vertex]));
         // An attribute that never changes is quicker left out.
         std::array::from_fn(|index| {
             weights[index]

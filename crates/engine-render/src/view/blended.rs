@@ -10,7 +10,7 @@ use glam::{Vec3, Vec4};
 
 use super::View;
 use crate::{
-    Input, RenderStep, Result, Term,
+    Input, Output, RenderStep, Result, Slot, Term,
     order::{greatest_first, sort_by_rank},
     tone::ToneCurve,
 };
@@ -26,7 +26,7 @@ pub struct Blended<'f> {
     desc: PipelineDesc,
     vertices: u32,
     inputs: Vec<(&'f str, Input)>,
-    reads_opaque_color: bool,
+    reads_opaque: bool,
     pub(super) groups: Vec<InstanceGroup>,
 }
 
@@ -45,7 +45,7 @@ impl<'f> Blended<'f> {
             .vertex_buffer(VertexLayout::per_instance().attribute(0, VertexFormat::Uint32))
             .blend(BlendState::PREMULTIPLIED_ALPHA_BLENDING)
             .depth(DepthState::test(CompareFunction::GreaterEqual));
-        Self { label, desc, vertices, inputs: Vec::new(), reads_opaque_color: false, groups: Vec::new() }
+        Self { label, desc, vertices, inputs: Vec::new(), reads_opaque: false, groups: Vec::new() }
     }
 
     /// Binds a slot or a resource to the shader variable of a name.
@@ -56,7 +56,12 @@ impl<'f> Blended<'f> {
 
     /// Binds what `engine::snapshot` reads. The pass must [need](crate::Needs::opaque_color) the opaque colour.
     pub fn read_opaque_color(self) -> Self {
-        Self { reads_opaque_color: true, ..self }
+        Self { reads_opaque: true, ..self }
+    }
+
+    /// Binds what `opaque_distance` alone reads. The pass must [need](crate::Needs::opaque_distance) that.
+    pub fn read_opaque_distance(self) -> Self {
+        self.read_opaque_color()
     }
 
     /// Adds some instances that are culled and sorted as one, by a sphere whose centre is relative to the camera.
@@ -71,6 +76,14 @@ impl<'f> Blended<'f> {
         Ok(())
     }
 
+    /// Starts a step with the instances' own inputs.
+    fn step<'v>(&self, view: &'v mut View<'f>) -> RenderStep<'v, 'f> {
+        let opaque = if view.output() == Output::Multisampled { "gbuffer_depth" } else { "opaque_color" };
+        let step = view.render(self.label);
+        let step = self.inputs.iter().fold(step, |step, (name, input)| step.read(name, input.clone()));
+        if self.reads_opaque { step.read_published(opaque) } else { step }
+    }
+
     fn record(
         &self,
         step: RenderStep<'_, 'f>,
@@ -78,9 +91,8 @@ impl<'f> Blended<'f> {
         numbers: Buffer,
         instances: Range<u32>,
     ) -> Result<()> {
-        let step = self.inputs.iter().fold(step, |step, (name, input)| step.read(name, input.clone()));
         let vertices = self.vertices;
-        if self.reads_opaque_color { step.read_published("opaque_color") } else { step }.record(move |draw| {
+        step.record(move |draw| {
             if !draw.try_pipeline(&desc)? {
                 return Ok(());
             }
@@ -105,18 +117,14 @@ impl<'f> BlendedDraw<'f> {
         let Self { blended, numbers, instances } = self;
         let desc = view.with_terms(view.with_output(blended.desc.clone()), |term| term != Term::Occlusion);
         let (color, depth) = (view.color(), view.depth());
-        blended.record(
-            view.render(blended.label).read_lighting().target(color).depth(depth),
-            desc,
-            numbers,
-            instances,
-        )
+        let step = blended.step(view).read_lighting().target(color).depth(depth);
+        blended.record(step, desc, numbers, instances)
     }
 }
 
 impl<'f> View<'f> {
     /// Draws instances now, from far to near, over a picture that is tone-mapped already. Their shader gets the flag
-    /// `overlay`, and no lighting. There is no depth test, but a pass that [needs](crate::Needs::depth) depth can
+    /// `overlay`, and no lighting. There is no depth test, but a pass that [needs](crate::Needs::opaque_depth) depth can
     /// compare with `scene_depth`, which has the render scale's size.
     pub fn draw_overlay(&mut self, mut blended: Blended<'f>) -> Result<()> {
         blended.check()?;
@@ -139,8 +147,24 @@ impl<'f> View<'f> {
             .flag("tone_in_shader", true);
         let desc = ToneCurve::None.specialize(desc, false, self.display_format());
         let (buffer, color, depth) =
-            (self.buffer(BufferUsages::VERTEX, &numbers)?, self.color(), self.depth());
-        let step = self.render(blended.label).read("scene_depth", depth).target(color);
+            (self.buffer(BufferUsages::VERTEX, &numbers)?, self.color(), self.overlay_depth()?);
+        let step = blended.step(self).read("scene_depth", depth).target(color);
         blended.record(step, desc, buffer, 0..numbers.len() as u32)
+    }
+
+    /// The depth that hides overlays. Under MSAA it is the prepass's copy, to which this adds the sorted surfaces that
+    /// write depth.
+    fn overlay_depth(&mut self) -> Result<Slot> {
+        let depth = self.published("gbuffer_depth")?;
+        if depth != self.depth() && self.published("overlay_depth").is_err() {
+            let [solid, _] = self.visible().sorted.by_depth_write();
+            let desc = PipelineDesc::new(engine_shaders::DEPTH_PREPASS)
+                .depth(DepthState::test_and_write(CompareFunction::Greater));
+            self.publish("overlay_depth", depth);
+            if !solid.is_empty() {
+                self.render("overlay depth").depth(depth).record(move |draw| draw.prepass(&solid, &desc))?;
+            }
+        }
+        Ok(depth)
     }
 }

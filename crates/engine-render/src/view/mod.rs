@@ -3,6 +3,7 @@
 mod blended;
 mod cameras;
 mod frame_history;
+mod occluders;
 mod persistent;
 mod setup;
 mod sorted;
@@ -48,6 +49,8 @@ pub struct View<'f> {
     previous: Option<frame_history::PaneFrame>,
     color: Slot,
     depth: Slot,
+    /// Whether the pass that is being planned joins the tone map.
+    pub(crate) is_joining: bool,
 }
 
 impl<'f> View<'f> {
@@ -62,9 +65,20 @@ impl<'f> View<'f> {
         let depth = graph.transient(desc("depth", TextureFormat::Depth32Float), [0.0; 4]);
         graph.bindings = setup.cache.bindings(setup.gpu, setup.environment()?)?;
         graph.publish("gbuffer_depth", depth);
-        let (lighting, visible, sorted, jitter, previous) = Default::default();
-        let mut view =
-            Self { setup, persistent, graph, lighting, visible, sorted, jitter, previous, color, depth };
+        let (lighting, visible, sorted, jitter, previous, is_joining) = Default::default();
+        let mut view = Self {
+            setup,
+            persistent,
+            graph,
+            lighting,
+            visible,
+            sorted,
+            jitter,
+            previous,
+            color,
+            depth,
+            is_joining,
+        };
         view.bind_camera().map(|()| view)
     }
 
@@ -173,6 +187,18 @@ impl<'f> View<'f> {
         self.setup.plan.tone_map_adds_glow()
     }
 
+    /// Whether a later pass reads the depth of [`Role::DepthPrepass`](crate::Role), which must then have every opaque
+    /// surface. Otherwise it only saves shading, and [`occluders`](Self::occluders) will do.
+    pub fn needs_prepass_depth(&self) -> bool {
+        self.setup.plan.needs_prepass_depth
+    }
+
+    /// Whether this pass, which [can](Needs::joins_tone_map), is to [`provide`](Self::provide) its term and leave the
+    /// picture alone. That is so if no other pass comes between it and a tone map that runs.
+    pub fn joins_tone_map(&self) -> bool {
+        self.is_joining
+    }
+
     /// What [`color`](Self::color) is before the tone map's stage.
     pub fn output(&self) -> Output {
         self.setup.plan.output
@@ -259,7 +285,7 @@ impl<'f> View<'f> {
 
     /// A loose box around every object, in view or not.
     pub fn scene_bounds(&self) -> Bounds {
-        self.scene().in_world(self.setup.cache.objects.cull_data.bounds())
+        self.scene().in_world(self.setup.cache.objects.cull_data.bounds(self.scene()))
     }
 
     /// The directional lights, in the shaders' order.
@@ -360,12 +386,12 @@ impl<'f> View<'f> {
 
     /// Values for a `var<storage, read>`, for this frame. `arrayLength` may count more than were given.
     pub fn data<T: NoUninit>(&mut self, values: &[T]) -> Result<Resource> {
-        Ok(self.persistent.uploads.buffer(BufferUsages::STORAGE, values)?.into())
+        Ok(self.persistent.uploads.writable_buffer(BufferUsages::STORAGE, values)?.into())
     }
 
     /// Values for a vertex or an index buffer, for this frame.
     pub fn buffer<T: NoUninit>(&mut self, usage: BufferUsages, values: &[T]) -> Result<Buffer> {
-        self.persistent.uploads.buffer(usage, values)
+        self.persistent.uploads.writable_buffer(usage, values)
     }
 
     /// A new texture of the view's size. Its first step finds it cleared to zero.

@@ -42,7 +42,7 @@ pub enum Output {
     Hdr,
     /// The display's format. Shaders apply the tone curve themselves.
     Direct,
-    /// As `Direct`, but sRGB with four samples, so that blending and resolving are linear.
+    /// As `Direct`, with four samples. Where anything may blend they are sRGB, so that it blends linearly.
     Multisampled,
 }
 
@@ -95,7 +95,12 @@ impl<'f> ViewSetup<'f> {
         match self.plan.output {
             Output::Hdr => (TextureFormat::Rgba16Float, 1),
             Output::Direct => (self.display_format(), 1),
-            Output::Multisampled => (TextureFormat::Rgba8UnormSrgb, 4),
+            Output::Multisampled
+                if self.plan.may_blend || self.scene.background == Background::Transparent =>
+            {
+                (TextureFormat::Rgba8UnormSrgb, 4)
+            }
+            Output::Multisampled => (self.display_format(), 4),
         }
     }
 

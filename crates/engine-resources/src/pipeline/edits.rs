@@ -29,6 +29,7 @@ impl Gpu {
         }
         let is_untouched = |shader: &Shader| shader.files().all(|file| FileKey::of(file) != edited);
         cache.render.retain(|desc, _| is_untouched(&desc.shader));
+        cache.families.clear();
         cache.compute.retain(|(shader, _), _| is_untouched(shader));
         cache.edits.insert(edited, text.to_owned());
     }

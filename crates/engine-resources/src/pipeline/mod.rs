@@ -3,6 +3,7 @@ mod compile_budget;
 mod compute;
 mod desc;
 mod edits;
+mod family;
 mod layout;
 mod owned_descriptor;
 mod program;
@@ -16,6 +17,7 @@ pub use compute::ComputePipeline;
 pub use desc::{DepthState, PipelineDesc, VertexLayout};
 use engine_device::Task;
 use engine_shader::{Shader, VariantOptions};
+pub use family::PipelineFamily;
 pub use layout::Layout;
 pub use render::{Pipeline, TargetFormats};
 use rustc_hash::FxHashMap;
@@ -27,6 +29,7 @@ pub(crate) struct PipelineCache {
     unfinished: FxHashMap<(Shader, VariantOptions), Task<program::Generated>>,
     group_layouts: FxHashMap<Vec<wgpu::BindGroupLayoutEntry>, layout::GroupLayout>,
     render: FxHashMap<PipelineDesc, Pipeline>,
+    families: FxHashMap<PipelineDesc, PipelineFamily>,
     compute: FxHashMap<(Shader, VariantOptions), ComputePipeline>,
     /// The text that hot reload has put in place of each edited file.
     edits: FxHashMap<edits::FileKey, String>,

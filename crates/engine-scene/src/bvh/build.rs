@@ -45,7 +45,8 @@ impl Bvh {
 
     /// Builds a tree for picks and casts, which wait for it. Median splits take a half to a third of the SAH's time, and
     /// make a search up to half as slow again.
-    pub(crate) fn for_casts(boxes: &[Bounds]) -> Self {
+    #[doc(hidden)]
+    pub fn for_casts(boxes: &[Bounds]) -> Self {
         Self::build(boxes, CAST_LEAF_SIZE, &|items, _| split_at_median(items))
     }
 

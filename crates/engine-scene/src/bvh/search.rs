@@ -32,6 +32,20 @@ impl BoxSweep {
 }
 
 impl Bvh {
+    /// Visits the items of each leaf whose box overlaps a box.
+    pub fn for_each_overlap(&self, bounds: &Bounds, visit: &mut dyn FnMut(u32)) {
+        let mut pending = SmallVec::<[_; 32]>::from_slice(&[ROOT]);
+        while let Some(index) = pending.pop() {
+            match self.nodes.get(index).filter(|node| node.bounds.overlaps(bounds)) {
+                Some(node) if node.is_leaf() => {
+                    self.items[node.item_range()].iter().for_each(|&item| visit(item))
+                }
+                Some(node) => pending.extend_from_slice(&node.children()),
+                None => {}
+            }
+        }
+    }
+
     /// Visits the items that a sweep may touch within `max_distance`, nearer ones first. `visit` returns the maximum
     /// distance from then on.
     pub(crate) fn search(&self, sweep: &BoxSweep, mut max_distance: f32, visit: &mut dyn FnMut(u32) -> f32) {

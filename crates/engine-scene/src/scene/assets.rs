@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::{MaterialId, MeshId, Scene, Table, TextureId};
+use super::{AssetCount, MaterialId, MeshId, Scene, Table, TextureId};
 use crate::{
     HandleKind, Material, Mesh, SceneError, Texture,
     error::{Result, ensure},
@@ -30,8 +30,14 @@ impl Scene {
         &self.textures
     }
 
+    #[doc(hidden)]
+    pub fn asset_count(&self) -> &AssetCount {
+        &self.asset_count
+    }
+
     /// Adds a mesh, which any number of nodes can draw.
     pub fn add_mesh(&mut self, mesh: impl Into<Arc<Mesh>>) -> MeshId {
+        self.asset_count.add_one();
         self.meshes.add(mesh.into(), self.now)
     }
 
@@ -56,6 +62,7 @@ impl Scene {
     /// Adds a material, which any number of nodes can use.
     pub fn add_material(&mut self, material: Material) -> Result<MaterialId> {
         self.check_material(&material)?;
+        self.asset_count.add_one();
         let id = self.materials.add(material, self.now);
         self.set_texture_user(id, true).map(|()| id)
     }
@@ -94,6 +101,7 @@ impl Scene {
 
     /// Adds a texture, which any number of materials can use.
     pub fn add_texture(&mut self, texture: Texture) -> TextureId {
+        self.asset_count.add_one();
         self.textures.add(texture, self.now)
     }
 

@@ -1,5 +1,6 @@
 mod animating;
 mod arena;
+mod asset_count;
 mod assets;
 mod attachments;
 mod casting;
@@ -35,6 +36,7 @@ use std::{
 };
 
 use arena::Arena;
+pub use asset_count::AssetCount;
 use changes::Changes;
 pub use changes::Revision;
 pub use extensions::Extension;
@@ -123,6 +125,7 @@ pub struct Scene {
     meshes: Table<MeshId, Arc<Mesh>>,
     materials: Table<MaterialId, Material>,
     textures: Table<TextureId, Texture>,
+    asset_count: AssetCount,
     spawned: FxHashMap<SceneId, spawn::Copies>,
     extensions: Vec<Box<dyn Extension>>,
 }
@@ -167,6 +170,7 @@ impl Default for Scene {
             meshes: Table::default(),
             materials: Table::default(),
             textures: Table::default(),
+            asset_count: AssetCount::default(),
             spawned: FxHashMap::default(),
             extensions: Vec::new(),
         }

@@ -103,15 +103,14 @@ impl App {
             effect(ui, "Shadows", settings.shadows, &mut args.effects.shadows);
             effect(ui, "Occlusion", settings.ambient_occlusion, &mut args.effects.ao);
             effect(ui, "Bloom", settings.bloom, &mut args.effects.bloom);
+            effect(ui, "LOD", engine.renderer().levels_of_detail.is_some(), &mut args.effects.lod);
             let mut is_smooth = args.effects.aa != Some(SmoothingName::Off);
             if ui.checkbox(&mut is_smooth, "AA").changed() {
                 args.effects.aa = Some(if is_smooth { SmoothingName::On } else { SmoothingName::Off });
             }
-            for (label, flag) in [
-                ("LOD", &mut args.effects.lod),
-                ("Cull hidden", &mut args.effects.cull_hidden),
-                ("Probes", &mut args.effects.gi_probes),
-            ] {
+            for (label, flag) in
+                [("Cull hidden", &mut args.effects.cull_hidden), ("Probes", &mut args.effects.gi_probes)]
+            {
                 let mut is_on = *flag == Some(Switch::On);
                 if ui.checkbox(&mut is_on, label).changed() {
                     *flag = is_on.then_some(Switch::On);

@@ -103,32 +103,34 @@ pub(crate) fn open(window: &WindowArgs, notes: Vec<String>) -> Result<()> {
     let (args, panels) =
         (window.show.clone(), if window.panels.into() { Panels::Shown } else { Panels::Hidden });
     let clock = Clock { seconds: args.time, speed: 1.0, is_running: !window.paused };
-    run(args.config().streaming(Streaming::default().upload_bytes(FIRST_UPLOAD_BYTES)), async move |engine| {
-        let mut app = App {
-            show: Show::load(engine, &args).await?,
-            clock,
-            openings: Openings::default(),
-            chooser: None,
-            undo: None,
-            message: Message::of_notes(&notes),
-            screenshot: None,
-            last_saved: 0,
-            wishes: Vec::new(),
-            typed_path: String::new(),
-            panels,
-            open_tab: None,
-            frame_seconds: VecDeque::new(),
-        };
-        Ok(move |engine: &mut Engine, tick: &Tick| app.update(engine, tick))
-    })
+    run(
+        args.config().streaming(
+            Streaming::default().upload_bytes(UPLOAD_BYTES).first_upload_bytes(FIRST_UPLOAD_BYTES),
+        ),
+        async move |engine| {
+            let mut app = App {
+                show: Show::load(engine, &args).await?,
+                clock,
+                openings: Openings::default(),
+                chooser: None,
+                undo: None,
+                message: Message::of_notes(&notes),
+                screenshot: None,
+                last_saved: 0,
+                wishes: Vec::new(),
+                typed_path: String::new(),
+                panels,
+                open_tab: None,
+                frame_seconds: VecDeque::new(),
+            };
+            Ok(move |engine: &mut Engine, tick: &Tick| app.update(engine, tick))
+        },
+    )
 }
 
 impl App {
     fn update(&mut self, engine: &mut Engine, tick: &Tick) -> Result<()> {
         let is_whole = engine.renderer().progress().is_done();
-        if let Some(streaming) = engine.renderer_mut().streaming.as_mut().filter(|_| is_whole) {
-            streaming.upload_bytes = streaming.upload_bytes.min(UPLOAD_BYTES);
-        }
         if let Some(failure) = &tick.failure {
             self.fail(engine, &anyhow!("{failure}"))?;
             tick.set_title(self.show.args.config().title);

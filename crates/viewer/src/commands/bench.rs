@@ -126,6 +126,8 @@ pub(crate) async fn bench(args: &BenchArgs, started: Instant) -> Result<()> {
     bench.frame(0)?;
     bench.wait_until(0)?;
     results.first_frame_ms = started.elapsed().as_secs_f64() * 1e3;
+    // The first frame has shown whether the scene gains from levels of detail. This waits for them.
+    bench.engine.prepare()?;
     (-WARM_UP_FRAMES..0).try_for_each(|number| bench.frame(number).map(drop))?;
 
     // The pipeline stays full, so each interval lies between two GPU completions.

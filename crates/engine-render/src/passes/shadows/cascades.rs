@@ -1,5 +1,6 @@
 //! A cascade covers the sphere around a slice of the view, and moves in large steps of whole texels. So its shadows
-//! neither swim when the camera turns nor crawl when it moves, and it is seldom drawn again.
+//! neither swim when the camera turns nor crawl when it moves, and it is seldom drawn again. Where all of the scene is
+//! smaller than that sphere, the cascade covers the scene, and is the last.
 
 use std::ops::Range;
 
@@ -105,17 +106,28 @@ pub(super) fn fit(
     let (Bounds { min, max }, origin) = (view.scene_bounds(), view.origin().as_vec3());
     let rounding = origin.abs() * f32::EPSILON;
     let scene = Bounds { min: min - origin - rounding, max: max - origin + rounding }.transformed(&to_light);
+    let scene_radius = stepped(scene.half_size().truncate().max_element(), f32::ceil);
     let mut maps = Vec::new();
-    for fade in fades {
+    for &fade in &fades {
+        let (center, radius) = sphere_around(&camera, start, fade[1]);
+        let center = to_light.transform_point3(camera.view_to_world.transform_point3(center));
+        let covers_scene = scene_radius.is_normal() && scene_radius < radius;
+        // Casters between the sun and the sphere count too.
+        let (center, radius, depths) = if covers_scene {
+            (
+                scene.center(),
+                scene_radius,
+                scene.min.z - scene_radius..scene.max.z + scene_radius / STEPS as f32,
+            )
+        } else {
+            (center, radius, center.z - radius..scene.max.z.max(center.z + radius))
+        };
+        let is_last = covers_scene && ends.is_empty();
+        let fade = if is_last { fades[fades.len() - 1] } else { fade };
         let distances = std::mem::replace(&mut start, fade[0])..fade[1];
-        let (center, radius) = sphere_around(&camera, distances.start, distances.end);
         let texel = 2.0 * radius / ((side - side / STEPS) as f32 - 4.0 * FILTER_REACH);
         let (height, step) = (texel * side as f32, texel * (side / STEPS) as f32);
-        let center = to_light.transform_point3(camera.view_to_world.transform_point3(center));
-        // Casters between the sun and the sphere count too.
-        let [top, bottom] =
-            [(scene.max.z.max(center.z + radius) / radius).ceil(), (center.z / radius).floor() - 1.0]
-                .map(|steps| steps * radius);
+        let [top, bottom] = [(depths.end / radius).ceil() * radius, (depths.start / radius).floor() * radius];
         let eye = ((center.truncate() / step).round() * step).extend(top);
         let lens = Camera::new(Projection::Orthographic { height, near: 0.0, far: top - bottom });
         let placement = Affine3A::from_rotation_translation(rotation, rotation * eye);
@@ -128,6 +140,9 @@ pub(super) fn fit(
                 fade,
                 coverage: Coverage::Slice { distances, margin: texel * LOOKUP_REACH },
             });
+        }
+        if is_last {
+            break;
         }
     }
     Ok(maps)
