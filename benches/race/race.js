@@ -89,7 +89,7 @@
   };
 
   // The canvas is hidden meanwhile, since a headless compositor would read every frame back.
-  race.measure = async (seconds) => {
+  race.measure = async (seconds, warmUpSeconds) => {
     held = new Map();
     document.body.style.visibility = "hidden";
     const run = async (ms) => {
@@ -101,7 +101,7 @@
       }
       return { frame_ms: (performance.now() - start) / frames, script_ms: cpu / frames };
     };
-    await run(1000);
+    await run(warmUpSeconds * 1000);
     const result = { ...(await run(seconds * 1000)), triangles: await trianglesEach(4) };
     document.body.style.visibility = "";
     const waiting = held;

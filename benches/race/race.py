@@ -2,7 +2,7 @@
 """Races pages in headless Chromium: bytes fetched, time to the first whole picture, and time a frame. It needs only Python.
 
     race.py FOLDER NAME=PAGE... [--chromium PATH] [--software] [--size 1920x1080] [--seconds 4] [--phone]
-            [--out DIR] [--shaders DIR]
+            [--warm-up 1] [--out DIR] [--shaders DIR] [--profiles DIR]
 
 Each page gets a new browser, with empty caches. It prints a line of JSON a page.
 """
@@ -56,7 +56,13 @@ def measure(browser: Browser, server: Server, name: str, page: str, args: argpar
             for stage in ["vert", "frag"]:
                 (args.shaders / f"{name}-{index}.{stage}").write_text(program[stage])
     elif args.seconds:
-        result |= browser.evaluate(f"race.measure({args.seconds})", args.patience + args.seconds)
+        if args.profiles:
+            browser.call("Profiler.enable")
+            browser.call("Profiler.start")
+        patience = args.patience + args.seconds + args.warm_up
+        result |= browser.evaluate(f"race.measure({args.seconds}, {args.warm_up})", patience)
+        if args.profiles:
+            (args.profiles / f"{name}.cpuprofile").write_text(json.dumps(browser.call("Profiler.stop")["profile"]))
     return {key: round(value, 2) if isinstance(value, float) else value for key, value in result.items()}
 
 
@@ -68,12 +74,14 @@ def main() -> None:
     parser.add_argument("--software", action="store_true", help="use SwiftShader")
     parser.add_argument("--size", default="1920x1080")
     parser.add_argument("--seconds", type=float, default=4, help="how long frames are timed; 0 times only the start")
+    parser.add_argument("--warm-up", type=float, default=1, help="how many seconds frames run before that")
     parser.add_argument("--patience", type=float, default=30, help="how many seconds to wait for a page")
     parser.add_argument("--phone", action="store_true", help="a quarter of the CPU, and 9 Mbit/s")
     parser.add_argument("--out", type=Path, help="a folder for a picture of each page")
     parser.add_argument("--shaders", type=Path, help="a folder for the WebGL2 programs that draw meshes")
+    parser.add_argument("--profiles", type=Path, help="a folder for a CPU profile of each page's frames, for DevTools")
     args = parser.parse_args()
-    for folder in filter(None, [args.out, args.shaders]):
+    for folder in filter(None, [args.out, args.shaders, args.profiles]):
         folder.mkdir(parents=True, exist_ok=True)
     server = Server(args.folder)
     for name, page in (entry.split("=", 1) for entry in args.pages):

@@ -2,12 +2,15 @@
 //! same query as the peers' pages: `model`, `env`, `eye`, `target`, `fov`, `shadows`, `aa` and `motion`.
 //! `preset=high` draws at High, with that preset's own shadows and anti-aliasing.
 
-use anyhow::{Context, Result, bail, ensure};
+mod query;
+
+use anyhow::{Context, Result, ensure};
 use engine_core::{
     device::setting as query,
     prelude::*,
     render::passes::{ToneCurve, ToneMap},
 };
+use query::{query_is, query_point, query_url};
 
 /// One lap takes ten seconds.
 const ORBIT_DEGREES_PER_SECOND: f32 = 36.0;
@@ -29,7 +32,6 @@ fn race() -> Result<()> {
         ensure!(eye != target, "`eye` and `target` must differ");
         let speed = if query_is("motion", "orbit") { ORBIT_DEGREES_PER_SECOND.to_radians() } else { 0.0 };
 
-        engine.set_governor(None);
         let renderer = engine.renderer_mut();
         if query_is("preset", "high") {
             renderer.set_quality(Quality::High);
@@ -62,23 +64,4 @@ fn race() -> Result<()> {
             Ok(engine.scene_mut().set_transform(camera, Transform::at(place).looking_at(target))?)
         })
     })
-}
-
-fn query_is(name: &str, value: &str) -> bool {
-    query(name).as_deref() == Some(value)
-}
-
-/// The URL of a file that the query names. Its path starts at the site's root, one folder above this page.
-fn query_url(name: &str) -> Option<String> {
-    query(name).map(|path| format!("../{path}"))
-}
-
-/// A point that the query gives as `X,Y,Z`.
-fn query_point(name: &str) -> Result<Vec3> {
-    let text = query(name).with_context(|| format!("the query has no `{name}`"))?;
-    let numbers: Result<Vec<f32>, _> = text.split(',').map(str::parse).collect();
-    match numbers.as_deref() {
-        Ok(&[x, y, z]) if vec3(x, y, z).is_finite() => Ok(vec3(x, y, z)),
-        _ => bail!("`{name}` must be three numbers, as in 1,2,3, and is {text:?}"),
-    }
 }

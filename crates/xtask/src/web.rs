@@ -20,8 +20,12 @@ const PORT: u16 = 8000;
 const PACKAGES: [&str; 4] = ["--package=viewer", "--package=guest", "--package=race", "--package=examples"];
 
 /// The programs that are not examples, and their folders.
-const BINARIES: [(&str, &str); 3] =
-    [(VIEWER, "crates/viewer"), ("guest", "tests/guest"), ("race", "benches/race/ours")];
+const BINARIES: [(&str, &str); 4] = [
+    (VIEWER, "crates/viewer"),
+    ("guest", "tests/guest"),
+    ("race", "benches/race/ours"),
+    ("race-game", "benches/race/ours"),
+];
 
 /// A program's folder, and whether it is an example.
 fn source_of(program: &str) -> (PathBuf, bool) {
