@@ -19,7 +19,8 @@ impl CompileStalls {
         self.hitches += f32::from(seconds > HITCH);
     }
 
+    /// One hitch proves nothing, since it may be the only frame that has compiled.
     pub(crate) fn are_common(self) -> bool {
-        self.hitches > TOLERATED_SHARE * self.frames
+        self.hitches > 1.0 + TOLERATED_SHARE * self.frames
     }
 }

@@ -17,7 +17,8 @@ pub enum Content {
     Probes,
     /// An environment.
     Environment,
-    /// Materials that blend. The first one makes a view without MSAA keep HDR colour, which changes every other shader.
+    /// Materials that blend, and under MSAA those with cut-outs. At Low the first one changes the format that surfaces are
+    /// drawn in, and so every other shader.
     Blending,
     /// Materials that let light through. The first one makes any view keep HDR colour.
     Glass,

@@ -16,7 +16,12 @@ pub struct LevelsOfDetail {
 }
 
 /// With more pixels than this for each of its triangles, a view gains too little from levels to make them.
-pub(crate) const DENSE_PIXELS_PER_TRIANGLE: u64 = 8;
+const DENSE_PIXELS_PER_TRIANGLE: u64 = 8;
+
+/// Whether a view of a size gains from levels of detail.
+pub(crate) fn is_dense(triangles: u64, [width, height]: [u32; 2]) -> bool {
+    triangles * DENSE_PIXELS_PER_TRIANGLE > u64::from(width) * u64::from(height)
+}
 
 /// A mesh with fewer triangles costs less than a draw does, and gets no levels.
 pub(crate) const LEAST_TRIANGLES: usize = 32;
@@ -29,14 +34,14 @@ pub(crate) type Simplifier = fn(Vec<PlacedMesh>) -> Box<dyn SimplifyJob>;
 #[cfg_attr(not(feature = "lod"), expect(dead_code, reason = "only the simplifier reads it"))]
 pub(crate) struct PlacedMesh {
     pub(crate) mesh: Arc<Mesh>,
-    pub(crate) world: Option<Affine3A>,
+    pub(crate) world: Affine3A,
 }
 
 #[cfg(feature = "lod")]
 impl PlacedMesh {
     /// The world's length of one of the mesh's units, as a mean over the axes.
     pub(crate) fn scale(&self) -> f32 {
-        self.world.map_or(1.0, |world| world.matrix3.determinant().abs().cbrt())
+        self.world.matrix3.determinant().abs().cbrt()
     }
 }
 

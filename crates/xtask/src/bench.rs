@@ -10,7 +10,7 @@ use crate::process::{self, cargo, target_folder};
 const SCENES: [&str; 8] =
     ["one-cube", "cubes", "cubes-moving", "lights", "shadows", "many-meshes", "crowd", "town"];
 
-/// Ours runs without these and with them, since they draw less than the scene defines.
+/// Ours runs with its defaults, and with these.
 const LARGE_WORLD_FLAGS: [&str; 4] = ["--lod", "on", "--cull-hidden", "on"];
 
 /// It is chosen as a scene is, and has no peer.

@@ -31,6 +31,9 @@ pub(crate) const SHADER_TOOLS: Packages =
 pub(crate) const CHROMIUM: Packages =
     Packages { purpose: "a Chromium with WebGPU's compatibility mode, as `chromium`", debian: &["chromium"] };
 
+pub(crate) const QEMU: Packages =
+    Packages { purpose: "QEMU for arm64 programs", debian: &["qemu-user-static"] };
+
 pub(crate) const DESKTOPS: Packages = Packages {
     purpose: "Xvfb with xdotool and xclip, Weston, and Firefox ESR",
     debian: &["xvfb", "xauth", "xdotool", "xclip", "weston", "firefox-esr", "libgl1", "procps"],

@@ -41,16 +41,17 @@ impl Reds {
     }
 }
 
+fn reds(studio: &mut Studio, lod: Option<LevelsOfDetail>) -> Result<Reds> {
+    studio.engine.renderer_mut().levels_of_detail = lod;
+    studio.engine.prepare()?;
+    let picture = studio.render(SIDE)?;
+    let pixels = picture.pixels.iter().map(|pixel| pixel.x > 0.5 && pixel.y < 0.5).collect();
+    Ok(Reds { pixels, triangles: picture.frame.work.triangles })
+}
+
 /// The picture without levels, and with those that allow 2 pixels.
 fn exact_and_coarse(studio: &mut Studio) -> Result<[Reds; 2]> {
-    let mut reds = |lod| {
-        studio.engine.renderer_mut().levels_of_detail = lod;
-        studio.engine.prepare()?;
-        let picture = studio.render(SIDE)?;
-        let pixels = picture.pixels.iter().map(|pixel| pixel.x > 0.5 && pixel.y < 0.5).collect();
-        anyhow::Ok(Reds { pixels, triangles: picture.frame.work.triangles })
-    };
-    Ok([reds(None)?, reds(Some(LevelsOfDetail::generated()))?])
+    Ok([reds(studio, None)?, reds(studio, Some(LevelsOfDetail::generated()))?])
 }
 
 fn red() -> Material {
@@ -83,19 +84,23 @@ fn a_rope_with_one_long_ramp_of_weights_still_bends() -> Result {
     Ok(())
 }
 
+/// Two half pipes, which bulge towards +Z if `bulge` is 1. The second lies just in front of the first.
+fn can_and_label(bulge: f32) -> Result<[Mesh; 2]> {
+    let pipe = |radius: f32, extent: f32| {
+        move |uv: Vec2| {
+            let angle = (uv.x - 0.5) * 3.0 * extent;
+            vec3(angle.sin() * radius, (uv.y - 0.5) * 3.0 * extent, angle.cos() * radius * bulge)
+        }
+    };
+    Ok([sheet(60, pipe(1.0, 1.0))?, sheet(17, pipe(1.0 + 0.003 * bulge, 0.5))?])
+}
+
 #[test]
 fn a_label_stays_on_the_outside_and_on_the_inside_of_a_can() -> Result {
-    // Both are half pipes. The camera is at +Z, so the first bulges towards it.
     for bulge in [1.0, -1.0] {
-        let mut studio = studio(Vec3::Z * 5.0)?;
-        let pipe = |radius: f32, extent: f32| {
-            move |uv: Vec2| {
-                let angle = (uv.x - 0.5) * 3.0 * extent;
-                vec3(angle.sin() * radius, (uv.y - 0.5) * 3.0 * extent, angle.cos() * radius * bulge)
-            }
-        };
-        studio.add(sheet(60, pipe(1.0, 1.0))?, Material::unlit(Vec3::Y).sides(Sides::Both), Vec3::ZERO)?;
-        studio.add(sheet(17, pipe(1.0 + 0.003 * bulge, 0.5))?, red(), Vec3::ZERO)?;
+        let (mut studio, [can, label]) = (studio(Vec3::Z * 5.0)?, can_and_label(bulge)?);
+        studio.add(can, Material::unlit(Vec3::Y).sides(Sides::Both), Vec3::ZERO)?;
+        studio.add(label, red(), Vec3::ZERO)?;
         let [exact, coarse] = exact_and_coarse(&mut studio)?;
         assert!(
             exact.count() > 500 && coarse.pixels == exact.pixels,
@@ -104,6 +109,37 @@ fn a_label_stays_on_the_outside_and_on_the_inside_of_a_can() -> Result {
             exact.count()
         );
         assert!(coarse.triangles < exact.triangles / 2, "{}", coarse.triangles);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_label_that_is_uploaded_before_its_node_is_added_stays_on_its_can() -> Result {
+    let mut studio = studio(Vec3::Z * 5.0)?;
+    studio.engine.renderer_mut().levels_of_detail = Some(LevelsOfDetail::generated());
+    let [can, label] = can_and_label(1.0)?.map(|mesh| studio.scene().add_mesh(mesh));
+    studio.engine.prepare()?;
+    for (mesh, material) in [(can, Material::unlit(Vec3::Y).sides(Sides::Both)), (label, red())] {
+        let material = studio.scene().add_material(material)?;
+        studio.scene().add(Node::mesh(mesh, material))?;
+    }
+    let (coarse, exact) = (reds(&mut studio, Some(LevelsOfDetail::generated()))?, reds(&mut studio, None)?);
+    assert!(exact.count() > 500 && coarse.pixels == exact.pixels, "{} of {}", coarse.count(), exact.count());
+    assert!(coarse.triangles < exact.triangles / 2, "{}", coarse.triangles);
+    Ok(())
+}
+
+#[test]
+fn preparing_a_dense_scene_makes_its_default_levels_so_that_no_frame_waits_for_them() -> Result {
+    // About 20,000 triangles are dense in 90,000 pixels, and not in a million.
+    for (side, is_dense) in [(300, true), (1000, false)] {
+        let mut studio = studio(Vec3::Z * 9.0)?;
+        studio.engine.renderer_mut().levels_of_detail = Some(LevelsOfDetail::default());
+        studio.add(Mesh::sphere(1.0, 100, 100), red(), Vec3::ZERO)?;
+        studio.engine.resize(side, side);
+        studio.engine.prepare()?;
+        let triangles = studio.render(SIDE)?.frame.work.triangles;
+        assert_eq!(triangles < 10_000, is_dense, "{triangles}");
     }
     Ok(())
 }

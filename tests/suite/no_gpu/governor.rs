@@ -107,7 +107,8 @@ fn the_runners_own_climbs_from_low_at_full_scale_unless_compiling_causes_hitches
     };
     assert_eq!(settled(0.5, &[]), (Quality::High, 1.0));
     assert_eq!(settled(0.5, &[0.3, 0.02, 0.02, 0.02]), (Quality::High, 1.0));
-    assert_eq!(settled(0.5, &[0.3, 0.1, 0.02, 0.02]), (Quality::Low, 1.0));
+    assert_eq!(settled(0.5, &[0.3]), (Quality::High, 1.0));
+    assert_eq!(settled(0.5, &[0.3, 0.1, 0.02]), (Quality::Low, 1.0));
     assert_eq!(settled(1.4, &[]), (Quality::Medium, 1.0));
     assert_eq!(settled(9.0, &[]), (Quality::Low, 1.0));
 }

@@ -218,14 +218,16 @@ impl Engine {
             WARM_UP_SIDE,
             WARM_UP_SIDE,
         ))?;
-        let target = self.target(&picture)?;
+        let (target, size) = (self.target(&picture)?, Some(self.size()));
         // A governor also scales the picture, as a display that is too dense for every preset does.
         let scaled = [target.clone().pixel_ratio(2.0 * Quality::High.max_pixel_ratio())];
         for quality in self.governor().map(Governor::presets).unwrap_or_default() {
             let throttle = Some(Throttle { quality, scale: 1.0 });
-            self.with_throttle(throttle, |engine| engine.renderer.prepare(&mut engine.scene, &scaled))?;
+            self.with_throttle(throttle, |engine| {
+                engine.renderer.prepare_for_size(&mut engine.scene, &scaled, size)
+            })?;
         }
-        Ok(self.renderer.prepare(&mut self.scene, &[target]).map(drop)?)
+        Ok(self.renderer.prepare_for_size(&mut self.scene, &[target], size).map(drop)?)
     }
 
     fn with_throttle<T>(&mut self, throttle: Option<Throttle>, work: impl FnOnce(&mut Self) -> T) -> T {

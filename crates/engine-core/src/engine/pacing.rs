@@ -32,7 +32,11 @@ impl Engine {
 
     /// Ends the runner's own governor, once the game has chosen a preset.
     pub(super) fn end_overruled_governor(&mut self) {
-        self.governor.take_if(|governor| governor.stalls.is_some() && self.renderer.has_chosen_quality());
+        if self.renderer.has_chosen_quality()
+            && self.governor.take_if(|governor| governor.stalls.is_some()).is_some()
+        {
+            self.follow_governor();
+        }
     }
 
     /// What [`run`](crate::run) starts a window with: streaming, and a governor that climbs from the lowest preset.

@@ -112,6 +112,10 @@ impl Admission {
             })
     }
 
+    pub(super) fn is_any_waiting(&self) -> bool {
+        !self.waiting.is_empty()
+    }
+
     pub(super) fn is_waiting(&self, slot: usize) -> bool {
         self.states.get(slot).is_some_and(|state| state.is_waiting)
     }

@@ -8,7 +8,7 @@ use engine_scene::{DetailLevel, Mesh, MeshId, Revision, Scene, Topology};
 use super::{
     backlog::{Backlog, UploadBudget, at},
     heap::Heap,
-    levels::{Levels, LodPolicy},
+    levels::{Levels, LodPolicy, Source},
     pages::{GpuMesh, Pages, Writes, stored_indices},
     vertices::morph_texels,
 };
@@ -73,13 +73,22 @@ impl MeshUpload {
     }
 }
 
+/// The meshes that wait for the upload budget.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Queue {
+    New,
+    /// Those that are drawn already, and are uploaded again with their levels of detail.
+    Simplified,
+}
+
 #[derive(Default)]
 pub(super) struct Meshes {
     pages: Pages,
     resident: Vec<Option<ResidentMesh>>,
     backlog: Backlog,
     levels: Levels,
-    begun: Option<MeshUpload>,
+    /// The upload that each [`Queue`] has begun.
+    begun: [Option<MeshUpload>; 2],
     /// Whether any mesh has ever had levels of detail.
     pub(super) have_levels: bool,
     /// The slots to which the last sync gave a mesh, or another one.
@@ -110,22 +119,21 @@ impl Meshes {
 
     /// How many meshes cannot be drawn yet.
     pub(super) fn left(&self) -> usize {
-        self.backlog.len() + self.begun.iter().filter(|upload| self.is_pending(upload.resident.id)).count()
+        self.backlog.len() + usize::from(self.begun[Queue::New as usize].is_some())
     }
 
     pub(super) fn lacks_levels(&self, lod: LodPolicy) -> bool {
-        self.levels.has_work(lod)
+        self.levels.has_work(lod) || self.begun[Queue::Simplified as usize].is_some()
     }
 
-    /// Uploads changed meshes. A replaced mesh is needed in this frame. New ones wait for the upload budget, and
-    /// then so do the meshes that have got levels of detail, which are uploaded again.
+    /// Uploads changed meshes. A replaced mesh is needed in this frame. New ones wait for [`upload`](Self::upload).
     pub(super) fn sync(
         &mut self,
         gpu: &Gpu,
         scene: &Scene,
         heap: &mut Heap,
         after: Revision,
-        (upload_budget, lod): (&mut UploadBudget, LodPolicy),
+        lod: LodPolicy,
     ) -> Result<()> {
         let (table, mut writes) = (scene.mesh_table(), Writes::new(gpu));
         self.arrived.clear();
@@ -133,12 +141,15 @@ impl Meshes {
         if self.left() == 0 {
             let mut levels = std::mem::take(&mut self.levels);
             levels.prune(scene, self.resident.len());
+            if lod.simplifier().is_some() {
+                levels.collect_placed(scene);
+            }
             levels.advance(scene, lod, |id| self.is_original(id) && scene.mesh(id).is_ok());
             self.levels = levels;
         }
         for slot in table.changed(after) {
-            let begun =
-                self.begun.take_if(|upload| upload.resident.id.slot() == slot).map(|upload| upload.resident);
+            let is_of_slot = |upload: &mut MeshUpload| upload.resident.id.slot() == slot;
+            let begun = self.begun.iter_mut().find_map(|begun| Some(begun.take_if(is_of_slot)?.resident));
             let resident = at(&mut self.resident, slot).take();
             resident.iter().chain(&begun).for_each(|earlier| self.free(earlier, heap));
             let earlier = resident.or(begun);
@@ -161,51 +172,58 @@ impl Meshes {
                 _ => table.at(slot).into_iter().for_each(|_| self.backlog.push(slot)),
             }
         }
-        self.upload(gpu, scene, heap, &mut writes, upload_budget, lod)?;
-        self.pages.drop_empty();
         writes.finish()
     }
 
-    fn upload(
+    /// Uploads a queue's meshes, as far as the budget goes.
+    pub(super) fn upload(
         &mut self,
         gpu: &Gpu,
         scene: &Scene,
         heap: &mut Heap,
-        writes: &mut Writes,
-        upload_budget: &mut UploadBudget,
-        lod: LodPolicy,
+        queue: Queue,
+        (upload_budget, lod): (&mut UploadBudget, LodPolicy),
     ) -> Result<()> {
-        let table = scene.mesh_table();
+        let mut writes = Writes::new(gpu);
         while !upload_budget.is_spent() {
-            let mut upload = match self.begun.take() {
+            let mut upload = match self.begun[queue as usize].take() {
                 Some(upload) => upload,
                 None => {
-                    let (source, levels) = if let Some(slot) = self.backlog.pop() {
-                        let Some(source @ (id, mesh)) = table.at(slot) else { continue };
-                        self.levels.note_arrival(id, mesh);
-                        (source, lod.given(mesh))
-                    } else {
-                        let Some(((id, mesh), levels)) = self.levels.take_made() else { break };
-                        let is_same =
-                            |&(now, current): &(MeshId, &Arc<Mesh>)| now == id && Arc::ptr_eq(current, &mesh);
-                        let Some(source) =
-                            table.at(id.slot()).filter(is_same).filter(|_| self.is_original(id))
-                        else {
-                            continue;
-                        };
-                        (source, levels.into())
+                    let next = match queue {
+                        Queue::New => self.next_new(scene, lod),
+                        Queue::Simplified => self.next_simplified(scene),
                     };
+                    let Some(((id, mesh), levels)) = next else { break };
                     upload_budget.spend(MESH_BYTES);
-                    self.begin(gpu, source, levels, heap)?
+                    self.begin(gpu, (id, &mesh), levels, heap)?
                 }
             };
-            if upload.advance(writes, upload_budget)? {
+            if upload.advance(&mut writes, upload_budget)? {
                 self.make_resident(upload.resident, heap);
             } else {
-                self.begun = Some(upload);
+                self.begun[queue as usize] = Some(upload);
             }
         }
+        writes.finish()?;
+        self.pages.drop_empty();
         Ok(())
+    }
+
+    fn next_new(&mut self, scene: &Scene, lod: LodPolicy) -> Option<(Source, Arc<[DetailLevel]>)> {
+        let (id, mesh) =
+            std::iter::from_fn(|| self.backlog.pop()).find_map(|slot| scene.mesh_table().at(slot))?;
+        self.levels.note_arrival(id, mesh);
+        Some(((id, mesh.clone()), lod.given(mesh)))
+    }
+
+    fn next_simplified(&mut self, scene: &Scene) -> Option<(Source, Arc<[DetailLevel]>)> {
+        loop {
+            let ((id, mesh), levels) = self.levels.take_made()?;
+            let is_same = |(now, current): (MeshId, &Arc<Mesh>)| now == id && Arc::ptr_eq(current, &mesh);
+            if scene.mesh_table().at(id.slot()).is_some_and(is_same) && self.is_original(id) {
+                return Some(((id, mesh), levels.into()));
+            }
+        }
     }
 
     fn begin(
@@ -221,8 +239,9 @@ impl Meshes {
             Err(error) if gpu.device().is_lost() => return Err(error),
             Err(error) => {
                 let name = source.label.name.as_deref().unwrap_or_default();
+                let outcome = if self.is_pending(id) { "is left out" } else { "gets no levels of detail" };
                 gpu.warn_once(format!(
-                    "mesh {} {name:?} ({} vertices) is left out: {error}",
+                    "mesh {} {name:?} ({} vertices) {outcome}: {error}",
                     id.slot(),
                     source.positions().len()
                 ));

@@ -40,6 +40,8 @@ use engine_scene::{AssetCount, EnvironmentMap, Revision, Scene, SceneId, Texture
 pub(crate) use environment::GpuEnvironment;
 use glam::DVec3;
 use levels::LodPolicy;
+pub(crate) use levels::triangles_in;
+use meshes::Queue;
 use objects::GpuObjects;
 
 use crate::{Result, SceneTexture};
@@ -111,8 +113,13 @@ impl SceneCache {
         let (mut encoder, heap) = (None::<Encoder>, &mut self.object_data);
         // Materials are cheap, and tell which pipelines are needed, so they have a budget of their own.
         let mut for_materials = UploadBudget(upload_budget.0 / 2 + 1);
-        self.meshes.sync(gpu, scene, heap, after, (&mut upload_budget, self.lod))?;
+        self.meshes.sync(gpu, scene, heap, after, self.lod)?;
+        self.meshes.upload(gpu, scene, heap, Queue::New, (&mut upload_budget, self.lod))?;
         self.textures.sync((gpu, &mut encoder), scene, after, (&mut upload_budget, memory))?;
+        // An object that is drawn with a stand-in shading would vanish if its mesh were exchanged.
+        if !self.objects.is_any_waiting() {
+            self.meshes.upload(gpu, scene, heap, Queue::Simplified, (&mut upload_budget, self.lod))?;
+        }
         self.materials.sync(gpu, scene, (&self.textures, heap), after, &mut for_materials)?;
         let mut edits = scene.material_table().changed(after).chain(scene.texture_table().changed(after));
         *self.surface_edits.get_mut() +=
@@ -174,9 +181,9 @@ impl SceneCache {
         }
     }
 
-    /// How many meshes, textures, materials and bundles are still to be uploaded.
+    /// How many meshes, textures and materials are still to be uploaded.
     pub(crate) fn assets_left(&self) -> usize {
-        self.meshes.left() + self.textures.left() + self.materials.left() + self.objects.bundles_left()
+        self.meshes.left() + self.textures.left() + self.materials.left()
     }
 
     /// Whether the scene has been given assets since the last sync.

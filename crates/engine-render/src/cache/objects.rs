@@ -67,7 +67,11 @@ impl GpuObjects {
         self.bundles.get(batch)
     }
 
-    pub(super) fn bundles_left(&self) -> usize {
+    pub(super) fn is_any_waiting(&self) -> bool {
+        self.admission.is_any_waiting()
+    }
+
+    pub(crate) fn bundles_left(&self) -> usize {
         self.bundles.left()
     }
 

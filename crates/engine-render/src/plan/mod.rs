@@ -29,6 +29,8 @@ pub(crate) struct FrameConfig {
     pub(crate) switches: Switches,
     pub(crate) contents: ContentSet,
     pub(crate) materials: Needs,
+    /// Whether the background is transparent.
+    pub(crate) is_transparent: bool,
 }
 
 /// All that a plan knows of a pass.
@@ -131,7 +133,8 @@ impl FramePlan {
         let draws_too = |pass: &PassFacts| {
             pass.place.role().is_none() && (Stage::Lighting..=Stage::HdrPost).contains(&pass.place.stage())
         };
-        let may_blend = needs.blending || needs.coverage || running.iter().any(draws_too);
+        let may_blend =
+            needs.blending || needs.coverage || config.is_transparent || running.iter().any(draws_too);
         let takes_terms = tone_mapping.is_some_and(|tone_mapping| tone_mapping.takes_terms);
         joining::choose(&mut running, takes_terms && output == Output::Hdr);
 

@@ -12,20 +12,22 @@ use super::{
 };
 use crate::{
     FrameTarget, LevelsOfDetail, Result,
-    cache::{SceneCache, UploadBudget},
+    cache::{SceneCache, UploadBudget, triangles_in},
     content::ContentSet,
+    lod::is_dense,
     plan::{FrameConfig, FramePlan},
     view::Purpose,
     view_request::{ViewOutput, ViewRequest},
 };
 
-type FrameOrWarmUp = fn(&mut Renderer, &mut SceneCache, &mut Scene, &[ViewRequest]) -> Result<Frame>;
+type FrameOrWarmUp<'w> =
+    &'w dyn Fn(&mut Renderer, &mut SceneCache, &mut Scene, &[ViewRequest]) -> Result<Frame>;
 
 impl Renderer {
     /// Draws a scene to some targets as one frame, and clears its debug lines. If any pane fails, none is drawn.
     pub fn render(&mut self, scene: &mut Scene, targets: &[FrameTarget]) -> Result<Frame> {
         scene.choose_default_exposure();
-        let frame = self.with_cache(scene, targets, Self::frame);
+        let frame = self.with_cache(scene, targets, &Self::frame);
         self.persistent.frame_history.must_settle = false;
         scene.lines.clear();
         frame
@@ -35,7 +37,20 @@ impl Renderer {
     /// [expected](Self::expect) too, but not for [`Stage::Once`](crate::Stage::Once) and the HUD. It waits, even if
     /// the renderer streams, and leaves the targets alone.
     pub fn prepare(&mut self, scene: &mut Scene, targets: &[FrameTarget]) -> Result<Frame> {
-        self.with_cache(scene, targets, Self::compile_all)
+        self.prepare_for_size(scene, targets, None)
+    }
+
+    /// As [`prepare`](Self::prepare), where small targets stand in for a picture of some size.
+    #[doc(hidden)]
+    pub fn prepare_for_size(
+        &mut self,
+        scene: &mut Scene,
+        targets: &[FrameTarget],
+        size: Option<[u32; 2]>,
+    ) -> Result<Frame> {
+        self.with_cache(scene, targets, &|renderer, cache, scene, views| {
+            renderer.compile_all(cache, scene, views, size)
+        })
     }
 
     /// Runs a frame or a warm-up with the scene's cache. If the work fails, none of its results are kept.
@@ -156,8 +171,10 @@ impl Renderer {
         let has_captured = cache.probes.left() == 0 || views.iter().all(|view| view.camera.is_none());
         let is_rest_done =
             self.gpu.set_compile_budget(None) == 0 && has_captured && showing >= Showing::AllSoFar;
+        // Bundles change no picture, so they prolong loading but never begin it.
+        let bundles_left = if self.progress.is_done() { 0 } else { cache.objects.bundles_left() };
         self.progress = self.progress.after_frame(
-            cache.assets_left(),
+            cache.assets_left() + bundles_left,
             cache.objects.batches().unready_of_all(),
             is_rest_done,
         );
@@ -239,8 +256,15 @@ impl Renderer {
         cache: &mut SceneCache,
         scene: &mut Scene,
         views: &[ViewRequest],
+        size: Option<[u32; 2]>,
     ) -> Result<Frame> {
         cache.lod.must_wait = true;
+        // Levels of detail are made in a mesh's second sync, here for any view that the scene could fill.
+        cache.sync(&self.gpu, scene, UploadBudget::UNLIMITED, self.memory_budget)?;
+        cache.objects.admit();
+        let triangles = triangles_in(scene);
+        let mut displays = views.iter().filter_map(ViewRequest::display);
+        cache.lod.was_dense |= displays.any(|display| is_dense(triangles, size.unwrap_or(display.size())));
         // Each round starts all the compilations that it can on other threads. A browser has no threads, and cannot
         // wait.
         let mut is_compiling = !cfg!(target_arch = "wasm32");

@@ -3,7 +3,7 @@ mod views;
 
 use engine_cull::{OcclusionCuller, SoftwareOcclusion};
 use engine_resources::{Counters, Gpu, PassTime, Readback, Submission, TextureFormat};
-use engine_scene::{NodeId, Scene};
+use engine_scene::{Background, NodeId, Scene};
 
 use crate::{
     Content, LevelsOfDetail, Passes, Progress, Quality, RenderPath, Result, Settings, Streaming,
@@ -258,7 +258,7 @@ impl Renderer {
             path: self.path,
             switches: self.passes.switches(),
             contents: self.passes.contents().fold(self.expected, |all, content| all.with(content, true)),
-            materials: Default::default(),
+            ..FrameConfig::default()
         }
     }
 
@@ -267,6 +267,7 @@ impl Renderer {
         FrameConfig {
             contents: own.contents.with_those_of(scene).with(Content::Probes, has_probes),
             materials: cache.map(SceneCache::material_needs).unwrap_or_default(),
+            is_transparent: scene.background == Background::Transparent,
             ..own
         }
     }

@@ -12,7 +12,7 @@ use crate::{
     content::ContentSet,
     error::StillCompiling,
     frame::{self, Destination},
-    lod::DENSE_PIXELS_PER_TRIANGLE,
+    lod::is_dense,
     plan::{Ending, FrameConfig, FramePlan, PassFacts},
     view::{PersistentState, Purpose, ViewSetup},
     view_request::{Display, ViewOutput, ViewRequest},
@@ -185,9 +185,8 @@ impl<'w> FrameViews<'w> {
         let mut view = View::new(setup, self.persistent)?;
         view.find_visible()?;
         self.counts.objects += view.visible().opaque.objects() + view.visible().sorted.objects();
-        let [width, height] = view.camera().size.map(u64::from);
         let triangles = view.visible().opaque.triangles() + view.visible().sorted.triangles();
-        self.counts.is_dense |= triangles * DENSE_PIXELS_PER_TRIANGLE > width * height;
+        self.counts.is_dense |= is_dense(triangles, view.camera().size);
         self.counts.lights += view.local_lights().len();
         frame::draw_view(view, self.passes, is_first, destination, encoder)
     }

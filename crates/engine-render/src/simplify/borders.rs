@@ -21,12 +21,10 @@ pub(super) fn keep_shared(meshes: &[PlacedMesh], parts: &mut [Parts]) {
     for (index, (placed, parts)) in meshes.iter().zip(&*parts).enumerate() {
         let reach = placed.mesh.bounds().sphere().1 * placed.scale() * TOLERANCE;
         for &place in &parts.border {
-            let point =
-                placed.world.map(|world| world.transform_point3(placed.mesh.positions()[place as usize]));
-            let around = point.map(|point| Bounds { min: point - reach, max: point + reach });
+            let point = placed.world.transform_point3(placed.mesh.positions()[place as usize]);
+            let around = Bounds { min: point - reach, max: point + reach };
             vertices.push(BorderVertex { mesh: index, place });
-            boxes
-                .push(around.filter(|around| (around.max - around.min).is_finite()).unwrap_or(Bounds::EMPTY));
+            boxes.push(if (around.max - around.min).is_finite() { around } else { Bounds::EMPTY });
         }
     }
     let tree = Bvh::for_casts(&boxes);

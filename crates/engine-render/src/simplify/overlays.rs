@@ -80,12 +80,11 @@ impl OverlaySearch {
     pub(super) fn new(meshes: &[PlacedMesh], parts: &[Parts]) -> Self {
         let mut samples = Vec::new();
         for (index, (PlacedMesh { mesh, world }, parts)) in meshes.iter().zip(parts).enumerate() {
-            let Some(to_world) = *world else { continue };
             for (number, &corners) in triangles_of(mesh).iter().enumerate() {
                 let sheet = PartId { mesh: index, part: parts.part_of(corners[0]) };
                 let part = &parts.all[sheet.part];
                 if part.is_open && number.is_multiple_of(part.triangles.div_ceil(MAX_SAMPLES)) {
-                    let (points @ [a, b, c], normal) = placed(mesh, to_world, corners);
+                    let (points @ [a, b, c], normal) = placed(mesh, *world, corners);
                     let max_gap = part.radius() * meshes[index].scale() * MAX_GAP;
                     let (Bounds { min, max }, reach) = (Bounds::around(points), normal.abs() * max_gap);
                     let bounds = Bounds { min: min - reach, max: max + reach };
@@ -112,13 +111,11 @@ impl OverlaySearch {
             self.keep_overlays(meshes, parts);
             return None;
         };
-        let (triangles, mut tests) = (if world.is_some() { triangles_of(mesh) } else { &[] }, 1);
-        while let Some((&corners, world)) =
-            triangles.get(self.triangle).zip(*world).filter(|_| tests < STEP_TESTS)
-        {
+        let (triangles, mut tests) = (triangles_of(mesh), 1);
+        while let Some(&corners) = triangles.get(self.triangle).filter(|_| tests < STEP_TESTS) {
             (self.triangle, tests) = (self.triangle + 1, tests + 1);
             let own = PartId { mesh: self.mesh, part: parts[self.mesh].part_of(corners[0]) };
-            let (points, normal) = placed(mesh, world, corners);
+            let (points, normal) = placed(mesh, *world, corners);
             let bounds = Bounds::around(points);
             self.tree.for_each_overlap(&bounds, &mut |index| {
                 tests += 1;

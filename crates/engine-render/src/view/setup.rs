@@ -95,11 +95,7 @@ impl<'f> ViewSetup<'f> {
         match self.plan.output {
             Output::Hdr => (TextureFormat::Rgba16Float, 1),
             Output::Direct => (self.display_format(), 1),
-            Output::Multisampled
-                if self.plan.may_blend || self.scene.background == Background::Transparent =>
-            {
-                (TextureFormat::Rgba8UnormSrgb, 4)
-            }
+            Output::Multisampled if self.plan.may_blend => (TextureFormat::Rgba8UnormSrgb, 4),
             Output::Multisampled => (self.display_format(), 4),
         }
     }

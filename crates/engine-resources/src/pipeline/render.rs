@@ -185,7 +185,8 @@ impl Pipeline {
         let mut task =
             unfinished.extract_if(.., |(begun_for, _)| begun_for == formats).next().map(|(_, task)| task);
         let outcome = gpu.0.compile_budget.outcome(&mut task, begin);
-        let compiled = outcome.transpose().unwrap_or_else(|| {
+        let outcome = outcome.transpose().map(|pipeline| gpu.checked(pipeline?));
+        let compiled = outcome.unwrap_or_else(|| {
             gpu.0.compile_budget.spend_one()?;
             gpu.checked(
                 descriptor

@@ -5,19 +5,21 @@ mod compatibility;
 mod consumers;
 mod fuzz;
 mod install;
+mod mali;
 mod size;
 
 use anyhow::{Result, ensure};
 
 type Check = fn() -> Result<()>;
 
-const CHECKS: [(&str, Check); 8] = [
+const CHECKS: [(&str, Check); 9] = [
     ("compatibility", compatibility::run),
     ("drivers", crate::testing::on_gl33),
     ("browser", crate::testing::more_in_browsers),
     ("android", android::run),
     ("consumers", consumers::run),
     ("install", install::run),
+    ("mali", mali::run),
     ("size", size::run),
     ("fuzz", fuzz::run),
 ];
