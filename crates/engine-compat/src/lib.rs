@@ -15,3 +15,7 @@ pub use limit::{Limit, Limits};
 pub use profile::{Profile, fit_within};
 pub use rule::Rule;
 pub use violation::{Location, UnknownName, Violation};
+
+/// Whether this is a site that `engine-ship` has built for players. It has no shader checker, and decodes in workers.
+#[doc(hidden)]
+pub const IS_SHIPPED: bool = cfg!(engine_shipped);

@@ -21,8 +21,8 @@ impl Flags {
         }
     }
 
-    pub(crate) fn iter(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().map(|(_, name)| name.as_ref())
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.0.iter().any(|(_, flag)| flag == name)
     }
 }
 

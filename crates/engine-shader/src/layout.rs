@@ -1,5 +1,3 @@
-use naga::{ArraySize, Handle, ScalarKind, Type, TypeInner};
-
 use crate::ShaderError;
 
 /// The type of a scalar in a buffer.
@@ -45,49 +43,23 @@ pub enum TypeLayout {
 }
 
 impl ScalarType {
-    fn of(scalar: naga::Scalar) -> Self {
-        match (scalar.kind, scalar.width) {
-            (ScalarKind::Float, 2) => Self::F16,
-            (ScalarKind::Float, _) => Self::F32,
-            (ScalarKind::Sint, _) => Self::I32,
-            _ => Self::U32,
+    pub(crate) const ALL: [Self; 4] = [Self::F16, Self::F32, Self::I32, Self::U32];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::F16 => "f16",
+            Self::F32 => "f32",
+            Self::I32 => "i32",
+            Self::U32 => "u32",
         }
     }
 
-    fn size(self) -> u32 {
+    pub(crate) fn size(self) -> u32 {
         if self == Self::F16 { 2 } else { 4 }
     }
 }
 
 impl TypeLayout {
-    pub(crate) fn of(module: &naga::Module, ty: Handle<Type>) -> Self {
-        let repeated = |element, stride, count| Self::Repeated { element: Box::new(element), stride, count };
-        let vector = |scalar: naga::Scalar, size| {
-            repeated(Self::Scalar(ScalarType::of(scalar)), scalar.width.into(), Some(size))
-        };
-        match module.types[ty].inner {
-            TypeInner::Scalar(scalar) | TypeInner::Atomic(scalar) => Self::Scalar(ScalarType::of(scalar)),
-            TypeInner::Vector { size, scalar } => vector(scalar, size as u32),
-            TypeInner::Matrix { columns, rows, scalar } => {
-                let stride = (rows as u32).next_power_of_two() * u32::from(scalar.width);
-                repeated(vector(scalar, rows as u32), stride, Some(columns as u32))
-            }
-            TypeInner::Array { base, size: ArraySize::Constant(count), stride } => {
-                repeated(Self::of(module, base), stride, Some(count.get()))
-            }
-            TypeInner::Array { base, stride, .. } => repeated(Self::of(module, base), stride, None),
-            TypeInner::Struct { ref members, span } => {
-                let members = members.iter().map(|member| Member {
-                    name: member.name.clone().unwrap_or_default(),
-                    offset: member.offset,
-                    layout: Self::of(module, member.ty),
-                });
-                Self::Struct { members: members.collect(), size: span }
-            }
-            _ => Self::Struct { members: Vec::new(), size: 0 },
-        }
-    }
-
     /// The type's size in bytes. A runtime-sized array counts as one element.
     pub fn size(&self) -> u32 {
         match *self {

@@ -1,22 +1,22 @@
 //! The variant generator: a [`Shader`] and a profile go in, and WGSL for that profile comes out.
 //!
-//! [`generate`] composes WESL modules, lowers (rewrites) forbidden constructs that have a legal form, then
-//! checks and reflects the result. Lowering edits the author's text, because naga's WGSL writer changes a
-//! shader's meaning. Nothing here needs a GPU.
+//! [`generate`] links WESL modules, lowers (rewrites) forbidden constructs that have a legal form, then checks and
+//! reflects the result. Lowering edits the author's text, because naga's WGSL writer changes a shader's meaning.
+//! Only the checks use naga, and a shipped site leaves them out. Nothing here needs a GPU.
 
 mod check;
-mod compose;
 mod error;
 mod flags;
 mod layout;
+mod link;
 mod lower;
-mod module;
 mod options;
 mod portability;
+mod program;
 mod reflect;
 mod shader;
 mod stage;
-mod tokens;
+mod syntax;
 mod variant;
 
 pub use error::ShaderError;
@@ -27,4 +27,4 @@ pub use portability::{check_shader, portable_profile};
 pub use reflect::{Binding, EntryPoint};
 pub use shader::Shader;
 pub use stage::ShaderStage;
-pub use variant::{Variant, generate};
+pub use variant::{Variant, generate, generate_unchecked};

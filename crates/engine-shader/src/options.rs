@@ -3,7 +3,12 @@ use std::{
     collections::{BTreeMap, BTreeSet},
 };
 
-use crate::{ShaderStage, flags::Flags, module::Module};
+use crate::{
+    ShaderStage,
+    flags::Flags,
+    program::{Global, Program},
+    syntax::Kind,
+};
 
 /// How far the generator may rewrite a shader to make it legal.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -91,17 +96,20 @@ impl VariantOptions {
         !self.stages.is_empty()
     }
 
-    pub(crate) fn choose_entries(&self, module: &Module) -> Result<Vec<usize>, String> {
-        let all = &module.ir.entry_points;
+    /// The entry points that the variant is for.
+    pub(crate) fn choose_entries(&self, program: &Program) -> Result<Vec<Global>, String> {
+        let all = program.all(Kind::Function).filter(|&function| program.stage_of(function).is_some());
+        let all = Vec::from_iter(all);
         if !self.is_one_pipeline() {
-            return Ok((0..all.len()).collect());
+            return Ok(all);
         }
         let mut chosen = Vec::new();
         for (stage, name) in &self.stages {
-            let fits = |entry: &naga::EntryPoint| {
-                ShaderStage::of(entry) == *stage && name.as_ref().is_none_or(|name| *name == entry.name)
+            let fits = |&entry: &Global| {
+                program.stage_of(entry) == Some(*stage)
+                    && name.as_ref().is_none_or(|name| name == program[entry].name)
             };
-            let found: Vec<_> = (0..all.len()).filter(|&index| fits(&all[index])).collect();
+            let found = Vec::from_iter(all.iter().copied().filter(fits));
             match (found.as_slice(), name) {
                 ([only], _) => chosen.push(*only),
                 ([], None) if *stage == ShaderStage::Fragment => {}

@@ -1,14 +1,16 @@
-use std::collections::BTreeMap;
+//! What a pipeline must know of a shader: its entry points, and the resources that they use.
 
-use naga::{
-    AddressSpace, GlobalVariable, Handle, ImageClass, ImageDimension, ScalarKind, StorageAccess, TypeInner,
-};
 use wgpu_types::{
     BindingType, BufferBindingType, BufferSize, SamplerBindingType, ShaderStages, StorageTextureAccess,
-    TextureSampleType, TextureViewDimension,
+    TextureFormat, TextureSampleType, TextureViewDimension,
 };
 
-use crate::{BindingRole, ShaderStage, TypeLayout, VariantOptions, lower::Replacements, module::Module};
+use crate::{
+    BindingRole, ShaderStage, TypeLayout, VariantOptions,
+    lower::Replacements,
+    program::{Global, Named, Program, Slot, Space},
+    syntax::{Kind, Problem},
+};
 
 /// An entry point that a variant was made for.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,7 +23,7 @@ pub struct EntryPoint {
     pub stage: ShaderStage,
     /// A compute entry point's workgroup size, with overrides applied.
     pub workgroup_size: [u32; 3],
-    /// How many of `vertex_index` and `instance_index` the entry point reads.
+    /// How many of `vertex_index` and `instance_index` the entry point reads. Only the checks count them.
     pub index_builtins: u32,
 }
 
@@ -48,111 +50,166 @@ pub struct Binding {
     pub layout: Option<TypeLayout>,
 }
 
+pub(crate) fn entry_point(
+    program: &Program,
+    entry: Global,
+    options: &VariantOptions,
+) -> Result<EntryPoint, Problem> {
+    let stage = program.stage_of(entry).unwrap_or(ShaderStage::Compute);
+    let mut workgroup_size = [u32::from(stage == ShaderStage::Compute); 3];
+    let lengths = program.tokens.attribute(program[entry].tokens.start, "workgroup_size").unwrap_or_default();
+    for (length, written) in workgroup_size.iter_mut().zip(lengths) {
+        *length = program.integer(written, &|key| {
+            options.constants().find(|&(name, _)| name == key).map(|(_, value)| value)
+        })?;
+    }
+    Ok(EntryPoint { name: program[entry].name.to_owned(), stage, workgroup_size, index_builtins: 0 })
+}
+
 pub(crate) fn bindings(
-    module: &Module,
-    entries: &[usize],
+    program: &Program,
+    entries: &[Global],
     replacements: &Replacements,
     options: &VariantOptions,
-) -> Vec<Binding> {
-    let mut stages = BTreeMap::<_, ShaderStages>::new();
-    let mut pairs = Vec::new();
-    for &entry in entries {
-        let stage = ShaderStage::of(&module.ir.entry_points[entry]).flag();
-        for global in module.globals_of(entry) {
-            *stages.entry(global).or_insert(stage) |= stage;
-        }
-        pairs.extend(
-            module.info.get_entry_point(entry).sampling_set.iter().map(|pair| (pair.image, pair.sampler)),
-        );
-    }
-    let replacement = |global| replacements.get(module.name_of(global));
-    let is_unfilterable = |texture| {
-        matches!(module.type_of(texture), TypeInner::Image { class: ImageClass::Depth { .. }, .. })
-            || matches!(module.type_of(texture), TypeInner::Image { class: ImageClass::Sampled { kind, .. }, .. } if *kind != ScalarKind::Float)
-            || replacement(texture).is_some()
-            || options.unfiltered.contains(module.name_of(texture))
+) -> Result<Vec<Binding>, Problem> {
+    let used =
+        Vec::from_iter(entries.iter().map(|&entry| (program.stage_of(entry), program.variables_of(entry))));
+    let pairs = program.sampling_pairs(entries);
+    let is_unfilterable = |texture: Global| {
+        let name = program[texture].name;
+        let holds_floats = program
+            .named_type_of(texture)
+            .is_ok_and(|ty| matches!(sample_type(program, &ty, true), TextureSampleType::Float { .. }));
+        !holds_floats || replacements.contains_key(name) || options.unfiltered.contains(name)
     };
 
-    let bindings = stages.into_iter().filter_map(|(global, stages)| {
-        let variable = &module.ir.global_variables[global];
-        let slot = variable.binding?;
-        let is_sampled = pairs.iter().any(|&(texture, _)| texture == global);
-        let filters = match module.type_of(global) {
-            TypeInner::Sampler { .. } => {
-                !pairs.iter().any(|&(texture, sampler)| sampler == global && is_unfilterable(texture))
+    let mut bindings = Vec::<Binding>::new();
+    for variable in program.all(Kind::Variable) {
+        let users = used.iter().filter(|(_, variables)| variables.binary_search(&variable).is_ok());
+        let stages =
+            users.filter_map(|&(stage, _)| stage).fold(ShaderStages::NONE, |all, stage| all | stage.flag());
+        if stages.is_empty() {
+            continue;
+        }
+        let Some(Slot { group, binding }) = program.slot_of(variable)? else { continue };
+        let is_sampled = pairs.iter().any(|pair| pair.texture == variable);
+        let (ty, layout) = match program.space_of(variable) {
+            Some(space) => {
+                program.type_of(variable).map(|ty| (buffer_type(space, ty.size()), Some(ty.layout())))?
             }
-            _ => is_sampled && !is_unfilterable(global),
+            None => {
+                let named = program.named_type_of(variable)?;
+                let ty = match named.word {
+                    "sampler_comparison" => BindingType::Sampler(SamplerBindingType::Comparison),
+                    "sampler"
+                        if pairs
+                            .iter()
+                            .any(|pair| pair.sampler == variable && is_unfilterable(pair.texture)) =>
+                    {
+                        BindingType::Sampler(SamplerBindingType::NonFiltering)
+                    }
+                    "sampler" => BindingType::Sampler(SamplerBindingType::Filtering),
+                    word => texture_type(program, &named, is_sampled && !is_unfilterable(variable))
+                        .ok_or_else(|| {
+                            program.tokens.problem(
+                                program[variable].name_at,
+                                format!("the engine cannot bind this `{word}`"),
+                            )
+                        })?,
+                };
+                (ty, None)
+            }
         };
-        let ty = binding_type(module, global, filters);
-        let written =
-            matches!(ty, BindingType::Buffer { .. }).then(|| TypeLayout::of(&module.ir, variable.ty));
-        let replacement = replacement(global);
-        Some(Binding {
+        let replacement = replacements.get(program[variable].name);
+        let found = Binding {
             name: replacement
-                .map_or(module.name_of(global), |replacement| &replacement.written_name)
+                .map_or(program[variable].name, |replacement| &replacement.written_name)
                 .to_owned(),
-            group: slot.group,
-            binding: slot.binding,
+            group,
+            binding,
             stages,
             is_only_loaded: !is_sampled && matches!(ty, BindingType::Texture { .. }),
             ty,
             role: replacement.map_or(BindingRole::AsWritten, |replacement| replacement.role),
-            layout: replacement.and_then(|replacement| replacement.layout.clone()).or(written),
-        })
-    });
-    let mut bindings: Vec<_> = bindings.collect();
-    bindings.sort_by_cached_key(|binding| u64::from(binding.group) << 32 | u64::from(binding.binding));
-    bindings
+            layout: replacement.and_then(|replacement| replacement.layout.clone()).or(layout),
+        };
+        bindings.insert(
+            bindings.partition_point(|other| (other.group, other.binding) <= (group, binding)),
+            found,
+        );
+    }
+    Ok(bindings)
 }
 
-fn binding_type(module: &Module, global: Handle<GlobalVariable>, filters: bool) -> BindingType {
-    let buffer = |ty| BindingType::Buffer {
-        ty,
-        has_dynamic_offset: false,
-        min_binding_size: BufferSize::new(module.size_of(global).into()),
+fn buffer_type(space: Space, size: u32) -> BindingType {
+    let ty = match space {
+        Space::Uniform => BufferBindingType::Uniform,
+        Space::Storage { read_only } => BufferBindingType::Storage { read_only },
     };
-    match (module.ir.global_variables[global].space, module.type_of(global)) {
-        (AddressSpace::Storage { access }, _) => {
-            buffer(BufferBindingType::Storage { read_only: !access.contains(StorageAccess::STORE) })
-        }
-        (_, TypeInner::Sampler { comparison: true }) => BindingType::Sampler(SamplerBindingType::Comparison),
-        (_, TypeInner::Sampler { .. }) if filters => BindingType::Sampler(SamplerBindingType::Filtering),
-        (_, TypeInner::Sampler { .. }) => BindingType::Sampler(SamplerBindingType::NonFiltering),
-        (_, &TypeInner::Image { dim, arrayed, class }) => {
-            texture_type(view_dimension(dim, arrayed), class, filters)
-        }
-        _ => buffer(BufferBindingType::Uniform),
+    BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: BufferSize::new(size.into()) }
+}
+
+fn sample_type(program: &Program, texture: &Named, filterable: bool) -> TextureSampleType {
+    let scalar = texture.arguments.first().and_then(|scalar| program.named_type(scalar.clone()).ok());
+    match scalar.map(|scalar| scalar.word) {
+        Some("u32") => TextureSampleType::Uint,
+        Some("i32") => TextureSampleType::Sint,
+        _ if texture.word.starts_with("texture_depth") => TextureSampleType::Depth,
+        _ => TextureSampleType::Float { filterable },
     }
 }
 
-fn view_dimension(dimension: ImageDimension, arrayed: bool) -> TextureViewDimension {
-    match (dimension, arrayed) {
-        (ImageDimension::D1, _) => TextureViewDimension::D1,
-        (ImageDimension::D2, false) => TextureViewDimension::D2,
-        (ImageDimension::D2, true) => TextureViewDimension::D2Array,
-        (ImageDimension::D3, _) => TextureViewDimension::D3,
-        (ImageDimension::Cube, false) => TextureViewDimension::Cube,
-        (ImageDimension::Cube, true) => TextureViewDimension::CubeArray,
+fn texture_type(program: &Program, texture: &Named, filterable: bool) -> Option<BindingType> {
+    use TextureViewDimension::{Cube, CubeArray, D1, D2, D2Array, D3};
+    if texture.word == "texture_external" {
+        return Some(BindingType::ExternalTexture);
     }
+    let endings = [
+        ("1d", D1),
+        ("2d", D2),
+        ("2d_array", D2Array),
+        ("3d", D3),
+        ("cube", Cube),
+        ("cube_array", CubeArray),
+    ];
+    let (_, view_dimension) = endings.into_iter().find(|(ending, _)| texture.word.ends_with(ending))?;
+    let [format, access] = &texture.arguments[..] else {
+        let (sample_type, multisampled) =
+            (sample_type(program, texture, filterable), texture.word.contains("multisampled"));
+        return Some(BindingType::Texture { sample_type, view_dimension, multisampled });
+    };
+    let access = match program.tokens.get(access.start) {
+        "read" => StorageTextureAccess::ReadOnly,
+        "read_write" => StorageTextureAccess::ReadWrite,
+        _ => StorageTextureAccess::WriteOnly,
+    };
+    Some(BindingType::StorageTexture {
+        access,
+        format: storage_format(program.tokens.get(format.start))?,
+        view_dimension,
+    })
 }
 
-fn texture_type(view_dimension: TextureViewDimension, class: ImageClass, filterable: bool) -> BindingType {
-    let sampled =
-        |sample_type, multisampled| BindingType::Texture { sample_type, view_dimension, multisampled };
-    match class {
-        ImageClass::Sampled { kind: ScalarKind::Uint, multi } => sampled(TextureSampleType::Uint, multi),
-        ImageClass::Sampled { kind: ScalarKind::Sint, multi } => sampled(TextureSampleType::Sint, multi),
-        ImageClass::Sampled { multi, .. } => sampled(TextureSampleType::Float { filterable }, multi),
-        ImageClass::Depth { multi } => sampled(TextureSampleType::Depth, multi),
-        ImageClass::External => BindingType::ExternalTexture,
-        ImageClass::Storage { format, access } => BindingType::StorageTexture {
-            access: match (access.contains(StorageAccess::LOAD), access.contains(StorageAccess::STORE)) {
-                (true, true) => StorageTextureAccess::ReadWrite,
-                (true, false) => StorageTextureAccess::ReadOnly,
-                (false, _) => StorageTextureAccess::WriteOnly,
-            },
-            format: wgpu_naga_bridge::map_storage_format_from_naga(format),
-            view_dimension,
-        },
-    }
+/// The texel formats that a device can be granted.
+fn storage_format(name: &str) -> Option<TextureFormat> {
+    Some(match name {
+        "rgba8unorm" => TextureFormat::Rgba8Unorm,
+        "rgba8snorm" => TextureFormat::Rgba8Snorm,
+        "rgba8uint" => TextureFormat::Rgba8Uint,
+        "rgba8sint" => TextureFormat::Rgba8Sint,
+        "bgra8unorm" => TextureFormat::Bgra8Unorm,
+        "rgba16uint" => TextureFormat::Rgba16Uint,
+        "rgba16sint" => TextureFormat::Rgba16Sint,
+        "rgba16float" => TextureFormat::Rgba16Float,
+        "r32uint" => TextureFormat::R32Uint,
+        "r32sint" => TextureFormat::R32Sint,
+        "r32float" => TextureFormat::R32Float,
+        "rg32uint" => TextureFormat::Rg32Uint,
+        "rg32sint" => TextureFormat::Rg32Sint,
+        "rg32float" => TextureFormat::Rg32Float,
+        "rgba32uint" => TextureFormat::Rgba32Uint,
+        "rgba32sint" => TextureFormat::Rgba32Sint,
+        "rgba32float" => TextureFormat::Rgba32Float,
+        _ => return None,
+    })
 }

@@ -5,7 +5,7 @@ use std::{
 
 use rustc_hash::FxBuildHasher;
 
-use crate::tokens::Tokens;
+use crate::syntax::Tokens;
 
 /// The source of a shader: WGSL, or WESL (WGSL with `import` and `@if`). Clones are cheap.
 ///

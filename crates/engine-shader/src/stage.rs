@@ -1,5 +1,7 @@
 use wgpu_types::ShaderStages;
 
+use crate::syntax::{Declaration, Tokens};
+
 /// The part of a pipeline that an entry point runs in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs, reason = "WGSL's own names")]
@@ -11,6 +13,12 @@ pub enum ShaderStage {
 }
 
 impl ShaderStage {
+    /// The stage of a declaration that is an entry point.
+    pub(crate) fn declared_by(tokens: &Tokens, declaration: &Declaration) -> Option<Self> {
+        let stages = [Self::Vertex, Self::Fragment, Self::Compute];
+        stages.into_iter().find(|stage| tokens.attribute(declaration.tokens.start, stage.name()).is_some())
+    }
+
     pub(crate) fn of(entry: &naga::EntryPoint) -> Self {
         match entry.stage {
             naga::ShaderStage::Vertex => Self::Vertex,

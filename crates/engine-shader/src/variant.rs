@@ -1,11 +1,13 @@
 use engine_compat::{Profile, Violation};
 
 use crate::{
-    Binding, EntryPoint, Shader, ShaderError, VariantOptions, check,
-    compose::Composed,
+    Binding, EntryPoint, Shader, ShaderError, VariantOptions,
+    check::{self, Module},
+    link::Linked,
     lower::{self, Lowered},
-    module::Module,
+    program::Program,
     reflect,
+    syntax::Problem,
 };
 
 /// A shader as plain WGSL for one profile, with what it binds and the rules that it still breaks.
@@ -33,20 +35,70 @@ pub fn generate(
     profile: &Profile,
     options: &VariantOptions,
 ) -> Result<Variant, ShaderError> {
-    let composed = Composed::new(shader, profile, options)?;
-    check::directives(&composed, profile)?;
-    let written = Module::parse(&composed.text).map_err(|error| ShaderError::Invalid {
-        file: shader.name().to_owned(),
-        location: error.offset.and_then(|offset| composed.locate(offset)),
-        message: error.message,
-    })?;
-    let entries = options
-        .choose_entries(&written)
-        .map_err(|message| ShaderError::EntryPoint { file: shader.name().to_owned(), message })?;
-
-    let lowered: Lowered = lower::lower(&composed.text, written, &entries, profile, options);
-    let (entry_points, broken) = check::entry_points(&composed, &lowered, &entries, profile, options)?;
-    let (warnings, violations) = broken.into_iter().partition(|violation| violation.rule().is_advisory());
-    let bindings = reflect::bindings(&lowered.module, &entries, &lowered.replacements, options);
+    let linked = Linked::new(shader, profile, options)?;
+    check::directives(&linked, profile)?;
+    let mut module =
+        Module::parse(&linked.text).map_err(|error| linked.invalid(error.offset, error.message))?;
+    // A rewrite that does not validate is discarded: the shader has a use that the rewrite cannot express.
+    let mut validate = |text: &str| Module::parse(text).map(|valid| module = valid).is_ok();
+    let (lowered, Reflected { mut entry_points, bindings }) =
+        lower_and_reflect(&linked, profile, options, &mut validate)?;
+    let broken = check::entry_points(&linked, &lowered, &module, &mut entry_points, profile, options)?;
+    let (warnings, violations): (_, Vec<_>) =
+        broken.into_iter().partition(|violation| violation.rule().is_advisory());
+    // A resource that cannot be bound breaks a rule, which says more.
+    let bindings = if violations.is_empty() { bindings? } else { bindings.unwrap_or_default() };
     Ok(Variant { wgsl: lowered.text, entry_points, bindings, violations, warnings })
+}
+
+/// As [`generate`], for a shader that has passed its checks elsewhere. A program that calls only this links no naga.
+#[doc(hidden)]
+pub fn generate_unchecked(
+    shader: &Shader,
+    profile: &Profile,
+    options: &VariantOptions,
+) -> Result<Variant, ShaderError> {
+    let linked = Linked::new(shader, profile, options)?;
+    check::directives(&linked, profile)?;
+    let (lowered, Reflected { entry_points, bindings }) =
+        lower_and_reflect(&linked, profile, options, &mut |_| true)?;
+    Ok(Variant {
+        wgsl: lowered.text,
+        entry_points,
+        bindings: bindings?,
+        violations: Vec::new(),
+        warnings: Vec::new(),
+    })
+}
+
+struct Reflected {
+    entry_points: Vec<EntryPoint>,
+    bindings: Result<Vec<Binding>, ShaderError>,
+}
+
+fn lower_and_reflect(
+    linked: &Linked,
+    profile: &Profile,
+    options: &VariantOptions,
+    validate: &mut dyn FnMut(&str) -> bool,
+) -> Result<(Lowered, Reflected), ShaderError> {
+    let entries_of = |program: &Program| {
+        options
+            .choose_entries(program)
+            .map_err(|message| ShaderError::EntryPoint { file: linked.file.to_owned(), message })
+    };
+    let written = Program::new(&linked.text);
+    let lowered = lower::lower(&written, &entries_of(&written)?, profile, options, validate);
+    let program = if lowered.is_as_written() { written } else { Program::new(&lowered.text) };
+    let entries = entries_of(&program)?;
+    let invalid =
+        |problem: Problem| linked.invalid(lowered.offset_as_written(problem.offset), problem.message);
+    let reflected = Reflected {
+        entry_points: entries
+            .iter()
+            .map(|&entry| reflect::entry_point(&program, entry, options).map_err(invalid))
+            .collect::<Result<_, _>>()?,
+        bindings: reflect::bindings(&program, &entries, &lowered.replacements, options).map_err(invalid),
+    };
+    Ok((lowered, reflected))
 }

@@ -5,9 +5,13 @@ mod translation;
 
 use std::collections::BTreeSet;
 
-use engine_core::{prelude::*, wgsl::check_shader};
+use engine_core::{
+    gpu::Profile,
+    prelude::*,
+    wgsl::{check_shader, generate_unchecked},
+};
 
-use crate::support::{Result, corpus, variants};
+use crate::support::{Result, corpus, reflection::assert_agrees_with_naga, variants};
 
 /// The distinct texts of the built-in shaders at a level, each with a name for messages.
 fn built_in_texts(level: Level) -> Vec<(String, String)> {
@@ -70,4 +74,18 @@ fn every_fallback_variant_compiles_as_glsl_330_and_es_300() {
         translation::compile_as_glsl(&beyond.breaking).is_err()
             && translation::compile_as_glsl(&beyond.near).is_ok()
     );
+}
+
+#[test]
+#[ignore = "it is slow: run `cargo xtask test-shaders`"]
+fn a_shipped_site_makes_every_variant_as_the_desktop_does() -> Result {
+    for (shader, flags) in variants::built_in().into_iter().chain(variants::of_effects()) {
+        for level in Level::ALL {
+            let checked = variants::legal_variant(&shader, &flags, level);
+            let shipped = generate_unchecked(&shader, &Profile::floor(level), &variants::options(&flags))?;
+            assert_eq!((&shipped.wgsl, &shipped.bindings), (&checked.wgsl, &checked.bindings));
+            assert_agrees_with_naga(&shipped);
+        }
+    }
+    Ok(())
 }

@@ -8,6 +8,7 @@ pub(crate) mod ktx;
 #[cfg(target_os = "linux")]
 pub(crate) mod panels;
 mod picture;
+pub(crate) mod reflection;
 pub(crate) mod rigs;
 pub(crate) mod room;
 mod studio;

@@ -281,11 +281,15 @@ pub(crate) fn of_effects() -> impl Iterator<Item = (Shader, Flags)> {
     })
 }
 
+/// The options of a render pipeline.
+pub(crate) fn options(flags: &[&'static str]) -> VariantOptions {
+    let options = VariantOptions::default().stage(ShaderStage::Vertex).stage(ShaderStage::Fragment);
+    flags.iter().fold(options, |options, &flag| options.flag(flag, true))
+}
+
 /// The variant at a level's floor. It must break no rule.
 pub(crate) fn legal_variant(shader: &Shader, flags: &[&'static str], level: Level) -> Variant {
-    let options = VariantOptions::default().stage(ShaderStage::Vertex).stage(ShaderStage::Fragment);
-    let options = flags.iter().fold(options, |options, &flag| options.flag(flag, true));
-    let variant = generate(shader, &Profile::floor(level), &options)
+    let variant = generate(shader, &Profile::floor(level), &options(flags))
         .unwrap_or_else(|error| panic!("{flags:?}: {error}"));
     assert_eq!(
         [&variant.violations[..], &variant.warnings].concat(),

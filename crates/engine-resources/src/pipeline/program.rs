@@ -1,6 +1,7 @@
 use std::{rc::Rc, sync::Arc};
 
-use engine_shader::{EntryPoint, Shader, ShaderStage, Variant, VariantOptions};
+use engine_compat::{IS_SHIPPED, Profile};
+use engine_shader::{EntryPoint, Shader, ShaderError, ShaderStage, Variant, VariantOptions};
 
 use super::Layout;
 use crate::{Gpu, error::Result};
@@ -32,7 +33,7 @@ impl Program {
         let begin = || {
             let ((shader, options), profile) = (key.clone(), gpu.profile().clone());
             gpu.device().begin(move |device| {
-                let variant = engine_shader::generate(&shader, &profile, &options).ok()?;
+                let variant = generate(&shader, &profile, &options).ok()?;
                 let module = device.map(|device| module_of(device, &shader, &variant));
                 Some((Arc::new(variant), module))
             })
@@ -46,7 +47,7 @@ impl Program {
         }
         let variant = match variant {
             Some(variant) => variant,
-            None => Arc::new(engine_shader::generate(shader, gpu.profile(), &key.1)?),
+            None => Arc::new(generate(shader, gpu.profile(), &key.1)?),
         };
         if let Some(violation) = variant.violations.first() {
             return Err(violation.clone().into());
@@ -69,5 +70,14 @@ impl Program {
 
     pub(super) fn entry_name(&self, stage: ShaderStage) -> Option<&str> {
         self.entry_point(stage).map(|entry| entry.name.as_str())
+    }
+}
+
+/// A shipped site's shaders were checked on their author's desktop, so it links no checker.
+fn generate(shader: &Shader, profile: &Profile, options: &VariantOptions) -> Result<Variant, ShaderError> {
+    if IS_SHIPPED {
+        engine_shader::generate_unchecked(shader, profile, options)
+    } else {
+        engine_shader::generate(shader, profile, options)
     }
 }

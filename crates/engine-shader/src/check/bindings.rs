@@ -54,7 +54,7 @@ impl Checker<'_> {
     }
 
     fn names(&self, globals: &BTreeSet<Global>) -> String {
-        let names = globals.iter().map(|&global| format!("`{}`", self.lowered.name_as_written(global)));
+        let names = globals.iter().map(|&global| format!("`{}`", self.name_as_written(global)));
         names.collect::<Vec<_>>().join(", ")
     }
 
@@ -102,7 +102,7 @@ impl Checker<'_> {
 
     fn binding(&mut self, global: Global) {
         let Some(slot) = self.module.ir.global_variables[global].binding else { return };
-        let (name, at) = (self.lowered.name_as_written(global), self.place_of(global));
+        let (name, at) = (self.name_as_written(global), self.place_of(global));
         let (group, binding) = (u64::from(slot.group), u64::from(slot.binding));
         self.within(
             Limit::BindGroups,
@@ -218,11 +218,8 @@ impl Checker<'_> {
         }
         for (texture, samplers) in self.samplers_by_texture(entries) {
             if samplers.len() > 1 {
-                let problem = format!(
-                    "samples `{}` with {}",
-                    self.lowered.name_as_written(texture),
-                    self.names(&samplers)
-                );
+                let problem =
+                    format!("samples `{}` with {}", self.name_as_written(texture), self.names(&samplers));
                 self.forbid(Rule::GlTwoSamplers, self.place_of(texture), problem);
             }
         }

@@ -1,20 +1,27 @@
 use engine_compat::{Feature, LanguageFeature, Profile, Rule, Violation};
 
-use crate::{compose::Composed, tokens::Tokens};
+use crate::{
+    link::Linked,
+    syntax::{Kind, Tokens},
+};
 
 /// Rejects an `enable` or a `requires` directive that the device does not support, before naga parses the
 /// shader.
-pub(crate) fn directives(composed: &Composed, profile: &Profile) -> Result<(), Violation> {
-    let tokens = Tokens::new(&composed.text);
-    let subject = format!("shader {:?}", composed.file());
-    for directive in tokens.declarations().map(|declaration| declaration.tokens) {
+pub(crate) fn directives(linked: &Linked, profile: &Profile) -> Result<(), Violation> {
+    let tokens = Tokens::new(&linked.text);
+    let subject = format!("shader {:?}", linked.file);
+    for directive in tokens
+        .declarations()
+        .take_while(|found| found.kind == Kind::Directive)
+        .map(|declaration| declaration.tokens)
+    {
         for index in (directive.start + 1..directive.end - 1).filter(|&index| tokens.get(index) != ",") {
             let checked = match tokens.get(directive.start) {
                 "enable" => enable(profile, &subject, tokens.get(index)),
                 "requires" => requires(profile, &subject, tokens.get(index)),
                 _ => break,
             };
-            checked.map_err(|violation| violation.at(composed.locate(tokens.span(index).start)))?;
+            checked.map_err(|violation| violation.at(linked.locate(tokens.span(index).start)))?;
         }
     }
     Ok(())

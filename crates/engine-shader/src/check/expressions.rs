@@ -4,7 +4,7 @@ use engine_compat::Rule;
 use naga::{DerivativeControl, Expression, Handle, ImageClass, ImageQuery, MathFunction, TypeInner};
 
 use super::Checker;
-use crate::module::start_of;
+use super::module::start_of;
 
 /// Whether naga translates a function into something that GLSL 330 or GLSL ES 300 lacks.
 fn is_beyond_fallback(function: MathFunction) -> bool {

@@ -7,12 +7,8 @@ use super::Checker;
 use crate::{ShaderError, VariantOptions};
 
 impl Checker<'_> {
-    /// Checks the workgroup limits. Returns the workgroup size, with overrides applied.
-    pub(super) fn workgroup(
-        &mut self,
-        entry: usize,
-        options: &VariantOptions,
-    ) -> Result<[u32; 3], ShaderError> {
+    /// Checks the workgroup limits, with overrides applied.
+    pub(super) fn workgroup(&mut self, entry: usize, options: &VariantOptions) -> Result<(), ShaderError> {
         let (module, name) = (self.module, &self.module.ir.entry_points[entry].name);
         let at = self.word_in(name, "workgroup_size");
         let mut constants: naga::back::PipelineConstants =
@@ -29,7 +25,7 @@ impl Checker<'_> {
         let (resolved, _) =
             process_overrides(&module.ir, &module.info, only, &constants).map_err(|error| {
                 ShaderError::EntryPoint {
-                    file: self.composed.file().to_owned(),
+                    file: self.linked.file.to_owned(),
                     message: format!("`{name}`: {error}"),
                 }
             })?;
@@ -40,7 +36,7 @@ impl Checker<'_> {
             .map_or([1; 3], |entry| entry.workgroup_size);
         if !self.profile.has_compute() {
             self.forbid(Rule::NoCompute, at, "needs compute shaders");
-            return Ok(size);
+            return Ok(());
         }
 
         let axes = [Limit::ComputeWorkgroupSizeX, Limit::ComputeWorkgroupSizeY, Limit::ComputeWorkgroupSizeZ];
@@ -60,6 +56,6 @@ impl Checker<'_> {
             |ty| u64::from(resolved.types[ty].inner.try_size(resolved.to_ctx()).unwrap_or(u32::MAX));
         let bytes: u64 = shared.map(|(_, variable)| size_of(variable.ty).next_multiple_of(16)).sum();
         self.within(Limit::ComputeWorkgroupStorageSize, at, "workgroup memory in bytes of", bytes);
-        Ok(size)
+        Ok(())
     }
 }

@@ -4,7 +4,7 @@ use engine_compat::Rule;
 use naga::{AddressSpace, Expression, Handle, Statement, TypeInner};
 
 use super::Checker;
-use crate::module::{for_each_statement, start_of};
+use super::module::{for_each_statement, start_of};
 
 impl Checker<'_> {
     /// Reports writes to a vector's component or a matrix's column at a variable index, which FXC cannot

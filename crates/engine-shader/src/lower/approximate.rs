@@ -1,27 +1,20 @@
 //! Lowers `flat` to `flat, either`, and fine derivatives to plain ones. Both rewrites can change the picture.
 
-use naga::{DerivativeControl, Expression};
-
 use super::Rewrite;
-use crate::{
-    module::{Module, start_of},
-    tokens::Tokens,
-};
+use crate::program::Program;
 
-pub(super) fn rewrite(module: &Module, tokens: &Tokens) -> Option<Rewrite> {
-    let mut rewrite = Rewrite::default();
+pub(super) fn rewrite(program: &Program) -> Option<Rewrite> {
+    let (tokens, mut rewrite) = (&program.tokens, Rewrite::default());
     for index in tokens.indices() {
-        if [0, 1, 2, 3].map(|ahead| tokens.get(index + ahead)) == ["@", "interpolate", "(", "flat"] {
-            let close = tokens.closing(index + 2)?;
-            rewrite.splice.replace(tokens.span(index + 3).end..tokens.span(close).start, ", either");
-        }
-    }
-    for (function, _) in module.functions() {
-        for (handle, expression) in function.expressions.iter() {
-            if let Expression::Derivative { ctrl: DerivativeControl::Fine, .. } = expression {
-                let name = tokens.at(start_of(function.expressions.get_span(handle))?);
-                rewrite.splice.replace(tokens.span(name), tokens.get(name).strip_suffix("Fine")?);
+        match [0, 1, 2, 3].map(|ahead| tokens.get(index + ahead)) {
+            ["@", "interpolate", "(", "flat"] => {
+                let close = tokens.closing(index + 2)?;
+                rewrite.splice.replace(tokens.span(index + 3).end..tokens.span(close).start, ", either");
             }
+            [name @ ("dpdxFine" | "dpdyFine" | "fwidthFine"), "(", ..] if program.named(name).is_none() => {
+                rewrite.splice.replace(tokens.span(index), name.strip_suffix("Fine")?);
+            }
+            _ => {}
         }
     }
     Some(rewrite)

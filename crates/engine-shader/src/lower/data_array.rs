@@ -3,106 +3,83 @@
 //! Each access such as `items[i].pose` becomes a call that loads that type from a byte offset. Only the
 //! punctuation around index expressions is replaced, so accesses can nest.
 
-use std::collections::BTreeSet;
-
 use engine_compat::{Limit, Profile};
-use naga::{AddressSpace, Expression, GlobalVariable, Handle, StorageAccess, Type, TypeInner};
 
 use super::{Replacement, Rewrite, Splice, data_loader::Loaders};
 use crate::{
-    BindingRole, ShaderStage, TypeLayout, VariantOptions,
-    module::{Module, start_of},
-    tokens::Tokens,
+    BindingRole, ShaderStage, VariantOptions,
+    program::{Global, Program, Space, Type},
+    syntax::{Kind, Tokens},
 };
 
+/// Lowers the read-only storage buffers that the options name, and those beyond a render stage's limit.
 pub(super) fn rewrite(
-    module: &Module,
-    tokens: &Tokens,
-    entries: &[usize],
+    program: &Program,
+    entries: &[Global],
     profile: &Profile,
     options: &VariantOptions,
 ) -> Rewrite {
-    let mut rewrite = Rewrite::default();
-    for global in without_storage(module, tokens, entries, profile, options) {
-        if let Some(splice) = lower_variable(module, tokens, global, profile) {
-            let name = module.name_of(global).to_owned();
-            let layout = Some(TypeLayout::of(&module.ir, module.ir.global_variables[global].ty));
-            rewrite.splice.extend(splice);
-            let replacement =
-                Replacement { written_name: name.clone(), role: BindingRole::DataTexture, layout };
-            rewrite.replacements.insert(name, replacement);
+    let (mut rewrite, mut tried) = (Rewrite::default(), Vec::new());
+    // Returns whether a buffer is a data texture now.
+    let mut lower = |buffer: Global, rewrite: &mut Rewrite| {
+        if program.space_of(buffer) == Some(Space::Storage { read_only: true }) && !tried.contains(&buffer) {
+            tried.push(buffer);
+            lower_variable(program, buffer, profile, rewrite);
         }
+        rewrite.replacements.contains_key(program[buffer].name)
+    };
+    for &entry in entries {
+        let limit = match program.stage_of(entry) {
+            Some(ShaderStage::Vertex) => Limit::StorageBuffersInVertexStage,
+            Some(ShaderStage::Fragment) => Limit::StorageBuffersInFragmentStage,
+            _ => continue,
+        };
+        let mut buffers = program.variables_of(entry);
+        buffers.retain(|&variable| {
+            let name = program[variable].name;
+            let is_due = options.data_textures.contains(name) || rewrite.replacements.contains_key(name);
+            matches!(program.space_of(variable), Some(Space::Storage { .. }))
+                && !(is_due && lower(variable, &mut rewrite))
+        });
+        let excess = buffers.len().saturating_sub(profile.limit(limit) as usize);
+        buffers.into_iter().rev().filter(|&buffer| lower(buffer, &mut rewrite)).take(excess).for_each(drop);
     }
     rewrite
 }
 
-/// The read-only storage buffers to lower: those beyond a render stage's limit, and those that the options
-/// name.
-fn without_storage(
-    module: &Module,
-    tokens: &Tokens,
-    entries: &[usize],
-    profile: &Profile,
-    options: &VariantOptions,
-) -> BTreeSet<Handle<GlobalVariable>> {
-    let space = |global: Handle<GlobalVariable>| module.ir.global_variables[global].space;
-    let mut chosen = BTreeSet::new();
-    for &entry in entries {
-        let limit = match ShaderStage::of(&module.ir.entry_points[entry]) {
-            ShaderStage::Vertex => Limit::StorageBuffersInVertexStage,
-            ShaderStage::Fragment => Limit::StorageBuffersInFragmentStage,
-            ShaderStage::Compute => continue,
-        };
-        let mut buffers = module.globals_of(entry);
-        let is_read_only = |global| space(global) == AddressSpace::Storage { access: StorageAccess::LOAD };
-        chosen.extend(buffers.iter().copied().filter(|&global| {
-            is_read_only(global) && options.data_textures.contains(module.name_of(global))
-        }));
-        buffers.retain(|&global| {
-            matches!(space(global), AddressSpace::Storage { .. }) && !chosen.contains(&global)
-        });
-        let excess = buffers.len().saturating_sub(profile.limit(limit) as usize);
-        buffers.retain(|&global| is_read_only(global));
-        let can_be_lowered = |&global: &_| lower_variable(module, tokens, global, profile).is_some();
-        chosen.extend(buffers.into_iter().rev().filter(can_be_lowered).take(excess));
-    }
-    chosen
-}
-
+/// Adds a buffer to the rewrite, unless it has a use that cannot be lowered.
 fn lower_variable(
-    module: &Module,
-    tokens: &Tokens,
-    global: Handle<GlobalVariable>,
+    program: &Program,
+    variable: Global,
     profile: &Profile,
-) -> Option<Splice> {
-    let name = module.name_of(global);
-    let mut splice = Splice::default();
-    let mut loaders = Loaders::new(&module.ir, name, profile);
-
-    let declaration = tokens.declaration(name)?;
-    let keyword = tokens.find(declaration.clone(), "var")?;
-    let bytes = tokens.span(keyword).start..tokens.span(declaration.end - 1).start;
+    rewrite: &mut Rewrite,
+) -> Option<()> {
+    let (tokens, declaration, ty) = (&program.tokens, &program[variable], program.type_of(variable).ok()?);
+    let (name, mut splice) = (declaration.name, Splice::default());
+    let mut loaders = Loaders::new(name, profile);
+    let bytes = tokens.span(declaration.keyword).start..tokens.span(declaration.tokens.end - 1).start;
     splice.replace(bytes, format!("var {name}: texture_2d_array<u32>"));
-
-    for (function, _) in module.functions() {
-        for (handle, expression) in function.expressions.iter() {
-            if *expression == Expression::GlobalVariable(global) {
-                let token = tokens.at(start_of(function.expressions.get_span(handle))?);
-                let access = Access::parse(module, tokens, token, module.ir.global_variables[global].ty)?;
-                access.lower(module, tokens, &mut loaders, &mut splice)?;
-            }
-        }
+    let mentions = program.all(Kind::Function).flat_map(|function| program.globals_in(function));
+    for (token, _) in mentions.filter(|&(_, global)| global == variable) {
+        Access::parse(tokens, token, &ty)?.lower(tokens, &mut loaders, &mut splice)?;
     }
     splice.append(&loaders.finish());
-    Some(splice)
+    rewrite.splice.extend(splice);
+    let replacement = Replacement {
+        written_name: name.to_owned(),
+        role: BindingRole::DataTexture,
+        layout: Some(ty.layout()),
+    };
+    rewrite.replacements.insert(name.to_owned(), replacement);
+    Some(())
 }
 
 /// An access chain: a variable's name and the members and array indices after it. The chain stops at a vector
 /// or a matrix, whose components can be taken from the loaded value.
-struct Access {
+struct Access<'t> {
     first: usize,
     last: usize,
-    ty: Handle<Type>,
+    ty: &'t Type<'t>,
     member_offsets: u32,
     indices: Vec<Index>,
 }
@@ -113,39 +90,32 @@ struct Index {
     stride: u32,
 }
 
-impl Access {
-    fn parse(module: &Module, tokens: &Tokens, first: usize, ty: Handle<Type>) -> Option<Self> {
+impl<'t> Access<'t> {
+    fn parse(tokens: &Tokens, first: usize, ty: &'t Type<'t>) -> Option<Self> {
         let mut access = Self { first, last: first, ty, member_offsets: 0, indices: Vec::new() };
         loop {
             let next = access.last + 1;
-            match (&module.ir.types[access.ty].inner, tokens.get(next)) {
-                (&TypeInner::Array { base, stride, .. }, "[") => {
-                    (access.last, access.ty) = (tokens.closing(next)?, base);
+            match (access.ty, tokens.get(next)) {
+                (&Type::Array { ref element, stride, .. }, "[") => {
+                    (access.last, access.ty) = (tokens.closing(next)?, element);
                     access.indices.push(Index { open: next, close: access.last, stride });
                 }
-                (TypeInner::Struct { members, .. }, ".") => {
-                    let member =
-                        members.iter().find(|member| member.name.as_deref() == Some(tokens.get(next + 1)))?;
-                    (access.last, access.ty) = (next + 1, member.ty);
-                    access.member_offsets += member.offset;
+                (Type::Struct { fields, .. }, ".") => {
+                    let field = fields.iter().find(|field| field.name == tokens.get(next + 1))?;
+                    (access.last, access.ty) = (next + 1, &field.ty);
+                    access.member_offsets = access.member_offsets.checked_add(field.offset)?;
                 }
                 _ => return Some(access),
             }
         }
     }
 
-    fn lower(
-        &self,
-        module: &Module,
-        tokens: &Tokens,
-        loaders: &mut Loaders,
-        splice: &mut Splice,
-    ) -> Option<()> {
+    fn lower(&self, tokens: &Tokens, loaders: &mut Loaders, splice: &mut Splice) -> Option<()> {
         let start = |distance| tokens.span(self.first - distance).start;
         let end = tokens.span(self.last).end;
         match [4, 3, 2, 1].map(|distance| tokens.before(self.first, distance)) {
             [_, "arrayLength", "(", "&"] => {
-                let TypeInner::Array { stride, .. } = module.ir.types[self.ty].inner else { return None };
+                let Type::Array { stride, .. } = self.ty else { return None };
                 splice.replace(
                     start(3)..end,
                     format!("{}({}u, {stride}u", loaders.length(), self.member_offsets),

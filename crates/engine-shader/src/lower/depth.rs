@@ -4,34 +4,36 @@
 //! A load becomes a nearest sample, because WebGL2 loads zeros from depth. Loads and samples get separate
 //! twins, because GL ties a binding to one sampler.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use naga::{
-    Expression, Function, GlobalVariable, Handle, ImageClass, ImageDimension, TypeInner, valid::FunctionInfo,
-};
+use rustc_hash::FxHashMap;
 
 use super::{Replacement, Rewrite};
 use crate::{
     BindingRole,
-    module::{Module, for_each_call, start_of},
-    tokens::Tokens,
+    program::{Global, Holder, Program, Slot},
+    syntax::Kind,
 };
 
 const SAMPLER: &str = "engine_depth_sampler";
 
+/// A way to read a depth texture. A holder that is read in several ways is typed for the greatest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Use {
-    Load,
     Sample,
+    Load,
     Compare,
 }
 
-/// A variable that holds a depth texture: a module-scope variable, or a parameter given by its function's
-/// index and its position.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Holder {
-    Global(Handle<GlobalVariable>),
-    Parameter(usize, usize),
+impl Use {
+    /// How a built-in function reads its texture, unless it only asks for the size.
+    fn of(function: &str) -> Option<Self> {
+        match function {
+            "textureLoad" => Some(Self::Load),
+            _ if function.contains("Compare") => Some(Self::Compare),
+            _ => {
+                (function.starts_with("textureSample") || function == "textureGather").then_some(Self::Sample)
+            }
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -42,9 +44,13 @@ struct Shape {
 }
 
 impl Shape {
-    fn of(ty: &TypeInner) -> Option<Self> {
-        let &TypeInner::Image { dim, arrayed, class: ImageClass::Depth { multi } } = ty else { return None };
-        Some(Self { is_cube: dim == ImageDimension::Cube, is_array: arrayed, is_multisampled: multi })
+    fn of(program: &Program, holder: Holder) -> Option<Self> {
+        let kind = program.handle_type(holder).strip_prefix("texture_depth_")?;
+        Some(Self {
+            is_cube: kind.starts_with("cube"),
+            is_array: kind.ends_with("array"),
+            is_multisampled: kind.starts_with("multisampled"),
+        })
     }
 
     fn float_type(self) -> String {
@@ -54,110 +60,107 @@ impl Shape {
     }
 }
 
-struct Lowerer<'m> {
-    module: &'m Module,
-    tokens: &'m Tokens<'m>,
+struct Lowerer<'p> {
+    program: &'p Program<'p>,
     rewrite: Rewrite,
-    uses: BTreeMap<Holder, BTreeSet<Use>>,
-    /// Each token that names a global depth texture, and the twin binding that it needs, where that is known.
-    mentions: BTreeMap<usize, (Handle<GlobalVariable>, Option<Use>)>,
+    uses: FxHashMap<Holder, Use>,
     has_loads: bool,
-    retypes_unread: bool,
 }
 
-/// Rewrites the loads and plain samples of depth textures. A helper function that only queries a depth
-/// texture's size can take either type, and must match its callers. `retypes_unread` gives such parameters
-/// the float type.
-pub(super) fn rewrite(module: &Module, tokens: &Tokens, retypes_unread: bool) -> Option<Rewrite> {
-    let (uses, mentions) = (BTreeMap::new(), BTreeMap::new());
-    let mut lowerer = Lowerer {
-        module,
-        tokens,
-        rewrite: Rewrite::default(),
-        uses,
-        mentions,
-        has_loads: false,
-        retypes_unread,
-    };
-    for (index, (function, info)) in module.functions().enumerate() {
-        lowerer.function(index, function, info)?;
+/// Rewrites the loads and plain samples of depth textures.
+pub(super) fn rewrite(program: &Program) -> Option<Rewrite> {
+    let mut lowerer =
+        Lowerer { program, rewrite: Rewrite::default(), uses: FxHashMap::default(), has_loads: false };
+    let functions = program.reached_by(program.all(Kind::Function));
+    let handovers =
+        Vec::from_iter(functions.into_iter().flat_map(|function| handovers_in(program, function)));
+    // Callees come first, so one sweep carries each use up to the variables.
+    for handover in &handovers {
+        if let Some(usage) = lowerer.use_by(handover) {
+            lowerer
+                .uses
+                .entry(handover.holder)
+                .and_modify(|known| *known = usage.max(*known))
+                .or_insert(usage);
+        }
     }
-    lowerer.declare_twins()?;
+    // A helper that only asks for a texture's size could take either type, and must take floats if a caller has them.
+    for handover in handovers.iter().rev() {
+        if let (Holder::Parameter(..), Taker::Parameter(taker)) = (handover.holder, handover.taker)
+            && let Some(usage) = lowerer.twin_for(handover.holder)
+        {
+            lowerer.uses.entry(taker).or_insert(usage);
+        }
+    }
+    lowerer.retype_parameters()?;
+    for handover in &handovers {
+        if let Taker::BuiltIn(name) = handover.taker
+            && lowerer.use_by(handover).is_some_and(|usage| usage != Use::Compare)
+            && (matches!(handover.holder, Holder::Variable(_)) || lowerer.twin_for(handover.holder).is_some())
+        {
+            lowerer.call(name, Shape::of(program, handover.holder)?)?;
+        }
+    }
+    lowerer.declare_twins(&handovers)?;
     Some(lowerer.rewrite)
 }
 
+/// A depth texture that is an argument of a call.
+struct Handover {
+    holder: Holder,
+    /// The token that names the holder.
+    token: usize,
+    taker: Taker,
+}
+
+#[derive(Clone, Copy)]
+enum Taker {
+    /// A built-in function, by the token of its name.
+    BuiltIn(usize),
+    Parameter(Holder),
+}
+
+fn handovers_in(program: &Program, function: Global) -> Vec<Handover> {
+    let mut handovers = Vec::new();
+    for call in program.calls_in(function) {
+        for (position, argument) in call.arguments.iter().enumerate() {
+            let Some(handed) = argument.filter(|handed| Shape::of(program, handed.holder).is_some()) else {
+                continue;
+            };
+            let to_parameter = |callee| Taker::Parameter(Holder::Parameter(callee, position));
+            let taker = call.callee.map_or(Taker::BuiltIn(call.name), to_parameter);
+            handovers.push(Handover { holder: handed.holder, token: handed.token, taker });
+        }
+    }
+    handovers
+}
+
 impl Lowerer<'_> {
-    /// Which twin binding replaces a variable. A variable that is also used in comparisons keeps its depth
-    /// type.
+    /// Which twin binding replaces a holder. One that is also used in comparisons keeps its depth type.
     fn twin_for(&self, holder: Holder) -> Option<Use> {
-        match self.uses.get(&holder).filter(|uses| !uses.is_empty()) {
-            Some(uses) => uses.first().copied().filter(|_| !uses.contains(&Use::Compare)),
-            None => (self.retypes_unread && matches!(holder, Holder::Parameter(..))).then_some(Use::Load),
+        self.uses.get(&holder).copied().filter(|&usage| usage != Use::Compare)
+    }
+
+    fn use_by(&self, handover: &Handover) -> Option<Use> {
+        match handover.taker {
+            Taker::BuiltIn(name) => Use::of(self.program.tokens.get(name)),
+            Taker::Parameter(parameter) => self.uses.get(&parameter).copied(),
         }
     }
 
-    fn function(&mut self, index: usize, function: &Function, info: &FunctionInfo) -> Option<()> {
-        let (tokens, types) = (self.tokens, &self.module.ir.types);
-        let token_of = |handle| Some(tokens.at(start_of(function.expressions.get_span(handle))?));
-        let shape_of = |handle: Handle<Expression>| Shape::of(info[handle].ty.inner_with(types));
-        let holder_of = |handle| match function.expressions[handle] {
-            _ if shape_of(handle).is_none() => None,
-            Expression::GlobalVariable(global) => Some(Holder::Global(global)),
-            Expression::FunctionArgument(parameter) => Some(Holder::Parameter(index, parameter as usize)),
-            _ => None,
-        };
-
-        let mut reads = Vec::new();
-        let mut handed_to = BTreeMap::new();
-        for (handle, expression) in function.expressions.iter() {
-            let (image, usage) = match *expression {
-                Expression::ImageLoad { image, .. } => (image, Use::Load),
-                Expression::ImageSample { image, depth_ref: None, .. } => (image, Use::Sample),
-                Expression::ImageSample { image, .. } => (image, Use::Compare),
-                _ => continue,
-            };
-            if let Some(holder) = holder_of(image) {
-                self.uses.entry(holder).or_default().insert(usage);
-                handed_to.insert(image, usage);
-                reads.push((handle, image, holder, usage));
-            }
-        }
-        for_each_call(&function.body, &mut |callee, arguments| {
-            for (position, &argument) in arguments.iter().enumerate() {
-                let Some(holder) = holder_of(argument) else { continue };
-                let parameter = Holder::Parameter(callee.index(), position);
-                let uses = self.uses.get(&parameter).cloned().unwrap_or_default();
-                self.uses.entry(holder).or_default().extend(uses);
-                handed_to.insert(argument, self.twin_for(parameter).unwrap_or(Use::Compare));
-            }
-        });
-
-        for (handle, _) in function.expressions.iter() {
-            if let Some(Holder::Global(global)) = holder_of(handle) {
-                self.mentions.insert(token_of(handle)?, (global, handed_to.get(&handle).copied()));
-            }
-        }
-        for (position, parameter) in function.arguments.iter().enumerate() {
-            if let Some(shape) = Shape::of(&types[parameter.ty].inner)
-                && self.twin_for(Holder::Parameter(index, position)).is_some()
-            {
-                let name = tokens.find(tokens.declaration(function.name.as_ref()?)?, "fn")? + 1;
-                let written_type = tokens.arguments(name + 1)?.get(position)?.end - 1;
-                self.rewrite.splice.replace(tokens.span(written_type), shape.float_type());
-            }
-        }
-        for (call, image, holder, usage) in reads {
-            if usage != Use::Compare
-                && (matches!(holder, Holder::Global(_)) || self.twin_for(holder).is_some())
-            {
-                self.call(token_of(call)?, shape_of(image)?)?;
+    fn retype_parameters(&mut self) -> Option<()> {
+        let program = self.program;
+        for &holder in self.uses.keys().filter(|holder| matches!(holder, Holder::Parameter(..))) {
+            if self.twin_for(holder).is_some() {
+                let written = program.tokens.span(program.written_type_of(holder).start);
+                self.rewrite.splice.replace(written, Shape::of(program, holder)?.float_type());
             }
         }
         Some(())
     }
 
     fn call(&mut self, name: usize, shape: Shape) -> Option<()> {
-        let (tokens, splice) = (self.tokens, &mut self.rewrite.splice);
+        let (tokens, splice) = (&self.program.tokens, &mut self.rewrite.splice);
         let arguments = tokens.arguments(name + 1)?;
         let end = tokens.span(tokens.closing(name + 1)?).end;
         let mut convert = |position: usize, ty: &str| {
@@ -187,34 +190,47 @@ impl Lowerer<'_> {
         Some(())
     }
 
-    fn declare_twins(&mut self) -> Option<()> {
-        let slots = self.module.ir.global_variables.iter().filter_map(|(_, variable)| variable.binding);
-        let mut taken: Vec<_> = slots.map(|slot| (slot.group, slot.binding)).collect();
+    fn declare_twins(&mut self, handovers: &[Handover]) -> Option<()> {
+        let program = self.program;
+        let mut taken = Vec::from_iter(
+            program.all(Kind::Variable).filter_map(|variable| program.slot_of(variable).ok()?),
+        );
         let mut declare = |rewrite: &mut Rewrite, group, name: &str, ty: &str, written_name: &str, role| {
-            let binding = (0..).find(|&binding| !taken.contains(&(group, binding)))?;
-            taken.push((group, binding));
+            let binding = (0..).find(|&binding| !taken.contains(&Slot { group, binding }))?;
+            taken.push(Slot { group, binding });
             rewrite.splice.append(&format!("@group({group}) @binding({binding}) var {name}: {ty};"));
             let replacement = Replacement { written_name: written_name.to_owned(), role, layout: None };
             rewrite.replacements.insert(name.to_owned(), replacement);
             Some(())
         };
 
+        // A `let` can hand one token on several times, and those that read it decide before those that ask for its size.
+        let mut needs = FxHashMap::default();
+        for handover in handovers {
+            let need = match handover.taker {
+                Taker::Parameter(_) => self.use_by(handover).or(Some(Use::Compare)),
+                Taker::BuiltIn(_) => self.use_by(handover),
+            };
+            needs.extend(need.map(|need| (handover.token, need)));
+        }
         let mut first_group = None;
-        for (&token, &(global, usage)) in &self.mentions {
-            let suffix = match usage.or_else(|| self.twin_for(Holder::Global(global))) {
+        for (token, variable) in program.all(Kind::Function).flat_map(|function| program.globals_in(function))
+        {
+            let holder = Holder::Variable(variable);
+            let suffix = match needs.get(&token).copied().or_else(|| self.twin_for(holder)) {
                 Some(Use::Load) => "loaded",
                 Some(Use::Sample) => "sampled",
                 Some(Use::Compare) | None => continue,
             };
-            let written_name = self.module.name_of(global);
+            let written_name = program[variable].name;
             let twin = format!("engine_{suffix}_{written_name}");
             if !self.rewrite.replacements.contains_key(&twin) {
-                let group = self.module.ir.global_variables[global].binding?.group;
-                let ty = Shape::of(self.module.type_of(global))?.float_type();
+                let (group, ty) =
+                    (program.slot_of(variable).ok()??.group, Shape::of(program, holder)?.float_type());
                 declare(&mut self.rewrite, group, &twin, &ty, written_name, BindingRole::DepthAsFloat)?;
                 first_group.get_or_insert(group);
             }
-            self.rewrite.splice.replace(self.tokens.span(token), twin);
+            self.rewrite.splice.replace(program.tokens.span(token), twin);
         }
         if self.has_loads {
             let group = first_group.unwrap_or(0);

@@ -6,13 +6,15 @@ mod data_loader;
 mod depth;
 mod splice;
 
-use std::collections::BTreeMap;
-
 pub use data_loader::data_texture_side;
 use engine_compat::{Level, Profile};
-pub(crate) use splice::Splice;
+use rustc_hash::FxHashMap;
+use splice::Splice;
 
-use crate::{Lowering, TypeLayout, VariantOptions, module::Module, tokens::Tokens};
+use crate::{
+    Lowering, TypeLayout, VariantOptions,
+    program::{Global, Program},
+};
 
 /// A binding that lowering declared.
 pub(crate) struct Replacement {
@@ -22,7 +24,7 @@ pub(crate) struct Replacement {
 }
 
 /// The bindings that lowering declared, by their names in the lowered text.
-pub(crate) type Replacements = BTreeMap<String, Replacement>;
+pub(crate) type Replacements = FxHashMap<String, Replacement>;
 
 /// The text edits and new bindings of one lowering step.
 #[derive(Default)]
@@ -33,51 +35,54 @@ struct Rewrite {
 
 pub(crate) struct Lowered {
     pub(crate) text: String,
-    pub(crate) module: Module,
     pub(crate) replacements: Replacements,
     splices: Vec<Splice>,
 }
 
+type Step<'s> = &'s dyn Fn(&Program) -> Option<Rewrite>;
+
+/// `validate` is given the text after each rewrite, and says whether it stays.
 pub(crate) fn lower(
-    text: &str,
-    module: Module,
-    entries: &[usize],
+    written: &Program,
+    entries: &[Global],
     profile: &Profile,
     options: &VariantOptions,
+    validate: &mut dyn FnMut(&str) -> bool,
 ) -> Lowered {
-    let lowering = options.lowering;
-    let mut lowered =
-        Lowered { text: text.to_owned(), module, replacements: Replacements::new(), splices: Vec::new() };
-    if lowering >= Lowering::Exact {
-        lowered.apply(|module, tokens| Some(data_array::rewrite(module, tokens, entries, profile, options)));
-    }
-    if lowering >= Lowering::Exact && profile.level < Level::Core {
-        let _ = lowered.apply(|module, tokens| depth::rewrite(module, tokens, false))
-            || lowered.apply(|module, tokens| depth::rewrite(module, tokens, true));
-    }
-    if lowering >= Lowering::Approximate && profile.level < Level::Core {
-        lowered.apply(approximate::rewrite);
+    let (lowering, is_below_core) = (options.lowering, profile.level < Level::Core);
+    // The first step alone is sure to see the program that `entries` are of.
+    let steps: [(bool, Step); 3] = [
+        (lowering >= Lowering::Exact, &|program| {
+            Some(data_array::rewrite(program, entries, profile, options))
+        }),
+        (lowering >= Lowering::Exact && is_below_core && has_depth(written), &depth::rewrite),
+        (lowering >= Lowering::Approximate && is_below_core, &approximate::rewrite),
+    ];
+    let text = written.tokens.text().to_owned();
+    let mut lowered = Lowered { text, replacements: Replacements::default(), splices: Vec::new() };
+    for (_, step) in steps.into_iter().filter(|&(is_needed, _)| is_needed) {
+        let rewrite =
+            if lowered.is_as_written() { step(written) } else { step(&Program::new(&lowered.text)) };
+        let Some(Rewrite { mut splice, replacements }) = rewrite.filter(|rewrite| !rewrite.splice.is_empty())
+        else {
+            continue;
+        };
+        if let Some(text) = splice.apply(&lowered.text).filter(|text| validate(text)) {
+            lowered.text = text;
+            lowered.replacements.extend(replacements);
+            lowered.splices.push(splice);
+        }
     }
     lowered
 }
 
+fn has_depth(program: &Program) -> bool {
+    program.tokens.text().contains("texture_depth")
+}
+
 impl Lowered {
-    /// Applies a rewrite, and returns whether it succeeded or had nothing to change. A result that does not
-    /// validate is discarded: the shader has a use that the rewrite cannot express.
-    fn apply(&mut self, rewrite: impl FnOnce(&Module, &Tokens) -> Option<Rewrite>) -> bool {
-        let Some(Rewrite { mut splice, replacements }) = rewrite(&self.module, &Tokens::new(&self.text))
-        else {
-            return false;
-        };
-        if splice.is_empty() {
-            return true;
-        }
-        let Some(text) = splice.apply(&self.text) else { return false };
-        let Ok(module) = Module::parse(&text) else { return false };
-        (self.text, self.module) = (text, module);
-        self.replacements.extend(replacements);
-        self.splices.push(splice);
-        true
+    pub(crate) fn is_as_written(&self) -> bool {
+        self.splices.is_empty()
     }
 
     /// Maps a byte offset in the lowered text to the offset before lowering.
@@ -86,8 +91,7 @@ impl Lowered {
     }
 
     /// A variable's name in the author's source.
-    pub(crate) fn name_as_written(&self, global: naga::Handle<naga::GlobalVariable>) -> &str {
-        let name = self.module.name_of(global);
+    pub(crate) fn name_as_written<'n>(&'n self, name: &'n str) -> &'n str {
         self.replacements.get(name).map_or(name, |replacement| &replacement.written_name)
     }
 }

@@ -72,11 +72,8 @@ fn collision(ir: &naga::Module, error: &ValidationError) -> Option<String> {
     };
     let place = ir.global_variables[global].binding?;
     let sharers = ir.global_variables.iter().filter(|(_, other)| other.binding == Some(place));
-    // Inserting in order spares a download one more copy of the standard sort.
-    let mut names = Vec::new();
-    for name in sharers.filter_map(|(_, other)| other.name.as_deref()) {
-        names.insert(names.partition_point(|&earlier| earlier < name), name);
-    }
+    let mut names = Vec::from_iter(sharers.filter_map(|(_, other)| other.name.as_deref()));
+    names.sort_unstable();
     Some(format!("`{}` share @group({}) @binding({})", names.join("` and `"), place.group, place.binding))
 }
 
@@ -95,13 +92,6 @@ impl Module {
             }
         })?;
         Ok(Self { ir, info })
-    }
-
-    /// Every function, callees before their callers, and then the entry points.
-    pub(crate) fn functions(&self) -> impl Iterator<Item = (&Function, &FunctionInfo)> {
-        let helpers = self.ir.functions.iter().map(|(handle, function)| (function, &self.info[handle]));
-        let entries = self.ir.entry_points.iter().enumerate();
-        helpers.chain(entries.map(|(index, entry)| (&entry.function, self.info.get_entry_point(index))))
     }
 
     /// An entry point's function, and those that it calls at any depth.
