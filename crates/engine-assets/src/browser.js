@@ -1,6 +1,8 @@
 // @ts-check
 // Files and pixels from a page. `browser.rs` declares these functions.
 
+/** @typedef {{ downloads: { open(url: URL, options: RequestInit): Promise<Response> } }} Site */
+
 /** The files of each drop, by path. Every drop is kept, since a `File` is only a handle and a load may outlast the next drop. @type {Map<string, File>[]} */
 const drops = [];
 const DROPPED = "dropped:/";
@@ -59,15 +61,18 @@ function openDropped(path, named) {
  * @param {string | undefined} named
  * @param {string | undefined} folder
  * @param {AbortSignal} signal
+ * @param {Site | undefined} site
  * @returns {Promise<Response>}
  */
-async function openUrl(path, named, folder, signal) {
+async function openUrl(path, named, folder, signal, site) {
   let url = new URL(path, document.baseURI);
   if (named !== undefined) url = new URL(named.split("/").map(encodeURIComponent).join("/"), url);
   if (folder !== undefined && !url.href.startsWith(new URL(folder.replace(/\/?$/, "/"), document.baseURI).href)) {
     throw new Error(`it lies outside "${folder}", to which loading is confined; to allow it, set \`LoadOptions::folder\` to a folder that holds all of the files`);
   }
-  const response = await fetch(url, { signal, redirect: folder === undefined ? "follow" : "error" }).catch(() => {
+  /** @type {RequestInit} */
+  const options = { signal, redirect: folder === undefined ? "follow" : "error" };
+  const response = await (site?.downloads.open(url, options) ?? fetch(url, options)).catch(() => {
     throw new Error(`${url.origin} cannot be reached, or does not allow this page to read it (CORS)`);
   });
   if (!response.ok) throw new Error(`the server answered ${response.status} ${response.statusText}`.trim());
@@ -82,18 +87,24 @@ async function openUrl(path, named, folder, signal) {
  * @param {number} limit
  * @param {(expected: number, arrived: number) => void} count
  * @param {AbortController} control
+ * @param {Site | undefined} site
  * @returns {Promise<Uint8Array | number>}
  */
-export async function download(path, named, folder, limit, count, control) {
-  const response = path.startsWith(DROPPED) ? openDropped(path, named) : await openUrl(path, named, folder, control.signal);
+export async function download(path, named, folder, limit, count, control, site) {
+  const response = path.startsWith(DROPPED) ? openDropped(path, named) : await openUrl(path, named, folder, control.signal, site);
   const expected = Number(response.headers.get("content-length"));
   const reader = response.body?.getReader();
   const chunks = [];
   let size = 0;
   count(expected, 0);
   while (reader) {
-    if (Math.max(size, expected) > limit) return reader.cancel().then(() => Math.max(size, expected));
-    const { value } = await reader.read();
+    if (Math.max(size, expected) > limit) {
+      control.abort();
+      return Math.max(size, expected);
+    }
+    const { value } = await reader.read().catch(() => {
+      throw new Error(`its download broke off after ${size} bytes`);
+    });
     if (!value) break;
     chunks.push(value);
     size += value.length;

@@ -26,6 +26,7 @@ extern "C" {
         limit: f64,
         count: &JsValue,
         control: &AbortController,
+        site: &JsValue,
     ) -> Promise;
     #[wasm_bindgen(js_name = readElement, catch)]
     fn read_pixels(element: &HtmlElement, limit: u32) -> Result<ImageData, JsValue>;
@@ -76,6 +77,7 @@ pub(crate) async fn download(file: &Path, named: Option<&Path>, job: &Arc<Job>) 
         limit as f64,
         &count.into_js_value(),
         &cancel.0,
+        &engine_site::Site::of_page().map_or(JsValue::UNDEFINED, JsValue::from),
     );
     let outcome = JsFuture::from(started).await.map_err(problem)?;
     match outcome.as_f64() {

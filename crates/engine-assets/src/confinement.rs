@@ -51,7 +51,7 @@ impl Scope {
 
     /// What a message may say of an image that did not decode. Decoders quote the bytes that they reject.
     pub(crate) fn redact(self, problem: Problem) -> Problem {
-        if self == Self::Own || problem.is_too_large() {
+        if self == Self::Own || problem.is_fatal() {
             return problem;
         }
         malformed("it lies under the folder above, and does not decode; `load_image` gives the cause")

@@ -2,9 +2,10 @@
 
 use std::{fs::File, io::Read, path::Path};
 
-use crate::{LoadOptions, Problem, confinement::check_on_disk, error::malformed};
+use crate::{Problem, confinement::check_on_disk, error::malformed, job::Job};
 
-pub(crate) fn read(path: &Path, options: &LoadOptions) -> Result<Vec<u8>, Problem> {
+pub(crate) fn read(path: &Path, job: &Job) -> Result<Vec<u8>, Problem> {
+    let options = &job.options;
     if let Some(folder) = &options.folder {
         check_on_disk(path, folder)?;
     }
@@ -14,6 +15,7 @@ pub(crate) fn read(path: &Path, options: &LoadOptions) -> Result<Vec<u8>, Proble
         return Err(malformed("it is not a regular file"));
     }
     options.check_size(metadata.len())?;
+    job.count_file(metadata.len());
     let mut bytes = Vec::with_capacity(metadata.len() as usize);
     File::open(path)?.take(options.max_bytes).read_to_end(&mut bytes)?;
     options.check_file(&bytes).map(|()| bytes)

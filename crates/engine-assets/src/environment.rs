@@ -9,9 +9,8 @@ use crate::{
     confinement::{Admitted, Confinement, FileKind},
     disk,
     error::{Context, malformed},
-    image::{decode_file, only_face},
+    image::{Purpose, decode_file, only_face},
     job::Job,
-    pixels::Purpose,
 };
 
 /// The usual names of each cube face.
@@ -32,21 +31,23 @@ pub(crate) fn from_faces(faces: Vec<Image>) -> Result<Environment, Problem> {
     }
 }
 
-pub(crate) fn from_folder(folder: &Path, job: &Job) -> Result<Environment, Problem> {
+pub(crate) async fn from_folder(folder: &Path, job: &Job) -> Result<Environment, Problem> {
     let names = folder.read_dir()?.map(|entry| Ok(entry?.file_name().into()));
     let mut files = names.collect::<Result<Vec<PathBuf>, Problem>>()?;
     files.sort();
     let names =
         FACE_NAMES.into_iter().map(|names| find_face(&files, names)).collect::<Result<Vec<_>, _>>()?;
-    let load = |name: &Path| {
+    let load = async |name: &Path| {
         let Admitted { name, scope } =
             Confinement::FolderOnDisk(folder).admit(name, FileKind::Image, &job.options)?;
         let path = folder.join(name);
-        let faces = decode_file(&path, &disk::read(&path, &job.options)?, Purpose::Sky, job);
+        let faces = decode_file(&path, &disk::read(&path, job)?, Purpose::Sky, job).await;
         faces.and_then(only_face).map_err(|problem| scope.redact(problem))
     };
-    let faces =
-        crate::threads::map(names.len(), |face| load(names[face]).in_part(format_args!("{:?}", names[face])));
+    let faces = crate::threads::map_tasks(names.len(), async |face| {
+        load(names[face]).await.in_part(format_args!("{:?}", names[face]))
+    })
+    .await;
     from_faces(faces.into_iter().collect::<Result<_, _>>()?)
 }
 

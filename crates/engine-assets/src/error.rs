@@ -38,6 +38,8 @@ pub enum Problem {
     RequiredExtension(String),
     #[error("it requires the extension {extension:?}, which needs the cargo feature `{feature}`")]
     Decoder { extension: String, feature: &'static str },
+    #[error(transparent)]
+    Worker(#[from] engine_site::WorkerError),
     #[error("{0}")]
     Malformed(String),
     #[error("{part}: {problem}")]
@@ -45,10 +47,11 @@ pub enum Problem {
 }
 
 impl Problem {
-    pub(crate) fn is_too_large(&self) -> bool {
+    /// Whether the problem ends a load, even in a part that could have a placeholder.
+    pub(crate) fn is_fatal(&self) -> bool {
         match self {
-            Self::InPart { problem, .. } => problem.is_too_large(),
-            other => matches!(other, Self::TooLarge { .. }),
+            Self::InPart { problem, .. } => problem.is_fatal(),
+            other => matches!(other, Self::TooLarge { .. } | Self::Worker(_)),
         }
     }
 }

@@ -6,20 +6,18 @@ mod confinement;
 mod disk;
 mod environment;
 mod error;
-mod fit;
 mod gltf;
 mod image;
 mod job;
-#[cfg(feature = "ktx2")]
-mod ktx;
 mod loading;
 mod named_files;
 mod options;
 #[cfg(not(target_arch = "wasm32"))]
 mod package;
-mod pixels;
-mod radiance;
+mod progress;
 mod source;
+#[doc(hidden)]
+pub mod tasks;
 mod threads;
 
 #[cfg(target_arch = "wasm32")]
@@ -29,4 +27,5 @@ pub use loading::{Loading, load_bytes, load_environment, load_image, load_model}
 pub use options::LoadOptions;
 #[cfg(not(target_arch = "wasm32"))]
 pub use package::Package;
+pub use progress::LoadProgress;
 pub use source::Source;

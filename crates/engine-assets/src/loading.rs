@@ -14,17 +14,16 @@ use crate::{
     LoadError, LoadOptions, Problem, Source, disk, environment,
     error::Context,
     gltf::{self, Parsed},
-    image,
+    image::{self, Purpose},
     job::Job,
     named_files::NamedFiles,
-    pixels::Purpose,
     threads::work,
 };
 
 /// A load in progress. Await it, or call [`take`](Self::take) in each frame. Dropping it cancels a download.
 #[must_use]
 pub struct Loading<T> {
-    job: Arc<Job>,
+    pub(crate) job: Arc<Job>,
     future: MaybeDone<LocalBoxFuture<'static, Result<T, LoadError>>>,
 }
 
@@ -42,9 +41,14 @@ impl<T: 'static> Loading<T> {
     ) -> Self {
         let job = Job::new(options);
         let shared = job.clone();
-        let future: LocalBoxFuture<_> =
-            Box::pin(async move { load(path.clone(), shared).await.in_file(&path) });
+        let future: LocalBoxFuture<_> = Box::pin(async move {
+            let outcome = load(path.clone(), shared.clone()).await;
+            shared.end();
+            outcome.in_file(&path)
+        });
         // The load starts now, so that loads which are awaited in turn run together.
+        #[cfg(target_arch = "wasm32")]
+        let future: LocalBoxFuture<_> = Box::pin(engine_site::spawned(future));
         let mut future = MaybeDone::Future(future);
         _ = Pin::new(&mut future).poll(&mut task::Context::from_waker(Waker::noop()));
         Self { job, future }
@@ -52,7 +56,7 @@ impl<T: 'static> Loading<T> {
 
     /// The share of the decoding or, in a browser, of the download that is done, from 0 to 1.
     pub fn progress(&self) -> f32 {
-        if matches!(self.future, MaybeDone::Future(_)) { self.job.progress() } else { 1.0 }
+        self.job.progress()
     }
 
     /// Polls the load without waiting. The result is returned only once.
@@ -61,6 +65,12 @@ impl<T: 'static> Loading<T> {
             Poll::Ready(result) => Some(result),
             Poll::Pending => None,
         }
+    }
+}
+
+impl<T> Drop for Loading<T> {
+    fn drop(&mut self) {
+        self.job.end();
     }
 }
 
@@ -82,20 +92,17 @@ pub fn load_model(source: impl Into<Source>, options: &LoadOptions) -> Loading<M
         let file = path.clone();
         let model = match reader {
             None => {
-                work(move || {
-                    gltf::decode(
-                        Parsed::new(disk::read(&file, &job.options)?)?,
-                        &job,
-                        &NamedFiles::on_disk(file),
-                    )
+                work(async move || {
+                    gltf::decode(Parsed::new(disk::read(&file, &job)?)?, &job, &NamedFiles::on_disk(file))
+                        .await
                 })
                 .await?
             }
             Some(reader) => {
                 let bytes = reader.read(&file, None, &job).await?;
-                let parsed = work(move || Parsed::new(bytes)).await?;
+                let parsed = work(async move || Parsed::new(bytes)).await?;
                 let files = NamedFiles::fetch(file, &parsed.references(), &reader, &job).await?;
-                work(move || gltf::decode(parsed, &job, &files)).await?
+                work(async move || gltf::decode(parsed, &job, &files).await).await?
             }
         };
         model.warnings().iter().for_each(|warning| log::warn!("{path:?}: {warning}"));
@@ -112,13 +119,9 @@ async fn load_faces(
         Some(reader) => Some(reader.read(&path, None, &job).await?),
         None => None,
     };
-    work(move || {
-        image::decode_file(
-            &path,
-            &fetched.map_or_else(|| disk::read(&path, &job.options), Ok)?,
-            purpose,
-            &job,
-        )
+    work(async move || {
+        let bytes = fetched.map_or_else(|| disk::read(&path, &job), Ok)?;
+        image::decode_file(&path, &bytes, purpose, &job).await
     })
     .await
 }
@@ -128,7 +131,7 @@ pub fn load_bytes(source: impl Into<Source>, options: &LoadOptions) -> Loading<V
     let Source { path, reader } = source.into();
     Loading::new(path, options, async |path, job| match reader {
         Some(reader) => reader.read(&path, None, &job).await,
-        None => work(move || disk::read(&path, &job.options)).await,
+        None => work(async move || disk::read(&path, &job)).await,
     })
 }
 
@@ -146,7 +149,7 @@ pub fn load_environment(source: impl Into<Source>, options: &LoadOptions) -> Loa
     let source = source.into();
     Loading::new(source.path.clone(), options, async |path, job| {
         if source.reader.is_none() && path.is_dir() {
-            return work(move || environment::from_folder(&path, &job)).await;
+            return work(async move || environment::from_folder(&path, &job).await).await;
         }
         environment::from_faces(load_faces(source, Purpose::Sky, job).await?)
     })

@@ -9,7 +9,7 @@ use std::{
 use futures_util::future::try_join_all;
 
 use crate::{
-    LoadOptions, Problem,
+    Problem,
     confinement::{Admitted, Confinement, FileKind, Scope, folder_of},
     disk,
     error::{Context, malformed},
@@ -55,8 +55,8 @@ impl NamedFiles {
         reader: &Reader,
         job: &Arc<Job>,
     ) -> Result<Self, Problem> {
-        let is_fatal = |reference: &Reference, problem: &Problem| {
-            reference.kind == FileKind::Buffer || problem.is_too_large()
+        let ends_load = |reference: &Reference, problem: &Problem| {
+            reference.kind == FileKind::Buffer || problem.is_fatal()
         };
         let (mut wanted, mut fetched) = (Vec::new(), HashMap::new());
         for reference in references {
@@ -70,7 +70,7 @@ impl NamedFiles {
                     fetched.insert(name.clone(), Ok(Vec::new()));
                     wanted.push((reference, name));
                 }
-                Err(problem) if is_fatal(reference, &problem) => return reference.blame(problem),
+                Err(problem) if ends_load(reference, &problem) => return reference.blame(problem),
                 _ => {}
             }
         }
@@ -78,7 +78,7 @@ impl NamedFiles {
             .read(&model, Some(&name), job)
             .await
         {
-            Err(problem) if is_fatal(reference, &problem) => reference.blame(problem),
+            Err(problem) if ends_load(reference, &problem) => reference.blame(problem),
             bytes => Ok((name, bytes.map_err(|problem| problem.to_string()))),
         };
         fetched.extend(try_join_all(wanted.into_iter().map(fetch)).await?);
@@ -87,19 +87,14 @@ impl NamedFiles {
 
     /// A file's bytes, and the scope that admitted it. Each use is judged by its own kind, so a file that was fetched as an
     /// image cannot be read as a buffer.
-    pub(crate) fn read(
-        &self,
-        name: &str,
-        kind: FileKind,
-        options: &LoadOptions,
-    ) -> Result<(Vec<u8>, Scope), Problem> {
+    pub(crate) fn read(&self, name: &str, kind: FileKind, job: &Job) -> Result<(Vec<u8>, Scope), Problem> {
         let confinement = match self.fetched {
             None => Confinement::ModelOnDisk(&self.model),
             Some(_) => Confinement::ModelByName(&self.model),
         };
-        let Admitted { name, scope } = confinement.admit(Path::new(name), kind, options)?;
+        let Admitted { name, scope } = confinement.admit(Path::new(name), kind, &job.options)?;
         let bytes = match &self.fetched {
-            None => disk::read(&folder_of(&self.model).join(name), options)?,
+            None => disk::read(&folder_of(&self.model).join(name), job)?,
             Some(files) => {
                 files.get(&name).ok_or_else(|| malformed("it was not fetched"))?.clone().map_err(malformed)?
             }

@@ -76,7 +76,9 @@ impl Source {
         let package = package.clone();
         Self::resolved(self.path, move |path| {
             let package = package.clone();
-            async move { crate::threads::work(move || Ok(package.read(&path))).await.map_err(io::Error::other)? }
+            async move {
+                crate::threads::work(async move || Ok(package.read(&path))).await.map_err(io::Error::other)?
+            }
         })
     }
 }
@@ -95,7 +97,7 @@ impl Reader {
                 if let Some(folder) = &job.options.folder {
                     within_by_name(&path, folder)?;
                 }
-                read(path).await?
+                read(path).await.inspect(|bytes| job.count_file(bytes.len() as u64))?
             }
             #[cfg(target_arch = "wasm32")]
             Self::Browser => crate::browser::download(file, named, job).await?,

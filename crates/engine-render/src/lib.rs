@@ -64,6 +64,8 @@ pub use place::{Place, Role, Stage};
 pub use quality::Quality;
 pub use renderer::{Frame, Renderer, Throttle};
 pub use settings::{Settings, Smoothing, ViewSettings};
+#[cfg(feature = "lod")]
+pub use simplify::LevelsTask;
 pub use streaming::{Progress, Streaming};
 pub use tone::{ToneCurve, ToneMapping};
 pub use view::{

@@ -4,7 +4,7 @@ use crate::{
 };
 
 /// Compressed formats that a device has together, or not at all.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[allow(missing_docs, reason = "the formats' own names")]
 pub enum BlockFamily {
     Bc,
@@ -13,7 +13,7 @@ pub enum BlockFamily {
 }
 
 /// A block-compressed texel format. The texture's colour space decides whether it is sRGB.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[allow(missing_docs, reason = "the formats' own names")]
 #[non_exhaustive]
 pub enum BlockFormat {

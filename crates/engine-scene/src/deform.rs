@@ -9,7 +9,8 @@ use glam::{Affine3A, Vec2, Vec3, Vec3A, Vec4};
 use crate::{Bounds, NodeId, UvSet};
 
 /// Four of the joints that move a vertex.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 pub struct Influences {
     /// Indices into a [`Skin`]'s joints.
     pub joints: [u16; 4],

@@ -4,6 +4,7 @@
 //! reflects the result. Lowering edits the author's text, because naga's WGSL writer changes a shader's meaning.
 //! Only the checks use naga, and a shipped site leaves them out. Nothing here needs a GPU.
 
+mod alone;
 mod check;
 mod error;
 mod flags;
@@ -19,6 +20,7 @@ mod stage;
 mod syntax;
 mod variant;
 
+pub use alone::check_alone;
 pub use error::ShaderError;
 pub use layout::{Member, ScalarType, TypeLayout};
 pub use lower::{BindingRole, data_texture_side};

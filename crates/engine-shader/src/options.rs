@@ -35,6 +35,8 @@ pub struct VariantOptions {
     /// The values of `override` constants, as bits, because `f64` has no `Eq` or `Hash`.
     pub(crate) overrides: BTreeMap<Cow<'static, str>, u64>,
     pub(crate) stages: Vec<(ShaderStage, Option<Cow<'static, str>>)>,
+    /// Whether all of the shader's own declarations are linked, though no entry point reaches them.
+    pub(crate) keeps_unreached: bool,
 }
 
 impl VariantOptions {

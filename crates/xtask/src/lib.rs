@@ -1,9 +1,7 @@
 //! What the commands share with the tests.
 
-mod server;
 mod target;
 
-pub use server::Server;
 pub use target::Target;
 
 /// The commit of the last release. `tests/released` records what it promised.

@@ -75,7 +75,7 @@ pub(crate) fn shaders() -> Result<()> {
 /// Builds programs for the desktop and for a browser, and runs tests that compare them. `args` go to the test program.
 fn on_screen(programs: &[&str], args: &[&str]) -> Result<()> {
     ensure_mesa()?;
-    web::build(programs, false, &EVERYTHING)?;
+    run(&mut web::ship(programs, false, &EVERYTHING)?)?;
     // Each browser takes every core.
     run_ignored_tests(&[&["--test-threads=1"], args].concat())
 }

@@ -1,43 +1,24 @@
 //! Builds programs for a browser, into static folders.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-    process::Command,
-    thread,
-};
+use std::{path::Path, process::Command};
 
 use anyhow::{Context, Result, ensure};
-use xtask::Server;
 
-use crate::process::{self, built, cargo, root, succeeds, target_folder};
+use crate::process::{self, built, cargo, root, target_folder, with_cargo_environment};
 
 pub(crate) const WASM: &str = "wasm32-unknown-unknown";
 const VIEWER: &str = "viewer";
-const PORT: u16 = 8000;
 
-/// Building all every time keeps their features, and so their dependencies' builds, the same.
+/// Building all for each dev site keeps their features, and so their dependencies' builds, the same.
 const PACKAGES: [&str; 4] = ["--package=viewer", "--package=guest", "--package=race", "--package=examples"];
 
-/// The programs that are not examples, and their folders.
-const BINARIES: [(&str, &str); 4] = [
-    (VIEWER, "crates/viewer"),
-    ("guest", "tests/guest"),
-    ("race", "benches/race/ours"),
-    ("race-game", "benches/race/ours"),
-];
+/// The programs that are not examples, and their packages.
+const BINARIES: [(&str, &str); 4] =
+    [(VIEWER, VIEWER), ("guest", "guest"), ("race", "race"), ("race-game", "race")];
 
-/// A program's folder, and whether it is an example.
-fn source_of(program: &str) -> (PathBuf, bool) {
-    match BINARIES.iter().find(|(name, _)| *name == program) {
-        Some((_, folder)) => (root().join(folder), false),
-        None => (root().join("examples").join(program), true),
-    }
-}
-
-/// A cargo whose compiler has the wasm32 library, which is installed if need be.
-pub(crate) fn wasm_cargo() -> Result<Command> {
-    let mut command = cargo();
+/// Gives a command a compiler that has the wasm32 library, which is installed if need be.
+pub(crate) fn with_wasm_compiler(command: Command) -> Result<Command> {
+    let mut command = with_cargo_environment(command);
     let library =
         process::output(Command::new("rustc").args(["--print", "target-libdir", "--target", WASM]))?;
     if Path::new(&library).is_dir()
@@ -62,49 +43,37 @@ pub(crate) fn wasm_cargo() -> Result<Command> {
     Ok(command)
 }
 
-/// The cargo command that compiles the viewer or examples for a browser.
-pub(crate) fn build_command(programs: &[&str], is_release: bool) -> Result<Command> {
-    let mut command = wasm_cargo()?;
+fn package_of(program: &str) -> Option<&'static str> {
+    BINARIES.iter().find(|(name, _)| *name == program).map(|(_, package)| *package)
+}
+
+/// The flags that choose a program, for cargo and for `engine-ship`.
+fn flags_of(program: &str) -> [&str; 2] {
+    [if package_of(program).is_some() { "--bin" } else { "--example" }, program]
+}
+
+/// The cargo command that compiles what the dev sites of some programs hold.
+pub(crate) fn build_command(programs: &[&str]) -> Result<Command> {
+    let mut command = with_wasm_compiler(cargo())?;
     command
-        .args(["build", "--target", WASM, "--profile", if is_release { "web" } else { "dev" }])
-        .args(PACKAGES);
-    for &program in programs {
-        let (folder, is_example) = source_of(program);
-        ensure!(!is_example || folder.join("main.rs").exists(), "there is no example named {program:?}");
-        command.args([if is_example { "--example" } else { "--bin" }, program]);
-    }
+        .args(["build", "--target", WASM])
+        .args(PACKAGES)
+        .args(programs.iter().flat_map(|program| flags_of(program)));
     Ok(command)
 }
 
-/// Builds the viewer or examples, each into a folder of its name, and returns the folder that holds those.
-/// `selection` is what `web-bind` is built with.
-pub(crate) fn build(programs: &[&str], is_release: bool, selection: &[&str]) -> Result<PathBuf> {
-    process::run(&mut build_command(programs, is_release)?)?;
-    let (binder, sites) = (built("web-bind", selection)?, target_folder()?.join("sites"));
-    let outputs = target_folder()?.join(WASM).join(if is_release { "web" } else { "debug" });
-    let make_site = |&program: &&str| -> Result<()> {
-        let (folder, is_example) = source_of(program);
-        let (site, own_page) = (sites.join(program), folder.join("index.html"));
-        let wasm =
-            outputs.join(if is_example { "examples" } else { "" }).join(program).with_extension("wasm");
-        succeeds(Command::new(&binder).args([&wasm, &site]))?;
-        fs::copy(
-            if own_page.exists() { own_page } else { root().join("assets/page.html") },
-            site.join("index.html"),
-        )?;
-        fs::create_dir_all(site.join("assets"))?;
-        fs::copy(root().join("assets/robot.gltf"), site.join("assets/robot.gltf"))?;
-        Ok(())
-    };
-    let shares = programs.chunks(programs.len().div_ceil(thread::available_parallelism()?.get()).max(1));
-    thread::scope(|scope| {
-        let workers =
-            Vec::from_iter(shares.map(|share| scope.spawn(|| share.iter().try_for_each(make_site))));
-        workers
-            .into_iter()
-            .try_for_each(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-    })?;
-    Ok(sites)
+/// The command that builds programs into `sites` in the target folder. `selection` is what `engine-ship` is built with.
+pub(crate) fn ship(programs: &[&str], is_release: bool, selection: &[&str]) -> Result<Command> {
+    let mut command = with_wasm_compiler(Command::new(built("engine-ship", selection)?))?;
+    command.current_dir(root());
+    for &program in programs {
+        command.args(flags_of(program));
+        command.args(is_release.then(|| format!("--package={}", package_of(program).unwrap_or("examples"))));
+    }
+    if !is_release {
+        command.arg("--dev").args(PACKAGES);
+    }
+    Ok(command)
 }
 
 /// `[EXAMPLE] [--release] [--no-serve]`
@@ -116,12 +85,6 @@ pub(crate) fn build_and_serve(args: &[String]) -> Result<()> {
         "usage: cargo xtask web [EXAMPLE] [--release] [--no-serve]"
     );
     let program = names.first().copied().unwrap_or(VIEWER);
-    let site = build(&[program], flags.contains(&"--release"), &["--package", "web-bind"])?.join(program);
-    eprintln!("The site is in {}", site.display());
-    if !flags.contains(&"--no-serve") {
-        let server = Server::new(&site, PORT).or_else(|_| Server::new(&site, 0))?;
-        eprintln!("Open {} in a browser. Ctrl+C stops the server.", server.url());
-        server.run();
-    }
-    Ok(())
+    let mut command = ship(&[program], flags.contains(&"--release"), &["--package=engine-ship"])?;
+    process::run(command.args((!flags.contains(&"--no-serve")).then_some("--serve")))
 }

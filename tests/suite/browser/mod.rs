@@ -9,8 +9,8 @@ mod screen;
 
 use std::{path::PathBuf, sync::LazyLock};
 
+use engine_ship::Server;
 pub(crate) use pictures::{MARGIN, native};
-use xtask::Server;
 
 fn sites() -> PathBuf {
     std::env::current_exe().unwrap().ancestors().nth(3).unwrap().join("sites")

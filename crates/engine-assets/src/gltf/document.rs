@@ -21,10 +21,14 @@ pub(super) struct Document<'d> {
 }
 
 impl<'d> Document<'d> {
-    pub(super) fn new(parsed: &'d Parsed, job: &'d Job, files: &'d NamedFiles) -> Result<Self, Problem> {
+    pub(super) async fn new(
+        parsed: &'d Parsed,
+        job: &'d Job,
+        files: &'d NamedFiles,
+    ) -> Result<Self, Problem> {
         let buffers = Buffers::load(parsed, files, job)?;
         #[cfg(feature = "meshopt")]
-        let decoded_views = super::meshopt::decode_views(&parsed.root.buffer_views, &buffers, job)?;
+        let decoded_views = super::meshopt::decode_views(&parsed.root.buffer_views, &buffers, job).await?;
         #[cfg(not(feature = "meshopt"))]
         let decoded_views = Vec::new();
         Ok(Self { root: &parsed.root, json: &parsed.json, job, files, buffers, decoded_views })

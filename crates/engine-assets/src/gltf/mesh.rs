@@ -63,8 +63,8 @@ struct Vertices<'v> {
 
 impl<'v> Vertices<'v> {
     /// A primitive's vertices, its topology, and its indices into the used vertices.
-    fn new(
-        document: &'v Document,
+    async fn new(
+        document: &'v Document<'v>,
         primitive: &'v Primitive,
         positions: Index<Accessor>,
     ) -> Result<(Self, Topology, Vec<u32>), Problem> {
@@ -73,7 +73,7 @@ impl<'v> Vertices<'v> {
             document,
             primitive,
             #[cfg(feature = "draco")]
-            draco: super::draco::Decoded::of(document, primitive)?,
+            draco: super::draco::Decoded::of(document, primitive).await?,
             listed: listed.try_into().unwrap_or(usize::MAX),
             used: Vec::new(),
             has_mended: false.into(),
@@ -88,9 +88,9 @@ impl<'v> Vertices<'v> {
 
     fn list(&mut self) -> Result<(Topology, Vec<u32>), Problem> {
         #[cfg(feature = "draco")]
-        if let Some(draco) = &self.draco {
+        if let Some(draco) = &mut self.draco {
             self.listed = draco.vertices();
-            return Ok((Topology::Triangles, draco.indices()));
+            return Ok((Topology::Triangles, draco.take_indices()));
         }
         let indices = match self.primitive.indices {
             Some(accessor) => self.document.indices(accessor)?,
@@ -187,14 +187,14 @@ fn convert<T: From<A>, A>(values: Vec<A>) -> Vec<T> {
 }
 
 /// A primitive's mesh, or `None` if it has nothing to draw; and a warning if its vertices were repaired.
-pub(super) fn decode(
-    document: &Document,
-    planned: &Planned,
+pub(super) async fn decode(
+    document: &Document<'_>,
+    planned: &Planned<'_>,
 ) -> Result<(Option<Mesh>, Option<&'static str>), Problem> {
     let Some(&positions) = planned.primitive.attributes.get(&Checked::Valid(Semantic::Positions)) else {
         return Ok((None, None));
     };
-    let (vertices, topology, mut indices) = Vertices::new(document, planned.primitive, positions)?;
+    let (vertices, topology, mut indices) = Vertices::new(document, planned.primitive, positions).await?;
     let mut positions: Vec<Vec3> =
         convert(vertices.as_written::<3>(Semantic::Positions)?.unwrap_or_default());
     let is_torn = positions.iter().any(|position| !position.is_finite());
@@ -215,7 +215,14 @@ pub(super) fn decode(
         (is_torn, "a position is NaN or infinite, and what touches it was left out"),
         (vertices.has_mended.get(), "an attribute is NaN or infinite, and was taken as 0"),
     ];
-    Ok((mesh, warnings.into_iter().find_map(|(applies, warning)| applies.then_some(warning))))
+    let warning = warnings.into_iter().find_map(|(applies, warning)| applies.then_some(warning));
+    drop(vertices);
+    let Some(mut mesh) = mesh else { return Ok((None, warning)) };
+    let lacks_tangents = mesh.tangents().is_none() && mesh.topology() == Topology::Triangles;
+    if let Some((set, transform)) = planned.wants.tangents.filter(|_| lacks_tangents) {
+        mesh = tangents::generate(document, mesh, set, transform).await?;
+    }
+    Ok((Some(if planned.wants.is_blended { mesh.inside_out() } else { mesh }), warning))
 }
 
 fn with_attributes(
@@ -257,15 +264,9 @@ fn with_attributes(
         };
         read().in_part(format_args!("morph target {index}"))
     };
-    mesh = mesh.with_morph_targets(
+    Ok(mesh.with_morph_targets(
         items(json, "targets")?.iter().enumerate().map(target).collect::<Result<_, _>>()?,
-    )?;
-    if let Some((set, transform)) =
-        wants.tangents.filter(|_| mesh.tangents().is_none() && mesh.topology() == Topology::Triangles)
-    {
-        mesh = tangents::generate(vertices.document, mesh, set, transform)?;
-    }
-    Ok(if wants.is_blended { mesh.inside_out() } else { mesh })
+    )?)
 }
 
 /// The joints and weights of each vertex. A vertex with more than eight influences keeps the strongest eight.

@@ -49,10 +49,9 @@ struct Loader<'d> {
     textures: HashMap<texture::Key, TextureId>,
 }
 
-pub(crate) fn decode(parsed: Parsed, job: &Job, files: &NamedFiles) -> Result<Model, Problem> {
-    let document = &Document::new(&parsed, job, files)?;
+pub(crate) async fn decode(parsed: Parsed, job: &Job, files: &NamedFiles) -> Result<Model, Problem> {
+    let document = &Document::new(&parsed, job, files).await?;
     let root = document.root;
-    let wanted_images = texture::preferred_images(root);
     let primitives = plan_primitives(document)?;
     // For each primitive, the index of the first primitive that decodes to the same mesh.
     let mut firsts = HashMap::new();
@@ -61,15 +60,20 @@ pub(crate) fn decode(parsed: Parsed, job: &Job, files: &NamedFiles) -> Result<Mo
         .enumerate()
         .map(|(index, planned)| *firsts.entry(planned.key(document)).or_insert(index))
         .collect();
-    job.plan_steps(wanted_images.len() + primitives.len());
-    let decode_image = |at: usize| texture::decode_image(document, wanted_images[at]);
-    let decode_mesh = |index: usize| {
-        if originals[index] == index { mesh::decode(document, &primitives[index]) } else { Ok((None, None)) }
+    job.plan_steps(primitives.len());
+    let decode_mesh = async |index: usize| {
+        job.step(if originals[index] == index {
+            mesh::decode(document, &primitives[index]).await
+        } else {
+            Ok((None, None))
+        })
     };
     let (images, meshes) = threads::join(
-        || threads::map(wanted_images.len(), |at| job.step(decode_image(at))),
-        || threads::map(primitives.len(), |index| job.step(decode_mesh(index))),
-    );
+        async || texture::decode_images(document).await,
+        async || threads::map_tasks(primitives.len(), decode_mesh).await,
+    )
+    .await;
+    engine_site::pause().await;
 
     let mut loader = Loader {
         document,
@@ -79,13 +83,9 @@ pub(crate) fn decode(parsed: Parsed, job: &Job, files: &NamedFiles) -> Result<Mo
         nodes: vec![None; root.nodes.len()],
         materials: Vec::new(),
         default_material: None,
-        images: vec![None; root.images.len()],
+        images: images?,
         textures: HashMap::new(),
     };
-    for (&index, image) in wanted_images.iter().zip(images) {
-        let image = image?;
-        loader.images[index] = Some(image);
-    }
     parsed.warnings.iter().for_each(|warning| loader.warn(warning));
     for name in root.extensions_used.iter().filter(|name| !extension::is_supported(name)) {
         loader.warn(format!("the extension {name:?} is not supported, and was ignored"));
@@ -107,7 +107,9 @@ pub(crate) fn decode(parsed: Parsed, job: &Job, files: &NamedFiles) -> Result<Mo
     }
     loader.add_nodes()?;
     loader.add_skins()?;
+    engine_site::pause().await;
     loader.add_clips()?;
+    engine_site::pause().await;
     Ok(loader.parts.into())
 }
 

@@ -23,8 +23,8 @@ use crate::{
     Problem,
     confinement::{FileKind, Scope},
     error::{Context, malformed},
-    image::{decode, only_face},
-    pixels::Purpose,
+    image::{Purpose, decode, only_face},
+    threads,
 };
 
 /// A decoded image, or `None` for a missing or broken one, and its warnings.
@@ -111,15 +111,39 @@ fn sources(written: &json::Texture) -> Result<Vec<Index<json::Image>>, Problem> 
     Ok(sources)
 }
 
-pub(super) fn preferred_images(root: &json::Root) -> Vec<usize> {
-    let firsts = root.textures.iter().filter_map(|texture| Some(sources(texture).ok()?.first()?.value()));
-    let mut is_wanted = vec![false; root.images.len()];
-    firsts.filter(|&index| index < root.images.len()).for_each(|index| is_wanted[index] = true);
-    (0..root.images.len()).filter(|&index| is_wanted[index]).collect()
+/// The images to decode next: for each texture that has no usable one yet, the best that has not been tried.
+fn next_images(root: &json::Root, decoded: &[Option<Decoded>]) -> Vec<usize> {
+    let is_broken = |&index: &usize| matches!(decoded.get(index), Some(Some(Decoded { image: None, .. })));
+    let best = |texture| {
+        sources(texture).ok()?.into_iter().map(|source| source.value()).find(|index| !is_broken(index))
+    };
+    let mut is_wanted = vec![false; decoded.len()];
+    let untried =
+        root.textures.iter().filter_map(best).filter(|&index| matches!(decoded.get(index), Some(None)));
+    untried.for_each(|index| is_wanted[index] = true);
+    (0..decoded.len()).filter(|&index| is_wanted[index]).collect()
 }
 
-/// Decodes an image. Exceeding the memory limit is an error, and any other failure to read or decode it is a warning.
-pub(super) fn decode_image(document: &Document, index: usize) -> Result<Decoded, Problem> {
+/// The images that the textures use, by their indices.
+pub(super) async fn decode_images(document: &Document<'_>) -> Result<Vec<Option<Decoded>>, Problem> {
+    let mut decoded = vec![None; document.root.images.len()];
+    loop {
+        let wanted = next_images(document.root, &decoded);
+        if wanted.is_empty() {
+            return Ok(decoded);
+        }
+        document.job.plan_steps(wanted.len());
+        let images = threads::map_tasks(wanted.len(), async |at| {
+            document.job.step(decode_image(document, wanted[at]).await)
+        });
+        for (&index, image) in wanted.iter().zip(images.await) {
+            decoded[index] = Some(image?);
+        }
+    }
+}
+
+/// Decodes an image. Exceeding the memory limit or losing a worker is an error. Any other failure to read or decode it is a warning.
+async fn decode_image(document: &Document<'_>, index: usize) -> Result<Decoded, Problem> {
     let written = get(&document.root.images, Index::new(index as u32), "image")?;
     let bytes = match (written.buffer_view, &written.uri) {
         (Some(view), _) => document.view(view).map(|(bytes, _)| (Cow::Borrowed(bytes), Scope::Own)),
@@ -129,13 +153,16 @@ pub(super) fn decode_image(document: &Document, index: usize) -> Result<Decoded,
     };
     let mut warnings = Vec::new();
     let mut warn = |warning| warnings.push(format!("image {index}: {warning}"));
-    let image = bytes.and_then(|(bytes, scope)| {
-        let faces = decode(&bytes, Purpose::Texture, document.job, &mut warn);
-        faces.and_then(only_face).map_err(|problem| scope.redact(problem))
-    });
+    let image = match bytes {
+        Ok((bytes, scope)) => {
+            let faces = decode(&bytes, Purpose::Texture, document.job, &mut warn).await;
+            faces.and_then(only_face).map_err(|problem| scope.redact(problem))
+        }
+        Err(problem) => Err(problem),
+    };
     match image {
         Ok(image) => Ok(Decoded { image: Some(image), warnings }),
-        Err(problem) if problem.is_too_large() => Err(problem).in_part(format_args!("image {index}")),
+        Err(problem) if problem.is_fatal() => Err(problem).in_part(format_args!("image {index}")),
         Err(problem) => Ok(Decoded {
             image: None,
             warnings: vec![format!("image {index} cannot be used, and has a placeholder: {problem}")],
@@ -220,13 +247,8 @@ impl Loader<'_> {
             ));
         }
         for index in sources.into_iter().map(|source| source.value()) {
-            let decoded = self
-                .images
-                .get(index)
-                .cloned()
-                .flatten()
-                .map_or_else(|| decode_image(self.document, index), Ok)?;
-            let Decoded { image, warnings } = self.images[index].insert(decoded).clone();
+            let decoded = get(&self.images, Index::new(index as u32), "image")?;
+            let Some(Decoded { image, warnings }) = decoded.clone() else { continue };
             warnings.into_iter().for_each(|warning| self.warn(warning));
             if let Some(image) = image {
                 return Ok(Some((index, image)));

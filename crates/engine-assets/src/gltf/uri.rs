@@ -19,7 +19,7 @@ pub(super) fn fetch(
         Some(bytes) => (bytes?, Scope::Own),
         None => {
             let name = relative_path(uri)?;
-            files.read(&name, kind, &job.options).in_part(format_args!("{name:?}"))?
+            files.read(&name, kind, job).in_part(format_args!("{name:?}"))?
         }
     };
     job.spend(bytes.len() as u64).map(|()| (bytes, scope))

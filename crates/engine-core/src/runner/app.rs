@@ -66,9 +66,11 @@ where
         let (started, target) = (self.started.clone(), self.host.target(&window, redraw_waker(&window)));
         self.host.set_title(&window, &config.title);
         self.window = Some(window.clone());
+        let host = self.host.clone();
         platform::spawn(async move {
             let game = async {
-                let mut engine = Engine::with_window(&config, target).await?;
+                let mut engine =
+                    Engine::with_window(&config, target).await.inspect_err(|_| host.lacks_device())?;
                 #[cfg(target_os = "android")]
                 config.android.iter().for_each(|app| engine.set_package(super::android::package(app)));
                 let size = window.inner_size();

@@ -122,7 +122,8 @@ impl Meshes {
         self.backlog.len() + usize::from(self.begun[Queue::New as usize].is_some())
     }
 
-    pub(super) fn lacks_levels(&self, lod: LodPolicy) -> bool {
+    pub(super) fn lacks_levels(&mut self, scene: &Scene, lod: LodPolicy) -> bool {
+        self.levels.collect_placed(scene);
         self.levels.has_work(lod) || self.begun[Queue::Simplified as usize].is_some()
     }
 

@@ -192,8 +192,8 @@ impl SceneCache {
     }
 
     /// Whether any levels of detail are due, and not in use yet.
-    pub(crate) fn lacks_levels(&self) -> bool {
-        self.meshes.lacks_levels(self.lod)
+    pub(crate) fn lacks_levels(&mut self, scene: &Scene) -> bool {
+        self.meshes.lacks_levels(scene, self.lod)
     }
 
     pub(crate) fn material_needs(&self) -> crate::Needs {

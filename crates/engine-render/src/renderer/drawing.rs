@@ -167,7 +167,7 @@ impl Renderer {
         )?;
 
         cache.lod.was_dense = counts.is_dense;
-        self.persistent.frame_history.has_work_left |= must_settle && cache.lacks_levels();
+        self.persistent.frame_history.has_work_left |= must_settle && cache.lacks_levels(scene);
         let has_captured = cache.probes.left() == 0 || views.iter().all(|view| view.camera.is_none());
         let is_rest_done =
             self.gpu.set_compile_budget(None) == 0 && has_captured && showing >= Showing::AllSoFar;

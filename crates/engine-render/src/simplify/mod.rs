@@ -7,6 +7,7 @@ mod levels;
 mod overlays;
 mod parts;
 mod slice;
+mod task;
 
 use std::sync::{
     Arc, Weak,
@@ -18,17 +19,22 @@ use levels::Simplification;
 use overlays::OverlaySearch;
 use parts::Parts;
 use rayon::prelude::*;
+pub use task::LevelsTask;
 
 use crate::lod::{PlacedMesh, SimplifyJob};
 
-/// How many triangles a frame simplifies where there is no other thread.
+/// How many triangles a frame simplifies in a page that has no workers.
 const FRAME_TRIANGLES: usize = 2048;
 
 /// A quick pass over this many triangles takes as long as simplifying one.
 const PASS_SPEED: usize = 8;
 
 pub(crate) fn begin(meshes: Vec<PlacedMesh>) -> Box<dyn SimplifyJob> {
-    let round = Round { meshes, parts: Vec::new(), search: None, simplifications: Vec::new(), finished: 0 };
+    #[cfg(target_arch = "wasm32")]
+    if engine_site::has_workers() {
+        return task::begin_in_worker(meshes);
+    }
+    let round = Round::new(meshes);
     if cfg!(target_arch = "wasm32") {
         return Box::new(round);
     }
@@ -54,6 +60,10 @@ struct Round {
 }
 
 impl Round {
+    fn new(meshes: Vec<PlacedMesh>) -> Self {
+        Self { meshes, parts: Vec::new(), search: None, simplifications: Vec::new(), finished: 0 }
+    }
+
     fn is_analysed(&self) -> bool {
         self.simplifications.len() == self.meshes.len()
     }

@@ -43,10 +43,19 @@ pub(super) struct Graph<'s, 'f> {
 }
 
 impl<'s, 'f> Graph<'s, 'f> {
-    pub(super) fn new(root: &'s Shader, is_set: IsSet<'f>) -> Result<Self, ShaderError> {
+    pub(super) fn new(
+        root: &'s Shader,
+        is_set: IsSet<'f>,
+        keeps_unreached: bool,
+    ) -> Result<Self, ShaderError> {
         let (modules, items, free_names, unvisited) = Default::default();
         let mut graph = Self { root, is_set, modules, items, free_names, unvisited };
         graph.load(&[])?;
+        if keeps_unreached {
+            graph.unvisited.extend(
+                (0..graph.modules[0].declarations.len()).map(|declaration| ItemId { module: 0, declaration }),
+            );
+        }
         while let Some(id) = graph.unvisited.pop() {
             if !graph.items.contains_key(&id) {
                 graph.visit(id)?;

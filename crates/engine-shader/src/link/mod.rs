@@ -67,7 +67,7 @@ impl<'s> Linked<'s> {
             "f16" => profile.has(Feature::ShaderF16),
             _ => options.flags.has(flag),
         };
-        let graph = Graph::new(root, &is_set)?;
+        let graph = Graph::new(root, &is_set, options.keeps_unreached)?;
         let mut linked = Self { text: String::new().into(), file, origins: Vec::new() };
         linked.write_directives(&graph);
         let ids = graph.modules.iter().enumerate().flat_map(|(module, found)| {

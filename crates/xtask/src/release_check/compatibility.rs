@@ -23,7 +23,7 @@ pub(super) fn run() -> Result<()> {
     // The released examples start a logger of their own.
     native.add_dependency("examples", "env_logger")?;
     build_examples(&checkout, &native, || Command::new("rustc"), "link", &[])?;
-    let mut for_browser = web::build_command(&xtask::BROWSER_PROGRAMS, false)?;
+    let mut for_browser = web::build_command(&xtask::BROWSER_PROGRAMS)?;
     let compiler = for_browser.get_envs().find(|(name, _)| *name == "RUSTC").and_then(|(_, path)| path);
     let compiler = compiler.unwrap_or("rustc".as_ref()).to_owned();
     let rustc = || {

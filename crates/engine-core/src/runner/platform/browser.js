@@ -26,6 +26,8 @@ export class Page {
   /** @type {{ width: number, height: number } | undefined} */
   #givenSize;
   takesText = false;
+  /** Whether another program takes the canvas over, so that this one's failure is not the game's. */
+  hasSuccessor = false;
 
   /** @param {string} selector */
   constructor(selector) {
@@ -105,7 +107,7 @@ export class Page {
       if (this.#hasDrawn) /** @type {any} */ (this.canvas.getContext("webgpu"))?.unconfigure();
       Object.assign(this.canvas, { width: 0 }, this.#givenSize);
     }
-    announce(this.canvas, failure === undefined ? "engine-exit" : "engine-error", failure);
+    if (!this.hasSuccessor) announce(this.canvas, failure === undefined ? "engine-exit" : "engine-error", failure);
   }
 
   /**

@@ -50,6 +50,8 @@ extern "C" {
     fn set_title(this: &Page, title: &str);
     #[wasm_bindgen(method, setter, js_name = takesText)]
     fn set_takes_text(this: &Page, is_on: bool);
+    #[wasm_bindgen(method, setter, js_name = hasSuccessor)]
+    fn set_has_successor(this: &Page, has_one: bool);
     #[wasm_bindgen(method, js_name = takePasted)]
     fn take_pasted(this: &Page) -> Option<String>;
     #[wasm_bindgen(method)]
@@ -142,6 +144,11 @@ impl Host {
         });
         self.page.enter(&wake.into_js_value(), &accept.into_js_value());
         Arc::new(self.page.canvas())
+    }
+
+    /// Hands the canvas over to the site's program for WebGL2, if there is one.
+    pub(super) fn lacks_device(&self) {
+        self.page.set_has_successor(engine_site::Site::of_page().is_some_and(|site| site.fall_back()));
     }
 
     pub(super) fn announce_first_frame(&self) {

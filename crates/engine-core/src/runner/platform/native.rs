@@ -64,6 +64,8 @@ impl Host {
         window.clone()
     }
 
+    pub(super) fn lacks_device(&self) {}
+
     pub(super) fn announce_first_frame(&self) {}
 
     /// winit reports dropped files itself.

@@ -6,7 +6,7 @@ use ktx2::Header;
 use crate::{
     Problem,
     error::malformed,
-    pixels::{Purpose, flipped},
+    image::pixels::{Purpose, flipped},
 };
 
 const CHANNELS: &[u8; 6] = b"rgba01";

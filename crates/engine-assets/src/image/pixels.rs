@@ -1,11 +1,12 @@
 //! What the decoders of the image formats share.
 
 use image::{DynamicImage, GenericImage, ImageDecoder, imageops};
+use serde::{Deserialize, Serialize};
 
 use crate::{Problem, error::malformed, job::Job};
 
 /// What an image is decoded for. A texture is given its colour space later, and a sky's 8-bit texels are taken for sRGB.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Purpose {
     Texture,
     Sky,

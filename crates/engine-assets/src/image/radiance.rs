@@ -2,19 +2,20 @@
 
 use std::io::{BufReader, Read};
 
+use engine_scene::Image;
 use image::{DynamicImage, codecs::hdr::HdrDecoder};
 
-use crate::{
-    Problem,
-    error::malformed,
-    job::Job,
+use super::{
+    Purpose, Warn,
+    fit::fit_floats,
     pixels::{flipped, pixels_of},
 };
+use crate::{Problem, error::malformed, job::Job};
 
 /// The start of a Radiance file. The name of the program that wrote the file follows, most often `RADIANCE` or `RGBE`.
 pub(crate) const MAGIC: &[u8] = b"#?";
 
-pub(crate) fn decode(bytes: &[u8], job: &Job) -> Result<DynamicImage, Problem> {
+pub(crate) fn decode(bytes: &[u8], _: Purpose, job: &Job, warn: Warn) -> Result<Vec<Image>, Problem> {
     let (mut lines, mut start) = (Vec::new(), 0);
     // An empty line ends the header, and the resolution line follows.
     for line in bytes.split_inclusive(|&byte| byte == b'\n') {
@@ -66,5 +67,5 @@ pub(crate) fn decode(bytes: &[u8], job: &Job) -> Result<DynamicImage, Problem> {
         return Err(malformed("its pixels did not decode as RGB floats"));
     };
     floats.iter_mut().zip(gains.iter().cycle()).for_each(|(value, gain)| *value /= gain);
-    Ok(flipped(floats, flips).into())
+    Ok(vec![fit_floats(flipped(floats, flips), &job.options, warn)?])
 }

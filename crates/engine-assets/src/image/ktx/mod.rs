@@ -11,9 +11,8 @@ use image::{DynamicImage, ImageBuffer};
 use ktx2::{Format, Header, LevelIndex, ParseError, SupercompressionScheme};
 use layout::Layout;
 
-use crate::{LoadOptions, Problem, error::malformed, fit::fit, job::Job, pixels::Purpose};
-
-type Warn<'w> = &'w mut dyn FnMut(String);
+use super::{Purpose, Warn, fit::fit};
+use crate::{LoadOptions, Problem, error::malformed, job::Job};
 
 /// The widest texel that a file may hold: four floats.
 const MAX_TEXEL_BYTES: u64 = 16;
