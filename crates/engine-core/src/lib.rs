@@ -42,7 +42,7 @@ pub use logger::{LOG_FILTER, log_to_stderr};
 pub use runner::android::AndroidApp;
 #[cfg(feature = "runner")]
 pub use runner::{Button, Input, KeyCode, MouseButton, Orbit, Tick, Touch, run};
-pub use screenshot::Screenshot;
+pub use screenshot::{EncodePng, Screenshot};
 
 /// What most games need.
 pub mod prelude {

@@ -41,7 +41,7 @@ const FAST_CRATES: [&str; 10] = [
 ];
 
 /// The crates that have workers, as binaries named `worker-…`.
-const CRATES_WITH_WORKERS: [&str; 2] = ["engine-assets", "engine-render"];
+const CRATES_WITH_WORKERS: [&str; 3] = ["engine-assets", "engine-core", "engine-render"];
 
 /// One of a site's programs.
 #[derive(Clone, Copy, PartialEq)]

@@ -5,10 +5,10 @@ mod bindings;
 mod cargo;
 mod options;
 mod project;
-mod reorder;
 mod script;
 mod server;
 mod shaders;
+mod shrink;
 mod site;
 
 pub use options::Options;

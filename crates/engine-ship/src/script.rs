@@ -20,20 +20,25 @@ pub(crate) struct Entry {
     pub(crate) bytes: u64,
 }
 
+/// The lines of one of the engine's scripts that are not comments, without their indentation. Those scripts have no string
+/// of several lines.
+pub(crate) fn code_lines(script: &str) -> impl Iterator<Item = &str> {
+    let is_comment = |line: &str| {
+        line.starts_with("//")
+            || line.starts_with('*')
+            || (line.starts_with("/**") && (line.ends_with("*/") || !line.contains("*/")))
+    };
+    script.lines().map(str::trim).filter(move |line| !line.is_empty() && !is_comment(line))
+}
+
 /// Some modules that import only each other, as one that exports nothing.
 fn joined(sources: &Path, names: &[&str]) -> Result<String> {
     let mut script = String::new();
     for name in names {
         let text = fs::read_to_string(sources.join(name))
             .with_context(|| format!("cannot read {name} in {sources:?}"))?;
-        let is_code =
-            |line: &&str| !["import ", "/**", "*", "//"].iter().any(|start| line.starts_with(start));
-        script.extend(
-            text.lines()
-                .map(str::trim)
-                .filter(is_code)
-                .flat_map(|line| [line.trim_start_matches("export "), "\n"]),
-        );
+        let lines = code_lines(&text).filter(|line| !line.starts_with("import "));
+        script.extend(lines.flat_map(|line| [line.trim_start_matches("export "), "\n"]));
     }
     Ok(script)
 }

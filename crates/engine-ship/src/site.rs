@@ -17,11 +17,11 @@ use crate::{
     bindings::Binder,
     cargo::{self, Built, Flavor},
     project::{Program, Project, folder_of},
-    reorder::reordered,
     script::{self, Entry, Manifest},
-    shaders,
+    shaders, shrink,
 };
 
+const GLUE_FILE: &str = "program.js";
 const WASM_FILE: &str = "program_bg.wasm";
 
 /// A site that is built.
@@ -132,7 +132,22 @@ impl Parts<'_> {
     fn write_program(&self, wasm: &Path, folder: &Path) -> Result<()> {
         self.binder.bind(wasm, folder)?;
         if !self.is_dev {
-            fs::write(folder.join(WASM_FILE), reordered(&fs::read(folder.join(WASM_FILE))?)?)?;
+            let (wasm, glue) = (folder.join(WASM_FILE), folder.join(GLUE_FILE));
+            let small = shrink::shrunk(&fs::read(&wasm)?, &fs::read_to_string(&glue)?)?;
+            fs::write(wasm, small.wasm).and_then(|()| fs::write(glue, small.glue))?;
+            // The game's own snippets stay as they are.
+            let is_ours = |file: &PathBuf| {
+                file.strip_prefix(folder.join("snippets"))
+                    .is_ok_and(|path| path.to_string_lossy().starts_with("engine-"))
+            };
+            for snippet in files_in(folder)?.into_iter().filter(is_ours) {
+                fs::write(
+                    &snippet,
+                    String::from_iter(
+                        script::code_lines(&fs::read_to_string(&snippet)?).flat_map(|line| [line, "\n"]),
+                    ),
+                )?;
+            }
         }
         Ok(())
     }
@@ -176,7 +191,7 @@ impl Parts<'_> {
         let (page, loader) = (draft.join("index.html"), draft.join("game.js"));
         fs::write(
             &loader,
-            script::loader(&sources, &manifest, &fs::read_to_string(first.join("program.js"))?)?,
+            script::loader(&sources, &manifest, &fs::read_to_string(first.join(GLUE_FILE))?)?,
         )?;
         fs::write(&page, fs::read(program.page().unwrap_or(sources.join("page.html")))?)?;
 

@@ -149,14 +149,7 @@ fn an_error_names_its_place_in_the_document() {
 }
 
 #[test]
-fn extensions_work_though_this_build_has_the_gltf_crates_features_for_them() -> Result {
-    // These fields exist only with those features.
-    let parsed = gltf::json::extensions::material::Material::default();
-    assert!(
-        parsed.ior.is_none()
-            && parsed.unlit.is_none()
-            && gltf::json::extensions::texture::Info::default().texture_transform.is_none()
-    );
+fn a_material_has_several_extensions_at_once() -> Result {
     let mut file = Gltf::square();
     let mut texture = file.texture(&[[255; 4]]);
     texture["extensions"] = json!({ "KHR_texture_transform": { "offset": [0.25, 0.5] } });

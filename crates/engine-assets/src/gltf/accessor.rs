@@ -1,10 +1,9 @@
 //! Reads accessors of any component type: interleaved, normalised or sparse.
 
-use gltf::json::{Accessor, Index, accessor::ComponentType, buffer, validation::USize64};
-
 use super::{
     document::Document,
-    json::{get, valid},
+    json::{Index, get, valid},
+    schema::{Accessor, ComponentType, View},
 };
 use crate::{
     Problem,
@@ -58,10 +57,8 @@ impl Document<'_> {
     ) -> Result<Vec<[f32; N]>, Problem> {
         let accessor = get(&self.root.accessors, index, "accessor")?;
         let read = || {
-            let (component, width) = (
-                valid(&accessor.component_type, "component type")?.0,
-                valid(&accessor.type_, "type")?.multiplicity(),
-            );
+            let (component, width) =
+                (valid(accessor.component_type, "component type")?, valid(accessor.width, "type")?.0);
             if width != N && !(optional_last && width == N - 1) {
                 return Err(malformed(format_args!("it has {width} components, and {N} are needed")));
             }
@@ -77,13 +74,11 @@ impl Document<'_> {
 
     pub(super) fn indices(&self, index: Index<Accessor>) -> Result<Vec<u32>, Problem> {
         let accessor = get(&self.root.accessors, index, "accessor")?;
-        let read = || match (
-            valid(&accessor.component_type, "component type")?.0,
-            valid(&accessor.type_, "type")?.multiplicity(),
-        ) {
-            (ComponentType::F32, _) | (_, 2..) => Err(malformed("indices must be single integers")),
-            (component, _) => self.elements(accessor, None, component.size(), integer),
-        };
+        let read =
+            || match (valid(accessor.component_type, "component type")?, valid(accessor.width, "type")?.0) {
+                (ComponentType::F32, _) | (_, 2..) => Err(malformed("indices must be single integers")),
+                (component, _) => self.elements(accessor, None, component.size(), integer),
+            };
         read().in_part(format_args!("accessor {index}"))
     }
 
@@ -94,13 +89,13 @@ impl Document<'_> {
         size: usize,
         convert: impl Fn(&[u8]) -> T,
     ) -> Result<Vec<T>, Problem> {
-        let count = accessor.count.0;
+        let count = accessor.count;
         self.job.options.check_size(count.saturating_mul(size_of::<T>() as u64))?;
         let wanted = picked.map_or(count as usize, <[u32]>::len);
         self.spend((wanted * size_of::<T>()) as u64)?;
         let mut elements = match accessor.buffer_view {
             Some(view) => {
-                let at = self.strided(view, accessor.byte_offset.unwrap_or_default(), count, size)?;
+                let at = self.strided(view, accessor.byte_offset, count, size)?;
                 (0..wanted)
                     .map(|index| convert(at(picked.map_or(index, |picked| picked[index] as usize))))
                     .collect()
@@ -108,19 +103,13 @@ impl Document<'_> {
             None => vec![convert(&vec![0; size]); wanted],
         };
         if let Some(sparse) = &accessor.sparse {
-            let index_size = valid(&sparse.indices.component_type, "sparse index type")?.0.size();
-            let indices = self.strided(
-                sparse.indices.buffer_view,
-                sparse.indices.byte_offset,
-                sparse.count.0,
-                index_size,
-            )?;
-            let values =
-                self.strided(sparse.values.buffer_view, sparse.values.byte_offset, sparse.count.0, size)?;
+            let index_size = valid(sparse.index_type, "sparse index type")?.size();
+            let indices = self.strided(sparse.index_view, sparse.index_offset, sparse.count, index_size)?;
+            let values = self.strided(sparse.value_view, sparse.value_offset, sparse.count, size)?;
             // The sparse entries are read again for each primitive that shares the accessor, so they count
             // against the limit.
-            self.spend(sparse.count.0)?;
-            for entry in 0..sparse.count.0 as usize {
+            self.spend(sparse.count)?;
+            for entry in 0..sparse.count as usize {
                 let index = integer(indices(entry));
                 if u64::from(index) >= count {
                     return Err(malformed(format_args!(
@@ -137,8 +126,8 @@ impl Document<'_> {
 
     fn strided<'s>(
         &'s self,
-        view: Index<buffer::View>,
-        offset: USize64,
+        view: Index<View>,
+        offset: u64,
         count: u64,
         size: usize,
     ) -> Result<impl Fn(usize) -> &'s [u8], Problem> {
@@ -147,13 +136,13 @@ impl Document<'_> {
         let length = count
             .checked_sub(1)
             .map_or(0, |last| last.saturating_mul(stride as u64).saturating_add(size as u64));
-        let end = offset.0.saturating_add(length);
+        let end = offset.saturating_add(length);
         if end > bytes.len() as u64 {
             return Err(malformed(format_args!(
                 "it ends at byte {end}, and buffer view {view} has {}",
                 bytes.len()
             )));
         }
-        Ok(move |index: usize| &bytes[offset.0 as usize + index * stride..][..size])
+        Ok(move |index: usize| &bytes[offset as usize + index * stride..][..size])
     }
 }

@@ -6,12 +6,11 @@ use std::{
 };
 
 use engine_scene::{Clip, Interpolation, Property, Track};
-use gltf::json::Index;
 use serde_json::Value;
 
 use super::{
     Loader,
-    json::{get, items, read},
+    json::{Index, get, items, read},
     pointer::Animated,
 };
 use crate::{

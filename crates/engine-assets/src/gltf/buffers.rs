@@ -2,9 +2,13 @@
 
 use std::borrow::Cow;
 
-use gltf::json::{Buffer, Index};
-
-use super::{container::Parsed, extension, json::get, uri};
+use super::{
+    container::Parsed,
+    extension,
+    json::{Index, get},
+    schema::Buffer,
+    uri,
+};
 use crate::{
     Problem,
     confinement::FileKind,

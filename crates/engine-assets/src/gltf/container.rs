@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use gltf::json::Root;
 use serde_json::Value;
 
 use super::{
     extension,
-    json::take_root,
+    json::FromJson,
     repair::{repair, with_nulls},
+    schema::Root,
     uri,
 };
 use crate::{Problem, confinement::FileKind, error::malformed, named_files::Reference};
@@ -31,7 +31,11 @@ impl Parsed {
             if bytes.starts_with(b"glTF") { split_glb(&bytes)? } else { (0..bytes.len(), None) };
         let mut json = parse(&bytes[json])?;
         let warnings = repair(&mut json);
-        let root = take_root(&mut json)?;
+        let root = Root::from_json(&json)?;
+        // These lists can be long, and are not read again.
+        json.as_object_mut().into_iter().for_each(|all| {
+            all.retain(|name, _| !matches!(name.as_str(), "accessors" | "buffers" | "images" | "nodes"))
+        });
         match root.extensions_required.iter().find(|name| !extension::is_supported(name)) {
             Some(name) => Err(extension::refusal(name)),
             None => Ok(Self { root, json, warnings, bytes, binary }),
@@ -81,7 +85,7 @@ fn parse(json: &[u8]) -> Result<Value, Problem> {
     Ok(value)
 }
 
-/// The ranges of a GLB file's JSON and binary chunks. The `gltf` crate refuses unknown chunks, which glTF says to skip.
+/// The ranges of a GLB file's JSON and binary chunks. Unknown chunks are skipped, as glTF says.
 fn split_glb(bytes: &[u8]) -> Result<(Range<usize>, Option<Range<usize>>), Problem> {
     let cut_short = |needed: usize| {
         malformed(format_args!("it is cut short: it has {} bytes, and needs {needed}", bytes.len()))

@@ -1,12 +1,12 @@
 //! A parsed model with its buffers loaded, and its compressed buffer views decoded.
 
-use gltf::json::{Index, Root, buffer};
 use serde_json::Value;
 
 use super::{
     buffers::Buffers,
     container::Parsed,
-    json::{get, items},
+    json::{Index, get, items},
+    schema::{Root, View},
 };
 use crate::{Problem, error::Context, job::Job, named_files::NamedFiles};
 
@@ -43,17 +43,15 @@ impl<'d> Document<'d> {
     }
 
     /// A buffer view's bytes, and its stride if it has one.
-    pub(super) fn view(&self, index: Index<buffer::View>) -> Result<(&[u8], Option<usize>), Problem> {
+    pub(super) fn view(&self, index: Index<View>) -> Result<(&[u8], Option<usize>), Problem> {
         let view = get(&self.root.buffer_views, index, "buffer view")?;
-        let stride = view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0);
+        let stride = Some(view.byte_stride).filter(|&stride| stride > 0);
         let bytes = match self.decoded_views.get(index.value()).and_then(Option::as_ref) {
             Some(decoded) => decoded,
-            None => {
-                let start = view.byte_offset.map_or(0, |offset| offset.0);
-                self.buffers
-                    .bytes(view.buffer, start, view.byte_length.0)
-                    .in_part(format_args!("buffer view {index}"))?
-            }
+            None => self
+                .buffers
+                .bytes(view.buffer, view.byte_offset, view.byte_length)
+                .in_part(format_args!("buffer view {index}"))?,
         };
         Ok((bytes, stride))
     }

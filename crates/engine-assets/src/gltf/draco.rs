@@ -1,18 +1,11 @@
 //! `KHR_draco_mesh_compression`, which replaces a primitive's indices and some of its attributes.
 
-use std::collections::BTreeMap;
-
-use gltf::json::{
-    Accessor, Index, buffer,
-    mesh::{Primitive, Semantic},
-};
-use serde::Deserialize;
-
 use super::{
     accessor::normalize,
     document::Document,
-    extension::{self, others},
-    json::{get, valid},
+    extension,
+    json::{Index, Members, get, objects, valid},
+    schema::{Accessor, Primitive, View},
 };
 use crate::{
     Problem,
@@ -20,27 +13,28 @@ use crate::{
     tasks::{Draco, DracoMesh},
 };
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Compressed {
-    buffer_view: Index<buffer::View>,
-    attributes: BTreeMap<String, u32>,
+objects! {
+    Compressed {
+        buffer_view: Index<View> = "/bufferView" required,
+        attributes: Members<u32> = "/attributes" required,
+    }
 }
 
 pub(super) struct Decoded {
     mesh: DracoMesh,
-    ids: BTreeMap<String, u32>,
+    ids: Members<u32>,
 }
 
 impl Decoded {
     pub(super) async fn of(document: &Document<'_>, primitive: &Primitive) -> Result<Option<Self>, Problem> {
-        let Some(written) = extension::parse::<Compressed>(others!(primitive), "KHR_draco_mesh_compression")?
+        let Some(written) =
+            extension::parse::<Compressed>(&primitive.extensions, "KHR_draco_mesh_compression")?
         else {
             return Ok(None);
         };
         let (stream, max_bytes) =
             (document.view(written.buffer_view)?.0.into(), document.job.options.max_bytes);
-        let task = Draco { stream, ids: written.attributes.values().copied().collect(), max_bytes };
+        let task = Draco { stream, ids: written.attributes.0.iter().map(|&(_, id)| id).collect(), max_bytes };
         let mesh = engine_site::run(task).await?;
         let mesh =
             mesh.map_err(|error| malformed(format_args!("its Draco data cannot be decoded: {error}")))?;
@@ -61,12 +55,12 @@ impl Decoded {
     pub(super) fn attribute<const N: usize>(
         &self,
         document: &Document,
-        semantic: &Semantic,
+        semantic: &str,
         accessor: Index<Accessor>,
     ) -> Option<Result<Vec<[f32; N]>, Problem>> {
-        self.ids.get(&semantic.to_string()).map(|&id| {
+        self.ids.get(semantic).map(|id| {
             let accessor = get(&document.root.accessors, accessor, "accessor")?;
-            let component = valid(&accessor.component_type, "component type")?.0;
+            let component = valid(accessor.component_type, "component type")?;
             let attribute = self.mesh.attributes.iter().find(|attribute| attribute.id == id);
             let attribute =
                 attribute.ok_or_else(|| malformed(format_args!("its Draco data has no attribute {id}")))?;

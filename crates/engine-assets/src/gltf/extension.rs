@@ -1,9 +1,11 @@
-//! Lists the supported extensions, and reads those that the `gltf` crate does not know.
+//! Lists the supported extensions.
 
-use serde::de::DeserializeOwned;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use super::json::typed;
+use super::{
+    json::{FromJson, read},
+    schema::Buffer,
+};
 use crate::Problem;
 
 const BUILT_IN: [&str; 20] = [
@@ -49,27 +51,15 @@ pub(super) fn refusal(name: &str) -> Problem {
     }
 }
 
-/// An object's extensions, by name.
-pub(super) type Others<'j> = Option<&'j Map<String, Value>>;
-
-/// The [`Others`] of any of the `gltf` crate's objects.
-macro_rules! others {
-    ($object:expr) => {
-        $object.extensions.as_ref().map(|extensions| &extensions.others)
-    };
-}
-
-pub(super) use others;
-
-pub(super) fn parse<T: DeserializeOwned>(extensions: Others, name: &str) -> Result<Option<T>, Problem> {
-    let written = extensions.and_then(|all| all.get(name));
-    written.map(|value| typed(value, &format!("/extensions/{name}"))).transpose()
+/// One of an object's extensions, if it has it.
+pub(super) fn parse<T: FromJson>(extensions: &Option<Value>, name: &str) -> Result<Option<T>, Problem> {
+    extensions.as_ref().map_or(Ok(None), |all| read(all, &format!("/{name}")))
 }
 
 pub(super) const MESHOPT: [&str; 2] = ["KHR_meshopt_compression", "EXT_meshopt_compression"];
 
 /// Whether a buffer exists only for loaders that cannot decode meshopt. Its data need not be there.
-pub(super) fn is_placeholder(buffer: &gltf::json::Buffer) -> bool {
-    let written = MESHOPT.iter().filter_map(|name| others!(buffer)?.get(*name));
+pub(super) fn is_placeholder(buffer: &Buffer) -> bool {
+    let written = MESHOPT.iter().filter_map(|name| buffer.extensions.as_ref()?.get(*name));
     cfg!(feature = "meshopt") && written.into_iter().any(|value| value["fallback"] == true)
 }

@@ -1,33 +1,12 @@
 //! `EXT_mesh_gpu_instancing`. Each instance becomes a node, and the renderer instances them again.
 
 use engine_scene::Transform;
-use gltf::json::{Accessor, Index, Node};
-use serde::Deserialize;
 
-use super::{
-    document::Document,
-    extension::{self, others},
-    transform::from_parts,
-};
+use super::{document::Document, schema::Node, transform::from_parts};
 use crate::{Problem, error::malformed};
 
-#[derive(Deserialize)]
-struct Instancing {
-    attributes: Attributes,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "UPPERCASE")]
-struct Attributes {
-    translation: Option<Index<Accessor>>,
-    rotation: Option<Index<Accessor>>,
-    scale: Option<Index<Accessor>>,
-}
-
 pub(super) fn transforms(document: &Document, node: &Node) -> Result<Option<Vec<Transform>>, Problem> {
-    let Some(Instancing { attributes }) = extension::parse(others!(node), "EXT_mesh_gpu_instancing")? else {
-        return Ok(None);
-    };
+    let Some(attributes) = &node.instancing else { return Ok(None) };
     let vec3s = |accessor: Option<_>| {
         accessor.map_or(Ok(Vec::new()), |accessor| document.vectors::<3>(accessor, false))
     };

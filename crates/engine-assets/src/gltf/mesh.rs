@@ -4,16 +4,12 @@ use std::cell::Cell;
 
 use engine_scene::{Influences, Mesh, MorphTarget, SceneError, Topology, UvSet};
 use glam::Vec3;
-use gltf::json::{
-    Accessor, Index,
-    mesh::{Mode, Primitive, Semantic},
-    validation::Checked,
-};
 
 use super::{
     document::Document,
-    json::{get, items, read, valid},
+    json::{Index, get, items, read, valid},
     primitive::Planned,
+    schema::{Accessor, Mode, Primitive},
     tangents,
 };
 use crate::{
@@ -68,7 +64,7 @@ impl<'v> Vertices<'v> {
         primitive: &'v Primitive,
         positions: Index<Accessor>,
     ) -> Result<(Self, Topology, Vec<u32>), Problem> {
-        let listed = get(&document.root.accessors, positions, "accessor")?.count.0;
+        let listed = get(&document.root.accessors, positions, "accessor")?.count;
         let mut vertices = Self {
             document,
             primitive,
@@ -99,7 +95,7 @@ impl<'v> Vertices<'v> {
                 .spend((self.listed as u64).saturating_mul(4))
                 .map(|()| (0..self.listed as u32).collect())?,
         };
-        Ok(as_list(*valid(&self.primitive.mode, "mode")?, indices))
+        Ok(as_list(valid(self.primitive.mode, "mode")?, indices))
     }
 
     fn of_accessor<const N: usize>(
@@ -107,7 +103,7 @@ impl<'v> Vertices<'v> {
         index: Index<Accessor>,
         optional_last: bool,
     ) -> Result<Vec<[f32; N]>, Problem> {
-        let count = get(&self.document.root.accessors, index, "accessor")?.count.0;
+        let count = get(&self.document.root.accessors, index, "accessor")?.count;
         if count != self.listed as u64 {
             return Err(malformed(format_args!(
                 "it has {} vertices, and accessor {index} has {count}",
@@ -117,19 +113,19 @@ impl<'v> Vertices<'v> {
         self.document.some_vectors(index, optional_last, Some(&self.used))
     }
 
-    fn as_written<const N: usize>(&self, semantic: Semantic) -> Result<Option<Vec<[f32; N]>>, Problem> {
-        let Some(&accessor) = self.primitive.attributes.get(&Checked::Valid(semantic.clone())) else {
+    fn as_written<const N: usize>(&self, semantic: &str) -> Result<Option<Vec<[f32; N]>>, Problem> {
+        let Some(accessor) = self.primitive.attributes.get(semantic) else {
             return Ok(None);
         };
         #[cfg(feature = "draco")]
         if let Some(all) =
-            self.draco.as_ref().and_then(|draco| draco.attribute(self.document, &semantic, accessor))
+            self.draco.as_ref().and_then(|draco| draco.attribute(self.document, semantic, accessor))
         {
             return all.map(|all| {
                 Some(self.used.iter().filter_map(|&index| all.get(index as usize).copied()).collect())
             });
         }
-        self.of_accessor(accessor, matches!(semantic, Semantic::Colors(_))).map(Some)
+        self.of_accessor(accessor, semantic.starts_with("COLOR")).map(Some)
     }
 
     fn mend(&self, numbers: &mut [f32]) {
@@ -139,7 +135,7 @@ impl<'v> Vertices<'v> {
         }
     }
 
-    fn attribute<const N: usize>(&self, semantic: Semantic) -> Result<Option<Vec<[f32; N]>>, Problem> {
+    fn attribute<const N: usize>(&self, semantic: &str) -> Result<Option<Vec<[f32; N]>>, Problem> {
         let mut values = self.as_written(semantic)?;
         values.iter_mut().for_each(|values| self.mend(values.as_flattened_mut()));
         Ok(values)
@@ -153,10 +149,7 @@ impl<'v> Vertices<'v> {
     ) -> Result<Vec<T>, Problem> {
         let Some(index) = read(target, &format!("/{name}"))?.map(Index::new) else { return Ok(Vec::new()) };
         let mut values = self.of_accessor::<N>(index, N == 4)?;
-        if N == 4
-            && valid(&get(&self.document.root.accessors, index, "accessor")?.type_, "type")?.multiplicity()
-                < N
-        {
+        if N == 4 && valid(get(&self.document.root.accessors, index, "accessor")?.width, "type")?.0 < N {
             values.iter_mut().for_each(|color| color[N - 1] = 0.0);
         }
         self.mend(values.as_flattened_mut());
@@ -191,12 +184,11 @@ pub(super) async fn decode(
     document: &Document<'_>,
     planned: &Planned<'_>,
 ) -> Result<(Option<Mesh>, Option<&'static str>), Problem> {
-    let Some(&positions) = planned.primitive.attributes.get(&Checked::Valid(Semantic::Positions)) else {
+    let Some(positions) = planned.primitive.attributes.get("POSITION") else {
         return Ok((None, None));
     };
     let (vertices, topology, mut indices) = Vertices::new(document, planned.primitive, positions).await?;
-    let mut positions: Vec<Vec3> =
-        convert(vertices.as_written::<3>(Semantic::Positions)?.unwrap_or_default());
+    let mut positions: Vec<Vec3> = convert(vertices.as_written::<3>("POSITION")?.unwrap_or_default());
     let is_torn = positions.iter().any(|position| !position.is_finite());
     if is_torn {
         let is_sound = |corners: &&[u32]| {
@@ -230,20 +222,20 @@ fn with_attributes(
     vertices: &Vertices,
     Planned { json, wants, .. }: &Planned,
 ) -> Result<Mesh, Problem> {
-    if let Some(normals) = vertices.attribute::<3>(Semantic::Normals)? {
+    if let Some(normals) = vertices.attribute::<3>("NORMAL")? {
         mesh = mesh.with_normals(convert(normals))?;
         // glTF ignores tangents that come without normals.
-        if let Some(tangents) = vertices.attribute(Semantic::Tangents)? {
+        if let Some(tangents) = vertices.attribute("TANGENT")? {
             mesh = mesh.with_tangents(tangents)?;
         }
     }
     let sets = || UvSet::ALL.into_iter().filter_map(|set| Some((set, wants.sets[set as usize]?)));
     for (set, written) in sets() {
-        if let Some(uvs) = vertices.attribute::<2>(Semantic::TexCoords(written))? {
+        if let Some(uvs) = vertices.attribute::<2>(&format!("TEXCOORD_{written}"))? {
             mesh = mesh.with_uvs(set, convert(uvs))?;
         }
     }
-    if let Some(colors) = vertices.attribute(Semantic::Colors(0))? {
+    if let Some(colors) = vertices.attribute("COLOR_0")? {
         mesh = mesh.with_colors(colors)?;
     }
     let influences = influences(vertices)?;
@@ -273,8 +265,10 @@ fn with_attributes(
 fn influences(vertices: &Vertices) -> Result<Vec<Vec<Influences>>, Problem> {
     let mut sets: Vec<Vec<Influences>> = Vec::new();
     for set in 0.. {
-        let joints = vertices.attribute::<4>(Semantic::Joints(set))?;
-        let Some((joints, weights)) = joints.zip(vertices.attribute(Semantic::Weights(set))?) else { break };
+        let joints = vertices.attribute::<4>(&format!("JOINTS_{set}"))?;
+        let Some((joints, weights)) = joints.zip(vertices.attribute(&format!("WEIGHTS_{set}"))?) else {
+            break;
+        };
         let pair = |(joints, weights): ([f32; 4], _)| Influences {
             joints: joints.map(|joint| joint as u16),
             weights,

@@ -1,11 +1,10 @@
 //! `EXT_meshopt_compression` and `KHR_meshopt_compression`, which compress whole buffer views.
 
-use gltf::json::{Index, buffer};
-use serde::Deserialize;
-
 use super::{
     buffers::Buffers,
-    extension::{self, others},
+    extension,
+    json::{Checked, Index, codes, objects, valid},
+    schema::{Buffer, View},
 };
 use crate::{
     Problem,
@@ -15,22 +14,36 @@ use crate::{
     threads,
 };
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Compressed {
-    buffer: Index<buffer::Buffer>,
-    #[serde(default)]
-    byte_offset: u64,
-    byte_length: u64,
-    byte_stride: usize,
-    count: usize,
-    mode: Mode,
-    filter: Option<Filter>,
+objects! {
+    Compressed {
+        buffer: Index<Buffer> = "/buffer" required,
+        byte_offset: u64 = "/byteOffset" or(0),
+        byte_length: u64 = "/byteLength" required,
+        byte_stride: usize = "/byteStride" required,
+        count: usize = "/count" required,
+        mode: Checked<Mode> = "/mode" required,
+        filter: Checked<Filter> = "/filter" or(Checked(Some(Filter::None))),
+    }
+}
+
+codes! {
+    Mode {
+        "ATTRIBUTES" => Mode::Attributes,
+        "TRIANGLES" => Mode::Triangles,
+        "INDICES" => Mode::Indices,
+    }
+    Filter {
+        "NONE" => Filter::None,
+        "OCTAHEDRAL" => Filter::Octahedral,
+        "QUATERNION" => Filter::Quaternion,
+        "EXPONENTIAL" => Filter::Exponential,
+        "COLOR" => Filter::Color,
+    }
 }
 
 /// The decoded bytes of each compressed buffer view, by its index.
 pub(super) async fn decode_views(
-    views: &[buffer::View],
+    views: &[View],
     buffers: &Buffers<'_>,
     job: &Job,
 ) -> Result<Vec<Option<Vec<u8>>>, Problem> {
@@ -41,15 +54,15 @@ pub(super) async fn decode_views(
 }
 
 /// A buffer view's decoded bytes, or `None` if it is not compressed.
-async fn decode(view: &buffer::View, buffers: &Buffers<'_>, job: &Job) -> Result<Option<Vec<u8>>, Problem> {
+async fn decode(view: &View, buffers: &Buffers<'_>, job: &Job) -> Result<Option<Vec<u8>>, Problem> {
     let written = extension::MESHOPT
         .iter()
-        .find_map(|name| extension::parse::<Compressed>(others!(view), name).transpose());
+        .find_map(|name| extension::parse::<Compressed>(&view.extensions, name).transpose());
     let Some(written) = written.transpose()? else { return Ok(None) };
-    let Compressed { count, byte_stride: stride, mode, filter, .. } = written;
+    let (count, stride) = (written.count, written.byte_stride);
+    let (mode, filter) = (valid(written.mode, "meshopt mode")?, valid(written.filter, "meshopt filter")?);
     let source = buffers.bytes(written.buffer, written.byte_offset, written.byte_length)?.into();
     job.spend((count as u64).saturating_mul(stride as u64))?;
-    let view =
-        engine_site::run(Meshopt { source, count, stride, mode, filter: filter.unwrap_or_default() }).await?;
+    let view = engine_site::run(Meshopt { source, count, stride, mode, filter }).await?;
     Ok(Some(view.map_err(|error| malformed(format_args!("its meshopt data is damaged: {error}")))?.0))
 }

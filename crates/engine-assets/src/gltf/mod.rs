@@ -1,5 +1,4 @@
-//! glTF 2.0. The `gltf` crate only parses the JSON: its validation refuses good files, and its readers
-//! assume floats.
+//! glTF 2.0. A fault in a part that is not used refuses no file, so each part is checked as it is read.
 
 mod accessor;
 mod animation;
@@ -20,6 +19,7 @@ mod nodes;
 mod pointer;
 mod primitive;
 mod repair;
+mod schema;
 mod skin;
 mod tangents;
 mod texture;
@@ -31,8 +31,9 @@ use std::collections::{HashMap, HashSet};
 pub(crate) use container::Parsed;
 use document::Document;
 use engine_scene::{Label, MaterialId, MeshId, Model, ModelParts, NodeId, TextureId};
-use gltf::json::{Extras, mesh::Primitive};
 use primitive::{Planned, Wants};
+use schema::Primitive;
+use serde_json::Value;
 
 use crate::{Problem, error::Context, job::Job, named_files::NamedFiles, threads};
 
@@ -116,7 +117,7 @@ pub(crate) async fn decode(parsed: Parsed, job: &Job, files: &NamedFiles) -> Res
 fn plan_primitives<'d>(document: &Document<'d>) -> Result<Vec<Planned<'d>>, Problem> {
     let by_material: Vec<_> =
         json::items(document.json, "materials")?.iter().map(Wants::of_material).collect();
-    let of_mesh = |(mesh, written): (usize, &'d gltf::json::Mesh)| {
+    let of_mesh = |(mesh, written): (usize, &'d schema::Mesh)| {
         let (json, by_material) = (&document.json["meshes"][mesh]["primitives"], &by_material);
         written.primitives.iter().enumerate().map(move |(number, primitive)| Planned {
             mesh,
@@ -134,8 +135,11 @@ fn quoted(name: &Option<String>) -> String {
     name.as_ref().map(|name| format!(" ({name:?})")).unwrap_or_default()
 }
 
-fn label(name: &Option<String>, extras: &Extras) -> Label {
-    Label { name: name.as_deref().map(Into::into), extras: extras.as_ref().map(|json| json.get().into()) }
+fn label(name: &Option<String>, extras: &Option<Value>) -> Label {
+    Label {
+        name: name.as_deref().map(Into::into),
+        extras: extras.as_ref().map(|json| json.to_string().into()),
+    }
 }
 
 impl Loader<'_> {

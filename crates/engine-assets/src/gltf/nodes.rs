@@ -5,19 +5,13 @@ use std::collections::HashSet;
 use engine_scene::{
     Arrangement, Camera, Light, MeshId, Node, NodeId, Projection, Renderable, Transform, Variant,
 };
-use gltf::json::{
-    self, Index,
-    extensions::scene::khr_lights_punctual as punctual,
-    mesh::{Primitive, Semantic},
-    validation::Checked,
-};
 
 use super::{
-    Loader,
-    extension::others,
-    instancing,
-    json::{get, read, valid},
-    label, quoted, transform,
+    Loader, instancing,
+    json::{Index, get, valid},
+    label, quoted,
+    schema::{self, LightKind, Primitive},
+    transform,
 };
 use crate::{
     Problem,
@@ -27,7 +21,7 @@ use crate::{
 /// The approximate memory that a scene takes for each node.
 const NODE_BYTES: u64 = 256;
 
-fn camera(written: &json::Camera) -> Result<Camera, Problem> {
+fn camera(written: &schema::Camera) -> Result<Camera, Problem> {
     match (&written.perspective, &written.orthographic) {
         (Some(lens), _) => Ok(Camera::perspective(lens.yfov, lens.znear)),
         (_, Some(lens)) => Ok(Camera::new(Projection::Orthographic {
@@ -39,21 +33,18 @@ fn camera(written: &json::Camera) -> Result<Camera, Problem> {
     }
 }
 
-fn light(written: &punctual::Light) -> Result<Light, Problem> {
-    let mut light = match (valid(&written.type_, "type")?, &written.spot) {
-        (punctual::Type::Directional, _) => Light::directional(written.intensity),
-        (punctual::Type::Point, _) => Light::point(written.intensity),
-        (punctual::Type::Spot, Some(cone)) => {
-            Light::spot(written.intensity, cone.inner_cone_angle, cone.outer_cone_angle)
-        }
-        (punctual::Type::Spot, None) => Light::spot(written.intensity, 0.0, std::f32::consts::FRAC_PI_4),
+fn light(written: &schema::Light) -> Result<Light, Problem> {
+    let mut light = match valid(written.kind, "type")? {
+        LightKind::Directional => Light::directional(written.intensity),
+        LightKind::Point => Light::point(written.intensity),
+        LightKind::Spot => Light::spot(written.intensity, written.inner_angle, written.outer_angle),
     };
     light.range = written.range.filter(|&range| range > 0.0);
     Ok(light.color(written.color.into()).casts_shadow(true))
 }
 
 impl Loader<'_> {
-    pub(super) fn node(&self, index: Index<json::Node>) -> Result<NodeId, Problem> {
+    pub(super) fn node(&self, index: Index<schema::Node>) -> Result<NodeId, Problem> {
         get(&self.document.root.nodes, index, "node")?;
         self.nodes[index.value()].ok_or_else(|| {
             malformed(format_args!("node {index} is its own ancestor, or lies below one that is"))
@@ -62,16 +53,10 @@ impl Loader<'_> {
 
     pub(super) fn add_nodes(&mut self) -> Result<(), Problem> {
         let root = self.document.root;
-        let variants = root
-            .extensions
-            .iter()
-            .flat_map(|extensions| &extensions.khr_materials_variants)
-            .flat_map(|all| &all.variants);
-        self.parts.variants = variants.map(|variant| Variant::new(&variant.name)).collect();
+        self.parts.variants = root.variants.iter().map(|variant| Variant::new(&variant.name)).collect();
 
         let indices = (0..root.nodes.len() as u32).map(Index::new);
-        let children: HashSet<_> =
-            root.nodes.iter().flat_map(|node| node.children.iter().flatten()).collect();
+        let children: HashSet<_> = root.nodes.iter().flat_map(|node| &node.children).collect();
         let mut pending: Vec<_> = indices
             .clone()
             .rev()
@@ -94,14 +79,14 @@ impl Loader<'_> {
                 ));
             }
             (self.nodes[index.value()], tops[index.value()]) = (Some(id), top);
-            pending.extend(written.children.iter().flatten().rev().map(|&child| (child, Some(id), top)));
+            pending.extend(written.children.iter().rev().map(|&child| (child, Some(id), top)));
         }
         indices.into_iter().try_for_each(|index| self.node(index).map(drop))?;
         self.add_arrangements(&tops)
     }
 
     /// Adds glTF's scenes. `tops` gives each node's root. Some exporters list a node twice, or together with its root.
-    fn add_arrangements(&mut self, tops: &[Index<json::Node>]) -> Result<(), Problem> {
+    fn add_arrangements(&mut self, tops: &[Index<schema::Node>]) -> Result<(), Problem> {
         let root = self.document.root;
         for (number, written) in root.scenes.iter().enumerate() {
             let (listed, mut taken, mut roots) =
@@ -123,13 +108,8 @@ impl Loader<'_> {
     }
 
     fn draw(&mut self, node: NodeId, (mesh, primitive): (MeshId, &Primitive)) -> Result<(), Problem> {
-        let material = self.material(primitive.material.map(|index| index.value() as u32))?;
-        let mappings = primitive
-            .extensions
-            .iter()
-            .flat_map(|extensions| &extensions.khr_materials_variants)
-            .flat_map(|all| &all.mappings);
-        for mapping in mappings {
+        let material = self.material(primitive.material)?;
+        for mapping in &primitive.mappings {
             let material = self.material(Some(mapping.material))?;
             self.document.spend(mapping.variants.len() as u64 * size_of::<[NodeId; 2]>() as u64 + 1)?;
             for &variant in &mapping.variants {
@@ -150,16 +130,15 @@ impl Loader<'_> {
     fn add_mesh(
         &mut self,
         id: NodeId,
-        written: &json::Node,
-        index: Index<json::Mesh>,
+        written: &schema::Node,
+        index: Index<schema::Mesh>,
     ) -> Result<(), Problem> {
         let mesh = get(&self.document.root.meshes, index, "mesh")?;
         let weights = written.weights.as_deref().or(mesh.weights.as_deref()).unwrap_or_default();
         // A deformable mesh with no morph weights of its own would inherit its parent's pose.
-        let joints = Checked::Valid(Semantic::Joints(0));
         let deforms = |primitive: &Primitive| {
             primitive.targets.is_some()
-                || (written.skin.is_none() && primitive.attributes.contains_key(&joints))
+                || (written.skin.is_none() && primitive.attributes.get("JOINTS_0").is_some())
         };
         let weights =
             if weights.is_empty() && mesh.primitives.iter().any(deforms) { &[0.0] } else { weights };
@@ -184,7 +163,7 @@ impl Loader<'_> {
         }
     }
 
-    fn add_node(&mut self, written: &json::Node, parent: Option<NodeId>) -> Result<NodeId, Problem> {
+    fn add_node(&mut self, written: &schema::Node, parent: Option<NodeId>) -> Result<NodeId, Problem> {
         let root = self.document.root;
         self.document.spend(NODE_BYTES)?;
         let written_camera = written.camera.map(|index| get(&root.cameras, index, "camera")).transpose()?;
@@ -196,24 +175,18 @@ impl Loader<'_> {
                 .fold(Node::default().at(transform::of_node(written)).labelled(label), Node::child_of),
         )?;
         written.mesh.into_iter().try_for_each(|mesh| self.add_mesh(id, written, mesh))?;
-        if let Some(visibility) = others!(written).and_then(|all| all.get("KHR_node_visibility")) {
-            self.parts.scene.set_visible(
-                id,
-                read(visibility, "/visible").in_part("KHR_node_visibility")?.unwrap_or(true),
-            )?;
-        }
+        written
+            .is_visible
+            .into_iter()
+            .try_for_each(|is_visible| self.parts.scene.set_visible(id, is_visible))?;
         if let Some(written) = written_camera
             && let Err(problem) =
                 camera(written).and_then(|camera| Ok(self.parts.scene.set_camera(id, camera)?))
         {
             self.warn(format!("a camera was left out: {problem}"));
         }
-        if let Some(used) =
-            written.extensions.as_ref().and_then(|extensions| extensions.khr_lights_punctual.as_ref())
-        {
-            let lights =
-                root.extensions.as_ref().and_then(|extensions| extensions.khr_lights_punctual.as_ref());
-            let written = get(lights.map_or(&[], |all| &all.lights), used.light, "light")?;
+        if let Some(index) = written.light {
+            let written = get(&root.lights, index, "light")?;
             if let Err(problem) =
                 light(written).and_then(|light| Ok(self.parts.scene.set_light(id, light)?))
             {

@@ -1,9 +1,8 @@
 //! `KHR_animation_pointer`: from a JSON pointer to what it animates.
 
 use engine_scene::{MaterialId, MaterialProperty, NodeId, Property};
-use gltf::json::{Index, Node};
 
-use super::{Loader, material_members::property_at};
+use super::{Loader, json::Index, material_members::property_at, schema::Node};
 use crate::Problem;
 
 pub(super) enum Animated {
@@ -67,8 +66,8 @@ impl Loader<'_> {
             return Ok(Some(Animated::Nodes(vec![self.node(Index::new(index))?], property)));
         }
         let carried = |node: &Node| match list {
-            "lights" => Some(node.extensions.as_ref()?.khr_lights_punctual.as_ref()?.light.value()),
-            _ => node.camera.map(|camera| camera.value()),
+            "lights" => node.light.map(Index::value),
+            _ => node.camera.map(Index::value),
         };
         self.document.spend(self.nodes.len() as u64)?;
         let nodes = self

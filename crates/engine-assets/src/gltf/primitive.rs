@@ -2,12 +2,12 @@
 
 use engine_scene::{AlphaMode, TextureRole, UvSet};
 use glam::Affine2;
-use gltf::json::mesh::Primitive;
 use serde_json::Value;
 
 use super::{
     document::Document,
     material::{TextureUses, plain_material},
+    schema::Primitive,
 };
 
 /// What a primitive's materials ask of its mesh.
@@ -43,22 +43,17 @@ impl Wants {
 
     /// What all of a primitive's materials ask. The primitive's own material takes precedence over its variants'.
     pub(super) fn of(primitive: &Primitive, by_material: &[Self]) -> Self {
-        let variants = primitive
-            .extensions
-            .iter()
-            .flat_map(|all| &all.khr_materials_variants)
-            .flat_map(|all| &all.mappings);
-        let materials = primitive
-            .material
-            .iter()
-            .map(|index| index.value())
-            .chain(variants.map(|mapping| mapping.material as usize));
+        let materials =
+            primitive.material.into_iter().chain(primitive.mappings.iter().map(|mapping| mapping.material));
         let both = |first: Self, other: Self| Self {
             sets: std::array::from_fn(|set| first.sets[set].or(other.sets[set])),
             tangents: first.tangents.or(other.tangents),
             is_blended: first.is_blended || other.is_blended,
         };
-        materials.filter_map(|index| by_material.get(index).copied()).reduce(both).unwrap_or(Self::PLAIN)
+        materials
+            .filter_map(|index| by_material.get(index as usize).copied())
+            .reduce(both)
+            .unwrap_or(Self::PLAIN)
     }
 }
 
@@ -76,10 +71,14 @@ pub(super) struct Planned<'d> {
 impl Planned<'_> {
     /// A key that is equal for primitives that decode to the same mesh.
     pub(super) fn key(&self, document: &Document) -> String {
-        let mut counts =
-            self.primitive.attributes.values().filter_map(|index| document.root.accessors.get(index.value()));
+        let mut counts = self
+            .primitive
+            .attributes
+            .0
+            .iter()
+            .filter_map(|(_, index)| document.root.accessors.get(index.value()));
         let owner =
-            counts.next().is_none_or(|first| first.count.0 <= VERTICES_FOR_SHARING).then_some(self.mesh);
+            counts.next().is_none_or(|first| first.count <= VERTICES_FOR_SHARING).then_some(self.mesh);
         let members =
             ["/attributes", "/indices", "/mode", "/targets", "/extensions/KHR_draco_mesh_compression"];
         let Wants { sets, tangents, is_blended } = self.wants;

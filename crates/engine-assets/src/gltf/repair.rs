@@ -77,7 +77,7 @@ impl Repairs {
                 self.place.truncate(length);
                 is_kept
             }),
-            // glTF lets an integer be written as `3.0` or `1e2`, and the parser does not.
+            // glTF lets an integer be written as `3.0` or `1e2`, and `serde_json` does not read that as one.
             _ => {
                 if let Some(number) = value.as_f64().filter(|&number| f64::from(number as u32) == number) {
                     *value = (number as u32).into();

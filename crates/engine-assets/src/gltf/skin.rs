@@ -4,9 +4,12 @@ use std::collections::{HashMap, hash_map::Entry};
 
 use engine_scene::Skin;
 use glam::{Affine3A, Mat4};
-use gltf::json;
 
-use super::{Loader, json::get};
+use super::{
+    Loader,
+    json::{Index, get},
+    schema,
+};
 use crate::{
     Problem,
     error::{Context, malformed},
@@ -25,13 +28,13 @@ impl Loader<'_> {
             if let Entry::Vacant(entry) = skins.entry(index) {
                 entry.insert(self.skin(index, written).in_part(format_args!("skin {index}"))?);
             }
-            let id = self.node(json::Index::new(node))?;
+            let id = self.node(Index::new(node))?;
             self.parts.scene.set_skin(id, skins[&index].clone()).in_part(format_args!("skin {index}"))?;
         }
         Ok(())
     }
 
-    fn skin(&mut self, index: json::Index<json::Skin>, written: &json::Skin) -> Result<Skin, Problem> {
+    fn skin(&mut self, index: Index<schema::Skin>, written: &schema::Skin) -> Result<Skin, Problem> {
         let joints = written.joints.iter().map(|&joint| self.node(joint)).collect::<Result<Vec<_>, _>>()?;
         let Some(accessor) = written.inverse_bind_matrices else {
             return Ok(Skin::new(joints.into_iter().map(|joint| (joint, Affine3A::IDENTITY))));

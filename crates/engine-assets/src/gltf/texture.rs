@@ -4,19 +4,14 @@ use std::borrow::Cow;
 
 use engine_scene::{ColorSpace, Filter, Image, Sampling, Texels, Texture, TextureRole, TextureSlot, Wrap};
 use glam::{Affine2, Vec2};
-use gltf::json::{
-    self, Index,
-    texture::{MagFilter, MinFilter, WrappingMode},
-    validation::Checked,
-};
-use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
     Loader,
     document::Document,
-    extension::{self, others},
-    json::{get, read},
+    extension,
+    json::{Index, get, objects, read},
+    schema::{self, Minify},
     uri,
 };
 use crate::{
@@ -45,34 +40,23 @@ pub(super) enum Key {
 
 #[derive(Clone, Copy)]
 pub(super) struct TextureUse {
-    texture: Index<json::Texture>,
+    texture: Index<schema::Texture>,
     pub(super) uv_set: u32,
     pub(super) transform: Affine2,
 }
 
-#[derive(Deserialize)]
-struct OtherSource {
-    source: Index<json::Image>,
+objects! {
+    OtherSource {
+        source: Index<schema::Image> = "/source" required,
+    }
 }
 
-fn sampling(sampler: &json::texture::Sampler) -> Sampling {
-    use Filter::{Linear, Nearest};
-    let wrap = |mode| match mode {
-        Checked::Valid(WrappingMode::ClampToEdge) => Wrap::Clamp,
-        Checked::Valid(WrappingMode::MirroredRepeat) => Wrap::Mirror,
-        _ => Wrap::Repeat,
-    };
-    let (minify, mips) = match sampler.min_filter {
-        Some(Checked::Valid(MinFilter::Nearest)) => (Nearest, None),
-        Some(Checked::Valid(MinFilter::Linear)) => (Linear, None),
-        Some(Checked::Valid(MinFilter::NearestMipmapNearest)) => (Nearest, Some(Nearest)),
-        Some(Checked::Valid(MinFilter::LinearMipmapNearest)) => (Linear, Some(Nearest)),
-        Some(Checked::Valid(MinFilter::NearestMipmapLinear)) => (Nearest, Some(Linear)),
-        _ => (Linear, Some(Linear)),
-    };
+fn sampling(sampler: &schema::Sampler) -> Sampling {
+    let Minify(minify, mips) = sampler.minify.0.unwrap_or(Minify(Filter::Linear, Some(Filter::Linear)));
     let magnify =
-        if sampler.mag_filter == Some(Checked::Valid(MagFilter::Nearest)) { Nearest } else { Linear };
-    Sampling::default().wrap([wrap(sampler.wrap_s), wrap(sampler.wrap_t)]).filters(magnify, minify, mips)
+        sampler.magnify.0.filter(|filter| filter.1.is_none()).map_or(Filter::Linear, |filter| filter.0);
+    let wrap = [sampler.wrap_s, sampler.wrap_t].map(|wrap| wrap.0.unwrap_or(Wrap::Repeat));
+    Sampling::default().wrap(wrap).filters(magnify, minify, mips)
 }
 
 impl TextureUse {
@@ -99,20 +83,19 @@ impl TextureUse {
 }
 
 /// A texture's images that this build can decode, best first.
-fn sources(written: &json::Texture) -> Result<Vec<Index<json::Image>>, Problem> {
+fn sources(written: &schema::Texture) -> Result<Vec<Index<schema::Image>>, Problem> {
     let mut sources = Vec::new();
     for name in
         ["KHR_texture_basisu", "EXT_texture_webp"].into_iter().filter(|name| extension::is_supported(name))
     {
-        sources.extend(extension::parse::<OtherSource>(others!(written), name)?.map(|other| other.source));
+        sources.extend(extension::parse::<OtherSource>(&written.extensions, name)?.map(|other| other.source));
     }
-    // The `gltf` crate uses `u32::MAX` for a texture with no `source`.
-    sources.extend(Some(written.source).filter(|source| source.value() != u32::MAX as usize));
+    sources.extend(written.source);
     Ok(sources)
 }
 
 /// The images to decode next: for each texture that has no usable one yet, the best that has not been tried.
-fn next_images(root: &json::Root, decoded: &[Option<Decoded>]) -> Vec<usize> {
+fn next_images(root: &schema::Root, decoded: &[Option<Decoded>]) -> Vec<usize> {
     let is_broken = |&index: &usize| matches!(decoded.get(index), Some(Some(Decoded { image: None, .. })));
     let best = |texture| {
         sources(texture).ok()?.into_iter().map(|source| source.value()).find(|index| !is_broken(index))

@@ -2,17 +2,18 @@
 
 use engine_scene::Transform;
 use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
-use gltf::json;
 
-pub(super) fn of_node(node: &json::Node) -> Transform {
+use super::schema::Node;
+
+pub(super) fn of_node(node: &Node) -> Transform {
     if let Some(matrix) = node.matrix {
         return Affine3A::from_mat4(Mat4::from_cols_array(&matrix)).into();
     }
-    from_parts(node.translation, node.rotation.map(|rotation| rotation.0), node.scale)
+    from_parts(node.translation, node.rotation, node.scale)
 }
 
 /// Whether a node's matrix has axes that are not perpendicular. The tolerance is far above any rounding error.
-pub(super) fn is_sheared(node: &json::Node) -> bool {
+pub(super) fn is_sheared(node: &Node) -> bool {
     node.matrix.is_some_and(|matrix| {
         let [x, y, z] = [0, 4, 8].map(|start| Vec3::from_slice(&matrix[start..]).normalize_or_zero());
         Vec3::new(x.dot(y), y.dot(z), z.dot(x)).abs().max_element() > 5e-3

@@ -7,17 +7,14 @@ use meshoptimizer_rs::{Workspace, codec};
 use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
-#[serde(rename_all = "UPPERCASE")]
 pub(crate) enum Mode {
     Attributes,
     Triangles,
     Indices,
 }
 
-#[derive(Default, Serialize, Deserialize)]
-#[serde(rename_all = "UPPERCASE")]
+#[derive(Serialize, Deserialize)]
 pub(crate) enum Filter {
-    #[default]
     None,
     Octahedral,
     Quaternion,

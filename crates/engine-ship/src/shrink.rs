@@ -1,19 +1,25 @@
-//! Orders a module's functions by name, and drops the names.
+//! Makes what wasm-bindgen has written compress better.
 //!
-//! wasm-bindgen orders them by size, which puts each copy of a generic function out of gzip's sight of the others. That
-//! costs 5% of a download.
+//! It orders functions by size, which puts each copy of a generic function out of gzip's sight of the others, so they are
+//! ordered by name, and the names are dropped. Its imports end in hashes, which do not compress, so they are numbered.
 
-use std::{collections::HashMap, convert::Infallible};
+use std::{
+    collections::{HashMap, HashSet},
+    convert::Infallible,
+};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use wasm_encoder::{
-    CodeSection, FunctionSection, Module,
+    CodeSection, FunctionSection, ImportSection, Module,
     reencode::{Error, Reencode},
 };
 use wasmparser::{
-    CodeSectionReader, CustomSectionReader, FunctionSectionReader, KnownCustom, Name, Parser, Payload,
-    TypeRef,
+    CodeSectionReader, CustomSectionReader, FunctionSectionReader, ImportSectionReader, KnownCustom, Name,
+    Parser, Payload, TypeRef,
 };
+
+/// How the name of the module ends under which wasm-bindgen's script gives its functions.
+const OWN_IMPORTS: &str = "_bg.js";
 
 struct Order {
     /// How many functions are imported. They come first, and stay.
@@ -21,6 +27,8 @@ struct Order {
     /// The module's own functions in their new order, each by its old place among them.
     old_places: Vec<usize>,
     new_places: Vec<u32>,
+    /// The new name of each import that has one.
+    import_names: HashMap<String, String>,
 }
 
 impl Order {
@@ -49,7 +57,7 @@ impl Order {
         let (mut old_places, mut new_places) = (Vec::from_iter(0..count), vec![0; count]);
         old_places.sort_by_key(|&place| names.get(&(imported + place as u32)));
         (0..).zip(&old_places).for_each(|(new, &old)| new_places[old] = new);
-        Ok(Self { imported, old_places, new_places })
+        Ok(Self { imported, old_places, new_places, import_names: HashMap::new() })
     }
 }
 
@@ -84,13 +92,50 @@ impl Reencode for Order {
             .try_for_each(|place| self.parse_function_body(code, bodies[place].clone()))
     }
 
+    fn parse_import_section(
+        &mut self,
+        imports: &mut ImportSection,
+        section: ImportSectionReader,
+    ) -> Result<(), Error> {
+        for import in section.into_imports() {
+            let (import, short) = (import?, format!("__{}", self.import_names.len()));
+            let name = match import.name {
+                long if import.module.ends_with(OWN_IMPORTS) => {
+                    self.import_names.entry(long.to_owned()).or_insert(short).clone()
+                }
+                other => other.to_owned(),
+            };
+            imports.import(import.module, &name, self.entity_type(import.ty)?);
+        }
+        Ok(())
+    }
+
     fn parse_custom_section(&mut self, _: &mut Module, _: CustomSectionReader) -> Result<(), Error> {
         Ok(())
     }
 }
 
-pub(crate) fn reordered(wasm: &[u8]) -> Result<Vec<u8>> {
-    let mut module = Module::new();
-    Order::of(wasm)?.parse_core_module(&mut module, Parser::new(0), wasm)?;
-    Ok(module.finish())
+pub(crate) struct Shrunk {
+    pub(crate) wasm: Vec<u8>,
+    pub(crate) glue: String,
+}
+
+pub(crate) fn shrunk(wasm: &[u8], glue: &str) -> Result<Shrunk> {
+    let (mut module, mut order) = (Module::new(), Order::of(wasm)?);
+    order.parse_core_module(&mut module, Parser::new(0), wasm)?;
+    // The script declares each import on a line of its own, as `NAME: function…`.
+    let renamed = |line: &str| match line
+        .split_once(':')
+        .and_then(|(name, rest)| Some((order.import_names.get(name)?, rest)))
+    {
+        Some((name, rest)) => format!("{name}:{rest}\n"),
+        None => format!("{line}\n"),
+    };
+    let glue: String = glue.lines().map(str::trim).map(renamed).collect();
+    let declared = HashSet::<_>::from_iter(glue.lines().filter_map(|line| Some(line.split_once(':')?.0)));
+    ensure!(
+        order.import_names.values().all(|name| declared.contains(name.as_str())),
+        "this wasm-bindgen writes its imports in an unknown way"
+    );
+    Ok(Shrunk { wasm: module.finish(), glue })
 }

@@ -1,0 +1,5 @@
+//! The program of a shipped site's `png` worker.
+
+fn main() {
+    engine_site::serve::<engine_core::EncodePng>();
+}
