@@ -3,11 +3,16 @@
 use std::{env, fs, io, path::Path};
 
 /// Marks that cannot join their neighbours into another token.
-const SPACED_MARKS: [&str; 6] = [", ", ": ", " * ", " + ", " {", ") "];
+const SPACED_MARKS: [&str; 16] = [
+    ", ", ": ", "; ", " * ", " + ", " / ", " {", "{ ", " }", ") ", " && ", " || ", " -> ", " += ", " *= ",
+    " == ",
+];
 
 fn minified(line: &str) -> String {
     let code = line.split_once("//").map_or(line, |(code, _)| code).trim().to_owned();
-    SPACED_MARKS.iter().fold(code, |code, mark| code.replace(mark, mark.trim())) + "\n"
+    let code = SPACED_MARKS.iter().fold(code, |code, mark| code.replace(mark, mark.trim()));
+    // After a template list an `=` would make `>=`, and a minus before another `--`.
+    code.replace("> = ", ">\t=").replace(" = ", "=").replace(" - -", "-\t-").replace(" - ", "-") + "\n"
 }
 
 fn main() -> io::Result<()> {

@@ -45,6 +45,9 @@ def prepare(browser: Browser, args: argparse.Namespace) -> None:
 
 def measure(browser: Browser, server: Server, name: str, page: str, args: argparse.Namespace) -> dict[str, Any]:
     server.code_bytes = 0
+    if args.profiles:
+        browser.call("Profiler.enable")
+        browser.call("Profiler.start")
     browser.call("Page.navigate", url=f"{server.url}/{page}")
     start = browser.evaluate(START_TIMES, args.patience)
     result = {"code_kb": server.code_bytes / 1000, **start}
@@ -57,12 +60,12 @@ def measure(browser: Browser, server: Server, name: str, page: str, args: argpar
                 (args.shaders / f"{name}-{index}.{stage}").write_text(program[stage])
     elif args.seconds:
         if args.profiles:
-            browser.call("Profiler.enable")
+            browser.call("Profiler.stop")
             browser.call("Profiler.start")
         patience = args.patience + args.seconds + args.warm_up
         result |= browser.evaluate(f"race.measure({args.seconds}, {args.warm_up})", patience)
-        if args.profiles:
-            (args.profiles / f"{name}.cpuprofile").write_text(json.dumps(browser.call("Profiler.stop")["profile"]))
+    if args.profiles:
+        (args.profiles / f"{name}.cpuprofile").write_text(json.dumps(browser.call("Profiler.stop")["profile"]))
     return {key: round(value, 2) if isinstance(value, float) else value for key, value in result.items()}
 
 
@@ -79,7 +82,7 @@ def main() -> None:
     parser.add_argument("--phone", action="store_true", help="a quarter of the CPU, and 9 Mbit/s")
     parser.add_argument("--out", type=Path, help="a folder for a picture of each page")
     parser.add_argument("--shaders", type=Path, help="a folder for the WebGL2 programs that draw meshes")
-    parser.add_argument("--profiles", type=Path, help="a folder for a CPU profile of each page's frames, for DevTools")
+    parser.add_argument("--profiles", type=Path, help="a folder for a CPU profile of each page's frames, or else of its start")
     args = parser.parse_args()
     for folder in filter(None, [args.out, args.shaders, args.profiles]):
         folder.mkdir(parents=True, exist_ok=True)

@@ -75,7 +75,7 @@ mod in_page {
             engine_site::pause().await;
             make(index).await
         };
-        stream::iter(0..count).map(|index| item(index)).buffered(AHEAD).collect().await
+        stream::iter(0..count).map(&item).buffered(AHEAD).collect().await
     }
 
     pub(crate) async fn join<A, B>(a: impl AsyncFnOnce() -> A, b: impl AsyncFnOnce() -> B) -> (A, B) {

@@ -7,7 +7,7 @@ use crate::{Limit, Profile, Rule, Violation};
 /// A format's name as WebGPU spells it, such as `rgba8unorm-srgb`.
 #[doc(hidden)]
 pub fn format_name(format: TextureFormat) -> String {
-    format!("{format:?}").to_lowercase().replace("srgb", "-srgb")
+    format!("{format:?}").to_ascii_lowercase().replace("srgb", "-srgb")
 }
 
 /// The bytes per sample that a list of colour targets counts against `maxColorAttachmentBytesPerSample`.

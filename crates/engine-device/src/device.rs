@@ -1,6 +1,8 @@
 use engine_compat::{Feature, LanguageFeature, Level, Limit, Profile};
 use wgpu::WgslLanguageFeatures;
 
+#[cfg(not(target_arch = "wasm32"))]
+use crate::pipeline_cache::PipelineCache;
 use crate::{
     AdapterSummary, AdapterSupport, Backend, BackendError, Capabilities, ContextGuarded, Report,
     Requirements, Task, UnmetRequirement, error_sink::ErrorSink, grant, platform, support::limits_of,
@@ -38,6 +40,8 @@ pub(crate) struct Candidate {
 #[derive(Debug)]
 pub struct Device {
     workers: platform::Workers,
+    #[cfg(not(target_arch = "wasm32"))]
+    pipeline_cache: Option<PipelineCache>,
     raw: ContextGuarded<RawDevice>,
     capabilities: Capabilities,
     pub(crate) report: Report,
@@ -60,9 +64,12 @@ impl Device {
         if has_window && !cfg!(target_arch = "wasm32") {
             required_limits.max_texture_dimension_2d = adapter.limits().max_texture_dimension_2d;
         }
+        let pipeline_folder = requirements.pipeline_folder.as_ref().and_then(Option::as_deref);
+        let caching = pipeline_folder
+            .map_or(wgpu::Features::empty(), |_| wgpu::Features::PIPELINE_CACHE & adapter.features());
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("engine"),
-            required_features: wgpu_features(&profile),
+            required_features: wgpu_features(&profile) | caching,
             required_limits,
             // An upload that is larger than a memory block gets a new allocation in every frame.
             memory_hints: wgpu::MemoryHints::Manual {
@@ -90,6 +97,8 @@ impl Device {
 
         Ok(Self {
             workers: platform::Workers::default(),
+            #[cfg(not(target_arch = "wasm32"))]
+            pipeline_cache: pipeline_folder.and_then(|folder| PipelineCache::open(&device, adapter, folder)),
             report: Report::new(requirements, support, &profile),
             capabilities: Capabilities {
                 profile,
@@ -117,12 +126,29 @@ impl Device {
         let (capabilities, report) = (self.capabilities.clone(), self.report.clone());
         Some(Self {
             workers: platform::Workers::default(),
+            pipeline_cache: None,
             raw: ContextGuarded::new(raw, &context),
             capabilities,
             report,
             errors,
             context,
         })
+    }
+
+    /// The cache to make a pipeline with, if pipelines are kept.
+    #[doc(hidden)]
+    pub fn pipeline_cache(&self) -> Option<wgpu::PipelineCache> {
+        #[cfg(not(target_arch = "wasm32"))]
+        return self.pipeline_cache.as_ref().map(PipelineCache::for_pipeline);
+        #[cfg(target_arch = "wasm32")]
+        None
+    }
+
+    /// Saves any new pipelines in the background. Dropping the device does so too, but a phone ends an app without that.
+    #[doc(hidden)]
+    pub fn save_pipelines(&self) {
+        #[cfg(not(target_arch = "wasm32"))]
+        self.pipeline_cache.iter().for_each(PipelineCache::save);
     }
 
     /// Wraps a long-lived wgpu object of this device, so that it is safe to drop after a GL context loss.

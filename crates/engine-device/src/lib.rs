@@ -12,6 +12,8 @@ mod gl_context;
 mod gl_slots;
 mod grant;
 mod negotiate;
+#[cfg(not(target_arch = "wasm32"))]
+mod pipeline_cache;
 #[cfg_attr(target_arch = "wasm32", path = "platform/browser.rs")]
 #[cfg_attr(not(target_arch = "wasm32"), path = "platform/native.rs")]
 mod platform;

@@ -114,7 +114,7 @@ impl Candidate {
         window: Option<&Arc<dyn WindowHandle>>,
     ) -> Result<Opened, Vec<UnmetRequirement>> {
         if let Some(wanted) = setting("WGPU_ADAPTER_NAME")
-            && !summary.name.to_lowercase().contains(&wanted.to_lowercase())
+            && !summary.name.to_ascii_lowercase().contains(&wanted.to_ascii_lowercase())
         {
             return Err(vec![UnmetRequirement::Name(wanted)]);
         }

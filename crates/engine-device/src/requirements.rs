@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, path::PathBuf};
 
 use engine_compat::{Feature, Features, Level, Limit};
 
@@ -69,6 +69,8 @@ pub struct Requirements {
     pub(crate) required_limits: BTreeMap<Limit, u64>,
     pub(crate) preferred_limits: BTreeMap<Limit, u64>,
     pub(crate) restrictions: Restrictions,
+    /// `None` until the game has chosen.
+    pub(crate) pipeline_folder: Option<Option<PathBuf>>,
 }
 
 impl Default for Requirements {
@@ -94,7 +96,20 @@ impl Requirements {
             required_limits: BTreeMap::new(),
             preferred_limits: BTreeMap::new(),
             restrictions: Restrictions::default(),
+            pipeline_folder: None,
         }
+    }
+
+    /// Sets the folder that keeps compiled pipelines for the next start, where the backend has a pipeline cache. By
+    /// default only a window of `run` keeps them, in the user's cache folder.
+    pub fn keep_pipelines_in(self, folder: Option<PathBuf>) -> Self {
+        Self { pipeline_folder: Some(folder), ..self }
+    }
+
+    /// As [`keep_pipelines_in`](Self::keep_pipelines_in), unless the game has chosen.
+    #[doc(hidden)]
+    pub fn or_keep_pipelines_in(self, folder: Option<PathBuf>) -> Self {
+        Self { pipeline_folder: self.pipeline_folder.or(Some(folder)), ..self }
     }
 
     /// Chooses the level.

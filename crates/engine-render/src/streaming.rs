@@ -1,3 +1,8 @@
+use std::time::Duration;
+
+/// For how long a frame that has a start's larger upload budget may go on to further shaders. Any other takes one.
+const FIRST_COMPILE_TIME: Duration = Duration::from_millis(60);
+
 /// Makes frames wait for no compilation and no large upload. See [`Renderer::streaming`](crate::Renderer::streaming).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -24,6 +29,14 @@ impl Streaming {
     /// Sets how much a frame uploads until the first whole picture.
     pub fn first_upload_bytes(self, first_upload_bytes: u64) -> Self {
         Self { first_upload_bytes, ..self }
+    }
+
+    pub(crate) fn compile_time(self, is_starting: bool) -> Duration {
+        if is_starting && self.first_upload_bytes > self.upload_bytes {
+            FIRST_COMPILE_TIME
+        } else {
+            Duration::ZERO
+        }
     }
 
     pub(crate) fn budget(self, is_starting: bool) -> u64 {

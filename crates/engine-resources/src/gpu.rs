@@ -132,12 +132,13 @@ impl Gpu {
         Ok(sampler)
     }
 
-    /// Sets how many compilations may block this thread within [`with_deferred_compilation`](Self::with_deferred_compilation),
-    /// when they cannot run in the background. Calls beyond that are deferred. With `None`, every call
+    /// Sets for how long compilations may block this thread within [`with_deferred_compilation`](Self::with_deferred_compilation),
+    /// when they cannot run in the background. One always may, and calls beyond that are deferred. With `None`, every call
     /// blocks. Returns how many calls were deferred since this method was last called.
     #[doc(hidden)]
-    pub fn set_compile_budget(&self, most: Option<u32>) -> usize {
-        self.0.compile_budget.blocking_left.set(most);
+    pub fn set_compile_budget(&self, most: Option<std::time::Duration>) -> usize {
+        self.0.compile_budget.blocking_time.set(most);
+        self.0.compile_budget.first_block.set(None);
         self.0.compile_budget.deferred.take()
     }
 

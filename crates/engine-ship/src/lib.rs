@@ -9,6 +9,7 @@ mod script;
 mod server;
 mod shaders;
 mod shrink;
+mod similarity;
 mod site;
 
 pub use options::Options;

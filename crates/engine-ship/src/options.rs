@@ -21,6 +21,9 @@ pub struct Options {
     /// Builds quickly, and keeps every check and message. The site is several times as large.
     #[arg(long)]
     pub dev: bool,
+    /// Keeps the functions' names, for a profiler.
+    #[arg(long)]
+    pub keep_names: bool,
 }
 
 impl Options {

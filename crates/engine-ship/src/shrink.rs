@@ -1,7 +1,7 @@
 //! Makes what wasm-bindgen has written compress better.
 //!
 //! It orders functions by size, which puts each copy of a generic function out of gzip's sight of the others, so they are
-//! ordered by name, and the names are dropped. Its imports end in hashes, which do not compress, so they are numbered.
+//! ordered by likeness, and their names are dropped. Its imports end in hashes, which do not compress, so they are numbered.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -10,13 +10,18 @@ use std::{
 
 use anyhow::{Result, ensure};
 use wasm_encoder::{
-    CodeSection, FunctionSection, ImportSection, Module,
+    CodeSection, Function, FunctionSection, ImportSection, Module,
     reencode::{Error, Reencode},
 };
 use wasmparser::{
     CodeSectionReader, CustomSectionReader, FunctionSectionReader, ImportSectionReader, KnownCustom, Name,
     Parser, Payload, TypeRef,
 };
+
+use crate::similarity;
+
+/// The standard library links this to print backtraces, which it cannot capture on wasm.
+const DEMANGLER: &str = "14rustc_demangle";
 
 /// How the name of the module ends under which wasm-bindgen's script gives its functions.
 const OWN_IMPORTS: &str = "_bg.js";
@@ -27,13 +32,15 @@ struct Order {
     /// The module's own functions in their new order, each by its old place among them.
     old_places: Vec<usize>,
     new_places: Vec<u32>,
+    /// For each old place, whether its function is never called.
+    is_dead: Vec<bool>,
     /// The new name of each import that has one.
     import_names: HashMap<String, String>,
 }
 
 impl Order {
     fn of(wasm: &[u8]) -> Result<Self> {
-        let (mut imported, mut count, mut names) = (0, 0, HashMap::new());
+        let (mut imported, mut bodies, mut names) = (0, Vec::new(), HashMap::new());
         for payload in Parser::new(0).parse_all(wasm) {
             match payload? {
                 Payload::ImportSection(section) => {
@@ -41,7 +48,7 @@ impl Order {
                         imported += u32::from(matches!(import?.ty, TypeRef::Func(_)));
                     }
                 }
-                Payload::FunctionSection(section) => count = section.count() as usize,
+                Payload::CodeSectionEntry(body) => bodies.push(body.as_bytes()),
                 Payload::CustomSection(section) => {
                     let KnownCustom::Name(subsections) = section.as_known() else { continue };
                     for subsection in subsections {
@@ -54,10 +61,14 @@ impl Order {
                 _ => {}
             }
         }
-        let (mut old_places, mut new_places) = (Vec::from_iter(0..count), vec![0; count]);
-        old_places.sort_by_key(|&place| names.get(&(imported + place as u32)));
+        let name_of = |place: usize| names.get(&(imported + place as u32)).copied().unwrap_or_default();
+        let (mut by_name, mut new_places) = (Vec::from_iter(0..bodies.len()), vec![0; bodies.len()]);
+        by_name.sort_by_key(|&place| name_of(place));
+        let order = similarity::order_of(&Vec::from_iter(by_name.iter().map(|&place| bodies[place])));
+        let old_places = Vec::from_iter(order.into_iter().map(|rank| by_name[rank]));
+        let is_dead = (0..bodies.len()).map(|place| name_of(place).contains(DEMANGLER)).collect();
         (0..).zip(&old_places).for_each(|(new, &old)| new_places[old] = new);
-        Ok(Self { imported, old_places, new_places, import_names: HashMap::new() })
+        Ok(Self { imported, old_places, new_places, is_dead, import_names: HashMap::new() })
     }
 }
 
@@ -86,10 +97,16 @@ impl Reencode for Order {
         section: CodeSectionReader,
     ) -> Result<(), Error> {
         let bodies = section.into_iter().collect::<Result<Vec<_>, _>>()?;
-        self.old_places
-            .clone()
-            .into_iter()
-            .try_for_each(|place| self.parse_function_body(code, bodies[place].clone()))
+        let mut trap = Function::new([]);
+        trap.instructions().unreachable().end();
+        for place in self.old_places.clone() {
+            if self.is_dead[place] {
+                code.function(&trap);
+            } else {
+                self.parse_function_body(code, bodies[place].clone())?;
+            }
+        }
+        Ok(())
     }
 
     fn parse_import_section(

@@ -49,7 +49,7 @@ impl fmt::Display for Site {
 struct Parts<'p> {
     project: &'p Project,
     binder: Binder,
-    is_dev: bool,
+    options: &'p Options,
     flavors: Vec<(Flavor, Built)>,
     /// Each worker's name and wasm file.
     workers: Vec<(&'p str, PathBuf)>,
@@ -83,7 +83,7 @@ pub fn build(options: &Options) -> Result<Vec<Site>> {
         flavors.push((Flavor::WebGl2, cargo::build(&project, options, Flavor::WebGl2, &targets)?));
     }
 
-    let parts = Parts { project: &project, binder, is_dev: options.dev, flavors, workers };
+    let parts = Parts { project: &project, binder, options, flavors, workers };
     let shared = parts.write_workers()?;
     let mut sites = Vec::new();
     for batch in programs.chunks(thread::available_parallelism()?.get()) {
@@ -131,7 +131,7 @@ impl Parts<'_> {
 
     fn write_program(&self, wasm: &Path, folder: &Path) -> Result<()> {
         self.binder.bind(wasm, folder)?;
-        if !self.is_dev {
+        if !self.options.dev && !self.options.keep_names {
             let (wasm, glue) = (folder.join(WASM_FILE), folder.join(GLUE_FILE));
             let small = shrink::shrunk(&fs::read(&wasm)?, &fs::read_to_string(&glue)?)?;
             fs::write(wasm, small.wasm).and_then(|()| fs::write(glue, small.glue))?;
@@ -196,7 +196,7 @@ impl Parts<'_> {
         fs::write(&page, fs::read(program.page().unwrap_or(sources.join("page.html")))?)?;
 
         let mut downloads = Vec::new();
-        for &Entry { name, .. } in manifest.programs.iter().filter(|_| !self.is_dev) {
+        for &Entry { name, .. } in manifest.programs.iter().filter(|_| !self.options.dev) {
             let files = files_in(&code.join(name))?;
             downloads.push((
                 name,

@@ -15,4 +15,5 @@ pub const MORE_BROWSER_EXAMPLES: [&str; 6] =
     ["post_effect", "selection_mask", "gbuffer_channel", "gbuffer_paint", "water", "room"];
 
 /// The other programs that the browser tests open.
-pub const BROWSER_PROGRAMS: [&str; 5] = ["viewer", "guest", "adventure", "configurator", "unchecked"];
+pub const BROWSER_PROGRAMS: [&str; 6] =
+    ["viewer", "guest", "stand", "adventure", "configurator", "unchecked"];

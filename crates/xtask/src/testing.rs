@@ -18,6 +18,7 @@ const FROM_COMPAT: &str = "from_compat::";
 
 /// The browser tests that only the release check runs.
 const MORE_PICTURES: &str = "pictures::more::";
+const SHIPPED: &str = "browser::shipped::";
 
 pub(crate) fn on_software_devices() -> Result<()> {
     if !cfg!(target_os = "linux") {
@@ -80,14 +81,26 @@ fn on_screen(programs: &[&str], args: &[&str]) -> Result<()> {
     run_ignored_tests(&[&["--test-threads=1"], args].concat())
 }
 
+fn ensure_chromium() -> Result<()> {
+    packages::ensure(&CHROMIUM, || succeeds(Command::new("chromium").arg("--version")))
+}
+
+pub(crate) fn shipped_in_browsers() -> Result<()> {
+    ensure_mesa().and_then(|()| ensure_chromium())?;
+    run_ignored_tests(&["--test-threads=1", SHIPPED])
+}
+
 fn in_chromium(programs: &[&str], args: &[&str]) -> Result<()> {
-    packages::ensure(&CHROMIUM, || succeeds(Command::new("chromium").arg("--version")))?;
+    ensure_chromium()?;
     on_screen(programs, args)
 }
 
 pub(crate) fn in_browsers(filters: &[String]) -> Result<()> {
     let programs = [&BROWSER_PROGRAMS[..], &BROWSER_EXAMPLES].concat();
-    in_chromium(&programs, &[&format!("browser::{}", filters.concat()), "--skip", MORE_PICTURES])
+    in_chromium(
+        &programs,
+        &[&format!("browser::{}", filters.concat()), "--skip", MORE_PICTURES, "--skip", SHIPPED],
+    )
 }
 
 pub(crate) fn more_in_browsers() -> Result<()> {

@@ -13,8 +13,8 @@ const VIEWER: &str = "viewer";
 const PACKAGES: [&str; 4] = ["--package=viewer", "--package=guest", "--package=race", "--package=examples"];
 
 /// The programs that are not examples, and their packages.
-const BINARIES: [(&str, &str); 4] =
-    [(VIEWER, VIEWER), ("guest", "guest"), ("race", "race"), ("race-game", "race")];
+const BINARIES: [(&str, &str); 5] =
+    [(VIEWER, VIEWER), ("guest", "guest"), ("stand", "guest"), ("race", "race"), ("race-game", "race")];
 
 /// Gives a command a compiler that has the wasm32 library, which is installed if need be.
 pub(crate) fn with_wasm_compiler(command: Command) -> Result<Command> {

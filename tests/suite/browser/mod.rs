@@ -6,6 +6,8 @@ mod page;
 mod phone;
 mod pictures;
 mod screen;
+mod shipped;
+mod workers;
 
 use std::{path::PathBuf, sync::LazyLock};
 

@@ -1,6 +1,6 @@
 //! A browser draws what the desktop draws.
 
-use std::{collections::BTreeMap, sync::Mutex};
+use std::{collections::BTreeMap, ffi::OsStr, sync::Mutex};
 
 use image::RgbaImage;
 use serde_json::json;
@@ -24,9 +24,13 @@ const SCENES: [&str; 2] = ["gbuffer", "assets/robot.gltf"];
 const PARTICLES: &str = "100000";
 
 pub(crate) fn native(name: &str, args: &[&str]) -> RgbaImage {
+    native_with(name, args, &[])
+}
+
+pub(super) fn native_with(name: &str, args: &[&str], settings: &[(&str, &OsStr)]) -> RgbaImage {
     let folder = tempfile::tempdir().unwrap();
     let (path, mut command) = (folder.path().join("out.png"), program(name));
-    command.args(args).envs(targets().swap_remove(0).1);
+    command.args(args).envs(targets().swap_remove(0).1).envs(settings.iter().copied());
     quietly(command.env("ENGINE_SCREENSHOT", &path).env("PARTICLES", PARTICLES));
     open(&path)
 }

@@ -369,3 +369,25 @@ fn a_pass_that_fills_a_texture_once_fills_it_after_preparing_or_streaming() -> R
     }
     Ok(())
 }
+
+#[test]
+fn a_large_sky_comes_over_several_frames_and_then_looks_as_one_that_came_at_once() -> Result {
+    let sky = Environment::equirectangular(engine_core::scene::Image::hdr(512, 256, |x, y| {
+        [x as f32 * 200.0, y as f32, 9.0]
+    })?);
+    let picture = |streaming: Option<Streaming>| -> Result<_> {
+        let mut studio = Studio::new()?;
+        studio.engine.renderer_mut().streaming = streaming;
+        studio.add(Mesh::sphere(1.0, 16, 16), Material::metal(Vec3::splat(1e-4), 0.4), Vec3::ZERO)?;
+        frames_until_done(&mut studio.engine)?;
+        studio.scene().environment = Some(sky.clone());
+        let most = frames_until_done(&mut studio.engine)?.iter().map(|frame| frame.work.bytes_uploaded).max();
+        Ok((most, studio.screenshot()?))
+    };
+    let ((at_once, exact), (spread, streamed)) =
+        (picture(None)?, picture(Some(Streaming::default().upload_bytes(1 << 19)))?);
+    // The sky is a MiB of half floats.
+    assert!(at_once >= Some(1 << 20) && spread < Some(1 << 18), "{at_once:?}, {spread:?}");
+    crate::support::assert_same_picture(&streamed, &exact, "sky");
+    Ok(())
+}

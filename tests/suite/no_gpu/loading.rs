@@ -295,3 +295,32 @@ fn a_volume_has_one_side() -> Result {
     );
     Ok(())
 }
+
+#[test]
+fn several_loads_share_one_progress_by_their_sizes() -> Result {
+    let (options, mut bar) = (LoadOptions::default(), engine_core::assets::LoadProgress::default());
+    let is_open = std::rc::Rc::new(std::cell::Cell::new(false));
+    // A model of a few kB, whose buffer comes when the gate opens.
+    let (square, gate) = (Gltf::square(), is_open.clone());
+    let text = square.text("square.bin");
+    let early = vec![0; 3 * text.len()];
+    let read = move |path: std::path::PathBuf| {
+        let (is_buffer, gate) = (path.ends_with("square.bin"), gate.clone());
+        let bytes = if is_buffer { square.binary.clone() } else { text.clone().into_bytes() };
+        std::future::poll_fn(move |_| {
+            if is_buffer && !gate.get() {
+                std::task::Poll::Pending
+            } else {
+                std::task::Poll::Ready(Ok(bytes.clone()))
+            }
+        })
+    };
+    let mut model = bar.add(load_model(Source::resolved("square.gltf", read), &options));
+    let font = bar.add(engine_core::assets::load_bytes(Source::bytes("font", early), &options));
+    assert!(model.take().is_none() && font.progress() == 1.0);
+    assert_eq!(bar.share(), 0.75);
+    is_open.set(true);
+    pollster::block_on(model)?;
+    assert_eq!(bar.share(), 1.0);
+    Ok(())
+}

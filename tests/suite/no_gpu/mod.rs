@@ -21,4 +21,5 @@ mod queries;
 mod reflection;
 mod rules_page;
 mod scene;
+mod shader_files;
 mod shaders;

@@ -9,7 +9,7 @@ use crate::Governor;
 
 /// Until its first picture is whole nothing is played, so a frame may upload this many bytes.
 #[cfg(feature = "runner")]
-const FIRST_UPLOAD_BYTES: u64 = 32 << 20;
+const FIRST_UPLOAD_BYTES: u64 = 12 << 20;
 
 impl Engine {
     /// Starts a frame, some seconds after the last: it moves the scene's time and clips on, and tells the governor.
@@ -19,6 +19,9 @@ impl Engine {
         #[cfg(feature = "hud")]
         self.clear_hud();
         self.end_overruled_governor();
+        if self.renderer.progress().is_done() {
+            self.gpu().device().save_pipelines();
+        }
         let Some((governor, frame)) = self.governor.as_mut().zip(self.last_frame.as_ref()) else { return };
         if frame.work.compilations_waited_for > 0 {
             governor.observe_compilation(seconds);

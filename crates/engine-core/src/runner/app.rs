@@ -60,7 +60,9 @@ where
         }
     }
 
-    fn start(&mut self, event_loop: &ActiveEventLoop, config: Config, setup: Setup) -> Result<(), E> {
+    fn start(&mut self, event_loop: &ActiveEventLoop, mut config: Config, setup: Setup) -> Result<(), E> {
+        let folder = self.host.cache_folder(&config).map(|folder| folder.join("engine-pipelines"));
+        config.requirements = config.requirements.or_keep_pipelines_in(folder);
         let window = event_loop.create_window(self.host.window_attributes(&config));
         let window = Arc::new(window.map_err(|error| Error::Window(without_source_line(&error)))?);
         let (started, target) = (self.started.clone(), self.host.target(&window, redraw_waker(&window)));

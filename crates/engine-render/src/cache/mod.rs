@@ -8,6 +8,7 @@ mod batches;
 mod bundles;
 mod custom_code;
 mod environment;
+mod environment_upload;
 mod free_ranges;
 mod heap;
 mod layers;
@@ -38,6 +39,7 @@ pub(crate) use bundles::Bundle;
 use engine_resources::{Encoder, Gpu, Resource, SamplerDesc, Texture};
 use engine_scene::{AssetCount, EnvironmentMap, Revision, Scene, SceneId, TextureId};
 pub(crate) use environment::GpuEnvironment;
+use environment_upload::EnvironmentUpload;
 use glam::DVec3;
 use levels::LodPolicy;
 pub(crate) use levels::triangles_in;
@@ -70,6 +72,10 @@ pub(crate) struct SceneCache {
     /// The map that `environment` was made from. A map that the device cannot hold gives no `environment`.
     map: Option<EnvironmentMap>,
     pub(crate) environment: Option<GpuEnvironment>,
+    /// The next environment. It is finished even if the scene has yet another, so a map that changes in every frame shows.
+    next_environment: Option<EnvironmentUpload>,
+    /// Whether `map` is not the scene's yet.
+    lacks_map: bool,
     black: OnceCell<GpuEnvironment>,
 }
 
@@ -94,6 +100,8 @@ impl SceneCache {
             objects: GpuObjects::new(gpu)?,
             map: None,
             environment: None,
+            next_environment: None,
+            lacks_map: false,
             black: OnceCell::new(),
         })
     }
@@ -116,6 +124,10 @@ impl SceneCache {
         self.meshes.sync(gpu, scene, heap, after, self.lod)?;
         self.meshes.upload(gpu, scene, heap, Queue::New, (&mut upload_budget, self.lod))?;
         self.textures.sync((gpu, &mut encoder), scene, after, (&mut upload_budget, memory))?;
+        let map = scene.environment.as_ref().map(|environment| environment.map());
+        self.sync_environment(gpu, &mut encoder, map, &mut upload_budget)?;
+        self.lacks_map = map != self.map.as_ref();
+        let heap = &mut self.object_data;
         // An object that is drawn with a stand-in shading would vanish if its mesh were exchanged.
         if !self.objects.is_any_waiting() {
             self.meshes.upload(gpu, scene, heap, Queue::Simplified, (&mut upload_budget, self.lod))?;
@@ -137,11 +149,6 @@ impl SceneCache {
         };
         self.objects.sync(gpu, &parts, after, &mut upload_budget)?;
         self.probes.sync(gpu, scene)?;
-        self.sync_environment(
-            gpu,
-            &mut encoder,
-            scene.environment.as_ref().map(|environment| environment.map()),
-        )?;
         encoder.map(Encoder::submit).transpose()?;
         self.is_whole = true;
         Ok(())
@@ -152,25 +159,44 @@ impl SceneCache {
         gpu: &Gpu,
         encoder: &mut Option<Encoder>,
         map: Option<&EnvironmentMap>,
+        upload_budget: &mut UploadBudget,
     ) -> Result<()> {
-        if map == self.map.as_ref()
-            || (map.is_some()
-                && !texture_upload::is_done(
-                    gpu.with_deferred_compilation(|| GpuEnvironment::prepare(gpu, map)),
-                )?)
-        {
+        let Some(map) = map.filter(|&map| Some(map) != self.map.as_ref()) else {
+            self.next_environment = None;
+            self.environment.take_if(|_| map.is_none());
+            self.map = map.cloned();
             return Ok(());
-        }
-        let made =
-            map.map(|map| GpuEnvironment::new(encoder.get_or_insert_with(|| gpu.encoder("scene")), map));
-        self.environment = made.transpose().or_else(|error| {
-            if gpu.device().is_lost() {
-                return Err(error);
+        };
+        while self.map.as_ref() != Some(map) {
+            let begun = self.next_environment.take();
+            let next_map = begun.as_ref().map_or(map, |upload| &upload.map).clone();
+            if !texture_upload::is_done(
+                gpu.with_deferred_compilation(|| GpuEnvironment::prepare(gpu, Some(&next_map))),
+            )? {
+                self.next_environment = begun;
+                break;
             }
-            gpu.warn_once(format!("the environment is left out: {error}"));
-            Ok(None)
-        })?;
-        self.map = map.cloned();
+            let advanced =
+                begun.map_or_else(|| EnvironmentUpload::new(gpu, map), Ok).and_then(|mut upload| {
+                    Ok((
+                        upload.advance(encoder.get_or_insert_with(|| gpu.encoder("scene")), upload_budget)?,
+                        upload,
+                    ))
+                });
+            self.environment = match advanced {
+                Ok((true, upload)) => Some(upload.made),
+                Ok((false, upload)) => {
+                    self.next_environment = Some(upload);
+                    break;
+                }
+                Err(error) if gpu.device().is_lost() => return Err(error),
+                Err(error) => {
+                    gpu.warn_once(format!("the environment is left out: {error}"));
+                    None
+                }
+            };
+            self.map = Some(next_map);
+        }
         Ok(())
     }
 
@@ -181,9 +207,9 @@ impl SceneCache {
         }
     }
 
-    /// How many meshes, textures and materials are still to be uploaded.
+    /// How many meshes, textures, materials and environments are still to be uploaded.
     pub(crate) fn assets_left(&self) -> usize {
-        self.meshes.left() + self.textures.left() + self.materials.left()
+        self.meshes.left() + self.textures.left() + self.materials.left() + usize::from(self.lacks_map)
     }
 
     /// Whether the scene has been given assets since the last sync.

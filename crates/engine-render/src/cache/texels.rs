@@ -120,12 +120,16 @@ fn converted_bytes(
     if size != image.size() {
         return means(image, size, rows, &read).into_iter().flat_map(bytes).collect();
     }
-    let weighted = |index: usize| match texels[index] {
-        [.., 0] => [0; 4],
-        whole @ [.., u8::MAX] => whole,
-        _ => bytes(read(index)),
-    };
-    ((rows.start * size[0]) as usize..(rows.end * size[0]) as usize).flat_map(weighted).collect()
+    let first = (rows.start * size[0]) as usize;
+    let mut weighted = texels[first..(rows.end * size[0]) as usize].to_vec();
+    for (index, texel) in weighted.iter_mut().enumerate() {
+        match texel[3] {
+            0 => *texel = [0; 4],
+            u8::MAX => {}
+            _ => *texel = bytes(read(first + index)),
+        }
+    }
+    weighted.into_flattened()
 }
 
 /// Writes some rows of one mip of a texture that [`desc_within`] has described. For blocks they start on a whole one.

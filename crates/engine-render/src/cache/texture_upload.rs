@@ -19,19 +19,66 @@ const MEAN_BYTES: u64 = 32;
 /// What premultiplying one texel costs, as bytes of the upload budget.
 const WEIGHTED_BYTES: u64 = 8;
 
+/// The next row to write of an image.
+#[derive(Default)]
+pub(super) struct RowCursor {
+    mip: u32,
+    row: u32,
+}
+
+impl RowCursor {
+    /// Writes as much of a layer's first `mips` mips as the budget allows, and returns whether they are complete.
+    pub(super) fn write(
+        &mut self,
+        gpu: &Gpu,
+        (texture, layer, mips): (&Texture, u32, u32),
+        image: &Image,
+        (scale, alpha): (f32, AlphaUse),
+        upload_budget: &mut UploadBudget,
+    ) -> Result<bool> {
+        while self.mip < mips {
+            if upload_budget.is_spent() {
+                return Ok(false);
+            }
+            let (size @ [width, height], (side, _)) =
+                (size_of_mip(texture.desc(), self.mip), texture.format().block_dimensions());
+            let [source_width, source_height] = image.size().map(u64::from);
+            let row_bytes = match image.texels() {
+                Texels::Blocks { .. } => u64::from(width * side),
+                Texels::Rgba8(_) if size == image.size() => {
+                    u64::from(width) * if alpha == AlphaUse::Data { 4 } else { WEIGHTED_BYTES }
+                }
+                _ => source_width * source_height / u64::from(height) * MEAN_BYTES,
+            };
+            let count = upload_budget.take((height - self.row).div_ceil(side) as usize, row_bytes) as u32;
+            let end = height.min(self.row + count * side);
+            write_rows(
+                gpu,
+                (texture.region().layer(layer), texture.desc()),
+                image,
+                self.mip,
+                self.row..end,
+                (scale, alpha),
+            )?;
+            upload_budget.spend(CALL_BYTES);
+            (self.mip, self.row) = if end == height { (self.mip + 1, 0) } else { (self.mip, end) };
+        }
+        Ok(true)
+    }
+}
+
 pub(super) struct TextureUpload {
     pub(super) texture: Texture,
     /// The image's layer, if `texture` is a shared array.
     pub(super) layer: Option<u32>,
     pub(super) alpha: AlphaUse,
     image: Image,
-    mip: u32,
-    row: u32,
+    next: RowCursor,
 }
 
 impl TextureUpload {
     pub(super) fn new((texture, layer): (Texture, Option<u32>), image: Image, alpha: AlphaUse) -> Self {
-        Self { texture, layer, alpha, image, mip: 0, row: 0 }
+        Self { texture, layer, alpha, image, next: RowCursor::default() }
     }
 
     /// A plain 2D texture with the same contents as the layer. Compat binds an array only as an array.
@@ -72,32 +119,9 @@ impl TextureUpload {
                 AlphaUse::Cutoff(_) => gpu.prepare_cut_out_mips(format),
                 _ => gpu.prepare_mips(texture.dimension(), format),
             }))?;
-        while self.mip < self.written_mips() {
-            if upload_budget.is_spent() {
-                return Ok(false);
-            }
-            let (size @ [width, height], (side, _)) =
-                (size_of_mip(texture.desc(), self.mip), format.block_dimensions());
-            let [source_width, source_height] = self.image.size().map(u64::from);
-            let row_bytes = match self.image.texels() {
-                Texels::Blocks { .. } => u64::from(width * side),
-                Texels::Rgba8(_) if size == self.image.size() => {
-                    u64::from(width) * if self.alpha == AlphaUse::Data { 4 } else { WEIGHTED_BYTES }
-                }
-                _ => source_width * source_height / u64::from(height) * MEAN_BYTES,
-            };
-            let count = upload_budget.take((height - self.row).div_ceil(side) as usize, row_bytes) as u32;
-            let end = height.min(self.row + count * side);
-            write_rows(
-                gpu,
-                (texture.region().layer(self.layer.unwrap_or(0)), texture.desc()),
-                &self.image,
-                self.mip,
-                self.row..end,
-                (1.0, self.alpha),
-            )?;
-            upload_budget.spend(CALL_BYTES);
-            (self.mip, self.row) = if end == height { (self.mip + 1, 0) } else { (self.mip, end) };
+        let (mips, layer) = (self.written_mips(), self.layer.unwrap_or(0));
+        if !self.next.write(gpu, (texture, layer, mips), &self.image, (1.0, self.alpha), upload_budget)? {
+            return Ok(false);
         }
         if needs_passes && is_compiled {
             let encoder = encoder.get_or_insert_with(|| gpu.encoder("scene"));

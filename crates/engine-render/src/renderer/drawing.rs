@@ -1,6 +1,6 @@
 //! The work around a frame's views: syncing the caches, finding which pipelines are ready, and submitting.
 
-use std::hash::Hash;
+use std::{hash::Hash, time::Duration};
 
 use engine_resources::{Counters, Encoder, Readback};
 use engine_scene::Scene;
@@ -124,7 +124,8 @@ impl Renderer {
     }
 
     fn frame(&mut self, cache: &mut SceneCache, scene: &mut Scene, views: &[ViewRequest]) -> Result<Frame> {
-        self.gpu.set_compile_budget(self.streaming.map(|_| 1));
+        self.gpu
+            .set_compile_budget(self.streaming.map(|streaming| streaming.compile_time(!self.has_been_whole)));
         self.persistent.pool.begin_frame();
         self.persistent.frame_history.begin_frame();
         self.persistent.frame_number += 1;
@@ -269,7 +270,7 @@ impl Renderer {
         // wait.
         let mut is_compiling = !cfg!(target_arch = "wasm32");
         while is_compiling {
-            self.gpu.set_compile_budget(Some(u32::MAX));
+            self.gpu.set_compile_budget(Some(Duration::MAX));
             cache.sync(&self.gpu, scene, UploadBudget::UNLIMITED, self.memory_budget)?;
             self.start_compiling(cache, scene, views, &self.config_for(scene, Some(cache)))?;
             is_compiling = self.gpu.set_compile_budget(None) > 0;

@@ -1,18 +1,21 @@
 //! Decides whether a call blocks on a compilation, or is deferred while the compilation runs in the
 //! background.
 
-use std::cell::Cell;
+use std::{cell::Cell, time::Duration};
 
 use engine_device::Task;
+use web_time::Instant;
 
 use crate::{GpuError, error::Result};
 
 /// Limits the compilations that may block a frame, and counts those that did or were deferred.
 #[derive(Default)]
 pub(crate) struct CompileBudget {
-    /// How many more compilations may block this thread because they cannot run in the background. With
-    /// `None`, every call blocks.
-    pub(crate) blocking_left: Cell<Option<u32>>,
+    /// For how long compilations that cannot run in the background may block this thread. One always may. With `None`,
+    /// every call blocks.
+    pub(crate) blocking_time: Cell<Option<Duration>>,
+    /// When the first of those began, since the budget was last set.
+    pub(crate) first_block: Cell<Option<Instant>>,
     /// Whether the current call runs under deferred compilation.
     pub(crate) may_defer: Cell<bool>,
     /// How many calls were deferred since the budget was last set.
@@ -22,8 +25,8 @@ pub(crate) struct CompileBudget {
 }
 
 impl CompileBudget {
-    fn remaining(&self) -> Option<u32> {
-        self.blocking_left.get().filter(|_| self.may_defer.get())
+    fn allowed(&self) -> Option<Duration> {
+        self.blocking_time.get().filter(|_| self.may_defer.get())
     }
 
     fn defer(&self) -> GpuError {
@@ -38,7 +41,7 @@ impl CompileBudget {
         task: &mut Option<Task<T>>,
         begin: impl FnOnce() -> Option<Task<T>>,
     ) -> Result<Option<T>> {
-        if self.remaining().is_none() {
+        if self.allowed().is_none() {
             self.waits
                 .update(|waits| waits + u64::from(task.as_ref().is_some_and(|task| task.poll().is_none())));
             return Ok(task.as_ref().and_then(Task::wait));
@@ -50,8 +53,10 @@ impl CompileBudget {
     /// Counts one blocking compilation, or defers the call if the budget is spent. Call this before compiling
     /// on this thread.
     pub(super) fn spend_one(&self) -> Result<()> {
-        if let Some(left) = self.remaining() {
-            self.blocking_left.set(Some(left.checked_sub(1).ok_or_else(|| self.defer())?));
+        match (self.allowed(), self.first_block.get()) {
+            (Some(allowed), Some(first)) if first.elapsed() >= allowed => return Err(self.defer()),
+            (Some(_), None) => self.first_block.set(Some(Instant::now())),
+            _ => {}
         }
         self.waits.update(|waits| waits + 1);
         Ok(())

@@ -50,7 +50,7 @@ impl Gpu {
                     constants: &constants,
                     ..Default::default()
                 },
-                cache: None,
+                cache: self.device().pipeline_cache().as_ref(),
             }))?;
         self.count(|counters| counters.pipelines_created += 1);
         let pipeline = ComputePipeline { program, raw };

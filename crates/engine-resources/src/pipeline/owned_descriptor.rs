@@ -14,6 +14,7 @@ pub(super) struct OwnedDescriptor {
     targets: Vec<Option<wgpu::ColorTargetState>>,
     depth: Option<TextureFormat>,
     samples: u32,
+    cache: Option<wgpu::PipelineCache>,
 }
 
 impl OwnedDescriptor {
@@ -23,6 +24,7 @@ impl OwnedDescriptor {
         targets: Vec<Option<wgpu::ColorTargetState>>,
         depth: Option<TextureFormat>,
         samples: u32,
+        cache: Option<wgpu::PipelineCache>,
     ) -> Self {
         Self {
             desc: desc.clone(),
@@ -34,6 +36,7 @@ impl OwnedDescriptor {
             targets,
             depth,
             samples,
+            cache,
         }
     }
 
@@ -79,7 +82,7 @@ impl OwnedDescriptor {
                 alpha_to_coverage_enabled: desc.alpha_to_coverage && self.samples > 1,
             },
             multiview_mask: None,
-            cache: None,
+            cache: self.cache.as_ref(),
         })
     }
 }

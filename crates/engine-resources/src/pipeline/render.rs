@@ -174,6 +174,7 @@ impl Pipeline {
             self.color_targets(gpu.profile(), &formats.colors)?,
             formats.depth,
             formats.samples,
+            gpu.device().pipeline_cache(),
         );
         let begin = || {
             let descriptor = descriptor.clone();

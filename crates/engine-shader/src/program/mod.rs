@@ -31,6 +31,8 @@ pub(crate) struct Program<'t> {
     by_name: FxHashMap<&'t str, Global>,
     /// The mentions in each declaration.
     mentions: Vec<Vec<Mention>>,
+    /// Those that name another declaration: the token, and that other.
+    links: Vec<Vec<(usize, Global)>>,
     depth: Cell<u32>,
     steps: Cell<u32>,
 }
@@ -61,10 +63,15 @@ impl<'t> Program<'t> {
     pub(crate) fn new(text: &'t str) -> Self {
         let tokens = Tokens::new(text);
         let declarations = Vec::from_iter(tokens.declarations());
-        let by_name =
+        let by_name: FxHashMap<_, _> =
             declarations.iter().enumerate().map(|(index, found)| (found.name, Global(index))).collect();
-        let mentions = declarations.iter().map(|found| mentions_in(&tokens, found).0).collect();
-        Self { tokens, declarations, by_name, mentions, depth: Cell::new(0), steps: Cell::new(0) }
+        let mentions = Vec::from_iter(declarations.iter().map(|found| mentions_in(&tokens, found).0));
+        let link = |mention: &Mention| {
+            let token = Some(mention.tokens.start).filter(|_| mention.scope == Scope::Outer)?;
+            Some((token, *by_name.get(tokens.get(token))?))
+        };
+        let links = mentions.iter().map(|mentions| mentions.iter().filter_map(link).collect()).collect();
+        Self { tokens, declarations, by_name, mentions, links, depth: Cell::new(0), steps: Cell::new(0) }
     }
 
     pub(crate) fn named(&self, name: &str) -> Option<Global> {
@@ -81,10 +88,7 @@ impl<'t> Program<'t> {
 
     /// The tokens in a declaration that name another, and that other.
     pub(crate) fn globals_in(&self, user: Global) -> impl Iterator<Item = (usize, Global)> {
-        let outer = self.mentions[user.0].iter().filter(|mention| mention.scope == Scope::Outer);
-        outer.filter_map(|mention| {
-            Some((mention.tokens.start, self.named(self.tokens.get(mention.tokens.start))?))
-        })
+        self.links[user.0].iter().copied()
     }
 
     /// Some declarations and all that they use at any depth, each after those that it uses.

@@ -56,6 +56,9 @@ pub(crate) fn mentions_in<'t>(tokens: &Tokens<'t>, declaration: &Declaration) ->
     while next < end {
         let index = next;
         next += 1;
+        if !tokens.is_name(index) && !matches!(tokens.mark(index), b'@' | b'.' | b'{') {
+            continue;
+        }
         while block_ends.pop_if(|&mut last| last < index).is_some() {}
         match tokens.get(index) {
             _ if index == declaration.keyword => next = declaration.name_at + 1,

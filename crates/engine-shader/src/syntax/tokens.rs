@@ -5,29 +5,46 @@ use std::ops::Range;
 use super::Problem;
 
 #[derive(Clone, Copy)]
-struct Token<'t> {
-    text: &'t str,
-    offset: usize,
+struct Token {
+    start: usize,
+    end: usize,
     /// For an opening bracket, the index of the one that closes it. For any other token, its own.
     last: usize,
+    first_byte: u8,
 }
 
 pub(crate) struct Tokens<'t> {
     text: &'t str,
-    tokens: Vec<Token<'t>>,
+    tokens: Vec<Token>,
     /// The first bracket that has no partner.
     unmatched: Option<usize>,
 }
 
 /// WGSL's blank space beyond ASCII. The first three also end a line.
-const WIDE_BLANKS: [char; 5] = ['\u{85}', '\u{2028}', '\u{2029}', '\u{200e}', '\u{200f}'];
+const WIDE_BLANKS: [&str; 5] = ["\u{85}", "\u{2028}", "\u{2029}", "\u{200e}", "\u{200f}"];
 
-fn is_word(c: char) -> bool {
-    c == '_' || c.is_ascii_alphanumeric() || !(c.is_ascii() || WIDE_BLANKS.contains(&c))
+/// The length of the one of some blanks that a text starts with.
+fn wide_blank_len(text: &[u8], blanks: &[&str]) -> Option<usize> {
+    blanks.iter().find(|blank| text.starts_with(blank.as_bytes())).map(|blank| blank.len())
 }
 
-fn ends_line(c: char) -> bool {
-    matches!(c, '\n'..='\r') || WIDE_BLANKS[..3].contains(&c)
+fn word_len(text: &[u8]) -> usize {
+    let mut len = 0;
+    loop {
+        match text.get(len) {
+            Some(b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_') => len += 1,
+            Some(0x80..) if wide_blank_len(&text[len..], &WIDE_BLANKS).is_none() => len += 1,
+            _ => return len,
+        }
+    }
+}
+
+fn line_len(text: &[u8]) -> usize {
+    let ends_line = |&at: &usize| {
+        matches!(text[at], b'\n'..=b'\r')
+            || (!text[at].is_ascii() && wide_blank_len(&text[at..], &WIDE_BLANKS[..3]).is_some())
+    };
+    (0..text.len()).find(ends_line).unwrap_or(text.len())
 }
 
 /// Whether a word names a type whose template list (`<…>`) can hold a comma.
@@ -35,9 +52,9 @@ fn takes_a_list(word: &str) -> bool {
     matches!(word, "array" | "ptr") || word.starts_with("texture_storage_")
 }
 
-fn block_comment_len(text: &str) -> usize {
+fn block_comment_len(text: &[u8]) -> usize {
     let (mut depth, mut at) = (0, 0);
-    while let Some(pair) = text.as_bytes().get(at..at + 2) {
+    while let Some(pair) = text.get(at..at + 2) {
         (depth, at) = match pair {
             b"/*" => (depth + 1, at + 2),
             b"*/" if depth == 1 => return at + 2,
@@ -50,28 +67,31 @@ fn block_comment_len(text: &str) -> usize {
 
 impl<'t> Tokens<'t> {
     pub(crate) fn new(text: &'t str) -> Self {
-        let (mut tokens, mut rest) = (Vec::with_capacity(text.len() / 3), text);
-        while let Some(first) = rest.chars().next() {
-            let (len, is_token) = match first {
-                '/' if rest.starts_with("//") => (rest.find(ends_line).unwrap_or(rest.len()), false),
-                '/' if rest.starts_with("/*") => (block_comment_len(rest), false),
-                _ if is_word(first) => (rest.find(|c| !is_word(c)).unwrap_or(rest.len()), true),
-                _ => (first.len_utf8(), first.is_ascii() && !matches!(first, ' ' | '\t'..='\r')),
+        let (mut tokens, mut start, bytes) = (Vec::with_capacity(text.len() / 3), 0, text.as_bytes());
+        while let rest @ &[first_byte, ..] = &bytes[start..] {
+            let (len, is_token) = match rest {
+                [b' ' | b'\t'..=b'\r', ..] => (1, false),
+                [b'/', b'/', ..] => (line_len(rest), false),
+                [b'/', b'*', ..] => (block_comment_len(rest), false),
+                _ => match word_len(rest) {
+                    0 if first_byte.is_ascii() => (1, true),
+                    0 => (wide_blank_len(rest, &WIDE_BLANKS).unwrap_or(1), false),
+                    len => (len, true),
+                },
             };
-            let (token, after) = rest.split_at(len);
             if is_token {
-                tokens.push(Token { text: token, offset: text.len() - rest.len(), last: 0 });
+                tokens.push(Token { start, end: start + len, last: 0, first_byte });
             }
-            rest = after;
+            start += len;
         }
         Self::matched(text, tokens)
     }
 
-    fn matched(text: &'t str, mut tokens: Vec<Token<'t>>) -> Self {
+    fn matched(text: &'t str, mut tokens: Vec<Token>) -> Self {
         let (mut open, mut unmatched) = (Vec::new(), None);
         for index in 0..tokens.len() {
             tokens[index].last = index;
-            match tokens[index].text.as_bytes()[0] {
+            match tokens[index].first_byte {
                 b'(' => open.push((index, b')')),
                 b'[' => open.push((index, b']')),
                 b'{' => open.push((index, b'}')),
@@ -115,12 +135,12 @@ impl<'t> Tokens<'t> {
 
     /// A token's text. Past either end it is empty.
     pub(crate) fn get(&self, index: usize) -> &'t str {
-        self.tokens.get(index).map_or("", |token| token.text)
+        self.tokens.get(index).map_or("", |token| &self.text[token.start..token.end])
     }
 
     /// A token's first byte, which is all of a punctuation mark. Past either end it is 0.
     pub(crate) fn mark(&self, index: usize) -> u8 {
-        self.tokens.get(index).map_or(0, |token| token.text.as_bytes()[0])
+        self.tokens.get(index).map_or(0, |token| token.first_byte)
     }
 
     /// Whether a token is a name or a keyword.
@@ -141,12 +161,12 @@ impl<'t> Tokens<'t> {
     /// A token's byte range.
     pub(crate) fn span(&self, index: usize) -> Range<usize> {
         let end = self.text.len();
-        self.tokens.get(index).map_or(end..end, |token| token.offset..token.offset + token.text.len())
+        self.tokens.get(index).map_or(end..end, |token| token.start..token.end)
     }
 
     /// The index of the token at or after a byte offset.
     pub(crate) fn at(&self, offset: usize) -> usize {
-        self.tokens.partition_point(|token| token.offset + token.text.len() <= offset)
+        self.tokens.partition_point(|token| token.end <= offset)
     }
 
     pub(crate) fn find(&self, mut within: Range<usize>, text: &str) -> Option<usize> {
@@ -157,9 +177,10 @@ impl<'t> Tokens<'t> {
     pub(crate) fn find_outer(&self, start: usize, stops: &[u8]) -> Option<usize> {
         let (mut index, mut template_depth) = (start, 0);
         loop {
-            let (last, mark) = (self.tokens.get(index)?.last, self.mark(index));
+            let &Token { last, first_byte: mark, .. } = self.tokens.get(index)?;
             match mark {
                 b',' if template_depth > 0 => {}
+                b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' => {}
                 _ if stops.contains(&mark) => return Some(index),
                 b'<' if template_depth > 0 || takes_a_list(self.before(index, 1)) => template_depth += 1,
                 b'>' if template_depth > 0 => template_depth -= 1,

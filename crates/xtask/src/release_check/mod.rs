@@ -6,13 +6,14 @@ mod consumers;
 mod fuzz;
 mod install;
 mod mali;
+mod ship;
 mod size;
 
 use anyhow::{Result, ensure};
 
 type Check = fn() -> Result<()>;
 
-const CHECKS: [(&str, Check); 9] = [
+const CHECKS: [(&str, Check); 10] = [
     ("compatibility", compatibility::run),
     ("drivers", crate::testing::on_gl33),
     ("browser", crate::testing::more_in_browsers),
@@ -20,6 +21,7 @@ const CHECKS: [(&str, Check); 9] = [
     ("consumers", consumers::run),
     ("install", install::run),
     ("mali", mali::run),
+    ("ship", ship::run),
     ("size", size::run),
     ("fuzz", fuzz::run),
 ];

@@ -146,6 +146,10 @@ impl Host {
         Arc::new(self.page.canvas())
     }
 
+    pub(super) fn cache_folder(&self, _config: &Config) -> Option<PathBuf> {
+        None
+    }
+
     /// Hands the canvas over to the site's program for WebGL2, if there is one.
     pub(super) fn lacks_device(&self) {
         self.page.set_has_successor(engine_site::Site::of_page().is_some_and(|site| site.fall_back()));

@@ -64,6 +64,18 @@ impl Host {
         window.clone()
     }
 
+    /// The game's own folder for what can be made again.
+    #[cfg(not(target_os = "android"))]
+    pub(super) fn cache_folder(&self, _config: &Config) -> Option<PathBuf> {
+        Some(dirs::cache_dir()?.join(std::env::current_exe().ok()?.file_stem()?))
+    }
+
+    /// The app's cache, which lies beside its files.
+    #[cfg(target_os = "android")]
+    pub(super) fn cache_folder(&self, config: &Config) -> Option<PathBuf> {
+        Some(config.android.as_ref()?.internal_data_path()?.with_file_name("cache"))
+    }
+
     pub(super) fn lacks_device(&self) {}
 
     pub(super) fn announce_first_frame(&self) {}
