@@ -47,6 +47,7 @@ def measure(browser: Browser, server: Server, name: str, page: str, args: argpar
     server.code_bytes = 0
     if args.profiles:
         browser.call("Profiler.enable")
+        browser.call("Profiler.setSamplingInterval", interval=250)
         browser.call("Profiler.start")
     browser.call("Page.navigate", url=f"{server.url}/{page}")
     start = browser.evaluate(START_TIMES, args.patience)

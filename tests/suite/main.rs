@@ -10,6 +10,8 @@ mod every_level;
 mod from_compat;
 mod no_gpu;
 mod oracles;
+#[cfg(target_os = "linux")]
+mod pipeline_cache;
 mod programs;
 mod released;
 mod rooms;

@@ -11,6 +11,7 @@ use serde::Serialize;
 pub(crate) struct Manifest {
     pub(crate) folder: String,
     pub(crate) programs: Vec<Entry>,
+    pub(crate) workers: Vec<String>,
     pub(crate) preload: BTreeMap<String, u64>,
 }
 

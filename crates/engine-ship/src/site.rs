@@ -187,7 +187,8 @@ impl Parts<'_> {
 
         let preload =
             assets::to_preload(program, assets::copy(program, &draft)?, &fs::read(first.join(WASM_FILE))?)?;
-        let manifest = Manifest { folder, programs: entries, preload };
+        let workers = self.workers.iter().map(|&(name, _)| name.to_owned()).collect();
+        let manifest = Manifest { folder, programs: entries, workers, preload };
         let (page, loader) = (draft.join("index.html"), draft.join("game.js"));
         fs::write(
             &loader,

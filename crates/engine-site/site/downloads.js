@@ -1,9 +1,18 @@
+/** A `.glb` starts with its JSON, and most name their extensions within this many bytes. */
+const HEAD_BYTES = 1 << 17;
+
 /** A site's downloads, which share one progress. The page hears of it as `engine-progress`. */
 export class Downloads {
   /** @type {Map<string, Promise<Response>>} */
   #early = new Map();
   /** @type {Set<{ loaded: number, total: number }>} */
   #counted = new Set();
+  #inspect;
+
+  /** @param {(head: string) => void} inspect Gets the start of each file, as Latin-1, while the rest is on its way. */
+  constructor(inspect) {
+    this.#inspect = inspect;
+  }
 
   /**
    * Starts a download that counts towards the progress.
@@ -57,7 +66,12 @@ export class Downloads {
   async #follow(response, count) {
     count.total ||= Number(response.headers.get("content-length"));
     const reader = response.body?.getReader();
+    let head = "";
     for (let chunk = await reader?.read(); chunk?.value; chunk = await reader?.read()) {
+      if (head.length < HEAD_BYTES) {
+        head += new TextDecoder("latin1").decode(chunk.value.subarray(0, HEAD_BYTES));
+        this.#inspect(head);
+      }
       count.loaded += chunk.value.length;
       // A file that is longer than was said is not done before its end.
       count.total = Math.max(count.total, count.loaded + 1);

@@ -4,11 +4,21 @@ import { Workers } from "./workers.js";
 /** How long the program may load without letting the page draw. Browsers call 50 ms a long task. */
 const SLICE_MS = 25;
 
+/** How the start of a file shows that it will need a worker. */
+const SIGNS = {
+  draco: /^(glTF|\W*\{).*"KHR_draco_mesh_compression"/s,
+  meshopt: /^(glTF|\W*\{).*"(EXT|KHR)_meshopt_compression"/s,
+  ktx2: /^.KTX 20|^(glTF|\W*\{).*"KHR_texture_basisu"/s,
+  hdr: /^#\?/,
+  exr: /^v\/1/,
+};
+
 /**
  * What `engine-ship` writes of a site.
  * @typedef {object} Manifest
  * @property {string} folder Where the code is. It is named for its contents, so no cache can mix two builds.
  * @property {{ name: string, bytes: number }[]} programs The first is for WebGPU. The last has WebGL2, if any has.
+ * @property {string[]} workers The names of those that the site has.
  * @property {Record<string, number>} preload The files to ask for at once, and their sizes.
  */
 
@@ -22,7 +32,11 @@ export class Site {
   #started;
   /** @type {{ start: number, end: Promise<void> } | undefined} */
   #slice;
-  downloads = new Downloads();
+  downloads = new Downloads((head) => {
+    for (const [name, sign] of Object.entries(SIGNS)) {
+      if (this.#manifest.workers.includes(name) && sign.test(head)) this.#workers.fetch(name);
+    }
+  });
 
   /**
    * @param {Manifest} manifest

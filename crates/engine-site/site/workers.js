@@ -61,17 +61,26 @@ export class Workers {
   }
 
   /**
+   * A program's glue and module, whose download this starts.
    * @param {string} name
-   * @param {Uint8Array<ArrayBuffer>} input
    */
-  async run(name, input) {
+  fetch(name) {
     const glue = new URL(`workers/${name}/program.js`, this.#folder).href;
     const program = this.#programs.get(name) ?? fetch(new URL("program_bg.wasm", glue)).then(compiled);
     if (!this.#programs.has(name)) {
       this.#programs.set(name, program);
-      // A worker starts, and fetches the glue, while the wasm is on its way.
-      this.#do({ glue, input: new Uint8Array() }).catch(() => {});
+      // A worker starts, and fetches the glue, while the wasm is on its way. A task gets any failure again.
+      Promise.allSettled([program, this.#do({ glue, input: new Uint8Array() })]);
     }
+    return { glue, program };
+  }
+
+  /**
+   * @param {string} name
+   * @param {Uint8Array<ArrayBuffer>} input
+   */
+  async run(name, input) {
+    const { glue, program } = this.fetch(name);
     const module = await program.catch((/** @type {Error} */ error) => {
       this.#programs.delete(name);
       throw new Error(`the ${name} worker could not be downloaded: ${error.message}`);

@@ -56,6 +56,10 @@ async fn files(engine: &mut Engine) -> Result {
     let model = engine.load("robot.glb").await?; // or call `take()` in each frame, and show `progress()`
     let robot = engine.scene_mut().spawn(&model)?;
 
+    let mut bar = engine_core::assets::LoadProgress::default();
+    let (level, sky) = (bar.add(engine.load("level.glb")), bar.add(engine.load_environment("sky.hdr")));
+    let share = bar.share(); // in each frame, from 0 to 1
+
     let mut options = engine.load_options();
     options.folder = Some("assets".into());
     let model = engine_core::assets::load_model("assets/levels/one/map.gltf", &options).await?;

@@ -122,11 +122,22 @@ fn converted_bytes(
     }
     let first = (rows.start * size[0]) as usize;
     let mut weighted = texels[first..(rows.end * size[0]) as usize].to_vec();
+    // Encoding is slow, and each colour byte under each alpha has one result. 0 stands for one that is not known yet.
+    let mut known = Vec::new();
     for (index, texel) in weighted.iter_mut().enumerate() {
         match texel[3] {
             0 => *texel = [0; 4],
             u8::MAX => {}
-            _ => *texel = bytes(read(first + index)),
+            alpha => {
+                known.resize(1 << 16, 0_u16);
+                for channel in 0..3 {
+                    let entry = &mut known[usize::from(alpha) << 8 | usize::from(texel[channel])];
+                    if *entry == 0 {
+                        *entry = 1 + u16::from(encode(read(first + index)[channel]));
+                    }
+                    texel[channel] = (*entry - 1) as u8;
+                }
+            }
         }
     }
     weighted.into_flattened()

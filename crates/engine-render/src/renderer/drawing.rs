@@ -20,6 +20,9 @@ use crate::{
     view_request::{ViewOutput, ViewRequest},
 };
 
+/// Levels of detail wait for the first whole picture for at most so many frames, since a world may stream for ever.
+const LONGEST_START: u32 = 300;
+
 type FrameOrWarmUp<'w> =
     &'w dyn Fn(&mut Renderer, &mut SceneCache, &mut Scene, &[ViewRequest]) -> Result<Frame>;
 
@@ -167,8 +170,6 @@ impl Renderer {
             showing,
         )?;
 
-        cache.lod.was_dense = counts.is_dense;
-        self.persistent.frame_history.has_work_left |= must_settle && cache.lacks_levels(scene);
         let has_captured = cache.probes.left() == 0 || views.iter().all(|view| view.camera.is_none());
         let is_rest_done =
             self.gpu.set_compile_budget(None) == 0 && has_captured && showing >= Showing::AllSoFar;
@@ -180,6 +181,9 @@ impl Renderer {
             is_rest_done,
         );
         self.has_been_whole |= self.progress.is_done();
+        let is_past_start = self.has_been_whole || self.progress.frames() > LONGEST_START;
+        cache.lod.was_dense = counts.is_dense && (is_past_start || must_settle);
+        self.persistent.frame_history.has_work_left |= must_settle && cache.lacks_levels(scene);
         self.submit(encoder, counts)
     }
 

@@ -50,12 +50,13 @@ pub(crate) fn lower(
     validate: &mut dyn FnMut(&str) -> bool,
 ) -> Lowered {
     let (lowering, is_below_core) = (options.lowering, profile.level < Level::Core);
-    // The first step alone is sure to see the program that `entries` are of.
+    // A rewrite only appends declarations, so `entries` hold for each step. The first seldom has anything to change, which
+    // spares the second reading the text again.
     let steps: [(bool, Step); 3] = [
+        (lowering >= Lowering::Exact && is_below_core && has_depth(written), &depth::rewrite),
         (lowering >= Lowering::Exact, &|program| {
             Some(data_array::rewrite(program, entries, profile, options))
         }),
-        (lowering >= Lowering::Exact && is_below_core && has_depth(written), &depth::rewrite),
         (lowering >= Lowering::Approximate && is_below_core, &approximate::rewrite),
     ];
     let text = written.tokens.text().to_owned();

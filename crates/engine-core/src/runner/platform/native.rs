@@ -67,7 +67,8 @@ impl Host {
     /// The game's own folder for what can be made again.
     #[cfg(not(target_os = "android"))]
     pub(super) fn cache_folder(&self, _config: &Config) -> Option<PathBuf> {
-        Some(dirs::cache_dir()?.join(std::env::current_exe().ok()?.file_stem()?))
+        use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};
+        Some(choose_native_strategy().ok()?.cache_dir().join(std::env::current_exe().ok()?.file_stem()?))
     }
 
     /// The app's cache, which lies beside its files.
