@@ -314,7 +314,7 @@ impl Device {
 #[cfg(target_arch = "wasm32")]
 impl Drop for Device {
     fn drop(&mut self) {
-        self.raw.device.as_webgpu().into_iter().for_each(|_| self.raw.device.destroy());
+        platform::raw_device(&self.raw.device).into_iter().for_each(|_| self.raw.device.destroy());
     }
 }
 

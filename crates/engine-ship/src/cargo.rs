@@ -49,7 +49,6 @@ pub(crate) enum Flavor {
     /// In the dev profile, with the checks and every backend that the game has.
     Dev,
     WebGpu,
-    /// With WebGL2 too.
     WebGl2,
 }
 

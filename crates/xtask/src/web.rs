@@ -10,11 +10,12 @@ pub(crate) const WASM: &str = "wasm32-unknown-unknown";
 const VIEWER: &str = "viewer";
 
 /// Building all for each dev site keeps their features, and so their dependencies' builds, the same.
-const PACKAGES: [&str; 4] = ["--package=viewer", "--package=guest", "--package=race", "--package=examples"];
+const PACKAGES: [&str; 5] =
+    ["--package=viewer", "--package=stand", "--package=guest", "--package=race", "--package=examples"];
 
 /// The programs that are not examples, and their packages.
 const BINARIES: [(&str, &str); 5] =
-    [(VIEWER, VIEWER), ("guest", "guest"), ("stand", "guest"), ("race", "race"), ("race-game", "race")];
+    [(VIEWER, VIEWER), ("guest", "guest"), ("stand", "stand"), ("race", "race"), ("race-game", "race")];
 
 /// Gives a command a compiler that has the wasm32 library, which is installed if need be.
 pub(crate) fn with_wasm_compiler(command: Command) -> Result<Command> {

@@ -68,6 +68,17 @@ pub fn setting(name: &str) -> Option<String> {
     query_item(name)
 }
 
+/// The browser's `GPUDevice`, unless the backend is WebGL2.
+#[cfg(not(engine_backend = "webgl2"))]
+pub(crate) fn raw_device(device: &wgpu::Device) -> Option<&JsValue> {
+    device.as_webgpu().map(|raw| raw as &JsValue)
+}
+
+#[cfg(engine_backend = "webgl2")]
+pub(crate) fn raw_device(_: &wgpu::Device) -> Option<&JsValue> {
+    None
+}
+
 /// Runs `call` while `browser.js` has replaced one of the browser's methods, then restores the method.
 fn shadowed<T>(restore: Function, call: impl FnOnce() -> T) -> T {
     let result = call();
@@ -136,7 +147,7 @@ impl Workers {
     ) -> Option<Task<wgpu::RenderPipeline>> {
         let compiler = match &context.0 {
             Some(gl) => gl.links_in_background().then(|| Compiler::WebGl(gl.clone()))?,
-            None => Compiler::WebGpu(JsValue::clone(device.as_webgpu()?)),
+            None => Compiler::WebGpu(raw_device(device)?.clone()),
         };
         let (device, started, task) = (device.clone(), Array::new(), Task(Arc::default()));
         let at_once =
@@ -212,7 +223,7 @@ pub(crate) async fn request_device(
 pub(crate) fn create_texture(device: &wgpu::Device, descriptor: &wgpu::TextureDescriptor) -> wgpu::Texture {
     let create = || device.create_texture(descriptor);
     // The browser infers every other binding dimension correctly.
-    match (device.as_webgpu(), descriptor.texture_binding_view_dimension) {
+    match (raw_device(device), descriptor.texture_binding_view_dimension) {
         (Some(raw), Some(TextureViewDimension::Cube)) => shadowed(bind_textures_as(raw, "cube"), create),
         (Some(raw), Some(TextureViewDimension::D2Array)) => {
             shadowed(bind_textures_as(raw, "2d-array"), create)

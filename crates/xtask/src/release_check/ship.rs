@@ -37,7 +37,7 @@ const HELLO: Game = Game {
 const STAND: Game = Game {
     name: "shipped-stand",
     features: "draco",
-    files: &[("tests/guest/stand.rs", "src/main.rs"), ("tests/guest/stripes.wesl", "src/stripes.wesl")],
+    files: &[("tests/stand/main.rs", "src/main.rs"), ("tests/stand/stripes.wesl", "src/stripes.wesl")],
 };
 
 struct Shipyard {
@@ -123,7 +123,7 @@ pub(super) fn run() -> Result<()> {
 
     let stand = yard.make(&STAND)?;
     let (shader, text) =
-        (stand.join("src/stripes.wesl"), fs::read_to_string(root().join("tests/guest/stripes.wesl"))?);
+        (stand.join("src/stripes.wesl"), fs::read_to_string(root().join("tests/stand/stripes.wesl"))?);
     fs::write(&shader, text.replace("striped.base_color", "striped.base_colour"))?;
     let (report, has_shipped) = yard.ship(&stand)?;
     ensure!(!has_shipped && report.contains("stripes.wesl:5:"), "a game with a wrong shader ships");
