@@ -26,8 +26,8 @@ pub(crate) fn is_dense(triangles: u64, [width, height]: [u32; 2]) -> bool {
 /// A mesh with fewer triangles costs less than a draw does, and gets no levels.
 pub(crate) const LEAST_TRIANGLES: usize = 32;
 
-/// Starts simplifying some meshes. A function pointer, so that a game that generates no levels does not download the code.
-pub(crate) type Simplifier = fn(Vec<PlacedMesh>) -> Box<dyn SimplifyJob>;
+/// Starts simplifying some meshes, on all cores if the caller will wait. A function pointer, so that a game that generates no levels does not download the code.
+pub(crate) type Simplifier = fn(Vec<PlacedMesh>, bool) -> Box<dyn SimplifyJob>;
 
 /// A mesh to simplify, and where one of its nodes is. Meshes that lie on each other are simplified with more care.
 #[derive(Clone)]

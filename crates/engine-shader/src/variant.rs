@@ -39,10 +39,12 @@ pub fn generate(
     check::directives(&linked, profile)?;
     let mut module =
         Module::parse(&linked.text).map_err(|error| linked.invalid(error.offset, error.message))?;
+    let written = Program::new(&linked.text);
+    check::buffer_sizes(&linked, &written, &module)?;
     // A rewrite that does not validate is discarded: the shader has a use that the rewrite cannot express.
     let mut validate = |text: &str| Module::parse(text).map(|valid| module = valid).is_ok();
     let (lowered, Reflected { mut entry_points, bindings }) =
-        lower_and_reflect(&linked, profile, options, &mut validate)?;
+        lower_and_reflect(&linked, written, profile, options, &mut validate)?;
     let broken = check::entry_points(&linked, &lowered, &module, &mut entry_points, profile, options)?;
     let (warnings, violations): (_, Vec<_>) =
         broken.into_iter().partition(|violation| violation.rule().is_advisory());
@@ -61,7 +63,7 @@ pub fn generate_unchecked(
     let linked = Linked::new(shader, profile, options)?;
     check::directives(&linked, profile)?;
     let (lowered, Reflected { entry_points, bindings }) =
-        lower_and_reflect(&linked, profile, options, &mut |_| true)?;
+        lower_and_reflect(&linked, Program::new(&linked.text), profile, options, &mut |_| true)?;
     Ok(Variant {
         wgsl: lowered.text,
         entry_points,
@@ -78,6 +80,7 @@ struct Reflected {
 
 fn lower_and_reflect(
     linked: &Linked,
+    written: Program,
     profile: &Profile,
     options: &VariantOptions,
     validate: &mut dyn FnMut(&str) -> bool,
@@ -87,7 +90,6 @@ fn lower_and_reflect(
             .choose_entries(program)
             .map_err(|message| ShaderError::EntryPoint { file: linked.file.to_owned(), message })
     };
-    let written = Program::new(&linked.text);
     let lowered = lower::lower(&written, &entries_of(&written)?, profile, options, validate);
     let program = if lowered.is_as_written() { written } else { Program::new(&lowered.text) };
     let entries = entries_of(&program)?;

@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use walkdir::{DirEntry, WalkDir};
+use walkdir::WalkDir;
 
 use crate::project::{Program, folder_of};
 
@@ -16,6 +16,10 @@ const MOST_PRELOADED_BYTES: u64 = 8 << 20;
 
 /// The size of each file, by its path in the site.
 pub(crate) type Sizes = BTreeMap<String, u64>;
+
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
 
 /// Hidden files, such as `.git` and `.env`, are left out.
 pub(crate) fn copy(program: &Program, site: &Path) -> Result<Sizes> {
@@ -29,13 +33,16 @@ pub(crate) fn copy(program: &Program, site: &Path) -> Result<Sizes> {
             listed.is_relative() && place != Path::new(""),
             "the asset {listed:?} must be a relative path that ends in a name"
         );
-        let (source, is_shown) =
-            (package.join(&listed), |entry: &DirEntry| !entry.file_name().to_string_lossy().starts_with('.'));
+        let source = package.join(&listed);
         for entry in WalkDir::new(&source)
             .follow_links(true)
             .into_iter()
-            .filter_entry(|entry| entry.depth() == 0 || is_shown(entry))
+            .filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path()))
         {
+            // A link that leads nowhere fails before it is filtered, and editors leave hidden ones.
+            if entry.as_ref().is_err_and(|error| error.depth() > 0 && error.path().is_some_and(is_hidden)) {
+                continue;
+            }
             let entry = entry.context("cannot read the assets")?;
             if entry.file_type().is_file() {
                 let path: PathBuf = place.join(entry.path().strip_prefix(&source)?).components().collect();

@@ -186,14 +186,9 @@ fn configure_for_players(command: &mut Command, project: &Project, flavor: Flavo
     for folder in [env::home_dir(), cargo_home, engine].into_iter().flatten() {
         flags.push(format!("--remap-path-prefix={}=", folder.display()));
     }
-    // The environment's flags would replace those of the configuration.
-    let encoded = env::var("CARGO_ENCODED_RUSTFLAGS")
-        .map(|given| Vec::from_iter(given.split_terminator('\x1f').map(str::to_owned)));
-    match encoded
-        .or_else(|_| env::var("RUSTFLAGS").map(|given| given.split_whitespace().map(str::to_owned).collect()))
-    {
-        Ok(given) => command.env("CARGO_ENCODED_RUSTFLAGS", [given, flags].concat().join("\x1f")),
-        Err(_) => command.arg(format!("--config=target.{WASM}.rustflags={}", serde_json::to_string(&flags)?)),
-    };
+    // Cargo takes its flags from only one place, so the game's own must be given again.
+    let mut all = cargo_config2::Config::load()?.rustflags(WASM)?.unwrap_or_default();
+    all.flags.extend(flags);
+    command.env("CARGO_ENCODED_RUSTFLAGS", all.encode()?);
     Ok(())
 }

@@ -391,3 +391,28 @@ fn a_large_sky_comes_over_several_frames_and_then_looks_as_one_that_came_at_once
     crate::support::assert_same_picture(&streamed, &exact, "sky");
     Ok(())
 }
+
+#[test]
+fn a_sky_is_never_shown_with_anothers_intensity_and_one_that_keeps_changing_shows() -> Result {
+    let sky = |radiance: f32| {
+        anyhow::Ok(Environment::equirectangular(engine_core::scene::Image::hdr(8, 4, |_, _| [radiance; 3])?))
+    };
+    let mut studio = Studio::new()?;
+    studio.engine.renderer_mut().streaming = Some(Streaming::default());
+    studio.scene().environment = Some(sky(0.5)?);
+    frames_until_done(&mut studio.engine)?;
+    let mut is_done_after = |environment| {
+        studio.scene().environment = Some(environment);
+        studio.engine.render().map(|_| studio.engine.renderer().progress().is_done())
+    };
+    let next = |radiance| {
+        let mut next = sky(radiance)?;
+        next.intensity = 1000.0;
+        anyhow::Ok(next)
+    };
+    assert_eq!(
+        [is_done_after(next(0.001)?)?, is_done_after(next(0.002)?)?, is_done_after(next(0.003)?)?],
+        [true, false, true]
+    );
+    Ok(())
+}

@@ -14,6 +14,7 @@ fn layouts_are_nagas() -> Result {
         "enable f16; const N = 3u; const SIZE = vec2(N * 2, 0x5); alias Row = array<Inner, (SIZE.x - 1) / 2>;
         struct Inner { a: f32, b: vec3<i32>, c: u32 } alias Real = f32;
         struct Padded { @size(20) a: f32, @align(1 << 5) b: vec2u, c: mat3x2f, }
+        struct Shifted { a: array<vec4f, 1u << N>, b: vec3<f32,>, c: f32 } const IS_MORE = 1.5 > 1.0;
         struct Halves { a: f16, b: vec3h, c: mat3x3h, d: f16 }
         struct Tail { count: atomic<u32>, rows: Row, rest: array<vec3<Real>> }";
     let types = [
@@ -25,6 +26,10 @@ fn layouts_are_nagas() -> Result {
         "array<array<mat2x3<f32>, 2>, SIZE[1]>",
         "array<Padded>",
         "vec3f",
+        "Shifted",
+        "array<f32, u32(ceil(f32(100) * 0.07))>",
+        "array<f32, u32(0.29f * 100f)>",
+        "array<f32, select(2u, 5u, IS_MORE) / 2u * 2u>",
         "array<f32,max(N,4)>",
     ];
     let mut profile = Profile::floor(Level::Core);

@@ -109,7 +109,7 @@ impl Levels {
                         None => self.unplaced.push(id),
                     }
                 }
-                let job = begin(placed);
+                let job = begin(placed, policy.must_wait);
                 (self.round, self.is_any_large) = (Some((sources, job)), false);
             }
             let Some(levels) = self.round.as_mut().and_then(|(_, job)| job.poll(policy.must_wait)) else {

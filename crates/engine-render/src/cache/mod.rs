@@ -37,7 +37,7 @@ pub(crate) use backlog::UploadBudget;
 pub(crate) use batches::{Batch, Detail, Drawing, Part};
 pub(crate) use bundles::Bundle;
 use engine_resources::{Encoder, Gpu, Resource, SamplerDesc, Texture};
-use engine_scene::{AssetCount, EnvironmentMap, Revision, Scene, SceneId, TextureId};
+use engine_scene::{AssetCount, Environment, Revision, Scene, SceneId, TextureId};
 pub(crate) use environment::GpuEnvironment;
 use environment_upload::EnvironmentUpload;
 use glam::DVec3;
@@ -69,12 +69,11 @@ pub(crate) struct SceneCache {
     object_data: heap::Heap,
     pub(crate) probes: probes::Probes,
     pub(crate) objects: GpuObjects,
-    /// The map that `environment` was made from. A map that the device cannot hold gives no `environment`.
-    map: Option<EnvironmentMap>,
+    /// What `environment` was made from, as it was last shown. A map that the device cannot hold gives no `environment`.
+    shown: Option<Environment>,
     pub(crate) environment: Option<GpuEnvironment>,
-    /// The next environment. It is finished even if the scene has yet another, so a map that changes in every frame shows.
     next_environment: Option<EnvironmentUpload>,
-    /// Whether `map` is not the scene's yet.
+    /// Whether the scene's map is not shown yet.
     lacks_map: bool,
     black: OnceCell<GpuEnvironment>,
 }
@@ -98,7 +97,7 @@ impl SceneCache {
             object_data,
             probes: probes::Probes::new(gpu)?,
             objects: GpuObjects::new(gpu)?,
-            map: None,
+            shown: None,
             environment: None,
             next_environment: None,
             lacks_map: false,
@@ -124,9 +123,9 @@ impl SceneCache {
         self.meshes.sync(gpu, scene, heap, after, self.lod)?;
         self.meshes.upload(gpu, scene, heap, Queue::New, (&mut upload_budget, self.lod))?;
         self.textures.sync((gpu, &mut encoder), scene, after, (&mut upload_budget, memory))?;
-        let map = scene.environment.as_ref().map(|environment| environment.map());
-        self.sync_environment(gpu, &mut encoder, map, &mut upload_budget)?;
-        self.lacks_map = map != self.map.as_ref();
+        let wanted = scene.environment.as_ref();
+        self.sync_environment(gpu, &mut encoder, wanted, &mut upload_budget)?;
+        self.lacks_map = wanted.map(Environment::map) != self.shown.as_ref().map(Environment::map);
         let heap = &mut self.object_data;
         // An object that is drawn with a stand-in shading would vanish if its mesh were exchanged.
         if !self.objects.is_any_waiting() {
@@ -158,36 +157,36 @@ impl SceneCache {
         &mut self,
         gpu: &Gpu,
         encoder: &mut Option<Encoder>,
-        map: Option<&EnvironmentMap>,
+        wanted: Option<&Environment>,
         upload_budget: &mut UploadBudget,
     ) -> Result<()> {
-        let Some(map) = map.filter(|&map| Some(map) != self.map.as_ref()) else {
-            self.next_environment = None;
-            self.environment.take_if(|_| map.is_none());
-            self.map = map.cloned();
+        let (begun, shown) = (self.next_environment.take(), self.shown.as_ref());
+        let Some(wanted) = wanted.filter(|wanted| Some(wanted.map()) != shown.map(Environment::map)) else {
+            self.environment.take_if(|_| wanted.is_none());
+            self.shown = wanted.cloned();
             return Ok(());
         };
-        while self.map.as_ref() != Some(map) {
-            let begun = self.next_environment.take();
-            let next_map = begun.as_ref().map_or(map, |upload| &upload.map).clone();
-            if !texture_upload::is_done(
-                gpu.with_deferred_compilation(|| GpuEnvironment::prepare(gpu, Some(&next_map))),
-            )? {
-                self.next_environment = begun;
-                break;
-            }
-            let advanced =
-                begun.map_or_else(|| EnvironmentUpload::new(gpu, map), Ok).and_then(|mut upload| {
-                    Ok((
-                        upload.advance(encoder.get_or_insert_with(|| gpu.encoder("scene")), upload_budget)?,
-                        upload,
-                    ))
-                });
-            self.environment = match advanced {
+        let map = wanted.map();
+        if !texture_upload::is_done(
+            gpu.with_deferred_compilation(|| GpuEnvironment::prepare(gpu, Some(map))),
+        )? {
+            return Ok(());
+        }
+        // The last map cannot stand in under another intensity or rotation, and one that changes faster than it is made
+        // would never show.
+        let is_due = shown
+            .is_some_and(|shown| (shown.intensity, shown.rotation) != (wanted.intensity, wanted.rotation))
+            || begun.as_ref().is_some_and(|upload| upload.map != *map);
+        let upload_budget = if is_due { &mut { UploadBudget::UNLIMITED } } else { upload_budget };
+        let upload =
+            begun.filter(|upload| upload.map == *map).map_or_else(|| EnvironmentUpload::new(gpu, map), Ok);
+        let encoder = encoder.get_or_insert_with(|| gpu.encoder("scene"));
+        self.environment =
+            match upload.and_then(|mut upload| Ok((upload.advance(encoder, upload_budget)?, upload))) {
                 Ok((true, upload)) => Some(upload.made),
                 Ok((false, upload)) => {
                     self.next_environment = Some(upload);
-                    break;
+                    return Ok(());
                 }
                 Err(error) if gpu.device().is_lost() => return Err(error),
                 Err(error) => {
@@ -195,8 +194,7 @@ impl SceneCache {
                     None
                 }
             };
-            self.map = Some(next_map);
-        }
+        self.shown = Some(wanted.clone());
         Ok(())
     }
 

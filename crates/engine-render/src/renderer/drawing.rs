@@ -264,12 +264,14 @@ impl Renderer {
         size: Option<[u32; 2]>,
     ) -> Result<Frame> {
         cache.lod.must_wait = true;
-        // Levels of detail are made in a mesh's second sync, here for any view that the scene could fill.
+        // Levels of detail are made in a mesh's second sync. A frame that does not stream would wait for them, so they
+        // are made here for any view that the scene could fill.
         cache.sync(&self.gpu, scene, UploadBudget::UNLIMITED, self.memory_budget)?;
         cache.objects.admit();
         let triangles = triangles_in(scene);
         let mut displays = views.iter().filter_map(ViewRequest::display);
-        cache.lod.was_dense |= displays.any(|display| is_dense(triangles, size.unwrap_or(display.size())));
+        cache.lod.was_dense |= self.streaming.is_none()
+            && displays.any(|display| is_dense(triangles, size.unwrap_or(display.size())));
         // Each round starts all the compilations that it can on other threads. A browser has no threads, and cannot
         // wait.
         let mut is_compiling = !cfg!(target_arch = "wasm32");

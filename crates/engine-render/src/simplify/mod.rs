@@ -29,7 +29,7 @@ const FRAME_TRIANGLES: usize = 2048;
 /// A quick pass over this many triangles takes as long as simplifying one.
 const PASS_SPEED: usize = 8;
 
-pub(crate) fn begin(meshes: Vec<PlacedMesh>) -> Box<dyn SimplifyJob> {
+pub(crate) fn begin(meshes: Vec<PlacedMesh>, is_awaited: bool) -> Box<dyn SimplifyJob> {
     #[cfg(target_arch = "wasm32")]
     if engine_site::has_workers() {
         return task::begin_in_worker(meshes);
@@ -39,8 +39,8 @@ pub(crate) fn begin(meshes: Vec<PlacedMesh>) -> Box<dyn SimplifyJob> {
         return Box::new(round);
     }
     // The pool is the round's own, so that neither a frame nor a pipeline ever waits behind it.
-    let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().div_ceil(2));
-    let threads = threads.min(round.meshes.len()).max(1);
+    let threads = std::thread::available_parallelism()
+        .map_or(1, |cores| cores.get().div_ceil(if is_awaited { 1 } else { 2 }));
     let builder = rayon::ThreadPoolBuilder::new().num_threads(threads).thread_name(|_| "levels".to_owned());
     let Ok(pool) = builder.panic_handler(drop).build() else { return Box::new(round) };
     let ((sender, levels), wanted) = (channel(), Arc::new(()));
@@ -88,15 +88,19 @@ impl Round {
     }
 
     /// Does all of the work, on the current pool, for as long as it is wanted.
-    fn run(mut self, wanted: &Weak<()>) -> Vec<Vec<DetailLevel>> {
-        while wanted.strong_count() > 0 && !self.is_analysed() {
-            self.analyse();
+    fn run(self, wanted: &Weak<()>) -> Vec<Vec<DetailLevel>> {
+        let Self { meshes, .. } = self;
+        let mut parts = Vec::from_par_iter(meshes.par_iter().map(|placed| Parts::of(&placed.mesh)));
+        if wanted.strong_count() > 0 {
+            borders::keep_shared(&meshes, &mut parts);
+            OverlaySearch::new(&meshes, &parts).run(&meshes, &mut parts);
         }
-        let finish = |simplification: &mut Simplification| {
+        let simplify = |(placed, parts): (PlacedMesh, Parts)| {
+            let mut simplification = Simplification::new(placed.mesh, parts);
             while wanted.strong_count() > 0 && simplification.advance().is_some() {}
+            simplification.levels
         };
-        self.simplifications.par_iter_mut().for_each(finish);
-        self.take_levels()
+        meshes.into_par_iter().zip(parts).map(simplify).collect()
     }
 
     fn take_levels(&mut self) -> Vec<Vec<DetailLevel>> {

@@ -4,6 +4,8 @@
 use engine_scene::{Bounds, Bvh, Mesh};
 use glam::{Affine3A, Mat3, Vec3};
 
+use rayon::prelude::*;
+
 use super::parts::Parts;
 use crate::lod::PlacedMesh;
 
@@ -26,8 +28,6 @@ struct Sample {
     normal: Vec3,
     max_gap: f32,
     sheet: PartId,
-    /// Whether another part lies right under the centre.
-    has_ground: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -44,10 +44,18 @@ struct Ground {
     corners: [u32; 3],
 }
 
+/// What testing some triangles as ground has found.
+#[derive(Default)]
+struct Finds {
+    grounds: Vec<Ground>,
+    /// The samples that have another part right under their centres.
+    grounded: Vec<u32>,
+}
+
 pub(super) struct OverlaySearch {
     samples: Vec<Sample>,
     tree: Bvh,
-    grounds: Vec<Ground>,
+    finds: Vec<Finds>,
     /// The mesh, and the triangle of it, that are tested next.
     mesh: usize,
     triangle: usize,
@@ -88,52 +96,70 @@ impl OverlaySearch {
                     let max_gap = part.radius() * meshes[index].scale() * MAX_GAP;
                     let (Bounds { min, max }, reach) = (Bounds::around(points), normal.abs() * max_gap);
                     let bounds = Bounds { min: min - reach, max: max + reach };
-                    samples.push(Sample {
-                        bounds,
-                        center: (a + b + c) / 3.0,
-                        normal,
-                        max_gap,
-                        sheet,
-                        has_ground: false,
-                    });
+                    samples.push(Sample { bounds, center: (a + b + c) / 3.0, normal, max_gap, sheet });
                 }
             }
         }
         samples.retain(|sample| sample.bounds.half_size().is_finite());
         let tree = Bvh::for_casts(&Vec::from_iter(samples.iter().map(|sample| sample.bounds)));
-        Self { samples, tree, grounds: Vec::new(), mesh: 0, triangle: 0 }
+        Self { samples, tree, finds: Vec::new(), mesh: 0, triangle: 0 }
+    }
+
+    /// Tests a triangle as ground, and returns how many tests that took.
+    fn test(
+        &self,
+        meshes: &[PlacedMesh],
+        parts: &[Parts],
+        (mesh, corners): (usize, [u32; 3]),
+        finds: &mut Finds,
+    ) -> usize {
+        let own = PartId { mesh, part: parts[mesh].part_of(corners[0]) };
+        let (points, normal) = placed(&meshes[mesh].mesh, meshes[mesh].world, corners);
+        let (bounds, mut tests) = (Bounds::around(points), 1);
+        self.tree.for_each_overlap(&bounds, &mut |index| {
+            tests += 1;
+            let sample = &self.samples[index as usize];
+            if sample.sheet != own && sample.bounds.overlaps(&bounds) && sample.is_along(points[0], normal) {
+                let ground = Ground { sheet: sample.sheet, mesh, corners };
+                finds.grounds.extend((finds.grounds.last() != Some(&ground)).then_some(ground));
+                finds.grounded.extend(sample.is_over(points, normal).then_some(index));
+            }
+        });
+        tests
     }
 
     /// Tests some triangles as ground, and returns how many tests that took. After the last it marks what must stay, and returns `None`.
     pub(super) fn advance(&mut self, meshes: &[PlacedMesh], parts: &mut [Parts]) -> Option<usize> {
-        let Some(PlacedMesh { mesh, world }) = meshes.get(self.mesh).filter(|_| !self.samples.is_empty())
-        else {
+        let Some(PlacedMesh { mesh, .. }) = meshes.get(self.mesh).filter(|_| !self.samples.is_empty()) else {
             self.keep_overlays(meshes, parts);
             return None;
         };
-        let (triangles, mut tests) = (triangles_of(mesh), 1);
+        let (triangles, mut tests, mut finds) = (triangles_of(mesh), 1, Finds::default());
         while let Some(&corners) = triangles.get(self.triangle).filter(|_| tests < STEP_TESTS) {
-            (self.triangle, tests) = (self.triangle + 1, tests + 1);
-            let own = PartId { mesh: self.mesh, part: parts[self.mesh].part_of(corners[0]) };
-            let (points, normal) = placed(mesh, *world, corners);
-            let bounds = Bounds::around(points);
-            self.tree.for_each_overlap(&bounds, &mut |index| {
-                tests += 1;
-                let sample = &mut self.samples[index as usize];
-                if sample.sheet != own
-                    && sample.bounds.overlaps(&bounds)
-                    && sample.is_along(points[0], normal)
-                {
-                    let ground = Ground { sheet: sample.sheet, mesh: own.mesh, corners };
-                    self.grounds.extend((self.grounds.last() != Some(&ground)).then_some(ground));
-                    sample.has_ground |= sample.is_over(points, normal);
-                }
-            });
+            tests += self.test(meshes, parts, (self.mesh, corners), &mut finds);
+            self.triangle += 1;
         }
+        self.finds.push(finds);
         if self.triangle == triangles.len() {
             (self.mesh, self.triangle) = (self.mesh + 1, 0);
         }
         Some(tests)
+    }
+
+    /// Does the whole search on the current pool, and marks what must stay.
+    pub(super) fn run(mut self, meshes: &[PlacedMesh], parts: &mut [Parts]) {
+        let chunks = meshes.par_iter().enumerate().flat_map(|(index, placed)| {
+            triangles_of(&placed.mesh).par_chunks(STEP_TESTS).map(move |chunk| (index, chunk))
+        });
+        let search = |(mesh, chunk): (usize, &[[u32; 3]])| {
+            let mut finds = Finds::default();
+            chunk.iter().for_each(|&corners| _ = self.test(meshes, parts, (mesh, corners), &mut finds));
+            finds
+        };
+        if !self.samples.is_empty() {
+            self.finds = chunks.map(search).collect();
+        }
+        self.keep_overlays(meshes, parts);
     }
 
     /// Keeps each sheet that has ground under most of its samples, and that ground. It empties the search.
@@ -142,7 +168,12 @@ impl OverlaySearch {
             return;
         }
         let mut votes = Vec::from_iter(parts.iter().map(|parts| vec![0; parts.all.len()]));
-        for Sample { sheet, has_ground, .. } in self.samples.drain(..) {
+        let mut has_ground = vec![false; self.samples.len()];
+        self.finds
+            .iter()
+            .flat_map(|finds| &finds.grounded)
+            .for_each(|&sample| has_ground[sample as usize] = true);
+        for (Sample { sheet, .. }, has_ground) in self.samples.drain(..).zip(has_ground) {
             votes[sheet.mesh][sheet.part] += if has_ground { 1 } else { -1 };
         }
         let kept_until = |sheet: PartId, parts: &[Parts]| {
@@ -152,11 +183,13 @@ impl OverlaySearch {
                 0.0
             }
         };
-        for Ground { sheet, mesh, corners } in self.grounds.drain(..) {
+        for Ground { sheet, mesh, corners } in self.finds.drain(..).flat_map(|finds| finds.grounds) {
             let until = kept_until(sheet, parts) * meshes[sheet.mesh].scale() / meshes[mesh].scale();
             corners.into_iter().for_each(|vertex| parts[mesh].keep(vertex, until));
         }
-        for (mesh, placed) in meshes.iter().enumerate() {
+        for (mesh, placed) in
+            meshes.iter().enumerate().filter(|&(mesh, _)| votes[mesh].iter().any(|&vote| vote > 0))
+        {
             for &vertex in placed.mesh.indices() {
                 let until = kept_until(PartId { mesh, part: parts[mesh].part_of(vertex) }, parts);
                 parts[mesh].keep(vertex, until);

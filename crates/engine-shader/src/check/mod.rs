@@ -1,5 +1,6 @@
 //! Checks each entry point, with the functions and variables that it uses, against a profile.
 
+mod agreement;
 mod bindings;
 mod directives;
 mod expressions;
@@ -10,6 +11,7 @@ mod writes;
 
 use std::fmt::Display;
 
+pub(crate) use agreement::buffer_sizes;
 pub(crate) use directives::directives;
 use engine_compat::{Limit, Profile, Rule, Violation};
 pub(crate) use module::Module;
@@ -54,7 +56,7 @@ pub(crate) fn entry_points(
         violations: Vec::new(),
     };
     let mut entries = Vec::new();
-    for EntryPoint { name, stage, index_builtins, .. } in entry_points {
+    for EntryPoint { name, stage, index_builtins, workgroup_size } in entry_points {
         let Some((entry, ir)) = module.ir.entry_points.iter().enumerate().find(|(_, ir)| ir.name == *name)
         else {
             continue;
@@ -63,7 +65,7 @@ pub(crate) fn entry_points(
         checker.subject_at = checker.word_in(&ir.name, &ir.name);
         *index_builtins = checker.interface(ir);
         if *stage == ShaderStage::Compute {
-            checker.workgroup(entry, options)?;
+            checker.workgroup(entry, *workgroup_size, options)?;
         }
         checker.expressions(entry);
         checker.indexed_writes(entry);

@@ -3,12 +3,17 @@
 use engine_compat::{Limit, Rule};
 use naga::{AddressSpace, back::pipeline_constants::process_overrides};
 
-use super::Checker;
+use super::{Checker, agreement::ADVICE};
 use crate::{ShaderError, VariantOptions};
 
 impl Checker<'_> {
     /// Checks the workgroup limits, with overrides applied.
-    pub(super) fn workgroup(&mut self, entry: usize, options: &VariantOptions) -> Result<(), ShaderError> {
+    pub(super) fn workgroup(
+        &mut self,
+        entry: usize,
+        reflected: [u32; 3],
+        options: &VariantOptions,
+    ) -> Result<(), ShaderError> {
         let (module, name) = (self.module, &self.module.ir.entry_points[entry].name);
         let at = self.word_in(name, "workgroup_size");
         let mut constants: naga::back::PipelineConstants =
@@ -34,6 +39,11 @@ impl Checker<'_> {
             .iter()
             .find(|entry| entry.name == *name)
             .map_or([1; 3], |entry| entry.workgroup_size);
+        if size != reflected {
+            return Err(self
+                .linked
+                .invalid(at.and_then(|at| self.lowered.offset_as_written(at)), ADVICE.to_owned()));
+        }
         if !self.profile.has_compute() {
             self.forbid(Rule::NoCompute, at, "needs compute shaders");
             return Ok(());

@@ -62,9 +62,8 @@ fn node_end(tokens: &Tokens, first: usize) -> Option<usize> {
             }
             Some(end)
         }
-        "{" | "fn" | "struct" | "for" | "while" | "loop" | "continuing" | "switch" | "case" | "default" => {
-            after_block(first)
-        }
+        "fn" | "struct" => after_block(first).map(|end| end + usize::from(tokens.mark(end) == b';')),
+        "{" | "for" | "while" | "loop" | "continuing" | "switch" | "case" | "default" => after_block(first),
         "}" | ")" => None,
         _ if tokens.mark(first + 1) == b':' && !tokens.is_path_separator(first + 1) => {
             tokens.find_outer(first, b",)}").map(|stop| stop + usize::from(tokens.mark(stop) == b','))

@@ -20,41 +20,66 @@ const OPERATORS: [&[&str]; 6] = [
     &["*", "/", "%"],
 ];
 
-/// A scalar or a vector. A boolean is 0 or 1.
+const COMPARISONS: usize = 1;
+
+/// The kind of a number. An operation's result has the greatest of its operands'.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Number {
+    /// A boolean is 0 or 1.
+    Integer,
+    AbstractFloat,
+    F32,
+}
+
+impl Number {
+    fn rounded(self, number: f64) -> f64 {
+        match self {
+            Self::Integer => number.trunc(),
+            Self::AbstractFloat => number,
+            Self::F32 => f64::from(number as f32),
+        }
+    }
+
+    fn of_all(values: &[Value]) -> Self {
+        values.iter().map(|value| value.kind).max().unwrap_or(Self::Integer)
+    }
+}
+
+/// A scalar or a vector.
 #[derive(Clone)]
 struct Value {
     parts: Vec<f64>,
-    is_float: bool,
+    kind: Number,
 }
 
 impl Value {
     fn integer(number: f64) -> Self {
-        Self { parts: vec![number], is_float: false }
+        Self { parts: vec![number], kind: Number::Integer }
     }
 
     /// Applies a function to the components of some values, of which a scalar stands for any vector.
     fn zip(values: &[Self], apply: impl Fn(&[f64]) -> Option<f64>) -> Option<Self> {
-        let is_float = values.iter().any(|value| value.is_float);
+        let kind = Number::of_all(values);
         let part = |index: usize| {
-            let operands = Vec::from_iter(values.iter().map(|value| value.parts[index % value.parts.len()]));
-            apply(&operands).map(|number| if is_float { number } else { number.trunc() })
+            let operands = Vec::from_iter(
+                values.iter().map(|value| kind.rounded(value.parts[index % value.parts.len()])),
+            );
+            apply(&operands).map(|number| kind.rounded(number))
         };
         let parts =
             (0..values.iter().map(|value| value.parts.len()).max()?).map(part).collect::<Option<_>>()?;
-        Some(Self { parts, is_float })
+        Some(Self { parts, kind })
     }
 
     /// Converts to the scalar type that a name ends in, as `f32`, `vec2u` or `i32` does.
     fn converted(self, ty: &str) -> Self {
-        let is_float = match ty {
-            "f32" | "f16" => true,
-            "u32" | "i32" | "bool" => false,
-            _ => ty.ends_with(['f', 'h']) || (self.is_float && !ty.ends_with(['u', 'i'])),
+        let kind = match ty {
+            "u32" | "i32" | "bool" => Number::Integer,
+            _ if ty.ends_with(['u', 'i']) => Number::Integer,
+            _ if ty.starts_with('f') || ty.ends_with(['f', 'h']) => Number::F32,
+            _ => self.kind,
         };
-        Self {
-            parts: self.parts.into_iter().map(|part| if is_float { part } else { part.trunc() }).collect(),
-            is_float,
-        }
+        Self { parts: self.parts.into_iter().map(|part| kind.rounded(part)).collect(), kind }
     }
 }
 
@@ -112,7 +137,12 @@ fn literal(text: &str) -> Option<Value> {
     let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
     let number = [whole, fraction].concat().parse::<u64>().ok()? as f64
         / 10_u64.checked_pow(fraction.len() as u32)? as f64;
-    Some(Value { parts: vec![number], is_float: text.contains(['.', 'f', 'h']) })
+    let kind = match text {
+        _ if text.ends_with(['f', 'h']) => Number::F32,
+        _ if text.contains('.') => Number::AbstractFloat,
+        _ => Number::Integer,
+    };
+    Some(Value { parts: vec![kind.rounded(number)], kind })
 }
 
 struct Parser<'p> {
@@ -136,7 +166,7 @@ impl Program<'_> {
 
 impl Parser<'_> {
     fn unknown(&self, token: usize) -> Problem {
-        let message = "the engine cannot evaluate this size or index: write it with numbers, constants, vectors, operators, \
+        let message = "the engine cannot evaluate this size or index: write it with numbers, constants, vectors, operators but `~`, \
             conversions, `abs`, `ceil`, `clamp`, `floor`, `max`, `min`, `round`, `select` and `sqrt`";
         self.program.tokens.problem(token, message)
     }
@@ -163,6 +193,9 @@ impl Parser<'_> {
             let operands = [value, self.binary(level + 1)?];
             value = Value::zip(&operands, |pair| Some(operate(operator, pair[0], pair[1])))
                 .ok_or_else(|| self.unknown(at))?;
+            if level == COMPARISONS {
+                value.kind = Number::Integer;
+            }
         }
         Ok(value)
     }
@@ -256,13 +289,14 @@ impl Parser<'_> {
                 let id = program.integer_attribute(declaration.tokens.start, "id")?.map(|id| id.to_string());
                 (self.overrides)(id.as_deref().unwrap_or(declaration.name))
             }
-            _ => None,
+            Kind::Const => None,
+            _ => return Ok(None),
         };
         let written = declaration.value(&program.tokens).map(|value| program.evaluate(value, self.overrides));
         let value = match (given, written) {
             (Some(number), written) => Value {
                 parts: vec![number],
-                is_float: matches!(written, Some(Ok(Value { is_float: true, .. }))),
+                kind: written.and_then(Result::ok).map_or(Number::AbstractFloat, |value| value.kind),
             },
             (None, Some(written)) => written?,
             // With no pipeline to give it a value, an override counts as 1, its smallest size.
@@ -278,5 +312,5 @@ fn vector(size: &str, arguments: &[Value]) -> Option<Value> {
     let size = size.chars().next()?.to_digit(5).filter(|&size| size > 1)? as usize;
     let given = arguments.iter().flat_map(|value| &value.parts).copied();
     let parts = Vec::from_iter(given.cycle().chain(std::iter::repeat(0.0)).take(size));
-    Some(Value { parts, is_float: arguments.iter().any(|value| value.is_float) })
+    Some(Value { parts, kind: Number::of_all(arguments) })
 }

@@ -49,7 +49,10 @@ fn line_len(text: &[u8]) -> usize {
 
 /// Whether a word names a type whose template list (`<…>`) can hold a comma.
 fn takes_a_list(word: &str) -> bool {
-    matches!(word, "array" | "ptr") || word.starts_with("texture_storage_")
+    matches!(
+        word.as_bytes(),
+        b"array" | b"atomic" | b"ptr" | [b'v', b'e', b'c', b'2'..=b'4'] | [b'm', b'a', b't', _, b'x', _]
+    ) || word.starts_with("texture_storage_")
 }
 
 fn block_comment_len(text: &[u8]) -> usize {
@@ -182,6 +185,7 @@ impl<'t> Tokens<'t> {
                 b',' if template_depth > 0 => {}
                 b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' => {}
                 _ if stops.contains(&mark) => return Some(index),
+                b'<' if self.mark(index + 1) == b'<' || self.before(index, 1) == "<" => {}
                 b'<' if template_depth > 0 || takes_a_list(self.before(index, 1)) => template_depth += 1,
                 b'>' if template_depth > 0 => template_depth -= 1,
                 _ => {}

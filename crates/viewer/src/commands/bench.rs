@@ -122,11 +122,14 @@ pub(crate) async fn bench(args: &BenchArgs, started: Instant) -> Result<()> {
     let mut bench =
         Bench { engine, show, motion: args.motion, in_flight: VecDeque::new(), waited: Duration::ZERO };
     bench.seek(0)?;
+    // As under `run`, the first picture does not wait for levels of detail.
+    let streaming = bench.engine.renderer_mut().streaming.replace(engine_core::render::Streaming::default());
     bench.engine.prepare()?;
+    bench.engine.renderer_mut().streaming = streaming;
     bench.frame(0)?;
     bench.wait_until(0)?;
     results.first_frame_ms = started.elapsed().as_secs_f64() * 1e3;
-    // The first frame has shown whether the scene gains from levels of detail. This waits for them.
+    // This waits for them, if the scene is dense.
     bench.engine.prepare()?;
     (-WARM_UP_FRAMES..0).try_for_each(|number| bench.frame(number).map(drop))?;
 
