@@ -49,7 +49,15 @@
   });
   addEventListener("engine-ready", () => announce(), true);
   addEventListener("engine-error", (event) => console.error(event.detail), true);
-  Object.defineProperty(window, "ready", { set: (isReady) => isReady && announce() });
+  // A peer's page sets this, and reads it to start its camera.
+  let isReady = false;
+  Object.defineProperty(window, "ready", {
+    get: () => isReady,
+    set: (value) => {
+      isReady = value;
+      if (isReady) announce();
+    },
+  });
 
   // winit cancels a request to renew it. If both ran, two of its frames would count as one.
   const [request, cancel] = [requestAnimationFrame, cancelAnimationFrame];
