@@ -8,7 +8,7 @@ extern "C" {
     #[wasm_bindgen(js_namespace = guest, js_name = nextOrder)]
     fn next_order() -> Option<Order>;
     #[wasm_bindgen(js_namespace = guest)]
-    fn report(delta: f32, mouse: f32, fingers: f32, text: &str, level: &str);
+    fn report(delta: f32, mouse: f32, fingers: f32, text: &str, level: &str, is_whole: bool);
 }
 
 /// What a test asks for.
@@ -68,7 +68,8 @@ pub fn start(checks_formats: bool) {
             }
             let fingers = tick.input.touches().iter().map(|finger| finger.motion.length()).sum();
             let level = engine.gpu().profile().level.name();
-            report(tick.delta, tick.input.motion().length(), fingers, &text, level);
+            let is_whole = engine.renderer().progress().is_done();
+            report(tick.delta, tick.input.motion().length(), fingers, &text, level, is_whole);
             Ok(())
         })
     });

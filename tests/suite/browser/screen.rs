@@ -28,9 +28,11 @@ pub(super) fn guest(offer: Offer) -> Chromium {
     browser
 }
 
+/// Waits for a few frames, and then until nothing is left to compile or upload.
 pub(super) fn next_frames(browser: &mut Chromium) {
     let count = browser.eval("guest.deltas.length");
-    browser.wait_for(&format!("guest.deltas.length > {count} + 5 || seen.failures.length"));
+    browser
+        .wait_for(&format!("(guest.deltas.length > {count} + 5 && guest.isWhole) || seen.failures.length"));
     assert_eq!(browser.eval("seen.failures"), json!([]));
 }
 
