@@ -5,8 +5,6 @@
 //                                     y: roughness 16 | metallic 8 | unlit, receives shadow, lightmap
 //                                     z: exposed emissive, 9 + 9 + 9 bits and a shared exponent of 5
 //                                     w: the root of reflectance, 8 + 8 + 8 bits | specular 8
-//
-// The fallback level has no bit-field or packing functions, so fields are shifted and masked.
 
 import super::camera::{camera, view_position};
 import super::color::{HDR_MAX, clamp_hdr};

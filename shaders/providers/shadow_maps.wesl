@@ -45,14 +45,28 @@ const SIGHT_STEP = 16.0;
 
 @group(0) @binding(6) var<uniform> shadows: Shadows;
 @group(0) @binding(7) var shadow_maps: texture_depth_2d_array;
-@group(0) @binding(8) var shadow_sampler: sampler_comparison;
+@if(manual_comparison) @group(0) @binding(8) var shadow_sampler: sampler;
+@else @group(0) @binding(8) var shadow_sampler: sampler_comparison;
+
+fn depth_at(uv: vec2f, layer: i32) -> f32 {
+    return textureSampleLevel(shadow_maps, shadow_sampler, uv, layer, 0);
+}
 
 // A bilinear comparison, at a position in a layer's texels.
 @diagnostic(off, derivative_uniformity)
 fn tap(place: vec2f, layer: i32, depth: f32) -> f32 {
     let uv = place * shadows.layer_texel;
+    @if(manual_comparison) {
+        let corner = floor(place - 0.5);
+        let centers = (corner.xyxy + vec4f(0.5, 0.5, 1.5, 1.5)) * shadows.layer_texel;
+        let stored = vec4f(depth_at(centers.xy, layer), depth_at(centers.zy, layer), depth_at(centers.xw, layer), depth_at(centers.zw, layer));
+        let lit = step(stored, vec4f(depth));
+        let share = place - 0.5 - corner;
+        let columns = mix(lit.xy, lit.zw, share.y);
+        return mix(columns.x, columns.y, share.x);
+    }
     // The maps have one mip, so both forms give the same. GLSL has the second only as the slow `textureGrad`.
-    @if(glsl && lit_per_pixel && !custom_displace) return textureSampleCompare(shadow_maps, shadow_sampler, uv, layer, depth);
+    @elif(glsl && lit_per_pixel && !custom_displace) return textureSampleCompare(shadow_maps, shadow_sampler, uv, layer, depth);
     @else return textureSampleCompareLevel(shadow_maps, shadow_sampler, uv, layer, depth);
 }
 

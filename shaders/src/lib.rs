@@ -69,6 +69,7 @@ programs! {
     SNAPSHOT "passes/snapshot.wesl"
     TEMPORAL "passes/temporal.wesl"
     TONE_MAP "passes/tone_map.wesl"
+    DRIVER_PROBE "resources/driver_probe.wesl"
     EQUIRECT_TO_CUBE "resources/equirect_to_cube.wesl"
     MIP "resources/mip.wesl"
     PREFILTER "resources/prefilter.wesl"
@@ -93,6 +94,15 @@ pub const DEVICE_PROBE: &str = include_str!("../resources/device_probe.wgsl");
 
 /// Reads a data texture. `ARRAY` stands for the variable's name, and `SIDE` for the texture's width.
 pub const LOWERED_DATA_ARRAY: &str = include_str!("../lowering/data_array.wgsl");
+
+/// Reads a uniform array as that reads a data texture.
+pub const LOWERED_UNIFORM: &str = include_str!("../lowering/uniform.wgsl");
+
+/// Follows either of those.
+pub const LOWERED_WORD: &str = include_str!("../lowering/word.wgsl");
+
+/// Stands in for what naga's GLSL lacks or gets wrong.
+pub const GL_POLYFILLS: &str = include_str!("../lowering/gl_polyfills.wgsl");
 
 /// Stands in for `textureLoad` on depth.
 pub const LOWERED_DEPTH_LOAD: &str = include_str!("../lowering/depth_load.wgsl");

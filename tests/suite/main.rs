@@ -5,6 +5,7 @@
 
 #[cfg(target_os = "linux")]
 mod browser;
+mod differential;
 mod endurance;
 mod every_level;
 mod from_compat;

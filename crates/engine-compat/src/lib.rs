@@ -1,6 +1,7 @@
 //! WebGPU compatibility mode as data: levels, limits, features and rules. Nothing here needs a GPU.
 
 mod attachments;
+mod fault;
 mod feature;
 mod level;
 mod limit;
@@ -9,6 +10,7 @@ mod rule;
 mod violation;
 
 pub use attachments::{AttachmentCost, format_name};
+pub use fault::DriverFault;
 pub use feature::{Feature, Features, LanguageFeature};
 pub use level::Level;
 pub use limit::{Limit, Limits};

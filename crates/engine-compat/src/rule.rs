@@ -162,8 +162,8 @@ rules! {
             "There are no storage textures, and storage buffers are read-only data arrays."
             "render to a texture, or require the compat level"
         ShaderBuiltin "fallback::shader-builtin"
-            "Shaders use only what both GLSL 330 and GLSL ES 300 have: no `textureGather`, bit-field, bit-count, `frexp`, `ldexp` or half-float packing functions, and no arrays of arrays."
-            "use shifts, masks and plain samples, or require the compat level"
+            "Shaders have no `textureGather` and no arrays of arrays, which GLSL 330 and GLSL ES 300 lack."
+            "use plain samples and one array, or require the compat level"
         IndexBufferUsage "fallback::index-buffer-usage"
             "An index buffer has no other use."
             "keep indices in a buffer of their own"
@@ -182,7 +182,7 @@ rules! {
             "An optional feature is used only when it was granted."
             "require the feature, or prefer it and ask the profile whether it was granted"
         LanguageFeature "device::language-feature"
-            "A shader `requires` only WGSL language features that the device has."
+            "A shader uses or `requires` only WGSL language features that the device has."
             "write the shader without it"
         FxcIndexedWrite "fxc::indexed-write"
             "A vector or a matrix outside storage is not written at a variable index. FXC, which Direct3D 12 uses without `dxcompiler.dll`, refuses that unless it can unroll every loop around it."
@@ -200,6 +200,58 @@ rules! {
         Float32Target "fallback::float32-target"
             "32-bit floats are not drawn to. Some WebGL2 and GL 3.3 devices have only 16-bit float targets."
             "draw to a 16-bit float format, or the floats' bits to a uint format"
+        ShaderLimit "fallback::shader-limit"
+            "Shaders keep WebGL2's limits: structs nest 4 deep, or 3 in a uniform, expressions 120 and calls 250; a variable outside buffers has at most 64 KiB; and a name has at most 1,000 bytes, and does not start with `webgl_` or `_webgl_`."
+            "flatten, shorten or rename it, or require the compat level"
+    }
+    Compat {
+        GlLayout "gl::layout"
+            "A buffer has a layout that the engine can give to GLSL. It pads for `@size` and `@align`, unless the struct is also a stage's input or output. It unpacks a uniform with a `matCx2`, if that has a multiple of 16 bytes and no pointer to it is passed on."
+            "write the padding as members, and a `matCx2` as vectors"
+        GlShaderBuiltin "gl::shader-builtin"
+            "There is no `texture_1d`, no storage texture as a parameter or in `textureNumLayers`, and no `textureSampleCompare` of an array with an offset."
+            "use a 2d texture of height 1, name the storage texture itself, pass its layers in a uniform, or call `textureSampleCompareLevel`"
+        GlAliasing "gl::aliasing"
+            "A function that is given a pointer writes that variable in no other way, even if it never uses the pointer."
+            "remove the parameter"
+        GlStructPrecision "gl::struct-precision"
+            "A fragment shader returns no integer and no depth beside another output, and has no array of structs that hold arrays. Adreno 6xx keeps 16 bits of a struct's members on GL, and these are the structs that the engine cannot take apart. It is logged only on such a driver."
+            "use 16 bits of an integer, or draw that output in a pass of its own; move the inner array out of the struct"
+    }
+    Core {
+        Precedence "wgsl::precedence"
+            "Parentheses separate `&&` from `||`, a comparison from another, a shift from arithmetic, and `&`, `|` or `^` from any other operator."
+            "add parentheses"
+        Constant "wgsl::constant"
+            "A constant is finite and fits its type, and a constant argument is within its function's range."
+            "use a value in range; the largest f32 is 3.4028234e38"
+        Aliasing "wgsl::aliasing"
+            "A function that writes through a pointer reaches that variable in no other way."
+            "pass a copy, or return the new value"
+        ControlFlow "wgsl::control-flow"
+            "A loop can end, a function with a result ends in `return`, and no `continue` skips a declaration that `continuing` uses."
+            "add a `break` or a `return`, or move the declaration up"
+        Uniformity "wgsl::uniformity"
+            "Every invocation of a workgroup reaches a barrier. So it is with derivatives, unless lowering or a `diagnostic` allows them."
+            "move the call out of the branch, and before any early `return`"
+        DerivativeUniformity "wgsl::derivative-uniformity"
+            "A derivative, or a sample that takes one, is not in a branch that neighbouring pixels may skip. Lowering has browsers accept that, but the mip level at the branch's edge is the driver's choice."
+            "sample before the branch, or use `textureSampleLevel` or `textureSampleGrad`"
+        Validity "wgsl::validity"
+            "Attributes, atomics, `case` values and texture functions are used only as WGSL allows, where naga allows more."
+            "write it as the message says"
+        Complexity "wgsl::complexity"
+            "Blocks nest 60 deep, where an `else if` counts as half a level; an expression has 500 operators in a chain; a function has 255 parameters; and an array outside buffers 32,767 elements."
+            "split it into functions, or move the data to a buffer"
+        StageInterface "wgsl::stage-interface"
+            "Each input of the fragment stage has the type and the interpolation of the vertex stage's output."
+            "use one struct for both"
+        SpirvConstant "wgsl::spirv-constant"
+            "A `var` does not start with a `bitcast` or the like of an override, and a constant vector is not built from a vector in `S()` or `array<…>()`. naga's SPIR-V for these panics, or loses the device."
+            "give the `var` its value through a `let`; write the zeros out"
+        HelperPairs "wgsl::helper-pairs"
+            "No function is given an unfilterable texture in one call and a filtering sampler in another. Chrome pairs each texture that a function is given with each sampler."
+            "write a second function for the unfilterable texture"
     }
 }
 
@@ -209,7 +261,12 @@ impl Rule {
     pub fn is_advisory(self) -> bool {
         matches!(
             self,
-            Self::FxcIndexedWrite | Self::GlReadbackFormat | Self::GlBgraFromBuffer | Self::Float32Target
+            Self::FxcIndexedWrite
+                | Self::GlReadbackFormat
+                | Self::GlBgraFromBuffer
+                | Self::Float32Target
+                | Self::GlStructPrecision
+                | Self::DerivativeUniformity
         )
     }
 

@@ -1,11 +1,12 @@
-use engine_compat::{Feature, LanguageFeature, Level, Limit, Profile};
+use engine_compat::{DriverFault, Feature, LanguageFeature, Level, Limit, Profile};
 use wgpu::WgslLanguageFeatures;
 
 #[cfg(not(target_arch = "wasm32"))]
 use crate::pipeline_cache::PipelineCache;
 use crate::{
     AdapterSummary, AdapterSupport, Backend, BackendError, Capabilities, ContextGuarded, Report,
-    Requirements, Task, UnmetRequirement, error_sink::ErrorSink, grant, platform, support::limits_of,
+    Requirements, Restrictions, Task, UnmetRequirement, error_sink::ErrorSink, grant, platform,
+    support::limits_of,
 };
 
 /// The wgpu objects behind a [`Device`]. Nothing done through them is checked against the rules.
@@ -45,6 +46,7 @@ pub struct Device {
     raw: ContextGuarded<RawDevice>,
     capabilities: Capabilities,
     pub(crate) report: Report,
+    restrictions: Restrictions,
     errors: ErrorSink,
     pub(crate) context: platform::Context,
 }
@@ -106,6 +108,7 @@ impl Device {
                     && !requirements.restrictions.poses_as_hardware,
                 adapter: summary.clone(),
             },
+            restrictions: requirements.restrictions.clone(),
             errors: ErrorSink::watch(&device),
             context: context.clone(),
             raw: ContextGuarded::new(
@@ -130,6 +133,7 @@ impl Device {
             raw: ContextGuarded::new(raw, &context),
             capabilities,
             report,
+            restrictions: self.restrictions.clone(),
             errors,
             context,
         })
@@ -164,6 +168,19 @@ impl Device {
         *backend == Backend::Gl && (cfg!(target_arch = "wasm32") || driver.contains("OpenGL ES"))
     }
 
+    /// Whether the device is to show a fault that its driver may not have. GL is the remedy for wrong drawing.
+    #[doc(hidden)]
+    pub fn imitates(&self, fault: DriverFault) -> bool {
+        self.restrictions.imitated.contains(&fault)
+            && (fault != DriverFault::WrongDrawing || self.capabilities.adapter.backend != Backend::Gl)
+    }
+
+    /// Whether the engine works around the faults of the driver.
+    #[doc(hidden)]
+    pub fn has_remedies(&self) -> bool {
+        !self.restrictions.lacks_remedies
+    }
+
     /// What the device can do.
     pub fn capabilities(&self) -> &Capabilities {
         &self.capabilities
@@ -192,12 +209,33 @@ impl Device {
         self.errors.sleeper.register(waker);
     }
 
+    fn notice_context_loss(&self) -> Result<(), BackendError> {
+        if self.context.is_lost() {
+            Err(self.errors.lose("its GL context is gone".to_owned()))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn catch_loss<T>(&self, call: impl FnOnce() -> T) -> Result<T, BackendError> {
+        self.errors.unless_lost(call, || _ = self.notice_context_loss())
+    }
+
+    /// Makes a wgpu call that reaches the driver. On native GL that would panic once the context is lost, which may be in
+    /// the middle of a frame.
+    #[doc(hidden)]
+    pub fn unless_lost<T>(&self, call: impl FnOnce() -> T) -> Result<T, BackendError> {
+        if cfg!(target_arch = "wasm32") {
+            return Ok(call());
+        }
+        self.notice_context_loss()?;
+        self.catch_loss(call)
+    }
+
     #[doc(hidden)]
     pub fn poll(&self, how: wgpu::PollType) -> Result<(), BackendError> {
-        if self.context.is_lost() {
-            return Err(self.errors.lose("its GL context is gone".to_owned()));
-        }
-        let polled = self.errors.unless_lost(|| self.raw.device.poll(how))?;
+        self.notice_context_loss()?;
+        let polled = self.catch_loss(|| self.raw.device.poll(how))?;
         polled.map(drop).map_err(|error| BackendError::Lost(error.to_string()))
     }
 

@@ -21,6 +21,8 @@ pub enum UnmetRequirement {
     Window,
     #[error("its name does not contain WGPU_ADAPTER_NAME ({0:?})")]
     Name(String),
+    #[error("its driver drew a test picture wrongly")]
+    WrongDrawing,
     #[error("failed to open: {0}")]
     Open(String),
 }

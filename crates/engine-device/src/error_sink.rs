@@ -50,11 +50,18 @@ impl ErrorSink {
         matches!(*self.slot(), Some(BackendError::Lost(_)))
     }
 
-    /// Runs `poll`, and returns a panic on a lost device as an error. wgpu panics when it polls a lost device,
-    /// after reporting the loss.
-    pub(crate) fn unless_lost<T>(&self, poll: impl FnOnce() -> T) -> Result<T, BackendError> {
-        let loss = || self.slot().clone().filter(|error| matches!(error, BackendError::Lost(_)));
-        catch_unwind(AssertUnwindSafe(poll)).map_err(|panic| loss().unwrap_or_else(|| resume_unwind(panic)))
+    /// Runs `call`, and returns a panic on a lost device as an error. wgpu panics when it polls a lost device, after
+    /// reporting the loss, and at any use of a lost GL context, which `look_for_loss` must report.
+    pub(crate) fn unless_lost<T>(
+        &self,
+        call: impl FnOnce() -> T,
+        look_for_loss: impl FnOnce(),
+    ) -> Result<T, BackendError> {
+        catch_unwind(AssertUnwindSafe(call)).map_err(|panic| {
+            look_for_loss();
+            let loss = self.slot().clone().filter(|error| matches!(error, BackendError::Lost(_)));
+            loss.unwrap_or_else(|| resume_unwind(panic))
+        })
     }
 
     fn slot(&self) -> MutexGuard<'_, Option<BackendError>> {
@@ -74,8 +81,10 @@ mod tests {
     #[test]
     fn a_panic_is_a_fault_only_after_a_loss() {
         let (errors, poll) = (ErrorSink::default(), || resume_unwind(Box::new(())));
-        assert!(catch_unwind(AssertUnwindSafe(|| errors.unless_lost::<()>(poll))).is_err());
+        assert!(catch_unwind(AssertUnwindSafe(|| errors.unless_lost::<()>(poll, || {}))).is_err());
         *errors.slot() = Some(BackendError::Lost("reset".to_owned()));
-        assert!(matches!(errors.unless_lost(poll), Err(BackendError::Lost(reason)) if reason == "reset"));
+        assert!(
+            matches!(errors.unless_lost(poll, || {}), Err(BackendError::Lost(reason)) if reason == "reset")
+        );
     }
 }

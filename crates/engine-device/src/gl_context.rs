@@ -38,8 +38,10 @@ pub(crate) fn lacks_float32_filtering(adapter: &wgpu::Adapter) -> bool {
 }
 
 /// Whether EGL reports the context as lost. wgpu unwraps that error, so the engine must ask before wgpu does.
+///
+/// A lost context is freed here, since wgpu's objects on it cannot be dropped.
 #[cfg(not(windows))]
-pub(crate) fn is_lost(adapter: &wgpu::Adapter) -> bool {
+pub(crate) fn free_if_lost(adapter: &wgpu::Adapter) -> bool {
     use khronos_egl::Error::{BadContext, ContextLost};
 
     // SAFETY: the adapter is only borrowed, and nothing of wgpu's is destroyed.
@@ -52,5 +54,10 @@ pub(crate) fn is_lost(adapter: &wgpu::Adapter) -> bool {
         unsafe { (context.get_without_egl_lock(), khronos_egl::Context::from_ptr(context.raw_context())) };
     let made_current = egl.make_current(display, None, None, Some(raw));
     _ = egl.make_current(display, None, None, None);
+    // Such a loss takes all of a display's contexts. Terminating also frees the window's surface, without which Android
+    // gives the window no other.
+    if made_current == Err(ContextLost) {
+        _ = egl.terminate(display);
+    }
     matches!(made_current, Err(ContextLost | BadContext))
 }

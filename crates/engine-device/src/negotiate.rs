@@ -118,10 +118,13 @@ impl Candidate {
         {
             return Err(vec![UnmetRequirement::Name(wanted)]);
         }
+        if requirements.faulty_backends.contains(&self.backend) {
+            return Err(vec![UnmetRequirement::WrongDrawing]);
+        }
         let surface =
             || window.map(|window| self.surface(window).ok_or(vec![UnmetRequirement::Window])).transpose();
-        // A canvas must stay free for WebGL2 until a WebGPU device has opened.
-        let early_surface = if self.backend == Backend::WebGpu { None } else { surface()? };
+        // A canvas must stay free for WebGL2 until a WebGPU device has drawn rightly.
+        let surface = if self.backend == Backend::WebGpu { None } else { surface()? };
         let mut support = AdapterSupport::of(&self.adapter).ok_or(vec![UnmetRequirement::HdrTarget])?;
         let mut device = Device::open(self, summary, requirements, support.clone(), window.is_some()).await?;
         if !probe::compiles_reported_features(&device) {
@@ -130,7 +133,7 @@ impl Candidate {
             support.level = Level::Fallback;
             device = Device::open(self, summary, requirements, support, window.is_some()).await?;
         }
-        Ok((device, if early_surface.is_some() { early_surface } else { surface()? }))
+        Ok((device, surface))
     }
 
     fn surface(&self, window: &Arc<dyn WindowHandle>) -> Option<wgpu::Surface<'static>> {

@@ -64,6 +64,8 @@ impl Backend {
 pub struct Requirements {
     pub(crate) level: LevelRequest,
     pub(crate) backend: Option<Backend>,
+    /// The backends that have failed the driver probe.
+    pub(crate) faulty_backends: Vec<Backend>,
     pub(crate) required_features: Features,
     pub(crate) preferred_features: Features,
     pub(crate) required_limits: BTreeMap<Limit, u64>,
@@ -91,6 +93,7 @@ impl Requirements {
         Self {
             level: LevelRequest::default(),
             backend: None,
+            faulty_backends: Vec::new(),
             required_features: Features::new(),
             preferred_features: Features::new(),
             required_limits: BTreeMap::new(),
@@ -121,6 +124,13 @@ impl Requirements {
     /// Tries only one graphics API. This overrides `WGPU_BACKEND`.
     pub fn backend(mut self, backend: Backend) -> Self {
         self.backend = Some(backend);
+        self
+    }
+
+    /// Refuses a backend that draws wrongly.
+    #[doc(hidden)]
+    pub fn without_faulty(mut self, backend: Backend) -> Self {
+        self.faulty_backends.push(backend);
         self
     }
 

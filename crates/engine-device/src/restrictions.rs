@@ -1,6 +1,10 @@
-use std::{collections::BTreeMap, num::ParseIntError, str::FromStr};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    num::ParseIntError,
+    str::FromStr,
+};
 
-use engine_compat::{Feature, Features, Level, Limit, UnknownName};
+use engine_compat::{DriverFault, Feature, Features, IS_SHIPPED, Level, Limit, UnknownName};
 
 use crate::AdapterSupport;
 
@@ -15,6 +19,8 @@ pub struct Restrictions {
     pub(crate) max_level: Option<Level>,
     limits: BTreeMap<Limit, u64>,
     blocked: Features,
+    pub(crate) imitated: BTreeSet<DriverFault>,
+    pub(crate) lacks_remedies: bool,
 }
 
 /// The error from parsing text that is not a list of [`Restrictions`].
@@ -28,8 +34,13 @@ pub enum RestrictionsError {
     #[error("{0} needs a whole number: {1}")]
     Value(Limit, ParseIntError),
     /// An item has none of the known forms.
-    #[error("{0:?} is none of `floor`, `hardware`, `level=LEVEL`, `LIMIT=NUMBER` and `no-FEATURE`")]
+    #[error(
+        "{0:?} is none of `floor`, `hardware`, `level=LEVEL`, `LIMIT=NUMBER`, `no-FEATURE`, `fault=FAULT` and `remedies=off`"
+    )]
     Form(String),
+    /// A site for players has none of the code that imitates this fault.
+    #[error("a shipped site cannot imitate {0}: build it with `--dev`")]
+    NotImitated(DriverFault),
 }
 
 impl Restrictions {
@@ -69,6 +80,18 @@ impl Restrictions {
         self
     }
 
+    /// Makes the device show a driver's fault, which the engine must then find and work around.
+    pub fn imitate(mut self, fault: DriverFault) -> Self {
+        self.imitated.insert(fault);
+        self
+    }
+
+    /// Leaves the faults of a driver as they are, to show what they would do.
+    pub fn without_remedies(mut self) -> Self {
+        self.lacks_remedies = true;
+        self
+    }
+
     pub(crate) fn from_env() -> Result<Self, RestrictionsError> {
         crate::setting(Self::VARIABLE).unwrap_or_default().parse()
     }
@@ -76,7 +99,9 @@ impl Restrictions {
     pub(crate) fn and(mut self, other: Self) -> Self {
         self.floor |= other.floor;
         self.poses_as_hardware |= other.poses_as_hardware;
+        self.lacks_remedies |= other.lacks_remedies;
         self.blocked.extend(other.blocked);
+        self.imitated.extend(other.imitated);
         self = other.max_level.into_iter().fold(self, Self::max_level);
         other.limits.into_iter().fold(self, |all, (limit, value)| all.lower_limit(limit, value))
     }
@@ -105,6 +130,13 @@ impl FromStr for Restrictions {
             Ok(match (item.split_once('='), item.strip_prefix("no-")) {
                 _ if item == "floor" => all.floor(),
                 _ if item == "hardware" => all.pose_as_hardware(),
+                _ if item == "remedies=off" => all.without_remedies(),
+                (Some((name, fault)), _) if name.trim() == "fault" => match fault.trim().parse()? {
+                    fault @ DriverFault::NarrowStructs if IS_SHIPPED => {
+                        return Err(RestrictionsError::NotImitated(fault));
+                    }
+                    fault => all.imitate(fault),
+                },
                 (Some((name, level)), _) if name.trim() == "level" => all.max_level(level.trim().parse()?),
                 (Some((name, value)), _) => {
                     let limit = name.trim().parse()?;

@@ -13,7 +13,7 @@ const PLAIN_FORMATS: [TextureFormat; 2] = [TextureFormat::Bgra8Unorm, TextureFor
 #[derive(Debug)]
 #[doc(hidden)]
 pub struct Surface {
-    /// `None` after the surface is lost. The old surface must be dropped before the next is created.
+    /// `None` until a canvas is claimed, and after the surface is lost. The old surface must be dropped before the next is created.
     raw: Option<ContextGuarded<wgpu::Surface<'static>>>,
     window: Arc<dyn WindowHandle>,
     config: wgpu::SurfaceConfiguration,
@@ -30,15 +30,18 @@ impl Surface {
     /// Creates a new surface for the window that the device was negotiated for, as after a suspension. The
     /// previous surface must have been dropped.
     pub fn new(device: &Device, window: Arc<dyn WindowHandle>) -> Result<Self, DeviceError> {
-        Self::with_raw(device, window, None)
+        let raw = create(device, &window)?;
+        Self::with_raw(device, window, Some(raw))
     }
 
+    /// With no `raw`, a canvas is left unclaimed, and another tells the formats.
     pub(crate) fn with_raw(
         device: &Device,
         window: Arc<dyn WindowHandle>,
         raw: Option<wgpu::Surface<'static>>,
     ) -> Result<Self, DeviceError> {
-        let raw = raw.map_or_else(|| create(device, &window), Ok)?;
+        let is_claimed = raw.is_some();
+        let raw = raw.map_or_else(|| create(device, &platform::stand_in(&window)), Ok)?;
         let adapter = &device.raw().adapter;
         let offered = raw.get_capabilities(adapter).formats;
         let plain = offered.iter().copied().find(|format| PLAIN_FORMATS.contains(format));
@@ -55,7 +58,21 @@ impl Surface {
             present_mode: wgpu::PresentMode::AutoVsync,
             ..config
         };
-        Ok(Self { raw: Some(device.guard(raw)), window, config, is_stale: true, has_failed: false })
+        Ok(Self {
+            raw: is_claimed.then(|| device.guard(raw)),
+            window,
+            config,
+            is_stale: true,
+            has_failed: false,
+        })
+    }
+
+    /// Takes the window for a device. A canvas then keeps that kind of context.
+    pub fn claim(&mut self, device: &Device) -> Result<(), DeviceError> {
+        if self.raw.is_none() {
+            self.raw = Some(device.guard(create(device, &self.window)?));
+        }
+        Ok(())
     }
 
     /// The texture format of the surface's images.
@@ -82,16 +99,14 @@ impl Surface {
             return Ok(None);
         }
         let size = fit_within([width, height], device.raw().device.limits().max_texture_dimension_2d).into();
-        let raw = match &mut self.raw {
-            Some(raw) => raw,
-            lost => lost.insert(device.guard(create(device, &self.window)?)),
-        };
+        self.claim(device)?;
+        let Some(raw) = &self.raw else { return Ok(None) };
         if self.is_stale || size != (self.config.width, self.config.height) {
             (self.config.width, self.config.height) = size;
-            raw.configure(&device.raw().device, &self.config);
+            let configured = device.unless_lost(|| raw.configure(&device.raw().device, &self.config));
             // wgpu reports a surface that was lost meanwhile like any other error, so every error gets one
             // retry.
-            if let Err(error) = device.check() {
+            if let Err(error) = configured.and_then(|()| device.check()) {
                 (self.raw, self.is_stale) = (None, true);
                 let is_final = std::mem::replace(&mut self.has_failed, true);
                 return if is_final { Err(DeviceError::Surface(error.to_string())) } else { Ok(None) };
@@ -125,7 +140,8 @@ impl SurfaceFrame {
     /// Presents the image in the window.
     pub fn present(self, device: &Device) {
         device.context.prepare_to_present();
-        device.raw().queue.present(self.0);
+        // The next frame finds the loss.
+        _ = device.unless_lost(|| device.raw().queue.present(self.0));
     }
 
     #[doc(hidden)]

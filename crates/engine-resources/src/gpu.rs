@@ -1,10 +1,10 @@
 use std::{
-    cell::{Cell, RefCell},
+    cell::{Cell, OnceCell, RefCell},
     ops::Sub,
     rc::Rc,
 };
 
-use engine_compat::{Profile, Violation};
+use engine_compat::{DriverFault, Profile, Violation};
 use engine_device::{Capabilities, ContextGuarded, Device, RawDevice};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -72,6 +72,7 @@ pub(crate) struct Shared {
     pub(crate) bind_groups: RefCell<BindGroupCache>,
     pub(crate) textures: Tally,
     pub(crate) buffers: Tally,
+    pub(crate) driver_faults: OnceCell<Vec<DriverFault>>,
     counters: Cell<Counters>,
     warnings: RefCell<FxHashSet<String>>,
     device: Device,
@@ -88,6 +89,7 @@ impl Gpu {
             bind_groups: RefCell::default(),
             textures: Tally::default(),
             buffers: Tally::default(),
+            driver_faults: OnceCell::new(),
             counters: Cell::default(),
             warnings: RefCell::default(),
             device,
@@ -109,6 +111,17 @@ impl Gpu {
         &self.0.device
     }
 
+    /// The faults that the engine has found in the driver, or `None` until its probe has ended. In a window that takes
+    /// a few frames.
+    pub fn driver_faults(&self) -> Option<&[DriverFault]> {
+        self.0.driver_faults.get().map(Vec::as_slice)
+    }
+
+    /// Whether a pass should take its way around a driver's fault.
+    pub fn needs_remedy(&self, fault: DriverFault) -> bool {
+        self.device().has_remedies() && self.driver_faults().is_some_and(|found| found.contains(&fault))
+    }
+
     /// The running totals of the work so far.
     pub fn counters(&self) -> Counters {
         Counters { compilations_waited_for: self.0.compile_budget.waits.get(), ..self.0.counters.get() }
@@ -127,7 +140,12 @@ impl Gpu {
         if let Some(sampler) = self.0.samplers.borrow().get(&desc) {
             return Ok(sampler.clone());
         }
-        let sampler = Sampler::new(self.guarded(self.raw().device.create_sampler(&desc.raw()))?);
+        let is_faulty = self.device().imitates(DriverFault::ComparisonSamplers);
+        let compare =
+            desc.compare.map(|function| if is_faulty { wgpu::CompareFunction::Never } else { function });
+        let sampler = Sampler::new(
+            self.create(|device| device.create_sampler(&SamplerDesc { compare, ..desc }.raw()))?,
+        );
         self.0.samplers.borrow_mut().insert(desc, sampler.clone());
         Ok(sampler)
     }
@@ -174,9 +192,14 @@ impl Gpu {
         checked.unwrap_or_else(|violation| self.warn_once(violation));
     }
 
-    /// Like [`checked`](Self::checked), but wraps a long-lived object in [`ContextGuarded`].
-    pub(crate) fn guarded<T>(&self, made: T) -> Result<ContextGuarded<T>> {
-        self.checked(self.0.device.guard(made))
+    /// As [`call`](Self::call), for a long-lived object, which is wrapped in [`ContextGuarded`].
+    pub(crate) fn create<T>(&self, create: impl FnOnce(&wgpu::Device) -> T) -> Result<ContextGuarded<T>> {
+        self.call(|| self.0.device.guard(create(&self.raw().device)))
+    }
+
+    /// Makes a wgpu call that reaches the driver, and returns its result or the error that it raised.
+    pub(crate) fn call<T>(&self, call: impl FnOnce() -> T) -> Result<T> {
+        self.checked(self.0.device.unless_lost(call)?)
     }
 
     /// Returns an object that wgpu just created, or the error that wgpu raised in creating it.

@@ -8,6 +8,7 @@
 mod bind_group;
 mod binding;
 mod buffer;
+mod driver_probe;
 mod encoder;
 mod error;
 mod gpu;
@@ -20,12 +21,13 @@ mod texture;
 
 pub use bind_group::BindGroup;
 pub use buffer::{Buffer, BufferSlice, IndirectDraw, SplitBuffer, SplitPart};
+pub use driver_probe::DriverProbe;
 pub use encoder::{
     ColorTarget, ComputePass, DepthTarget, Encoder, Load, PassTime, RenderPass, RenderTargets, Submission,
 };
 pub use engine_compat::{
-    AttachmentCost, Feature, Features, LanguageFeature, Level, Limit, Limits, Location, Profile, Rule,
-    UnknownName, Violation, fit_within, format_name,
+    AttachmentCost, DriverFault, Feature, Features, LanguageFeature, Level, Limit, Limits, Location, Profile,
+    Rule, UnknownName, Violation, fit_within, format_name,
 };
 pub use engine_device::Backend;
 #[doc(hidden)]

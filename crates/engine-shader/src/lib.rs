@@ -2,12 +2,15 @@
 //!
 //! [`generate`] links WESL modules, lowers (rewrites) forbidden constructs that have a legal form, then checks and
 //! reflects the result. Lowering edits the author's text, because naga's WGSL writer changes a shader's meaning.
-//! Only the checks use naga, and a shipped site leaves them out. Nothing here needs a GPU.
+//! Only the checks and [`module_for_gl`] use naga, and a shipped site for WebGPU has neither. Nothing here needs a GPU.
 
 mod alone;
 mod check;
+mod emit;
 mod error;
 mod flags;
+mod gl;
+mod ir;
 mod layout;
 mod link;
 mod lower;
@@ -22,6 +25,7 @@ mod variant;
 
 pub use alone::check_alone;
 pub use error::ShaderError;
+pub use gl::{GlOptions, module_for_gl};
 pub use layout::{Member, ScalarType, TypeLayout};
 pub use lower::{BindingRole, data_texture_side};
 pub use options::{Lowering, VariantOptions};

@@ -40,6 +40,9 @@ pub(crate) enum Command {
     Render(RenderArgs),
     /// Shows the adapter, what was asked and granted, and the G-buffer's budget
     Info(InfoArgs),
+    /// Draws test scenes at each preset, compares them with the right pictures, and reports on the device. Exits with 1
+    /// if one is wrong
+    Doctor(DoctorArgs),
     /// Checks WGSL or WESL files against compatibility mode, with no GPU. Exits with 0 if they are portable, 1 if
     /// one breaks a rule, and 2 if one is unreadable or invalid
     Check(CheckArgs),
@@ -63,6 +66,21 @@ pub(crate) struct InfoArgs {
     /// Prints JSON
     #[arg(long)]
     pub(crate) json: bool,
+    #[command(flatten)]
+    pub(crate) device: DeviceArgs,
+}
+
+#[derive(Args)]
+pub(crate) struct DoctorArgs {
+    /// The size at which frames are timed
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
+    pub(crate) size: [u32; 2],
+    /// No more scenes are begun after this long
+    #[arg(long, value_name = "S", default_value = "45")]
+    pub(crate) seconds: u64,
+    /// Saves the pictures as the right ones, for `references.rgb`
+    #[arg(long, value_name = "FILE", hide = true)]
+    pub(crate) save_references: Option<PathBuf>,
     #[command(flatten)]
     pub(crate) device: DeviceArgs,
 }

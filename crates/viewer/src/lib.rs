@@ -1,4 +1,4 @@
-//! The viewer: a window or a web page, and the `render`, `info`, `check`, `bench` and `sheet` commands. It uses only
+//! The viewer: a window or a web page, and the `render`, `info`, `doctor`, `check`, `bench` and `sheet` commands. It uses only
 //! `engine-core`, as a game would.
 
 mod app;
@@ -7,6 +7,8 @@ mod cli;
 #[cfg(not(target_arch = "wasm32"))]
 mod commands;
 mod device_info;
+#[cfg_attr(target_arch = "wasm32", allow(dead_code, reason = "a page saves no references"))]
+mod doctor;
 mod exhibit;
 mod files;
 mod framing;

@@ -26,3 +26,24 @@ export function showFirstDownload(name) {
   const cancel = Object.assign(document.createElement("a"), { href: address.href, textContent: "Cancel" });
   document.querySelector("[role=status]")?.replaceChildren(`Loading ${name}… `, cancel);
 }
+
+/**
+ * Shows the doctor's report in place of the viewer.
+ * @param {string} text
+ * @param {boolean} isFinished
+ */
+export function showReport(text, isFinished) {
+  const report = Object.assign(document.createElement("pre"), { textContent: isFinished ? text : `Testing…\n\n${text}` });
+  report.style.cssText = "margin: 1rem; font-size: min(1rem, 2.6vw); overflow-x: auto";
+  document.body.replaceChildren(report);
+  if (!isFinished) return;
+  report.append(`\n${navigator.userAgent}`);
+  const copy = Object.assign(document.createElement("button"), { textContent: "Copy the report" });
+  copy.style.cssText = "margin: 1rem 1rem 0; padding: 0.75rem; font-size: 1rem";
+  copy.onclick = () => {
+    // A page that is not secure has no clipboard, and there the selection can be copied.
+    getSelection()?.selectAllChildren(report);
+    navigator.clipboard?.writeText(report.textContent ?? "");
+  };
+  report.before(copy);
+}

@@ -7,12 +7,20 @@ use engine_core::prelude::*;
 use wasm_bindgen::prelude::*;
 use web_sys::{UrlSearchParams, js_sys::Array};
 
-use crate::{app, cli::ShowArgs, files::Subject, query};
+use crate::{
+    app,
+    cli::{Cli, Command, ShowArgs},
+    doctor::examine,
+    files::Subject,
+    query,
+};
 
 #[wasm_bindgen(module = "/src/page.js")]
 extern "C" {
     #[wasm_bindgen(js_name = showFirstDownload)]
     fn show_first_download(name: &str);
+    #[wasm_bindgen(js_name = showReport)]
+    fn show_report(text: &str, is_finished: bool);
 }
 
 fn query_items() -> Option<Vec<(String, String)>> {
@@ -32,6 +40,16 @@ fn name_downloads(args: &ShowArgs) {
 /// Starts the viewer on the page's canvas. A failure reaches the page as an `engine-error` event.
 pub fn main() -> ExitCode {
     let started = match query::parse(&query_items().unwrap_or_default()) {
+        Ok((Cli { command: Some(Command::Doctor(args)), .. }, _)) => {
+            wasm_bindgen_futures::spawn_local(async move {
+                let report = examine(&args, |lines| show_report(lines, false)).await;
+                show_report(
+                    &report.map_or_else(|error| format!("FAIL: {error:#}"), |report| report.text),
+                    true,
+                );
+            });
+            Ok(())
+        }
         Ok((cli, notes)) => {
             name_downloads(&cli.window.show);
             app::open(&cli.window, notes)

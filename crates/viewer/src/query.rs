@@ -10,6 +10,9 @@ use crate::cli::Cli;
 
 const SUBJECT: &str = "show";
 
+/// The one command that a page has beside the window.
+const DOCTOR: &str = "doctor";
+
 /// The engine reads these itself.
 const ENGINE_SETTINGS: [&str; 4] =
     ["ENGINE_DEVICE", "ENGINE_SCREENSHOT", "WGPU_BACKEND", "WGPU_ADAPTER_NAME"];
@@ -30,7 +33,13 @@ fn note_on(name: &str) -> String {
 
 /// The flags, and a note on each item that is none.
 pub(crate) fn parse(items: &[(String, String)]) -> Result<(Cli, Vec<String>), clap::Error> {
-    let (command, mut words, mut notes) = (Cli::command(), vec!["viewer".to_owned()], Vec::new());
+    let (mut command, mut words, mut notes) = (Cli::command(), vec!["viewer".to_owned()], Vec::new());
+    if let Some(doctor) =
+        command.find_subcommand(DOCTOR).filter(|_| items.iter().any(|(name, _)| name == DOCTOR))
+    {
+        command = doctor.clone();
+        words.push(DOCTOR.to_owned());
+    }
     for (name, value) in items {
         match command.get_arguments().find(|flag| flag.get_long() == Some(name)) {
             Some(_) if value.is_empty() => words.push(format!("--{name}")),
@@ -39,7 +48,9 @@ pub(crate) fn parse(items: &[(String, String)]) -> Result<(Cli, Vec<String>), cl
                 Ok(is_on) => words.extend(is_on.then(|| format!("--{name}"))),
                 Err(_) => notes.push(format!("In the address, {name:?} is true or false, and not {value:?}")),
             },
-            None if name == SUBJECT || ENGINE_SETTINGS.contains(&name.as_str()) || is_tracker(name) => {}
+            None if [SUBJECT, DOCTOR].contains(&name.as_str())
+                || ENGINE_SETTINGS.contains(&name.as_str())
+                || is_tracker(name) => {}
             None => notes.push(note_on(name)),
         }
     }

@@ -26,6 +26,7 @@ pub fn main() -> ExitCode {
         None => commands::window(&cli.window),
         Some(Command::Render(args)) => pollster::block_on(commands::render(&args.show, &args.out)),
         Some(Command::Info(args)) => pollster::block_on(commands::info(args)),
+        Some(Command::Doctor(args)) => pollster::block_on(commands::doctor(args)),
         Some(Command::Bench(args)) => pollster::block_on(commands::bench(args, started)),
         Some(Command::Sheet(args)) => pollster::block_on(commands::sheet(args)),
         Some(Command::Check(args)) => return commands::check(args),

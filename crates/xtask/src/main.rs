@@ -24,10 +24,10 @@ const USAGE: &str = "usage: cargo xtask COMMAND
   run [ARGS]              installs a software driver if there is no adapter, and starts the viewer
   bench [ARGS]            times the benchmark scenes, in turn with a peer if it is given one
   conformance DIR [ARGS]  draws every glTF file under a folder to target/conformance.png, and lists warnings and failures
-  release-check [CHECK]   the slow checks: compatibility (with the last release), drivers, browser, android, consumers, install, size and fuzz
+  release-check [CHECK]   the slow checks: compatibility (with the last release), drivers, browser, shaders, platforms, consumers, install, mali, ship, size and fuzz
   web [EXAMPLE]           builds the viewer or an example for a browser, and serves it; takes --release and --no-serve
   test                    installs software drivers, and runs the tests on each
-  test-shaders            installs Dawn and glslang, and asks them about every built-in shader and about `viewer check`
+  test-shaders            installs Dawn, glslang and Chromium, and asks them about every built-in shader, `viewer check` and random shaders
   test-web [FILTER]       installs Chromium, and runs the viewer and the examples in it on WebGPU and WebGL2
   test-windows [FILTER]   installs Xvfb, Weston and Firefox, and photographs the viewer in each";
 

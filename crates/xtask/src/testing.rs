@@ -15,6 +15,7 @@ use crate::{
 /// The tests that draw small pictures in the test program itself.
 const EVERY_LEVEL: &str = "every_level::";
 const FROM_COMPAT: &str = "from_compat::";
+const DIFFERENTIAL: &str = "differential::";
 
 /// The browser tests that only the release check runs.
 const MORE_PICTURES: &str = "pictures::more::";
@@ -55,22 +56,46 @@ fn ensure_mesa() -> Result<()> {
 }
 
 fn in_process(target: Target, filters: &[&str]) -> Result<()> {
+    run(&mut suite_on(target, filters))
+}
+
+fn suite_on(target: Target, filters: &[&str]) -> Command {
     eprintln!("Testing on {target:?}");
     let mut suite = cargo();
     suite.args(["test", "--workspace", "--test", "suite", "--"]).args(filters).envs(target.environment());
     // Their pictures are so small that LLVM's optimiser costs more time than it saves.
-    run(suite.env("GALLIVM_PERF", "nopt"))
+    suite.env("GALLIVM_PERF", "nopt");
+    suite
 }
 
-pub(crate) fn shaders() -> Result<()> {
+fn ensure_shader_tools() -> Result<()> {
     packages::ensure(&SHADER_TOOLS, || succeeds(Command::new("glslangValidator").arg("--version")))?;
     if let Err(error) = succeeds(Command::new("npm").arg("--version")) {
         bail!("Dawn runs on Node.js 20 or later, with npm: {error}");
     }
     run(Command::new("npm")
         .args(["install", "--no-audit", "--no-fund", "--no-package-lock"])
-        .current_dir(root().join("tests/dawn")))?;
-    run_ignored_tests(&["--nocapture", "oracles::"])
+        .current_dir(root().join("tests/dawn")))
+}
+
+pub(crate) fn shaders() -> Result<()> {
+    ensure_shader_tools()?;
+    run_ignored_tests(&["--nocapture", "oracles::"])?;
+    generated_shaders(None)
+}
+
+/// The release check's long run: this many accepted shaders at each of two levels.
+pub(crate) fn many_generated_shaders() -> Result<()> {
+    ensure_shader_tools()?;
+    generated_shaders(Some("1000,5000"))
+}
+
+fn generated_shaders(seeds: Option<&str>) -> Result<()> {
+    ensure_mesa().and_then(|()| ensure_chromium())?;
+    [Target::BareGles31, Target::Gles30].into_iter().try_for_each(|target| {
+        let mut suite = suite_on(target, &["--ignored", "--nocapture", DIFFERENTIAL]);
+        run(suite.envs(seeds.map(|seeds| ("SHADER_SEEDS", seeds))))
+    })
 }
 
 /// Builds programs for the desktop and for a browser, and runs tests that compare them. `args` go to the test program.

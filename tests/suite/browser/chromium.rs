@@ -15,7 +15,7 @@ const PATIENCE: Duration = Duration::from_secs(240);
 
 /// What the browser offers a page.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Offer {
+pub(crate) enum Offer {
     /// A WebGPU adapter that cannot be upgraded.
     CompatOnly,
     Core,
@@ -41,7 +41,7 @@ impl Offer {
     }
 }
 
-pub(super) struct Chromium {
+pub(crate) struct Chromium {
     process: Child,
     messages: Receiver<Value>,
     session: Option<Value>,
@@ -52,7 +52,7 @@ pub(super) struct Chromium {
 }
 
 impl Chromium {
-    pub(super) fn start(offer: Offer) -> Self {
+    pub(crate) fn start(offer: Offer) -> Self {
         Self::with_pixel_ratio(offer, 1)
     }
 
@@ -142,7 +142,7 @@ impl Chromium {
         self.wait_for("globalThis.seen?.events.length || globalThis.seen?.failures.length");
     }
 
-    pub(super) fn eval(&mut self, script: &str) -> Value {
+    pub(crate) fn eval(&mut self, script: &str) -> Value {
         let mut outcome = self.call(
             "Runtime.evaluate",
             json!({ "expression": script, "returnByValue": true, "awaitPromise": true }),

@@ -1,6 +1,7 @@
 //! The viewer and the examples in Chromium. `cargo xtask test-web` installs it, and builds them for it.
 
-mod chromium;
+pub(crate) mod chromium;
+mod drivers;
 mod input;
 mod page;
 mod phone;

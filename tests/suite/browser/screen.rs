@@ -42,7 +42,7 @@ pub(super) fn order(browser: &mut Chromium, order: &str) {
 }
 
 #[track_caller]
-fn assert_card_on_green(photo: &RgbaImage, what: impl std::fmt::Debug) {
+pub(super) fn assert_card_on_green(photo: &RgbaImage, what: impl std::fmt::Debug) {
     let [card, corner] = [(150, 100), (295, 195)].map(|pixel| photo[pixel].0);
     assert!(
         card[0] > 200 && card[1] < 80 && corner[1] > 200 && corner[2] < 150,

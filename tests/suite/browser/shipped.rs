@@ -39,3 +39,15 @@ fn webgl2_takes_over_where_an_adapter_gives_no_device() {
         [json!(["ready"]), json!(["webgpu", "webgl2"])]
     );
 }
+
+#[test]
+#[ignore = "needs shipped sites: run `cargo xtask release-check ship`"]
+fn the_program_for_webgl2_takes_over_where_webgpu_draws_wrongly() {
+    let mut browser = Chromium::start(Offer::CompatOnly);
+    browser.resize([160, 90]);
+    browser.visit(&url("shipped-hello", "ENGINE_DEVICE=fault=wrong-drawing"));
+    assert_eq!(
+        [browser.eval("seen.events"), browser.eval(PROGRAMS)],
+        [json!(["ready"]), json!(["webgpu", "webgl2"])]
+    );
+}

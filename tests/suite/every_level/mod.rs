@@ -14,6 +14,7 @@ mod far_out;
 mod fast_path;
 mod foliage;
 mod games;
+mod gl_rewrites;
 mod hidden;
 mod hot_reload;
 mod indirect;

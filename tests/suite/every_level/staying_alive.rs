@@ -105,33 +105,94 @@ fn a_lost_device_is_freed_before_another_is_asked_for() -> Result {
 }
 
 /// EGL refuses to make a destroyed context current, as it does a lost one.
-#[test]
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code, reason = "only EGL can take a context away")]
-fn a_gl_context_that_is_lost_in_a_suspension_is_replaced() -> Result {
-    use engine_core::{
-        device::{Backend, wgpu::hal::api::Gles},
-        gpu::{BufferUsages, TextureDesc, TextureFormat},
-    };
+fn lose_context(gpu: &Gpu) {
+    // SAFETY: the adapter is only borrowed, and EGL checks the context in every later call.
+    unsafe {
+        let adapter = gpu
+            .device()
+            .unchecked_wgpu()
+            .adapter
+            .as_hal::<engine_core::device::wgpu::hal::api::Gles>()
+            .unwrap();
+        let context = adapter.adapter_context();
+        let raw = khronos_egl::Context::from_ptr(context.raw_context());
+        context.egl_instance().unwrap().destroy_context(*context.raw_display().unwrap(), raw).unwrap();
+    }
+}
 
+#[cfg(target_os = "linux")]
+fn red_card_on_gl() -> Result<Studio> {
     let mut studio = Studio::new()?;
-    studio.engine.renegotiate(Requirements::default().backend(Backend::Gl));
+    studio.engine.renegotiate(Requirements::default().backend(engine_core::device::Backend::Gl));
     studio.add_card(1.0, Material::unlit(Vec3::X), Vec3::ZERO)?;
+    Ok(studio)
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_gl_context_that_is_lost_in_a_suspension_is_replaced() -> Result {
+    use engine_core::gpu::{BufferUsages, TextureDesc, TextureFormat};
+
+    let mut studio = red_card_on_gl()?;
     let (before, gpu) = (studio.screenshot()?, studio.engine.gpu().clone());
     let own_texture = gpu.texture(&TextureDesc::d2("own", TextureFormat::Rgba8Unorm, 1, 1))?;
     let own_buffer = gpu.buffer("own", BufferUsages::UNIFORM, 16)?;
     studio.engine.suspend();
-    // SAFETY: the adapter is only borrowed, and EGL checks the context in every later call.
-    unsafe {
-        let adapter = gpu.device().unchecked_wgpu().adapter.as_hal::<Gles>().unwrap();
-        let context = adapter.adapter_context();
-        let raw = khronos_egl::Context::from_ptr(context.raw_context());
-        context.egl_instance().unwrap().destroy_context(*context.raw_display().unwrap(), raw)?;
-    }
+    lose_context(&gpu);
+    assert!(
+        gpu.write_texture(&own_texture.region(), &[0_u8; 4])
+            .is_err_and(|error| error.to_string().contains("lost"))
+    );
     studio.engine.resume();
     drop((gpu, own_texture, own_buffer));
     assert!(studio.engine.render()?.is_some() && studio.screenshot()? == before);
     assert_eq!(logged_warnings().len(), 1);
+    Ok(())
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_gl_context_that_is_lost_within_a_frame_is_replaced() -> Result {
+    #[derive(Clone, Copy, PartialEq)]
+    enum Moment {
+        Planning,
+        Recording,
+    }
+    struct Loses(Rc<Cell<Option<Moment>>>);
+
+    impl Pass for Loses {
+        type State = ();
+
+        fn create(&self, _gpu: &Gpu) -> Result<(), RenderError> {
+            Ok(())
+        }
+
+        fn needs(&self, (): &()) -> Needs {
+            Needs::NOTHING
+        }
+
+        fn plan<'f>(&'f self, (): &'f (), view: &mut View<'f>) -> Result<(), RenderError> {
+            let moment = self.0.take();
+            (moment == Some(Moment::Planning)).then(|| lose_context(view.gpu()));
+            let scratch = view.transient("scratch", engine_core::gpu::TextureFormat::R8Unorm);
+            view.render("loss").target(scratch).always_run().record(move |draw| {
+                (moment == Some(Moment::Recording)).then(|| lose_context(draw.gpu()));
+                Ok(())
+            })
+        }
+    }
+
+    let (mut studio, moment) = (red_card_on_gl()?, Rc::new(Cell::new(None)));
+    studio.engine.add_pass(Stage::Forward, Loses(moment.clone()))?;
+    let before = studio.screenshot()?;
+    for when in [Moment::Planning, Moment::Recording] {
+        moment.set(Some(when));
+        assert!(studio.engine.render()?.is_none());
+        assert!(studio.engine.render()?.is_some() && studio.screenshot()? == before);
+        assert_eq!(logged_warnings().len(), 1);
+    }
     Ok(())
 }
 

@@ -333,7 +333,7 @@ fn calls() -> Vec<(Rule, Call)> {
     ]
 }
 
-fn advisory_calls() -> [(Rule, Call); 4] {
+fn advisory_calls() -> [(Rule, Call); 5] {
     [
         (Rule::GlReadbackFormat, |gpu, breaks| {
             copy_to_buffer(gpu, small(pick(breaks, Rgba16Float, Rgba32Uint)))
@@ -347,6 +347,13 @@ fn advisory_calls() -> [(Rule, Call); 4] {
             gpu.encoder("case").copy_buffer_to_texture(&texels, &texture.region())
         }),
         (Rule::Float32Target, |gpu, breaks| clear_all(gpu, &[pick(breaks, R32Float, R16Float)])),
+        (Rule::DerivativeUniformity, |gpu, breaks| {
+            let helper = format!(
+                "var<private> x: f32; fn f() -> vec4f {{ if {} {{ return vec4f(dpdx(x)); }} return vec4f(); }}",
+                pick(breaks, "x > 0.0", "true")
+            );
+            draw_with(gpu, &fragment(&helper, "f()").lowering(Lowering::Exact), &[])
+        }),
         (Rule::FxcIndexedWrite, |gpu, breaks| {
             let write = pick(breaks, "v[i] = 1.0", "v += 1.0");
             let helper = format!(
@@ -372,6 +379,49 @@ fn an_advisory_rule_warns_once_and_refuses_nothing() -> Outcome {
     Ok(())
 }
 
+#[test]
+fn structs_that_cannot_be_taken_apart_are_logged_only_where_they_lose_bits() -> Outcome {
+    let outputs = |ty: &str| {
+        let text = format!(
+            "{FULLSCREEN_VERTEX} struct Out {{ @location(0) color: vec4f, @location(1) id: {ty} }} @fragment fn fragment() -> Out {{ return Out(); }}"
+        );
+        PipelineDesc::new(Shader::new("subject", text))
+    };
+    let rows = fragment(
+        "struct Row { cells: array<f32, 2> } var<private> rows: array<Row, 2>; fn f() -> Row { return rows[0]; }",
+        "vec4f(f().cells[0])",
+    );
+    let faulty =
+        Requirements::default().restrict(Restrictions::default().imitate(DriverFault::NarrowStructs));
+    for (requirements, count) in [(Requirements::default(), 0), (faulty, 1)] {
+        let engine = crate::support::engine(Config::default().requirements(requirements));
+        for (desc, count) in [(outputs("u32"), count), (outputs("f32"), 0), (rows.clone(), count)] {
+            engine.gpu().pipeline(&desc)?;
+            let warnings = logged_warnings();
+            assert!(
+                warnings.len() == count && warnings.iter().all(|text| text.contains("gl::struct-precision")),
+                "{warnings:?}"
+            );
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_helper_that_chrome_would_pair_wrongly_is_refused() {
+    let declarations =
+        "@group(0) @binding(0) var color: texture_2d<f32>; @group(0) @binding(1) var smooth_sampler: sampler;
+        @group(0) @binding(2) var heights: texture_2d<f32>; @group(0) @binding(3) var nearest: sampler;
+        fn tap(t: texture_2d<f32>, s: sampler) -> vec4f { return textureSampleLevel(t, s, vec2f(), 0.0); }";
+    let rule = |second: &str| {
+        let desc =
+            fragment(declarations, &format!("tap(color, smooth_sampler) * {second}")).unfiltered("heights");
+        gpu().pipeline(&desc).err().map(|error| error.rule())
+    };
+    assert_eq!(rule("tap(heights, nearest)"), Some(Some(Rule::HelperPairs)));
+    assert_eq!(rule("textureSampleLevel(heights, nearest, vec2f(), 0.0)"), None);
+}
+
 fn clear_all(gpu: &Gpu, formats: &[TextureFormat]) -> Outcome {
     let add = |targets: RenderTargets, &format| {
         gpu.texture(&small(format)).map(|texture| targets.color(ColorTarget::clear(&texture, [0.0; 4])))
@@ -395,10 +445,16 @@ fn cases() -> Vec<(Rule, Case)> {
     calls().into_iter().map(|(rule, call)| (rule, Case::Call(call))).chain(shaders).collect()
 }
 
+const WITH_TESTS_OF_THEIR_OWN: [Rule; 2] = [Rule::GlStructPrecision, Rule::HelperPairs];
+
 #[test]
 fn every_rule_has_a_case() {
-    let tested: Vec<_> =
-        cases().iter().map(|(rule, _)| *rule).chain(advisory_calls().map(|(rule, _)| rule)).collect();
+    let tested: Vec<_> = cases()
+        .iter()
+        .map(|(rule, _)| *rule)
+        .chain(advisory_calls().map(|(rule, _)| rule))
+        .chain(WITH_TESTS_OF_THEIR_OWN)
+        .collect();
     let untested: Vec<_> = Rule::ALL.iter().filter(|rule| !tested.contains(rule)).collect();
     assert!(untested.is_empty(), "{untested:?}");
 }
@@ -432,7 +488,9 @@ fn core_accepts_what_weaker_levels_refuse() {
     let features = [Feature::Float32Filterable, Feature::IndirectFirstInstance, Feature::ShaderF16];
     let needs = features.into_iter().fold(Requirements::default(), Requirements::require_feature);
     let core = core_gpu(needs.require_limit(Limit::ColorAttachmentBytesPerSample, 64));
-    for (index, (rule, case)) in cases().into_iter().enumerate() {
+    for (index, (rule, case)) in
+        cases().into_iter().enumerate().filter(|(_, (rule, _))| !rule.id().starts_with("wgsl::"))
+    {
         case.run(&core, true).unwrap_or_else(|error| panic!("case {index} of {rule} was refused: {error}"));
     }
 }

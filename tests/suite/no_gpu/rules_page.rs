@@ -23,6 +23,11 @@ fn page() -> Result<String> {
             "Legal WebGPU that wgpu's GL backend gets wrong. They apply at the compat and fallback levels; `viewer check` only warns of them.",
         ),
         ("fallback::", "The fallback level", "What GL 3.3, GLES 3.0 or WebGL2 lacks."),
+        (
+            "wgsl::",
+            "WGSL",
+            "What wgpu lets through, and a browser or a driver then refuses. They apply at every level.",
+        ),
         ("fxc::", "Direct3D 12", "What its built-in shader compiler refuses. It applies at every level."),
         ("device::", "Every level", "These follow what the device was granted."),
     ];

@@ -1,9 +1,9 @@
 use std::collections::BTreeSet;
 
 use engine_core::{
-    gpu::{Lowering, Profile, Rule, ShaderError, VariantOptions},
+    gpu::{Lowering, Rule, ShaderError, VariantOptions},
     prelude::*,
-    wgsl::{BindingRole, Variant, check_shader, generate},
+    wgsl::{BindingRole, Variant, check_shader, generate, portable_profile},
 };
 
 use crate::support::{Result, corpus, variants};
@@ -11,7 +11,7 @@ use crate::support::{Result, corpus, variants};
 fn variant(text: &str, level: Level, lowering: Lowering) -> std::result::Result<Variant, ShaderError> {
     generate(
         &Shader::new("test.wesl", text),
-        &Profile::floor(level),
+        &portable_profile(level),
         &VariantOptions::default().lowering(lowering),
     )
 }
@@ -54,7 +54,9 @@ fn each_kind_of_lowering_mends_its_own_rules() {
             "{}",
             pair.breaking
         );
-        assert_eq!(variant(&pair.breaking, Level::Core, Lowering::Approximate).unwrap().wgsl, pair.breaking);
+        let [as_written, lowered] = [Lowering::Off, Lowering::Approximate]
+            .map(|lowering| variant(&pair.breaking, Level::Core, lowering).unwrap().wgsl);
+        assert_eq!(lowered.trim_start_matches("diagnostic(off, derivative_uniformity); "), as_written);
     }
 }
 

@@ -10,9 +10,9 @@ use super::translation::parse;
 use crate::support::Result;
 
 /// Dawn's first error at each level.
-pub(super) struct Verdict {
-    pub(super) core: Option<String>,
-    pub(super) compat: Option<String>,
+pub(crate) struct Verdict {
+    pub(crate) core: Option<String>,
+    pub(crate) compat: Option<String>,
 }
 
 /// Each `@location` of an argument or a result, with the kind of its numbers.
@@ -52,7 +52,7 @@ fn job(text: &str) -> Result<Value> {
     }))
 }
 
-pub(super) fn judge(texts: &[String]) -> Result<Vec<Verdict>> {
+pub(crate) fn judge(texts: &[String]) -> Result<Vec<Verdict>> {
     let folder = tempfile::tempdir()?;
     let (jobs, verdicts) = (folder.path().join("jobs.json"), folder.path().join("verdicts.json"));
     std::fs::write(

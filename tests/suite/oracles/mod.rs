@@ -1,7 +1,7 @@
 //! What other compilers say of our shaders, and of our verdicts. `cargo xtask test-shaders` installs them.
 
-mod dawn;
-mod translation;
+pub(crate) mod dawn;
+pub(crate) mod translation;
 
 use std::collections::BTreeSet;
 
@@ -11,7 +11,7 @@ use engine_core::{
     wgsl::{check_shader, generate_unchecked},
 };
 
-use crate::support::{Result, corpus, reflection::assert_agrees_with_naga, variants};
+use crate::support::{Result, corpus, reflection::assert_agrees_with_naga, strict_wgsl, variants};
 
 /// The distinct texts of the built-in shaders at a level, each with a name for messages.
 fn built_in_texts(level: Level) -> Vec<(String, String)> {
@@ -50,6 +50,16 @@ fn the_check_agrees_with_dawn() -> Result {
 
 #[test]
 #[ignore = "needs Dawn: run `cargo xtask test-shaders`"]
+fn dawn_refuses_what_the_rules_of_wgsl_refuse_and_takes_their_near_misses() -> Result {
+    let texts = Vec::from_iter(strict_wgsl::pairs().into_iter().flat_map(|pair| [pair.breaking, pair.near]));
+    for (index, (text, verdict)) in texts.iter().zip(dawn::judge(&texts)?).enumerate() {
+        assert_eq!(verdict.core.is_some(), index % 2 == 0, "{text}\nDawn: {:?}", verdict.core);
+    }
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs Dawn: run `cargo xtask test-shaders`"]
 fn every_compat_variant_is_portable_and_translates_to_hlsl_and_msl() -> Result {
     let (names, texts): (Vec<_>, Vec<_>) = built_in_texts(Level::Compat).into_iter().unzip();
     for ((name, text), verdict) in names.iter().zip(&texts).zip(dawn::judge(&texts)?) {
@@ -69,7 +79,7 @@ fn every_fallback_variant_compiles_as_glsl_330_and_es_300() {
     }
     println!("{} fallback variants compile", texts.len());
 
-    let beyond = corpus::pairs().into_iter().find(|pair| pair.breaking.contains("extractBits")).unwrap();
+    let beyond = corpus::pairs().into_iter().find(|pair| pair.breaking.contains("textureGather(0")).unwrap();
     assert!(
         translation::compile_as_glsl(&beyond.breaking).is_err()
             && translation::compile_as_glsl(&beyond.near).is_ok()

@@ -1,9 +1,10 @@
 use std::process::Command;
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
+use engine_core::wgsl::{GlOptions, module_for_gl};
 use naga::{
     Module, ShaderStage,
-    back::{glsl, hlsl, msl},
+    back::{glsl, hlsl, msl, pipeline_constants::process_overrides},
     valid::{Capabilities, ModuleInfo, ValidationFlags, Validator},
 };
 
@@ -27,34 +28,36 @@ pub(super) fn to_hlsl_and_msl(text: &str) -> Result {
     Ok(translation.entry_point_names.into_iter().try_for_each(|name| name.map(drop))?)
 }
 
+pub(crate) const WEBGL2: glsl::Version = glsl::Version::Embedded { version: 300, is_webgl: true };
+
+/// The GLSL of each entry point, as the engine gives it to a driver.
+pub(crate) fn to_glsl(text: &str, version: glsl::Version) -> Result<Vec<(ShaderStage, String)>> {
+    let options = GlOptions { splits_structs: true, imitates_narrow_structs: false };
+    let module =
+        module_for_gl(text, &Default::default(), options).context("it cannot be rewritten for GL")?;
+    let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module)?;
+    let translate = |entry: &naga::EntryPoint| {
+        let (module, info) =
+            process_overrides(&module, &info, Some((entry.stage, &entry.name)), &Default::default())?;
+        let stage = glsl::PipelineOptions {
+            shader_stage: entry.stage,
+            entry_point: entry.name.clone(),
+            multiview: None,
+        };
+        let (mut source, options) = (String::new(), glsl::Options { version, ..Default::default() });
+        glsl::Writer::new(&mut source, &module, &info, &options, &stage, Default::default())?.write()?;
+        Ok((entry.stage, source))
+    };
+    module.entry_points.iter().map(translate).collect()
+}
+
 pub(super) fn compile_as_glsl(text: &str) -> Result {
-    let ((module, info), folder) = (parse(text)?, tempfile::tempdir()?);
-    let mut files = Vec::new();
-    for (index, version) in
-        [glsl::Version::Desktop(330), glsl::Version::Embedded { version: 300, is_webgl: true }]
-            .into_iter()
-            .enumerate()
-    {
-        for entry in &module.entry_points {
-            let stage = glsl::PipelineOptions {
-                shader_stage: entry.stage,
-                entry_point: entry.name.clone(),
-                multiview: None,
-            };
-            let mut source = String::new();
-            glsl::Writer::new(
-                &mut source,
-                &module,
-                &info,
-                &glsl::Options { version, ..Default::default() },
-                &stage,
-                Default::default(),
-            )?
-            .write()?;
-            let path = folder.path().join(format!(
-                "{index}.{}",
-                if entry.stage == ShaderStage::Vertex { "vert" } else { "frag" }
-            ));
+    let (folder, mut files) = (tempfile::tempdir()?, Vec::new());
+    for (index, version) in [glsl::Version::Desktop(330), WEBGL2].into_iter().enumerate() {
+        for (stage, source) in to_glsl(text, version)? {
+            let path = folder
+                .path()
+                .join(format!("{index}.{}", if stage == ShaderStage::Vertex { "vert" } else { "frag" }));
             std::fs::write(&path, source)?;
             files.push(path);
         }

@@ -1,6 +1,8 @@
 //! The viewer and the examples, run as a user runs them.
 
 mod check;
+#[cfg(target_os = "linux")]
+mod driver_faults;
 pub(crate) mod examples;
 mod file_defaults;
 mod viewer;

@@ -7,6 +7,8 @@ use engine_core::{
     prelude::*,
 };
 
+use super::strict_wgsl;
+
 pub(crate) struct Pair {
     pub(crate) rule: Rule,
     pub(crate) breaking: String,
@@ -18,7 +20,7 @@ fn repeat(count: u32, item: impl Fn(u32) -> String) -> String {
 }
 
 /// A vertex and a fragment entry point. `varyings` are members of the struct between them.
-fn render(
+pub(super) fn render(
     declarations: &str,
     inputs: &str,
     varyings: &str,
@@ -35,7 +37,7 @@ struct Between {{ @builtin(position) position: vec4f, {varyings} }}
     )
 }
 
-fn fragment(declarations: &str, body: &str) -> String {
+pub(super) fn fragment(declarations: &str, body: &str) -> String {
     render(declarations, "", "", "vec4f()", "", body)
 }
 
@@ -47,7 +49,7 @@ fn varying(member: &str) -> String {
     render("", "", member, "vec4f()", "", "")
 }
 
-fn compute(declarations: &str, size: &str, body: &str) -> String {
+pub(super) fn compute(declarations: &str, size: &str, body: &str) -> String {
     format!("{declarations}\n@compute @workgroup_size({size}) fn main() {{ {body} }}\n")
 }
 
@@ -300,11 +302,6 @@ fn engine_pairs() -> Vec<(Rule, [String; 2])> {
         ),
         (
             Rule::ShaderBuiltin,
-            ["f32(extractBits(bits, 1u, 2u))", "f32((bits >> 1u) & 3u)"]
-                .map(|value| fragment("", &format!("{pixel} sum.x = {value};"))),
-        ),
-        (
-            Rule::ShaderBuiltin,
             ["array<array<f32, 2>, 2>", "mat2x2f"]
                 .map(|ty| fragment("", &format!("{pixel} var grid: {ty}; sum.x = grid[bits][0];"))),
         ),
@@ -322,7 +319,7 @@ pub(crate) fn sample_mask_input() -> String {
     varyings(0, "@builtin(sample_mask) mask: u32")
 }
 
-fn into_pairs(pairs: impl IntoIterator<Item = (Rule, [String; 2])>) -> Vec<Pair> {
+pub(super) fn into_pairs(pairs: impl IntoIterator<Item = (Rule, [String; 2])>) -> Vec<Pair> {
     pairs.into_iter().map(|(rule, [breaking, near])| Pair { rule, breaking, near }).collect()
 }
 
@@ -332,7 +329,10 @@ pub(crate) fn webgpu_pairs() -> Vec<Pair> {
 }
 
 pub(crate) fn pairs() -> Vec<Pair> {
-    webgpu_pairs().into_iter().chain(into_pairs(engine_pairs())).collect()
+    [webgpu_pairs(), into_pairs(engine_pairs()), strict_wgsl::pairs(), strict_wgsl::beyond_compilers()]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 /// Has the driver compile a shader of the corpus, with lowering off.

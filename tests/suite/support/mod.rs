@@ -11,6 +11,7 @@ mod picture;
 pub(crate) mod reflection;
 pub(crate) mod rigs;
 pub(crate) mod room;
+pub(crate) mod strict_wgsl;
 mod studio;
 pub(crate) mod variants;
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use engine_core::{
-    gpu::{Profile, ShaderStage, VariantOptions},
+    gpu::{Profile, Rule, ShaderStage, VariantOptions},
     prelude::*,
     wgsl::{Variant, generate},
 };
@@ -115,7 +115,18 @@ fn choices(file: engine_shaders::File) -> Vec<Choice> {
                 vec!["blended", "reactive_mask"],
             ]],
         ],
-        GBUFFER => vec![surface.concat(), at_most_one_of(&["float_channel", "uint_channel"])],
+        GBUFFER => vec![
+            surface.concat(),
+            vec![vec![
+                vec![],
+                vec!["float_channel"],
+                vec!["uint_channel"],
+                vec!["only_color"],
+                vec!["only_fields"],
+                vec!["float_channel", "only_channel"],
+                vec!["uint_channel", "only_channel"],
+            ]],
+        ],
         FORWARD => vec![
             surface.concat(),
             refined("blended", &["solid_part", "multiply"]),
@@ -124,7 +135,7 @@ fn choices(file: engine_shaders::File) -> Vec<Choice> {
             any_of(&["coverage", "provided_indirect_light", "provided_reflections"]),
             any_of(&["depth_biased", "several_suns", "dielectric", "gray_specular"]),
             refined("multisampled", &["sharp_texels"]),
-            refined("lit_per_pixel", &["glsl"]),
+            refined("lit_per_pixel", &["glsl", "manual_comparison"]),
             vec![vec![
                 vec![],
                 vec!["provided_occlusion"],
@@ -135,7 +146,7 @@ fn choices(file: engine_shaders::File) -> Vec<Choice> {
         DEFERRED_LIGHTING => vec![
             any_of(&LIGHTING),
             any_of(&["narrow_pcf", "sized_lights", "several_suns"]),
-            refined("lit_per_pixel", &["glsl"]),
+            refined("lit_per_pixel", &["glsl", "manual_comparison"]),
         ],
         TONE_MAP => {
             vec![
@@ -291,8 +302,14 @@ pub(crate) fn options(flags: &[&'static str]) -> VariantOptions {
 pub(crate) fn legal_variant(shader: &Shader, flags: &[&'static str], level: Level) -> Variant {
     let variant = generate(shader, &Profile::floor(level), &options(flags))
         .unwrap_or_else(|error| panic!("{flags:?}: {error}"));
+    // These two have several outputs on purpose: one finds that fault, and the other then draws each alone.
+    let has_struct =
+        [engine_shaders::DRIVER_PROBE, engine_shaders::GBUFFER].iter().any(|file| file.path == shader.name())
+            && !flags.iter().any(|flag| flag.starts_with("only_"));
+    let warnings =
+        variant.warnings.iter().filter(|warning| !has_struct || warning.rule() != Rule::GlStructPrecision);
     assert_eq!(
-        [&variant.violations[..], &variant.warnings].concat(),
+        Vec::from_iter(variant.violations.iter().chain(warnings).cloned()),
         [],
         "{} with {flags:?} at {level}",
         shader.name()

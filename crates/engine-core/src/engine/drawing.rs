@@ -97,9 +97,11 @@ impl Engine {
 
     pub(crate) fn render_unless(&mut self, is_unseen: bool, notify: &dyn Fn()) -> Result<Option<Frame>> {
         self.last_frame = None;
+        self.poll_probe()?;
         if is_unseen
             || self.output.is_suspended
             || self.poll_device(&mut Context::from_waker(Waker::noop()))?.is_pending()
+            || self.must_keep_canvas_free()
         {
             self.scene.lines.clear();
             return Ok(None);
@@ -172,7 +174,7 @@ impl Engine {
     }
 
     async fn read_picture(&mut self) -> Result<Screenshot> {
-        std::future::poll_fn(|context| self.poll_device(context)).await?;
+        self.probed_device().await?;
         let mut frames = 0;
         loop {
             self.renderer.settle_next_frame();

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use engine_device::{Device, Requirements, WindowHandle, negotiate, negotiate_for_window};
 use engine_render::{BuiltInPass, Frame, Pass, PassId, Passes, Place, Renderer};
-use engine_resources::Gpu;
+use engine_resources::{DriverProbe, Gpu};
 use engine_scene::Scene;
 use output::Output;
 
@@ -39,6 +39,8 @@ pub struct Engine {
     is_gpu_behind: bool,
     requirements: Requirements,
     negotiation: Option<recovery::Negotiation>,
+    /// The test of the device's driver, until that has ended.
+    probe: Option<DriverProbe>,
     #[cfg(not(target_arch = "wasm32"))]
     package: Option<engine_assets::Package>,
     #[cfg(feature = "hot-reload")]
@@ -61,6 +63,7 @@ impl Engine {
             negotiate(&config.requirements).await?,
             Output::new(config.size, None),
         )?;
+        engine.probed_device().await?;
         engine.output.texture(engine.renderer.gpu())?;
         Ok(engine)
     }
@@ -70,7 +73,9 @@ impl Engine {
         let (device, surface) = negotiate_for_window(&config.requirements, window.clone()).await?;
         let mut output = Output::new(config.size, Some(window));
         output.surface = Some(surface);
-        Self::with_device(config, device, output)
+        let mut engine = Self::with_device(config, device, output)?;
+        engine.poll_probe()?;
+        Ok(engine)
     }
 
     fn with_device(config: &Config, device: Device, output: Output) -> Result<Self> {
@@ -88,6 +93,7 @@ impl Engine {
             is_gpu_behind: false,
             requirements: config.requirements.clone(),
             negotiation: None,
+            probe: Some(DriverProbe::default()),
             #[cfg(not(target_arch = "wasm32"))]
             package: None,
             #[cfg(feature = "hot-reload")]

@@ -82,6 +82,7 @@ impl Engine {
         let needs = [
             (self.scene.is_animating()
                 || self.negotiation.is_some()
+                || self.probe.is_some()
                 || is_streaming
                 || !self.renderer.is_settled())
             .then_some(Duration::ZERO),

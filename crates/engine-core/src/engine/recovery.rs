@@ -1,4 +1,4 @@
-//! Recovery from device loss, and switching devices. The scene holds the data on the CPU, so nothing is read
+//! Recovery from device loss and from a driver that draws wrongly, and switching devices. The scene holds the data on the CPU, so nothing is read
 //! back from the old device.
 
 use std::{
@@ -6,8 +6,8 @@ use std::{
     task::{Context, Poll, Waker, ready},
 };
 
-use engine_device::{Device, DeviceError, Requirements, Surface, negotiate, negotiate_for_window};
-use engine_resources::Gpu;
+use engine_device::{Backend, Device, DeviceError, Requirements, Surface, negotiate, negotiate_for_window};
+use engine_resources::{DriverFault, DriverProbe, Gpu};
 
 use super::Engine;
 use crate::Result;
@@ -55,12 +55,53 @@ impl Engine {
         let device;
         (device, self.output.surface, self.requirements) = outcome?;
         let gpu = Gpu::new(device);
-        self.gpu_work = None;
+        (self.gpu_work, self.probe) = (None, Some(DriverProbe::default()));
         #[cfg(feature = "hot-reload")]
         self.watcher.apply_good(&gpu);
         #[cfg(feature = "hud")]
         self.hud.lay_out_again();
         Poll::Ready(Ok(self.renderer.set_gpu(gpu)?))
+    }
+
+    /// Goes on with the driver's probe, without waiting. A probe on a lost device waits for the next device.
+    pub(super) fn poll_probe(&mut self) -> Result<()> {
+        let Some(probe) = self.probe.as_mut().filter(|_| self.negotiation.is_none()) else { return Ok(()) };
+        match probe.poll(self.renderer.gpu()) {
+            Ok(true) => self.follow_probe(),
+            Err(error) if !self.has_lost_device() => return Err(error.into()),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Whether a frame would take the canvas for WebGPU before that is known to draw rightly.
+    pub(super) fn must_keep_canvas_free(&self) -> bool {
+        self.probe.is_some()
+            && self.output.window.is_some()
+            && self.gpu().capabilities().adapter.backend == Backend::WebGpu
+    }
+
+    /// Waits for a device whose probe has ended.
+    pub(super) async fn probed_device(&mut self) -> Result<()> {
+        loop {
+            std::future::poll_fn(|context| self.poll_device(context)).await?;
+            let Some(probe) = self.probe.take() else { return Ok(()) };
+            probe.finish(self.gpu()).await?;
+            self.follow_probe();
+        }
+    }
+
+    /// Takes another backend if this one draws wrongly, or if the canvas has another's context.
+    fn follow_probe(&mut self) {
+        self.probe = None;
+        let gpu = self.renderer.gpu();
+        let adapter = &gpu.capabilities().adapter;
+        if gpu.needs_remedy(DriverFault::WrongDrawing)
+            || self.output.surface.as_mut().is_some_and(|surface| surface.claim(gpu.device()).is_err())
+        {
+            log::warn!("{adapter} cannot draw the picture rightly; negotiating another device");
+            self.renegotiate(self.requirements.clone().without_faulty(adapter.backend));
+        }
     }
 
     /// Runs `work`, and runs it again on a new device if the current device turns out to be lost. Returns

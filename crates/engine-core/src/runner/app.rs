@@ -148,6 +148,12 @@ where
         }
     }
 
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        if self.host.is_destroyed() {
+            event_loop.exit();
+        }
+    }
+
     /// Drops the game and the window now: the surface must be destroyed while the display connection is still
     /// open.
     fn exiting(&mut self, _event_loop: &ActiveEventLoop) {

@@ -1,4 +1,4 @@
-//! Simulates Android's lifecycle by suspending and resuming the runner in a desktop window.
+//! Simulates Android's lifecycle by suspending, resuming and destroying the runner in a desktop window.
 
 use std::{cell::RefCell, rc::Rc, sync::Arc, time::Duration};
 
@@ -53,6 +53,10 @@ where
         self.app.resumed(event_loop);
     }
 
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        self.app.about_to_wait(event_loop);
+    }
+
     fn exiting(&mut self, event_loop: &ActiveEventLoop) {
         self.app.exiting(event_loop);
     }
@@ -60,7 +64,8 @@ where
 
 #[test]
 #[ignore = "needs a display: run `cargo xtask test-windows`"]
-fn a_suspended_game_frees_its_surface_and_its_fingers_and_goes_on_where_it_was() -> Result<(), Error> {
+fn a_suspended_game_frees_its_surface_and_its_fingers_and_goes_on_until_its_activity_is_destroyed()
+-> Result<(), Error> {
     let (config, updates) = (Config::default().size(64, 64), Rc::<RefCell<Vec<Update>>>::default());
     let log = updates.clone();
     let setup = async move |engine: &mut Engine| {
@@ -71,12 +76,13 @@ fn a_suspended_game_frees_its_surface_and_its_fingers_and_goes_on_where_it_was()
                 follows_a_picture: engine.last_frame().is_some(),
                 cancelled_fingers: tick.input.touches().iter().filter(|finger| finger.is_cancelled).count(),
             });
-            (log.borrow().len() == 6).then(|| tick.exit());
+            assert!(log.borrow().len() <= 6, "the game outlives its activity");
             Ok(())
         })
     };
-    let app =
-        App::new(Host::new(&config)?, config, setup, Box::new(|ended| ended.expect("the game ends well")));
+    let seen = updates.clone();
+    let host = Host { asks_for_end: Some(Rc::new(move || seen.borrow().len() == 6)) };
+    let app = App::new(host, config, setup, Box::new(|ended| ended.expect("the game ends well")));
     let event_loop =
         EventLoop::builder().with_x11().with_any_thread(true).build().expect("there is a display");
     event_loop.run_app(&mut Activity { app, updates: updates.clone() }).expect("the loop ends well");

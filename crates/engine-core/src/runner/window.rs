@@ -174,6 +174,10 @@ impl<Update> Running<Update> {
         let frame;
         let notify = || self.window.pre_present_notify();
         (frame, self.game.tick.failure) = match self.game.engine.render_unless(is_unseen, &notify) {
+            Err(error @ Error::Device(_)) if !self.has_announced => {
+                self.host.lacks_device();
+                return Err(error.into());
+            }
             Err(error) if requests.may_fail => (None, Some(error)),
             drawn => (drawn?, None),
         };

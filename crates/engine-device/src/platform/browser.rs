@@ -199,6 +199,15 @@ pub(crate) async fn adapters(
     (instance, context, adapter.into_iter().collect())
 }
 
+/// A canvas like a window's, which is not in the page.
+#[allow(clippy::arc_with_non_send_sync, reason = "a window is shared by threads on other platforms")]
+pub(crate) fn stand_in(window: &Arc<dyn WindowHandle>) -> Arc<dyn WindowHandle> {
+    window
+        .canvas()
+        .clone_node()
+        .map_or(window.clone(), |copy| Arc::new(copy.unchecked_into::<HtmlCanvasElement>()))
+}
+
 pub(crate) fn create_surface(
     instance: &wgpu::Instance,
     window: &Arc<dyn WindowHandle>,

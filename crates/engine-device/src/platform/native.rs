@@ -49,7 +49,7 @@ impl Context {
     pub(crate) fn is_lost(&self) -> bool {
         let Some(gl) = &self.0 else { return false };
         #[cfg(any(target_os = "linux", target_os = "android"))]
-        if !gl.was_lost.load(Relaxed) && crate::gl_context::is_lost(&gl.adapter) {
+        if !gl.was_lost.load(Relaxed) && crate::gl_context::free_if_lost(&gl.adapter) {
             gl.was_lost.store(true, Relaxed);
         }
         gl.was_lost.load(Relaxed)
@@ -97,6 +97,11 @@ pub(crate) async fn adapters(
     adapters.sort_by_key(|adapter| adapter.get_info().device_type != first);
     let gl = adapters.first().filter(|_| backend == Backend::Gl).cloned();
     (instance, Context(gl.map(|adapter| Arc::new(GlContext { adapter, was_lost: false.into() }))), adapters)
+}
+
+/// Only a canvas is ever left unclaimed.
+pub(crate) fn stand_in(window: &Arc<dyn WindowHandle>) -> Arc<dyn WindowHandle> {
+    window.clone()
 }
 
 pub(crate) fn create_surface(

@@ -1,5 +1,5 @@
 use engine_render::{GBufferChannel, GBufferLayout, Needs, Pass, Result, View};
-use engine_resources::{CompareFunction, DepthState, Gpu, PipelineDesc, TextureFormat};
+use engine_resources::{CompareFunction, DepthState, DriverFault, Gpu, PipelineDesc, TextureFormat};
 
 /// Writes opaque surfaces to the G-buffer, and publishes `gbuffer_color` and the game's own channel.
 /// On the forward path it runs only if a pass needs them, and the forward pass then reuses its depth.
@@ -38,6 +38,16 @@ impl Pass for GBuffer {
             .flag("float_channel", is_uint == Some(false));
         let depth = view.depth();
         let objects = view.visible().opaque.clone();
+        if view.gpu().needs_remedy(DriverFault::NarrowStructs) {
+            // Several outputs are a struct, so each channel is drawn alone, and finds the nearest surfaces for itself.
+            let scratch = view.transient("a channel's depth", TextureFormat::Depth32Float);
+            let steps = [("only_color", depth), ("only_fields", scratch), ("only_channel", scratch)];
+            return channels.into_iter().zip(steps).try_for_each(|(slot, (flag, depth))| {
+                let (objects, desc) = (objects.clone(), desc.clone().flag(flag, true));
+                let step = view.render("G-buffer").target(slot).depth(depth).cleared();
+                step.record(move |draw| draw.base_layers(&objects, &desc))
+            });
+        }
         let step = channels.into_iter().fold(view.render("G-buffer"), |step, slot| step.target(slot));
         step.depth(depth).record(move |draw| draw.base_layers(&objects, &desc))
     }

@@ -121,13 +121,15 @@ impl Gpu {
         if !profile.has_compute() {
             raw_usage.remove(BufferUsages::STORAGE);
         }
-        let raw = self.guarded(self.raw().device.create_buffer(&wgpu::BufferDescriptor {
-            label: Some(&label),
-            // A data texture is filled in whole texels.
-            size: size.next_multiple_of(16).min(profile.limit(Limit::BufferSize)),
-            usage: raw_usage,
-            mapped_at_creation: false,
-        }))?;
+        let raw = self.create(|device| {
+            device.create_buffer(&wgpu::BufferDescriptor {
+                label: Some(&label),
+                // A data texture is filled in whole texels.
+                size: size.next_multiple_of(16).min(profile.limit(Limit::BufferSize)),
+                usage: raw_usage,
+                mapped_at_creation: false,
+            })
+        })?;
         self.count(|counters| counters.buffers_created += 1);
         Ok(Buffer(Rc::new(Inner {
             id: Id::new(),
@@ -173,16 +175,16 @@ impl Gpu {
         let queue = &self.raw().queue;
         let large = wgpu::BufferSize::new(bytes.len() as u64)
             .filter(|_| bytes.len() >= 4 * BYTES_FOR_A_THREAD && !cfg!(target_arch = "wasm32"));
-        match large.and_then(|size| queue.write_buffer_with(&buffer.0.raw, offset, size)) {
+        self.call(|| match large.and_then(|size| queue.write_buffer_with(&buffer.0.raw, offset, size)) {
             Some(mut staging) => copy_on_threads(staging.slice(..), &bytes),
             None => queue.write_buffer(&buffer.0.raw, offset, &bytes),
-        }
+        })?;
         slice.mark_changed();
         self.count(|counters| {
             counters.buffer_writes += 1;
             counters.bytes_uploaded += bytes.len() as u64;
         });
-        self.checked(())
+        Ok(())
     }
 }
 

@@ -14,6 +14,7 @@ use std::{
 };
 
 pub use compute_pass::ComputePass;
+use engine_device::ContextGuarded;
 pub use render_pass::RenderPass;
 pub use targets::{ColorTarget, DepthTarget, Load, RenderTargets};
 pub use timing::PassTime;
@@ -24,7 +25,8 @@ use crate::{Gpu, buffer::DataTexture, error::Result};
 #[derive(Debug)]
 pub struct Encoder {
     gpu: Gpu,
-    raw: wgpu::CommandEncoder,
+    /// It may be the last to hold a resource.
+    raw: ContextGuarded<wgpu::CommandEncoder>,
     refreshed: Refreshed,
     timer: Option<timing::Timer>,
     has_indirect_draws: bool,
@@ -53,7 +55,7 @@ impl Gpu {
             self.raw().device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(label) });
         Encoder {
             gpu: self.clone(),
-            raw,
+            raw: self.device().guard(raw),
             refreshed: Refreshed::default(),
             timer: None,
             has_indirect_draws: false,
@@ -105,13 +107,16 @@ impl Encoder {
                 // The change may instead have come from a later pass, which this copy precedes.
                 texture.mark_all_stale();
             }
-            encoder.finish()
+            encoder
         });
-        let commands = gpu.checked(raw.finish())?;
-        if has_indirect_draws {
-            gpu.device().prepare_indirect_draws();
-        }
-        let index = gpu.checked(gpu.raw().queue.submit(late.into_iter().chain([commands])))?;
+        let finish = |encoder: ContextGuarded<wgpu::CommandEncoder>| encoder.into_inner().finish();
+        let index = gpu.call(|| {
+            let commands = [late.map(finish), Some(gpu.checked(finish(raw))?)];
+            if has_indirect_draws {
+                gpu.device().prepare_indirect_draws();
+            }
+            Ok::<_, crate::GpuError>(gpu.raw().queue.submit(commands.into_iter().flatten()))
+        })??;
         refreshed.0.clear();
         gpu.0.bind_groups.borrow_mut().age();
         Ok(Submission(index))

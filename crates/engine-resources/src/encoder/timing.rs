@@ -1,6 +1,7 @@
 use std::time::Duration;
 
 use engine_compat::Feature;
+use engine_device::ContextGuarded;
 
 use crate::{Encoder, Readback, Submission, error::Result};
 
@@ -18,7 +19,7 @@ pub struct PassTime {
 
 #[derive(Debug)]
 pub(super) struct Timer {
-    queries: wgpu::QuerySet,
+    queries: ContextGuarded<wgpu::QuerySet>,
     labels: Vec<String>,
 }
 
@@ -41,7 +42,7 @@ impl Encoder {
                 count: 2 * MAX_PASSES,
             };
             self.timer = Some(Timer {
-                queries: self.gpu.checked(self.gpu.raw().device.create_query_set(&desc))?,
+                queries: self.gpu.create(|device| device.create_query_set(&desc))?,
                 labels: Vec::new(),
             });
         }

@@ -39,9 +39,9 @@ impl Gpu {
         }
         let program = Program::get(self, &key.0, key.1.clone())?;
         self.0.compile_budget.spend_one()?;
-        let constants: Vec<_> = key.1.constants().collect();
-        let raw =
-            self.guarded(self.raw().device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        let constants = Vec::from_iter(program.constants.iter().map(|(name, value)| (name.as_str(), *value)));
+        let raw = self.create(|device| {
+            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(key.0.name()),
                 layout: Some(&program.layout.raw),
                 module: &program.module,
@@ -51,7 +51,8 @@ impl Gpu {
                     ..Default::default()
                 },
                 cache: self.device().pipeline_cache().as_ref(),
-            }))?;
+            })
+        })?;
         self.count(|counters| counters.pipelines_created += 1);
         let pipeline = ComputePipeline { program, raw };
         self.0.pipelines.borrow_mut().compute.insert(key, pipeline.clone());

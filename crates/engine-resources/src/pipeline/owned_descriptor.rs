@@ -7,6 +7,7 @@ use super::{PipelineDesc, program::Program};
 #[derive(Clone)]
 pub(super) struct OwnedDescriptor {
     desc: PipelineDesc,
+    constants: Vec<(String, f64)>,
     label: String,
     layout: wgpu::PipelineLayout,
     module: wgpu::ShaderModule,
@@ -28,6 +29,7 @@ impl OwnedDescriptor {
     ) -> Self {
         Self {
             desc: desc.clone(),
+            constants: program.constants.clone(),
             label: program.layout.label().to_owned(),
             layout: program.layout.raw.clone(),
             module: program.module.clone(),
@@ -49,7 +51,7 @@ impl OwnedDescriptor {
                 attributes: &buffer.attributes,
             })
         });
-        let constants: Vec<_> = desc.options.constants().collect();
+        let constants = Vec::from_iter(self.constants.iter().map(|(name, value)| (name.as_str(), *value)));
         let compilation_options =
             wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
         let buffers: Vec<_> = buffers.collect();

@@ -1,7 +1,8 @@
 use std::{rc::Rc, sync::Arc};
 
-use engine_compat::{IS_SHIPPED, Profile};
-use engine_shader::{EntryPoint, Shader, ShaderError, ShaderStage, Variant, VariantOptions};
+use engine_compat::{DriverFault, IS_SHIPPED, Profile, Rule};
+use engine_device::Backend;
+use engine_shader::{EntryPoint, GlOptions, Shader, ShaderError, ShaderStage, Variant, VariantOptions};
 
 use super::Layout;
 use crate::{Gpu, error::Result};
@@ -11,16 +12,73 @@ use crate::{Gpu, error::Result};
 pub(super) struct Program {
     pub(super) module: wgpu::ShaderModule,
     pub(super) layout: Layout,
+    /// The values of the overrides that the module still has.
+    pub(super) constants: Vec<(String, f64)>,
     entry_points: Vec<EntryPoint>,
 }
 
-/// A worker thread's result: the shader variant, and its module if the backend lets another thread create
-/// one.
-pub(super) type Generated = (Arc<Variant>, Option<wgpu::ShaderModule>);
+/// A shader variant, with what wgpu is given for it.
+#[derive(Debug)]
+pub(super) struct Translated {
+    variant: Variant,
+    source: wgpu::ShaderSource<'static>,
+}
 
-fn module_of(device: &wgpu::Device, shader: &Shader, variant: &Variant) -> wgpu::ShaderModule {
-    let source = wgpu::ShaderSource::Wgsl(variant.wgsl.as_str().into());
-    device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(shader.name()), source })
+/// A worker thread's result, with the module if the backend lets another thread create one.
+pub(super) type Generated = (Arc<Translated>, Option<wgpu::ShaderModule>);
+
+impl Translated {
+    fn new(
+        shader: &Shader,
+        profile: &Profile,
+        options: &VariantOptions,
+        gl: Option<GlOptions>,
+    ) -> Result<Self, ShaderError> {
+        let mut variant = generate(shader, profile, options)?;
+        let rewritten = gl
+            .filter(|_| variant.violations.is_empty())
+            .and_then(|gl| source_for_gl(&variant.wgsl, options, gl));
+        let source =
+            rewritten.unwrap_or_else(|| wgpu::ShaderSource::Wgsl(std::mem::take(&mut variant.wgsl).into()));
+        Ok(Self { variant, source })
+    }
+
+    fn module(&self, device: &wgpu::Device, shader: &Shader) -> wgpu::ShaderModule {
+        device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: Some(shader.name()),
+            source: self.source.clone(),
+        })
+    }
+}
+
+#[cfg(any(not(target_arch = "wasm32"), all(feature = "webgl", not(engine_backend = "webgpu"))))]
+fn source_for_gl(
+    wgsl: &str,
+    variant: &VariantOptions,
+    options: GlOptions,
+) -> Option<wgpu::ShaderSource<'static>> {
+    Some(wgpu::ShaderSource::Naga(std::borrow::Cow::Owned(engine_shader::module_for_gl(
+        wgsl, variant, options,
+    )?)))
+}
+
+#[cfg(not(any(not(target_arch = "wasm32"), all(feature = "webgl", not(engine_backend = "webgpu")))))]
+fn source_for_gl(
+    _wgsl: &str,
+    _variant: &VariantOptions,
+    _options: GlOptions,
+) -> Option<wgpu::ShaderSource<'static>> {
+    None
+}
+
+/// GL's rewrites are also what imitates narrow structs, on any backend that takes naga's IR.
+fn gl_options(gpu: &Gpu) -> Option<GlOptions> {
+    let imitates_narrow_structs = gpu.device().imitates(DriverFault::NarrowStructs);
+    let is_rewritten = match gpu.capabilities().adapter.backend {
+        Backend::WebGpu => false,
+        backend => backend == Backend::Gl || imitates_narrow_structs,
+    };
+    is_rewritten.then(|| GlOptions { splits_structs: gpu.device().has_remedies(), imitates_narrow_structs })
 }
 
 impl Program {
@@ -30,31 +88,46 @@ impl Program {
         if let Some(program) = gpu.0.pipelines.borrow().programs.get(&key) {
             return Ok(program.clone());
         }
+        let gl = gl_options(gpu);
         let begin = || {
             let ((shader, options), profile) = (key.clone(), gpu.profile().clone());
             gpu.device().begin(move |device| {
-                let variant = generate(&shader, &profile, &options).ok()?;
-                let module = device.map(|device| module_of(device, &shader, &variant));
-                Some((Arc::new(variant), module))
+                let translated = Translated::new(&shader, &profile, &options, gl).ok()?;
+                let module = device.map(|device| translated.module(device, &shader));
+                Some((Arc::new(translated), module))
             })
         };
         let mut task = gpu.0.pipelines.borrow_mut().unfinished.remove(&key);
         let generated = gpu.0.compile_budget.outcome(&mut task, begin);
         gpu.0.pipelines.borrow_mut().unfinished.extend(task.map(|task| (key.clone(), task)));
-        let (variant, module) = generated?.map_or((None, None), |(variant, module)| (Some(variant), module));
+        let (translated, module) =
+            generated?.map_or((None, None), |(translated, module)| (Some(translated), module));
         if module.is_none() {
             gpu.0.compile_budget.spend_one()?;
         }
-        let variant = match variant {
-            Some(variant) => variant,
-            None => Arc::new(generate(shader, gpu.profile(), &key.1)?),
+        let translated = match translated {
+            Some(translated) => translated,
+            None => Arc::new(Translated::new(shader, gpu.profile(), &key.1, gl)?),
         };
+        let variant = &translated.variant;
         if let Some(violation) = variant.violations.first() {
             return Err(violation.clone().into());
         }
-        variant.warnings.iter().for_each(|warning| gpu.warn_once(warning));
-        let module = module.unwrap_or_else(|| module_of(&gpu.raw().device, shader, &variant));
+        let concerns = |rule| rule != Rule::GlStructPrecision || gpu.needs_remedy(DriverFault::NarrowStructs);
+        variant
+            .warnings
+            .iter()
+            .filter(|warning| concerns(warning.rule()))
+            .for_each(|warning| gpu.warn_once(warning));
+        let module = module.unwrap_or_else(|| translated.module(&gpu.raw().device, shader));
+        let has_overrides = matches!(translated.source, wgpu::ShaderSource::Wgsl(_));
         let program = Rc::new(Self {
+            constants: key
+                .1
+                .constants()
+                .filter(|_| has_overrides)
+                .map(|(name, value)| (name.to_owned(), value))
+                .collect(),
             module: gpu.checked(module)?,
             layout: Layout::new(gpu, shader.name(), variant.bindings.clone())?,
             entry_points: variant.entry_points.clone(),

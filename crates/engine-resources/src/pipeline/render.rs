@@ -1,6 +1,6 @@
 use std::{cell::RefCell, rc::Rc};
 
-use engine_compat::{AttachmentCost, Feature, Limit, Profile, Rule, format_name};
+use engine_compat::{AttachmentCost, DriverFault, Feature, Limit, Profile, Rule, format_name};
 use engine_device::{ContextGuarded, Task};
 use engine_shader::ShaderStage;
 use wgpu::{ColorWrites, TextureFormat};
@@ -146,11 +146,17 @@ impl Pipeline {
 
     fn color_targets(
         &self,
-        profile: &Profile,
+        gpu: &Gpu,
         formats: &[TextureFormat],
     ) -> Result<Vec<Option<wgpu::ColorTargetState>>> {
         let (states, subject) = (&self.0.desc.targets, format!("the pipeline of {}", self.layout()));
+        let profile = gpu.profile();
         AttachmentCost(formats).check(profile, &subject)?;
+        let lost = if gpu.device().imitates(DriverFault::WrongDrawing) {
+            ColorWrites::GREEN
+        } else {
+            ColorWrites::empty()
+        };
         let target = |(index, &format): (usize, &TextureFormat)| {
             let (blend, write_mask) =
                 states.get(index).or(states.last()).copied().unwrap_or((None, ColorWrites::ALL));
@@ -161,7 +167,11 @@ impl Pipeline {
                     format_args!("blending into {}", format_name(format)),
                 )?;
             }
-            Ok(Some(wgpu::ColorTargetState { format, blend: blend.map(super::BlendState::raw), write_mask }))
+            Ok(Some(wgpu::ColorTargetState {
+                format,
+                blend: blend.map(super::BlendState::raw),
+                write_mask: write_mask - lost,
+            }))
         };
         formats.iter().enumerate().map(target).collect()
     }
@@ -171,7 +181,7 @@ impl Pipeline {
         let descriptor = OwnedDescriptor::new(
             desc,
             program,
-            self.color_targets(gpu.profile(), &formats.colors)?,
+            self.color_targets(gpu, &formats.colors)?,
             formats.depth,
             formats.samples,
             gpu.device().pipeline_cache(),
@@ -189,10 +199,10 @@ impl Pipeline {
         let outcome = outcome.transpose().map(|pipeline| gpu.checked(pipeline?));
         let compiled = outcome.unwrap_or_else(|| {
             gpu.0.compile_budget.spend_one()?;
-            gpu.checked(
+            gpu.call(|| {
                 descriptor
-                    .with_descriptor(|desc| gpu.device().render_pipeline(desc, &program.layout.entries())),
-            )
+                    .with_descriptor(|desc| gpu.device().render_pipeline(desc, &program.layout.entries()))
+            })
         });
         unfinished.extend(task.filter(|_| compiled.is_err()).map(|task| (formats.clone(), task)));
         compiled

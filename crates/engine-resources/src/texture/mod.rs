@@ -114,21 +114,24 @@ impl Gpu {
         let [width, height, depth_or_array_layers] = desc.size;
         // GL 3.3 draws to a later mip only if the mip chain is complete. Views never reach the extra mips.
         let needs_every_mip = desc.mips > 1 && self.profile().level == Level::Fallback;
-        let raw = self.checked(self.device().texture(&wgpu::TextureDescriptor {
-            label: Some(&desc.label),
-            size: wgpu::Extent3d { width, height, depth_or_array_layers },
-            mip_level_count: if needs_every_mip { desc.max_mips() } else { desc.mips },
-            sample_count: desc.samples,
-            dimension: match desc.dimension {
-                TextureViewDimension::D1 => TextureDimension::D1,
-                TextureViewDimension::D3 => TextureDimension::D3,
-                _ => TextureDimension::D2,
-            },
-            format: desc.format,
-            usage: desc.resolved_usage(self.profile()),
-            view_formats: desc.view_format.as_slice(),
-            texture_binding_view_dimension: (self.profile().level < Level::Core).then_some(desc.dimension),
-        }))?;
+        let raw = self.call(|| {
+            self.device().texture(&wgpu::TextureDescriptor {
+                label: Some(&desc.label),
+                size: wgpu::Extent3d { width, height, depth_or_array_layers },
+                mip_level_count: if needs_every_mip { desc.max_mips() } else { desc.mips },
+                sample_count: desc.samples,
+                dimension: match desc.dimension {
+                    TextureViewDimension::D1 => TextureDimension::D1,
+                    TextureViewDimension::D3 => TextureDimension::D3,
+                    _ => TextureDimension::D2,
+                },
+                format: desc.format,
+                usage: desc.resolved_usage(self.profile()),
+                view_formats: desc.view_format.as_slice(),
+                texture_binding_view_dimension: (self.profile().level < Level::Core)
+                    .then_some(desc.dimension),
+            })
+        })?;
         self.count(|counters| counters.textures_created += 1);
         Ok(self.wrap_texture(desc.clone(), raw))
     }

@@ -53,7 +53,7 @@ impl<T> Readback<T> {
         let gpu = encoder.gpu().clone();
         encoder.submit()?;
         let (sender, mapped) = oneshot::channel();
-        staging.map_async(wgpu::MapMode::Read, .., |result| drop(sender.send(result)));
+        gpu.call(|| staging.map_async(wgpu::MapMode::Read, .., |result| drop(sender.send(result))))?;
         Ok(Self { gpu, staging, mapped, unpack: Box::new(unpack) })
     }
 
@@ -164,6 +164,6 @@ impl Gpu {
         self.profile().within(engine_compat::Limit::BufferSize, "a readback", "a size in bytes of", size)?;
         let usage = BufferUsages::MAP_READ | BufferUsages::COPY_DST;
         let desc = wgpu::BufferDescriptor { label: Some("readback"), size, usage, mapped_at_creation: false };
-        self.guarded(self.raw().device.create_buffer(&desc))
+        self.create(|device| device.create_buffer(&desc))
     }
 }

@@ -133,9 +133,9 @@ impl Gpu {
             return layers.try_for_each(|(layer, bytes)| self.write_bgra(&layer, bytes));
         }
         for (layer, bytes) in layers {
-            self.raw().queue.write_texture(layer.raw(), bytes, layout, layer.extent());
+            self.call(|| self.raw().queue.write_texture(layer.raw(), bytes, layout, layer.extent()))?;
         }
         self.count(|counters| counters.bytes_uploaded += needed);
-        self.checked(())
+        Ok(())
     }
 }

@@ -1,24 +1,28 @@
 //! Refuses a size that the generator evaluates otherwise than naga, which a shipped site would get wrong in silence.
 
-use super::{Module, module::start_of};
-use crate::{ShaderError, link::Linked, program::Program};
+use super::{Checker, module::start_of};
+use crate::ShaderError;
 
-pub(super) const ADVICE: &str =
-    "the engine evaluates this otherwise than WGSL does: write its numbers more plainly";
+const ADVICE: &str = "the engine evaluates this otherwise than WGSL does: write its numbers more plainly";
 
-/// `module` is of the linked text.
-pub(crate) fn buffer_sizes(linked: &Linked, program: &Program, module: &Module) -> Result<(), ShaderError> {
-    for (handle, _) in module.ir.global_variables.iter() {
-        let buffer =
-            program.named(module.name_of(handle)).filter(|&variable| program.space_of(variable).is_some());
-        if buffer
-            .and_then(|buffer| program.type_of(buffer).ok())
-            .is_some_and(|ty| ty.size() != module.size_of(handle))
-        {
-            return Err(
-                linked.invalid(start_of(module.ir.global_variables.get_span(handle)), ADVICE.to_owned())
-            );
+impl Checker<'_> {
+    pub(super) fn buffer_sizes(&self) -> Result<(), ShaderError> {
+        let (program, module) = (self.program, self.module);
+        for (handle, _) in module.ir.global_variables.iter() {
+            let buffer = program
+                .named(module.name_of(handle))
+                .filter(|&variable| program.space_of(variable).is_some());
+            if buffer
+                .and_then(|buffer| program.type_of(buffer).ok())
+                .is_some_and(|ty| ty.size() != module.size_of(handle))
+            {
+                return Err(self.disagreement(start_of(module.ir.global_variables.get_span(handle))));
+            }
         }
+        Ok(())
     }
-    Ok(())
+
+    pub(super) fn disagreement(&self, at: Option<usize>) -> ShaderError {
+        self.linked.invalid(at.and_then(|at| self.lowered.offset_as_written(at)), ADVICE.to_owned())
+    }
 }

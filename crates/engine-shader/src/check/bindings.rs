@@ -1,6 +1,6 @@
 //! Checks the resources that entry points use.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use engine_compat::{Feature, Level, Limit, Rule, Violation, format_name};
 use naga::{AddressSpace, GlobalVariable, Handle, ImageClass, ImageDimension, StorageAccess, TypeInner};
@@ -45,14 +45,6 @@ impl Checker<'_> {
         globals
     }
 
-    fn samplers_by_texture(&self, entries: &[usize]) -> BTreeMap<Global, BTreeSet<Global>> {
-        let mut samplers = BTreeMap::<_, BTreeSet<_>>::new();
-        for pair in entries.iter().flat_map(|&entry| &self.module.info.get_entry_point(entry).sampling_set) {
-            samplers.entry(pair.image).or_default().insert(pair.sampler);
-        }
-        samplers
-    }
-
     fn names(&self, globals: &BTreeSet<Global>) -> String {
         let names = globals.iter().map(|&global| format!("`{}`", self.name_as_written(global)));
         names.collect::<Vec<_>>().join(", ")
@@ -82,7 +74,8 @@ impl Checker<'_> {
             );
         }
 
-        let samplers = self.samplers_by_texture(&[entry]);
+        let samplers = self.possible_samplers(entry);
+        self.helper_pairs(&samplers);
         let pairs_of = |texture: &Global| samplers.get(texture).map_or(1, BTreeSet::len);
         let textures = self.of_kind(&[entry], Kind::Texture);
         let pairs: usize = textures
@@ -124,6 +117,9 @@ impl Checker<'_> {
             }
         }
         let &TypeInner::Image { dim, arrayed, class } = self.module.type_of(global) else { return };
+        if dim == ImageDimension::D1 {
+            self.forbid(Rule::GlShaderBuiltin, at, format_args!("uses the 1d texture `{name}`"));
+        }
         if dim == ImageDimension::Cube && arrayed {
             self.forbid(Rule::CubeArray, at, format_args!("uses the cube array `{name}`"));
         }
@@ -216,7 +212,7 @@ impl Checker<'_> {
                 self.forbid(Rule::GlBindingCount, self.place_of_last(&globals), problem);
             }
         }
-        for (texture, samplers) in self.samplers_by_texture(entries) {
+        for (texture, samplers) in self.used_samplers(entries) {
             if samplers.len() > 1 {
                 let problem =
                     format!("samples `{}` with {}", self.name_as_written(texture), self.names(&samplers));

@@ -1,35 +1,9 @@
 //! Checks the built-in functions that an entry point calls, directly or through other functions.
 
 use engine_compat::Rule;
-use naga::{DerivativeControl, Expression, Handle, ImageClass, ImageQuery, MathFunction, TypeInner};
+use naga::{DerivativeControl, Expression, Handle, ImageClass, ImageQuery, TypeInner};
 
-use super::Checker;
-use super::module::start_of;
-
-/// Whether naga translates a function into something that GLSL 330 or GLSL ES 300 lacks.
-fn is_beyond_fallback(function: MathFunction) -> bool {
-    use MathFunction::*;
-    matches!(
-        function,
-        Pack2x16float
-            | Unpack2x16float
-            | QuantizeToF16
-            | ExtractBits
-            | InsertBits
-            | CountOneBits
-            | ReverseBits
-            | FirstLeadingBit
-            | FirstTrailingBit
-            | CountLeadingZeros
-            | CountTrailingZeros
-            | Unpack4xU8
-            | Unpack4xI8
-            | Dot4I8Packed
-            | Dot4U8Packed
-            | Frexp
-            | Ldexp
-    )
-}
+use super::{Checker, module::start_of};
 
 impl Checker<'_> {
     pub(super) fn expressions(&mut self, entry: usize) {
@@ -41,7 +15,7 @@ impl Checker<'_> {
             let mut has_nested_array = false;
             for (handle, expression) in function.expressions.iter() {
                 let at = start_of(function.expressions.get_span(handle));
-                let name = at.map_or("", |at| self.tokens.get(self.tokens.at(at)));
+                let name = self.word_at(at);
                 match *expression {
                     Expression::ImageLoad { image, .. } if is_depth(image) => {
                         self.forbid(Rule::DepthLoad, at, "calls `textureLoad` on a depth texture");
@@ -60,9 +34,6 @@ impl Checker<'_> {
                         self.forbid(Rule::GlTextureNumLevels, at, "calls `textureNumLevels`");
                     }
                     Expression::ImageSample { gather: Some(_), .. } => {
-                        self.forbid(Rule::ShaderBuiltin, at, format_args!("calls `{name}`"));
-                    }
-                    Expression::Math { fun, .. } if is_beyond_fallback(fun) => {
                         self.forbid(Rule::ShaderBuiltin, at, format_args!("calls `{name}`"));
                     }
                     _ if !has_nested_array && self.nests_arrays(type_of(handle)) => {

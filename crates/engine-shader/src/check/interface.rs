@@ -1,7 +1,7 @@
 //! Checks the inputs and outputs of an entry point.
 
 use engine_compat::{Limit, Rule};
-use naga::{Binding, BuiltIn, Handle, Interpolation, Sampling, Type, TypeInner};
+use naga::{Binding, BuiltIn, Handle, Interpolation, Sampling, ScalarKind, Type, TypeInner};
 
 use super::Checker;
 use crate::ShaderStage;
@@ -23,16 +23,7 @@ impl<'j> Checker<'j> {
     /// Checks an entry point's inputs and outputs. Returns how many of `vertex_index` and `instance_index` it
     /// reads.
     pub(super) fn interface(&mut self, entry: &'j naga::EntryPoint) -> u32 {
-        let function = &entry.function;
-        let mut inputs = Vec::new();
-        for argument in &function.arguments {
-            let name = argument.name.as_deref().unwrap_or_default();
-            inputs.extend(self.variables(entry, name, argument.ty, argument.binding.as_ref()));
-        }
-        let result = function.result.iter();
-        let outputs: Vec<_> = result
-            .flat_map(|result| self.variables(entry, "-", result.ty, result.binding.as_ref()))
-            .collect();
+        let (inputs, outputs) = (self.inputs(entry), self.outputs(entry));
         inputs.iter().chain(&outputs).for_each(|variable| self.builtin(variable));
 
         let at = self.word_in(&entry.name, &entry.name);
@@ -56,10 +47,68 @@ impl<'j> Checker<'j> {
                     count_builtins(&inputs, |builtin| !matches!(builtin, BuiltIn::Position { .. }));
                 self.inter_stage(&inputs, builtins, at);
                 self.locations(&outputs, Limit::ColorAttachments);
+                self.output_precision(&outputs);
             }
             ShaderStage::Compute => {}
         }
         index_builtins
+    }
+
+    fn inputs(&self, entry: &'j naga::EntryPoint) -> Vec<Variable<'j>> {
+        let of_argument = |argument: &'j naga::FunctionArgument| {
+            let name = argument.name.as_deref().unwrap_or_default();
+            self.variables(entry, name, argument.ty, argument.binding.as_ref())
+        };
+        entry.function.arguments.iter().flat_map(of_argument).collect()
+    }
+
+    fn outputs(&self, entry: &'j naga::EntryPoint) -> Vec<Variable<'j>> {
+        let result = entry.function.result.iter();
+        result.flat_map(|result| self.variables(entry, "-", result.ty, result.binding.as_ref())).collect()
+    }
+
+    /// Checks that a pipeline's stages agree. wgpu lets the fragment stage take fewer components, and GL then cannot link.
+    pub(super) fn stages_agree(&mut self, vertex: &'j naga::EntryPoint, fragment: &'j naga::EntryPoint) {
+        let types = &self.module.ir.types;
+        let described = |variable: &Variable| match *variable.binding {
+            Binding::Location { location, interpolation, sampling, .. } => {
+                let default = if interpolation == Some(Interpolation::Flat) {
+                    Sampling::First
+                } else {
+                    Sampling::Center
+                };
+                Some((location, (&types[variable.ty].inner, interpolation, sampling.unwrap_or(default))))
+            }
+            Binding::BuiltIn(_) => None,
+        };
+        let outputs = Vec::from_iter(self.outputs(vertex).iter().filter_map(described));
+        for input in self.inputs(fragment) {
+            if let Some(wanted @ (location, _)) = described(&input).filter(|wanted| !outputs.contains(wanted))
+            {
+                let is_written = outputs.iter().any(|output| output.0 == wanted.0);
+                let fault =
+                    if is_written { "writes with another type or interpolation" } else { "does not write" };
+                let problem = format!(
+                    "reads `{}` at @location({location}), which the vertex stage {fault}",
+                    input.name
+                );
+                self.forbid(Rule::StageInterface, input.at, problem);
+            }
+        }
+    }
+
+    /// Several outputs must be a struct, in which colours survive 16 bits.
+    fn output_precision(&mut self, outputs: &[Variable]) {
+        for &Variable { name, binding, ty, at } in outputs.iter().filter(|_| outputs.len() > 1) {
+            let is_color = self.module.ir.types[ty].inner.scalar_kind() == Some(ScalarKind::Float);
+            if !is_color || *binding == Binding::BuiltIn(BuiltIn::FragDepth) {
+                self.forbid(
+                    Rule::GlStructPrecision,
+                    at,
+                    format_args!("returns `{name}` beside another output"),
+                );
+            }
+        }
     }
 
     fn variables(

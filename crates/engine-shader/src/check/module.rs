@@ -1,11 +1,13 @@
 use std::{collections::BTreeSet, error::Error};
 
 use naga::{
-    Block, Function, GlobalVariable, Handle, Span, Statement,
+    Function, GlobalVariable, Handle, Span,
     valid::{
         Capabilities, EntryPointError, FunctionInfo, ModuleInfo, ValidationError, ValidationFlags, Validator,
     },
 };
+
+use crate::ir::for_each_call;
 
 /// WGSL that naga has parsed and validated.
 pub(crate) struct Module {
@@ -33,37 +35,6 @@ pub(crate) fn start_of(span: Span) -> Option<usize> {
     span.to_range().map(|range| range.start)
 }
 
-/// Visits each statement in a block, at any depth.
-pub(crate) fn for_each_statement(block: &Block, visit: &mut impl FnMut(&Statement)) {
-    for statement in block {
-        visit(statement);
-        match statement {
-            Statement::Block(inner) => for_each_statement(inner, visit),
-            Statement::If { accept: first, reject: second, .. }
-            | Statement::Loop { body: first, continuing: second, .. } => {
-                for_each_statement(first, visit);
-                for_each_statement(second, visit);
-            }
-            Statement::Switch { cases, .. } => {
-                cases.iter().for_each(|case| for_each_statement(&case.body, visit))
-            }
-            _ => {}
-        }
-    }
-}
-
-/// Visits each call in a block, with its arguments.
-pub(crate) fn for_each_call(
-    block: &Block,
-    visit: &mut impl FnMut(Handle<Function>, &[Handle<naga::Expression>]),
-) {
-    for_each_statement(block, &mut |statement| {
-        if let Statement::Call { function, arguments, .. } = statement {
-            visit(*function, arguments);
-        }
-    });
-}
-
 /// A message that names all the variables that share a binding. naga's own names only one of them, by its
 /// number.
 fn collision(ir: &naga::Module, error: &ValidationError) -> Option<String> {
@@ -77,20 +48,22 @@ fn collision(ir: &naga::Module, error: &ValidationError) -> Option<String> {
     Some(format!("`{}` share @group({}) @binding({})", names.join("` and `"), place.group, place.binding))
 }
 
+pub(super) fn with_causes(error: &dyn Error) -> String {
+    let causes = std::iter::successors(Some(error), |&cause| cause.source());
+    causes.map(ToString::to_string).collect::<Vec<_>>().join(": ")
+}
+
 impl Module {
     pub(crate) fn parse(text: &str) -> Result<Self, NagaError> {
         let ir = naga::front::wgsl::parse_str(text).map_err(|error| NagaError {
             message: error.message().to_owned(),
             offset: error.labels().find_map(|(span, _)| start_of(span)),
         })?;
-        let info = Validator::new(ValidationFlags::all(), WEBGPU).validate(&ir).map_err(|error| {
-            let causes = std::iter::successors(Some(error.as_inner() as &dyn Error), |&cause| cause.source());
-            NagaError {
-                message: collision(&ir, error.as_inner())
-                    .unwrap_or_else(|| causes.map(ToString::to_string).collect::<Vec<_>>().join(": ")),
+        let info =
+            Validator::new(ValidationFlags::all(), WEBGPU).validate(&ir).map_err(|error| NagaError {
+                message: collision(&ir, error.as_inner()).unwrap_or_else(|| with_causes(error.as_inner())),
                 offset: error.spans().filter_map(|&(span, _)| start_of(span)).last(),
-            }
-        })?;
+            })?;
         Ok(Self { ir, info })
     }
 

@@ -1,48 +1,28 @@
 //! Checks the size and memory of a compute entry point's workgroup.
 
 use engine_compat::{Limit, Rule};
-use naga::{AddressSpace, back::pipeline_constants::process_overrides};
+use naga::AddressSpace;
 
-use super::{Checker, agreement::ADVICE};
-use crate::{ShaderError, VariantOptions};
+use super::Checker;
+use crate::ShaderError;
 
 impl Checker<'_> {
-    /// Checks the workgroup limits, with overrides applied.
+    /// Checks the workgroup limits. `resolved` has the overrides applied.
     pub(super) fn workgroup(
         &mut self,
         entry: usize,
         reflected: [u32; 3],
-        options: &VariantOptions,
+        resolved: &naga::Module,
     ) -> Result<(), ShaderError> {
         let (module, name) = (self.module, &self.module.ir.entry_points[entry].name);
         let at = self.word_in(name, "workgroup_size");
-        let mut constants: naga::back::PipelineConstants =
-            options.constants().map(|(name, value)| (name.to_owned(), value)).collect();
-        if !options.is_one_pipeline() {
-            // With no pipeline to give it a value, an override with no default is checked as 1, its smallest
-            // size.
-            for (_, constant) in module.ir.overrides.iter().filter(|(_, constant)| constant.init.is_none()) {
-                let key = constant.id.map(|id| id.to_string()).or_else(|| constant.name.clone());
-                constants.entry(key.unwrap_or_default()).or_insert(1.0);
-            }
-        }
-        let only = Some((naga::ShaderStage::Compute, name.as_str()));
-        let (resolved, _) =
-            process_overrides(&module.ir, &module.info, only, &constants).map_err(|error| {
-                ShaderError::EntryPoint {
-                    file: self.linked.file.to_owned(),
-                    message: format!("`{name}`: {error}"),
-                }
-            })?;
         let size = resolved
             .entry_points
             .iter()
             .find(|entry| entry.name == *name)
             .map_or([1; 3], |entry| entry.workgroup_size);
         if size != reflected {
-            return Err(self
-                .linked
-                .invalid(at.and_then(|at| self.lowered.offset_as_written(at)), ADVICE.to_owned()));
+            return Err(self.disagreement(at));
         }
         if !self.profile.has_compute() {
             self.forbid(Rule::NoCompute, at, "needs compute shaders");

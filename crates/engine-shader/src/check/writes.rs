@@ -3,8 +3,8 @@
 use engine_compat::Rule;
 use naga::{AddressSpace, Expression, Handle, Statement, TypeInner};
 
-use super::Checker;
-use super::module::{for_each_statement, start_of};
+use super::{Checker, module::start_of};
+use crate::ir::for_each_statement;
 
 impl Checker<'_> {
     /// Reports writes to a vector's component or a matrix's column at a variable index, which FXC cannot
@@ -22,7 +22,7 @@ impl Checker<'_> {
                 }
                 _ => true,
             };
-            for_each_statement(&function.body, &mut |statement| {
+            for_each_statement(&function.body, &mut |statement, _| {
                 let &Statement::Store { pointer, .. } = statement else { return };
                 let steps = std::iter::successors(Some(pointer), |&step| match function.expressions[step] {
                     Expression::Access { base, .. } | Expression::AccessIndex { base, .. } => Some(base),

@@ -54,16 +54,9 @@ fn lower_variable(
     profile: &Profile,
     rewrite: &mut Rewrite,
 ) -> Option<()> {
-    let (tokens, declaration, ty) = (&program.tokens, &program[variable], program.type_of(variable).ok()?);
-    let (name, mut splice) = (declaration.name, Splice::default());
-    let mut loaders = Loaders::new(name, profile);
-    let bytes = tokens.span(declaration.keyword).start..tokens.span(declaration.tokens.end - 1).start;
-    splice.replace(bytes, format!("var {name}: texture_2d_array<u32>"));
-    let mentions = program.all(Kind::Function).flat_map(|function| program.globals_in(function));
-    for (token, _) in mentions.filter(|&(_, global)| global == variable) {
-        Access::parse(tokens, token, &ty)?.lower(tokens, &mut loaders, &mut splice)?;
-    }
-    splice.append(&loaders.finish());
+    let (name, ty) = (program[variable].name, program.type_of(variable).ok()?);
+    let declaration = format!("var {name}: texture_2d_array<u32>");
+    let splice = loaded(program, variable, &ty, declaration, Loaders::of_texture(name, profile))?;
     rewrite.splice.extend(splice);
     let replacement = Replacement {
         written_name: name.to_owned(),
@@ -72,6 +65,32 @@ fn lower_variable(
     };
     rewrite.replacements.insert(name.to_owned(), replacement);
     Some(())
+}
+
+/// Declares a uniform as plain words, and reads its values from them, unless it has a use that cannot be lowered.
+pub(crate) fn unpacked_uniform(program: &Program, variable: Global, ty: &Type) -> Option<Splice> {
+    let (name, size) = (program[variable].name, Some(ty.size()).filter(|size| size.is_multiple_of(16))?);
+    let declaration = format!("var<uniform> {name}: array<vec4<u32>, {}>", size / 16);
+    loaded(program, variable, ty, declaration, Loaders::of_uniform(name))
+}
+
+/// Gives a buffer another declaration, and has each of its uses call a loader.
+fn loaded(
+    program: &Program,
+    variable: Global,
+    ty: &Type,
+    declaration: String,
+    mut loaders: Loaders,
+) -> Option<Splice> {
+    let (tokens, mut splice) = (&program.tokens, Splice::default());
+    let (first, last) = (program[variable].keyword, program[variable].tokens.end - 1);
+    splice.replace(tokens.span(first).start..tokens.span(last).start, declaration);
+    let mentions = program.all(Kind::Function).flat_map(|function| program.globals_in(function));
+    for (token, _) in mentions.filter(|&(_, global)| global == variable) {
+        Access::parse(tokens, token, ty)?.lower(tokens, &mut loaders, &mut splice)?;
+    }
+    splice.append(&loaders.finish());
+    Some(splice)
 }
 
 /// An access chain: a variable's name and the members and array indices after it. The chain stops at a vector

@@ -1,4 +1,4 @@
-//! Writes the WGSL that reads typed values out of a data texture.
+//! Writes the WGSL that reads typed values out of a data texture, or out of a uniform array of texels.
 //!
 //! A data texture is an `rgba32uint` 2d-array that holds a buffer's bytes in order, by rows and then by
 //! layers. The first word of its very last texel is the buffer's size in bytes.
@@ -25,28 +25,37 @@ pub fn data_texture_side(profile: &Profile) -> u32 {
 }
 
 pub(super) struct Loaders<'m> {
-    texture: &'m str,
-    side: u32,
+    variable: &'m str,
     /// What each loader function loads: a type, and the value's byte offset within a texel, where that is known.
     loaded: Vec<(String, Option<u32>)>,
     text: String,
 }
 
 impl<'m> Loaders<'m> {
-    pub(super) fn new(texture: &'m str, profile: &Profile) -> Self {
-        Self { texture, side: data_texture_side(profile), loaded: Vec::new(), text: String::new() }
+    pub(super) fn of_texture(variable: &'m str, profile: &Profile) -> Self {
+        let side = format!("{}u", data_texture_side(profile));
+        Self::new(variable, &engine_shaders::LOWERED_DATA_ARRAY.replace("SIDE", &side))
+    }
+
+    pub(super) fn of_uniform(variable: &'m str) -> Self {
+        Self::new(variable, engine_shaders::LOWERED_UNIFORM)
+    }
+
+    fn new(variable: &'m str, access: &str) -> Self {
+        let text = [access, engine_shaders::LOWERED_WORD].concat().replace("ARRAY", variable);
+        Self { variable, loaded: Vec::new(), text }
     }
 
     /// The name of the WGSL function that computes an array's length from its offset and stride.
     pub(super) fn length(&self) -> String {
-        format!("engine_length_of_{}", self.texture)
+        format!("engine_length_of_{}", self.variable)
     }
 
     /// The name of the WGSL function that loads a value of type `ty` from a byte offset. The function is
     /// generated on first use.
     pub(super) fn loader(&mut self, ty: &Type, phase: Option<u32>) -> Option<String> {
-        let (texture, key) = (self.texture, (ty.to_string(), phase));
-        let name = |index: usize| format!("engine_load{index}_of_{texture}");
+        let (variable, key) = (self.variable, (ty.to_string(), phase));
+        let name = |index: usize| format!("engine_load{index}_of_{variable}");
         if let Some(index) = self.loaded.iter().position(|known| *known == key) {
             return Some(name(index));
         }
@@ -56,7 +65,7 @@ impl<'m> Loaders<'m> {
         for texel in 0..phase.map_or(0, |phase| (phase + size).div_ceil(16)) {
             writeln!(
                 self.text,
-                "    let engine_{texel} = engine_texel_of_{texture}(engine_at / 16u + {texel}u);"
+                "    let engine_{texel} = engine_texel_of_{variable}(engine_at / 16u + {texel}u);"
             )
             .ok()?;
         }
@@ -93,7 +102,7 @@ impl<'m> Loaders<'m> {
     fn scalar(&self, scalar: ScalarType, offset: u32, phase: Option<u32>) -> String {
         let word = match phase.map(|phase| phase + offset) {
             Some(byte) => format!("engine_{}.{}", byte / 16, ["x", "y", "z", "w"][byte as usize % 16 / 4]),
-            None => format!("engine_word_of_{}(engine_at + {offset}u)", self.texture),
+            None => format!("engine_word_of_{}(engine_at + {offset}u)", self.variable),
         };
         match scalar {
             ScalarType::U32 => word,
@@ -103,7 +112,6 @@ impl<'m> Loaders<'m> {
     }
 
     pub(super) fn finish(self) -> String {
-        let access = engine_shaders::LOWERED_DATA_ARRAY.replace("SIDE", &format!("{}u", self.side));
-        access.replace("ARRAY", self.texture) + &self.text
+        self.text
     }
 }

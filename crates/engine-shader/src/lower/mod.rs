@@ -1,15 +1,18 @@
 //! Rewrites what a profile forbids. Whatever cannot be rewritten is left as it is, for the checks to report.
 
+mod alignment;
 mod approximate;
 mod data_array;
 mod data_loader;
 mod depth;
 mod splice;
+mod zero_vectors;
 
+pub(crate) use data_array::unpacked_uniform;
 pub use data_loader::data_texture_side;
 use engine_compat::{Level, Profile};
 use rustc_hash::FxHashMap;
-use splice::Splice;
+pub(crate) use splice::Splice;
 
 use crate::{
     Lowering, TypeLayout, VariantOptions,
@@ -50,9 +53,11 @@ pub(crate) fn lower(
     validate: &mut dyn FnMut(&str) -> bool,
 ) -> Lowered {
     let (lowering, is_below_core) = (options.lowering, profile.level < Level::Core);
-    // A rewrite only appends declarations, so `entries` hold for each step. The first seldom has anything to change, which
-    // spares the second reading the text again.
-    let steps: [(bool, Step); 3] = [
+    // A rewrite only appends declarations, so `entries` hold for each step. A step seldom has anything to change, which
+    // spares the next reading the text again.
+    let steps: [(bool, Step); 5] = [
+        (true, &zero_vectors::rewrite),
+        (written.tokens.text().contains("align"), &alignment::rewrite),
         (lowering >= Lowering::Exact && is_below_core && has_depth(written), &depth::rewrite),
         (lowering >= Lowering::Exact, &|program| {
             Some(data_array::rewrite(program, entries, profile, options))

@@ -157,6 +157,12 @@ impl Program<'_> {
         Ok(self.evaluate(expression, overrides)?.parts[0] as u32)
     }
 
+    /// The components of a constant expression of integers.
+    pub(crate) fn integers(&self, expression: Range<usize>) -> Option<Vec<f64>> {
+        let value = self.evaluate(expression, &NO_OVERRIDES).ok()?;
+        (value.kind == Number::Integer).then_some(value.parts)
+    }
+
     fn evaluate(&self, expression: Range<usize>, overrides: Overrides) -> Result<Value, Problem> {
         let mut parser = Parser { program: self, overrides, rest: expression };
         let value = parser.binary(0)?;

@@ -78,6 +78,22 @@ impl<'t> Program<'t> {
         calls.filter(|call| call.arguments.iter().any(Option::is_some)).collect()
     }
 
+    /// The texture or the sampler that a token in a function names.
+    pub(crate) fn handle_at(&self, function: Global, token: usize) -> Option<Handed> {
+        self.handed(function, token..token + 1).filter(|handed| {
+            let ty = self.handle_type(handed.holder);
+            self.named(ty).is_none() && (ty.starts_with("texture") || ty.starts_with("sampler"))
+        })
+    }
+
+    /// The keyword of the `let` whose whole value is a token.
+    pub(crate) fn copying_let(&self, token: usize) -> Option<usize> {
+        let tokens = &self.tokens;
+        (tokens.before(token, 1) == "=" && tokens.mark(token + 1) == b';').then_some(())?;
+        let statement = (0..token).rev().take_while(|&index| !b";{}(".contains(&tokens.mark(index)));
+        statement.last().filter(|&first| tokens.get(first) == "let")
+    }
+
     fn handed(&self, function: Global, mut argument: Range<usize>) -> Option<Handed> {
         while self.tokens.mark(argument.start) == b'('
             && self.tokens.closing(argument.start)? + 1 == argument.end

@@ -78,8 +78,12 @@ impl<'t> Program<'t> {
         self.by_name.get(name).copied()
     }
 
+    pub(crate) fn globals(&self) -> impl Iterator<Item = Global> + use<> {
+        (0..self.declarations.len()).map(Global)
+    }
+
     pub(crate) fn all(&self, kind: Kind) -> impl Iterator<Item = Global> {
-        (0..self.declarations.len()).map(Global).filter(move |&global| self[global].kind == kind)
+        self.globals().filter(move |&global| self[global].kind == kind)
     }
 
     pub(crate) fn stage_of(&self, function: Global) -> Option<ShaderStage> {
@@ -89,6 +93,10 @@ impl<'t> Program<'t> {
     /// The tokens in a declaration that name another, and that other.
     pub(crate) fn globals_in(&self, user: Global) -> impl Iterator<Item = (usize, Global)> {
         self.links[user.0].iter().copied()
+    }
+
+    pub(crate) fn mentions_in(&self, user: Global) -> &[Mention] {
+        &self.mentions[user.0]
     }
 
     /// Some declarations and all that they use at any depth, each after those that it uses.
@@ -131,7 +139,7 @@ impl<'t> Program<'t> {
     }
 
     /// The value of one of the attributes from a token on, if it is there.
-    fn integer_attribute(&self, start: usize, name: &str) -> Result<Option<u32>, Problem> {
+    pub(crate) fn integer_attribute(&self, start: usize, name: &str) -> Result<Option<u32>, Problem> {
         let argument = self.tokens.attribute(start, name).and_then(|arguments| arguments.into_iter().next());
         argument.map(|expression| self.integer(expression, &constants::NO_OVERRIDES)).transpose()
     }

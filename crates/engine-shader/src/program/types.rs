@@ -56,7 +56,18 @@ impl Type<'_> {
         rows.next_power_of_two() * scalar.size()
     }
 
-    fn alignment(&self) -> u32 {
+    /// The alignment that the type would have with no `@align` in it.
+    pub(crate) fn natural_alignment(&self) -> u32 {
+        match self {
+            Self::Array { element, .. } => element.natural_alignment(),
+            Self::Struct { fields, .. } => {
+                fields.iter().map(|field| field.ty.natural_alignment()).max().unwrap_or(1)
+            }
+            _ => self.alignment(),
+        }
+    }
+
+    pub(crate) fn alignment(&self) -> u32 {
         match *self {
             Self::Scalar(scalar) => scalar.size(),
             Self::Vector { scalar, size: rows } | Self::Matrix { scalar, rows, .. } => {
@@ -139,7 +150,7 @@ impl<'t> Program<'t> {
         self.buffer_type(self[variable].written_type(&self.tokens))
     }
 
-    fn buffer_type(&self, written: Range<usize>) -> Result<Type<'t>, Problem> {
+    pub(crate) fn buffer_type(&self, written: Range<usize>) -> Result<Type<'t>, Problem> {
         self.nested(&written, || {
             let Named { word, arguments } = self.named_type(written.clone())?;
             if let Some(global) = self.named(word) {

@@ -194,6 +194,25 @@ impl<'t> Tokens<'t> {
         }
     }
 
+    /// The token after the template list of one of WGSL's own words, if it has one.
+    pub(crate) fn after_template_list(&self, word: usize) -> Option<usize> {
+        let name = self.get(word);
+        let may_have_one =
+            takes_a_list(name) || name.starts_with("texture_") || matches!(name, "bitcast" | "var");
+        let (mut index, mut depth) = (word + 1, 0);
+        while may_have_one && (depth > 0 || self.mark(index) == b'<') {
+            match self.tokens.get(index)?.first_byte {
+                b'<' if self.is_name(index - 1) && self.mark(index + 1) != b'<' => depth += 1,
+                b'>' if depth == 1 => return Some(index + 1),
+                b'>' => depth -= 1,
+                b';' | b'{' => return None,
+                _ => {}
+            }
+            index = self.tokens[index].last + 1;
+        }
+        None
+    }
+
     /// The bracket that closes the one at `open`.
     pub(crate) fn closing(&self, open: usize) -> Option<usize> {
         Some(self.tokens.get(open)?.last).filter(|&close| close > open)

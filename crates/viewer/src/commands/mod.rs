@@ -1,5 +1,6 @@
 mod bench;
 mod check;
+mod doctor;
 mod info;
 mod picture_file;
 mod render;
@@ -10,6 +11,7 @@ use std::io::Write;
 
 pub(crate) use bench::bench;
 pub(crate) use check::check;
+pub(crate) use doctor::doctor;
 pub(crate) use info::info;
 pub(crate) use render::render;
 pub(crate) use sheet::sheet;

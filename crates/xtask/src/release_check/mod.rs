@@ -1,11 +1,11 @@
 //! The checks that are too slow for CI: they need builds of their own, or seldom find anything.
 
-mod android;
 mod compatibility;
 mod consumers;
 mod fuzz;
 mod install;
 mod mali;
+mod platforms;
 mod ship;
 mod size;
 
@@ -13,11 +13,12 @@ use anyhow::{Result, ensure};
 
 type Check = fn() -> Result<()>;
 
-const CHECKS: [(&str, Check); 10] = [
+const CHECKS: [(&str, Check); 11] = [
     ("compatibility", compatibility::run),
     ("drivers", crate::testing::on_gl33),
     ("browser", crate::testing::more_in_browsers),
-    ("android", android::run),
+    ("shaders", crate::testing::many_generated_shaders),
+    ("platforms", platforms::run),
     ("consumers", consumers::run),
     ("install", install::run),
     ("mali", mali::run),

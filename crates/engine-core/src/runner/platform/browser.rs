@@ -155,6 +155,10 @@ impl Host {
         self.page.set_has_successor(engine_site::Site::of_page().is_some_and(|site| site.fall_back()));
     }
 
+    pub(super) fn is_destroyed(&self) -> bool {
+        false
+    }
+
     pub(super) fn announce_first_frame(&self) {
         self.page.greet();
     }

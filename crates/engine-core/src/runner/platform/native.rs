@@ -20,12 +20,26 @@ pub(super) fn spawn(task: impl Future<Output = ()>) {
 
 /// What the game runs in.
 #[derive(Clone)]
-pub(super) struct Host;
+pub(super) struct Host {
+    /// Asks whether Android has destroyed the activity.
+    pub(super) asks_for_end: Option<Rc<dyn Fn() -> bool>>,
+}
 
 impl Host {
-    pub(super) fn new(_config: &Config) -> Result<Self> {
+    #[cfg_attr(not(target_os = "android"), allow(unused_variables, reason = "only Android needs it"))]
+    pub(super) fn new(config: &Config) -> Result<Self> {
         crate::log_to_stderr();
-        Ok(Self)
+        #[cfg(target_os = "android")]
+        let asks_for_end =
+            config.android.clone().map(|app| Rc::new(move || super::android::is_destroyed(&app)) as _);
+        #[cfg(not(target_os = "android"))]
+        let asks_for_end = None;
+        Ok(Self { asks_for_end })
+    }
+
+    /// A destroyed activity waits for the game to end. winit then runs its loop once more, and does not say why.
+    pub(super) fn is_destroyed(&self) -> bool {
+        self.asks_for_end.as_ref().is_some_and(|asks| asks())
     }
 
     pub(super) fn run_task<E>(&self, task: impl Future<Output = Result<(), E>>) -> Result<(), E> {

@@ -6,7 +6,9 @@ mod redraw;
 mod tiles;
 
 use engine_render::{Content, Needs, Pass, Provider, Result, Term, View};
-use engine_resources::{Backend, CompareFunction, Gpu, SamplerDesc, Shader, TextureDesc, TextureFormat};
+use engine_resources::{
+    Backend, CompareFunction, DriverFault, Gpu, SamplerDesc, Shader, TextureDesc, TextureFormat,
+};
 use map::{FIRST_LOCAL_MAP, MAX_LOCAL_LIGHTS, ShadowsUniform};
 use redraw::{draw_layer, warm_up};
 
@@ -91,10 +93,13 @@ impl Pass for Shadows {
         if !view.is_written(array) {
             draw_layer(view, array.layer(0), &[])?;
         }
-        let sampler = view.gpu().sampler(SamplerDesc::LINEAR.compare(CompareFunction::GreaterEqual))?;
+        let is_manual = view.gpu().needs_remedy(DriverFault::ComparisonSamplers);
+        let comparison = SamplerDesc::LINEAR.compare(CompareFunction::GreaterEqual);
+        let sampler = view.gpu().sampler(if is_manual { SamplerDesc::NEAREST } else { comparison })?;
         let provider = Provider::new(Term::Shadows, module.clone())
             .helper("provided_soft_shadows", soft.clone())
             .flag("glsl", view.gpu().capabilities().adapter.backend == Backend::Gl)
+            .flag("manual_comparison", is_manual)
             .flag("narrow_pcf", !settings.wide_pcf)
             .flag("sized_lights", view.is_compiled_for(Content::SizedLights, false))
             .flag("sun_shadows", has_suns)
