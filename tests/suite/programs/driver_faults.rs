@@ -14,7 +14,9 @@ use crate::support::assert_same_picture;
 fn imitating(restrictions: &str, args: &[&str]) -> Command {
     let mut command = viewer(args);
     command.envs(targets().swap_remove(2).1).env_remove("WGPU_BACKEND").env("GALLIVM_PERF", "nopt");
-    command.env("ENGINE_DEVICE", restrictions).env("RUST_LOG", "error");
+    command
+        .env("ENGINE_DEVICE", restrictions)
+        .env("RUST_LOG", format!("{},engine=error", engine_core::LOG_FILTER));
     command
 }
 
