@@ -1,4 +1,4 @@
-// Draws four texels, whose numbers show a driver's faults. `driver_probe.rs` has their right values.
+// Draws two texels, whose numbers show a driver's faults. `driver_probe.rs` has their right values.
 
 @group(0) @binding(0) var<uniform> given: vec4u;
 @group(0) @binding(1) var data: texture_2d<u32>;
@@ -12,7 +12,7 @@ struct Between {
 }
 
 struct Findings {
-    @location(0) number: u32,
+    @location(0) numbers: vec2u,
     // It keeps the outputs a struct.
     @location(1) unused: f32,
 }
@@ -20,7 +20,7 @@ struct Findings {
 @vertex
 fn vertex(@builtin(vertex_index) corner: u32, @builtin(instance_index) instance: u32) -> Between {
     let place = vec2f(vec2u(corner & 1u, corner >> 1u)) * 4.0 - 1.0;
-    return Between(vec4f(place, 0.5, 1.0), place.x * 40.0 + 90.0, textureLoad(data, vec2u(instance, 0u), 0).x);
+    return Between(vec4f(place, 0.5, 1.0), place.x * 40.0 + 80.0, textureLoad(data, vec2u(instance, 0u), 0).x);
 }
 
 fn passes(layer: i32, depth: f32) -> u32 {
@@ -30,6 +30,5 @@ fn passes(layer: i32, depth: f32) -> u32 {
 @fragment
 fn fragment(in: Between) -> Findings {
     let comparisons = passes(0, 0.1) | (passes(0, 0.5) << 1u) | (passes(1, 0.5) << 2u) | (passes(1, 0.9) << 3u);
-    let numbers = vec4u(given.x, in.loaded + given.y, u32(round(in.across)), comparisons);
-    return Findings(numbers[u32(in.position.x)], 0.0);
+    return Findings(select(vec2u(given.x, in.loaded + given.y), vec2u(comparisons, u32(round(in.across))), in.position.x > 1.0), 0.0);
 }

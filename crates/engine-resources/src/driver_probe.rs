@@ -1,4 +1,4 @@
-//! Finds a driver's faults by drawing four texels.
+//! Finds a driver's faults by drawing two texels.
 
 use std::time::Duration;
 
@@ -11,13 +11,13 @@ use crate::{
     SamplerDesc, TargetFormats, TextureDesc, error::Result,
 };
 
-const TARGETS: [TextureFormat; 2] = [TextureFormat::R32Uint, TextureFormat::R8Unorm];
+const TARGETS: [TextureFormat; 2] = [TextureFormat::Rg32Uint, TextureFormat::R8Unorm];
 /// Needs all of its 32 bits.
 const WIDE: u32 = 0x1234_5678;
 const ADDEND: u32 = 40;
 /// The draw's instance loads the second.
 const DATA: [u32; 2] = [1, 2];
-/// The value of a varying at the third texel's centre.
+/// The value of a varying at the second texel's centre.
 const INTERPOLATED: u32 = 100;
 const LAYER_DEPTHS: [f32; 2] = [0.25, 0.75];
 /// A bit for each of the shader's references that is at least its layer's depth.
@@ -72,7 +72,7 @@ fn draw(gpu: &Gpu, pipeline: &Pipeline) -> Result<Readback<Pixels>> {
         ("comparison", gpu.sampler(SamplerDesc::LINEAR.compare(CompareFunction::GreaterEqual))?.into()),
     ];
     let group = gpu.bind_group(pipeline.layout(), 0, &resources)?;
-    let target = |format| gpu.texture(&TextureDesc::d2(LABEL, format, 4, 1));
+    let target = |format| gpu.texture(&TextureDesc::d2(LABEL, format, 2, 1));
     let (numbers, unused) = (target(TARGETS[0])?, target(TARGETS[1])?);
 
     let mut encoder = gpu.encoder(LABEL);
@@ -96,7 +96,7 @@ fn draw(gpu: &Gpu, pipeline: &Pipeline) -> Result<Readback<Pixels>> {
 }
 
 fn judge(gpu: &Gpu, texels: &Pixels) {
-    let [wide, sum, interpolated, comparisons] =
+    let [wide, sum, comparisons, interpolated] =
         bytemuck::try_pod_read_unaligned::<[u32; 4]>(&texels.bytes).unwrap_or_default();
     let is_narrow = wide == WIDE & 0xffff || wide == 0xffff;
     let findings = [
