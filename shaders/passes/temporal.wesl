@@ -157,8 +157,7 @@ fn history_at(place: vec2f) -> vec4f {
     return (history_tap(middle, inner.x * inner.y) + across + down) / (inner.x * inner.y + dot(sides, vec4f(1.0)));
 }
 
-@fragment
-fn fragment(in: Fullscreen) -> Resolved {
+fn resolve(in: Fullscreen) -> Resolved {
     let size = vec2f(textureDimensions(history));
     let zoom = size / camera.size;
     let place = in.position.xy / zoom + camera.jitter;
@@ -204,4 +203,19 @@ fn fragment(in: Fullscreen) -> Resolved {
     now.weight = (weight + sums.weights.x) * calm;
     now.lock_frames *= f32(reactive == 0.0);
     return Resolved(clamp(color, vec4f(0.0), vec4f(vec3f(6e4), 1.0)), pack_state(now));
+}
+
+@if(only_color) @fragment
+fn fragment(in: Fullscreen) -> @location(0) vec4f {
+    return resolve(in).color;
+}
+
+@elif(only_state) @fragment
+fn fragment(in: Fullscreen) -> @location(0) vec2u {
+    return resolve(in).state;
+}
+
+@else @fragment
+fn fragment(in: Fullscreen) -> Resolved {
+    return resolve(in);
 }

@@ -35,6 +35,13 @@ fn the_showcase_is_the_same_with_each_fault() {
 }
 
 #[test]
+fn taa_and_indirect_light_are_the_same_with_narrow_structs() {
+    let args = ["render", "courtyard", "--size=96x54", "--quality=low", "--aa=temporal", "--gi=on"];
+    let [narrow, sound] = ["fault=narrow-structs", ""].map(|fault| render(imitating(fault, &args)));
+    assert_same_picture(&narrow, &sound, "narrow structs");
+}
+
+#[test]
 fn the_doctor_passes_a_device_with_every_fault_and_names_them() {
     let faults = DriverFault::ALL.map(|fault| format!("fault={fault}")).join(",");
     let report = quietly(&mut imitating(&faults, &["doctor", "--size=32x18", "--seconds=9999"]));

@@ -176,7 +176,8 @@ fn choices(file: engine_shaders::File) -> Vec<Choice> {
             vec![display, any_of(&["shrink", "weigh_alpha"]), at_most_one_of(&["as_radiance", "premultiply"])]
         }
         HUD => vec![display, refined("of_scene", &["curve_aces"])],
-        ANTI_ALIASING | TEMPORAL => vec![display],
+        ANTI_ALIASING => vec![display],
+        TEMPORAL => vec![display, at_most_one_of(&["only_color", "only_state"])],
         SHARPEN => vec![display, any_of(&["dither"])],
         SKY => vec![any_of(&["provided_fog", "tone_in_shader"])],
         OCCLUSION_BLUR => vec![any_of(&["wide"])],
@@ -302,10 +303,11 @@ pub(crate) fn options(flags: &[&'static str]) -> VariantOptions {
 pub(crate) fn legal_variant(shader: &Shader, flags: &[&'static str], level: Level) -> Variant {
     let variant = generate(shader, &Profile::floor(level), &options(flags))
         .unwrap_or_else(|error| panic!("{flags:?}: {error}"));
-    // These two have several outputs on purpose: one finds that fault, and the other then draws each alone.
-    let has_struct =
-        [engine_shaders::DRIVER_PROBE, engine_shaders::GBUFFER].iter().any(|file| file.path == shader.name())
-            && !flags.iter().any(|flag| flag.starts_with("only_"));
+    // These have several outputs on purpose: one finds that fault, and the others then draw each alone.
+    let has_struct = [engine_shaders::DRIVER_PROBE, engine_shaders::GBUFFER, engine_shaders::TEMPORAL]
+        .iter()
+        .any(|file| file.path == shader.name())
+        && !flags.iter().any(|flag| flag.starts_with("only_"));
     let warnings =
         variant.warnings.iter().filter(|warning| !has_struct || warning.rule() != Rule::GlStructPrecision);
     assert_eq!(

@@ -1,5 +1,5 @@
-use engine_render::{Needs, Pass, Result, View};
-use engine_resources::{Gpu, PipelineDesc, TextureDesc, TextureFormat};
+use engine_render::{Needs, Pass, Result, Slot, View};
+use engine_resources::{DriverFault, Gpu, PipelineDesc, TextureDesc, TextureFormat};
 
 /// Temporal anti-aliasing and upscaling, under [`Smoothing::Temporal`](engine_render::Smoothing). It reconstructs the full size
 /// from a render scale under 1, so later passes work at that size.
@@ -37,10 +37,22 @@ impl Pass for TemporalAntiAliasing {
             view.history_from(TextureDesc::d2("temporal state", TextureFormat::Rg32Uint, width, height))?;
         let continues = view.uniform(&f32::from(!colors.is_new && view.previous_camera().is_some()))?;
         let [resolve, sharpen] = [resolve, sharpen].map(|desc| view.with_display(desc.clone()));
-        let step =
-            view.render("temporal").read("picture", jittered).read_motion().read("continues", continues);
-        let step = step.read("history", colors.previous).read("states", states.previous);
-        step.target(colors.current).target(states.current).fullscreen(resolve)?;
+        let has_narrow_structs = view.gpu().needs_remedy(DriverFault::NarrowStructs);
+        let mut draw = |targets: &[Slot], desc: PipelineDesc| {
+            let step = view.render("temporal").read("picture", jittered).read_motion();
+            let step = step.read("continues", continues.clone()).read("history", colors.previous);
+            targets
+                .iter()
+                .fold(step.read("states", states.previous), |step, &slot| step.target(slot))
+                .fullscreen(desc)
+        };
+        if has_narrow_structs {
+            // Several outputs are a struct, so each is drawn alone.
+            draw(&[colors.current], resolve.clone().flag("only_color", true))?;
+            draw(&[states.current], resolve.flag("only_state", true))?;
+        } else {
+            draw(&[colors.current, states.current], resolve)?;
+        }
 
         view.resize(size)?;
         let sharpen = sharpen.flag("dither", view.display_format().target_component_alignment() == Some(1));
