@@ -12,7 +12,8 @@ use super::{
 /// result's shape and another kind; `{f3}` has a kind and a size; `{fn}` has a size that is the same throughout, and `{tn}` the
 /// result's kind too. `~(…)` makes a float a small multiple of 1/8 again. A leading `!` marks what the fallback level lacks.
 ///
-/// Each list has the kinds and the sizes of its results. Mesa 22 packs a negative constant wrongly, so snorm operands vary.
+/// Each list has the kinds and the sizes of its results. Mesa 22 folds a negative constant's snorm packing wrongly, and
+/// a constant's upper half float, so those operands vary.
 const TEMPLATES: &[(&str, &str, &[&str])] = &[
     ("fiub", "1234", &["select({T}, {T}, {B})", "select({T}, {T}, {b1})", "@({T})", "@({B})", "@({t1})"]),
     ("fiu", "1234", &["min({T}, {T})", "max({T}, {T})", "abs({T})"]),
@@ -152,7 +153,7 @@ const TEMPLATES: &[(&str, &str, &[&str])] = &[
         &[
             "~(unpack2x16snorm({u1}) + 0.01)",
             "~(unpack2x16unorm({u1}) + 0.01)",
-            "~(unpack2x16float({u1} & 0x4f804f80u))",
+            "~(unpack2x16float(({u1} ^ seed) & 0x4f804f80u))",
         ],
     ),
     ("f", "3", &["~(cross({T}, {T}))"]),

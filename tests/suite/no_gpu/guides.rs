@@ -1,4 +1,4 @@
-//! All code in the guides is compiled: it quotes an example, or `guide_code.rs`.
+//! All Rust and WGSL in the guides is compiled: it quotes an example, or `guide_code.rs`.
 
 use std::{fs, path::Path};
 
@@ -24,7 +24,7 @@ fn all_code_in_the_guides_is_compiled() -> Result {
             if index % 2 == 0 {
                 let is_code = |line: &&str| line.starts_with("    ") && line.contains(");");
                 assert_eq!(part.lines().find(is_code), None, "{guide:?} has Rust outside a `rust` block");
-            } else if !part.starts_with("toml") {
+            } else if !["toml", "kotlin", "xml"].iter().any(|language| part.starts_with(language)) {
                 let code = part.strip_prefix("rust").or(part.strip_prefix("wgsl"));
                 let is_compiled = code.is_some_and(|code| compiled.contains(&without_spaces(code)));
                 assert!(is_compiled, "nothing compiles this code of {guide:?}: {part}");

@@ -52,6 +52,14 @@ fn constants() -> Vec<[String; 2]> {
         ["n / pack4x8unorm(vec4f(-1.0))", "n / pack4x8snorm(vec4f(-1.0))"],
         ["vec4f(f)[bitcast<u32>(4i)]", "vec4f(f)[bitcast<u32>(3i)]"],
         ["clamp(vec2f(f), vec2f(0.0, 2.0), vec2f(1.0))", "clamp(vec2f(f), vec2f(0.0, 1.0), vec2f(1.0))"],
+        [
+            "vec2f(vec2i(clamp(i32(f), frexp(64.0f).exp, 6)))",
+            "vec2f(vec2i(clamp(i32(f), frexp(63.0f).exp, 6)))",
+        ],
+        [
+            "clamp(vec2f(f), modf(vec2f(2.5)).whole, vec2f(1.0))",
+            "clamp(vec2f(f), modf(vec2f(2.5)).fract, vec2f(1.0))",
+        ],
         ["smoothstep(0.5, 0.5, f)", "smoothstep(1.0, 0.5, f)"],
         ["ldexp(f, 129)", "ldexp(f, 128)"],
         ["textureSample(t, s, vec2f(f), vec2i(8, 0))", "textureSample(t, s, vec2f(f), vec2i(7, -8))"],

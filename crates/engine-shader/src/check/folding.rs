@@ -98,6 +98,17 @@ fn math(function: MathFunction, operands: &[Vec<f64>], result: &TypeInner) -> Op
     })
 }
 
+/// One member of the struct that `frexp` or `modf` returns.
+fn member_of(function: MathFunction, member: u32, number: f64) -> f64 {
+    let exponent = if number == 0.0 { 0.0 } else { number.abs().log2().floor() + 1.0 };
+    match (function, member) {
+        (MathFunction::Frexp, 0) => number / exponent.exp2(),
+        (MathFunction::Frexp, _) => exponent,
+        (_, 0) => number.fract(),
+        _ => number.trunc(),
+    }
+}
+
 fn bitcast(literal: Literal, to: Scalar) -> Option<f64> {
     let bits = match literal {
         Literal::F32(number) => number.to_bits(),
@@ -186,8 +197,7 @@ impl<'m> Folder<'m> {
 
     /// Evaluates an expression if its operands are constants, which must have been folded already. An error says what is wrong.
     pub(super) fn fold(&mut self, value: Value) -> Result<(), String> {
-        let expression = &self.function.expressions[value];
-        let operands = operands_of(expression);
+        let operands = operands_of(&self.as_one_step(value));
         if operands.is_empty()
             || self.is_evaluated(value)
             || !operands.iter().all(|&operand| self.is_constant(operand))
@@ -199,6 +209,23 @@ impl<'m> Folder<'m> {
         self.scratch = Some(scratch);
         self.folded[value.index()] = folded?;
         Ok(())
+    }
+
+    /// An expression or, for a member of the result of `frexp` or `modf`, that call. No struct is ever folded.
+    fn as_one_step(&self, value: Value) -> Expression {
+        let Function { expressions, named_expressions, .. } = self.function;
+        match expressions[value] {
+            Expression::AccessIndex { base, .. }
+                if !named_expressions.contains_key(&base)
+                    && matches!(
+                        expressions[base],
+                        Expression::Math { fun: MathFunction::Frexp | MathFunction::Modf, .. }
+                    ) =>
+            {
+                expressions[base].clone()
+            }
+            ref other => other.clone(),
+        }
     }
 
     fn new_scratch(&self) -> Box<Scratch> {
@@ -216,7 +243,7 @@ impl<'m> Folder<'m> {
     }
 
     fn fold_into(&self, scratch: &mut Scratch, value: Value) -> Result<Option<Value>, String> {
-        let (mut expression, mut outcome) = (self.function.expressions[value].clone(), Ok(Some(value)));
+        let (mut expression, mut outcome) = (self.as_one_step(value), Ok(Some(value)));
         for_each_operand(&mut expression, &mut |operand| match self.folded[operand.index()]
             .map_or_else(|| self.fold_into(scratch, *operand), |folded| Ok(Some(folded)))
         {
@@ -254,6 +281,14 @@ impl<'m> Folder<'m> {
         let numbers = match *expression {
             Expression::Bitcast { .. } => {
                 operands[0].iter().map(|&part| bitcast(part, scalar)).collect::<Option<_>>()?
+            }
+            Expression::Math { fun, .. }
+                if let Expression::AccessIndex { index, .. } = self.function.expressions[value] =>
+            {
+                operands[0]
+                    .iter()
+                    .map(|&part| Some(member_of(fun, index, number_of(part)?)))
+                    .collect::<Option<_>>()?
             }
             Expression::Math { fun, .. } => {
                 let numbers =
