@@ -32,7 +32,7 @@ fn webgl2_asks_for_the_fast_gpu_and_for_flat_varyings_that_angle_need_not_emulat
 fn webgl2_takes_over_where_webgpu_draws_wrongly_or_the_canvas_has_its_context() {
     for (query, script) in [
         ("ENGINE_DEVICE=fault=wrong-drawing", ""),
-        ("", "document.querySelector('canvas').getContext('webgl2') && 0"),
+        ("", "document.querySelector('canvas').getContext('webgl2', { antialias: false }) && 0"),
     ] {
         let mut browser = guest_page(Chromium::start(Offer::CompatOnly));
         browser.eval(&format!("history.replaceState(null, '', '?{query}'); {script}"));
