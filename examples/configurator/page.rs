@@ -1,45 +1,27 @@
-//! What the page calls. Each call leaves an order, and wakes the game to carry it out.
-
-use std::{cell::RefCell, task::Waker};
+//! The game behind the page. The page's buttons send it orders, and it tells the page what it has done.
 
 use engine_core::prelude::*;
+use serde::Deserialize;
 use wasm_bindgen::prelude::*;
-use web_sys::HtmlElement;
 
 use crate::mug::Mug;
 
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
 enum Order {
-    Glaze(Vec3),
-    Print(HtmlElement),
+    /// The colour is linear.
+    Glaze([f32; 3]),
+    /// The ID of a canvas or an image.
+    Print(String),
+    /// Frees the device. `open` starts afresh.
     Close,
 }
 
-thread_local! {
-    static ORDERS: RefCell<Vec<Order>> = RefCell::default();
-    static WAKER: RefCell<Waker> = RefCell::new(Waker::noop().clone());
-}
-
-fn give(order: Order) {
-    ORDERS.with_borrow_mut(|orders| orders.push(order));
-    WAKER.with_borrow(Waker::wake_by_ref);
-}
-
-/// The colour is linear.
-#[wasm_bindgen]
-pub fn glaze(red: f32, green: f32, blue: f32) {
-    give(Order::Glaze(vec3(red, green, blue)));
-}
-
-/// It takes a canvas or an image.
-#[wasm_bindgen]
-pub fn print(picture: HtmlElement) {
-    give(Order::Print(picture));
-}
-
-/// Frees the device. `open` starts afresh.
-#[wasm_bindgen]
-pub fn close() {
-    give(Order::Close);
+fn print(engine: &mut Engine, mug: &Mug, id: &str) -> anyhow::Result<()> {
+    let element =
+        web_sys::window().and_then(|window| window.document()?.get_element_by_id(id)?.dyn_into().ok());
+    let image = engine.read_element(&element.ok_or_else(|| anyhow::anyhow!("the page has no {id:?}"))?)?;
+    mug.print(engine.scene_mut(), image)
 }
 
 /// A failure reaches the page as an `engine-error` event.
@@ -48,13 +30,12 @@ pub fn open() {
     _ = run(Config::default().canvas("#product"), async |engine| {
         let mut mug = Mug::new(engine.scene_mut())?;
         anyhow::Ok(move |engine: &mut Engine, tick: &Tick| {
-            WAKER.set(tick.waker().clone());
-            for order in ORDERS.take() {
-                match order {
-                    Order::Glaze(color) => mug.glaze(engine.scene_mut(), color)?,
-                    Order::Print(picture) => match engine.read_element(&picture) {
-                        Ok(image) => mug.print(engine.scene_mut(), image)?,
-                        Err(error) => log::warn!("nothing is printed: {error}"),
+            for order in tick.orders() {
+                match order? {
+                    Order::Glaze(color) => mug.glaze(engine.scene_mut(), color.into())?,
+                    Order::Print(id) => match print(engine, &mug, &id) {
+                        Ok(()) => tick.send_event(&"Printed.")?,
+                        Err(error) => tick.send_event(&format!("Nothing is printed: {error}"))?,
                     },
                     Order::Close => tick.exit(),
                 }

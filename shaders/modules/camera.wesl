@@ -18,6 +18,8 @@ struct Camera {
     relative_to_clip: mat4x4f,
     // The origin that objects are placed relative to, and the camera's position from there.
     origin: vec3f,
+    // 1 in a view that fills a texture or a probe, and 0 in one that is shown.
+    is_offscreen: f32,
     from_origin: vec3f,
     // How far the matrices shift the picture, in pixels, while a pass needs jitter.
     jitter: vec2f,

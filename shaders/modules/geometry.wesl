@@ -1,6 +1,6 @@
 // The vertex stage of every pass that draws the scene. The mesh decides the flags `normals`, `uv0` to `uv3`, `tangents`,
 // `colors`, `skinned`, `eight_joints`, `morphed`, `morphed_surface` and `thin`;
-// the material decides `depth_biased` and `custom_…`.
+// the material decides `depth_biased` and `custom_…`. Under `hull`, vertices move out by their node's outline.
 //
 // Under `factors_per_vertex` and `uvs_per_vertex` this stage reads the material's record, so that a pixel need not. Both
 // take the locations of a custom material and of the last two UV sets, and so go with neither.
@@ -39,6 +39,8 @@ struct Vertex {
     @if(morphed || morphed_surface) @location(11) morph_texels: vec2u,
     @if(uv2) @location(12) uv2: vec2f,
     @if(uv3) @location(13) uv3: vec2f,
+    // The direction to the hull and, in w, half of the distance for a width of 1.
+    @if(hull) @location(14) to_hull: vec4f,
 }
 
 // Under MSAA a pixel's centre may lie outside its triangle, and so in the next tile of an atlas. Centroids stay inside,
@@ -142,14 +144,20 @@ fn place_vertex(in: Vertex, instance: Instance) -> Fragment {
     @if(custom_code) out.local = in.position;
     @if(custom_code) out.origin = vec4f(0.0, 0.0, 0.0, 1.0) * instance.rows + camera.origin;
     @if(custom_displace) {
-        let moved = package::material::engine_custom_displace(point_of(out), instance.material);
-        let offset = (moved.position - out.position) + (moved.relative - out.relative);
+        let moved = package::engine_hooks::engine_displace(point_of(out), instance.material);
+        let offset = moved.relative - out.relative;
         out.position += offset;
         out.relative += offset;
         @if(normals) out.normal = moved.normal;
         @if(uv0) out.uv0 = moved.uv;
     }
-    @if(masked || blended) out.object.z |= options_of(instance.material);
+    @if(hull) {
+        let outwards = handedness * normalize_or(in.to_hull.xyz * mat3x3f(cross(y, z), cross(z, x), cross(x, y)), vec3f(0.0));
+        let offset = outwards * (2.0 * in.to_hull.w * object_floats(instance.appearance + 3u).w);
+        out.position += offset;
+        out.relative += offset;
+    }
+    @if(alpha_tested || blended) out.object.z |= options_of(instance.material);
     @if(factors_per_vertex) {
         let factors = factors_of(out.object.xyz);
         out.tinted_color = factors[0];

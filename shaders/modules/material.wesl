@@ -1,8 +1,9 @@
-// glTF's material, and then a game's own code. The material decides the flags `masked`, `blended`, `unlit`, those of its
+// glTF's material, and then a game's own code. The material decides the flags `alpha_tested`, `blended`, `unlit`, those of its
 // layers, and those of its custom code. `dielectric` and `gray_specular` only name constants, which lets a compiler drop
-// a third of the lighting's arithmetic.
+// a third of the lighting's arithmetic. The node decides `fading`, or `fading_alpha` if the material blends.
 
 import super::cut_out::{cover_threshold, minification};
+import super::fade::{is_faded_out, opacity_of};
 import super::geometry::{Fragment, point_of};
 import super::material_record::{HAS_MIPS, IGNORES_ALPHA, IS_WEIGHTED, MIPS_HOLD_COVER, RECEIVES_SHADOW, factors_of, flash_of};
 import super::material_textures::{base_color_texture, sample_material};
@@ -33,7 +34,7 @@ fn alpha_cutoff(in: Fragment) -> f32 {
 fn see_through_texel(in: Fragment, texel: vec4f, uv: vec2f) -> vec4f {
     let color = select(texel.rgb, saturate(texel.rgb / max(texel.a, 1e-4)), has_option(in, IS_WEIGHTED));
     var alpha = select(texel.a, 1.0, has_option(in, IGNORES_ALPHA));
-    @if(masked) {
+    @if(alpha_tested) {
         let far = minification(uv * vec2f(textureDimensions(base_color_texture))) * f32(has_option(in, HAS_MIPS));
         // Mips that were not made for this cutoff say too little to take anything away.
         let is_whole = !has_option(in, MIPS_HOLD_COVER) && alpha >= alpha_cutoff(in);
@@ -50,7 +51,7 @@ fn standard_surface(in: Fragment, is_front: bool) -> Surface {
     let record = in.object.x;
     let side = select(-1.0, 1.0, is_front);
     var texels = sample_material(in);
-    @if(has_base_color_texture && (masked || blended)) texels.base_color = see_through_texel(in, texels.base_color, texels.base_color_uv);
+    @if(has_base_color_texture && (alpha_tested || blended)) texels.base_color = see_through_texel(in, texels.base_color, texels.base_color_uv);
     let factors = factors_at(in);
     let numbers = factors[2];
     let dielectric = factors[3];
@@ -121,14 +122,10 @@ fn standard_surface(in: Fragment, is_front: bool) -> Surface {
     return out;
 }
 
-// The material's surface at a fragment. Discards the fragments that a mask cuts away.
+// The material's surface at a fragment. Discards the fragments that a mask, a fade or a game's code cuts away.
 fn material_surface(in: Fragment, is_front: bool) -> Surface {
     var out = standard_surface(in, is_front);
-    @if(custom_surface) {
-        let normal = out.normal;
-        out = package::material::engine_custom_surface(out, point_of(in), in.object.x);
-        out.normal = normalize_or(out.normal, normal);
-    }
+    @if(custom_surface) out = package::engine_hooks::engine_surface(out, point_of(in), in.object.x);
     out.roughness = saturate(out.roughness);
     out.transmission_roughness = out.roughness;
     // A flat-shaded face's normal does not turn.
@@ -142,11 +139,18 @@ fn material_surface(in: Fragment, is_front: bool) -> Surface {
             discard;
         }
     }
-    @elif(masked) {
+    @elif(alpha_tested) {
         if out.alpha < alpha_cutoff(in) {
             discard;
         }
     }
+    @if(custom_cut) if package::engine_hooks::engine_is_cut_away(point_of(in), in.object.x) {
+        discard;
+    }
+    @if(fading) if is_faded_out(in) {
+        discard;
+    }
+    @if(fading_alpha) out.alpha = saturate(out.alpha) * opacity_of(in);
     @if(solid_part) if out.alpha < SOLID_ALPHA {
         discard;
     }

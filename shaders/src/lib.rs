@@ -31,8 +31,8 @@ macro_rules! modules {
 }
 
 modules! {
-    "ambient" "arrival" "brdf" "camera" "color" "cube" "cut_out" "deform" "dispatch" "dither" "environment" "fog"
-    "fullscreen" "gbuffer" "geometry" "ggx_sampling" "lighting" "lights" "material" "material_record"
+    "ambient" "arrival" "brdf" "camera" "color" "cube" "cut_out" "deform" "dispatch" "dither" "environment" "fade" "fog"
+    "fullscreen" "gbuffer" "geometry" "ggx_sampling" "globals" "lighting" "lights" "material" "material_record"
     "material_textures" "motion" "noise" "normals" "object_data" "occlusion" "octahedron" "output" "picture" "point" "probes" "real"
     "reflector" "snapshot" "surface" "tables" "texel" "thin_film" "tone_curves" "transmission"
 }
@@ -59,6 +59,7 @@ programs! {
     GBUFFER "passes/gbuffer.wesl"
     HALF_DISTANCE "passes/half_distance.wesl"
     HUD "passes/hud.wesl"
+    HULL "passes/hull.wesl"
     LINES "passes/lines.wesl"
     MOTION "passes/motion.wesl"
     OCCLUSION_BLUR "passes/occlusion_blur.wesl"

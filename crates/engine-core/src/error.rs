@@ -37,6 +37,11 @@ pub enum Error {
     NoDisplay(String),
     #[error("the page has no canvas that matches {0:?}")]
     NoCanvas(String),
+    #[error("the page's order {order} cannot be read: {reason}")]
+    #[non_exhaustive]
+    Order { order: String, reason: String },
+    #[error("an event for the page cannot be written as JSON: {0}")]
+    Event(String),
     #[error("the window failed: {0}")]
     Window(String),
 }

@@ -1,6 +1,6 @@
 //! What culling reads of each object.
 
-use engine_scene::{Layers, NodeId, Renderable, Sides};
+use engine_scene::{Layers, NodeId, PluginSet, Renderable, Sides};
 
 use crate::LodClass;
 
@@ -30,6 +30,16 @@ pub struct DrawRequest {
     pub is_mirrored: bool,
     pub layers: Layers,
     pub model: Option<NodeId>,
+    pub variation: Variation,
+}
+
+/// What a node adds to its material's shaders and passes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[allow(missing_docs, reason = "the names say it")]
+pub struct Variation {
+    pub plugins: PluginSet,
+    pub fades: bool,
+    pub has_outline: bool,
 }
 
 /// The queue that an object is drawn in, which follows from its batch.
@@ -82,6 +92,8 @@ pub struct Drawable {
     pub(crate) is_seen: bool,
     pub(crate) is_mirrored: bool,
     pub(crate) has_solid_part: bool,
+    /// Whether a plugin or an outline may reach beyond the object's mesh.
+    pub(crate) is_widened: bool,
     /// Whether the instance record before the object's last change was of the same thing, and was drawn.
     pub(crate) has_previous: bool,
     /// How many LOD classes finer the object must be than its sphere suggests, since its scale is uneven.
@@ -99,7 +111,7 @@ impl Default for Drawable {
             traits,
             stretch,
             hides_displacement,
-            [uses_lod, may_cast_shadow, is_seen, is_mirrored, has_solid_part, has_previous],
+            [uses_lod, may_cast_shadow, is_seen, is_mirrored, has_solid_part, is_widened, has_previous],
         ) = Default::default();
         Self {
             batch,
@@ -112,6 +124,7 @@ impl Default for Drawable {
             is_seen,
             is_mirrored,
             has_solid_part,
+            is_widened,
             has_previous,
             stretch,
             hides_displacement,

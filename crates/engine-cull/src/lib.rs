@@ -15,7 +15,7 @@ mod spheres;
 mod update;
 mod visibility;
 
-pub use drawable::{BatchId, BatchTraits, DrawRequest, Drawable, RenderQueue};
+pub use drawable::{BatchId, BatchTraits, DrawRequest, Drawable, RenderQueue, Variation};
 pub use frustum::Frustum;
 pub use grouping::{Group, Grouping};
 pub use lod::{LodClass, LodHistory, LodSelector};

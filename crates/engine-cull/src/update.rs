@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use engine_scene::{Bounds, Object, Revision, Scene};
+use engine_scene::{Bounds, Mesh, Object, Revision, Scene};
 use glam::{Affine3A, Mat4, Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
 
 use crate::{
-    DrawRequest, Drawable, LodClass, Objects,
+    DrawRequest, Drawable, LodClass, Objects, Variation,
     spheres::{RUN, SphereBlock},
 };
 
@@ -158,13 +158,23 @@ impl Block<'_> {
             is_mirrored,
             layers: appearance.layers,
             model: object.model,
+            variation: Variation {
+                plugins: object.plugins,
+                fades: appearance.opacity < 1.0,
+                has_outline: appearance.outline_width > 0.0,
+            },
         });
         let is_same = std::mem::replace(&mut self.requests[index], request) == request;
         self.result.unbatched.extend((!is_same).then_some(slot));
         if let Some(&MaterialInfo { texel, has_solid_part, .. }) = self.material_of(object) {
+            let is_there = appearance.opacity > 0.0;
             let (drawable, record) = (&mut self.drawables[index], &mut self.records[index]);
-            (drawable.layers, drawable.may_cast_shadow, drawable.is_seen) =
-                (appearance.layers, appearance.casts_shadow, !appearance.is_shadow_only);
+            (drawable.layers, drawable.may_cast_shadow, drawable.is_seen) = (
+                appearance.layers,
+                appearance.casts_shadow && is_there,
+                !appearance.is_shadow_only && is_there,
+            );
+            drawable.is_widened = !object.plugins.is_empty() || appearance.outline_width > 0.0;
             (drawable.is_mirrored, drawable.has_solid_part) = (is_mirrored, has_solid_part);
             let flashes = u32::from(appearance.flash != glam::Vec3::ZERO);
             (record.material, record.flags) = (texel, u32::from(appearance.receives_shadow) | flashes << 1);
@@ -176,7 +186,12 @@ impl Block<'_> {
     /// Updates an object's matrix. Returns its bounding sphere, if it is drawn.
     #[inline(always)]
     fn update_transform(&mut self, index: usize, object: &Object) -> Option<Vec4> {
-        let (reach, scene) = (self.material_of(object)?.reach, self.sources.scene);
+        let (mut reach, scene) = (self.material_of(object)?.reach, self.sources.scene);
+        let mut margin = reach;
+        if self.drawables[index].is_widened {
+            reach += scene.plugins_in(object.plugins).map(|(_, code)| code.reach.abs()).sum::<f32>();
+            margin = reach + scene.appearance_of(object).outline_width * Mesh::MAX_HULL_OFFSET;
+        }
         let [center, half_size] = scene.box_of(object)?;
         let radius = half_size.length();
         self.records[index].rows = rows_of(&object.world);
@@ -184,9 +199,11 @@ impl Block<'_> {
             self.drawables[index].stretch = stretch(scene, object, radius);
             self.drawables[index].hides_displacement = LodClass::allowing(reach / (radius + reach));
         }
-        self.extent =
-            [self.extent[0].min(center - half_size - reach), self.extent[1].max(center + half_size + reach)];
-        Some(center.extend(radius + reach))
+        self.extent = [
+            self.extent[0].min(center - half_size - margin),
+            self.extent[1].max(center + half_size + margin),
+        ];
+        Some(center.extend(radius + margin))
     }
 }
 

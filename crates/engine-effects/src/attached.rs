@@ -2,10 +2,12 @@
 
 use std::marker::PhantomData;
 
-use engine_render::{Needs, Pass, Passes, Result, Stage, View};
+use engine_render::{FrameTarget, Needs, Pass, Passes, Result, Stage, View};
 use engine_resources::Gpu;
 use engine_scene::{Extension, NodeId, Scene, TextureId};
 use rustc_hash::FxHashMap;
+
+use crate::owned::Owned;
 
 /// A type that `Engine::attach` can put on a node: one of this crate's. An attachment moves with its node, is hidden
 /// with it, is seen in its layers, and is removed with it.
@@ -34,6 +36,17 @@ pub trait Drawable: Sized + Send + Sync + std::fmt::Debug + 'static {
         Ok(())
     }
 
+    /// Brings what the attachment has added to the scene up to date, before each frame, and adds any views to the frame.
+    fn maintain(
+        &self,
+        _node: NodeId,
+        _owned: &mut Owned,
+        _scene: &mut Scene,
+        _targets: &mut [FrameTarget],
+    ) -> Result<()> {
+        Ok(())
+    }
+
     fn create(gpu: &Gpu) -> Result<Self::State>;
 
     fn needs(&self) -> Needs {
@@ -56,6 +69,7 @@ struct Entry<T> {
     value: Option<T>,
     /// The warning that says why the attachment is not drawn.
     warning: Option<String>,
+    owned: Owned,
 }
 
 /// A scene's attachments of one type.
@@ -88,7 +102,7 @@ impl<T: Attachable> Attached<T> {
         let Self { entries, indices } = scene.extension_mut();
         let index = *indices.entry(node).or_insert(entries.len());
         if index == entries.len() {
-            entries.push(Entry { node, value: None, warning: None });
+            entries.push(Entry { node, value: None, warning: None, owned: Owned::default() });
         }
         entries[index].value = Some(value);
         Ok(())
@@ -97,6 +111,11 @@ impl<T: Attachable> Attached<T> {
     pub fn get(scene: &Scene, node: NodeId) -> Option<&T> {
         let Self { entries, indices } = scene.extension()?;
         entries[*indices.get(&node)?].value.as_ref()
+    }
+
+    pub(crate) fn owned(scene: &Scene, node: NodeId) -> Option<&Owned> {
+        let Self { entries, indices } = scene.extension()?;
+        Some(&entries[*indices.get(&node)?].owned)
     }
 
     pub fn slot(scene: &mut Scene, node: NodeId) -> Option<&mut Option<T>> {
@@ -114,23 +133,28 @@ impl<T: Attachable> Attached<T> {
     }
 
     /// Drops detached values and those of removed nodes, and updates the rest. It is called before each frame.
-    pub fn follow(passes: &mut Passes, scene: &mut Scene) -> Result<()> {
+    pub fn follow(passes: &mut Passes, scene: &mut Scene, targets: &mut [FrameTarget]) -> Result<()> {
         let (pass, mut all) =
             (passes.get_mut(passes.find::<Drawing<T>>()?)?, std::mem::take(scene.extension_mut::<Self>()));
-        all.entries.retain(|entry| entry.value.is_some() && scene.transform(entry.node).is_ok());
+        let gone =
+            all.entries.extract_if(.., |entry| entry.value.is_none() || scene.transform(entry.node).is_err());
+        Vec::from_iter(gone).into_iter().for_each(|entry| entry.owned.release(scene));
         if all.entries.len() < all.indices.len() {
             all.indices = all.entries.iter().enumerate().map(|(index, entry)| (entry.node, index)).collect();
         }
-        for Entry { node, value, warning } in &mut all.entries {
+        for Entry { node, value, warning, owned } in &mut all.entries {
             let Some(value) = value else { continue };
-            *warning = validate(scene, value).and_then(|()| value.update(*node, scene)).err().map(|error| {
-                let name = scene
-                    .name(*node)
-                    .ok()
-                    .flatten()
-                    .map_or("a node".to_owned(), |name| format!("node {name:?}"));
-                format!("what is attached to {name} is left out: {error}")
-            });
+            let updated = validate(scene, value).and_then(|()| value.update(*node, scene));
+            *warning =
+                updated.and_then(|()| value.maintain(*node, owned, scene, targets)).err().map(|error| {
+                    std::mem::take(owned).release(scene);
+                    let name = scene
+                        .name(*node)
+                        .ok()
+                        .flatten()
+                        .map_or("a node".to_owned(), |name| format!("node {name:?}"));
+                    format!("what is attached to {name} is left out: {error}")
+                });
             pass.needs = pass.needs.union(value.needs());
         }
         *scene.extension_mut() = all;

@@ -10,6 +10,14 @@ macro_rules! embedded {
     };
 }
 
+/// Embeds a file of `shaders/` that has a material's hooks.
+macro_rules! embedded_code {
+    ($name:literal) => {{
+        let shader = embedded!($name);
+        engine_scene::CustomMaterial::new(shader.name(), shader.text())
+    }};
+}
+
 /// Gives a type a builder method for each listed field.
 macro_rules! setters {
     ($owner:ty: $($field:ident: $value:ty),+ $(,)?) => {
@@ -44,16 +52,22 @@ stages! {
 }
 
 mod attached;
+mod clip_plane;
 mod decals;
 mod exposure;
 mod grading;
 mod indirect;
+mod kernel;
+mod mirror;
 mod outline;
 mod overlay;
+mod owned;
 mod particles;
+mod plane;
 mod polyline;
 mod quads;
 mod reflections;
+mod shadow_catcher;
 mod sky;
 mod sprite;
 #[cfg(feature = "text")]
@@ -61,16 +75,20 @@ mod text;
 mod textured_pipeline;
 
 pub use attached::{Attachable, Attached};
+pub use clip_plane::ClipPlane;
 pub use decals::Decal;
 pub use exposure::AutoExposure;
 pub use grading::{ColorGrading, CubeError};
 pub use indirect::{IndirectLight, ProbeBalls};
+pub use kernel::{Kernel, KernelData, KernelError, KernelState};
+pub use mirror::Mirror;
 pub use outline::Outline;
 pub use overlay::Overlay;
 pub use particles::Emitter;
 pub use polyline::Polyline;
 pub use quads::{Facing, Size};
 pub use reflections::Reflections;
+pub use shadow_catcher::ShadowCatcher;
 pub use sky::Daylight;
 pub use sprite::Sprite;
 #[cfg(feature = "text")]

@@ -1,6 +1,6 @@
 use bytemuck::{Pod, Zeroable};
 use engine_scene::ViewCamera;
-use glam::{DVec3, Mat4, Vec2, Vec4};
+use glam::{DVec3, Mat4, Vec2, Vec3, Vec4};
 
 /// `Camera` in `modules/camera.wesl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -15,7 +15,8 @@ pub(crate) struct CameraUniform {
     exposure: f32,
     seconds: f32,
     relative_to_clip: Mat4,
-    origin: Vec4,
+    origin: Vec3,
+    is_offscreen: f32,
     from_origin: Vec4,
     jitter: Vec2,
     mip_bias: f32,
@@ -59,14 +60,19 @@ impl CameraUniform {
             exposure: view.camera.exposure,
             seconds: seconds as f32,
             relative_to_clip: view.shifted(-view.exact_position()).world_to_clip(),
-            origin: origin.as_vec3().extend(0.0),
+            origin: origin.as_vec3(),
+            is_offscreen: 0.0,
             from_origin: (view.exact_position() - origin).as_vec3().extend(0.0),
             jitter: jitter.offset,
             mip_bias: jitter.mip_bias,
             phase: jitter.phase,
         }
     }
+
+    pub(crate) fn offscreen(self, is_offscreen: bool) -> Self {
+        Self { is_offscreen: is_offscreen.into(), ..self }
+    }
 }
 
 #[cfg(test)]
-crate::shader_layout::layout_test!(CameraUniform, "camera": world_to_clip, world_to_view, view_to_world, clip_to_view, eye, size, exposure, seconds, relative_to_clip, origin, from_origin, jitter, mip_bias, phase);
+crate::shader_layout::layout_test!(CameraUniform, "camera": world_to_clip, world_to_view, view_to_world, clip_to_view, eye, size, exposure, seconds, relative_to_clip, origin, is_offscreen, from_origin, jitter, mip_bias, phase);

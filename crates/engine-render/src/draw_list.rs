@@ -2,6 +2,7 @@ use std::{ops::Range, rc::Rc};
 
 use engine_cull::LodClass;
 use engine_resources::Buffer;
+use engine_scene::PluginId;
 
 use crate::cache::{Batch, Part};
 
@@ -90,6 +91,21 @@ impl DrawList {
     /// The objects whose materials the G-buffer cannot hold: with a layer such as a clear coat, or with lighting of their own.
     pub fn layered(&self) -> Self {
         self.only(|run| run.batch.shading.is_layered())
+    }
+
+    /// The objects that have a hull outline, for [`Draw::hulls`](crate::Draw::hulls).
+    pub fn outlined(&self) -> Self {
+        self.only(|run| run.batch.shading.class.variation.has_outline && !run.batch.is_thin())
+    }
+
+    /// The objects that a plugin is applied to.
+    pub fn with_plugin(&self, plugin: PluginId) -> Self {
+        self.only(|run| run.batch.shading.class.variation.plugins.has_slot(plugin.slot()))
+    }
+
+    /// The objects whose meshes are closed and face outwards.
+    pub fn solids(&self) -> Self {
+        self.only(|run| run.batch.is_solid())
     }
 
     /// The same casters, for a directional light's shadow map. One-sided walls then block the light from behind too,

@@ -12,7 +12,7 @@ use crate::{
 
 impl Draw<'_, '_, '_> {
     /// Draws objects with a shader that uses `engine::geometry`. Each mesh and material adds its own vertex
-    /// buffers, culling, flags and textures to `desc`.
+    /// buffers, flags and textures to `desc`, and its culling unless `desc` has its own.
     pub fn scene(&mut self, list: &DrawList, desc: &PipelineDesc) -> Result<()> {
         self.objects(list, desc, Detail::Surface)
     }
@@ -39,6 +39,11 @@ impl Draw<'_, '_, '_> {
         self.objects(list, desc, Detail::Shape)
     }
 
+    /// As [`shapes`](Self::shapes), with the vertices of the [outlined](DrawList::outlined) objects moved out to their hulls.
+    pub fn hulls(&mut self, list: &DrawList, desc: &PipelineDesc) -> Result<()> {
+        self.objects(&list.outlined(), desc, Detail::Hull)
+    }
+
     /// As [`shapes`](Self::shapes), for a shader that needs only positions. Other attributes are not even fetched.
     pub fn depths(&mut self, list: &DrawList, desc: &PipelineDesc) -> Result<()> {
         self.objects(list, desc, Detail::Depth)
@@ -58,7 +63,9 @@ impl Draw<'_, '_, '_> {
         let desc = flags.fold(desc.clone(), |desc, &flag| desc.flag(flag, true));
         let (family, mut slots) = (self.gpu().pipeline_family(&desc), None);
         let mut previous: Option<(&Batch, Part)> = None;
-        for Run { batch, part, indices, instances, .. } in list.runs() {
+        // Under a pipeline's own culling, the two parts of a shell would be the same faces twice.
+        let runs = list.runs().filter(|run| run.part != Part::Back || desc.own_culling().is_none());
+        for Run { batch, part, indices, instances, .. } in runs {
             if previous
                 .is_none_or(|(previous, its_part)| its_part != *part || !batch.shares_pipeline_with(previous))
             {
@@ -80,8 +87,9 @@ impl Draw<'_, '_, '_> {
             let buffers = &batch.mesh.buffers;
             if previous.is_none_or(|(previous, _)| !Rc::ptr_eq(&previous.mesh.buffers, buffers)) {
                 if previous.is_none_or(|(previous, _)| previous.mesh.buffers.streams != buffers.streams) {
+                    let hulls = buffers.hulls.get().filter(|_| detail == Detail::Hull);
                     (1..)
-                        .zip(&buffers.streams)
+                        .zip(buffers.streams.iter().chain(hulls))
                         .try_for_each(|(slot, stream)| self.pass().set_vertex_buffer(slot, stream))?;
                 }
                 let own = if batch.mesh.attributes.is_bundled() {

@@ -32,6 +32,12 @@ pub enum RenderError {
         "an effect defines `fn effect(color: vec4f, uv: vec2f) -> vec4f`, and may bind only `@group(1) @binding(0) var<uniform> settings`"
     )]
     NotAnEffect,
+    #[error("a material and its plugins have different modules that are both named `package::{0}`")]
+    ModuleClash(String),
+    #[error(
+        "the code of material {material:?} and of its plugins has {count} textures and arrays; it may have 8"
+    )]
+    TooManyTextures { material: String, count: usize },
     /// A game's own error, from one of its passes.
     #[error(transparent)]
     Other(#[from] Box<dyn std::error::Error + Send + Sync>),

@@ -18,7 +18,7 @@ pub struct Footprint {
     /// A hash of the camera and its reach.
     lens: u64,
     size: [u32; 2],
-    /// The cache's state. There is none if a game's own code moves or cuts a caster, since that may follow the time.
+    /// The cache's state. There is none if a game's own code moves or cuts a caster by the time.
     revision: Option<[u64; 2]>,
     /// The sums of the casters' hashes, for their left, top, right and bottom edges.
     edges: [[u64; GRID_CELLS]; 4],
@@ -41,8 +41,9 @@ impl Footprint {
             layers,
             &mut |slot, batch, sphere| {
                 let shading = &objects.batches().get(batch).shading;
-                revision = revision.filter(|_| !shading.shapes_itself());
-                let cut = if shading.is_masked() { cache.surface_edits() } else { 0 };
+                revision = revision.filter(|_| !shading.shape_follows_time());
+                let cut =
+                    if shading.is_masked() || shading.shapes_itself() { cache.surface_edits() } else { 0 };
                 let hash = scrambled(FxBuildHasher.hash_one((slot, objects.cull_data.stamps[slot], cut)));
                 for (sums, cell) in edges.iter_mut().zip(cells.of(sphere).to_array()) {
                     sums[cell as usize] = sums[cell as usize].wrapping_add(hash);

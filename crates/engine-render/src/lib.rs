@@ -56,7 +56,7 @@ pub use lighting::{Provider, Term};
 pub use lights::ViewLight;
 pub use lod::LevelsOfDetail;
 pub use needs::Needs;
-pub use pane::{FrameTarget, Pane};
+pub use pane::{FrameTarget, OffscreenView, Pane};
 pub use pass::{BuiltInPass, Pass, PassId};
 pub use pass_list::Passes;
 pub use path::RenderPath;

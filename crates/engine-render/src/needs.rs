@@ -29,6 +29,8 @@ pub struct Needs {
     pub object_motion: bool,
     /// The camera is shifted by a part of a pixel that changes in each frame.
     pub jitter: bool,
+    /// The view's depth has a stencil buffer of 8 bits, which starts at 0.
+    pub stencil: bool,
     /// The pass can leave its work to the tone map's. See [`View::joins_tone_map`](crate::View::joins_tone_map).
     pub joins_tone_map: bool,
 }
@@ -48,6 +50,7 @@ impl Needs {
         motion: false,
         object_motion: false,
         jitter: false,
+        stencil: false,
         joins_tone_map: false,
     };
 
@@ -109,6 +112,11 @@ impl Needs {
         Self { jitter: true, ..self.motion() }
     }
 
+    /// Adds a stencil buffer to [`View::depth`](crate::View::depth), whose depth then has 24 bits. It keeps MSAA.
+    pub const fn stencil(self) -> Self {
+        Self { stencil: true, ..self }
+    }
+
     /// Says that the pass can provide [`Term::Exposure`](crate::Term) or `Term::Grading` in place of drawing.
     pub const fn joins_tone_map(self) -> Self {
         Self { joins_tone_map: true, ..self }
@@ -129,6 +137,7 @@ impl Needs {
             motion: self.motion || other.motion,
             object_motion: self.object_motion || other.object_motion,
             jitter: self.jitter || other.jitter,
+            stencil: self.stencil || other.stencil,
             joins_tone_map: self.joins_tone_map || other.joins_tone_map,
         }
     }

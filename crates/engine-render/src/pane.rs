@@ -1,5 +1,5 @@
 use engine_resources::Attachment;
-use engine_scene::{NodeId, TextureId};
+use engine_scene::{NodeId, TextureId, ViewCamera};
 use glam::{Vec2, Vec4};
 
 use crate::Settings;
@@ -62,11 +62,35 @@ impl Pane {
     }
 }
 
+/// A view that is drawn to a [`Texture::target`](engine_scene::Texture::target) just before a pane, for that pane's
+/// materials to show, as a mirror's is. While a renderer streams, it waits for its pipelines.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct OffscreenView {
+    /// The camera. Its projection is used whatever the texture's size.
+    pub camera: ViewCamera,
+    /// The texture that gets the view's radiance.
+    pub texture: TextureId,
+    /// The view's settings, before those of its pane.
+    pub settings: Settings,
+    /// Whether this frame draws the view. One that it does not draw is still compiled for.
+    pub is_needed: bool,
+}
+
+impl OffscreenView {
+    /// A view that is needed, with its pane's settings.
+    pub fn new(camera: ViewCamera, texture: TextureId) -> Self {
+        Self { camera, texture, settings: Settings::default(), is_needed: true }
+    }
+}
+
 /// A texture that a frame draws to, with the panes that fill it.
 #[derive(Clone, Debug)]
 pub struct FrameTarget {
     pub(crate) attachment: Attachment,
     pub(crate) panes: Vec<Pane>,
+    /// Each with the index of the pane that it comes before.
+    pub(crate) offscreen_views: Vec<(usize, OffscreenView)>,
     pub(crate) pixel_ratio: f32,
     pub(crate) is_premultiplied: bool,
 }
@@ -78,9 +102,25 @@ impl FrameTarget {
         Self {
             attachment: attachment.into(),
             panes: Vec::from_iter(panes),
+            offscreen_views: Vec::new(),
             pixel_ratio: 1.0,
             is_premultiplied: false,
         }
+    }
+
+    /// The panes, in the order in which they are drawn.
+    pub fn panes(&self) -> &[Pane] {
+        &self.panes
+    }
+
+    /// The target's width and height.
+    pub fn size(&self) -> [u32; 2] {
+        self.attachment.size()
+    }
+
+    /// Has a view drawn just before the pane at an index. The panes keep their numbers.
+    pub fn add_offscreen_view(&mut self, before: usize, view: OffscreenView) {
+        self.offscreen_views.push((before, view));
     }
 
     /// Sets the target's pixels along one logical pixel of the display. Above the preset's

@@ -3,17 +3,19 @@
 use engine_resources::Attachment;
 use engine_scene::{NodeId, TextureId};
 
-use crate::{FrameTarget, Quality, Settings, Smoothing, plan::Ending};
+use crate::{FrameTarget, OffscreenView, Quality, Settings, Smoothing, plan::Ending};
 
 /// One view that a frame is to draw.
 #[derive(Clone)]
 pub(crate) struct ViewRequest {
-    /// The pane's index among all of the frame's panes, drawn or not.
+    /// The pane's index among all of the frame's panes, drawn or not. Offscreen views are numbered after them.
     pub(crate) pane: usize,
     /// The camera's node. With none, the view shows only the background.
     pub(crate) camera: Option<NodeId>,
     pub(crate) settings: Settings,
     pub(crate) target: ViewOutput,
+    /// The view, if it is not a pane itself, but serves the pane of `camera`.
+    pub(crate) offscreen: Option<OffscreenView>,
 }
 
 #[derive(Clone)]
@@ -47,7 +49,8 @@ impl ViewRequest {
     /// The views of some targets. `quality` limits the pixel ratio. A pane that covers no pixel is left out.
     pub(crate) fn all_of(targets: &[FrameTarget], quality: Quality) -> Vec<Self> {
         let (mut views, mut first_pane) = (Vec::new(), 0);
-        for FrameTarget { attachment, panes, pixel_ratio, is_premultiplied } in targets {
+        let mut offscreen_number: usize = targets.iter().map(|target| target.panes.len().max(1)).sum();
+        for FrameTarget { attachment, panes, offscreen_views, pixel_ratio, is_premultiplied } in targets {
             let display = |viewport| {
                 ViewOutput::Display(Display {
                     attachment: attachment.clone(),
@@ -59,18 +62,31 @@ impl ViewRequest {
             if panes.is_empty() {
                 let settings =
                     Settings::default().quality(Quality::Low).smoothing(Smoothing::Off).shadows(false);
-                views.push(Self { pane: first_pane, camera: None, settings, target: display(None) });
+                views.push(Self {
+                    pane: first_pane,
+                    camera: None,
+                    settings,
+                    target: display(None),
+                    offscreen: None,
+                });
             }
             for (index, pane) in (first_pane..).zip(panes) {
                 let size = attachment.size();
                 let area = pane.rect(size).map(|rect| display((rect[2..] != size).then_some(rect)));
                 let Some(target) = area.or(pane.target_texture().map(ViewOutput::Texture)) else { continue };
-                views.push(Self {
-                    pane: index,
-                    camera: Some(pane.camera()),
-                    settings: pane.settings,
-                    target,
-                });
+                let (camera, settings) = (Some(pane.camera()), pane.settings);
+                for &(_, view) in offscreen_views.iter().filter(|(before, _)| first_pane + before == index) {
+                    let (settings, target) = (view.settings.or(settings), ViewOutput::Texture(view.texture));
+                    views.push(Self {
+                        pane: offscreen_number,
+                        camera,
+                        settings,
+                        target,
+                        offscreen: Some(view),
+                    });
+                    offscreen_number += 1;
+                }
+                views.push(Self { pane: index, camera, settings, target, offscreen: None });
             }
             first_pane += panes.len().max(1);
         }

@@ -91,6 +91,10 @@ impl Gpu {
                 contents.data_textures.push(data);
                 Ok(Bound::View(view))
             }
+            (Resource::DataTexture(view), _) if is_data => {
+                contents.views.push(view.clone());
+                Ok(Bound::View(view.raw(TextureUsages::TEXTURE_BINDING)))
+            }
             (Resource::Buffer(slice), BindingType::Buffer { ty, .. }) => {
                 let usage = if ty == BufferBindingType::Uniform {
                     BufferUsages::UNIFORM
@@ -115,7 +119,9 @@ impl Gpu {
             (Resource::Sampler(sampler), BindingType::Sampler(_)) => {
                 Ok(Bound::Sampler((*sampler.0.raw).clone()))
             }
-            (Resource::Buffer(_), _) => Err(invalid(variable, "cannot take a buffer")),
+            (Resource::Buffer(_) | Resource::DataTexture(_), _) => {
+                Err(invalid(variable, "cannot take a buffer"))
+            }
             (Resource::Texture(_), _) => Err(invalid(variable, "cannot take a texture")),
             (Resource::Sampler(_), _) => Err(invalid(variable, "cannot take a sampler")),
         }

@@ -20,7 +20,7 @@ mod sampler;
 mod texture;
 
 pub use bind_group::BindGroup;
-pub use buffer::{Buffer, BufferSlice, IndirectDraw, SplitBuffer, SplitPart};
+pub use buffer::{Buffer, BufferSlice, DataArray, IndirectDraw, SplitBuffer, SplitPart};
 pub use driver_probe::DriverProbe;
 pub use encoder::{
     ColorTarget, ComputePass, DepthTarget, Encoder, Load, PassTime, RenderPass, RenderTargets, Submission,
@@ -32,13 +32,15 @@ pub use engine_compat::{
 pub use engine_device::Backend;
 #[doc(hidden)]
 pub use engine_device::Task;
+#[doc(hidden)]
+pub use engine_shader::Hook;
 pub use engine_shader::{Lowering, Shader, ShaderError, ShaderStage, TypeLayout, VariantOptions, shader};
 pub use error::GpuError;
 pub use gpu::{Counters, Gpu};
 pub use memory::Memory;
 pub use pipeline::{
     BlendComponent, BlendState, ComputePipeline, DepthState, Layout, Pipeline, PipelineDesc, PipelineFamily,
-    TargetFormats, VertexLayout,
+    StencilState, TargetFormats, VertexLayout,
 };
 pub use resource::Resource;
 pub use sampler::{Sampler, SamplerDesc};
@@ -46,5 +48,5 @@ pub use texture::{Attachment, Pixels, Readback, Region, Texture, TextureDesc, Te
 pub use wgpu::{
     AddressMode, AstcBlock, AstcChannel, BlendFactor, BlendOperation, BufferUsages, ColorWrites,
     CompareFunction, ComponentSwizzle, Face, FilterMode, FrontFace, IndexFormat, PrimitiveTopology,
-    TextureAspect, TextureFormat, TextureUsages, TextureViewDimension, VertexFormat,
+    StencilOperation, TextureAspect, TextureFormat, TextureUsages, TextureViewDimension, VertexFormat,
 };

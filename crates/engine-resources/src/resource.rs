@@ -8,6 +8,9 @@ pub enum Resource {
     Buffer(BufferSlice),
     Texture(TextureView),
     Sampler(Sampler),
+    /// A [`DataArray`](crate::DataArray) at the fallback level.
+    #[doc(hidden)]
+    DataTexture(TextureView),
 }
 
 macro_rules! resource_from {

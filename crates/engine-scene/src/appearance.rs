@@ -42,8 +42,8 @@ impl BitOr for Layers {
     }
 }
 
-/// How a node is drawn, apart from its material. An appearance applies to every descendant that has none of its own,
-/// and never splits a draw call.
+/// How a node is drawn, apart from its material. An appearance applies to every descendant that has none of its own.
+/// It splits a draw call only between nodes that fade or have an outline, and those that do not.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Appearance {
@@ -61,6 +61,12 @@ pub struct Appearance {
     pub values: Vec4,
     /// Light that is added to the node's surfaces, and that the exposure does not change.
     pub flash: Vec3,
+    /// Fades the node and its shadow, from 1 to 0. Surfaces that do not blend keep that share of their pixels, by a dither.
+    pub opacity: f32,
+    /// The colour of the hull outline, which neither light nor the exposure changes.
+    pub outline_color: Vec3,
+    /// How far the hull outline stands off the node's opaque surfaces, in metres. At 0 there is none.
+    pub outline_width: f32,
 }
 
 impl Default for Appearance {
@@ -73,6 +79,9 @@ impl Default for Appearance {
             tint: Vec4::ONE,
             values: Vec4::ZERO,
             flash: Vec3::ZERO,
+            opacity: 1.0,
+            outline_color: Vec3::ZERO,
+            outline_width: 0.0,
         }
     }
 }
@@ -107,7 +116,23 @@ impl Appearance {
         Self { flash, ..self }
     }
 
+    pub fn opacity(self, opacity: f32) -> Self {
+        Self { opacity, ..self }
+    }
+
+    /// Gives the node a hull outline: an inverted hull of a colour, which stands off its surfaces by a width in metres.
+    pub fn outline(self, outline_color: Vec3, outline_width: f32) -> Self {
+        Self { outline_color, outline_width, ..self }
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
+        let problem = SceneError::OutOfRange;
+        ensure((0.0..=1.0).contains(&self.opacity), problem("a node's opacity must be from 0 to 1"))?;
+        let outline = self.outline_color.extend(self.outline_width);
+        ensure(
+            outline.is_finite() && outline.min_element() >= 0.0,
+            problem("an outline's colour and width must be finite and not negative"),
+        )?;
         ensure(self.flash.is_finite(), SceneError::NotFinite("a flash"))?;
         ensure(
             self.tint.is_finite() && self.values.is_finite(),

@@ -1,6 +1,6 @@
 use std::f32::consts::PI;
 
-use glam::{Mat4, Vec3, camera::rh::proj::directx};
+use glam::{Mat4, Vec4, camera::rh::proj::directx};
 
 use crate::{
     Layers, SceneError,
@@ -44,17 +44,21 @@ impl Projection {
         }
     }
 
-    /// The distance to the near plane.
+    /// The distance to the near plane or, if that is oblique, to its nearest point in the picture.
     pub fn near(&self) -> f32 {
+        self.near_distances().into_iter().fold(f32::INFINITY, f32::min)
+    }
+
+    /// How far ahead the near plane is, in each corner of the picture. It is infinitely far where a ray never meets it.
+    pub fn near_distances(&self) -> [f32; 4] {
         match *self {
-            Self::Perspective { near, .. } | Self::Orthographic { near, .. } => near,
+            Self::Perspective { near, .. } | Self::Orthographic { near, .. } => [near; 4],
             Self::Custom(matrix) => {
                 let clip_to_view = matrix.inverse();
-                let corners = [[-1.0, -1.0], [-1.0, 1.0], [1.0, -1.0], [1.0, 1.0]];
-                corners
-                    .into_iter()
-                    .map(|[x, y]| -clip_to_view.project_point3(Vec3::new(x, y, 1.0)).z)
-                    .fold(f32::INFINITY, f32::min)
+                [[-1.0, -1.0], [-1.0, 1.0], [1.0, -1.0], [1.0, 1.0]].map(|[x, y]| {
+                    let corner = clip_to_view * Vec4::new(x, y, 1.0, 1.0);
+                    if corner.w > 0.0 { -corner.z / corner.w } else { f32::INFINITY }
+                })
             }
         }
     }

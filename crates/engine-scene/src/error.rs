@@ -31,8 +31,10 @@ pub enum SceneError {
     KeyCount { times: usize, numbers: usize },
     #[error("there is no {kind} named {name:?}; there are {known:?}")]
     Unknown { kind: &'static str, name: String, known: Vec<String> },
-    #[error("{0:?} cannot name a value or a texture in a shader")]
+    #[error("{0:?} cannot name a value, a texture or a module in a shader")]
     ShaderName(String),
+    #[error("the parameter {name:?} has the type {declared}, not {given}")]
+    ParameterType { name: String, declared: &'static str, given: &'static str },
     #[error("the camera's transform has a scale of zero")]
     DegenerateCamera,
     #[error("an image of {width}x{height} cannot hold {texels} texels")]

@@ -9,6 +9,12 @@ slotmap::new_key_type! {
     pub struct MaterialId;
     /// A texture of a [`Scene`](crate::Scene).
     pub struct TextureId;
+    /// A data array of a [`Scene`](crate::Scene).
+    pub struct ArrayId;
+    /// A material plugin of a [`Scene`](crate::Scene).
+    pub struct PluginId;
+    /// A [`Global`](crate::Global) without its type.
+    pub struct GlobalId;
 }
 
 macro_rules! slots {
@@ -24,7 +30,7 @@ macro_rules! slots {
     )*};
 }
 
-slots!(NodeId, MeshId, MaterialId, TextureId);
+slots!(NodeId, MeshId, MaterialId, TextureId, ArrayId, PluginId);
 
 /// The kind of thing that a handle refers to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +41,9 @@ pub enum HandleKind {
     Mesh,
     Material,
     Texture,
+    Array,
+    Plugin,
+    Global,
 }
 
 impl fmt::Display for HandleKind {

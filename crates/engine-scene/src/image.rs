@@ -94,16 +94,23 @@ pub struct Texture {
     pub image: Image,
     /// The colour space of the image's texels.
     pub color_space: ColorSpace,
+    /// Whether a compute step may write this [target](Self::target), as a `texture_storage_2d<rgba16float, write>`.
+    pub is_storage: bool,
 }
 
 impl Texture {
     /// A texture of an image.
     pub fn new(image: Image, color_space: ColorSpace) -> Self {
-        Self { image, color_space }
+        Self { image, color_space, is_storage: false }
     }
 
     /// A render target: a texture for a view or a pass to draw into.
     pub fn target(width: u32, height: u32) -> Result<Self> {
         Ok(Self::new(Image::new(width, height, Texels::Drawn)?, ColorSpace::Linear))
+    }
+
+    /// A [target](Self::target) that a compute step can write too. A phone's GPU cannot compress such a texture.
+    pub fn storage(width: u32, height: u32) -> Result<Self> {
+        Ok(Self { is_storage: true, ..Self::target(width, height)? })
     }
 }

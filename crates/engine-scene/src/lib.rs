@@ -14,6 +14,7 @@ mod deform;
 mod detail;
 mod environment;
 mod error;
+mod hull;
 mod id;
 mod image;
 mod label;
@@ -47,20 +48,22 @@ pub use deform::{Influences, MorphTarget, Pose, Skin};
 pub use detail::DetailLevel;
 pub use environment::{Background, Environment, EnvironmentMap};
 pub use error::SceneError;
-pub use id::{HandleKind, MaterialId, MeshId, NodeId, TextureId};
+pub use id::{ArrayId, HandleKind, MaterialId, MeshId, NodeId, PluginId, TextureId};
 pub use image::{ColorSpace, Image, Texels, Texture};
 pub use label::Label;
 pub use light::{Light, LightKind};
 pub use material::{
-    AlphaMode, CustomMaterial, Filter, Material, Parameter, Sampling, Sides, TextureRole, TextureSlot, UvSet,
-    Wrap,
+    AlphaMode, CustomMaterial, Filter, Global, Material, Parameter, ParameterValue, Sampling, ShaderFile,
+    Sides, TextureRole, TextureSlot, UvSet, Wrap,
 };
 pub use mesh::{Mesh, Topology};
 pub use model::{Arrangement, Model, ModelParts};
 pub use node::{Node, Renderable};
 pub use probe::Probe;
 pub use ray::{Cast, Hit, Ray};
-pub use scene::{AssetCount, Extension, Line, Object, Patch, Revision, Scene, SceneId, Table};
+pub use scene::{
+    AssetCount, Extension, Line, Object, Patch, PluginSet, Revision, Scene, SceneId, Scope, Table,
+};
 pub use solid::connected_roots;
 pub use transform::Transform;
 pub use variant::Variant;

@@ -13,12 +13,16 @@ const WELD_CELLS: f32 = 4096.0;
 /// Whether every connected part of a triangle list is closed, and has its faces outwards.
 pub(crate) fn is_solid(positions: &[Vec3], indices: &[u32], bounds: &Bounds) -> bool {
     let (center, scale) = (bounds.center(), WELD_CELLS / 2.0 / bounds.half_size().max_element());
-    let cells = Vec::from_iter(
-        positions.iter().map(|&position| cell_key(((position - center) * scale).round().as_ivec3())),
-    );
+    let cells = welded_cells(positions, bounds);
     let triangles = indices.as_chunks().0;
     is_closed(&cells, triangles)
         && faces_outwards(&cells, triangles, |vertex| (positions[vertex] - center) * scale)
+}
+
+/// For each position, a key that those at the same place share.
+pub(crate) fn welded_cells(positions: &[Vec3], bounds: &Bounds) -> Vec<u64> {
+    let (center, scale) = (bounds.center(), WELD_CELLS / 2.0 / bounds.half_size().max_element());
+    positions.iter().map(|&position| cell_key(((position - center) * scale).round().as_ivec3())).collect()
 }
 
 fn cell_key(cell: IVec3) -> u64 {

@@ -78,7 +78,7 @@ fn parameter_struct(tokens: &Tokens, names: &[&str], trial: usize) -> String {
     format!("struct Parameters {{ {} engine_unused: f32 }}", String::from_iter(members))
 }
 
-/// Declares each texture that the file reads and neither declares nor imports, as a custom material's are.
+/// Declares each texture and array that the file reads and neither declares nor imports, as a custom material's are.
 fn textures_of(tokens: &Tokens) -> String {
     let known = Vec::from_iter(tokens.declarations().flat_map(|found| match found.kind {
         Kind::Import => found.tokens,
@@ -101,5 +101,23 @@ fn textures_of(tokens: &Tokens) -> String {
             binding + 1
         )
     };
-    (FIRST_TEXTURE_BINDING..).step_by(2).zip(&names).map(declare).collect()
+    // A local or a member would be declared before a `:` or a `=`.
+    let is_declared = |name| {
+        tokens.indices().any(|index| tokens.get(index) == name && [":", "="].contains(&tokens.get(index + 1)))
+    };
+    let indexed = tokens.indices().filter(|&index| {
+        let is_measured = [tokens.before(index, 3), tokens.before(index, 1)] == ["arrayLength", "&"];
+        tokens.is_name(index)
+            && tokens.before(index, 1) != "."
+            && (tokens.get(index + 1) == "[" || is_measured)
+    });
+    let mut arrays = Vec::from_iter(
+        indexed.map(|index| tokens.get(index)).filter(|name| !is_known(name) && !is_declared(*name)),
+    );
+    arrays.sort_unstable();
+    arrays.dedup();
+    let arrays = (FIRST_TEXTURE_BINDING + 2 * names.len()..).zip(arrays).map(|(binding, name)| {
+        format!("@group(2) @binding({binding}) var<storage, read> {name}: array<vec4f>;\n")
+    });
+    (FIRST_TEXTURE_BINDING..).step_by(2).zip(&names).map(declare).chain(arrays).collect()
 }

@@ -10,6 +10,7 @@ mod emit;
 mod error;
 mod flags;
 mod gl;
+mod hooks;
 mod ir;
 mod layout;
 mod link;
@@ -26,6 +27,8 @@ mod variant;
 pub use alone::check_alone;
 pub use error::ShaderError;
 pub use gl::{GlOptions, module_for_gl};
+#[doc(hidden)]
+pub use hooks::Hook;
 pub use layout::{Member, ScalarType, TypeLayout};
 pub use lower::{BindingRole, data_texture_side};
 pub use options::{Lowering, VariantOptions};

@@ -59,11 +59,12 @@ impl Shader {
         Self { hash: FxBuildHasher.hash_one(&file), file: Arc::new(file), modules: Arc::default() }
     }
 
-    /// Makes `module` importable as `package::NAME`.
+    /// Makes `module` importable as `package::NAME`. Its own modules come along.
     pub fn with_module(self, name: impl Into<String>, module: Shader) -> Self {
         let added = (name.into(), module);
         let hash = FxBuildHasher.hash_one((self.hash, &added));
-        Self { modules: self.modules.iter().cloned().chain([added]).collect(), hash, ..self }
+        let modules = self.modules.iter().chain(&*added.1.modules).chain([&added]).cloned().collect();
+        Self { modules, hash, ..self }
     }
 
     /// The file name that errors show.
@@ -86,6 +87,13 @@ impl Shader {
     #[doc(hidden)]
     pub fn declares(&self, name: &str) -> bool {
         Tokens::new(self.text()).declaration(name).is_some()
+    }
+
+    /// Whether the shader or one of its modules has a word, outside of comments.
+    pub fn mentions(&self, word: &str) -> bool {
+        self.files()
+            .map(|file| Tokens::new(file.text()))
+            .any(|tokens| tokens.find(tokens.indices(), word).is_some())
     }
 
     /// Whether the shader's own text, outside of comments, names one of the engine's modules.

@@ -54,7 +54,7 @@ fn exports_of(glue: &str) -> Vec<&str> {
     declared.filter_map(|rest| rest.split(['(', ' ']).next()).collect()
 }
 
-/// `game.js`. Its default export starts the game, and its others are then the program's.
+/// `game.js`. Its default export starts the game, `sendOrder` talks to it, and its others are then the program's.
 pub(crate) fn loader(sources: &Path, manifest: &Manifest, glue: &str) -> Result<String> {
     let (body, manifest) =
         (joined(sources, &["downloads.js", "workers.js", "loader.js"])?, serde_json::to_string(manifest)?);
@@ -66,7 +66,7 @@ pub(crate) fn loader(sources: &Path, manifest: &Manifest, glue: &str) -> Result<
     }
     Ok(format!(
         "{body}{declarations}const site = new Site({manifest}, (glue) => {{\n{assignments}}});\n\
-         export default (options) => site.start(options);\n"
+         export default (options) => site.start(options);\nexport {{ sendOrder }};\n"
     ))
 }
 

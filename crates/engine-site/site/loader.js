@@ -22,6 +22,18 @@ const SIGNS = {
  * @property {Record<string, number>} preload The files to ask for at once, and their sizes.
  */
 
+/**
+ * Leaves an order for the game on a canvas, which reads it through `Tick::orders`.
+ * @param {unknown} order Anything that JSON can hold.
+ * @param {Element | null} canvas
+ */
+export function sendOrder(order, canvas = document.querySelector("canvas")) {
+  if (!canvas) throw new Error("the page has no canvas for a game to take orders from");
+  const holder = /** @type {{ engineOrders?: string[] }} */ (canvas);
+  holder.engineOrders = [...(holder.engineOrders ?? []), JSON.stringify(order ?? null)];
+  canvas.dispatchEvent(new Event("engine-order"));
+}
+
 /** Starts a site's program, and serves it. `browser.rs` declares the methods that the program calls. */
 export class Site {
   #manifest;

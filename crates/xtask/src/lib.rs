@@ -11,8 +11,17 @@ pub const RELEASE: &str = "c66f13f";
 pub const BROWSER_EXAMPLES: [&str; 4] = ["hello", "wireframe", "custom_material", "compute"];
 
 /// The examples that only the release check compares, since they are slow in a browser and seldom differ.
-pub const MORE_BROWSER_EXAMPLES: [&str; 6] =
-    ["post_effect", "selection_mask", "gbuffer_channel", "gbuffer_paint", "water", "room"];
+pub const MORE_BROWSER_EXAMPLES: [&str; 9] = [
+    "toon",
+    "showroom",
+    "pond",
+    "post_effect",
+    "selection_mask",
+    "gbuffer_channel",
+    "gbuffer_paint",
+    "water",
+    "room",
+];
 
 /// The other programs that the browser tests open.
 pub const BROWSER_PROGRAMS: [&str; 6] =

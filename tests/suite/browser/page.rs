@@ -78,8 +78,12 @@ fn the_configurator_outlives_an_image_that_has_not_loaded_and_turns_alike_on_a_d
         let mut browser = Chromium::with_pixel_ratio(Offer::CompatOnly, ratio);
         browser.resize([480, 560]);
         browser.visit(&url("configurator", ""));
-        browser
-            .act(|browser| _ = browser.eval("import('./game.js').then((game) => game.print(new Image()))"));
+        browser.eval("document.body.append(Object.assign(new Image(), { id: 'blank' }))");
+        browser.act(|browser| {
+            _ = browser.eval("import('./game.js').then((game) => game.sendOrder({ print: 'blank' }))")
+        });
+        browser.wait_for("document.getElementById('status').textContent.startsWith('Nothing is printed')");
+        browser.eval("document.getElementById('status').textContent = '.'");
         assert_eq!(browser.eval("seen.events"), json!(["ready"]));
         browser.act(|browser| browser.swipe(&[[200, 240], [240, 240], [290, 240]]));
         let canvas = [16, 90, 448, 300].map(|length| length * u32::from(ratio));

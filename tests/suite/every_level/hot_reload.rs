@@ -86,7 +86,10 @@ fn a_pass_edited_since_the_build_changes_at_the_first_frame() -> Result {
 fn a_material_edited_since_the_build_changes_unless_the_game_replaced_its_source() -> Result {
     let embedded: CustomMaterial = custom_material!("hot_reload/watched/paint.wesl");
     let mut replaced = embedded.clone();
-    replaced.source = RED_PAINT.replace("1.0, 0.0, 0.0", "0.0, 0.0, 1.0").into();
+    replaced.code = engine_core::scene::ShaderFile::new(
+        embedded.code.name(),
+        RED_PAINT.replace("1.0, 0.0, 0.0", "0.0, 0.0, 1.0"),
+    );
     for (code, expected) in [(embedded, [0, 255, 0, 255]), (replaced, [0, 0, 255, 255])] {
         let mut studio = Studio::new()?;
         studio.add_card(2.0, chalk().custom(code), Vec3::ZERO)?;

@@ -281,3 +281,28 @@ fn tone_curves_give_their_published_greys() -> Result {
     }
     Ok(())
 }
+
+#[test]
+fn a_lamp_with_no_range_ends_where_the_ambient_light_hides_it() -> Result {
+    let mut studio = Studio::new()?;
+    studio.add_card(2.0, chalk(), Vec3::ZERO)?;
+    let lamp = studio.scene().add(Node::default())?;
+    let sky = Environment::equirectangular(engine_core::scene::Image::hdr(8, 4, |_, _| [0.2; 3])?);
+    // Half of a step at a radiance of 0.1 is an illuminance of 0.0037, which goes down to 1/512: a range of 22.6 m.
+    for (ambient, environment, reach) in [(0.0, None, 100.0), (0.2, None, 22.6), (0.0, Some(sky), 22.6)] {
+        (studio.scene().ambient, studio.scene().environment) = (Vec3::splat(ambient), environment);
+        for share in [0.3, 0.8, 0.95, 1.1] {
+            studio.scene().set_translation(lamp, Vec3::Z * reach * share + Vec3::X * 0.01)?;
+            let [endless, own] = [Light::point(1.0).range(1e4), Light::point(1.0)].map(|light| {
+                studio.scene().set_light(lamp, light).unwrap();
+                crate::support::linear_to_srgb(studio.render(3).unwrap().center().x) * 255.0
+            });
+            assert!((endless - own).abs() < 0.5, "{ambient}, {share}: {endless} and {own}");
+        }
+        for (share, lights) in [(0.9, 1), (1.1, 0)] {
+            studio.scene().set_translation(lamp, Vec3::X * (1.0 + reach * share))?;
+            assert_eq!(studio.render(3)?.frame.visible_lights, lights, "{ambient}, {share}");
+        }
+    }
+    Ok(())
+}

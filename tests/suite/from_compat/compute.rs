@@ -224,3 +224,50 @@ fn a_write_that_is_shared_among_threads_arrives_whole() -> Result {
     assert!(words(&gpu, &buffer)?[1..] == values);
     Ok(())
 }
+
+/// Scatters to one of the scene's arrays, and stores to one of its textures.
+struct Scatter(engine_core::scene::ArrayId, engine_core::scene::TextureId);
+
+impl Pass for Scatter {
+    type State = engine_core::gpu::ComputePipeline;
+
+    fn create(&self, gpu: &Gpu) -> Result<Self::State, RenderError> {
+        let text = "@group(0) @binding(0) var<storage, read_write> values: array<vec4f>;
+            @group(0) @binding(1) var picture: texture_storage_2d<rgba16float, write>;
+            @compute @workgroup_size(1) fn main() {
+                values[1] = vec4f(0.25, 0.0, 0.0, 0.0);
+                textureStore(picture, vec2u(0u), vec4f(0.0, 0.5, 0.0, 1.0));
+            }";
+        Ok(gpu.compute_pipeline(Shader::new("scatter", text), Default::default())?)
+    }
+
+    fn needs(&self, _: &Self::State) -> Needs {
+        Needs::NOTHING
+    }
+
+    fn plan<'f>(&'f self, pipeline: &'f Self::State, view: &mut View<'f>) -> Result<(), RenderError> {
+        let (array, texture) = (view.scene_array(self.0)?, view.scene_texture(self.1)?);
+        view.compute("scatter").read("values", array).write("picture", texture).record(|dispatch| {
+            dispatch.set_pipeline(pipeline);
+            dispatch.elements(1)
+        })
+    }
+}
+
+#[test]
+fn a_material_reads_the_array_and_the_texture_that_a_compute_step_has_written() -> crate::support::Result {
+    let mut studio = crate::support::Studio::new()?;
+    let array = studio.scene().add_array([Vec4::Z; 2])?;
+    let texture = studio.scene().add_texture(engine_core::scene::Texture::storage(1, 1)?);
+    let text = "import engine::{point::Point, surface::Surface};
+        fn light(found: Surface, at: Point, parameters: Parameters) -> vec3f {
+            return (values[0] + values[1] + textureLoad(map, vec2u(0u), 0)).rgb;
+        }";
+    let code = engine_core::scene::CustomMaterial::new("sum.wesl", text)
+        .array("values", array)
+        .texture("map", texture);
+    studio.add_card(2.0, Material::default().custom(code), Vec3::ZERO)?;
+    studio.engine.add_pass(Stage::Once, Scatter(array, texture))?;
+    assert_eq!(studio.render(3)?.center(), vec3(0.25, 0.5, 1.0));
+    Ok(())
+}

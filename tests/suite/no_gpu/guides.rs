@@ -1,4 +1,4 @@
-//! All Rust and WGSL in the guides is compiled: it quotes an example, or `guide_code.rs`.
+//! All Rust and WGSL in the guides is compiled: it quotes an example, `guide_code.rs` or `recipes.rs`.
 
 use std::{fs, path::Path};
 
@@ -11,7 +11,8 @@ fn without_spaces(text: &str) -> String {
 #[test]
 fn all_code_in_the_guides_is_compiled() -> Result {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    let mut compiled = without_spaces(include_str!("guide_code.rs"));
+    let mut compiled =
+        without_spaces(concat!(include_str!("guide_code.rs"), include_str!("../every_level/recipes.rs")));
     for folder in root.join("examples").read_dir()? {
         for file in folder?.path().read_dir().into_iter().flatten() {
             compiled += &without_spaces(&fs::read_to_string(file?.path())?);

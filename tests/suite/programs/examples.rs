@@ -99,6 +99,34 @@ fn selection_mask_draws_a_thin_line_around_only_the_middle_robot() {
     );
 }
 
+/// An example's picture at compat's floor, which must be that of the fallback level too.
+fn picture_at_the_floor(name: &str) -> RgbaImage {
+    run(name, &[], |target| matches!(target, Target::BareGles31 | Target::Gles30)).0
+}
+
+#[test]
+fn toon_shows_each_material_with_ink_around_it() {
+    let picture = picture_at_the_floor("toon");
+    let is_ink = |[red, green, blue, _]: [u8; 4]| red.max(green).max(blue) < 40;
+    assert!(
+        [is_red, is_green, is_blue, is_orange, is_ink].into_iter().all(|test| share(&picture, test) > 0.003)
+    );
+}
+
+#[test]
+fn showroom_shows_a_capped_kettle_its_hotspots_and_its_mirror_image() {
+    let picture = picture_at_the_floor("showroom");
+    assert!(share(&picture, is_red) > 0.005 && share(&picture, is_green) > 0.0005);
+    assert!([0, 1].iter().all(|&side| share(&half(&picture, side), is_blue) > 0.002));
+}
+
+#[test]
+fn pond_shows_rippled_reflections_of_its_posts() {
+    let picture = picture_at_the_floor("pond");
+    let water = image::imageops::crop_imm(&picture, 0, 340, 960, 200).to_image();
+    assert!(share(&water, |[red, green, blue, _]| red > green.max(blue).saturating_add(10)) > 0.005);
+}
+
 #[test]
 fn custom_material_shows_three_tints_and_a_ring_of_flat_bands() {
     let picture = picture_of("custom_material");

@@ -68,7 +68,11 @@ fn choices(file: engine_shaders::File) -> Vec<Choice> {
     let display = any_of(&["encode_srgb"]);
     let source = at_most_one_of(&["cube", "layered", "volume"]);
     // The last two UV sets and a game's code take the locations of what is read for each vertex.
-    let custom = refined("custom_code", &["custom_displace", "custom_surface", "custom_light"]).concat();
+    let custom = refined(
+        "custom_code",
+        &["custom_displace", "custom_cut", "custom_surface", "custom_light", "custom_final_color"],
+    )
+    .concat();
     let per_pixel = refined("uv2", &["uv3"])
         .concat()
         .into_iter()
@@ -83,7 +87,8 @@ fn choices(file: engine_shaders::File) -> Vec<Choice> {
     let surface = [
         shape.concat(),
         any_of(&[
-            "masked",
+            "alpha_tested",
+            "fading",
             "unlit",
             "clearcoat",
             "sheen",
@@ -97,12 +102,25 @@ fn choices(file: engine_shaders::File) -> Vec<Choice> {
         TEXTURES.chunks(3).flat_map(at_most_one_of).collect(),
     ];
     match file {
-        SHADOWS => vec![shape.concat(), refined("masked", &TEXTURES[..1])],
+        SHADOWS => {
+            vec![shape.concat(), refined("masked", &["alpha_tested", "fading"]), any_of(&TEXTURES[..1])]
+        }
+        HULL => vec![
+            shape.concat(),
+            vec![vec![vec!["hull"]]],
+            refined("masked", &["fading"]),
+            any_of(&["provided_fog", "tone_in_shader"]),
+        ],
         DEPTH_PREPASS => vec![
             shape.concat(),
             any_of(&TEXTURES[..1]),
             any_of(&["depth_biased"]),
-            vec![vec![vec![], vec!["masked"], vec!["blended", "solid_part"], vec!["beside_color"]]],
+            vec![vec![
+                vec![],
+                vec!["masked", "alpha_tested"],
+                vec!["blended", "solid_part"],
+                vec!["beside_color"],
+            ]],
         ],
         MOTION => vec![
             shape.concat(),
@@ -110,7 +128,7 @@ fn choices(file: engine_shaders::File) -> Vec<Choice> {
             any_of(&TEXTURES[..1]),
             vec![vec![
                 vec![],
-                vec!["masked"],
+                vec!["masked", "alpha_tested"],
                 vec!["blended", "solid_part"],
                 vec!["blended", "reactive_mask"],
             ]],
@@ -129,7 +147,7 @@ fn choices(file: engine_shaders::File) -> Vec<Choice> {
         ],
         FORWARD => vec![
             surface.concat(),
-            refined("blended", &["solid_part", "multiply"]),
+            refined("blended", &["solid_part", "multiply", "fading_alpha"]),
             any_of(&LIGHTING[..7]),
             refined("tone_in_shader", &["dither", "curve_aces"]),
             any_of(&["coverage", "provided_indirect_light", "provided_reflections"]),
@@ -239,17 +257,20 @@ pub(crate) fn with_providers(shader: Shader) -> Shader {
 
 /// A game's code that changes nothing.
 fn with_custom_code(shader: Shader) -> Shader {
-    let material = "import engine::{point::Point, surface::Surface};
-        fn displace(at: Point, parameters: Parameters) -> Point { return at; }
-        fn surface(found: Surface, at: Point, parameters: Parameters) -> Surface { return found; }
-        fn light(found: Surface, at: Point, parameters: Parameters) -> vec3f { return found.base_color; }";
-    let glue = engine_shaders::CUSTOM_MATERIAL.replace("MEMBERS", "unused: f32").replace("VALUES", "0.0");
-    with_providers(shader)
-        .with_module("material", Shader::new("material", format!("{material}\n{glue}")))
-        .with_module(
-            "effect",
-            Shader::new("effect", "fn effect(color: vec4f, uv: vec2f) -> vec4f { return color; }"),
-        )
+    let calls = [
+        ("DISPLACEMENTS", "at = moved_alike(at, at);"),
+        ("CUTS", "is_cut = engine::globals::global_parameter(1u).x > 0.0;"),
+        ("SURFACES", "found = with_unit_normal(found, found);"),
+        ("LIGHT", "found.base_color"),
+        ("COLORS", ""),
+    ];
+    let hooks = calls
+        .iter()
+        .fold(engine_shaders::CUSTOM_MATERIAL.to_owned(), |text, (place, call)| text.replace(place, call));
+    with_providers(shader).with_module("engine_hooks", Shader::new("hooks", hooks)).with_module(
+        "effect",
+        Shader::new("effect", "fn effect(color: vec4f, uv: vec2f) -> vec4f { return color; }"),
+    )
 }
 
 pub(crate) fn built_in() -> Vec<(Shader, Flags)> {
@@ -265,11 +286,15 @@ pub(crate) fn of_effects() -> impl Iterator<Item = (Shader, Flags)> {
         let path = format!("{}/../crates/engine-effects/shaders/{name}.wesl", env!("CARGO_MANIFEST_DIR"));
         Shader::new(name, std::fs::read_to_string(path).unwrap())
     };
-    let programs: [(&str, &[&[&str]]); 9] = [
+    let programs: [(&str, &[&[&str]]); 13] = [
+        ("clip_cap", &[&LIGHTING, &["cap_mask"], &["cap_coverage", "tone_in_shader"]]),
+        ("clip_count", &[&[], &["fading"]]),
+        ("contact", &[&[], &["of_heights"]]),
+        ("kernel", &[&[], &["to_texture"]]),
         ("decals", &[&[], &LIGHTING]),
         ("grading", &[&[], &["encode_srgb"]]),
         ("outline", &[&[], &["line"]]),
-        ("outline_mask", &[&[], &["masked"]]),
+        ("outline_mask", &[&[], &["masked"], &["masked", "only_depth"]]),
         (
             "particles",
             &[
@@ -286,6 +311,7 @@ pub(crate) fn of_effects() -> impl Iterator<Item = (Shader, Flags)> {
     ];
     programs.into_iter().flat_map(move |(name, sets)| {
         let shader = with_providers(read(name))
+            .with_module("kernel", read("kernel_copy"))
             .with_module("quad", read("quad"))
             .with_module("table", read("grading_table"))
             .with_module("atmosphere", read("atmosphere"));

@@ -68,19 +68,19 @@ impl Engine {
     }
 
     pub(super) fn draw(&mut self, picture: &Texture) -> Result<Frame> {
-        self.draw_targets(&[self.target(picture)?])
+        self.draw_targets(&mut [self.target(picture)?])
     }
 
-    fn draw_targets(&mut self, targets: &[FrameTarget]) -> Result<Frame> {
-        self.follow_scene()?;
+    fn draw_targets(&mut self, targets: &mut [FrameTarget]) -> Result<Frame> {
+        self.follow_scene(targets)?;
         Ok(self.renderer.render(&mut self.scene, targets)?)
     }
 
-    fn follow_scene(&mut self) -> Result<()> {
+    fn follow_scene(&mut self, targets: &mut [FrameTarget]) -> Result<()> {
         Ok(self
             .followers
             .iter()
-            .try_for_each(|follow| follow(self.renderer.passes_mut(), &mut self.scene))?)
+            .try_for_each(|follow| follow(self.renderer.passes_mut(), &mut self.scene, targets))?)
     }
 
     /// Draws a frame. It gives `None` when nothing was drawn: the window is suspended, hidden or has no area, or its
@@ -155,7 +155,7 @@ impl Engine {
         if self.negotiation.is_none() && !self.gpu().device().is_lost() {
             // The governor scales only the picture whose frames it times.
             let unscaled = self.renderer.throttle.map(|throttle| Throttle { scale: 1.0, ..throttle });
-            match self.with_throttle(unscaled, |engine| engine.draw_targets(targets)) {
+            match self.with_throttle(unscaled, |engine| engine.draw_targets(&mut targets.to_vec())) {
                 Err(_) if self.has_lost_device() => {}
                 drawn => return Ok(Some(drawn?)),
             }
@@ -213,23 +213,23 @@ impl Engine {
 
     fn prepare_presets(&mut self) -> Result<()> {
         self.end_overruled_governor();
-        self.follow_scene()?;
         let picture = self.gpu().texture(&TextureDesc::d2(
             "warm-up",
             self.output.format(),
             WARM_UP_SIDE,
             WARM_UP_SIDE,
         ))?;
-        let (target, size) = (self.target(&picture)?, Some(self.size()));
+        let (mut targets, size) = ([self.target(&picture)?], Some(self.size()));
+        self.follow_scene(&mut targets)?;
         // A governor also scales the picture, as a display that is too dense for every preset does.
-        let scaled = [target.clone().pixel_ratio(2.0 * Quality::High.max_pixel_ratio())];
+        let scaled = targets.clone().map(|target| target.pixel_ratio(2.0 * Quality::High.max_pixel_ratio()));
         for quality in self.governor().map(Governor::presets).unwrap_or_default() {
             let throttle = Some(Throttle { quality, scale: 1.0 });
             self.with_throttle(throttle, |engine| {
                 engine.renderer.prepare_for_size(&mut engine.scene, &scaled, size)
             })?;
         }
-        Ok(self.renderer.prepare_for_size(&mut self.scene, &[target], size).map(drop)?)
+        Ok(self.renderer.prepare_for_size(&mut self.scene, &targets, size).map(drop)?)
     }
 
     fn with_throttle<T>(&mut self, throttle: Option<Throttle>, work: impl FnOnce(&mut Self) -> T) -> T {

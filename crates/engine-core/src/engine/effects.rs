@@ -6,7 +6,7 @@ use super::Engine;
 use crate::{Error, Result};
 
 impl Engine {
-    /// Puts particles, a decal, a sprite, text or a line on a node, in place of any of its type. The first of a type adds its pass.
+    /// Puts particles, a decal, a sprite, text, a line, a mirror, a clip plane or a shadow catcher on a node, in place of any of its type. The first of a type adds its pass.
     pub fn attach<T: Attachable>(&mut self, node: NodeId, value: T) -> Result<()> {
         Attached::insert(&mut self.scene, node, value)?;
         if Attached::<T>::add_pass(self.renderer.passes_mut())? {

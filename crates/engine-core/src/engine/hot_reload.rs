@@ -6,7 +6,6 @@
 use std::{
     collections::{HashMap, HashSet},
     path::{Path, PathBuf},
-    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -206,18 +205,16 @@ impl Engine {
 
     /// The shaders of the pipelines and of the scene's custom materials, as the game gave them.
     fn shaders_in_use(&self) -> Vec<Shader> {
-        let custom = self.scene.material_table().iter().filter_map(|(_, material)| material.custom.as_ref());
-        let mut custom: Vec<_> = custom.collect();
+        let files = self.scene.custom_code().flat_map(|custom| custom.modules.values().chain([&custom.code]));
+        let mut files: Vec<_> = files.collect();
         // Many materials may be clones of one, and making a shader hashes its text.
-        custom.dedup_by(|a, b| Arc::ptr_eq(&a.source, &b.source));
-        let custom = custom.iter().map(|code| Shader::embedded(&*code.file, &code.source, code.rust_file()));
+        files.dedup_by_key(|file| file.text().as_ptr());
+        let custom = files.iter().map(|file| Shader::embedded(file.name(), file.text(), file.rust_file()));
         custom.chain(self.gpu().pipeline_shaders()).collect()
     }
 
     fn recompile(&mut self) -> Result<()> {
-        let custom = self.scene.material_table().iter().filter(|(_, material)| material.custom.is_some());
-        let custom: Vec<_> = custom.map(|(id, material)| (id, material.clone())).collect();
-        custom.into_iter().try_for_each(|(id, material)| self.scene.set_material(id, material))?;
+        self.scene.refresh_custom_code();
         Ok(self.renderer.rebuild_passes()?)
     }
 }

@@ -12,7 +12,7 @@ mod window;
 use std::sync::Arc;
 
 use engine_device::{Device, Requirements, WindowHandle, negotiate, negotiate_for_window};
-use engine_render::{BuiltInPass, Frame, Pass, PassId, Passes, Place, Renderer};
+use engine_render::{BuiltInPass, Frame, FrameTarget, Pass, PassId, Passes, Place, Renderer};
 use engine_resources::{DriverProbe, Gpu};
 use engine_scene::Scene;
 use output::Output;
@@ -22,8 +22,8 @@ use crate::{Config, Governor, Pane, Result};
 /// Tells whether the GPU has finished some work.
 type HasEnded = Box<dyn Fn(&Gpu) -> bool>;
 
-/// Brings a pass up to date with the scene, before a frame.
-type Follower = fn(&mut Passes, &mut Scene) -> engine_render::Result<()>;
+/// Brings a pass up to date with the scene, before a frame, and may add views to the frame's targets.
+type Follower = fn(&mut Passes, &mut Scene, &mut [FrameTarget]) -> engine_render::Result<()>;
 
 /// A device, a scene, and a renderer that draws the scene to a window or to a texture.
 pub struct Engine {

@@ -23,9 +23,11 @@ impl<Update> Game<Update> {
     {
         self.seconds += f64::from(delta);
         (self.tick.delta, self.tick.seconds) = (delta, self.seconds as f32);
+        self.tick.input.delta = delta;
         self.engine.advance(delta);
         (self.update)(&mut self.engine, &self.tick)?;
         self.tick.input.end_frame();
+        self.tick.orders.clear();
         let mut requests = self.tick.requests.take();
         if let Some(path) = requests.screenshot.take() {
             let begun = self.engine.begin_screenshot();

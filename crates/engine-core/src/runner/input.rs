@@ -66,6 +66,8 @@ pub struct Input {
     touches: Vec<Touch>,
     pub(super) dropped_files: Vec<PathBuf>,
     pub(super) pixel_ratio: Option<f32>,
+    /// The seconds that this frame's input covers.
+    pub(super) delta: f32,
 }
 
 fn pixels(position: PhysicalPosition<f64>) -> Vec2 {

@@ -1,7 +1,9 @@
 use std::{cell::RefCell, path::PathBuf, task::Waker, time::Duration};
 
+use serde::{Serialize, de::DeserializeOwned};
+
 use super::Input;
-use crate::Error;
+use crate::{Error, Result};
 
 /// What a game has asked of the runner in one frame.
 #[derive(Debug, Default)]
@@ -14,6 +16,8 @@ pub(super) struct Requests {
     pub(super) pointer_lock: Option<bool>,
     pub(super) title: Option<String>,
     pub(super) screenshot: Option<PathBuf>,
+    /// Events for the page, as JSON.
+    pub(super) events: Vec<String>,
 }
 
 /// The argument of a game's update function: the frame's time and input, and methods that control the window.
@@ -37,9 +41,28 @@ pub struct Tick {
     pub failure: Option<Error>,
     pub(super) requests: RefCell<Requests>,
     pub(super) waker: Option<Waker>,
+    /// What the page has sent since the last frame, as JSON.
+    pub(super) orders: Vec<String>,
 }
 
 impl Tick {
+    /// What the page has sent with `game.js`'s `sendOrder` since the last frame, in order, each read from its JSON. An order
+    /// wakes a sleeping game, and waits for one that has not started. Outside a browser there are none.
+    pub fn orders<T: DeserializeOwned>(&self) -> impl Iterator<Item = Result<T>> {
+        self.orders.iter().map(|order| {
+            serde_json::from_str(order)
+                .map_err(|error| Error::Order { order: order.clone(), reason: error.to_string() })
+        })
+    }
+
+    /// Sends the page an `engine-event` on the canvas, whose `detail` is the value as JSON would hold it. Outside a
+    /// browser nothing receives it.
+    pub fn send_event(&self, event: &impl Serialize) -> Result<()> {
+        let json = serde_json::to_string(event).map_err(|error| Error::Event(error.to_string()))?;
+        self.requests.borrow_mut().events.push(json);
+        Ok(())
+    }
+
     /// Exits the event loop after this frame.
     pub fn exit(&self) {
         self.requests.borrow_mut().exits = true;

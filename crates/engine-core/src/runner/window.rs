@@ -165,10 +165,12 @@ impl<Update> Running<Update> {
         self.game.tick.is_pointer_locked = self.is_pointer_locked();
         self.game.tick.is_fullscreen = self.window.fullscreen().is_some();
         self.game.tick.input.dropped_files.extend(self.host.take_dropped_files());
+        self.game.tick.orders = self.host.take_orders();
         let requests = self.game.step(self.clock.begin_frame(Instant::now()).as_secs_f32())?;
         #[cfg(feature = "hud")]
         self.host.set_takes_text(self.game.engine.hud_context().egui_wants_keyboard_input());
         self.carry_out(&requests);
+        requests.events.iter().for_each(|event| self.host.send_event(event));
 
         let is_unseen = (self.is_hidden && self.has_announced) || size.width == 0 || size.height == 0;
         let frame;

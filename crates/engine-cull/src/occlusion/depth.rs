@@ -27,6 +27,8 @@ pub(super) struct DepthPyramid {
     to_clip: Mat4,
     eye: Vec3,
     near: f32,
+    /// The farthest point of the near plane in the picture. The plane may be oblique, and clip any occluder before that.
+    unclipped_from: f32,
     /// Each mip's size and cells. A cell holds the farthest depth of the finer cells that it covers.
     mips: Vec<(UVec2, Vec<f32>)>,
 }
@@ -36,6 +38,7 @@ impl DepthPyramid {
     pub(super) fn clear(&mut self, camera: &ViewCamera) {
         (self.to_clip, self.eye, self.near) =
             (camera.world_to_clip(), camera.position(), camera.camera.projection.near());
+        self.unclipped_from = camera.camera.projection.near_distances().into_iter().fold(0.0, f32::max);
         let pixels = UVec2::from(camera.size);
         let size = (pixels / pixels.max_element().div_ceil(MOST_CELLS).max(LEAST_PIXELS)).max(UVec2::ONE);
         if self.mips.first().is_none_or(|first| first.0 != size) {
@@ -72,7 +75,7 @@ impl DepthPyramid {
         );
         // As in Olano and Greer's homogeneous rasteriser, these are x / w, y / w and 1 / w of the slab, and need no clipping.
         let [x, y, depth] = [0, 1, 2].map(|row| to_cells.inverse().row(row));
-        let beyond_near = DVec3::Z * share / f64::from(self.near * CLEARANCE) - depth;
+        let beyond_near = DVec3::Z * share / f64::from(self.unclipped_from * CLEARANCE) - depth;
         let least_in_cell = |plane: DVec3| {
             plane.with_z(plane.z + (plane.x + plane.y) / 2.0 - (plane.x.abs() + plane.y.abs()) * HALF_CELL)
         };

@@ -45,8 +45,8 @@ impl Admission {
     ) -> bool {
         let (state, batches) = (at(&mut self.states, slot), &mut self.batches);
         let mesh = request.and_then(|request| meshes.get(request.drawn.mesh));
-        let next = request.and_then(|DrawRequest { drawn, is_mirrored, layers, .. }| {
-            let (mesh, shading) = (mesh?, materials.shading(drawn.material)?);
+        let next = request.and_then(|DrawRequest { drawn, is_mirrored, layers, variation, .. }| {
+            let (mesh, shading) = (mesh?, materials.shading(drawn.material, variation)?);
             let culling = Culling::of(mesh, shading, is_mirrored, materials.is_backdrop(drawn.material));
             Some(batches.acquire(mesh, shading, culling, layers))
         });

@@ -20,7 +20,7 @@ impl AlphaUse {
         let is_redone = material
             .custom
             .as_ref()
-            .is_some_and(|custom| Shader::new(&*custom.file, &custom.source).declares("surface"));
+            .is_some_and(|custom| Shader::new(custom.code.name(), custom.code.text()).declares("surface"));
         match material.alpha_mode {
             // A game's own code may show what the texture's alpha hides.
             _ if is_redone => Self::Data,

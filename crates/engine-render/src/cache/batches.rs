@@ -8,6 +8,7 @@ use std::{
 use engine_cull::{BatchId, BatchTraits, RenderQueue};
 use engine_resources::{
     ColorWrites, Face, FrontFace, Gpu, Pipeline, PipelineDesc, PipelineFamily, PrimitiveTopology,
+    VertexFormat, VertexLayout,
 };
 use engine_scene::{Layers, Sides, Topology};
 use rustc_hash::FxHashMap;
@@ -84,7 +85,9 @@ impl Batch {
 
     /// Batches of one kind are drawn by the same passes, with the same pipelines.
     fn kind(&self) -> impl Ord + use<> {
-        (self.pipeline_key(), self.shading.is_sorted(), self.faces())
+        // A pass may pick out a plugin's solids.
+        let is_picked = self.is_solid() && !self.shading.class.variation.plugins.is_empty();
+        (self.pipeline_key(), self.shading.is_sorted(), self.faces(), is_picked)
     }
 
     fn identity(&self) -> Identity {
@@ -115,6 +118,10 @@ impl Batch {
         self.mesh.topology != Topology::Triangles
     }
 
+    pub(crate) fn is_solid(&self) -> bool {
+        self.mesh.is_solid
+    }
+
     pub(crate) fn shares_pipeline_with(&self, other: &Self) -> bool {
         self.pipeline_key() == other.pipeline_key()
     }
@@ -140,7 +147,7 @@ impl Batch {
         if let Some((_, pipeline)) = kept.iter().find(|(known, _)| *known == drawing) {
             return Ok(pipeline.clone());
         }
-        let pipeline = gpu.pipeline(&self.specialize(desc.clone(), drawing))?;
+        let pipeline = gpu.pipeline(&self.specialize(desc.clone(), drawing)?)?;
         kept.truncate(KEPT_PIPELINES - 1);
         kept.insert(0, (drawing, pipeline.clone()));
         Ok(pipeline)
@@ -150,15 +157,25 @@ impl Batch {
         &self,
         desc: PipelineDesc,
         Drawing { detail, part, blocks_sun, .. }: Drawing,
-    ) -> PipelineDesc {
+    ) -> Result<PipelineDesc> {
         let culled = match self.sides(part) {
+            // Light that enters a solid through a cut meets only its back faces.
+            _ if detail == Detail::Depth && self.shading.is_cut() => None,
             _ if blocks_sun && self.culling.culled_faces_block_sun => None,
             Sides::Front => Some(Face::Back),
             Sides::Back => Some(Face::Front),
             Sides::Both => None,
         };
+        let (front, culled) = desc.own_culling().unwrap_or((FrontFace::Ccw, culled));
         let desc = desc
-            .cull(if self.culling.is_mirrored { FrontFace::Cw } else { FrontFace::Ccw }, culled)
+            .cull(
+                if self.culling.is_mirrored == (front == FrontFace::Ccw) {
+                    FrontFace::Cw
+                } else {
+                    FrontFace::Ccw
+                },
+                culled,
+            )
             .topology(match self.mesh.topology {
                 Topology::Points => PrimitiveTopology::PointList,
                 Topology::Lines => PrimitiveTopology::LineList,
@@ -170,17 +187,22 @@ impl Batch {
         } else {
             desc.without_depth_bias().flag("thin", detail > Detail::Depth)
         };
-        let (shading, is_masked) = (&self.shading, self.shading.is_masked());
+        let (shading, has_holes) = (&self.shading, self.shading.has_holes());
         let needs_only_positions = match detail {
-            Detail::Depth => !is_masked && !shading.shapes_itself(),
+            Detail::Depth => !has_holes && !shading.shapes_itself(),
             _ => detail == Detail::Prepass && shading.has_plain_depth(),
         };
         if needs_only_positions {
-            return self.mesh.attributes.of_position().specialize(desc);
+            return Ok(self.mesh.attributes.of_position().specialize(desc));
         }
-        let desc = shading.shape(self.mesh.attributes.specialize(desc));
-        if detail <= Detail::Shape && !is_masked {
-            return desc;
+        let mut desc = shading.shape(self.mesh.attributes.specialize(desc))?;
+        if detail == Detail::Hull {
+            desc = desc
+                .vertex_buffer(VertexLayout::per_vertex().attribute(14, VertexFormat::Snorm8x4))
+                .flag("hull", true);
+        }
+        if detail <= Detail::Shape && !has_holes {
+            return Ok(desc);
         }
         let has_normal = self.mesh.topology == Topology::Triangles || self.mesh.attributes.has_normals();
         let desc = shading
@@ -192,16 +214,16 @@ impl Batch {
         let reads_per_pixel = attributes.has_late_uvs() || attributes.is_bundled() || detail == Detail::Base;
         let desc = if reads_per_pixel { desc } else { shading.per_vertex(desc) };
         let desc = if detail > Detail::Base { shading.with_constants(desc) } else { desc };
-        match detail {
+        Ok(match detail {
             // Moved towards a light, a surface would shadow itself.
-            Detail::Depth | Detail::Shape => desc.flag("depth_biased", false),
+            Detail::Depth | Detail::Hull | Detail::Shape => desc.flag("depth_biased", false),
             Detail::Prepass | Detail::Base => shading.without_layers(desc),
-            Detail::Coverage if is_masked => {
+            Detail::Coverage if shading.is_masked() => {
                 desc.alpha_to_coverage(true).flag("coverage", true).targets([(None, ColorWrites::COLOR)])
             }
             Detail::Surface | Detail::Coverage => desc,
             Detail::Blending => shading.state(desc, part == Part::Solid),
-        }
+        })
     }
 }
 
@@ -219,6 +241,7 @@ pub(crate) enum Part {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Detail {
     Depth,
+    Hull,
     Shape,
     Prepass,
     Base,

@@ -111,6 +111,8 @@ impl Bundles {
             is_sole_user
                 && inputs.mesh(slot as u32).is_some()
                 && inputs.admission.batches.get(own).shading.keeps_depth()
+                // A cut solid may be given a cap, and a bundle does not tell solids apart.
+                && !inputs.admission.batches.get(own).shading.is_cut()
         });
         if own.is_none() && slot >= self.candidates.len() {
             return;

@@ -10,6 +10,7 @@ use super::{
     GpuEnvironment,
     alpha_use::AlphaUse,
     backlog::UploadBudget,
+    environment::dim_radiance,
     prefilter::{self, draw_layers},
     texels::{UNKNOWN_KIND, desc_within},
     texture_upload::RowCursor,
@@ -79,7 +80,7 @@ impl EnvironmentUpload {
         };
         let side = REFLECTION_SIDES[usize::from(sky.width() > REFLECTION_SIDES[1])];
         let reflections = gpu.texture(&floats("reflections", side).mips(prefilter::MIPS))?;
-        let made = GpuEnvironment { sky, reflections, scale: 1.0 };
+        let made = GpuEnvironment { sky, reflections, scale: 1.0, dim_radiance: dim_radiance(images) };
         Ok(Self { map: map.clone(), source, made, stage: Stage::Scan { image: 0, texel: 0 } })
     }
 

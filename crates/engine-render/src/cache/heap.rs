@@ -42,6 +42,11 @@ impl Heap {
         }
     }
 
+    /// Writes over some texels of a record.
+    pub(super) fn overwrite<T: NoUninit>(&mut self, start: u32, texels: &[T]) {
+        self.store(&mut (start..start + (size_of_val(texels) / size_of::<Texel>()) as u32), texels);
+    }
+
     pub(super) fn remove(&mut self, place: &Range<u32>) {
         self.free.give_back(place.clone());
     }

@@ -57,14 +57,17 @@ pub(super) fn shares_mappings(kept: &[(TextureRole, &TextureSlot)]) -> bool {
     })
 }
 
+/// The texels that a record starts with.
+pub(super) fn parameters(material: &Material) -> impl Iterator<Item = Vec4> {
+    material.custom.iter().flat_map(|custom| custom.parameters.values()).map(|value| value.numbers().0)
+}
+
 pub(super) fn record(
     material: &Material,
     kept: &[(TextureRole, &TextureSlot)],
     textures: &Textures,
     options: f32,
 ) -> Vec<Vec4> {
-    let parameters =
-        material.custom.iter().flat_map(|custom| custom.parameters.values()).map(|value| value.numbers().0);
     let reflectance = ((material.ior - 1.0) / (material.ior + 1.0)).powi(2) * material.specular_color;
     let absorption =
         -material.attenuation_color.clamp(Vec3::splat(1e-6), Vec3::ONE).ln() / material.attenuation_distance;
@@ -100,5 +103,5 @@ pub(super) fn record(
         );
         [rows.x_axis.extend(f32::from(slot.uv_set as u8)), rows.y_axis.extend(layer as f32)]
     });
-    parameters.chain(numbers.into_iter().take(length)).chain(mappings).collect()
+    parameters(material).chain(numbers.into_iter().take(length)).chain(mappings).collect()
 }

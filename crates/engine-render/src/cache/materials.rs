@@ -1,21 +1,20 @@
 //! The scene's materials on the GPU. A material's numbers go into `object_data`. Only the rest, its [`Shading`], can
-//! split a draw.
+//! split a draw. A material has a shading for each [`Variation`] that an object has asked for.
 
 use std::{ops::Range, rc::Rc};
 
-use engine_cull::MaterialInfo;
-use engine_resources::Gpu;
-use engine_scene::{Material, MaterialId, Revision, Scene};
+use engine_cull::{MaterialInfo, Variation};
+use engine_scene::{CustomMaterial, Material, MaterialId, Revision};
 use rustc_hash::FxHashMap;
 
 use super::{
     backlog::{Backlog, UploadBudget, at},
     heap::Heap,
-    material_record::{has_solid_part, options, record},
-    shading::{Shading, wanted_textures},
-    textures::Textures,
+    material_record::{has_solid_part, options, parameters, record},
+    shading::{Shading, kept_textures},
+    shading_inputs::{BoundCode, ShadingInputs},
 };
-use crate::{Needs, Result};
+use crate::{Needs, RenderError, Result};
 
 /// What uploading a material costs, as bytes of the upload budget.
 const MATERIAL_BYTES: u64 = 8 << 10;
@@ -25,7 +24,9 @@ const BLACK: f32 = 0.02;
 
 struct GpuMaterial {
     id: MaterialId,
-    shading: Rc<Shading>,
+    own_code: Option<BoundCode>,
+    /// The default variation comes first. One has no shading while a plugin's textures are pending.
+    shadings: Vec<(Variation, Option<Rc<Shading>>)>,
     place: Range<u32>,
     is_backdrop: bool,
 }
@@ -33,11 +34,15 @@ struct GpuMaterial {
 #[derive(Default)]
 pub(super) struct Materials {
     resident: Vec<Option<GpuMaterial>>,
+    /// Each plugin whose textures have arrived, by slot.
+    plugins: Vec<Option<BoundCode>>,
     /// What objects need to know of each material, by slot.
     pub(super) infos: Vec<Option<MaterialInfo>>,
     /// What all the materials that a scene has ever had ask of a view, so that neither turning nor removing one
     /// changes the view's output, which would compile every pipeline again.
     pub(super) needs: Needs,
+    /// Whether the scene has ever had a material with a lightmap, or with a `light` of a game's own.
+    pub(super) may_replace_ambient_light: bool,
     /// Each distinct shading, with how many materials use it.
     distinct_shadings: FxHashMap<Rc<Shading>, usize>,
     backlog: Backlog,
@@ -48,17 +53,17 @@ pub(super) struct Materials {
 }
 
 impl Materials {
-    pub(super) fn shading(&self, id: MaterialId) -> Option<&Rc<Shading>> {
-        self.resident
-            .get(id.slot())?
-            .as_ref()
-            .filter(|material| material.id == id)
-            .map(|material| &material.shading)
+    fn resident(&self, id: MaterialId) -> Option<&GpuMaterial> {
+        self.resident.get(id.slot())?.as_ref().filter(|material| material.id == id)
+    }
+
+    pub(super) fn shading(&self, id: MaterialId, variation: Variation) -> Option<&Rc<Shading>> {
+        self.resident(id)?.shadings.iter().find(|(known, _)| *known == variation)?.1.as_ref()
     }
 
     /// Whether a material reflects next to no light, being unlit or black, as a sky dome or an outline's hull does.
     pub(super) fn is_backdrop(&self, id: MaterialId) -> bool {
-        self.resident.get(id.slot()).and_then(Option::as_ref).is_some_and(|material| material.is_backdrop)
+        self.resident(id).is_some_and(|material| material.is_backdrop)
     }
 
     pub(super) fn left(&self) -> usize {
@@ -68,71 +73,124 @@ impl Materials {
     /// Uploads changed materials. A new material waits for the upload budget, and any material for its textures.
     pub(super) fn sync(
         &mut self,
-        gpu: &Gpu,
-        scene: &Scene,
-        (textures, heap): (&Textures, &mut Heap),
+        inputs: ShadingInputs,
+        heap: &mut Heap,
         after: Revision,
         upload_budget: &mut UploadBudget,
     ) -> Result<()> {
         self.arrived.clear();
         self.rebatched.clear();
-        let table = scene.material_table();
+        let (ShadingInputs { scene, textures, shared, .. }, table) = (inputs, inputs.scene.material_table());
         let with_new_textures =
             textures.arrived.iter().flat_map(|&texture| scene.texture_table().users(texture));
-        for slot in table.changed(after).chain(with_new_textures) {
+        let mut with_new_code = self.sync_plugins(inputs, after)?;
+        if shared.has_new_arrays {
+            let has_arrays =
+                |material: &Material| material.custom.as_ref().is_some_and(|code| !code.arrays.is_empty());
+            with_new_code
+                .extend(table.iter().filter(|(_, material)| has_arrays(material)).map(|(id, _)| id.slot()));
+        }
+        for slot in table.changed(after).chain(with_new_textures).chain(with_new_code) {
             match table.at(slot) {
-                Some(source @ (id, _)) if self.shading(id).is_some() => {
-                    self.update(gpu, scene, source, textures, heap)?
-                }
+                Some(source @ (id, _)) if self.resident(id).is_some() => self.update(inputs, source, heap)?,
                 other => {
                     if let Some(removed) = at(&mut self.resident, slot).take() {
                         heap.remove(&removed.place);
-                        self.release(&removed.shading);
+                        self.release(&removed.shadings);
                         self.infos[slot] = None;
                     }
                     other.into_iter().for_each(|_| self.backlog.push(slot));
                 }
             }
         }
+        for (id, material) in scene.changed_parameters(after) {
+            // A material that waits for a texture may have other parameters than its record.
+            if let Some(resident) = self.resident(id).filter(|_| has_textures(inputs, material)) {
+                heap.overwrite(resident.place.start, &Vec::from_iter(parameters(material)));
+            }
+        }
         while !upload_budget.is_spent()
             && let Some(slot) = self.backlog.pop()
         {
-            table
-                .at(slot)
-                .into_iter()
-                .try_for_each(|source| self.update(gpu, scene, source, textures, heap))?;
+            table.at(slot).into_iter().try_for_each(|source| self.update(inputs, source, heap))?;
             upload_budget.spend(MATERIAL_BYTES);
         }
         Ok(())
     }
 
-    fn release(&mut self, shading: &Rc<Shading>) {
-        if let Some(users @ 2..) = self.distinct_shadings.get_mut(shading) {
-            *users -= 1;
+    /// Binds the plugins that are new, or whose resources are. Returns the slots of the materials that they vary.
+    fn sync_plugins(&mut self, inputs: ShadingInputs, after: Revision) -> Result<Vec<usize>> {
+        let table = inputs.scene.plugin_table();
+        let has_new_resources = |code: &CustomMaterial| {
+            (inputs.shared.has_new_arrays && !code.arrays.is_empty())
+                || code.textures.values().any(|slot| inputs.textures.arrived.contains(&slot.texture.slot()))
+        };
+        let rebound =
+            table.iter().filter(|(_, plugin)| has_new_resources(&plugin.code)).map(|(id, _)| id.slot());
+        let changed = Vec::from_iter(table.changed(after).chain(rebound));
+        for &slot in &changed {
+            let ready = table.at(slot).filter(|(_, plugin)| inputs.has_textures_of(&plugin.code));
+            *at(&mut self.plugins, slot) =
+                ready.map(|(id, plugin)| inputs.bind(&plugin.code, Some(id))).transpose()?;
+        }
+        let is_varied = |material: &&GpuMaterial| {
+            let mut sets = material.shadings.iter().map(|(variation, _)| variation.plugins);
+            sets.any(|plugins| changed.iter().any(|&slot| plugins.has_slot(slot)))
+        };
+        let candidates = self.resident.iter().take_while(|_| !changed.is_empty()).flatten();
+        Ok(candidates.filter(is_varied).map(|material| material.id.slot()).collect())
+    }
+
+    /// Gives a material a shading for a variation, unless it has one or is not uploaded yet.
+    pub(super) fn vary(&mut self, inputs: ShadingInputs, id: MaterialId, variation: Variation) -> Result<()> {
+        let lacks = |resident: &&GpuMaterial| resident.shadings.iter().all(|(known, _)| *known != variation);
+        let Some(resident) = self.resident(id).filter(lacks) else { return Ok(()) };
+        let (material, own_code) = (inputs.scene.material(id)?, resident.own_code.clone());
+        // Without its textures, the material is ahead of its record, and is updated whole once they arrive.
+        let shading = if has_textures(inputs, material) {
+            self.shade(inputs, material, own_code, variation)?
         } else {
-            self.distinct_shadings.remove(shading);
+            None
+        };
+        self.resident[id.slot()]
+            .iter_mut()
+            .for_each(|resident| resident.shadings.push((variation, shading.clone())));
+        Ok(())
+    }
+
+    fn release(&mut self, shadings: &[(Variation, Option<Rc<Shading>>)]) {
+        for shading in shadings.iter().filter_map(|(_, shading)| shading.as_ref()) {
+            if let Some(users @ 2..) = self.distinct_shadings.get_mut(shading) {
+                *users -= 1;
+            } else {
+                self.distinct_shadings.remove(shading);
+            }
         }
     }
 
-    fn update(
+    /// A material's shading for a variation, counted as used. There is none while a plugin lacks its textures.
+    fn shade(
         &mut self,
-        gpu: &Gpu,
-        scene: &Scene,
-        (id, material): (MaterialId, &Material),
-        textures: &Textures,
-        heap: &mut Heap,
-    ) -> Result<()> {
-        let custom = material.custom.iter().flat_map(|custom| custom.textures.values());
-        if material.textures.values().chain(custom).any(|slot| textures.is_pending(slot.texture)) {
-            return Ok(());
-        }
-        let (mut kept, room) = wanted_textures(material);
-        kept.retain(|(_, slot)| textures.mips(slot.texture).is_some());
+        inputs: ShadingInputs,
+        material: &Material,
+        own_code: Option<BoundCode>,
+        variation: Variation,
+    ) -> Result<Option<Rc<Shading>>> {
+        let plugins =
+            inputs.scene.plugins_in(variation.plugins).map(|(id, _)| self.plugins[id.slot()].clone());
+        let Some(code) = own_code.into_iter().map(Some).chain(plugins).collect::<Option<Vec<_>>>() else {
+            return Ok(None);
+        };
+        let name = material.label.name.as_deref().unwrap_or_default();
+        let taken: usize = code.iter().map(|code| code.texture_count).sum();
+        let too_many = || RenderError::TooManyTextures { material: name.to_owned(), count: taken };
+        let room = Material::MAX_TEXTURES.checked_sub(taken).ok_or_else(too_many)?;
+        let mut kept = kept_textures(material, inputs.textures);
         let lost: Vec<_> = kept.drain(room.min(kept.len())..).map(|(role, _)| role).collect();
-        let entry = self.distinct_shadings.entry(Rc::new(Shading::of(gpu, material, &kept, textures)?));
+        let entry =
+            self.distinct_shadings.entry(Rc::new(Shading::of(inputs, material, &kept, code, variation)?));
         let (shading, users) = (entry.key().clone(), entry.or_default());
         if *users == 0 && !lost.is_empty() {
-            let name = material.label.name.as_deref().unwrap_or_default();
             log::warn!(
                 "material {name:?} has more than {} textures, and is drawn without {lost:?}",
                 Material::MAX_TEXTURES
@@ -140,25 +198,52 @@ impl Materials {
         }
         *users += 1;
         self.needs = self.needs.union(shading.needs());
+        self.may_replace_ambient_light |= shading.replaces_ambient_light();
+        Ok(Some(shading))
+    }
+
+    fn update(
+        &mut self,
+        inputs: ShadingInputs,
+        (id, material): (MaterialId, &Material),
+        heap: &mut Heap,
+    ) -> Result<()> {
+        if !has_textures(inputs, material) {
+            return Ok(());
+        }
         let is_backdrop = material.unlit || material.base_color.truncate().max_element() < BLACK;
         self.rebatched.extend((is_backdrop != self.is_backdrop(id)).then_some(id.slot()));
         let (earlier, mut place) = at(&mut self.resident, id.slot())
             .take()
-            .map_or((None, 0..0), |earlier| (Some(earlier.shading), earlier.place));
-        earlier.iter().for_each(|earlier| self.release(earlier));
-        let has_solid_part = shading.can_be_solid() && has_solid_part(material);
-        heap.store(
-            &mut place,
-            &record(material, &kept, textures, options(material, has_solid_part, scene, textures)),
-        );
-        let (parameters, reach) =
-            material.custom.as_ref().map_or((0, 0.0), |custom| (custom.parameters.len(), custom.reach.abs()));
-        let info = MaterialInfo { texel: place.start + parameters as u32, reach, has_solid_part };
+            .map_or((vec![(Variation::default(), None)], 0..0), |earlier| (earlier.shadings, earlier.place));
+        let own_code = material.custom.as_ref().map(|custom| inputs.bind(custom, None)).transpose()?;
+        let mut shadings = Vec::new();
+        // A variation with a plugin that was removed is asked for no more.
+        for &(variation, _) in earlier.iter().filter(|(known, _)| inputs.scene.has_plugins(known.plugins)) {
+            shadings.push((variation, self.shade(inputs, material, own_code.clone(), variation)?));
+        }
+        self.release(&earlier);
+
+        let has_solid_part =
+            shadings[0].1.as_ref().is_some_and(|plain| plain.can_be_solid()) && has_solid_part(material);
+        let mut kept = kept_textures(material, inputs.textures);
+        kept.truncate(Material::MAX_TEXTURES - own_code.as_ref().map_or(0, |code| code.texture_count));
+        let options = options(material, has_solid_part, inputs.scene, inputs.textures);
+        heap.store(&mut place, &record(material, &kept, inputs.textures, options));
+        let reach = material.custom.as_ref().map_or(0.0, |custom| custom.reach.abs());
+        let info =
+            MaterialInfo { texel: place.start + parameters(material).count() as u32, reach, has_solid_part };
         let has_new_info = at(&mut self.infos, id.slot()).replace(info) != Some(info);
-        if has_new_info || earlier.is_none_or(|earlier| !Rc::ptr_eq(&earlier, &shading)) {
+        let addresses = |(_, shading): &(Variation, Option<Rc<Shading>>)| shading.as_ref().map(Rc::as_ptr);
+        if has_new_info || !earlier.iter().map(addresses).eq(shadings.iter().map(addresses)) {
             self.arrived.push(id.slot());
         }
-        self.resident[id.slot()] = Some(GpuMaterial { id, shading, place, is_backdrop });
+        self.resident[id.slot()] = Some(GpuMaterial { id, own_code, shadings, place, is_backdrop });
         Ok(())
     }
+}
+
+fn has_textures(inputs: ShadingInputs, material: &Material) -> bool {
+    !material.textures.values().any(|slot| inputs.textures.is_pending(slot.texture))
+        && material.custom.as_ref().is_none_or(|custom| inputs.has_textures_of(custom))
 }

@@ -23,6 +23,8 @@ pub(crate) mod prefilter;
 mod probes;
 mod records;
 mod shading;
+mod shading_inputs;
+mod shared_data;
 mod texels;
 mod texture_arrays;
 mod texture_budget;
@@ -36,8 +38,10 @@ use alpha_use::AlphaUse;
 pub(crate) use backlog::UploadBudget;
 pub(crate) use batches::{Batch, Detail, Drawing, Part};
 pub(crate) use bundles::Bundle;
-use engine_resources::{Encoder, Gpu, Resource, SamplerDesc, Texture};
-use engine_scene::{AssetCount, Environment, Revision, Scene, SceneId, TextureId};
+use engine_resources::{DataArray, Encoder, Gpu, Resource, SamplerDesc, Texture};
+use engine_scene::{
+    ArrayId, AssetCount, Environment, HandleKind, Revision, Scene, SceneError, SceneId, TextureId,
+};
 pub(crate) use environment::GpuEnvironment;
 use environment_upload::EnvironmentUpload;
 use glam::DVec3;
@@ -60,11 +64,12 @@ pub(crate) struct SceneCache {
     /// The scene's count of assets, and its value at the last sync.
     asset_count: (AssetCount, u32),
     origin: DVec3,
-    /// How often materials or textures have changed, or one of the textures was handed out to be drawn to.
+    /// How often materials or what they read have changed, or a texture or an array was handed out to be written.
     surface_edits: Cell<u64>,
     meshes: meshes::Meshes,
     textures: textures::Textures,
     materials: materials::Materials,
+    shared: shared_data::SharedData,
     node_records: node_records::NodeRecords,
     object_data: heap::Heap,
     pub(crate) probes: probes::Probes,
@@ -93,6 +98,7 @@ impl SceneCache {
             meshes: meshes::Meshes::default(),
             textures: textures::Textures::default(),
             materials: materials::Materials::default(),
+            shared: shared_data::SharedData::default(),
             node_records: node_records::NodeRecords::new(&mut object_data),
             object_data,
             probes: probes::Probes::new(gpu)?,
@@ -131,22 +137,29 @@ impl SceneCache {
         if !self.objects.is_any_waiting() {
             self.meshes.upload(gpu, scene, heap, Queue::Simplified, (&mut upload_budget, self.lod))?;
         }
-        self.materials.sync(gpu, scene, (&self.textures, heap), after, &mut for_materials)?;
+        let has_new_shared_data = self.shared.sync(gpu, scene, after)?;
+        let shading =
+            shading_inputs::ShadingInputs { gpu, scene, textures: &self.textures, shared: &self.shared };
+        self.materials.sync(shading, heap, after, &mut for_materials)?;
         let mut edits = scene.material_table().changed(after).chain(scene.texture_table().changed(after));
-        *self.surface_edits.get_mut() +=
-            u64::from(edits.next().is_some() || !self.textures.arrived.is_empty());
+        *self.surface_edits.get_mut() += u64::from(
+            has_new_shared_data
+                || edits.next().is_some()
+                || scene.changed_parameters(after).next().is_some()
+                || !self.textures.arrived.is_empty(),
+        );
         self.node_records.sync(scene, heap, after);
         heap.upload(gpu, self.keeps_previous)?;
         let parts = objects::SyncInputs {
-            scene,
+            shading,
             meshes: &self.meshes,
-            materials: &self.materials,
+            materials: &mut self.materials,
             node_records: &self.node_records,
             has_shifted: std::mem::replace(&mut self.origin, scene.origin()) != scene.origin(),
             keeps_previous: self.keeps_previous,
             uses_lod: self.meshes.have_levels,
         };
-        self.objects.sync(gpu, &parts, after, &mut upload_budget)?;
+        self.objects.sync(parts, after, &mut upload_budget)?;
         self.probes.sync(gpu, scene)?;
         encoder.map(Encoder::submit).transpose()?;
         self.is_whole = true;
@@ -220,6 +233,15 @@ impl SceneCache {
         self.meshes.lacks_levels(scene, self.lod)
     }
 
+    /// A radiance that arrives at every surface from all around, unless something may replace that light.
+    pub(crate) fn least_ambient_light(&self, scene: &Scene) -> f32 {
+        if self.materials.may_replace_ambient_light || !self.probes.is_empty() {
+            return 0.0;
+        }
+        let maps = self.environment.as_ref().zip(scene.environment.as_ref());
+        scene.ambient.min_element() + maps.map_or(0.0, |(map, shown)| map.dim_radiance * shown.intensity)
+    }
+
     pub(crate) fn material_needs(&self) -> crate::Needs {
         self.materials.needs
     }
@@ -232,6 +254,11 @@ impl SceneCache {
         scene.texture(id)?;
         self.surface_edits.update(|edits| edits + 1);
         self.textures.hand_out(gpu, id, AlphaUse::Data)
+    }
+
+    pub(crate) fn array(&self, id: ArrayId) -> Result<&DataArray> {
+        self.surface_edits.update(|edits| edits + 1);
+        Ok(self.shared.array(id).ok_or(SceneError::Stale(HandleKind::Array))?)
     }
 
     pub(crate) fn sampled_texture(&self, gpu: &Gpu, id: TextureId) -> Result<Option<SceneTexture<'_>>> {

@@ -36,14 +36,16 @@ pub(super) struct NodeRecords {
     defaults: Range<u32>,
 }
 
-fn appearance_record(appearance: &Appearance) -> [Vec4; 3] {
-    [appearance.tint, appearance.values, appearance.flash.extend(0.0)]
+fn appearance_record(appearance: &Appearance) -> [Vec4; 4] {
+    let outline = appearance.outline_color.extend(appearance.outline_width);
+    [appearance.tint, appearance.values, appearance.flash.extend(appearance.opacity), outline]
 }
 
 impl NodeRecords {
     pub(super) fn new(heap: &mut Heap) -> Self {
-        let (mut defaults, [tint, values, flash]) = (0..0, appearance_record(&Appearance::default()));
-        heap.store(&mut defaults, &[Vec4::ZERO, tint, values, flash]);
+        let (mut defaults, [tint, values, flash, outline]) =
+            (0..0, appearance_record(&Appearance::default()));
+        heap.store(&mut defaults, &[Vec4::ZERO, tint, values, flash, outline]);
         Self { poses: Places::default(), skins: Places::default(), appearances: Places::default(), defaults }
     }
 

@@ -1,6 +1,6 @@
 //! Each object's record on the GPU and its batch, by its slot in the scene.
 
-use engine_cull::{BatchId, InstanceRecord, Objects, UpdateInputs};
+use engine_cull::{BatchId, DrawRequest, InstanceRecord, Objects, UpdateInputs, Variation};
 use engine_resources::{Buffer, Gpu};
 use engine_scene::{Bounds, NodeId, Renderable, Revision, Scene};
 
@@ -13,14 +13,15 @@ use super::{
     meshes::Meshes,
     node_records::NodeRecords,
     records::Records,
+    shading_inputs::ShadingInputs,
 };
 use crate::{Result, order::sort_by_rank};
 
 /// The data that objects refer to, and the options of a sync.
 pub(super) struct SyncInputs<'p> {
-    pub(super) scene: &'p Scene,
+    pub(super) shading: ShadingInputs<'p>,
     pub(super) meshes: &'p Meshes,
-    pub(super) materials: &'p Materials,
+    pub(super) materials: &'p mut Materials,
     pub(super) node_records: &'p NodeRecords,
     /// Whether the origin has moved.
     pub(super) has_shifted: bool,
@@ -97,12 +98,12 @@ impl GpuObjects {
 
     pub(super) fn sync(
         &mut self,
-        gpu: &Gpu,
-        inputs: &SyncInputs,
+        inputs: SyncInputs,
         after: Revision,
         upload_budget: &mut UploadBudget,
     ) -> Result<()> {
-        let SyncInputs { scene, meshes, materials, node_records, uses_lod, .. } = *inputs;
+        let SyncInputs { shading, meshes, materials, node_records, uses_lod, .. } = inputs;
+        let ShadingInputs { gpu, scene, .. } = shading;
         let Self { cull_data, records, admission, bundles } = self;
         cull_data.extent = if inputs.has_shifted { Bounds::EMPTY } else { cull_data.extent };
 
@@ -126,6 +127,14 @@ impl GpuObjects {
         }
         let mut bundle_inputs = BundleInputs { scene, meshes, objects: cull_data, admission };
         for slot in users.into_iter().chain(rebatched).chain(result.unbatched) {
+            if let Some(DrawRequest { drawn, variation, .. }) = bundle_inputs.objects.requests[slot]
+                && variation != Variation::default()
+            {
+                materials.vary(shading, drawn.material, variation)?;
+                if let Some(mesh) = meshes.get(drawn.mesh).filter(|_| variation.has_outline) {
+                    mesh.write_hull(gpu, scene.mesh(drawn.mesh)?)?;
+                }
+            }
             if !bundle_inputs.admission.ask(
                 (slot, scene.node_in(slot)),
                 bundle_inputs.objects.requests[slot],

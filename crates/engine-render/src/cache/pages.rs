@@ -1,6 +1,10 @@
 //! Meshes share a few large buffers. Indices are rebased on upload, since a base vertex is not portable.
 
-use std::{cell::OnceCell, ops::Range, rc::Rc};
+use std::{
+    cell::{Cell, OnceCell},
+    ops::Range,
+    rc::Rc,
+};
 
 use bytemuck::cast_slice;
 use engine_cull::LodClass;
@@ -24,6 +28,8 @@ pub(crate) struct PageBuffers {
     pub(crate) index_format: IndexFormat,
     /// For each vertex, the slot of the object that draws it in a bundle. The page's bundles share it.
     pub(crate) owners: Rc<OnceCell<Buffer>>,
+    /// For each vertex of the meshes that have had an outline, the way to their hull.
+    pub(crate) hulls: Rc<OnceCell<Buffer>>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -43,6 +49,7 @@ pub(crate) struct GpuMesh {
     index_room: Range<u32>,
     pub(super) vertices: Range<u32>,
     pub(super) topology: Topology,
+    has_hull: Cell<bool>,
 }
 
 /// The index lists of the mesh, and of each level.
@@ -101,7 +108,7 @@ impl GpuMesh {
         whole: Range<u32>,
         levels: Vec<(LodClass, Range<u32>)>,
     ) -> Self {
-        let PageBuffers { streams, index_format, owners, .. } = &*self.buffers;
+        let PageBuffers { streams, index_format, owners, hulls, .. } = &*self.buffers;
         Self {
             attributes: self.attributes.bundled(),
             buffers: Rc::new(PageBuffers {
@@ -109,6 +116,7 @@ impl GpuMesh {
                 indices,
                 index_format: *index_format,
                 owners: owners.clone(),
+                hulls: hulls.clone(),
             }),
             indices: whole,
             levels,
@@ -129,31 +137,44 @@ impl GpuMesh {
         })
     }
 
+    /// A stream of one word for each of the page's vertices, which is made at its first use.
+    fn late_stream<'s>(
+        &self,
+        gpu: &Gpu,
+        stream: &'s OnceCell<Buffer>,
+        label: &'static str,
+    ) -> Result<&'s Buffer> {
+        if let Some(buffer) = stream.get() {
+            return Ok(buffer);
+        }
+        let streams = self.attributes.layouts().zip(&self.buffers.streams);
+        let vertices = streams.map(|(layout, stream)| stream.size() / layout.stride()).max().unwrap_or(1);
+        let made = gpu.buffer(label, BufferUsages::VERTEX, 4 * vertices)?;
+        Ok(stream.get_or_init(|| made))
+    }
+
     /// Writes the slot of the object that the mesh's vertices belong to in a bundle.
     pub(super) fn write_owner(&self, writes: &mut Writes, slot: u32) -> Result<()> {
-        let PageBuffers { streams, owners, .. } = &*self.buffers;
-        let buffer = match owners.get() {
-            Some(buffer) => buffer,
-            None => {
-                let vertices = self
-                    .attributes
-                    .layouts()
-                    .zip(streams)
-                    .map(|(layout, stream)| stream.size() / layout.stride());
-                let made = writes.gpu.buffer(
-                    "mesh owners",
-                    BufferUsages::VERTEX,
-                    4 * vertices.max().unwrap_or(1),
-                )?;
-                owners.get_or_init(|| made)
-            }
-        };
+        let buffer = self.late_stream(writes.gpu, &self.buffers.owners, "mesh owners")?;
         writes.add(
             3,
             buffer,
             4 * u64::from(self.vertices.start),
             cast_slice(&vec![slot; self.vertices.len()]),
         )
+    }
+
+    /// Writes `to_hull` of `modules/geometry.wesl`, unless the mesh has it.
+    pub(super) fn write_hull(&self, gpu: &Gpu, source: &Mesh) -> Result<()> {
+        if self.has_hull.replace(true) || self.topology != Topology::Triangles {
+            return Ok(());
+        }
+        let packed = source.hull_offsets().into_iter().map(|offset| {
+            let numbers = offset.normalize_or_zero().extend(offset.length() / Mesh::MAX_HULL_OFFSET);
+            (numbers * f32::from(i8::MAX)).round().to_array().map(|number| number as i8)
+        });
+        let buffer = self.late_stream(gpu, &self.buffers.hulls, "mesh hulls")?;
+        Ok(gpu.write_buffer(buffer, 4 * u64::from(self.vertices.start), &Vec::from_iter(packed))?)
     }
 
     /// Writes some of the mesh's indices. `first` is even, and so is their count, unless they are the last.
@@ -248,6 +269,7 @@ impl Page {
             )?,
             index_format,
             owners: Rc::default(),
+            hulls: Rc::default(),
         };
         Ok(Self {
             attributes,
@@ -284,6 +306,7 @@ impl Page {
             is_solid: mesh.is_solid(),
             vertices,
             topology: mesh.topology(),
+            has_hull: false.into(),
         })
     }
 }

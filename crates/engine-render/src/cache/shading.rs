@@ -1,17 +1,16 @@
 //! A material without its numbers: all of its state that can split a draw.
 
-use std::borrow::Cow;
-
+use engine_cull::Variation;
 use engine_resources::{
-    AddressMode, BlendComponent, BlendFactor, BlendOperation, BlendState, CompareFunction, DepthState,
-    FilterMode, Gpu, PipelineDesc, Resource, SamplerDesc,
+    BlendComponent, BlendFactor, BlendOperation, BlendState, CompareFunction, DepthState, PipelineDesc,
 };
-use engine_scene::{AlphaMode, Filter, Material, Sampling, Sides, TextureRole, TextureSlot, Wrap};
+use engine_scene::{AlphaMode, Filter, Material, Sides, TextureRole, TextureSlot};
 
 use super::{
-    custom_code::Code,
+    custom_code::{Code, HookKind},
     layers::{Layer, LayerSet},
     material_record::shares_mappings,
+    shading_inputs::{Bindings, BoundCode, ShadingInputs},
     texture_arrays::can_use_texture_arrays,
     textures::Textures,
 };
@@ -77,8 +76,9 @@ pub(crate) struct PipelineClass {
     uses_texture_arrays: bool,
     /// A bit for each [`TextureRole`] that has a texture.
     textures: u32,
-    /// The hash of the material's custom code, or 0.
+    /// The hash of the material's custom code and its plugins', or 0.
     code: u64,
+    pub(crate) variation: Variation,
 }
 
 /// A material's pipeline state, code and bindings. Equal shadings share one allocation.
@@ -90,7 +90,7 @@ pub(crate) struct Shading {
     /// Mesa's software driver gets derivatives wrong if they depend on a storage buffer, as those of texture
     /// coordinates and mapped normals do on a material's record.
     reads_record_as_texture: bool,
-    pub(crate) bindings: Vec<(Cow<'static, str>, Resource)>,
+    pub(crate) bindings: Bindings,
 }
 
 /// Exporters pack occlusion with roughness and metalness, so that one sample gives all three.
@@ -100,8 +100,11 @@ fn has_packed_occlusion(material: &Material) -> bool {
     !material.unlit && occlusion.is_some() && occlusion == packed
 }
 
-/// The textures that change a material's picture, most important first, and how many of them it has room for.
-pub(super) fn wanted_textures(material: &Material) -> (Vec<(TextureRole, &TextureSlot)>, usize) {
+/// The textures that change a material's picture, most important first.
+pub(super) fn kept_textures<'m>(
+    material: &'m Material,
+    textures: &Textures,
+) -> Vec<(TextureRole, &'m TextureSlot)> {
     let layers = LayerSet::of(material);
     let matters = |role| match role {
         TextureRole::BaseColor | TextureRole::Emissive => true,
@@ -109,38 +112,35 @@ pub(super) fn wanted_textures(material: &Material) -> (Vec<(TextureRole, &Textur
         TextureRole::Occlusion => !has_packed_occlusion(material),
         _ => layers.reads(role),
     };
-    let wanted =
-        material.textures.iter().map(|(&role, slot)| (role, slot)).filter(|&(role, _)| matters(role));
-    (
-        wanted.collect(),
-        Material::MAX_TEXTURES - material.custom.as_ref().map_or(0, |custom| custom.textures.len()),
-    )
+    let all = material.textures.iter().map(|(&role, slot)| (role, slot));
+    all.filter(|&(role, slot)| matters(role) && textures.mips(slot.texture).is_some()).collect()
 }
 
 impl Shading {
     pub(super) fn of(
-        gpu: &Gpu,
+        inputs: ShadingInputs,
         material: &Material,
         kept: &[(TextureRole, &TextureSlot)],
-        textures: &Textures,
+        code: Vec<BoundCode>,
+        variation: Variation,
     ) -> Result<Self> {
-        let standard = kept
-            .iter()
-            .map(|&(role, slot)| ([1, 2].map(|part| Cow::from(TEXTURE_NAMES[role as usize][part])), slot));
-        let custom = material.custom.iter().flat_map(|custom| &custom.textures);
-        let mut bindings = Vec::new();
+        let (ShadingInputs { gpu, textures, .. }, mut bindings) = (inputs, Bindings::new());
         let uses_texture_arrays = !kept.is_empty()
             && can_use_texture_arrays(material)
             && kept.iter().all(|(_, slot)| textures.array_layer(slot.texture).is_some());
-        for ([texture_name, sampler_name], slot) in standard.chain(
-            custom.map(|(name, slot)| ([name.clone(), format!("{name}_sampler")].map(Cow::from), slot)),
-        ) {
+        for &(role, slot) in kept {
+            let [_, texture_name, sampler_name] = TEXTURE_NAMES[role as usize];
             let texture = match textures.array_layer(slot.texture).filter(|_| uses_texture_arrays) {
                 Some((array, _)) => array,
                 None => textures.or_white(gpu, slot.texture)?,
             };
-            bindings.push((texture_name, texture.into()));
-            bindings.push((sampler_name, gpu.sampler(sampler_desc(slot.sampling))?.into()));
+            bindings.push((texture_name.into(), texture.into()));
+            bindings.push((sampler_name.into(), inputs.sampler(slot.sampling)?));
+        }
+        let mut files = Vec::new();
+        for code in code {
+            files.push(code.file);
+            bindings.extend(code.bindings);
         }
         let alpha = match material.alpha_mode {
             AlphaMode::Opaque => Alpha::Opaque,
@@ -148,12 +148,13 @@ impl Shading {
             AlphaMode::Multiply => Alpha::Multiply,
             _ => Alpha::Blended,
         };
-        let code = material.custom.as_ref().map(|custom| Code::of(gpu, custom));
+        let layers = LayerSet::of(material);
+        let code = Code::new(files, !material.unlit && !layers.has_any(&[Layer::Transmission]));
         let class = PipelineClass {
             alpha,
             sides: material.sides,
             is_unlit: material.unlit,
-            layers: LayerSet::of(material),
+            layers,
             tests_depth: material.depth_test,
             writes_depth: material.depth_write.unwrap_or(alpha <= Alpha::Masked),
             has_packed_occlusion: has_packed_occlusion(material),
@@ -169,6 +170,7 @@ impl Shading {
             is_biased: material.depth_bias != 0.0,
             textures: kept.iter().map(|&(role, _)| 1 << role as u32).sum(),
             code: code.as_ref().map_or(0, Code::fingerprint),
+            variation,
         };
         let reads_record_as_texture =
             gpu.capabilities().is_software && (class.textures != 0 || code.is_some());
@@ -177,10 +179,30 @@ impl Shading {
 
     /// Whether all that this shading's shader reads lies within the other's material record.
     pub(super) fn can_read_record_of(&self, other: &Self) -> bool {
+        let own_module = |shading: &Self| shading.code.as_ref()?.own_module().cloned();
         self.class.textures.count_ones() <= other.class.textures.count_ones()
             && (!self.class.uses_texture_arrays || self.bindings == other.bindings)
             && self.has_long_record() == other.has_long_record()
-            && self.code.as_ref().is_none_or(|_| self.code == other.code)
+            && own_module(self).is_none_or(|own| Some(own) == own_module(other))
+    }
+
+    fn has_hook(&self, hook: HookKind) -> bool {
+        self.code.as_ref().is_some_and(|code| code.has(hook))
+    }
+
+    /// Whether a fade leaves pixels out. A surface that blends fades by its alpha.
+    fn dithers(&self) -> bool {
+        self.class.variation.fades && self.class.alpha <= Alpha::Masked
+    }
+
+    /// Whether a game's code cuts the surface open, so that its inside shows.
+    pub(super) fn is_cut(&self) -> bool {
+        self.has_hook(HookKind::Cut)
+    }
+
+    /// Whether a mask, a fade or a cut discards fragments, in every pass.
+    pub(crate) fn has_holes(&self) -> bool {
+        self.is_masked() || self.dithers() || self.is_cut()
     }
 
     fn has_long_record(&self) -> bool {
@@ -201,7 +223,7 @@ impl Shading {
     }
 
     pub(crate) fn displaces(&self) -> bool {
-        self.code.as_ref().is_some_and(|code| code.has_displace)
+        self.has_hook(HookKind::Displace)
     }
 
     /// Whether the shading is opaque, and leaves vertices and their depth as they are.
@@ -211,21 +233,21 @@ impl Shading {
 
     /// Whether no fragment can be discarded. A game's own code may discard.
     pub(super) fn has_no_holes(&self) -> bool {
-        !self.is_masked() && self.code.is_none()
+        !self.has_holes() && self.code.is_none()
     }
 
     /// Whether the mesh's positions alone give the depth.
     pub(crate) fn has_plain_depth(&self) -> bool {
-        self.class.alpha == Alpha::Opaque && self.code.is_none() && !self.class.is_biased
+        self.class.alpha == Alpha::Opaque && self.has_no_holes() && !self.class.is_biased
     }
 
     pub(crate) fn reads_snapshot(&self) -> bool {
-        self.is_glass() || self.code.as_ref().is_some_and(|code| code.reads_snapshot)
+        self.is_glass() || self.code.as_ref().is_some_and(|code| code.reads_snapshot())
     }
 
     pub(super) fn needs(&self) -> Needs {
         match &self.code {
-            Some(code) if code.reads_snapshot => Needs::NOTHING.opaque_color(),
+            Some(code) if code.reads_snapshot() => Needs::NOTHING.opaque_color(),
             _ if self.is_glass() => Needs::NOTHING.hdr_color(),
             _ if self.class.alpha > Alpha::Masked => Needs::NOTHING.blending(),
             _ => Needs { coverage: self.is_masked(), ..Needs::NOTHING },
@@ -234,7 +256,12 @@ impl Shading {
 
     /// Whether a game's own code displaces the vertices, or decides what is cut out.
     pub(crate) fn shapes_itself(&self) -> bool {
-        self.code.as_ref().is_some_and(|code| code.has_displace || self.is_masked())
+        self.displaces() || self.is_cut() || (self.code.is_some() && self.is_masked())
+    }
+
+    /// Whether a game's code may give the surface another shape in every frame.
+    pub(crate) fn shape_follows_time(&self) -> bool {
+        self.shapes_itself() && self.code.as_ref().is_some_and(Code::follows_time)
     }
 
     pub(crate) fn casts_shadow(&self) -> bool {
@@ -248,7 +275,13 @@ impl Shading {
 
     /// Whether the G-buffer cannot hold the material.
     pub(crate) fn is_layered(&self) -> bool {
-        self.class.layers != LayerSet::NONE || self.code.as_ref().is_some_and(|code| code.has_light)
+        self.class.layers != LayerSet::NONE
+            || self.has_hook(HookKind::Light)
+            || self.has_hook(HookKind::FinalColor)
+    }
+
+    pub(super) fn replaces_ambient_light(&self) -> bool {
+        self.has_hook(HookKind::Light) || self.class.textures >> TextureRole::Lightmap as u32 & 1 == 1
     }
 
     pub(crate) fn is_masked(&self) -> bool {
@@ -256,15 +289,18 @@ impl Shading {
     }
 
     /// Adds what `engine::geometry` needs.
-    pub(super) fn shape(&self, desc: PipelineDesc) -> PipelineDesc {
-        self.code.iter().fold(desc, |desc, code| code.specialize(desc))
+    pub(super) fn shape(&self, desc: PipelineDesc) -> Result<PipelineDesc> {
+        self.code.iter().try_fold(desc, |desc, code| code.specialize(desc))
     }
 
     /// Adds what `engine::material` needs.
     pub(super) fn surface(&self, desc: PipelineDesc) -> PipelineDesc {
         let class = self.class;
         let flags = [
-            ("masked", class.alpha == Alpha::Masked),
+            ("masked", self.has_holes()),
+            ("alpha_tested", self.is_masked()),
+            ("fading", self.dithers()),
+            ("fading_alpha", class.variation.fades && !self.dithers()),
             ("blended", class.alpha > Alpha::Masked),
             ("multiply", class.alpha == Alpha::Multiply),
             ("long_record", self.has_long_record()),
@@ -312,22 +348,4 @@ impl Shading {
             BlendState::PREMULTIPLIED_ALPHA_BLENDING
         })
     }
-}
-
-/// The anisotropic filtering level: enough to keep a floor sharp into the distance, at half the most that hardware
-/// offers.
-const ANISOTROPY: u16 = 8;
-
-fn sampler_desc(sampling: Sampling) -> SamplerDesc {
-    let filter = |filter| if filter == Filter::Nearest { FilterMode::Nearest } else { FilterMode::Linear };
-    let [u, v] = sampling.wrap.map(|wrap| match wrap {
-        Wrap::Repeat => AddressMode::Repeat,
-        Wrap::Mirror => AddressMode::MirrorRepeat,
-        Wrap::Clamp => AddressMode::ClampToEdge,
-    });
-    let mut desc = SamplerDesc::LINEAR;
-    (desc.address, desc.anisotropy) = ([u, v, v], ANISOTROPY);
-    (desc.magnify, desc.minify, desc.mips) =
-        (filter(sampling.magnify), filter(sampling.minify), sampling.mips.map(filter));
-    desc
 }

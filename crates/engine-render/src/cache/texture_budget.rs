@@ -1,6 +1,6 @@
 //! Finds the longest side that scene textures may have, so that all that the GPU holds fits a budget.
 
-use engine_resources::{Gpu, Texture, TextureDesc};
+use engine_resources::{Gpu, Texture, TextureDesc, TextureUsages};
 use engine_scene::{Revision, Scene, Texels};
 
 use super::{backlog::at, texels::desc_within};
@@ -30,7 +30,14 @@ pub(super) struct TextureBudget {
 
 fn desc_at(gpu: &Gpu, source: &engine_scene::Texture, side: Option<u32>) -> Result<TextureDesc> {
     let side = side.filter(|_| *source.image.texels() != Texels::Drawn).unwrap_or(u32::MAX);
-    desc_within(&source.image, source.color_space, side.min(gpu.profile().max_texture_size()))
+    let desc = desc_within(&source.image, source.color_space, side.min(gpu.profile().max_texture_size()))?;
+    let drawn = TextureUsages::TEXTURE_BINDING | TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
+    let is_storage = source.is_storage && gpu.profile().has_compute();
+    Ok(if is_storage {
+        desc.usage(drawn | TextureUsages::COPY_DST | TextureUsages::STORAGE_BINDING)
+    } else {
+        desc
+    })
 }
 
 impl TextureBudget {

@@ -93,7 +93,11 @@ impl Textures {
             .changed(after)
             .filter_map(|slot| materials.at(slot))
             .flat_map(|(_, material)| uses_of(material));
-        for (id, alpha) in self.handed_out.take().into_iter().chain(of_materials) {
+        let plugins = scene.plugin_table().changed(after).filter_map(|slot| scene.plugin_table().at(slot));
+        let of_plugins = plugins
+            .flat_map(|(_, plugin)| plugin.code.textures.values())
+            .map(|slot| (slot.texture, AlphaUse::Data));
+        for (id, alpha) in self.handed_out.take().into_iter().chain(of_materials).chain(of_plugins) {
             if scene.texture(id).is_ok_and(has_bytes)
                 && self.alpha_uses.add(id, alpha)
                 && (self.abandon(|begun, _| begun == id).is_some() || self.stored(id).is_some())
@@ -211,7 +215,10 @@ impl Textures {
         let desc = self.memory_budget.desc_for(gpu, source)?;
         let alpha = if has_bytes(source) { self.alpha_uses.of(id) } else { AlphaUse::Data };
         let is_reused = |stored: &&TextureUpload| {
-            may_reuse && alpha == stored.alpha && is_same_shape(stored.texture.desc(), &desc)
+            may_reuse
+                && !source.is_storage
+                && alpha == stored.alpha
+                && is_same_shape(stored.texture.desc(), &desc)
         };
         let same_shape = self
             .resident(id)

@@ -141,7 +141,7 @@ impl<'f> Executor<'_, 'f> {
         encoder.render(&targets, |pass| {
             let mut compiling = StillCompiling::default();
             for (label, bindings, record) in draws {
-                pass.reset_viewport_and_scissor();
+                pass.reset_dynamic_state();
                 let recorded = record(&mut Draw::new(pass, bindings, self.material_flags.clone()));
                 compiling.tolerate(recorded.map_err(|error| error.in_pass(label)))?;
             }

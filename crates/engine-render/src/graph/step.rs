@@ -1,6 +1,6 @@
 //! A step declares what it reads and writes. The declarations drive binding, memory, merging, loads and stores.
 
-use engine_resources::{Buffer, BufferSlice, Resource, Sampler, Texture, TextureView};
+use engine_resources::{Buffer, BufferSlice, DataArray, Resource, Sampler, Texture, TextureView};
 
 use super::{Dispatch, Draw, Slot};
 use crate::Result;
@@ -30,7 +30,7 @@ macro_rules! input_from {
     )*};
 }
 
-input_from!(Resource, &Buffer, BufferSlice, &Texture, TextureView, &Sampler, Sampler);
+input_from!(Resource, &DataArray, &Buffer, BufferSlice, &Texture, TextureView, &Sampler, Sampler);
 
 type RecordDraws<'f> = Box<dyn FnOnce(&mut Draw<'_, '_, 'f>) -> Result<()> + 'f>;
 type RecordDispatches<'f> = Box<dyn FnOnce(&mut Dispatch<'_, '_, 'f>) -> Result<()> + 'f>;

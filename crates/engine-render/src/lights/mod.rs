@@ -1,6 +1,7 @@
 //! The lights of a view, in the form that `modules/lights.wesl` reads.
 
 mod clusters;
+mod range;
 
 use bytemuck::{Pod, Zeroable};
 use clusters::Clusters;
@@ -8,6 +9,7 @@ use engine_cull::Frustum;
 use engine_resources::{BufferUsages, Gpu, Resource};
 use engine_scene::{Light, LightKind, NodeId, Scene, ViewCamera};
 use glam::{DVec3, Mat3, Quat, UVec3, Vec3, Vec4};
+pub(crate) use range::FAINTEST;
 
 use crate::{
     Result,
@@ -18,9 +20,6 @@ use crate::{
 
 /// The length of `suns` in the shader.
 const MAX_SUNS: usize = 4;
-
-/// A light with no range ends where its exposed illuminance falls to this: a tenth of a step of 8-bit sRGB.
-const FAINTEST: f32 = 1e-4;
 
 /// The brightest exposed light: far beyond what half floats show, and far enough below infinity that no product in a
 /// shader reaches it.
@@ -82,11 +81,13 @@ impl ViewLight {
     }
 }
 
-/// Visits the lights that shine in a camera's layers. The camera is relative to the scene's origin.
+/// Visits the lights that shine in a camera's layers. The camera is relative to the scene's origin. A light with no
+/// range ends where its exposed illuminance falls to `faintest`.
 pub(crate) fn for_each_active_light(
     gpu: &Gpu,
     scene: &Scene,
     camera: &ViewCamera,
+    faintest: f32,
     visit: &mut dyn FnMut(ViewLight),
 ) {
     for (node, &light) in scene.lights() {
@@ -113,7 +114,7 @@ pub(crate) fn for_each_active_light(
             exact_position,
             relative,
             direction: -Vec3::from(object.world.z_axis).normalize_or(Vec3::Z),
-            range: light.range.unwrap_or_else(|| (power.max_element() / FAINTEST).sqrt()),
+            range: light.range.unwrap_or_else(|| (power.max_element() / faintest).sqrt()),
             importance: power.max_element() / falloff,
             power,
         });
@@ -129,16 +130,20 @@ pub(crate) struct Lights {
     pub(crate) local: Vec<ViewLight>,
     /// Whether the shaders handle point and spot lights.
     pub(crate) has_local: bool,
+    /// Whether a pass has ever provided indirect light, under which a room may be darker than the ambient light.
+    pub(crate) has_indirect_light: bool,
     clusters: Clusters,
 }
 
 impl Lights {
     /// Finds the lights that reach into a camera's view. The camera is relative to the scene's origin.
-    pub(crate) fn gather(&mut self, gpu: &Gpu, scene: &Scene, camera: &ViewCamera) {
+    pub(crate) fn gather(&mut self, gpu: &Gpu, scene: &Scene, cache: &SceneCache, camera: &ViewCamera) {
+        let ambient = if self.has_indirect_light { 0.0 } else { cache.least_ambient_light(scene) };
+        let faintest = range::faintest_seen(scene, ambient * camera.camera.exposure);
         let frustum = Frustum::of(&camera.shifted(-camera.exact_position()));
         self.suns.clear();
         self.local.clear();
-        for_each_active_light(gpu, scene, camera, &mut |light| {
+        for_each_active_light(gpu, scene, camera, faintest, &mut |light| {
             if light.light.kind == LightKind::Directional {
                 return self.suns.push(light);
             }

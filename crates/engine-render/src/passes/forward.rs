@@ -1,4 +1,4 @@
-use engine_resources::{CompareFunction, DepthState, Gpu, PipelineDesc};
+use engine_resources::{CompareFunction, DepthState, Face, FrontFace, Gpu, PipelineDesc};
 
 use engine_render::{
     BuiltInPass, Needs, Output, Pass, Place, RenderPath, Result, Role, SortedDraw, Term, View,
@@ -10,7 +10,7 @@ use super::Snapshot;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Forward {
-    /// Opaque surfaces: all of them on the forward path, and on the deferred one those that the G-buffer cannot hold.
+    /// Opaque surfaces: all of them on the forward path, and on the deferred one those that the G-buffer cannot hold. Their hull outlines follow.
     Opaque,
     /// The [sorted queue](View::take_sorted), from far to near, on both paths.
     Sorted,
@@ -26,20 +26,23 @@ impl BuiltInPass for Forward {
 }
 
 impl Pass for Forward {
-    type State = PipelineDesc;
+    type State = [PipelineDesc; 2];
 
-    fn create(&self, _gpu: &Gpu) -> Result<PipelineDesc> {
-        Ok(PipelineDesc::new(engine_shaders::FORWARD).flag("lit_per_pixel", true))
+    fn create(&self, _gpu: &Gpu) -> Result<Self::State> {
+        let hull = PipelineDesc::new(engine_shaders::HULL)
+            .cull(FrontFace::Ccw, Some(Face::Front))
+            .depth(DepthState::test_and_write(CompareFunction::Greater));
+        Ok([PipelineDesc::new(engine_shaders::FORWARD).flag("lit_per_pixel", true), hull])
     }
 
     fn needs(&self, _: &Self::State) -> Needs {
         Needs::NOTHING
     }
 
-    fn plan<'f>(&'f self, desc: &'f PipelineDesc, view: &mut View<'f>) -> Result<()> {
+    fn plan<'f>(&'f self, [desc, hull]: &'f Self::State, view: &mut View<'f>) -> Result<()> {
         let desc = view.with_output(desc.clone());
         match self {
-            Self::Opaque => opaque(view, desc),
+            Self::Opaque => opaque(view, desc).and_then(|()| outlines(view, hull)),
             Self::Sorted => sorted(view, desc),
         }
     }
@@ -62,6 +65,19 @@ fn opaque(view: &mut View, desc: PipelineDesc) -> Result<()> {
     view.render("forward").read_lighting().target(color).depth(depth).record(move |draw| {
         if has_alpha_to_coverage { draw.covering_scene(&objects, &desc) } else { draw.scene(&objects, &desc) }
     })
+}
+
+fn outlines(view: &mut View, desc: &PipelineDesc) -> Result<()> {
+    let (objects, color, depth) = (view.visible().opaque.outlined(), view.color(), view.depth());
+    if objects.is_empty() {
+        return Ok(());
+    }
+    let desc = view.with_terms(view.with_output(desc.clone()), |term| term == Term::Fog);
+    view.render("outlines")
+        .read_lighting()
+        .target(color)
+        .depth(depth)
+        .record(move |draw| draw.hulls(&objects, &desc))
 }
 
 fn sorted(view: &mut View, desc: PipelineDesc) -> Result<()> {

@@ -31,6 +31,7 @@ pub(crate) struct FrameConfig {
     pub(crate) materials: Needs,
     /// Whether the background is transparent.
     pub(crate) is_transparent: bool,
+    pub(crate) has_offscreen_views: bool,
 }
 
 /// All that a plan knows of a pass.

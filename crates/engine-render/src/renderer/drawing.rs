@@ -79,7 +79,9 @@ impl Renderer {
                 self.levels_of_detail.filter(|lod| lod.is_eager)?.pixel_error,
             ))
         };
-        scene.set_lod_cameras(&Vec::from_iter(views.iter().filter_map(lod_camera)));
+        scene.set_lod_cameras(&Vec::from_iter(
+            views.iter().filter(|view| view.offscreen.is_none()).filter_map(lod_camera),
+        ));
         let before = self.gpu.counters();
         let source = |lod: Option<LevelsOfDetail>| lod.map(|lod| lod.simplifier.is_some());
         let is_fit = |cache: &SceneCache| {
@@ -140,7 +142,7 @@ impl Renderer {
         let must_settle = self.persistent.frame_history.must_settle;
         cache.lod.must_wait = must_settle || (self.streaming.is_none() && !cfg!(target_arch = "wasm32"));
         cache.sync(&self.gpu, scene, upload_budget, self.memory_budget)?;
-        let wanted = self.config_for(scene, Some(cache));
+        let wanted = self.config_for(scene, Some(cache), views);
         let uploaded = self.gpu.counters().bytes_uploaded - uploaded_before;
         let showing = match self.streaming {
             Some(_) => self.catch_up(cache, scene, views, &wanted)?,
@@ -278,14 +280,14 @@ impl Renderer {
         while is_compiling {
             self.gpu.set_compile_budget(Some(Duration::MAX));
             cache.sync(&self.gpu, scene, UploadBudget::UNLIMITED, self.memory_budget)?;
-            self.start_compiling(cache, scene, views, &self.config_for(scene, Some(cache)))?;
+            self.start_compiling(cache, scene, views, &self.config_for(scene, Some(cache), views))?;
             is_compiling = self.gpu.set_compile_budget(None) > 0;
             self.gpu.device().wait_for_tasks();
             self.persistent.uploads.begin_frame();
         }
         // Some drivers finish a pipeline only at its first draw.
         cache.sync(&self.gpu, scene, UploadBudget::UNLIMITED, self.memory_budget)?;
-        let (config, mut encoder) = (self.config_for(scene, Some(cache)), self.gpu.encoder("warm-up"));
+        let (config, mut encoder) = (self.config_for(scene, Some(cache), views), self.gpu.encoder("warm-up"));
         self.passes.undo_dry_runs(&config.switches)?;
         self.views(cache, scene, &config, Purpose::WarmUp).warm_up(&mut encoder, views)?;
         self.activate(cache, &config, true);

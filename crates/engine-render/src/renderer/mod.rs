@@ -12,6 +12,7 @@ use crate::{
     content::ContentSet,
     plan::{Ending, FrameConfig, FramePlan},
     view::PersistentState,
+    view_request::ViewRequest,
 };
 
 /// A frame that was handed to the GPU.
@@ -190,7 +191,7 @@ impl Renderer {
     /// The path that a scene is drawn on, in a pane with no settings of its own. Unless [`path`](Self::path) forces one, it
     /// is the deferred path if a pass [needs](crate::Needs::deferred) that and, above low quality, if one reads the G-buffer.
     pub fn path_for(&self, scene: &Scene) -> RenderPath {
-        self.plain_plan(&self.config_for(scene, None)).path
+        self.plain_plan(&self.config_for(scene, None, &[])).path
     }
 
     fn plain_plan(&self, config: &FrameConfig) -> FramePlan {
@@ -262,12 +263,13 @@ impl Renderer {
         }
     }
 
-    fn config_for(&self, scene: &Scene, cache: Option<&SceneCache>) -> FrameConfig {
+    fn config_for(&self, scene: &Scene, cache: Option<&SceneCache>, views: &[ViewRequest]) -> FrameConfig {
         let (own, has_probes) = (self.own_config(), cache.is_some_and(|cache| !cache.probes.is_empty()));
         FrameConfig {
             contents: own.contents.with_those_of(scene).with(Content::Probes, has_probes),
             materials: cache.map(SceneCache::material_needs).unwrap_or_default(),
             is_transparent: scene.background == Background::Transparent,
+            has_offscreen_views: views.iter().any(|view| view.offscreen.is_some()),
             ..own
         }
     }

@@ -7,7 +7,7 @@ use engine_scene::{Background, Camera, Layers, NodeId, Scene, ViewCamera};
 use glam::Affine3A;
 
 use crate::{
-    Content, Output, Passes, Result, Settings, Stage, View, ViewKind,
+    Content, OffscreenView, Output, Passes, Result, Settings, Stage, View, ViewKind,
     cache::{GpuEnvironment, SceneCache, prefilter},
     content::ContentSet,
     error::StillCompiling,
@@ -70,7 +70,10 @@ impl<'w> FrameViews<'w> {
         showing: Showing,
     ) -> Result<CullCounts> {
         self.capture_probes(encoder, views, showing)?;
-        for (index, view) in views.iter().enumerate() {
+        let has_pipelines = self.config.has_offscreen_views;
+        let drawn =
+            views.iter().filter(|view| view.offscreen.is_none_or(|view| view.is_needed && has_pipelines));
+        for (index, view) in drawn.clone().enumerate() {
             let texture;
             let destination = match &view.target {
                 ViewOutput::Texture(id) => {
@@ -78,7 +81,7 @@ impl<'w> FrameViews<'w> {
                     Destination::Radiance(&texture)
                 }
                 ViewOutput::Display(display) => {
-                    let mut earlier = views[..index].iter().filter_map(ViewRequest::display);
+                    let mut earlier = drawn.clone().take(index).filter_map(ViewRequest::display);
                     let keeps_rest = earlier.any(|earlier| earlier.attachment == display.attachment);
                     Destination::Display { display, keeps_rest }
                 }
@@ -214,6 +217,10 @@ impl<'w> FrameViews<'w> {
 
     /// A view's camera. A view with no camera node gets one that sees no layer.
     fn camera_of(&self, view: &ViewRequest, size: [u32; 2]) -> Result<ViewCamera> {
+        if let Some(OffscreenView { mut camera, .. }) = view.offscreen {
+            camera.size = size;
+            return Ok(camera);
+        }
         Ok(match view.camera {
             Some(node) => self.scene.view_camera(node, size)?,
             None => {

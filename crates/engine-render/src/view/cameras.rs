@@ -8,6 +8,7 @@ use super::{View, frame_history::PaneFrame, setup::ViewSetup};
 use crate::{
     Result, Visible,
     camera::{CameraUniform, Jitter},
+    plan::Ending,
     sorter::Query,
 };
 
@@ -53,7 +54,8 @@ impl View<'_> {
 
     /// Binds the view's camera for the steps that follow.
     pub(super) fn bind_camera(&mut self) -> Result<()> {
-        let uniform = CameraUniform::new(self.camera(), self.origin(), self.scene().seconds, self.jitter);
+        let uniform = CameraUniform::new(self.camera(), self.origin(), self.scene().seconds, self.jitter)
+            .offscreen(self.setup.plan.ending == Ending::Radiance);
         let uniform = Resource::from(self.persistent.uploads.unhashed_uniform(&uniform)?);
         self.graph.bindings.extend([("camera", uniform.clone()), ("current_camera", uniform)]);
         Ok(())

@@ -62,7 +62,12 @@ impl<'f> View<'f> {
             desc(if setup.plan.output == Output::Hdr { "HDR colour" } else { "colour" }, format),
             setup.clear_color(),
         );
-        let depth = graph.transient(desc("depth", TextureFormat::Depth32Float), [0.0; 4]);
+        let depth_format = if setup.plan.needs.stencil {
+            TextureFormat::Depth24PlusStencil8
+        } else {
+            TextureFormat::Depth32Float
+        };
+        let depth = graph.transient(desc("depth", depth_format), [0.0; 4]);
         graph.bindings = setup.cache.bindings(setup.gpu, setup.environment()?)?;
         graph.publish("gbuffer_depth", depth);
         let (lighting, visible, sorted, jitter, previous, is_joining) = Default::default();
@@ -94,7 +99,7 @@ impl<'f> View<'f> {
         let (PersistentState { lights, uploads, .. }, camera) =
             (&mut *self.persistent, camera.shifted(-scene.origin()));
         lights.has_local = has_lamps;
-        lights.gather(gpu, scene, &camera);
+        lights.gather(gpu, scene, cache, &camera);
         self.graph.bindings.extend(lights.upload(scene, &camera, cache, uploads)?);
         self.lighting.flags.extend(has_lamps.then_some("local_lights"));
         self.lighting.flags.extend(has_several_suns.then_some("several_suns"));
@@ -336,6 +341,7 @@ impl<'f> View<'f> {
     /// Gives later passes a term of the lighting, in place of any that an earlier pass gave.
     pub fn provide(&mut self, provider: Provider<'f>) {
         self.lighting.provide(provider);
+        self.persistent.lights.has_indirect_light |= self.lighting.has(Term::IndirectLight);
     }
 
     /// Whether an earlier pass has given a term.

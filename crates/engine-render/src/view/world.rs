@@ -2,12 +2,15 @@
 
 use std::sync::Arc;
 
-use engine_resources::Texture;
-use engine_scene::{Appearance, Material, Mesh, NodeId, TextureId};
+use engine_resources::{DataArray, Texture};
+use engine_scene::{Appearance, ArrayId, Material, Mesh, NodeId, TextureId};
 use glam::Affine3A;
 
 use super::View;
-use crate::{ViewLight, lights::for_each_active_light};
+use crate::{
+    Result, ViewLight,
+    lights::{FAINTEST, for_each_active_light},
+};
 
 /// A visible node that draws a mesh.
 #[derive(Clone, Copy, Debug)]
@@ -79,6 +82,7 @@ impl<'f> View<'f> {
             self.gpu(),
             self.scene(),
             &self.camera().shifted(-self.origin()),
+            FAINTEST,
             &mut |light| lights.push(light),
         );
         lights
@@ -87,6 +91,11 @@ impl<'f> View<'f> {
     /// One of the scene's textures as materials sample it, once it is uploaded.
     pub fn material_texture(&self, id: TextureId) -> Option<SceneTexture<'f>> {
         self.setup.cache.material_texture(id)
+    }
+
+    /// One of the scene's data arrays, for a step to read or to write.
+    pub fn scene_array(&self, id: ArrayId) -> Result<&'f DataArray> {
+        self.setup.cache.array(id)
     }
 
     /// The number of the frame that the view is part of. All views of a frame give the same.

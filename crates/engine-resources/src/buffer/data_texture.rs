@@ -8,7 +8,7 @@ use wgpu::{TextureFormat, TextureUsages};
 
 use crate::{BufferSlice, Gpu, Texture, TextureDesc, error::Result};
 
-const TEXEL_BYTES: u64 = 16;
+pub(super) const TEXEL_BYTES: u64 = 16;
 
 /// The widest gap, in texels, across which two stale ranges are merged, since each copy has a fixed cost.
 const WIDEST_GAP: u64 = 256;

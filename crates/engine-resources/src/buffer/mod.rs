@@ -1,9 +1,11 @@
+mod data_array;
 mod data_texture;
 mod indirect;
 mod split;
 
 use std::{cell::RefCell, fmt, ops::Range, rc::Rc};
 
+pub use data_array::DataArray;
 pub(crate) use data_texture::DataTexture;
 use engine_compat::{Limit, Rule};
 use engine_device::ContextGuarded;

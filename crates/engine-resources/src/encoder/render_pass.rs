@@ -19,6 +19,7 @@ enum Command {
     Indices(BufferSlice, IndexFormat),
     Viewport([u32; 4]),
     Scissor([u32; 4]),
+    StencilReference(u8),
     Draw(Range<u32>, Range<u32>),
     DrawIndexed(Range<u32>, i32, Range<u32>),
     DrawIndirect(BufferSlice),
@@ -70,7 +71,7 @@ impl Encoder {
         }
         // GL's MSAA resolve is clipped by the last scissor rectangle.
         if pass.formats.samples > 1 {
-            pass.reset_viewport_and_scissor();
+            pass.reset_dynamic_state();
         }
 
         let bound = pass.commands.iter().filter_map(|command| match command {
@@ -107,6 +108,7 @@ impl Command {
                 pass.set_viewport(x as f32, y as f32, width as f32, height as f32, 0.0, 1.0)
             }
             Self::Scissor([x, y, width, height]) => pass.set_scissor_rect(x, y, width, height),
+            Self::StencilReference(value) => pass.set_stencil_reference(value.into()),
             Self::Draw(vertices, instances) => pass.draw(vertices, instances),
             Self::DrawIndexed(indices, base_vertex, instances) => {
                 pass.draw_indexed(indices, base_vertex, instances)
@@ -182,12 +184,20 @@ impl RenderPass<'_> {
         Ok(())
     }
 
-    /// Resets the viewport and the scissor to the whole of the targets, as at the start of the pass.
+    /// Sets the value that the stencil test compares with, and that `StencilOperation::Replace` stores. It starts at 0.
+    pub fn set_stencil_reference(&mut self, value: u8) {
+        self.commands.push(Command::StencilReference(value));
+    }
+
+    /// Resets the viewport, the scissor and the stencil reference to what they are at the start of the pass.
     #[doc(hidden)]
-    pub fn reset_viewport_and_scissor(&mut self) {
+    pub fn reset_dynamic_state(&mut self) {
         if self.commands.iter().any(|command| matches!(command, Command::Viewport(_) | Command::Scissor(_))) {
             let whole = [0, 0, self.size[0], self.size[1]];
             self.commands.extend([Command::Viewport(whole), Command::Scissor(whole)]);
+        }
+        if self.commands.iter().any(|command| matches!(command, Command::StencilReference(_))) {
+            self.set_stencil_reference(0);
         }
     }
 

@@ -6,7 +6,7 @@ use wgpu::{
     PrimitiveTopology, VertexAttribute, VertexFormat, VertexStepMode,
 };
 
-use super::BlendState;
+use super::{BlendState, StencilState};
 
 /// The attributes in one vertex buffer, packed in the order given.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -93,7 +93,9 @@ pub struct PipelineDesc {
     pub(super) primitive: PrimitiveState,
     pub(super) targets: Vec<(Option<BlendState>, ColorWrites)>,
     pub(super) depth: DepthState,
+    pub(super) stencil: Option<StencilState>,
     pub(super) alpha_to_coverage: bool,
+    has_own_culling: bool,
 }
 
 impl PipelineDesc {
@@ -108,7 +110,9 @@ impl PipelineDesc {
             primitive: PrimitiveState::default(),
             targets: vec![(None, ColorWrites::ALL)],
             depth: DepthState::ignore(),
+            stencil: None,
             alpha_to_coverage: false,
+            has_own_culling: false,
         }
     }
 
@@ -160,10 +164,22 @@ impl PipelineDesc {
         self
     }
 
-    /// Sets the winding order of front faces, and which faces are culled.
+    /// Sets the winding order of front faces, and which faces are culled. In a draw of the scene this holds against
+    /// each material's sides.
     pub fn cull(mut self, front: FrontFace, culled: Option<Face>) -> Self {
-        (self.primitive.front_face, self.primitive.cull_mode) = (front, culled);
+        (self.primitive.front_face, self.primitive.cull_mode, self.has_own_culling) = (front, culled, true);
         self
+    }
+
+    /// The arguments of [`cull`](Self::cull), if that was called.
+    #[doc(hidden)]
+    pub fn own_culling(&self) -> Option<(FrontFace, Option<Face>)> {
+        self.has_own_culling.then_some((self.primitive.front_face, self.primitive.cull_mode))
+    }
+
+    /// Sets the stencil state. The pass's depth target must have a stencil aspect.
+    pub fn stencil(self, stencil: StencilState) -> Self {
+        Self { stencil: Some(stencil), ..self }
     }
 
     /// Sets the depth state.

@@ -8,6 +8,7 @@ mod layout;
 mod owned_descriptor;
 mod program;
 mod render;
+mod stencil;
 
 use std::rc::Rc;
 
@@ -21,6 +22,7 @@ pub use family::PipelineFamily;
 pub use layout::Layout;
 pub use render::{Pipeline, TargetFormats};
 use rustc_hash::FxHashMap;
+pub use stencil::StencilState;
 
 /// Shaders, layouts and pipelines, cached by their descriptions so that a repeated request costs a lookup.
 #[derive(Default)]

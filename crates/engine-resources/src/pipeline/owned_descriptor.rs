@@ -73,9 +73,9 @@ impl OwnedDescriptor {
             primitive: desc.primitive,
             depth_stencil: self.depth.map(|format| wgpu::DepthStencilState {
                 format,
-                depth_write_enabled: Some(desc.depth.write),
-                depth_compare: Some(desc.depth.compare),
-                stencil: wgpu::StencilState::default(),
+                depth_write_enabled: format.has_depth_aspect().then_some(desc.depth.write),
+                depth_compare: format.has_depth_aspect().then_some(desc.depth.compare),
+                stencil: desc.stencil.clone().map(|stencil| stencil.0).unwrap_or_default(),
                 bias: desc.depth.bias,
             }),
             multisample: wgpu::MultisampleState {

@@ -8,7 +8,7 @@ use wgpu::{ColorWrites, TextureFormat};
 use super::{Layout, PipelineDesc, owned_descriptor::OwnedDescriptor, program::Program};
 use crate::{
     Gpu,
-    error::Result,
+    error::{Result, ensure},
     id::{Id, by_identity},
     texture::is_float32,
 };
@@ -178,6 +178,11 @@ impl Pipeline {
 
     fn compile(&self, gpu: &Gpu, formats: &TargetFormats) -> Result<wgpu::RenderPipeline> {
         let Inner { desc, program, unfinished, .. } = &*self.0;
+        ensure!(
+            desc.stencil.is_none() || formats.depth.is_some_and(|format| format.has_stencil_aspect()),
+            format_args!("the pipeline of {}", self.layout()),
+            "has a stencil state, and its depth target has no stencil; a pass asks for one with `Needs::stencil`"
+        );
         let descriptor = OwnedDescriptor::new(
             desc,
             program,

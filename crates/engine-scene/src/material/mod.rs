@@ -1,10 +1,14 @@
 mod custom;
+mod parameter;
+mod shader_file;
 mod texture_slot;
 
 use std::collections::BTreeMap;
 
-pub use custom::{CustomMaterial, Parameter};
+pub use custom::CustomMaterial;
 use glam::{Vec2, Vec3, Vec4};
+pub use parameter::{Global, Parameter, ParameterValue};
+pub use shader_file::ShaderFile;
 pub use texture_slot::{Filter, Sampling, TextureRole, TextureSlot, UvSet, Wrap};
 
 use crate::{
@@ -284,7 +288,6 @@ impl Material {
             SceneError::OutOfRange(
                 "a material needs an ior of at least 1, and an attenuation distance above 0",
             ),
-        )?;
-        self.custom.iter().try_for_each(CustomMaterial::check)
+        )
     }
 }

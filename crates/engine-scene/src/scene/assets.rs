@@ -96,6 +96,7 @@ impl Scene {
 
     fn check_material(&self, material: &Material) -> Result<()> {
         material.slots().try_for_each(|slot| self.texture(slot.texture).map(drop))?;
+        material.custom.iter().try_for_each(|code| self.check_code(code))?;
         material.check()
     }
 
@@ -115,10 +116,15 @@ impl Scene {
         self.textures.replace(id, texture, self.now).map(drop).ok_or(STALE_TEXTURE)
     }
 
-    /// Removes a texture that no material or [extension](super::Extension) uses.
+    /// Removes a texture that no material, plugin or [extension](super::Extension) uses.
     pub fn remove_texture(&mut self, id: TextureId) -> Result<()> {
         let is_held = || self.extensions.iter().any(|extension| extension.uses(self, id));
-        ensure(!self.textures.is_used(id) && !is_held(), SceneError::InUse(HandleKind::Texture))?;
+        let is_used = self.textures.is_used(id)
+            || self
+                .plugin_table()
+                .iter()
+                .any(|(_, plugin)| plugin.code.textures.values().any(|slot| slot.texture == id));
+        ensure(!is_used && !is_held(), SceneError::InUse(HandleKind::Texture))?;
         self.textures.remove(id, self.now).map(drop).ok_or(STALE_TEXTURE)
     }
 

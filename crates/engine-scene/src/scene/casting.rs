@@ -81,6 +81,7 @@ impl Scene {
         let (mesh, appearance) = (self.mesh(object.drawn()?.mesh).ok()?, self.appearance_of(object));
         (mesh.topology() == Topology::Triangles
             && !appearance.is_shadow_only
+            && appearance.opacity > 0.0
             && appearance.layers.overlaps(layers))
         .then_some(mesh)
     }

@@ -19,7 +19,9 @@ mod nodes;
 mod object_tree;
 mod objects;
 mod origin;
+mod parameters;
 mod patches;
+mod plugins;
 mod poses;
 mod skins;
 mod spawn;
@@ -40,17 +42,19 @@ pub use asset_count::AssetCount;
 use changes::Changes;
 pub use changes::Revision;
 pub use extensions::Extension;
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 pub(crate) use lod_cameras::BoundingSphere;
 pub use objects::Object;
 pub use patches::Patch;
+pub use plugins::{PluginSet, Scope};
 use rustc_hash::FxHashMap;
 use slotmap::SecondaryMap;
 pub use table::Table;
 
 use crate::{
-    Animator, Appearance, Background, Camera, Environment, Label, Light, Material, MaterialId, Mesh, MeshId,
-    NodeId, Probe, Texture, TextureId, Transform, Variant, ViewCamera, id::slot_of,
+    Animator, Appearance, ArrayId, Background, Camera, Environment, Label, Light, Material, MaterialId, Mesh,
+    MeshId, NodeId, Probe, Texture, TextureId, Transform, Variant, ViewCamera,
+    id::{GlobalId, slot_of},
 };
 
 /// Tells scenes apart, so that a renderer knows when its cache is of another one.
@@ -125,6 +129,11 @@ pub struct Scene {
     meshes: Table<MeshId, Arc<Mesh>>,
     materials: Table<MaterialId, Material>,
     textures: Table<TextureId, Texture>,
+    arrays: Table<ArrayId, Arc<[Vec4]>>,
+    globals: Table<GlobalId, Vec4>,
+    plugins: plugins::Plugins,
+    /// The materials of which only a parameter has changed.
+    parameter_changes: Changes,
     asset_count: AssetCount,
     spawned: FxHashMap<SceneId, spawn::Copies>,
     extensions: Vec<Box<dyn Extension>>,
@@ -170,6 +179,10 @@ impl Default for Scene {
             meshes: Table::default(),
             materials: Table::default(),
             textures: Table::default(),
+            arrays: Table::default(),
+            globals: Table::default(),
+            plugins: plugins::Plugins::default(),
+            parameter_changes: Changes::default(),
             asset_count: AssetCount::default(),
             spawned: FxHashMap::default(),
             extensions: Vec::new(),

@@ -1,7 +1,7 @@
 //! The node hierarchy.
 
 use super::{
-    NodeId, Revision, Scene,
+    NodeId, PluginSet, Revision, Scene,
     children::{ChildKey, Children},
     slot_of,
 };
@@ -21,6 +21,8 @@ pub(super) struct NodeData {
     children: Children,
     /// The revision of the last `update_objects` that looked at the node's ancestors.
     pub(super) climbed: Revision,
+    /// The plugins that were applied to this very node.
+    pub(super) plugins: PluginSet,
     pub(super) has_appearance: bool,
     pub(super) has_pose: bool,
     pub(super) is_joint: bool,

@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use glam::{Affine3A, Vec3};
 
-use super::{NodeId, Revision, Scene, arena::Arena, nodes::NodeData, origin::from_origin, slot_of};
+use super::{
+    NodeId, PluginSet, Revision, Scene, arena::Arena, nodes::NodeData, origin::from_origin, slot_of,
+};
 use crate::{Appearance, Renderable};
 
 /// Objects share a change stamp in runs of this many, so that the search for changed objects skips unchanged runs.
@@ -30,6 +32,8 @@ pub struct Object {
     pub appearance: Option<NodeId>,
     /// The root of the spawned model that the node is part of.
     pub model: Option<NodeId>,
+    /// The plugins of the node, of its ancestors and of the scene.
+    pub plugins: PluginSet,
 }
 
 impl Object {
@@ -114,7 +118,9 @@ impl Objects {
     fn set(&mut self, slot: usize, object: Object, now: Revision) {
         self.make_room_for(slot);
         let previous = std::mem::replace(&mut self.objects[slot], object);
-        if previous.drawn().or(object.drawn()).is_some() || previous.renderable != object.renderable {
+        if previous.drawn().or(object.drawn()).is_some()
+            || (previous.renderable, previous.plugins) != (object.renderable, object.plugins)
+        {
             (self.changed[slot], self.run_changed[slot / RUN], self.run_edited[slot / RUN]) = (now, now, now);
         }
     }
@@ -158,11 +164,13 @@ impl Scene {
             (from_origin(&self.transforms[slot_of(id)], origin), node.is_visible);
         let (mut pose, mut appearance) = (node.has_pose.then_some(id), node.has_appearance.then_some(id));
         let mut model = node.is_spawned_root.then_some(id);
+        let mut plugins = node.plugins | self.plugins.everywhere;
         if let Some(parent) = node.parent {
             let above = &self.objects.objects[slot_of(parent)];
             (world, is_visible) = (above.world * world, is_visible && above.is_visible);
             pose = pose.or(above.pose.filter(|&owner| owner == parent));
             (appearance, model) = (appearance.or(above.appearance), model.or(above.model));
+            plugins = plugins | above.plugins;
         }
         if node.is_joint {
             self.skins.note_move(id);
@@ -170,7 +178,8 @@ impl Scene {
         if node.has_pose && is_visible {
             self.poses[id].skin.into_iter().for_each(|skin| self.skins.queue_if_stale(skin));
         }
-        let object = Object { world, renderable: node.renderable, is_visible, pose, appearance, model };
+        let object =
+            Object { world, renderable: node.renderable, is_visible, pose, appearance, model, plugins };
         self.objects.set(slot_of(id), object, self.now);
     }
 

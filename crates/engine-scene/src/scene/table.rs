@@ -46,6 +46,11 @@ impl<K: Key, T> Table<K, T> {
         self.changes.mark(slot_of(id), now);
     }
 
+    pub(super) fn mark_where(&mut self, now: Revision, has_changed: impl Fn(&T) -> bool) {
+        let changed = self.entries.iter().filter(|(_, (value, _))| has_changed(value));
+        changed.for_each(|(id, _)| self.changes.mark(slot_of(id), now));
+    }
+
     #[inline]
     pub(super) fn get(&self, id: K) -> Option<&T> {
         self.entries.get(id).map(|(value, _)| value)

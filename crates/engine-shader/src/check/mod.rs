@@ -13,6 +13,7 @@ mod grammar;
 mod interface;
 mod language_features;
 mod module;
+mod naga_errors;
 mod pairs;
 mod sizes;
 mod uniformity;
@@ -138,7 +139,7 @@ impl<'j> Checker<'j> {
         process_overrides(&module.ir, &module.info, only, &constants).map(|(resolved, _)| resolved).map_err(
             |error| ShaderError::EntryPoint {
                 file: self.linked.file.to_owned(),
-                message: format!("`{}`: {}", entry.name, module::with_causes(&error)),
+                message: format!("`{}`: {}", entry.name, naga_errors::with_causes(&error)),
             },
         )
     }

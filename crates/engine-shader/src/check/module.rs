@@ -1,12 +1,11 @@
-use std::{collections::BTreeSet, error::Error};
+use std::collections::BTreeSet;
 
 use naga::{
     Function, GlobalVariable, Handle, Span,
-    valid::{
-        Capabilities, EntryPointError, FunctionInfo, ModuleInfo, ValidationError, ValidationFlags, Validator,
-    },
+    valid::{Capabilities, FunctionInfo, ModuleInfo, ValidationFlags, Validator},
 };
 
+use super::naga_errors::describe;
 use crate::ir::for_each_call;
 
 /// WGSL that naga has parsed and validated.
@@ -35,24 +34,6 @@ pub(crate) fn start_of(span: Span) -> Option<usize> {
     span.to_range().map(|range| range.start)
 }
 
-/// A message that names all the variables that share a binding. naga's own names only one of them, by its
-/// number.
-fn collision(ir: &naga::Module, error: &ValidationError) -> Option<String> {
-    let &ValidationError::EntryPoint { source: EntryPointError::BindingCollision(global), .. } = error else {
-        return None;
-    };
-    let place = ir.global_variables[global].binding?;
-    let sharers = ir.global_variables.iter().filter(|(_, other)| other.binding == Some(place));
-    let mut names = Vec::from_iter(sharers.filter_map(|(_, other)| other.name.as_deref()));
-    names.sort_unstable();
-    Some(format!("`{}` share @group({}) @binding({})", names.join("` and `"), place.group, place.binding))
-}
-
-pub(super) fn with_causes(error: &dyn Error) -> String {
-    let causes = std::iter::successors(Some(error), |&cause| cause.source());
-    causes.map(ToString::to_string).collect::<Vec<_>>().join(": ")
-}
-
 impl Module {
     pub(crate) fn parse(text: &str) -> Result<Self, NagaError> {
         let ir = naga::front::wgsl::parse_str(text).map_err(|error| NagaError {
@@ -61,7 +42,7 @@ impl Module {
         })?;
         let info =
             Validator::new(ValidationFlags::all(), WEBGPU).validate(&ir).map_err(|error| NagaError {
-                message: collision(&ir, error.as_inner()).unwrap_or_else(|| with_causes(error.as_inner())),
+                message: describe(&error, &ir, text),
                 offset: error.spans().filter_map(|&(span, _)| start_of(span)).last(),
             })?;
         Ok(Self { ir, info })

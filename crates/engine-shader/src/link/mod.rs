@@ -37,7 +37,7 @@ fn location(file: &str, text: &str, offset: usize) -> Option<Location> {
     Some(Location { file: file.to_owned(), line: before.matches('\n').count() + 1, column })
 }
 
-fn invalid(file: &str, text: &str, Problem { offset, message }: Problem) -> ShaderError {
+pub(crate) fn invalid(file: &str, text: &str, Problem { offset, message }: Problem) -> ShaderError {
     ShaderError::Invalid { file: file.to_owned(), location: location(file, text, offset), message }
 }
 

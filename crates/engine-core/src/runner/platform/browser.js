@@ -6,10 +6,10 @@
  * game.
  * @param {EventTarget} target
  * @param {string} name
- * @param {string | undefined} detail
+ * @param {unknown} detail
  */
 function announce(target, name, detail) {
-  if (detail !== undefined) console.error(detail);
+  if (name === "engine-error") console.error(detail);
   setTimeout(() => target.dispatchEvent(new CustomEvent(name, { detail, bubbles: true })));
 }
 
@@ -46,6 +46,7 @@ export class Page {
     this.#keepShape();
     canvas.addEventListener("webglcontextlost", () => wake(), { signal });
     document.addEventListener("pointerlockchange", () => wake(), { signal });
+    canvas.addEventListener("engine-order", () => wake(), { signal });
     canvas.addEventListener("dragover", (event) => event.preventDefault(), { signal });
     const drop = (/** @type {DragEvent} */ event) => {
       event.preventDefault();
@@ -139,6 +140,19 @@ export class Page {
     const text = this.#pasted;
     this.#pasted = "";
     return text || undefined;
+  }
+
+  /**
+   * The oldest order that `sendOrder` has left on the canvas.
+   * @returns {string | undefined}
+   */
+  takeOrder() {
+    return /** @type {{ engineOrders?: string[] }} */ (this.canvas).engineOrders?.shift();
+  }
+
+  /** @param {string} json */
+  sendEvent(json) {
+    announce(this.canvas, "engine-event", JSON.parse(json));
   }
 
   /** @param {string} text */

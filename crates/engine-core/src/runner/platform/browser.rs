@@ -54,6 +54,10 @@ extern "C" {
     fn set_has_successor(this: &Page, has_one: bool);
     #[wasm_bindgen(method, js_name = takePasted)]
     fn take_pasted(this: &Page) -> Option<String>;
+    #[wasm_bindgen(method, js_name = takeOrder)]
+    fn take_order(this: &Page) -> Option<String>;
+    #[wasm_bindgen(method, js_name = sendEvent)]
+    fn send_event(this: &Page, json: &str);
     #[wasm_bindgen(method)]
     fn copy(this: &Page, text: &str);
 }
@@ -161,6 +165,14 @@ impl Host {
 
     pub(super) fn announce_first_frame(&self) {
         self.page.greet();
+    }
+
+    pub(super) fn take_orders(&self) -> Vec<String> {
+        std::iter::from_fn(|| self.page.take_order()).collect()
+    }
+
+    pub(super) fn send_event(&self, json: &str) {
+        self.page.send_event(json);
     }
 
     pub(super) fn take_dropped_files(&self) -> Vec<PathBuf> {

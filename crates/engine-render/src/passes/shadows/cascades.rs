@@ -75,8 +75,9 @@ fn sphere_around(camera: &ViewCamera, start: f32, end: f32) -> (Vec3, f32) {
     );
     let [near, far] = [start, end].map(|distance| {
         corners.map(|corner| {
-            let [a, b] = [1.0, 0.5].map(|depth| clip_to_view.project_point3(corner.extend(depth)));
-            a.lerp(b, (-distance - a.z) / (b.z - a.z))
+            // Without the division by w, this holds for a ray that never meets an oblique near plane.
+            let point = (clip_to_view * corner.extend(1.0).extend(1.0)).truncate();
+            if camera.is_orthographic() { point.with_z(-distance) } else { point * (distance / -point.z) }
         })
     });
     let [(near_center, near_radius), (far_center, far_radius)] =
