@@ -41,11 +41,11 @@ fn a_health_bar_shrinks_towards_its_left_end() -> Result {
     let mut studio = Studio::new()?;
     let (enemy, health) = (studio.scene().add(Node::default().at(vec3(0.0, -2.0, 0.0)))?, 0.5);
     let engine = &mut *studio.engine;
-    let full = Sprite::new(Size::World(0.1)).aspect(8.0).color(vec4(1.0, 0.0, 0.0, 1.0));
+    let full = Sprite::new(Size::Metres(0.1)).aspect(8.0).color(vec4(1.0, 0.0, 0.0, 1.0));
     let bar = engine.add_with(Node::default().at(Vec3::Y * 2.0).child_of(enemy), full)?;
 
     let sprite = engine.attached_mut::<Sprite>(bar)?;
-    (sprite.aspect, sprite.anchor.x) = (8.0 * health, 0.5 / health);
+    (sprite.aspect, sprite.anchor.x) = (Some(8.0 * health), 0.5 / health);
     let picture = studio.render(65)?;
     assert_eq!([-0.45, -0.35, -0.05, 0.05].map(|x| picture.showing(Vec3::X * x).x), [0.0, 1.0, 1.0, 0.0]);
     Ok(())
@@ -69,8 +69,8 @@ fn a_lightmap_lights_its_material() -> Result {
 #[test]
 fn a_levels_custom_properties_are_read() -> Result {
     let mut scene = Scene::default();
-    let mut label = engine_core::scene::Label::default();
-    label.extras = Some(r#"{"spawn": "enemy"}"#.into());
+    let label =
+        engine_core::scene::Label { extras: Some(r#"{"spawn": "enemy"}"#.into()), ..Default::default() };
     let level = scene.add(Node::default().at(Vec3::X))?;
     scene.add(Node::default().labelled(label).at(Vec3::Y).child_of(level))?;
     let mut camps = Vec::new();
@@ -105,7 +105,8 @@ fn a_fixed_step_shows_a_body_between_its_last_two_places() -> Result {
 fn an_ecs_moves_its_nodes_in_one_call() -> Result {
     let mut scene = Scene::default();
     let query = [(scene.add(Node::default())?, Vec3::X), (scene.add(Node::default())?, Vec3::Y)];
-    scene.set_transforms(query.iter().map(|&(node, position)| (node, Transform::at(position))))?;
+    let (nodes, positions): (Vec<NodeId>, Vec<Vec3>) = query.into_iter().unzip();
+    scene.set_transforms(&nodes, |index| Transform::at(positions[index]))?;
     assert!(query.iter().all(|&(node, position)| scene.transform(node).unwrap().translation == position));
     Ok(())
 }
