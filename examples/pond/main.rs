@@ -42,6 +42,7 @@ fn main() -> anyhow::Result<()> {
 
         let step = shader!("step.wesl").with_module("waves", shader!("waves.wesl"));
         let kernel = engine.add_built_in(Kernel::new(step, waves, Vec4::ZERO).read("before", waves))?;
+        engine.pass_mut(kernel)?.steps = 0;
 
         let mut steps = 0;
         Ok(move |engine: &mut Engine, tick: &Tick| {
@@ -49,8 +50,8 @@ fn main() -> anyhow::Result<()> {
             let kernel = engine.pass_mut(kernel)?;
             // A slow frame takes up to four steps, and any drop that falls in them.
             let drops = (steps..steps + due).map(drop_at).find(|drop| drop.z > 0.0).unwrap_or_default();
-            kernel.steps = due.min(4);
-            kernel.settings = drops.with_z(drops.z / kernel.steps.max(1) as f32);
+            kernel.queue_steps(due.min(4 - kernel.queued_steps()));
+            kernel.settings = drops.with_z(drops.z / kernel.queued_steps().max(1) as f32);
             steps += due;
             Ok(())
         })

@@ -13,5 +13,8 @@ fn final_color(color: vec3f, found: Surface, at: Point, parameters: Parameters) 
     let facing = smoothstep(0.5, 0.8, dot(found.normal, parameters.normal)) * (1.0 - camera.is_offscreen);
     let share = facing * (1.0 - smoothstep(0.2, 0.5, found.roughness)) * f32(!found.is_unlit);
     let ambient = ambient_light_of(found, at.relative, at.pixel);
-    return max(color + share * ambient.glossy_albedo * (mirrored.rgb * camera.exposure - ambient.glossy * mirrored.a), vec3f(0.0));
+    // A game's own `light` has added no glossy light that could be taken away.
+    @if(custom_light) let replaced = color;
+    @else let replaced = ambient.glossy;
+    return max(color + share * ambient.glossy_albedo * (mirrored.rgb * camera.exposure - replaced * mirrored.a), vec3f(0.0));
 }

@@ -1,6 +1,6 @@
 //! Compute with a way down: one function that gives each element of an array or a texture its value.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use bytemuck::NoUninit;
 use engine_render::{BuiltInPass, Input, Needs, Pass, Place, RenderError, Result, Slot, Stage, View};
@@ -65,14 +65,26 @@ pub struct Kernel<Settings = ()> {
     inputs: Vec<(&'static str, KernelData)>,
     /// What the shader reads as the uniform `settings`.
     pub settings: Settings,
-    /// How often the kernel runs in each frame. At 0 its output stays as it is.
+    /// How often the kernel runs in each frame, beside the steps that are [queued](Self::queue_steps).
     pub steps: u32,
+    queued: Cell<u32>,
 }
 
 impl<Settings: NoUninit> Kernel<Settings> {
     /// A kernel that runs once in each frame. For a shader with no settings, pass `()`.
     pub fn new(shader: Shader, output: impl Into<KernelData>, settings: Settings) -> Self {
-        Self { shader, output: output.into(), inputs: Vec::new(), settings, steps: 1 }
+        Self { shader, output: output.into(), inputs: Vec::new(), settings, steps: 1, queued: 0.into() }
+    }
+
+    /// Has the next frame that is drawn take some more steps, once. With [`steps`](Self::steps) at 0, this suits a fixed
+    /// time step, or a kernel that fills its output once: frames are skipped while a game starts.
+    pub fn queue_steps(&mut self, count: u32) {
+        self.queued.update(|queued| queued.saturating_add(count));
+    }
+
+    /// How many queued steps have not been taken yet.
+    pub fn queued_steps(&self) -> u32 {
+        self.queued.get()
     }
 
     /// Binds an array or a texture to the shader's variable of a name. The output may be read too, as it was before the step.
@@ -225,7 +237,7 @@ impl<Settings: NoUninit> Pass for Kernel<Settings> {
 
     fn plan<'f>(&'f self, state: &'f KernelState, view: &mut View<'f>) -> Result<()> {
         let settings = view.uniform(&self.settings)?;
-        (0..self.steps).try_for_each(|_| self.step(state, view, &settings))
+        (0..self.steps.saturating_add(self.queued.take())).try_for_each(|_| self.step(state, view, &settings))
     }
 }
 

@@ -37,6 +37,9 @@ impl Owned {
         scope: Scope,
         code: impl FnOnce() -> CustomMaterial,
     ) -> Result<PluginId> {
+        if let Scope::Node(root) = scope {
+            scene.transform(root)?;
+        }
         if let Some((outdated, _)) = self.plugin.take_if(|(_, applied)| *applied != scope) {
             scene.remove_plugin(outdated)?;
         }

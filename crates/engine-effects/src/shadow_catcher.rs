@@ -176,12 +176,10 @@ impl Drawable for ShadowCatcher {
             }
             let earlier =
                 drawn.get(&texture).filter(|drawn| drawn.epoch == view.epoch()).map(|drawn| &drawn.footprint);
-            let mut footprint = view.footprint(&camera, f32::INFINITY, earlier);
+            let footprint = view.footprint(&camera, f32::INFINITY, earlier);
             if earlier.is_none_or(|earlier| footprint.changed_since(earlier).is_some()) {
                 let output = view.scene_texture(texture)?;
                 maps.draw(view, &camera, output)?;
-                // Drawing to one of the scene's textures is a change itself.
-                footprint = view.footprint(&camera, f32::INFINITY, None);
             }
             drawn.insert(texture, Drawn { epoch: view.epoch(), footprint });
         }

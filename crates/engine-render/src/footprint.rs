@@ -19,7 +19,7 @@ pub struct Footprint {
     lens: u64,
     size: [u32; 2],
     /// The cache's state. There is none if a game's own code moves or cuts a caster by the time.
-    revision: Option<[u64; 2]>,
+    revision: Option<[u64; 3]>,
     /// The sums of the casters' hashes, for their left, top, right and bottom edges.
     edges: [[u64; GRID_CELLS]; 4],
 }
@@ -30,7 +30,8 @@ impl Footprint {
         let (to_clip, layers, objects) = (camera.world_to_clip(), camera.camera.layers, &cache.objects);
         let numbers = to_clip.to_cols_array().map(f32::to_bits);
         let lens = FxBuildHasher.hash_one((numbers, layers.0, reach.to_bits(), camera.size));
-        let mut revision = Some([objects.cull_data.last_change.into(), cache.surface_edits()]);
+        let mut revision =
+            Some([objects.cull_data.last_change.into(), cache.surface_edits(), cache.writes.count()]);
         if let Some(same) = earlier.filter(|earlier| (earlier.lens, earlier.revision) == (lens, revision)) {
             return same.clone();
         }
@@ -42,8 +43,9 @@ impl Footprint {
             &mut |slot, batch, sphere| {
                 let shading = &objects.batches().get(batch).shading;
                 revision = revision.filter(|_| !shading.shape_follows_time());
-                let cut =
-                    if shading.is_masked() || shading.shapes_itself() { cache.surface_edits() } else { 0 };
+                let bound = shading.bindings.iter().map(|(_, resource)| resource);
+                let cut = (shading.is_masked() || shading.shapes_itself())
+                    .then(|| (cache.surface_edits(), cache.writes.latest(bound)));
                 let hash = scrambled(FxBuildHasher.hash_one((slot, objects.cull_data.stamps[slot], cut)));
                 for (sums, cell) in edges.iter_mut().zip(cells.of(sphere).to_array()) {
                     sums[cell as usize] = sums[cell as usize].wrapping_add(hash);

@@ -63,7 +63,8 @@ impl Pane {
 }
 
 /// A view that is drawn to a [`Texture::target`](engine_scene::Texture::target) just before a pane, for that pane's
-/// materials to show, as a mirror's is. While a renderer streams, it waits for its pipelines.
+/// materials to show, as a mirror's is. It follows the render scale and the pixel ratio's limit, and comes
+/// before [`Stage::Once`](crate::Stage::Once). While a renderer streams, it waits for its pipelines.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct OffscreenView {

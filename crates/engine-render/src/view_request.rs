@@ -16,6 +16,8 @@ pub(crate) struct ViewRequest {
     pub(crate) target: ViewOutput,
     /// The view, if it is not a pane itself, but serves the pane of `camera`.
     pub(crate) offscreen: Option<OffscreenView>,
+    /// The share of the target's pixels, along a side, that are worth drawing on a dense display.
+    pub(crate) density: f32,
 }
 
 #[derive(Clone)]
@@ -30,8 +32,6 @@ pub(crate) struct Display {
     pub(crate) attachment: Attachment,
     /// The x, y, width and height, unless the pane fills the target.
     pub(crate) viewport: Option<[u32; 4]>,
-    /// The share of the target's pixels, along a side, that are worth drawing on a dense display.
-    pub(crate) density: f32,
     pub(crate) is_premultiplied: bool,
 }
 
@@ -51,11 +51,11 @@ impl ViewRequest {
         let (mut views, mut first_pane) = (Vec::new(), 0);
         let mut offscreen_number: usize = targets.iter().map(|target| target.panes.len().max(1)).sum();
         for FrameTarget { attachment, panes, offscreen_views, pixel_ratio, is_premultiplied } in targets {
+            let density = quality.max_pixel_ratio() / pixel_ratio.max(quality.max_pixel_ratio());
             let display = |viewport| {
                 ViewOutput::Display(Display {
                     attachment: attachment.clone(),
                     viewport,
-                    density: quality.max_pixel_ratio() / pixel_ratio.max(quality.max_pixel_ratio()),
                     is_premultiplied: *is_premultiplied,
                 })
             };
@@ -68,6 +68,7 @@ impl ViewRequest {
                     settings,
                     target: display(None),
                     offscreen: None,
+                    density,
                 });
             }
             for (index, pane) in (first_pane..).zip(panes) {
@@ -83,10 +84,11 @@ impl ViewRequest {
                         settings,
                         target,
                         offscreen: Some(view),
+                        density,
                     });
                     offscreen_number += 1;
                 }
-                views.push(Self { pane: index, camera, settings, target, offscreen: None });
+                views.push(Self { pane: index, camera, settings, target, offscreen: None, density });
             }
             first_pane += panes.len().max(1);
         }

@@ -45,6 +45,21 @@ fn a_fade_multiplies_what_blends() -> Result {
 }
 
 #[test]
+fn a_decal_goes_with_the_node_that_it_is_on() -> Result {
+    let mut studio = Studio::new()?;
+    studio.scene().ambient = Vec3::ONE;
+    let card = studio.add_card(2.0, chalk(), Vec3::ZERO)?;
+    studio.attach(
+        engine_core::effects::Decal::new(Vec3::splat(4.0)).color(vec4(1.0, 0.0, 0.0, 1.0)),
+        Vec3::ZERO,
+    )?;
+    let whole = mean(&studio.render(16)?);
+    studio.scene().set_appearance(card, Appearance::default().opacity(0.0))?;
+    assert!(whole.x > 0.9 && whole.y < 0.1 && mean(&studio.render(16)?) == Vec3::ZERO, "{whole}");
+    Ok(())
+}
+
+#[test]
 fn a_fade_lightens_the_shadow() -> Result {
     let mut studio = Studio::new()?;
     studio.scene().add(Node::sun(vec3(1.0, 0.0, -1.0), PI * 2.0_f32.sqrt()))?;

@@ -55,6 +55,22 @@ fn a_kernel_reads_its_own_last_output_in_each_step() -> Result {
 }
 
 #[test]
+fn queued_steps_are_taken_once_though_the_first_frames_of_streaming_show_nothing() -> Result {
+    let (mut studio, array) = showing(1)?;
+    let counting = "@group(1) @binding(0) var<storage, read> before: array<vec4f>;
+        fn kernel(index: u32) -> vec4f { return before[index] + 1.0; }";
+    let mut counter = Kernel::new(kernel(counting), array, ()).read("before", array);
+    counter.steps = 0;
+    counter.queue_steps(3);
+    studio.engine.add_built_in(counter)?;
+    studio.engine.renderer_mut().streaming = Some(Streaming::default());
+    crate::support::frames_until_done(&mut studio.engine)?;
+    studio.engine.renderer_mut().streaming = None;
+    assert_eq!(studio.render(3)?.center() * 64.0, vec3(4.0, 4.0, 1.0));
+    Ok(())
+}
+
+#[test]
 fn a_kernel_fills_a_texture_from_an_array_and_from_itself() -> Result {
     let mut studio = Studio::new()?;
     let (array, texture) =

@@ -304,5 +304,10 @@ fn a_lamp_with_no_range_ends_where_the_ambient_light_hides_it() -> Result {
             assert_eq!(studio.render(3)?.frame.visible_lights, lights, "{ambient}, {share}");
         }
     }
+    // This metal's highlight is 156 times as bright as paint, and shows from far beyond that.
+    studio.add_card(2.0, Material::metal(Vec3::ONE, 0.2), Vec3::Z * 0.1)?;
+    studio.scene().set_translation(lamp, Vec3::Z * 30.0)?;
+    let highlight = studio.render(3)?.center().x - 0.2;
+    assert!((highlight / (156.25 / 900.0 / std::f32::consts::PI) - 1.0).abs() < 0.1, "{highlight}");
     Ok(())
 }

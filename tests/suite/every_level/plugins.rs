@@ -169,6 +169,30 @@ fn modules_textures_and_arrays_of_one_name_stay_apart() -> Result {
 }
 
 #[test]
+fn nothing_vanishes_while_a_plugin_and_its_texture_stream_in() -> Result {
+    let mut studio = white_studio()?;
+    // So many small textures become layers of an array.
+    for index in 0..40 {
+        let texture = studio.add_texture([4, 4], ColorSpace::Srgb, |_, _| [255; 4])?;
+        studio.add_card(
+            1.0,
+            chalk().texture(TextureRole::BaseColor, texture),
+            Vec3::Z * index as f32 * 0.01,
+        )?;
+    }
+    studio.engine.renderer_mut().streaming = Some(Streaming::default());
+    crate::support::frames_until_done(&mut studio.engine)?;
+    let large = studio.add_texture([2048, 2048], ColorSpace::Srgb, |_, _| [255, 0, 0, 255])?;
+    let snow = surface("out.base_color = textureSample(map, map_sampler, at.uv).rgb * parameters.depth;");
+    let plugin = studio.scene().add_plugin(snow.texture("map", large).parameter("depth", 1.0))?;
+    studio.scene().apply_plugin(plugin, Scope::Scene)?;
+    let frames = crate::support::frames_until_done(&mut studio.engine)?;
+    assert!(frames.len() > 1 && frames.iter().all(|frame| frame.visible_objects == 40), "{frames:?}");
+    assert_eq!(studio.screenshot()?[(32, 32)].0, [255, 0, 0, 255]);
+    Ok(())
+}
+
+#[test]
 fn a_shadow_of_still_code_is_kept_until_a_parameter_changes() -> Result {
     let mut studio = Studio::new()?;
     studio.scene().add(Node::sun(vec3(1.0, 0.0, -1.0), std::f32::consts::PI * 2.0_f32.sqrt()))?;
@@ -183,6 +207,9 @@ fn a_shadow_of_still_code_is_kept_until_a_parameter_changes() -> Result {
     assert_eq!([shown(&first), shown(&second)], [[0.0, 1.0]; 2]);
     assert_eq!(second.frame.work.passes, studio.render(32)?.frame.work.passes);
     assert!(second.frame.work.passes < first.frame.work.passes);
+    let unread = studio.scene().add_global(0.0)?;
+    studio.scene().set_global(unread, 1.0)?;
+    assert_eq!(second.frame.work.passes, studio.render(32)?.frame.work.passes);
     let material = studio.scene().renderable(caster)?.unwrap().material;
     studio.scene().set_parameter(material, "top", 1.0)?;
     assert_eq!(shown(&studio.render(32)?), [0.0; 2]);

@@ -90,6 +90,32 @@ fn each_pane_has_its_own_reflection_and_an_unseen_mirror_draws_none() -> Result 
 }
 
 #[test]
+fn a_mirror_is_whole_under_a_toon_light_and_redraws_no_shadow_of_what_is_cut() -> Result {
+    let (mut studio, _) = mirrored_floor(Camera::perspective(1.2, 0.1))?;
+    let toon = studio.scene().add_plugin(super::plugins::light("found.base_color"))?;
+    studio.scene().apply_plugin(toon, Scope::Scene)?;
+    studio.scene().add(Node::sun(Vec3::NEG_Y, 1.0))?;
+    let cube = studio.add(Mesh::cuboid(Vec3::ONE), chalk(), vec3(2.0, 1.0, 0.0))?;
+    let still = |studio: &mut Studio| studio.render(64).and_then(|_| studio.render(64));
+    let uncut = still(&mut studio)?;
+    assert_near(uncut.showing(vec3(-0.8, -0.8, 0.0)), Vec3::X, 0.02, "toon");
+    studio.attach(ClipPlane::new(cube).cap(None), Vec3::Y)?;
+    assert_eq!(still(&mut studio)?.frame.work.passes, uncut.frame.work.passes);
+    Ok(())
+}
+
+#[test]
+fn a_clip_plane_leaves_a_lamp_in_its_bulb_shining() -> Result {
+    let mut studio = Studio::new()?;
+    studio.add_card(2.0, chalk(), Vec3::ZERO)?;
+    let bulb = studio.add(Mesh::sphere(0.1, 8, 8), chalk(), vec3(0.0, 0.5, 1.0))?;
+    studio.scene().set_light(bulb, Light::point(PI).casts_shadow(true))?;
+    studio.attach(ClipPlane::new(Scope::Scene), Vec3::Y * 3.0)?;
+    assert_near(studio.render(33)?.center(), Vec3::splat(1.25_f32.powf(-1.5)), 0.01, "lit");
+    Ok(())
+}
+
+#[test]
 fn occlusion_culling_takes_no_occluder_that_an_oblique_near_plane_clips() -> Result {
     let mut studio = Studio::new()?;
     let (normal, point) = (vec3(0.5, 0.0, -1.0).normalize(), Vec3::NEG_Z * 4.0);

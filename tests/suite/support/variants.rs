@@ -124,7 +124,7 @@ fn choices(file: engine_shaders::File) -> Vec<Choice> {
         ],
         MOTION => vec![
             shape.concat(),
-            vec![vec![vec!["with_previous_frame"]]],
+            vec![vec![vec!["with_previous_frame"], vec!["with_previous_frame", "hull"]]],
             any_of(&TEXTURES[..1]),
             vec![vec![
                 vec![],

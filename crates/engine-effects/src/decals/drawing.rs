@@ -61,6 +61,7 @@ impl DecalBatches {
         mesh: &DecalMesh,
         placement: Affine3A,
         sphere: (Vec3, f32),
+        opacity: f32,
     ) {
         let (first, number, textures) = (self.vertices.len() as u32, self.records.len() as u32, decal.maps());
         self.vertices.extend(mesh.vertices.iter().map(|&(position, normal)| Vertex {
@@ -71,7 +72,7 @@ impl DecalBatches {
         self.records.push(DecalMeshRecord {
             rows: [0, 1, 2].map(|row| Mat4::from(placement).row(row)),
             region: decal.region,
-            color: decal.color,
+            color: decal.color.with_w(decal.color.w * opacity),
             emissive: decal.emissive,
             roughness: decal.roughness,
             are_premultiplied: maps.each_ref().map(|sampled| sampled.is_premultiplied).into(),
@@ -199,6 +200,7 @@ fn gather(all: &[(NodeId, &Decal)], pipeline: &TexturedPipeline, view: &View) ->
                     mesh,
                     placement,
                     (center, (axes.x_axis + axes.y_axis).length() / 2.0),
+                    view.scene().appearance(mesh.node)?.opacity,
                 );
             }
         }

@@ -106,6 +106,6 @@ fn receives_decals(scene: &Scene, patch: &Patch) -> bool {
     material.is_some_and(|material| {
         material.alpha_mode == AlphaMode::Opaque
             && material.transmission == 0.0
-            && material.custom.as_ref().is_none_or(|custom| custom.reach == 0.0)
+            && material.custom.iter().chain(scene.plugins_of(patch.node)).all(|code| code.reach == 0.0)
     })
 }

@@ -96,6 +96,7 @@ pub(super) struct Geometry {
 fn is_traced(object: &SceneObject) -> bool {
     let SceneObject { mesh, material, to_origin, .. } = object;
     mesh.topology() == Topology::Triangles
+        && object.appearance.opacity > 0.0
         && mesh.influences().is_empty()
         && matches!(material.alpha_mode, AlphaMode::Opaque | AlphaMode::Mask(_))
         && material.transmission == 0.0

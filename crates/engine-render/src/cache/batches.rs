@@ -52,10 +52,11 @@ pub(super) struct Culling {
 }
 
 impl Culling {
-    /// A solid's front faces block all the sunlight that its back faces would, and a backdrop would put all that it encloses in shadow.
+    /// A solid's front faces block all the sunlight that its back faces would, unless it is cut open. A backdrop would put all that it encloses in shadow.
     pub(super) fn of(mesh: &GpuMesh, shading: &Shading, is_mirrored: bool, is_backdrop: bool) -> Self {
         let sides = shading.class.sides;
-        let lets_sun_in = sides == Sides::Back || (sides == Sides::Front && !mesh.is_solid);
+        let lets_sun_in =
+            sides == Sides::Back || (sides == Sides::Front && (!mesh.is_solid || shading.is_cut()));
         Self { is_mirrored, culled_faces_block_sun: lets_sun_in && !is_backdrop && shading.casts_shadow() }
     }
 
@@ -96,7 +97,7 @@ impl Batch {
 
     pub(super) fn traits(&self) -> BatchTraits {
         let Self { mesh, shading, .. } = self;
-        let is_occludee = !self.is_thin() && shading.keeps_depth();
+        let is_occludee = !self.is_thin() && shading.keeps_depth() && !shading.class.variation.has_outline;
         BatchTraits {
             queue: match shading {
                 _ if !shading.casts_shadow() => RenderQueue::Transparent,
@@ -159,8 +160,6 @@ impl Batch {
         Drawing { detail, part, blocks_sun, .. }: Drawing,
     ) -> Result<PipelineDesc> {
         let culled = match self.sides(part) {
-            // Light that enters a solid through a cut meets only its back faces.
-            _ if detail == Detail::Depth && self.shading.is_cut() => None,
             _ if blocks_sun && self.culling.culled_faces_block_sun => None,
             Sides::Front => Some(Face::Back),
             Sides::Back => Some(Face::Front),

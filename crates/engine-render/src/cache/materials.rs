@@ -14,7 +14,7 @@ use super::{
     shading::{Shading, kept_textures},
     shading_inputs::{BoundCode, ShadingInputs},
 };
-use crate::{Needs, RenderError, Result};
+use crate::{Needs, RenderError, Result, lights::highlight_gain};
 
 /// What uploading a material costs, as bytes of the upload budget.
 const MATERIAL_BYTES: u64 = 8 << 10;
@@ -25,8 +25,8 @@ const BLACK: f32 = 0.02;
 struct GpuMaterial {
     id: MaterialId,
     own_code: Option<BoundCode>,
-    /// The default variation comes first. One has no shading while a plugin's textures are pending.
-    shadings: Vec<(Variation, Option<Rc<Shading>>)>,
+    /// The default variation comes first. A plugin whose textures are pending is left out.
+    shadings: Vec<(Variation, Rc<Shading>)>,
     place: Range<u32>,
     is_backdrop: bool,
 }
@@ -43,6 +43,8 @@ pub(super) struct Materials {
     pub(super) needs: Needs,
     /// Whether the scene has ever had a material with a lightmap, or with a `light` of a game's own.
     pub(super) may_replace_ambient_light: bool,
+    /// The greatest [`highlight_gain`] of any material that the scene has ever had.
+    pub(super) brightest_highlight: f32,
     /// Each distinct shading, with how many materials use it.
     distinct_shadings: FxHashMap<Rc<Shading>, usize>,
     backlog: Backlog,
@@ -58,7 +60,7 @@ impl Materials {
     }
 
     pub(super) fn shading(&self, id: MaterialId, variation: Variation) -> Option<&Rc<Shading>> {
-        self.resident(id)?.shadings.iter().find(|(known, _)| *known == variation)?.1.as_ref()
+        self.resident(id)?.shadings.iter().find(|(known, _)| *known == variation).map(|(_, shading)| shading)
     }
 
     /// Whether a material reflects next to no light, being unlit or black, as a sky dome or an outline's hull does.
@@ -150,7 +152,7 @@ impl Materials {
         let shading = if has_textures(inputs, material) {
             self.shade(inputs, material, own_code, variation)?
         } else {
-            None
+            self.count_user(resident.shadings[0].1.clone()).0
         };
         self.resident[id.slot()]
             .iter_mut()
@@ -158,8 +160,8 @@ impl Materials {
         Ok(())
     }
 
-    fn release(&mut self, shadings: &[(Variation, Option<Rc<Shading>>)]) {
-        for shading in shadings.iter().filter_map(|(_, shading)| shading.as_ref()) {
+    fn release(&mut self, shadings: &[(Variation, Rc<Shading>)]) {
+        for shading in shadings.iter().map(|(_, shading)| shading) {
             if let Some(users @ 2..) = self.distinct_shadings.get_mut(shading) {
                 *users -= 1;
             } else {
@@ -168,38 +170,43 @@ impl Materials {
         }
     }
 
-    /// A material's shading for a variation, counted as used. There is none while a plugin lacks its textures.
+    /// The one allocation of all shadings that equal this, and whether it had no user before.
+    fn count_user(&mut self, shading: Rc<Shading>) -> (Rc<Shading>, bool) {
+        let entry = self.distinct_shadings.entry(shading);
+        let (shading, users) = (entry.key().clone(), entry.or_default());
+        *users += 1;
+        (shading, *users == 1)
+    }
+
+    /// A material's shading for a variation, counted as used.
     fn shade(
         &mut self,
         inputs: ShadingInputs,
         material: &Material,
         own_code: Option<BoundCode>,
         variation: Variation,
-    ) -> Result<Option<Rc<Shading>>> {
+    ) -> Result<Rc<Shading>> {
         let plugins =
-            inputs.scene.plugins_in(variation.plugins).map(|(id, _)| self.plugins[id.slot()].clone());
-        let Some(code) = own_code.into_iter().map(Some).chain(plugins).collect::<Option<Vec<_>>>() else {
-            return Ok(None);
-        };
+            inputs.scene.plugins_in(variation.plugins).filter_map(|(id, _)| self.plugins[id.slot()].clone());
+        let code = Vec::from_iter(own_code.into_iter().chain(plugins));
         let name = material.label.name.as_deref().unwrap_or_default();
         let taken: usize = code.iter().map(|code| code.texture_count).sum();
         let too_many = || RenderError::TooManyTextures { material: name.to_owned(), count: taken };
         let room = Material::MAX_TEXTURES.checked_sub(taken).ok_or_else(too_many)?;
         let mut kept = kept_textures(material, inputs.textures);
         let lost: Vec<_> = kept.drain(room.min(kept.len())..).map(|(role, _)| role).collect();
-        let entry =
-            self.distinct_shadings.entry(Rc::new(Shading::of(inputs, material, &kept, code, variation)?));
-        let (shading, users) = (entry.key().clone(), entry.or_default());
-        if *users == 0 && !lost.is_empty() {
+        let (shading, is_new) =
+            self.count_user(Rc::new(Shading::of(inputs, material, &kept, code, variation)?));
+        if is_new && !lost.is_empty() {
             log::warn!(
                 "material {name:?} has more than {} textures, and is drawn without {lost:?}",
                 Material::MAX_TEXTURES
             );
         }
-        *users += 1;
         self.needs = self.needs.union(shading.needs());
-        self.may_replace_ambient_light |= shading.replaces_ambient_light();
-        Ok(Some(shading))
+        self.may_replace_ambient_light |= shading.replaces_ambient_light() && !is_backdrop(material);
+        self.brightest_highlight = self.brightest_highlight.max(highlight_gain(material));
+        Ok(shading)
     }
 
     fn update(
@@ -211,21 +218,25 @@ impl Materials {
         if !has_textures(inputs, material) {
             return Ok(());
         }
-        let is_backdrop = material.unlit || material.base_color.truncate().max_element() < BLACK;
+        let is_backdrop = is_backdrop(material);
         self.rebatched.extend((is_backdrop != self.is_backdrop(id)).then_some(id.slot()));
         let (earlier, mut place) = at(&mut self.resident, id.slot())
             .take()
-            .map_or((vec![(Variation::default(), None)], 0..0), |earlier| (earlier.shadings, earlier.place));
+            .map_or((Vec::new(), 0..0), |earlier| (earlier.shadings, earlier.place));
         let own_code = material.custom.as_ref().map(|custom| inputs.bind(custom, None)).transpose()?;
-        let mut shadings = Vec::new();
         // A variation with a plugin that was removed is asked for no more.
-        for &(variation, _) in earlier.iter().filter(|(known, _)| inputs.scene.has_plugins(known.plugins)) {
+        let varied = earlier
+            .iter()
+            .skip(1)
+            .map(|&(known, _)| known)
+            .filter(|known| inputs.scene.has_plugins(known.plugins));
+        let mut shadings = Vec::new();
+        for variation in [Variation::default()].into_iter().chain(varied) {
             shadings.push((variation, self.shade(inputs, material, own_code.clone(), variation)?));
         }
         self.release(&earlier);
 
-        let has_solid_part =
-            shadings[0].1.as_ref().is_some_and(|plain| plain.can_be_solid()) && has_solid_part(material);
+        let has_solid_part = shadings[0].1.can_be_solid() && has_solid_part(material);
         let mut kept = kept_textures(material, inputs.textures);
         kept.truncate(Material::MAX_TEXTURES - own_code.as_ref().map_or(0, |code| code.texture_count));
         let options = options(material, has_solid_part, inputs.scene, inputs.textures);
@@ -234,13 +245,17 @@ impl Materials {
         let info =
             MaterialInfo { texel: place.start + parameters(material).count() as u32, reach, has_solid_part };
         let has_new_info = at(&mut self.infos, id.slot()).replace(info) != Some(info);
-        let addresses = |(_, shading): &(Variation, Option<Rc<Shading>>)| shading.as_ref().map(Rc::as_ptr);
+        let addresses = |(_, shading): &(Variation, Rc<Shading>)| Rc::as_ptr(shading);
         if has_new_info || !earlier.iter().map(addresses).eq(shadings.iter().map(addresses)) {
             self.arrived.push(id.slot());
         }
         self.resident[id.slot()] = Some(GpuMaterial { id, own_code, shadings, place, is_backdrop });
         Ok(())
     }
+}
+
+fn is_backdrop(material: &Material) -> bool {
+    material.unlit || material.base_color.truncate().max_element() < BLACK
 }
 
 fn has_textures(inputs: ShadingInputs, material: &Material) -> bool {

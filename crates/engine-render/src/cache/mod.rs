@@ -31,8 +31,9 @@ mod texture_budget;
 mod texture_upload;
 mod textures;
 mod vertices;
+mod write_stamps;
 
-use std::cell::{Cell, OnceCell};
+use std::cell::OnceCell;
 
 use alpha_use::AlphaUse;
 pub(crate) use backlog::UploadBudget;
@@ -64,8 +65,9 @@ pub(crate) struct SceneCache {
     /// The scene's count of assets, and its value at the last sync.
     asset_count: (AssetCount, u32),
     origin: DVec3,
-    /// How often materials or what they read have changed, or a texture or an array was handed out to be written.
-    surface_edits: Cell<u64>,
+    /// How often the game has changed materials or textures.
+    surface_edits: u64,
+    pub(crate) writes: write_stamps::WriteStamps,
     meshes: meshes::Meshes,
     textures: textures::Textures,
     materials: materials::Materials,
@@ -94,7 +96,8 @@ impl SceneCache {
             synced: Revision::default(),
             asset_count: Default::default(),
             origin: DVec3::ZERO,
-            surface_edits: Cell::new(0),
+            surface_edits: 0,
+            writes: Default::default(),
             meshes: meshes::Meshes::default(),
             textures: textures::Textures::default(),
             materials: materials::Materials::default(),
@@ -137,14 +140,13 @@ impl SceneCache {
         if !self.objects.is_any_waiting() {
             self.meshes.upload(gpu, scene, heap, Queue::Simplified, (&mut upload_budget, self.lod))?;
         }
-        let has_new_shared_data = self.shared.sync(gpu, scene, after)?;
+        self.shared.sync(gpu, scene, after, &self.writes)?;
         let shading =
             shading_inputs::ShadingInputs { gpu, scene, textures: &self.textures, shared: &self.shared };
         self.materials.sync(shading, heap, after, &mut for_materials)?;
         let mut edits = scene.material_table().changed(after).chain(scene.texture_table().changed(after));
-        *self.surface_edits.get_mut() += u64::from(
-            has_new_shared_data
-                || edits.next().is_some()
+        self.surface_edits += u64::from(
+            edits.next().is_some()
                 || scene.changed_parameters(after).next().is_some()
                 || !self.textures.arrived.is_empty(),
         );
@@ -242,23 +244,29 @@ impl SceneCache {
         scene.ambient.min_element() + maps.map_or(0.0, |(map, shown)| map.dim_radiance * shown.intensity)
     }
 
+    pub(crate) fn brightest_highlight(&self) -> f32 {
+        self.materials.brightest_highlight
+    }
+
     pub(crate) fn material_needs(&self) -> crate::Needs {
         self.materials.needs
     }
 
     pub(crate) fn surface_edits(&self) -> u64 {
-        self.surface_edits.get()
+        self.surface_edits
     }
 
     pub(crate) fn texture(&self, gpu: &Gpu, scene: &Scene, id: TextureId) -> Result<&Texture> {
         scene.texture(id)?;
-        self.surface_edits.update(|edits| edits + 1);
-        self.textures.hand_out(gpu, id, AlphaUse::Data)
+        self.textures.hand_out(gpu, id, AlphaUse::Data).inspect(|&texture| self.writes.note(texture))
     }
 
     pub(crate) fn array(&self, id: ArrayId) -> Result<&DataArray> {
-        self.surface_edits.update(|edits| edits + 1);
-        Ok(self.shared.array(id).ok_or(SceneError::Stale(HandleKind::Array))?)
+        Ok(self
+            .shared
+            .array(id)
+            .inspect(|&array| self.writes.note(array))
+            .ok_or(SceneError::Stale(HandleKind::Array))?)
     }
 
     pub(crate) fn sampled_texture(&self, gpu: &Gpu, id: TextureId) -> Result<Option<SceneTexture<'_>>> {

@@ -179,9 +179,10 @@ impl Shading {
 
     /// Whether all that this shading's shader reads lies within the other's material record.
     pub(super) fn can_read_record_of(&self, other: &Self) -> bool {
+        let standard_bindings = &self.bindings[..2 * self.class.textures.count_ones() as usize];
         let own_module = |shading: &Self| shading.code.as_ref()?.own_module().cloned();
         self.class.textures.count_ones() <= other.class.textures.count_ones()
-            && (!self.class.uses_texture_arrays || self.bindings == other.bindings)
+            && (!self.class.uses_texture_arrays || other.bindings.starts_with(standard_bindings))
             && self.has_long_record() == other.has_long_record()
             && own_module(self).is_none_or(|own| Some(own) == own_module(other))
     }

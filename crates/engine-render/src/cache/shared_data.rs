@@ -6,7 +6,7 @@ use engine_resources::{Buffer, BufferUsages, DataArray, Gpu};
 use engine_scene::{ArrayId, Revision, Scene};
 use glam::Vec4;
 
-use super::backlog::at;
+use super::{backlog::at, write_stamps::WriteStamps};
 use crate::Result;
 
 /// The slots of one frame's globals in `modules/globals.wesl`.
@@ -37,8 +37,14 @@ impl SharedData {
         self.arrays.get(id.slot())?.as_ref().filter(|(known, _)| *known == id).map(|(_, array)| array)
     }
 
-    /// Uploads what has changed, and returns whether anything has.
-    pub(super) fn sync(&mut self, gpu: &Gpu, scene: &Scene, after: Revision) -> Result<bool> {
+    /// Uploads what has changed.
+    pub(super) fn sync(
+        &mut self,
+        gpu: &Gpu,
+        scene: &Scene,
+        after: Revision,
+        writes: &WriteStamps,
+    ) -> Result<()> {
         let (globals, arrays) = (scene.global_table(), scene.array_table());
         let has_new_globals = globals.changed(after).next().is_some();
         if std::mem::replace(&mut self.has_moving_globals, has_new_globals) || has_new_globals {
@@ -46,6 +52,7 @@ impl SharedData {
             let before = std::mem::replace(&mut self.values, now.collect());
             if let Some(buffer) = self.globals.get() {
                 gpu.write_buffer(buffer, 0, &[&self.values[..], &before].concat())?;
+                has_new_globals.then(|| writes.note(buffer));
             }
         }
         self.has_new_arrays = false;
@@ -62,8 +69,9 @@ impl SharedData {
                 }
             };
             gpu.write_data_array(&array, bytemuck::cast_slice(values))?;
+            writes.note(&array);
             self.arrays[slot] = Some((id, array));
         }
-        Ok(has_new_globals || arrays.changed(after).next().is_some())
+        Ok(())
     }
 }

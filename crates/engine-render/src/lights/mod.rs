@@ -9,7 +9,7 @@ use engine_cull::Frustum;
 use engine_resources::{BufferUsages, Gpu, Resource};
 use engine_scene::{Light, LightKind, NodeId, Scene, ViewCamera};
 use glam::{DVec3, Mat3, Quat, UVec3, Vec3, Vec4};
-pub(crate) use range::FAINTEST;
+pub(crate) use range::{FAINTEST, highlight_gain};
 
 use crate::{
     Result,
@@ -139,7 +139,8 @@ impl Lights {
     /// Finds the lights that reach into a camera's view. The camera is relative to the scene's origin.
     pub(crate) fn gather(&mut self, gpu: &Gpu, scene: &Scene, cache: &SceneCache, camera: &ViewCamera) {
         let ambient = if self.has_indirect_light { 0.0 } else { cache.least_ambient_light(scene) };
-        let faintest = range::faintest_seen(scene, ambient * camera.camera.exposure);
+        let faintest =
+            range::faintest_seen(scene, ambient * camera.camera.exposure, cache.brightest_highlight());
         let frustum = Frustum::of(&camera.shifted(-camera.exact_position()));
         self.suns.clear();
         self.local.clear();

@@ -1,6 +1,7 @@
 use engine_render::{Needs, Pass, Result, View};
 use engine_resources::{
-    BlendState, ColorWrites, CompareFunction, DepthState, Gpu, PipelineDesc, TextureDesc, TextureFormat,
+    BlendState, ColorWrites, CompareFunction, DepthState, Face, FrontFace, Gpu, PipelineDesc, TextureDesc,
+    TextureFormat,
 };
 
 const FORMAT: TextureFormat = TextureFormat::Rgba16Float;
@@ -44,6 +45,7 @@ impl Pass for MotionVectors {
             .targets([(Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING), ColorWrites::ALPHA)]);
         view.render("motion").target(motion).depth(depth).record(move |draw| {
             draw.shapes(&moving.opaque, &desc)?;
+            draw.hulls(&moving.opaque, &desc.clone().cull(FrontFace::Ccw, Some(Face::Front)))?;
             let [solid, see_through] = moving.sorted.by_depth_write();
             draw.base_layers(&solid, &desc)?;
             draw.base_layers(&see_through, &coverage)

@@ -207,11 +207,8 @@ impl Renderer {
             let is_unscaled = self.render_scale() == 1.0 || cache.keeps_previous;
             let mut views = views.to_vec();
             for view in &mut views {
-                if let ViewOutput::Display(display) = &mut view.target
-                    && is_unscaled
-                    && display.density == 1.0
-                {
-                    display.density = 0.5;
+                if view.display().is_some() && is_unscaled && view.density == 1.0 {
+                    view.density = 0.5;
                 }
             }
             if self.start_compiling(cache, scene, &views, wanted)?

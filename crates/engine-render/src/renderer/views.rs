@@ -73,6 +73,7 @@ impl<'w> FrameViews<'w> {
         let has_pipelines = self.config.has_offscreen_views;
         let drawn =
             views.iter().filter(|view| view.offscreen.is_none_or(|view| view.is_needed && has_pipelines));
+        let first_pane = drawn.clone().position(|view| view.offscreen.is_none());
         for (index, view) in drawn.clone().enumerate() {
             let texture;
             let destination = match &view.target {
@@ -89,7 +90,7 @@ impl<'w> FrameViews<'w> {
             match (showing, view.display()) {
                 (Showing::Nothing, Some(display)) => self.clear(encoder, &display.attachment)?,
                 (Showing::Nothing, None) => {}
-                _ => self.draw_pane(encoder, view, destination, index == 0)?,
+                _ => self.draw_pane(encoder, view, destination, Some(index) == first_pane)?,
             }
         }
         // The HUD does not count towards whether the picture has settled.
@@ -181,9 +182,13 @@ impl<'w> FrameViews<'w> {
         let kind = if self.purpose == Purpose::Frame { kind } else { ViewKind::WarmUp(request.pane) };
         let plan = self.plan(request.settings, request.ending());
         let mut setup = self.setup(&plan, kind, request.camera, self.camera_of(request, size)?);
-        if let Destination::Display { display, .. } = destination {
-            setup.camera.size = self.scaled(size, self.render_scale * display.density);
-            setup.full_size = self.scaled(size, display.density).max(setup.camera.size);
+        if let Destination::Display { .. } = destination {
+            setup.camera.size = self.scaled(size, self.render_scale * request.density);
+            setup.full_size = self.scaled(size, request.density).max(setup.camera.size);
+        }
+        if request.offscreen.is_some() {
+            setup.camera.size = self.scaled(size, (self.render_scale * request.density).min(1.0));
+            setup.full_size = setup.camera.size;
         }
         let mut view = View::new(setup, self.persistent)?;
         view.find_visible()?;

@@ -157,6 +157,12 @@ impl Scene {
         Ok(())
     }
 
+    /// The code of the plugins that apply to a node, in the order in which they run.
+    pub fn plugins_of(&self, node: NodeId) -> impl Iterator<Item = &CustomMaterial> {
+        let set = self.ancestors(node).fold(self.plugins.everywhere, |set, id| set | self.nodes[id].plugins);
+        self.plugins_in(set).map(|(_, code)| code)
+    }
+
     #[doc(hidden)]
     pub fn plugin_table(&self) -> &Table<PluginId, Plugin> {
         &self.plugins.table

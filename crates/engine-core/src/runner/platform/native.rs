@@ -95,13 +95,13 @@ impl Host {
 
     pub(super) fn announce_first_frame(&self) {}
 
-    /// winit reports dropped files itself.
     pub(super) fn take_orders(&self) -> Vec<String> {
         Vec::new()
     }
 
     pub(super) fn send_event(&self, _json: &str) {}
 
+    /// winit reports dropped files itself.
     pub(super) fn take_dropped_files(&self) -> Vec<PathBuf> {
         Vec::new()
     }
