@@ -203,5 +203,13 @@ pub(crate) fn beyond_compilers() -> Vec<Pair> {
             Rule::SpirvConstant,
             both("struct Pair { xy: vec2f }", "sum = vec4f(#, 0.0, 1.0);", ["Pair().xy", "vec2f()"]),
         ),
+        (
+            Rule::SpirvConstant,
+            both(
+                "override more = 1u; struct Frame { axes: mat4x4f }",
+                "# frame = Frame(mat4x4f()); sum = vec4f(sum.x, sum.y, frame.axes[0][1], frame.axes[n + more][n]);",
+                ["let", "var"],
+            ),
+        ),
     ])
 }

@@ -9,7 +9,7 @@ use naga::{
 };
 
 use super::{Checker, folding::Folder, module::start_of};
-use crate::ir::{Value, for_each_call, numbers_of, operands_of};
+use crate::ir::{Value, for_each_call, for_each_statement, numbers_of, operands_of, result_of};
 
 /// The types of a function's expressions, which are resolved only if one is asked for.
 struct Types<'m> {
@@ -116,6 +116,26 @@ impl Checker<'_> {
         }
     }
 
+    /// Finds an operand that is never computed. As naga applies overrides, it evaluates a part of a `let` of a constant, and
+    /// may lose what is computed just before that.
+    fn lost_operands(&mut self, function: &Function) {
+        let Function { expressions, body, .. } = function;
+        let mut is_computed =
+            Vec::from_iter(expressions.iter().map(|(_, expression)| expression.needs_pre_emit()));
+        for_each_statement(body, &mut |statement, _| match statement {
+            naga::Statement::Emit(values) => {
+                values.clone().for_each(|value| is_computed[value.index()] = true)
+            }
+            other => result_of(other).into_iter().for_each(|value| is_computed[value.index()] = true),
+        });
+        let is_lost = |operand: &Value| !is_computed[operand.index()] && !is_evaluated(expressions, *operand);
+        let mut users = expressions.iter().filter(|(value, _)| is_computed[value.index()]);
+        if let Some((user, _)) = users.find(|(_, expression)| operands_of(expression).iter().any(is_lost)) {
+            let problem = "reads a part of a `let` of a constant, in a shader with overrides";
+            self.forbid(Rule::SpirvConstant, start_of(expressions.get_span(user)), problem);
+        }
+    }
+
     /// `module` has the overrides applied, since a browser checks them as constants when it makes the pipeline.
     pub(super) fn constants(&mut self, module: &Module, entry: &str) {
         let mut functions =
@@ -129,6 +149,7 @@ impl Checker<'_> {
             let (mut folder, mut types) =
                 (Folder::new(module, function), Types { module, function, typifier: Typifier::new() });
             self.zero_parts(module, &function.expressions);
+            self.lost_operands(function);
             let is_resolved = !function
                 .expressions
                 .iter()
