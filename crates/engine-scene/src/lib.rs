@@ -54,7 +54,7 @@ pub use label::Label;
 pub use light::{Light, LightKind};
 pub use material::{
     AlphaMode, CustomMaterial, Filter, Global, Material, Parameter, ParameterValue, Sampling, ShaderFile,
-    Sides, TextureRole, TextureSlot, UvSet, Wrap,
+    Sides, TextureRole, TextureSlot, UvSet, Wrap, uses_custom_code,
 };
 pub use mesh::{Mesh, Topology};
 pub use model::{Arrangement, Model, ModelParts};

@@ -8,7 +8,7 @@ use std::{
 };
 
 use engine_resources::{Gpu, GpuError, Hook, PipelineDesc, Shader, ShaderError};
-use engine_scene::{CustomMaterial, PluginId, ShaderFile};
+use engine_scene::{CustomMaterial, PluginId, ShaderFile, uses_custom_code};
 
 use crate::{RenderError, Result};
 
@@ -149,6 +149,9 @@ pub(super) struct Code {
 impl Code {
     /// A material that is unlit, or is glass, `takes_plugin_light` from none.
     pub(super) fn new(files: Vec<Rc<HookFile>>, takes_plugin_light: bool) -> Option<Self> {
+        if !uses_custom_code() {
+            return None;
+        }
         let has_light = |file: &Rc<HookFile>| file.defines(HookKind::Light);
         let own_light = (files.first()?.plugin.is_none() && has_light(&files[0])).then_some(0);
         let light = own_light.or(files.iter().rposition(has_light).filter(|_| takes_plugin_light));

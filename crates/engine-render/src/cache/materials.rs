@@ -4,7 +4,7 @@
 use std::{ops::Range, rc::Rc};
 
 use engine_cull::{MaterialInfo, Variation};
-use engine_scene::{CustomMaterial, Material, MaterialId, Revision};
+use engine_scene::{CustomMaterial, Material, MaterialId, Revision, uses_custom_code};
 use rustc_hash::FxHashMap;
 
 use super::{
@@ -82,16 +82,11 @@ impl Materials {
     ) -> Result<()> {
         self.arrived.clear();
         self.rebatched.clear();
-        let (ShadingInputs { scene, textures, shared, .. }, table) = (inputs, inputs.scene.material_table());
+        let (ShadingInputs { scene, textures, .. }, table) = (inputs, inputs.scene.material_table());
         let with_new_textures =
             textures.arrived.iter().flat_map(|&texture| scene.texture_table().users(texture));
-        let mut with_new_code = self.sync_plugins(inputs, after)?;
-        if shared.has_new_arrays {
-            let has_arrays =
-                |material: &Material| material.custom.as_ref().is_some_and(|code| !code.arrays.is_empty());
-            with_new_code
-                .extend(table.iter().filter(|(_, material)| has_arrays(material)).map(|(id, _)| id.slot()));
-        }
+        let with_new_code =
+            if uses_custom_code() { self.sync_code(inputs, heap, after)? } else { Vec::new() };
         for slot in table.changed(after).chain(with_new_textures).chain(with_new_code) {
             match table.at(slot) {
                 Some(source @ (id, _)) if self.resident(id).is_some() => self.update(inputs, source, heap)?,
@@ -105,12 +100,6 @@ impl Materials {
                 }
             }
         }
-        for (id, material) in scene.changed_parameters(after) {
-            // A material that waits for a texture may have other parameters than its record.
-            if let Some(resident) = self.resident(id).filter(|_| has_textures(inputs, material)) {
-                heap.overwrite(resident.place.start, &Vec::from_iter(parameters(material)));
-            }
-        }
         while !upload_budget.is_spent()
             && let Some(slot) = self.backlog.pop()
         {
@@ -118,6 +107,31 @@ impl Materials {
             upload_budget.spend(MATERIAL_BYTES);
         }
         Ok(())
+    }
+
+    /// Uploads changed parameters. Returns the slots of the materials whose code, or what that binds, is new.
+    fn sync_code(&mut self, inputs: ShadingInputs, heap: &mut Heap, after: Revision) -> Result<Vec<usize>> {
+        let (ShadingInputs { scene, shared, .. }, table) = (inputs, inputs.scene.material_table());
+        for (id, material) in scene.changed_parameters(after) {
+            // A material that was replaced too may have more parameters than its record, which is then written whole.
+            let values = Vec::from_iter(parameters(material));
+            let fits = |resident: &&GpuMaterial| {
+                self.infos[id.slot()]
+                    .is_some_and(|info| info.texel - resident.place.start == values.len() as u32)
+            };
+            self.resident(id)
+                .filter(fits)
+                .into_iter()
+                .for_each(|resident| heap.overwrite(resident.place.start, &values));
+        }
+        let mut with_new_code = self.sync_plugins(inputs, after)?;
+        if shared.has_new_arrays {
+            let has_arrays =
+                |material: &Material| material.custom.as_ref().is_some_and(|code| !code.arrays.is_empty());
+            with_new_code
+                .extend(table.iter().filter(|(_, material)| has_arrays(material)).map(|(id, _)| id.slot()));
+        }
+        Ok(with_new_code)
     }
 
     /// Binds the plugins that are new, or whose resources are. Returns the slots of the materials that they vary.
@@ -223,7 +237,12 @@ impl Materials {
         let (earlier, mut place) = at(&mut self.resident, id.slot())
             .take()
             .map_or((Vec::new(), 0..0), |earlier| (earlier.shadings, earlier.place));
-        let own_code = material.custom.as_ref().map(|custom| inputs.bind(custom, None)).transpose()?;
+        let own_code = material
+            .custom
+            .as_ref()
+            .filter(|_| uses_custom_code())
+            .map(|custom| inputs.bind(custom, None))
+            .transpose()?;
         // A variation with a plugin that was removed is asked for no more.
         let varied = earlier
             .iter()

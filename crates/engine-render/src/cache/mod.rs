@@ -140,7 +140,9 @@ impl SceneCache {
         if !self.objects.is_any_waiting() {
             self.meshes.upload(gpu, scene, heap, Queue::Simplified, (&mut upload_budget, self.lod))?;
         }
-        self.shared.sync(gpu, scene, after, &self.writes)?;
+        if engine_scene::uses_custom_code() {
+            self.shared.sync(gpu, scene, after, &self.writes)?;
+        }
         let shading =
             shading_inputs::ShadingInputs { gpu, scene, textures: &self.textures, shared: &self.shared };
         self.materials.sync(shading, heap, after, &mut for_materials)?;

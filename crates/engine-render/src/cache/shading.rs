@@ -291,7 +291,10 @@ impl Shading {
 
     /// Adds what `engine::geometry` needs.
     pub(super) fn shape(&self, desc: PipelineDesc) -> Result<PipelineDesc> {
-        self.code.iter().try_fold(desc, |desc, code| code.specialize(desc))
+        self.code
+            .iter()
+            .filter(|_| engine_scene::uses_custom_code())
+            .try_fold(desc, |desc, code| code.specialize(desc))
     }
 
     /// Adds what `engine::material` needs.

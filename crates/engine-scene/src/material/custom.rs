@@ -50,6 +50,7 @@ macro_rules! custom_material {
 
 impl From<ShaderFile> for CustomMaterial {
     fn from(code: ShaderFile) -> Self {
+        super::note_custom_code();
         let (modules, parameters, textures, arrays) = Default::default();
         Self { code, modules, parameters, textures, arrays, reach: 0.0 }
     }

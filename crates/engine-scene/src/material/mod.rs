@@ -1,4 +1,5 @@
 mod custom;
+mod linking;
 mod parameter;
 mod shader_file;
 mod texture_slot;
@@ -7,6 +8,8 @@ use std::collections::BTreeMap;
 
 pub use custom::CustomMaterial;
 use glam::{Vec2, Vec3, Vec4};
+pub(crate) use linking::note_custom_code;
+pub use linking::uses_custom_code;
 pub use parameter::{Global, Parameter, ParameterValue};
 pub use shader_file::ShaderFile;
 pub use texture_slot::{Filter, Sampling, TextureRole, TextureSlot, UvSet, Wrap};

@@ -8,6 +8,7 @@ use super::{AssetCount, MaterialId, MeshId, Scene, Table, TextureId};
 use crate::{
     HandleKind, Material, Mesh, SceneError, Texture,
     error::{Result, ensure},
+    uses_custom_code,
 };
 
 const STALE_MESH: SceneError = SceneError::Stale(HandleKind::Mesh);
@@ -96,7 +97,7 @@ impl Scene {
 
     fn check_material(&self, material: &Material) -> Result<()> {
         material.slots().try_for_each(|slot| self.texture(slot.texture).map(drop))?;
-        material.custom.iter().try_for_each(|code| self.check_code(code))?;
+        material.custom.iter().filter(|_| uses_custom_code()).try_for_each(|code| self.check_code(code))?;
         material.check()
     }
 

@@ -9,6 +9,7 @@ use crate::{
     ArrayId, CustomMaterial, Global, HandleKind, Material, MaterialId, Parameter, ParameterValue, SceneError,
     error::{Result, ensure},
     id::GlobalId,
+    material::note_custom_code,
 };
 
 const STALE_GLOBAL: SceneError = SceneError::Stale(HandleKind::Global);
@@ -49,6 +50,7 @@ impl Scene {
     pub fn add_global<T: ParameterValue>(&mut self, value: T) -> Result<Global<T>> {
         let value = value.into();
         value.check().and(self.check_room_for_globals(1))?;
+        note_custom_code();
         Ok(Global { id: self.globals.add(value.numbers, self.now), of: PhantomData })
     }
 
@@ -84,6 +86,7 @@ impl Scene {
 
     /// Adds a data array, which [materials](CustomMaterial::array) can read, and passes can write.
     pub fn add_array(&mut self, values: impl Into<Arc<[Vec4]>>) -> Result<ArrayId> {
+        note_custom_code();
         Ok(self.arrays.add(checked(values.into())?, self.now))
     }
 

@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// The most gzipped kB of code that a browser may fetch for the README's program: what it takes, and 5% to spare.
-const MAX_KB: [(&str, u32); 2] = [("webgpu", 781), ("webgl2", 1403)];
+const MAX_KB: [(&str, u32); 2] = [("webgpu", 803), ("webgl2", 1462)];
 
 /// Texts that only the shader checker has.
 const CHECKER_TEXTS: [&str; 2] = ["texture-sampler pairs; this device allows", "a workgroup length of"];
