@@ -1,6 +1,6 @@
 // Lights a clip plane where it lies inside a solid. Under `cap_mask` it only marks the pixels that the stencil test leaves.
 
-import engine::camera::{camera, unnormalized_view_ray};
+import engine::camera::{camera, lifted_off_faces, unnormalized_view_ray};
 import engine::fog::fog_before_relative;
 import engine::fullscreen::{Fullscreen, fullscreen_vertex};
 import engine::lighting::shade_relative;
@@ -44,7 +44,8 @@ fn fragment() -> @location(0) vec4f {
 fn fragment(in: Fullscreen) -> Cap {
     let share = textureLoad(cap_shares, vec2u(in.position.xy), 0).r;
     let relative = on_plane(in.uv);
-    let clip = camera.relative_to_clip * vec4f(relative, 1.0);
+    // A cut face is kept or discarded by whole pixels, so some of its samples lie a little above the plane.
+    let clip = camera.relative_to_clip * vec4f(lifted_off_faces(relative), 1.0);
     var is_kept = share > 0.0 && clip.z <= clip.w;
     for (var other = 0; is_kept && other < 16; other++) {
         is_kept = dot(vec4f(relative, 1.0), section.others[other]) <= 0.0;

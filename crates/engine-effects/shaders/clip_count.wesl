@@ -1,5 +1,6 @@
 // Counts, in the stencil buffer, the faces of solids that one clip plane leaves.
 
+import engine::camera::camera;
 import engine::fade::is_faded_out;
 import engine::geometry::{Fragment, Vertex, transform_vertex};
 
@@ -8,12 +9,15 @@ import engine::geometry::{Fragment, Vertex, transform_vertex};
 
 @vertex
 fn vertex(in: Vertex) -> Fragment {
-    return transform_vertex(in);
+    // The plane becomes the near plane, which clips each sample exactly, as a discard cannot. Depth stays above 0 for 1 km.
+    var out = transform_vertex(in);
+    out.pixel.z = out.pixel.w + dot(vec4f(out.relative, 1.0), section) * select(1e-3, 1e-2, camera.eye.w > 0.0);
+    return out;
 }
 
 @fragment
 fn fragment(in: Fragment) -> @location(0) vec4f {
-    if dot(vec4f(in.relative, 1.0), section) > 0.0 || is_faded_out(in) {
+    @if(fading) if is_faded_out(in) {
         discard;
     }
     return vec4f(0.0);

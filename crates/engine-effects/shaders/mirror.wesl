@@ -1,11 +1,15 @@
 // A mirror's plugin. It exchanges the glossy light of the surroundings for that of the mirrored view.
 
 import engine::ambient::ambient_light_of;
-import engine::camera::camera;
+import engine::camera::{camera, relative_towards_viewer};
 import engine::point::Point;
 import engine::surface::Surface;
 
 fn final_color(color: vec3f, found: Surface, at: Point, parameters: Parameters) -> vec3f {
+    // Waves that rise above the plane must not show in their own reflection.
+    if camera.is_offscreen > 0.0 && dot(relative_towards_viewer(at.relative), parameters.normal) < 0.0 {
+        discard;
+    }
     let tilt = (camera.world_to_view * vec4f(found.normal - parameters.normal, 0.0)).xy;
     let uv = (at.pixel + tilt * vec2f(1.0, -1.0) * (parameters.distortion * camera.size.y)) / camera.size;
     let mirrored = textureSampleLevel(reflection, reflection_sampler, vec2f(1.0 - uv.x, uv.y), 0.0);

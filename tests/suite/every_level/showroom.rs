@@ -231,6 +231,20 @@ fn a_section_caps_solids_alone_and_planes_cut_each_others_caps() -> Result {
 }
 
 #[test]
+fn under_msaa_a_cap_has_no_seam_where_one_solid_lies_in_another() -> Result {
+    let mut studio = Studio::new()?;
+    studio.engine.renderer_mut().pins = Settings::default().quality(Quality::Low).smoothing(Smoothing::Msaa);
+    studio.scene().ambient = Vec3::ONE;
+    studio.look(Camera::perspective(0.4, 0.1), vec3(1.0, 2.0, 4.0), Vec3::ZERO)?;
+    let upright = Transform::IDENTITY.rotated(Quat::from_rotation_x(FRAC_PI_2));
+    studio.add(Mesh::torus(0.5, 0.1, 32, 16), Material::unlit(Vec3::X), upright)?;
+    studio.add(Mesh::sphere(3.0, 32, 16), Material::unlit(Vec3::X), Vec3::ZERO)?;
+    studio.attach(ClipPlane::new(Scope::Scene).cap(Vec3::Y), facing(Vec3::Z, Vec3::Z * 0.03))?;
+    assert!(studio.screenshot()?.pixels().all(|pixel| pixel.0 == [0, 255, 0, 255]));
+    Ok(())
+}
+
+#[test]
 fn a_cut_solid_casts_the_shadow_of_what_is_left_and_its_cap_is_lit() -> Result {
     let mut studio = Studio::new()?;
     studio.scene().add(Node::sun(vec3(1.0, 0.0, -1.0), PI * 2.0_f32.sqrt()))?;
