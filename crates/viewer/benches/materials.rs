@@ -1,6 +1,6 @@
 //! What each addition to a game's materials costs, at a usual size and at ten times that, beside the same scene without it.
 //!
-//! `cargo xtask bench materials -- [--frames N] [--height PIXELS]`
+//! `cargo bench --bench materials -- [--frames N] [--height PIXELS]`
 
 use std::time::Instant;
 
