@@ -47,6 +47,12 @@ fn glossy_light(relative: vec3f, lobe: vec4f, pixel: vec2f) -> vec3f {
     @else return surrounding_light(relative, lobe.xyz, lobe.w);
 }
 
+// Both of those. A provider of both terms may find them in one lookup.
+fn diffuse_and_glossy_light(relative: vec3f, normal: vec3f, lobe: vec4f, pixel: vec2f) -> mat2x3f {
+    @if(joint_indirect_light && joint_reflections) return package::provided_indirect_light::indirect_light_and_reflection(relative, normal, lobe.xyz, lobe.w, pixel);
+    @else return mat2x3f(diffuse_light(relative, normal, pixel), glossy_light(relative, lobe, pixel));
+}
+
 // The direction and, in w, the roughness with which the surroundings are read for a GGX lobe.
 fn fitted_lobe(normal: vec3f, viewer: vec3f, roughness: f32, parts: vec2f) -> vec4f {
     let fit = lobe_fit(facing(normal, viewer), roughness, parts);
@@ -123,8 +129,9 @@ fn ambient_light(surface: Surface, reflector: Reflector, relative: vec3f, pixel:
         let open = open_share(peak.xyz, peak.w, surface.normal, bent, occlusion.a);
         glossy_open = min(glossy_open, mix(albedo * matt_open, vec3f(1.0), open));
     }
-    let matt = diffuse_light(relative, bent, pixel) * matt_open;
-    let glossy = glossy_light(relative, peak, pixel) * glossy_open;
+    let arriving = diffuse_and_glossy_light(relative, bent, peak, pixel);
+    let matt = arriving[0] * matt_open;
+    let glossy = arriving[1] * glossy_open;
     var radiance = matt_albedo * matt + glossy_albedo * glossy;
     @if(transmission) radiance += transmitted(surface, relative, reflector.viewer) * reflector.passed_through * entering;
     @if(diffuse_transmission) radiance += diffuse_light(relative, -surface.normal, pixel) * reflector.scattered_through * (entering * surface.occlusion);

@@ -21,6 +21,8 @@ struct Camera {
     // 1 in a view that fills a texture or a probe, and 0 in one that is shown.
     is_offscreen: f32,
     from_origin: vec3f,
+    // The factor by which auto exposure is expected to scale HDR colour. A colour that no exposure changes is divided by it.
+    adaptation: f32,
     // How far the matrices shift the picture, in pixels, while a pass needs jitter.
     jitter: vec2f,
     // What materials add to a texture's mip level.

@@ -23,7 +23,8 @@ fn shade_relative(surface: Surface, relative: vec3f, pixel: vec2f) -> vec3f {
     // Shadows are read first, while few registers are in use. An absent sun has no direction, and lights nothing.
     @if(!several_suns) let sunlight = sun_arrival_relative(0u, surface, relative);
     let reflector = reflector_of(surface, relative_towards_viewer(relative));
-    var radiance = emitted * (1.0 - reflector.coat_albedo) + ambient_light(surface, reflector, relative, pixel).radiance;
+    var radiance = emitted * (1.0 - reflector.coat_albedo);
+    @if(!provided_indirect_light) radiance += ambient_light(surface, reflector, relative, pixel).radiance;
     @if(several_suns) for (var sun = 0u; sun < sun_count(); sun++) {
         radiance = with_light(radiance, surface, reflector, sun_arrival_relative(sun, surface, relative));
     }
@@ -34,6 +35,8 @@ fn shade_relative(surface: Surface, relative: vec3f, pixel: vec2f) -> vec3f {
             radiance = with_light(radiance, surface, reflector, local_arrival_relative(entry, surface, relative));
         }
     }
+    // A provider's lookup needs many registers, so it comes when little else is left to do.
+    @if(provided_indirect_light) radiance += ambient_light(surface, reflector, relative, pixel).radiance;
     return clamp_hdr(radiance);
 }
 

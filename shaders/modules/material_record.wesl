@@ -49,7 +49,7 @@ fn factors_of(object: vec3u) -> mat4x4f {
 // The radiance that an instance's flash adds.
 fn flash_of(object: vec3u) -> vec3f {
     if (object.z & FLASHES) != 0u {
-        return object_floats(object.y + 2u).rgb / camera.exposure;
+        return object_floats(object.y + 2u).rgb / (camera.exposure * camera.adaptation);
     }
     return vec3f(0.0);
 }

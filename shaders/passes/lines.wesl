@@ -15,7 +15,7 @@ struct Line {
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> Line {
-    return Line(camera.relative_to_clip * vec4f(lifted_off_faces(ends[index].relative), 1.0), ends[index].color);
+    return Line(camera.relative_to_clip * vec4f(lifted_off_faces(ends[index].relative), 1.0), ends[index].color / camera.adaptation);
 }
 
 @fragment

@@ -54,6 +54,65 @@ fn no_light_leaks_out_of_one() -> Result {
     Ok(())
 }
 
+#[test]
+fn a_lamp_with_no_shadows_bounces_from_within_its_fixture_and_not_from_behind_a_wall() -> Result {
+    let mut studio = Studio::with_indirect_light()?;
+    studio.add_room(&[Wall::WHITE; 6], Quat::IDENTITY)?;
+    let lamp = studio.add(Mesh::sphere(0.05, 8, 8), chalk(), Vec3::NEG_Z * 3.0)?;
+    studio.scene().set_light(lamp, Light::point(1.0))?;
+    // The back wall faces away from the lamp, so it shows only bounces.
+    assert!(studio.render_settled(33)?.center().x < 1e-4);
+
+    // All of its 4 pi lumens fall on 24 square metres, and 0.75 of them bounce again and again.
+    studio.scene().set_translation(lamp, Vec3::X * 0.2)?;
+    let (direct, bounced) = (1.04_f32.powf(-1.5), 4.0 * std::f32::consts::PI / 24.0 * 0.75 / 0.25);
+    let expected = (direct + bounced) * 0.75 / std::f32::consts::PI;
+    let found = studio.render_settled(33)?.center().x;
+    assert!((found / expected - 1.0).abs() < 0.1, "{found}, not {expected}");
+    Ok(())
+}
+
+#[test]
+fn a_wall_bounces_its_own_cell_of_a_palette() -> Result {
+    use engine_core::scene::{ColorSpace, TextureRole, UvSet};
+    for (side, cell) in [(256, 100), (8, 3)] {
+        let mut studio = Studio::with_indirect_light()?;
+        studio.add_room(&[Wall::WHITE; 6], Quat::IDENTITY)?;
+        let texel = |x, y| if [x, y] == [cell; 2] { [255, 0, 0, 255] } else { [0, 255, 0, 255] };
+        let palette = studio.add_texture([side; 2], ColorSpace::Srgb, texel)?;
+        let mesh = Mesh::plane(1.9)
+            .with_uvs(UvSet::First, vec![Vec2::splat((cell as f32 + 0.5) / side as f32); 4])?;
+        studio.add(
+            mesh,
+            Material::unlit(Vec3::ONE).texture(TextureRole::BaseColor, palette),
+            Vec3::NEG_Y * 0.98,
+        )?;
+        let wall = studio.render_settled(33)?.center();
+        assert!(wall.x > 0.1 && wall.y < 0.001, "{side}: {wall}");
+    }
+    Ok(())
+}
+
+#[test]
+fn light_follows_a_mesh_that_is_replaced_twice_and_outlasts_a_new_pixel_error() -> Result {
+    let mut studio = Studio::with_indirect_light()?;
+    studio.scene().ambient = Vec3::ONE;
+    studio.engine.renderer_mut().levels_of_detail = Some(engine_core::render::LevelsOfDetail::generated());
+    let roof = studio.add_room(&[Wall::WHITE; 6], Quat::IDENTITY)?[1];
+    let id = studio.scene().renderable(roof)?.unwrap().mesh;
+    let whole = studio.scene().mesh(id)?.clone();
+    studio.render_settled(33)?;
+    studio.scene().set_mesh(id, Mesh::cuboid(Vec3::splat(0.01)))?;
+    let open = studio.render_settled(33)?.center().x;
+    assert!(open > 0.1, "{open}");
+    studio.scene().set_mesh(id, whole)?;
+    assert!(studio.render_settled(33)?.center().x < 0.01);
+    studio.engine.renderer_mut().levels_of_detail =
+        Some(engine_core::render::LevelsOfDetail::generated().pixel_error(3.0));
+    assert!(studio.render(33)?.center().x < 0.01);
+    Ok(())
+}
+
 /// The back wall in each of some frames, against its final light.
 fn assert_follows_within_a_second(studio: &mut Studio, what: &str) -> Result<f32> {
     let frames = (0..90).map(|_| Ok(mean(&studio.render(16)?))).collect::<Result<Vec<_>>>()?;

@@ -44,6 +44,11 @@ impl<P: AsRef<Path>> From<P> for Source {
 }
 
 impl Source {
+    /// The path or URL that names it.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     /// A file that a game reads itself, from an archive or a network. `read` is called for `path`, and then for all
     /// the files that it names at once, joined to its folder.
     ///

@@ -30,6 +30,12 @@ pub enum Error {
     #[error("cannot write {path:?}: {reason}")]
     #[non_exhaustive]
     Save { path: PathBuf, reason: String },
+    #[cfg(feature = "effects")]
+    #[error("cannot load {path:?}: {problem}")]
+    #[non_exhaustive]
+    BakedLight { path: PathBuf, problem: engine_effects::BakedLightError },
+    #[error("there is no light to bake: the scene has no opaque, unskinned mesh in the light's layers")]
+    NothingToBake,
     #[error("cannot watch {path:?}: {reason}")]
     #[non_exhaustive]
     Watch { path: PathBuf, reason: String },

@@ -2,6 +2,7 @@
 
 import engine::camera::camera;
 import engine::fullscreen::{Fullscreen, fullscreen_vertex};
+import engine::gbuffer::gbuffer_depth_at;
 import engine::picture::picture_at;
 import package::factor::{exposure, stops_and_time};
 
@@ -37,9 +38,12 @@ fn fragment(in: Fullscreen) -> @location(0) vec4f {
     var sum = vec2f(0.0);
     for (var tap = 0u; tap < TAPS * TAPS; tap++) {
         let uv = (floor(in.position.xy) + (vec2f(vec2u(tap % TAPS, tap / TAPS)) + 0.5) / f32(TAPS)) / f32(ZONES);
-        let light = picture_at(uv);
+        // Against a dark background a tap is one pixel's, so that its depth tells whether it counts.
+        @if(dark_background) let light = picture_at((floor(uv * camera.size) + 0.5) / camera.size);
+        @else let light = picture_at(uv);
         let stops = log2(max(dot(light.rgb, vec3f(0.2126, 0.7152, 0.0722)) / max(light.a, 1e-4), 1e-12)) - adaptation.grey;
-        let weight = light.a * (1.0 - 1.5 * dot(uv - 0.5, uv - 0.5));
+        var weight = light.a * (1.0 - 1.5 * dot(uv - 0.5, uv - 0.5));
+        @if(dark_background) weight *= f32(gbuffer_depth_at(vec2u(uv * camera.size)) > 0.0);
         sum += vec2f(clamp(stops, -adaptation.max_stops - MARGIN, MARGIN - adaptation.min_stops), 1.0) * weight;
     }
     return vec4f(sum, 0.0, 0.0);
@@ -51,8 +55,8 @@ fn fragment(in: Fullscreen) -> @location(0) vec2u {
     for (var zone = 0u; zone < ZONES * ZONES; zone++) {
         sum += textureLoad(zones, vec2u(zone % ZONES, zone / ZONES), 0).xy;
     }
-    let target_stops = -sum.x / max(sum.y, 1e-6);
     let last = stops_and_time();
+    let target_stops = select(last.x, -sum.x / max(sum.y, 1e-6), sum.y > 0.0);
     let max_step = adaptation.speed * abs(camera.seconds - last.y);
     let gap = target_stops - last.x;
     let steady = clamp(abs(gap) - EASING, 0.0, max(max_step, 0.0));

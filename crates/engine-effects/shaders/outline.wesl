@@ -1,5 +1,6 @@
 // A separable distance transform: first along each row of the mask, and then, with the flag `line`, across the rows.
 
+import engine::camera::camera;
 import engine::fullscreen::{Fullscreen, fullscreen_vertex};
 import engine::output::to_output;
 
@@ -37,7 +38,7 @@ fn fragment(in: Fullscreen) -> @location(0) vec4f {
     @if(line) {
         let outside = saturate(source_at(in.position.xy) * MAX_DISTANCE);
         let alpha = saturate(outline.color.a) * saturate(outline.width + 1.0 - nearest) * outside;
-        return to_output(vec4f(max(outline.color.rgb, vec3f(0.0)), 1.0), in.position.xy) * alpha;
+        return to_output(vec4f(max(outline.color.rgb, vec3f(0.0)) / camera.adaptation, 1.0), in.position.xy) * alpha;
     }
     @else {
         return vec4f(nearest / MAX_DISTANCE);

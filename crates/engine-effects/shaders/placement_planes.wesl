@@ -1,8 +1,8 @@
 // Chooses each probe's four best clip planes. Each texel recomputes the choices that come before its own.
 
-import package::probe_batch::{Job, PLACEMENT_TILE, Tile, field_tile};
-import package::provided_probe_field::{OFFSET_TEXEL, probe_tile};
-import package::probe_placement::{MAX_BACKFACES, PLACEMENT_RAYS, PLACEMENT_SIDE, moved_ray, relocation, placement_ray_direction, placement_ray_texel};
+import package::probe_batch::{Job, OFFSET_TEXEL, PLACEMENT_TILE, Tile, field_tile};
+import package::provided_probe_field::probe_tile;
+import package::probe_placement::{MAX_BACKFACES, PLACEMENT_RAYS, PLACEMENT_SIDE, is_near_backface, moved_ray, relocation, placement_ray_direction, placement_ray_texel};
 
 @group(1) @binding(3) var scores: texture_2d<f32>;
 
@@ -63,7 +63,7 @@ fn fragment(in: Tile) -> @location(0) vec4f {
     var long_rays = 0u;
     for (var index = 0u; index < PLACEMENT_RAYS; index++) {
         let span = moved_ray(in.ids.y, placement_ray_texel(index)).w;
-        backfaces += u32(span < 0.0);
+        backfaces += u32(is_near_backface(span));
         long_rays += u32(abs(span) > LONG_RAY);
     }
     // A plane that also cuts off space that the probe sees would leave a seam, so it is made softer.

@@ -15,7 +15,7 @@ fn vertex(job: Job) -> Tile {
 @fragment
 fn fragment(in: Tile) -> @location(0) vec4f {
     let direction = placement_ray_direction(vec2u(in.pixel.xy) % PLACEMENT_SIDE);
-    let hit = trace(in.place.xyz, direction, PLACEMENT_RANGE * in.place.w, false);
+    let hit = trace(in.place.xyz, direction, PLACEMENT_RANGE * in.place.w, 0u, 0u);
     if hit.object == 0u {
         return vec4f(0.0, 0.0, 0.0, PLACEMENT_RANGE);
     }

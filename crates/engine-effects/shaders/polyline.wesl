@@ -63,7 +63,7 @@ fn vertex(@builtin(vertex_index) index: u32, @location(0) number: u32) -> Varyin
     let ends = mat2x3f(clip_to_near(first.relative, second.relative), clip_to_near(second.relative, first.relative));
     let has_before = (first.joins & 1u) != 0u && near_plane_distance(first.relative) > 0.0;
     let has_after = (second.joins & 2u) != 0u && near_plane_distance(second.relative) > 0.0;
-    out.color = vec4f(max(first.color.rgb, vec3f(0.0)), 1.0) * saturate(first.color.a);
+    out.color = vec4f(max(first.color.rgb, vec3f(0.0)) / camera.adaptation, 1.0) * saturate(first.color.a);
     out.start = vec4f(to_screen(ends[0], first), first.is_on_top.x);
     out.end = vec4f(to_screen(ends[1], first), 0.0);
     if has_before {

@@ -2,13 +2,16 @@
 
 import engine::ambient::sky_light;
 import engine::octahedron::from_octahedron;
-import package::probe_batch::{BINS, Job, Tile, field_tile, square_to_sphere, load_placement, sphere_to_square};
-import package::provided_probe_field::{GLOSSY_COLUMN, GLOSSY_ROUGHNESS, OFFSET_TEXEL, PROBE_TILE, PLACEMENT_COLUMN, probe_field, probe_tile};
+import package::probe_batch::{BINS, Job, OFFSET_TEXEL, Tile, field_tile, load_placement, plane_margins, sphere_to_square, square_to_sphere};
+import package::provided_probe_field::{GLOSSY_COLUMN, GLOSSY_ROUGHNESS, MARGIN_RANGE, OFFSET_ROW, PLACEMENT_COLUMN, PROBE_TILE, SLOPE_ROW, probe_field, probe_tile};
 
 @group(1) @binding(1) var merged: texture_2d<f32>;
 
 // How far the cosine varies within a bin.
 const BIN_RADIUS = 0.15;
+
+// How far in front of a sharp clip plane a probe has its full weight, in cells.
+const PLANE_SOFTNESS = 0.15;
 
 @vertex
 fn vertex(job: Job) -> Tile {
@@ -50,11 +53,19 @@ fn diffuse(job: u32, normal: vec3f) -> vec4f {
     return sum / total;
 }
 
+fn placement_texel(index: u32, texel: vec2u) -> vec4f {
+    if texel.y >= OFFSET_ROW {
+        return load_placement(index, OFFSET_TEXEL);
+    }
+    let corner = (vec2f(texel) * 2.0 - 1.0) * MARGIN_RANGE;
+    return plane_margins(index, select(vec4f(corner.x, 0.0, corner.y, 1.0), vec4f(0.0, 1.0, 0.0, 0.0), texel.y >= SLOPE_ROW)) / PLANE_SOFTNESS;
+}
+
 @fragment
 fn fragment(in: Tile) -> @location(0) vec4f {
     let texel = vec2u(in.pixel.xy) % PROBE_TILE;
-    if texel.x == PLACEMENT_COLUMN {
-        return load_placement(in.ids.x, min(texel.y, OFFSET_TEXEL));
+    if texel.x >= PLACEMENT_COLUMN {
+        return placement_texel(in.ids.x, texel - vec2u(PLACEMENT_COLUMN, 0u));
     }
     let direction = from_octahedron(vec2f(texel % GLOSSY_COLUMN) / 3.0 - 1.0);
     if texel.x < GLOSSY_COLUMN {

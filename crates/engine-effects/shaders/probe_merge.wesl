@@ -1,8 +1,8 @@
 // Adds a probe's two sums. While the probe has few rays, it also averages in the sums of those of its six neighbours
 // that it sees.
 
-import package::probe_batch::{BINS, Job, batch_tile, load_placement};
-import package::provided_probe_field::{OFFSET_TEXEL, ProbeGrid, probe_field, probe_strides, probe_tile};
+import package::probe_batch::{BINS, Job, OFFSET_TEXEL, batch_tile, load_placement, neighbour_of, plane_margins};
+import package::provided_probe_field::probe_tile;
 
 @group(1) @binding(1) var first_sums: texture_2d<f32>;
 @group(1) @binding(2) var later_sums: texture_2d<f32>;
@@ -19,22 +19,18 @@ struct Neighbourhood {
 const NEIGHBOUR_WEIGHT = 5.0;
 
 fn sees(index: u32, offset: vec3f) -> bool {
-    let point = vec4f(offset, 1.0);
-    return min(min(dot(load_placement(index, 0u), point), dot(load_placement(index, 1u), point)), min(dot(load_placement(index, 2u), point), dot(load_placement(index, 3u), point))) > 0.0;
+    return all(plane_margins(index, vec4f(offset, 1.0)) > vec4f(0.0));
 }
 
 // A neighbour's index, or the probe's own if the two do not see each other.
-fn neighbour(own: u32, grid: ProbeGrid, cell: vec3u, step: vec3f) -> u32 {
-    let strides = probe_strides(grid, vec3u(clamp(vec3f(cell) + step, vec3f(0.0), vec3f(grid.size - 1u))));
-    let other = strides.x + strides.y + strides.z;
+fn neighbour(job: Job, step: vec3f) -> u32 {
+    let own = job.ids.x;
+    let other = neighbour_of(job, step);
     return select(own, other, sees(own, step + load_placement(other, OFFSET_TEXEL).xyz) && sees(other, load_placement(own, OFFSET_TEXEL).xyz - step));
 }
 
 fn neighbours(job: Job, step: f32) -> vec3u {
-    let grid = probe_field.grids[job.ids.w >> 24u];
-    let cell = (vec3u(job.ids.w) >> vec3u(0u, 8u, 16u)) & vec3u(255u);
-    let own = job.ids.x;
-    return vec3u(neighbour(own, grid, cell, vec3f(step, 0.0, 0.0)), neighbour(own, grid, cell, vec3f(0.0, step, 0.0)), neighbour(own, grid, cell, vec3f(0.0, 0.0, step)));
+    return vec3u(neighbour(job, vec3f(step, 0.0, 0.0)), neighbour(job, vec3f(0.0, step, 0.0)), neighbour(job, vec3f(0.0, 0.0, step)));
 }
 
 @vertex

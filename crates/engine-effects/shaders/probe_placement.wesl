@@ -12,13 +12,19 @@ import package::provided_probe_field::probe_tile;
 const PLACEMENT_SIDE = 12u;
 const PLACEMENT_RAYS = PLACEMENT_SIDE * PLACEMENT_SIDE;
 
-// A probe whose rays hit more backfaces than this is inside geometry.
+// A probe whose rays hit more near backfaces than this is inside a wall.
 const MAX_BACKFACES = PLACEMENT_RAYS / 4u;
 
-// These three lengths are in cells.
+// These four lengths are in cells.
 const PLACEMENT_RANGE = 3.0;
 const CLEARANCE = 0.1;
 const MAX_RELOCATION = 0.6;
+const NEAR_BACKFACE = 1.2;
+
+// Far backfaces are those of a box around the whole place, which cannot be seen from within.
+fn is_near_backface(span: f32) -> bool {
+    return span < 0.0 && span > -NEAR_BACKFACE;
+}
 
 fn placement_ray_texel(ray: u32) -> vec2u {
     return vec2u(ray % PLACEMENT_SIDE, ray / PLACEMENT_SIDE);
@@ -38,7 +44,7 @@ fn relocation(job: u32) -> vec3f {
     var pushed = vec3f(0.0);
     for (var index = 0u; index < PLACEMENT_RAYS; index++) {
         let ray = textureLoad(first_rays, probe_tile(job) * PLACEMENT_SIDE + placement_ray_texel(index), 0);
-        backfaces += u32(ray.w < 0.0);
+        backfaces += u32(is_near_backface(ray.w));
         if abs(ray.w) < way_out.w {
             let gap = -dot(ray.xyz, placement_ray_direction(placement_ray_texel(index))) * abs(ray.w);
             if ray.w < 0.0 {

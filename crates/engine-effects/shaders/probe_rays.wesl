@@ -5,9 +5,9 @@ import engine::ambient::sky_light;
 import engine::brdf::{DIELECTRIC_F0, PI, ggx_distribution, schlick_weight, smith_visibility};
 import engine::camera::camera;
 import engine::noise::pixel_noise;
-import package::probe_batch::{BINS, Job, Tile, field_tile, square_to_sphere, load_placement};
-import package::provided_probe_field::{DIFFUSE_COLUMN, OFFSET_TEXEL, blended_texel, texel_radiance, probe_field, probes_around};
-import package::rays::{HitMaterial, face_at_hit, material_at_hit, trace};
+import package::probe_batch::{BINS, Job, OFFSET_TEXEL, Tile, field_tile, square_to_sphere, load_placement};
+import package::provided_probe_field::{ProbeQuery, probe_field, probes_around, texel_radiance};
+import package::rays::{CASTS_SHADOW, HitMaterial, IS_SOLID, IS_WALL, face_at_hit, material_at_hit, trace};
 
 struct RayLight {
     // The light's camera-relative position, and 1 / range^2. For a directional light: the direction towards it, and -1.
@@ -111,8 +111,9 @@ fn direct_light(hit_material: HitMaterial, point: vec3f, normal: vec3f, viewer: 
         let source = ray_lights.list[chosen];
         let is_sun = source.place.w < 0.0;
         let towards = select(source.place.xyz - point, source.place.xyz, is_sun);
-        if total > 0.0 && source.casts_shadow != 0u {
-            total *= f32(trace(point, towards, select(0.995, 1e20, is_sun), true).object == 0u);
+        // A lamp with no shadows shines through walls, but its bounces would light the whole room behind one.
+        if total > 0.0 && (source.casts_shadow != 0u || !is_sun) {
+            total *= f32(trace(point, towards, select(0.995, 1e20, is_sun), select(IS_WALL, CASTS_SHADOW, source.casts_shadow != 0u), 0u).object == 0u);
         }
         if total > 0.0 {
             sum += light * total * brdf(hit_material, normal, viewer, normalize(towards));
@@ -130,7 +131,7 @@ fn stored(light: vec3f) -> vec3f {
 fn fragment(in: Tile) -> Sums {
     let pixel = vec2u(in.pixel.xy);
     let direction = square_to_sphere((vec2f(pixel % BINS) + in.sampling.xy) * (2.0 / f32(BINS)) - 1.0);
-    let hit = trace(in.place.xyz, direction, 1e20, false);
+    let hit = trace(in.place.xyz, direction, 1e20, 0u, IS_SOLID);
     if hit.object == 0u {
         return Sums(vec4f(stored(sky_light(direction, SKY_ROUGHNESS)), 1.0) * in.sampling.z, vec4f(0.0));
     }
@@ -141,8 +142,8 @@ fn fragment(in: Tile) -> Sums {
     let hit_material = material_at_hit(hit);
     let point = in.place.xyz + direction * hit.distance + face.normal * (0.002 * in.place.w + 1e-5 * hit.distance);
     let direct = direct_light(hit_material, point, face.normal, -direction, 0.3 * in.place.w, fract(pixel_noise(pixel) + in.sampling.x * 7.0));
-    let blend = probes_around(point, face.normal, -direction, hit.distance, 1.0);
-    let indirect = texel_radiance(blended_texel(blend, DIFFUSE_COLUMN, face.normal), face.normal, 1.0);
+    let query = ProbeQuery(face.normal, -direction, hit.distance, 0.0, face.normal, false);
+    let indirect = texel_radiance(probes_around(point, query, 1.0).diffuse, face.normal, 1.0);
     let first = stored(hit_material.emitted * camera.exposure + direct);
     let albedo = mix(hit_material.color, vec3f(1.0), specular_albedo(hit_material));
     return Sums(vec4f(first * in.sampling.z, 0.0), vec4f(stored(albedo * indirect) * in.sampling.w, 0.0));

@@ -36,7 +36,7 @@ struct Varyings {
 @group(1) @binding(1) var image: texture_2d<f32>;
 
 fn premultiplied_color(color: vec4f) -> vec4f {
-    return vec4f(max(color.rgb, vec3f(0.0)), 1.0) * saturate(color.a);
+    return vec4f(max(color.rgb, vec3f(0.0)) / camera.adaptation, 1.0) * saturate(color.a);
 }
 
 @vertex

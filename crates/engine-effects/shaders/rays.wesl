@@ -6,7 +6,8 @@ struct RaySpace {
     eye: vec3f,
     // From origin-relative positions to the top-level tree's space: subtract `corner`, and multiply by `scale`.
     scale: f32,
-    @size(16) corner: vec3f,
+    corner: vec3f,
+    thumbnail_side: f32,
 }
 
 @group(2) @binding(0) var<uniform> ray_space: RaySpace;
@@ -14,7 +15,6 @@ struct RaySpace {
 @group(2) @binding(2) var thumbnails: texture_2d<f32>;
 
 const DATA_WIDTH = 2048u;
-const THUMBNAIL_SIDE = 32u;
 
 // A link below `LEAF` is the address of two sibling nodes. From `LEAF` up, its top four bits count a leaf's triangles.
 const LEAF = 0x10000000u;
@@ -26,6 +26,8 @@ const HAS_BACK = 2u;
 const CASTS_SHADOW = 4u;
 const IS_ALPHA_TESTED = 8u;
 const IS_UNLIT = 16u;
+const IS_WALL = 32u;
+const IS_SOLID = 64u;
 
 // The traversal stack's size. Overflowing it would take trees far more unbalanced than any that are built.
 const STACK_SIZE = 32;
@@ -51,12 +53,12 @@ fn object_rows(object: u32) -> mat3x4f {
     return mat3x4f(floats_at(object), floats_at(object + 1u), floats_at(object + 2u));
 }
 
-fn corner_uv(bits: u32) -> vec2f {
-    return vec2f(vec2u(bits, bits >> 12u) & vec2u(0xfffu)) / 256.0;
+fn vertex_uv(bits: u32) -> vec2f {
+    return (vec2f(vec2u(bits, bits >> 12u) & vec2u(0xfffu)) + 0.5) / 256.0;
 }
 
 fn uv_of(corners: vec3u, barycentrics: vec2f) -> vec2f {
-    return corner_uv(corners.x) * (1.0 - barycentrics.x - barycentrics.y) + corner_uv(corners.y) * barycentrics.x + corner_uv(corners.z) * barycentrics.y;
+    return vertex_uv(corners.x) * (1.0 - barycentrics.x - barycentrics.y) + vertex_uv(corners.y) * barycentrics.x + vertex_uv(corners.z) * barycentrics.y;
 }
 
 // Samples a texture's thumbnail. Thumbnails are numbered from 1, and 0 gives white.
@@ -64,9 +66,10 @@ fn thumbnail(number: u32, uv: vec2f) -> vec4f {
     if number == 0u {
         return vec4f(1.0);
     }
-    let across = textureDimensions(thumbnails).x / THUMBNAIL_SIDE;
+    let side = u32(ray_space.thumbnail_side);
+    let across = textureDimensions(thumbnails).x / side;
     let tile = vec2u((number - 1u) % across, (number - 1u) / across);
-    return textureLoad(thumbnails, tile * THUMBNAIL_SIDE + vec2u(max(uv, vec2f(0.0)) * f32(THUMBNAIL_SIDE)) % THUMBNAIL_SIDE, 0);
+    return textureLoad(thumbnails, tile * side + vec2u(max(uv, vec2f(0.0)) * f32(side)) % side, 0);
 }
 
 fn reciprocal(along: vec3f) -> vec3f {
@@ -83,8 +86,10 @@ fn box_distance(node: vec4u, start: vec3f, inverse_direction: vec3f, max_distanc
     return select(1e30, enters, enters <= min(min(far.x, far.y), min(far.z, max_distance)));
 }
 
-// Finds the closest hit or, for a shadow ray, any hit. Both sides of a triangle block a ray.
-fn trace(relative: vec3f, direction: vec3f, max_distance: f32, is_shadow: bool) -> Hit {
+// Finds the closest hit or, for a shadow ray, any hit on an object with the flag `blocker`, which is 0 for other rays.
+// Both sides of a triangle block a ray, but for the backs of an object with the flag `hollow`.
+fn trace(relative: vec3f, direction: vec3f, max_distance: f32, blocker: u32, hollow: u32) -> Hit {
+    let is_shadow = blocker != 0u;
     let outer_start = (relative + ray_space.eye - ray_space.corner) * ray_space.scale;
     let outer_inverse_direction = reciprocal(direction * ray_space.scale);
     var hit = Hit(max_distance, 0u, 0u, vec2f(0.0));
@@ -118,7 +123,7 @@ fn trace(relative: vec3f, direction: vec3f, max_distance: f32, is_shadow: bool) 
             along = vec4f(direction, 0.0) * rows;
             inverse_direction = reciprocal(along);
             entered = height;
-            link = select(0u, NULL_LINK, is_shadow && (header.y & CASTS_SHADOW) == 0u);
+            link = select(0u, NULL_LINK, (header.y & blocker) != blocker);
             continue;
         }
         for (; link >= LEAF && link < NULL_LINK; link += 3u - LEAF) {
@@ -130,8 +135,9 @@ fn trace(relative: vec3f, direction: vec3f, max_distance: f32, is_shadow: bool) 
             let offset = start - bitcast<vec3f>(corner.xyz);
             let across = cross(along, bitcast<vec3f>(second.xyz));
             let turned = cross(offset, bitcast<vec3f>(first.xyz));
-            let found = vec3f(dot(offset, across), dot(along, turned), dot(bitcast<vec3f>(second.xyz), turned)) / dot(bitcast<vec3f>(first.xyz), across);
-            if min(found.x, found.y) >= -1e-5 && found.x + found.y <= 1.00001 && found.z > 0.0 && found.z < hit.distance {
+            let determinant = dot(bitcast<vec3f>(first.xyz), across);
+            let found = vec3f(dot(offset, across), dot(along, turned), dot(bitcast<vec3f>(second.xyz), turned)) / determinant;
+            if min(found.x, found.y) >= -1e-5 && found.x + found.y <= 1.00001 && found.z > 0.0 && found.z < hit.distance && (determinant > 0.0 || (header.y & hollow) == 0u) {
                 if (header.y & IS_ALPHA_TESTED) == 0u || thumbnail(header.z & 0xffffu, uv_of(vec3u(corner.w, first.w, second.w), found.xy)).a >= bitcast<f32>(header.w) {
                     hit = Hit(found.z, object, address, found.xy);
                 }

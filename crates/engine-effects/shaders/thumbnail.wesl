@@ -20,6 +20,10 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) layer: u32
 
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4f {
-    @if(layered) return textureSample(source, linear_sampler, in.uv, in.layer);
-    @else return textureSample(source, linear_sampler, in.uv);
+    // A small texture keeps its texels' edges, as a palette needs.
+    let size = vec2f(textureDimensions(source));
+    let step = fwidth(in.uv);
+    let uv = select(in.uv, (floor(in.uv * size) + 0.5) / size, step * size < vec2f(1.0));
+    @if(layered) return textureSampleGrad(source, linear_sampler, uv, in.layer, vec2f(step.x, 0.0), vec2f(0.0, step.y));
+    @else return textureSampleGrad(source, linear_sampler, uv, vec2f(step.x, 0.0), vec2f(0.0, step.y));
 }

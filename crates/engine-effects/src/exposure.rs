@@ -1,10 +1,22 @@
-use engine_render::{Needs, Pass, Provider, Result, Term, View};
-use engine_resources::{Gpu, PipelineDesc, Shader, TextureDesc, TextureFormat};
+use std::cell::RefCell;
 
-use crate::ensure;
+use engine_render::{History, Needs, Pass, Provider, Result, Term, View, ViewKind};
+use engine_resources::{Gpu, PipelineDesc, Shader, TextureDesc, TextureFormat};
+use engine_scene::Background;
+use rustc_hash::FxHashMap;
+
+use crate::{ensure, watcher::Watcher};
 
 /// `ZONES` in `exposure.wesl`.
 const ZONES: u32 = 16;
+
+/// A background colour below this is taken for empty space, and is not metered.
+const DARK: f32 = 0.02;
+
+/// The exposure has adapted once it moves by fewer stops than this between two reads: in play, and where it jumps to
+/// what each frame meters.
+const ADAPTED_STOPS: f32 = 0.004;
+const JUMPED_STOPS: f32 = 0.02;
 
 /// Eye adaptation: multiplies the camera's exposure by a factor metered from the image. Each pane adapts separately, on
 /// the scene's clock. Add it to [`Stage::HdrPost`](engine_render::Stage::HdrPost).
@@ -25,22 +37,57 @@ impl Default for AutoExposure {
     }
 }
 
+/// What the CPU knows of one pane's exposure.
+#[derive(Default)]
+struct Adaptation {
+    watcher: Watcher,
+    /// As it was last read back.
+    stops: f32,
+}
+
+impl Adaptation {
+    fn follow(&mut self, view: &mut View, state: &History) -> Result<()> {
+        if state.is_new {
+            *self = Self::default();
+        }
+        let Some(previous) = view.lasting_texture(state.previous)? else { return Ok(()) };
+        if let Some(read) = self.watcher.poll(view, &previous)? {
+            let stops = read.bytes.first_chunk().map_or(self.stops, |&bits| f32::from_le_bytes(bits));
+            let least = if view.must_settle() { JUMPED_STOPS } else { ADAPTED_STOPS };
+            if (std::mem::replace(&mut self.stops, stops) - stops).abs() > least {
+                self.watcher.await_more(view);
+            }
+        }
+        view.set_adaptation(self.stops.exp2())
+    }
+}
+
+/// The GPU state of [`AutoExposure`].
+#[doc(hidden)]
+pub struct State {
+    steps: [PipelineDesc; 3],
+    factor: Shader,
+    /// By pane.
+    adaptations: RefCell<FxHashMap<usize, Adaptation>>,
+}
+
 impl Pass for AutoExposure {
-    type State = ([PipelineDesc; 3], Shader);
+    type State = State;
 
     fn create(&self, _gpu: &Gpu) -> Result<Self::State> {
         let factor = embedded!("exposure_factor");
         let desc = PipelineDesc::new(embedded!("exposure")).module("factor", factor.clone());
-        Ok((["meter", "adapt", "apply"].map(|step| desc.clone().flag(step, true)), factor))
+        let steps = ["meter", "adapt", "apply"].map(|step| desc.clone().flag(step, true));
+        Ok(State { steps, factor, adaptations: RefCell::default() })
     }
 
     fn needs(&self, _: &Self::State) -> Needs {
-        Needs::NOTHING.hdr_color().joins_tone_map()
+        Needs::NOTHING.hdr_color().depth().joins_tone_map()
     }
 
     fn plan<'f>(
         &'f self,
-        ([meter, adapt, apply], factor): &'f Self::State,
+        State { steps: [meter, adapt, apply], factor, adaptations }: &'f State,
         view: &mut View<'f>,
     ) -> Result<()> {
         let Self { limits: [min, max], speed, grey } = *self;
@@ -52,29 +99,38 @@ impl Pass for AutoExposure {
         ensure(grey.is_finite() && grey > 0.0, "the exposure's grey must be finite and above 0")?;
         let state = view.history_from(TextureDesc::d2("exposure", TextureFormat::Rg32Uint, 1, 1))?;
         let speed = if state.is_new || view.must_settle() { -1.0 } else { speed };
+        if let ViewKind::Shown(pane) = view.kind() {
+            adaptations.borrow_mut().entry(pane).or_default().follow(view, &state)?;
+        }
+        let History { previous, current, .. } = state;
         let (picture, settings) = (view.color(), view.uniform(&[min, max, grey.log2(), speed])?);
         let zones =
             view.transient_from(TextureDesc::d2("exposure zones", TextureFormat::Rgba16Float, ZONES, ZONES));
+        let is_dark = match view.scene().background {
+            Background::Color(color) => color.max_element() < DARK,
+            _ => view.sky().is_none() && !view.is_transparent(),
+        };
         view.render("metering")
+            .read_gbuffer_depth()
             .read("picture", picture)
             .read("adaptation", settings.clone())
             .target(zones)
-            .fullscreen(meter.clone())?;
+            .fullscreen(meter.clone().flag("dark_background", is_dark))?;
         let step = view
             .render("adaptation")
             .read("zones", zones)
-            .read("exposure_state", state.previous)
+            .read("exposure_state", previous)
             .read("adaptation", settings);
-        step.target(state.current).fullscreen(adapt.clone())?;
+        step.target(current).fullscreen(adapt.clone())?;
         if view.joins_tone_map() {
-            view.provide(Provider::new(Term::Exposure, factor.clone()).read("exposure_state", state.current));
+            view.provide(Provider::new(Term::Exposure, factor.clone()).read("exposure_state", current));
             return Ok(());
         }
         let exposed = view.transient_like(picture)?;
         view.set_color(exposed);
         view.render("exposure")
             .read("picture", picture)
-            .read("exposure_state", state.current)
+            .read("exposure_state", current)
             .target(exposed)
             .fullscreen(apply.clone())
     }

@@ -43,6 +43,7 @@ macro_rules! stages {
 }
 
 stages! {
+    BakedLight: Shadows,
     IndirectLight: Shadows,
     ProbeBalls: Sky,
     Reflections: Sky,
@@ -73,13 +74,14 @@ mod sprite;
 #[cfg(feature = "text")]
 mod text;
 mod textured_pipeline;
+mod watcher;
 
 pub use attached::{Attachable, Attached};
 pub use clip_plane::ClipPlane;
 pub use decals::Decal;
 pub use exposure::AutoExposure;
 pub use grading::{ColorGrading, CubeError};
-pub use indirect::{IndirectLight, ProbeBalls};
+pub use indirect::{BakedLight, BakedLightError, IndirectLight, ProbeBalls};
 pub use kernel::{Kernel, KernelData, KernelError, KernelState};
 pub use mirror::Mirror;
 pub use outline::Outline;

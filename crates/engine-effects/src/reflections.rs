@@ -37,18 +37,17 @@ impl Pass for Reflections {
 
         let settings = view.uniform(&[f32::from(steps); 4])?;
         let (picture, [width, height]) = (view.color(), view.camera().size.map(|length| length.div_ceil(2)));
-        let [noisy, smooth] = [(); 2].map(|()| {
+        let [noisy, means, smooth] = [(); 3].map(|()| {
             view.transient_from(TextureDesc::d2("reflections", TextureFormat::Rgba16Float, width, height))
         });
         let march = view.with_terms(march.clone(), |_| false);
         let step =
             view.render("reflection rays").read_gbuffer().read("picture", picture).read("march", settings);
         step.target(noisy).fullscreen(march)?;
-        view.render("reflection blur")
-            .read_gbuffer()
-            .read("rays", noisy)
-            .target(smooth)
-            .fullscreen(blur.clone())?;
+        for (rays, blurred, is_wide) in [(noisy, means, false), (means, smooth, true)] {
+            let step = view.render("reflection blur").read_gbuffer().read("rays", rays);
+            step.target(blurred).fullscreen(blur.clone().flag("wide", is_wide))?;
+        }
         let (mixed, mix) = (view.transient_like(picture)?, view.with_lighting(mix.clone()));
         view.set_color(mixed);
         view.render("reflections")

@@ -17,7 +17,8 @@ pub(crate) struct CameraUniform {
     relative_to_clip: Mat4,
     origin: Vec3,
     is_offscreen: f32,
-    from_origin: Vec4,
+    from_origin: Vec3,
+    adaptation: f32,
     jitter: Vec2,
     mip_bias: f32,
     phase: f32,
@@ -62,11 +63,16 @@ impl CameraUniform {
             relative_to_clip: view.shifted(-view.exact_position()).world_to_clip(),
             origin: origin.as_vec3(),
             is_offscreen: 0.0,
-            from_origin: (view.exact_position() - origin).as_vec3().extend(0.0),
+            from_origin: (view.exact_position() - origin).as_vec3(),
+            adaptation: 1.0,
             jitter: jitter.offset,
             mip_bias: jitter.mip_bias,
             phase: jitter.phase,
         }
+    }
+
+    pub(crate) fn adaptation(self, adaptation: f32) -> Self {
+        Self { adaptation, ..self }
     }
 
     pub(crate) fn offscreen(self, is_offscreen: bool) -> Self {
@@ -75,4 +81,4 @@ impl CameraUniform {
 }
 
 #[cfg(test)]
-crate::shader_layout::layout_test!(CameraUniform, "camera": world_to_clip, world_to_view, view_to_world, clip_to_view, eye, size, exposure, seconds, relative_to_clip, origin, is_offscreen, from_origin, jitter, mip_bias, phase);
+crate::shader_layout::layout_test!(CameraUniform, "camera": world_to_clip, world_to_view, view_to_world, clip_to_view, eye, size, exposure, seconds, relative_to_clip, origin, is_offscreen, from_origin, adaptation, jitter, mip_bias, phase);

@@ -38,6 +38,8 @@ pub(crate) struct WindowArgs {
 pub(crate) enum Command {
     /// Draws one picture to a PNG or JPEG file
     Render(RenderArgs),
+    /// Settles a level's indirect light, and saves it for `Engine::load_light` and --light
+    Bake(BakeArgs),
     /// Shows the adapter, what was asked and granted, and the G-buffer's budget
     Info(InfoArgs),
     /// Draws test scenes at each preset, compares them with the right pictures, and reports on the device. Exits with 1
@@ -59,6 +61,18 @@ pub(crate) struct RenderArgs {
     /// Where the picture goes
     #[arg(long, value_name = "PNG|JPEG")]
     pub(crate) out: PathBuf,
+}
+
+#[derive(Args)]
+pub(crate) struct BakeArgs {
+    #[command(flatten)]
+    pub(crate) show: ShowArgs,
+    /// Where the light goes [default: the file's own name, ending in .light]
+    #[arg(long, value_name = "FILE")]
+    pub(crate) out: Option<PathBuf>,
+    /// Between the finest probes, in metres, as far as 32,768 probes allow [default: by the scene]
+    #[arg(long, value_name = "M", value_parser = finite)]
+    pub(crate) spacing: Option<f32>,
 }
 
 #[derive(Args)]
@@ -181,6 +195,9 @@ pub(crate) struct ShowArgs {
     /// An equirectangular image, a KTX2 cube, or a folder of six faces
     #[arg(long, value_name = "FILE|DIR")]
     pub(crate) env: Option<PathBuf>,
+    /// Indirect light from `viewer bake`. With --gi on, tracing goes on from it
+    #[arg(long, value_name = "FILE")]
+    pub(crate) light: Option<PathBuf>,
     /// What shows where nothing is drawn
     #[arg(long)]
     pub(crate) background: Option<BackgroundName>,

@@ -1,6 +1,6 @@
 //! The files that a show needs.
 
-use std::path::Path;
+use std::{path::Path, sync::Arc};
 
 use anyhow::{Context, Result, bail, ensure};
 use engine_core::{prelude::*, scene::Model};
@@ -51,18 +51,24 @@ impl Subject {
 pub(crate) struct Files {
     pub(crate) model: Option<Model>,
     pub(crate) environment: Option<Environment>,
+    /// The bytes of baked light.
+    pub(crate) light: Option<Arc<[u8]>>,
 }
 
 impl Files {
     pub(crate) async fn load(engine: &Engine, args: &ShowArgs) -> Result<Self> {
         let model = matches!(Subject::of(args)?, Subject::File).then(|| engine.load(&args.subject));
         let environment = args.env.as_ref().map(|path| engine.load_environment(path));
+        let light = args.light.as_ref().map(|path| engine.load_bytes(path));
         let mut files = Self::default();
         if let Some(model) = model {
             files.model = Some(model.await?);
         }
         if let Some(environment) = environment {
             files.environment = Some(environment.await?);
+        }
+        if let Some(light) = light {
+            files.light = Some(light.await?.into());
         }
         Ok(files)
     }

@@ -1,4 +1,4 @@
-//! The viewer: a window or a web page, and the `render`, `info`, `doctor`, `check`, `bench` and `sheet` commands. It uses only
+//! The viewer: a window or a web page, and the `render`, `bake`, `info`, `doctor`, `check`, `bench` and `sheet` commands. It uses only
 //! `engine-core`, as a game would.
 
 mod app;

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use engine_core::{
-    effects::{AutoExposure, IndirectLight, ProbeBalls, Reflections},
+    effects::{AutoExposure, BakedLight, IndirectLight, ProbeBalls, Reflections},
     prelude::*,
     render::{
         BuiltInPass, LevelsOfDetail,
@@ -35,6 +35,7 @@ pub(crate) struct Show {
     pub(crate) files: Files,
     pub(crate) exhibit: Option<Exhibit>,
     staging: Staging,
+    light: Option<BakedLight>,
     camera: NodeId,
     rig: Rig,
     /// The picture's shape when the camera was last reset.
@@ -71,6 +72,11 @@ impl Show {
         }
         scene.background = args.background.map_or(scene.background, Into::into);
 
+        let light = files.light.as_ref().zip(args.light.as_ref()).map(|(bytes, path)| {
+            BakedLight::from_bytes(bytes, scene).with_context(|| format!("cannot load {path:?}"))
+        });
+        let light = light.transpose()?;
+
         let (lens, eye, target) = (staging.camera, staging.eye, staging.target);
         let camera = scene.add(Node::camera(lens))?;
         let mut show = Self {
@@ -78,6 +84,7 @@ impl Show {
             files,
             exhibit,
             staging,
+            light,
             camera,
             rig: Rig::Scene,
             aspect,
@@ -174,7 +181,13 @@ impl Show {
     /// Whether it has indirect light, reflections, and exposure that adapts.
     pub(crate) fn light_transport(&self) -> [bool; 3] {
         let effects = &self.args.effects;
-        [effects.gi, effects.reflections, effects.auto_exposure]
+        // Probes can be shown only if there are some, and baked ones need no tracer.
+        let gi = effects.gi.or(if self.light.is_some() {
+            Some(Switch::Off)
+        } else {
+            effects.gi_probes.filter(|&probes| probes == Switch::On)
+        });
+        [gi, effects.reflections, effects.auto_exposure]
             .map(|flag| flag.map_or(self.staging.is_interior, Into::into))
     }
 
@@ -269,11 +282,12 @@ impl Show {
     /// The preset comes first, then the scene's own settings, and then the flags.
     pub(crate) fn configure(&self, engine: &mut Engine) -> Result<()> {
         /// A pass that is off is removed, which frees its memory.
-        fn optional<P: BuiltInPass + Default>(engine: &mut Engine, is_on: bool) -> Result<()> {
-            match (engine.renderer().passes().find::<P>(), is_on) {
-                (Err(_), true) => _ = engine.add_built_in(P::default())?,
-                (Ok(pass), false) => engine.renderer_mut().passes_mut().remove(pass)?,
-                _ => {}
+        fn set<P: BuiltInPass>(engine: &mut Engine, wanted: Option<P>) -> Result<()> {
+            match (engine.renderer().passes().find::<P>(), wanted) {
+                (Err(_), Some(wanted)) => _ = engine.add_built_in(wanted)?,
+                (Ok(pass), Some(wanted)) => *engine.pass_mut(pass)? = wanted,
+                (Ok(pass), None) => engine.renderer_mut().passes_mut().remove(pass)?,
+                (Err(_), None) => {}
             }
             Ok(())
         }
@@ -294,10 +308,13 @@ impl Show {
         };
         renderer.set_occlusion_culling(args.effects.cull_hidden == Some(Switch::On));
         let [gi, reflections, auto_exposure] = self.light_transport();
-        optional::<IndirectLight>(engine, gi)?;
-        optional::<Reflections>(engine, reflections)?;
-        optional::<AutoExposure>(engine, auto_exposure)?;
-        optional::<ProbeBalls>(engine, args.effects.gi_probes == Some(Switch::On))?;
+        let mut traced = IndirectLight::default();
+        traced.baked.clone_from(&self.light);
+        set(engine, gi.then_some(traced))?;
+        set(engine, self.light.clone().filter(|_| !gi))?;
+        set(engine, reflections.then(Reflections::default))?;
+        set(engine, auto_exposure.then(AutoExposure::default))?;
+        set(engine, (args.effects.gi_probes == Some(Switch::On)).then(ProbeBalls::default))?;
         let curve = self.curve(engine.scene());
         let (renderer, effects) = (engine.renderer_mut(), &args.effects);
         // Bloom would change an unlit model's colours too.

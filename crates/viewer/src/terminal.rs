@@ -25,6 +25,7 @@ pub fn main() -> ExitCode {
     let result = match &cli.command {
         None => commands::window(&cli.window),
         Some(Command::Render(args)) => pollster::block_on(commands::render(&args.show, &args.out)),
+        Some(Command::Bake(args)) => pollster::block_on(commands::bake(args)),
         Some(Command::Info(args)) => pollster::block_on(commands::info(args)),
         Some(Command::Doctor(args)) => pollster::block_on(commands::doctor(args)),
         Some(Command::Bench(args)) => pollster::block_on(commands::bench(args, started)),

@@ -117,3 +117,23 @@ fn exposure_adapts_at_its_speed_and_within_its_limits() -> Result {
     assert_near(shown(16.0, 20.0)?, Vec3::splat(2.0), 0.02, "three stops less at most");
     Ok(())
 }
+
+#[test]
+fn exposure_ignores_a_black_background_and_lets_a_game_sleep_once_it_has_adapted() -> Result {
+    let mut studio = Studio::new()?;
+    studio.engine.add_built_in(AutoExposure::default())?;
+    studio.add_card(0.5, chalk(), Vec3::ZERO)?;
+    for (background, ambient) in [(Background::Color(Vec3::ZERO), 4.0), (Background::default(), 0.01)] {
+        (studio.scene().background, studio.scene().ambient) = (background, Vec3::splat(ambient));
+        let mut frames = 0;
+        while frames == 0 || studio.engine.next_frame_in().is_some() && frames < 100 {
+            studio.scene().advance(0.25);
+            studio.render(33)?;
+            frames += 1;
+        }
+        assert_near(studio.render(33)?.center(), Vec3::splat(0.25), 0.01, ambient);
+        // The first frame has adapted. Later, 16 stops at 3 a second take 22 frames after the change.
+        assert_eq!(frames, if ambient > 1.0 { 1 } else { 23 });
+    }
+    Ok(())
+}

@@ -150,7 +150,9 @@ fn choices(file: engine_shaders::File) -> Vec<Choice> {
             refined("blended", &["solid_part", "multiply", "fading_alpha"]),
             any_of(&LIGHTING[..7]),
             refined("tone_in_shader", &["dither", "curve_aces"]),
-            any_of(&["coverage", "provided_indirect_light", "provided_reflections"]),
+            any_of(&["coverage"]),
+            refined("provided_indirect_light", &["joint_indirect_light"]),
+            refined("provided_reflections", &["joint_reflections"]),
             any_of(&["depth_biased", "several_suns", "dielectric", "gray_specular"]),
             refined("multisampled", &["sharp_texels"]),
             refined("lit_per_pixel", &["glsl", "manual_comparison"]),
@@ -239,7 +241,8 @@ fn flag_sets(choices: &[Choice]) -> Vec<Flags> {
 /// Every term of the lighting: the built-in ones, and plain ones for the rest.
 pub(crate) fn with_providers(shader: Shader) -> Shader {
     let indirect =
-        "fn indirect_light(relative: vec3f, normal: vec3f, pixel: vec2f) -> vec3f { return normal; }";
+        "fn indirect_light(relative: vec3f, normal: vec3f, pixel: vec2f) -> vec3f { return normal; }
+        fn indirect_light_and_reflection(relative: vec3f, normal: vec3f, towards: vec3f, roughness: f32, pixel: vec2f) -> mat2x3f { return mat2x3f(normal, towards); }";
     let glossy = "fn reflection(relative: vec3f, towards: vec3f, roughness: f32, pixel: vec2f) -> vec3f { return towards; }";
     shader
         .with_module("provided_shadows", engine_shaders::SHADOW_MAPS.into())

@@ -1,3 +1,5 @@
+#[cfg(feature = "effects")]
+mod baking;
 mod drawing;
 #[cfg(feature = "effects")]
 mod effects;

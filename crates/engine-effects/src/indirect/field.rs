@@ -1,36 +1,21 @@
-//! The probes' textures, and the steps that update them.
+//! The textures that tracing accumulates in, and the steps that update probes.
 
 use bytemuck::{Pod, Zeroable};
-use engine_render::{Input, Provider, Result, Slot, Term, View};
-use engine_resources::{Buffer, BufferUsages, Gpu, PipelineDesc, Texture, TextureDesc, TextureFormat};
+use engine_render::{Input, Result, Slot, View};
+use engine_resources::{Buffer, BufferUsages, Gpu, PipelineDesc, Texture};
 use glam::Vec4;
 
 use super::{
-    grid::{GridRecord, MAX_GRIDS},
-    shaders::{FIELD_MODULE, LIGHTING_MODULE, Shaders},
+    atlas::{ATLAS, ATLAS_TILE, Atlas, PROBES_IN_ROW, tiled},
+    shaders::Shaders,
 };
 
-pub(super) const ATLAS: &str = "probe_atlas";
-
-/// The probe textures' layout, which must match the shaders' constants.
-const PROBES_IN_ROW: u32 = 128;
-const ATLAS_TILE: [u32; 2] = [15, 7];
+/// The textures' layouts, which must match the shaders' constants.
 const PLACEMENT_TILE: [u32; 2] = [5, 1];
 const BINS_TILE: [u32; 2] = [8, 8];
 const PLACEMENT_RAYS_TILE: [u32; 2] = [12, 12];
 
 pub(super) const RAYS_IN_UPDATE: usize = (BINS_TILE[0] * BINS_TILE[1]) as usize;
-
-/// `ProbeField` in `probe_field.wesl`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct FieldUniform {
-    pub(super) grids: [GridRecord; MAX_GRIDS],
-    pub(super) count: u32,
-    pub(super) scale: f32,
-    pub(super) fade_in: f32,
-    pub(super) rows: f32,
-}
 
 /// `Job` in `probe_batch.wesl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -45,58 +30,29 @@ pub(super) struct Job {
     pub(super) weights: [f32; 2],
 }
 
-fn tiled(label: &'static str, [width, height]: [u32; 2], rows: u32) -> TextureDesc {
-    TextureDesc::d2(label, TextureFormat::Rgba16Float, PROBES_IN_ROW * width, rows * height)
-}
-
-/// The number of probes that an atlas can hold.
-pub(super) fn probes_in(atlas: &TextureDesc) -> u32 {
-    atlas.size()[1] / ATLAS_TILE[1] * PROBES_IN_ROW
+impl Job {
+    /// The job of a step that needs only a probe's tile.
+    pub(super) fn of(index: usize) -> Self {
+        Self { index: index as u32, ..Self::zeroed() }
+    }
 }
 
 pub(super) struct Field {
-    atlas: Texture,
     placements: Texture,
     /// The accumulated radiance of the first bounce, and of later bounces.
     sums: [Texture; 2],
+    /// The atlas's tiles, before their seams are evened out.
+    convolved: Texture,
 }
 
 impl Field {
-    pub(super) const NO_GRIDS: FieldUniform =
-        FieldUniform { grids: [GridRecord::EMPTY; MAX_GRIDS], count: 1, scale: 1.0, fade_in: 0.0, rows: 1.0 };
-
-    pub(super) fn new(gpu: &Gpu, probes: usize) -> Result<Self> {
-        let texture = |label, tile| gpu.texture(&tiled(label, tile, (probes as u32).div_ceil(PROBES_IN_ROW)));
+    pub(super) fn new(gpu: &Gpu, atlas: &Atlas) -> Result<Self> {
+        let texture = |label, tile| gpu.texture(&tiled(label, tile, atlas.rows()));
         Ok(Self {
-            atlas: texture("probe atlas", ATLAS_TILE)?,
             placements: texture("probe sites", PLACEMENT_TILE)?,
             sums: [texture("probe sums", BINS_TILE)?, texture("probe sums", BINS_TILE)?],
+            convolved: texture("probe light", ATLAS_TILE)?,
         })
-    }
-
-    pub(super) fn rows(&self) -> u32 {
-        self.placements.height()
-    }
-
-    /// Provides the probes as the view's indirect light and reflections. `detail` limits ambient occlusion's radius.
-    pub(super) fn provide(
-        &self,
-        view: &mut View,
-        shaders: &Shaders,
-        uniform: &FieldUniform,
-        detail: Option<f32>,
-    ) -> Result<()> {
-        let (atlas, uniform) = (view.import(&self.atlas), view.uniform(uniform)?);
-        view.publish(ATLAS, atlas);
-        for term in [Term::IndirectLight, Term::Reflections] {
-            let provider = Provider::new(term, shaders.terms.clone())
-                .helper(FIELD_MODULE, shaders.field.clone())
-                .helper(LIGHTING_MODULE, shaders.lighting.clone())
-                .read("probe_field", uniform.clone())
-                .read(ATLAS, atlas);
-            view.provide(detail.into_iter().fold(provider, Provider::detail));
-        }
-        Ok(())
     }
 
     /// Starts planning probe updates. `shared` holds the inputs that any step may read.
@@ -104,11 +60,14 @@ impl Field {
         &self,
         view: &'v mut View<'f>,
         shaders: &'f Shaders,
-        shared: Vec<(&'static str, Input)>,
-    ) -> Steps<'v, 'f> {
-        let [atlas, placements, first, later] =
-            [&self.atlas, &self.placements, &self.sums[0], &self.sums[1]].map(|texture| view.import(texture));
-        Steps { view, shaders, shared, atlas, placements, sums: [first, later] }
+        atlas: &Atlas,
+        mut shared: Vec<(&'static str, Input)>,
+    ) -> Result<Steps<'v, 'f>> {
+        shared.push(("probe_field", view.uniform(&atlas.uniform(view))?.into()));
+        let [atlas, placements, first, later, convolved] =
+            [&atlas.texture, &self.placements, &self.sums[0], &self.sums[1], &self.convolved]
+                .map(|texture| view.import(texture));
+        Ok(Steps { view, shaders, shared, atlas, placements, sums: [first, later], convolved })
     }
 }
 
@@ -119,6 +78,7 @@ pub(super) struct Steps<'v, 'f> {
     atlas: Slot,
     placements: Slot,
     sums: [Slot; 2],
+    convolved: Slot,
 }
 
 struct Jobs {
@@ -170,6 +130,12 @@ impl<'f> Steps<'_, 'f> {
             .try_for_each(|slot| self.draw("probe erasing", &jobs, &shaders.erase, &[], &[slot]))
     }
 
+    /// Fills probes' sums from the light that the atlas has.
+    pub(super) fn seed(&mut self, jobs: &[Job]) -> Result<()> {
+        let (jobs, shaders) = (self.upload(jobs)?, self.shaders);
+        self.draw("probe seeding", &jobs, &shaders.seed, &[(ATLAS, self.atlas)], &[self.sums[0]])
+    }
+
     pub(super) fn place_probes(&mut self, jobs: &[Job]) -> Result<()> {
         let (jobs, shaders) = (self.upload(jobs)?, self.shaders);
         let [first, moved, scores] =
@@ -194,11 +160,19 @@ impl<'f> Steps<'_, 'f> {
             &[placements, ("first_sums", sums[0]), ("later_sums", sums[1])],
             &[merged],
         )?;
+        let convolved = self.convolved;
         self.draw(
-            "probe publishing",
+            "probe convolving",
             &jobs,
             &shaders.convolve,
             &[placements, ("merged", merged)],
+            &[convolved],
+        )?;
+        self.draw(
+            "probe publishing",
+            &jobs,
+            &shaders.seams,
+            &[placements, ("convolved", convolved)],
             &[self.atlas],
         )
     }

@@ -23,6 +23,7 @@ use super::{
     changes::{Changes, relative_change},
     meshes::{MeshKey, Meshes, parts_of, triangles_of},
     ray_data::{MAX_OBJECTS, RayData},
+    scenery::{Scenery, Shape},
     shaders::Shaders,
     thumbnails::{Source, Thumbnails},
 };
@@ -32,15 +33,16 @@ const HAS_BACK: u32 = 2;
 const CASTS_SHADOW: u32 = 4;
 const IS_ALPHA_TESTED: u32 = 8;
 const IS_UNLIT: u32 = 16;
+const IS_WALL: u32 = 32;
+const IS_SOLID: u32 = 64;
+
+/// The least radius, in metres, of a caster that stops the bounces of a lamp with no shadows. Its fixture is smaller.
+const WALL_RADIUS: f32 = 0.75;
 
 /// A scene that keeps changing is rescanned every `objects / OBJECTS_PER_FRAME` frames, but at least every
 /// `MAX_SCAN_INTERVAL`.
 const OBJECTS_PER_FRAME: usize = 1000;
 const MAX_SCAN_INTERVAL: usize = 20;
-
-/// An object whose radius is under this fraction of the largest may be a projectile. It widens the volume only while it
-/// is stationary and near the other objects.
-const MIN_SCENERY_RADIUS: f32 = 0.03;
 
 /// An object affects the lighting within this many of its radii.
 const INFLUENCE_RADII: f32 = 8.0;
@@ -60,8 +62,8 @@ struct MaterialRecord([Texel; 3]);
 #[derive(Clone, Copy, PartialEq)]
 struct TrackedObject {
     mesh: MeshKey,
-    /// Whether the object had another mesh at the previous scan.
-    has_new_mesh: bool,
+    /// The frame whose scan last found the object with another mesh.
+    replaced_in: Option<u64>,
     to_origin: Affine3A,
     bounds: Bounds,
     material_record: MaterialRecord,
@@ -82,8 +84,8 @@ pub(super) struct Geometry {
     thumbnails: Thumbnails,
     space: QuantizedSpace,
     tracked: FxHashMap<NodeId, TrackedObject>,
-    /// The bounds of the scenery, relative to the origin.
-    pub(super) bounds: Bounds,
+    /// `None` while there is nothing to trace.
+    pub(super) scenery: Option<Scenery>,
     scan_key: Option<ScanKey>,
     /// If not all objects fit: the camera's position at the selection, and how far it may move before objects are
     /// selected again.
@@ -121,7 +123,7 @@ impl Geometry {
             thumbnails: Thumbnails::new(gpu)?,
             space: QuantizedSpace::around(Bounds::EMPTY),
             tracked: FxHashMap::default(),
-            bounds: Bounds::EMPTY,
+            scenery: None,
             scan_key: None,
             selected_at: None,
             has_new_meshes: false,
@@ -191,11 +193,11 @@ impl Geometry {
             let Some(parts) = self.meshes.parts(object.mesh) else { continue };
             let (material_record, to_origin) = (self.material_record_of(view, object), object.to_origin);
             let (mesh, bounds) = (Arc::as_ptr(object.mesh), bounds_of(object));
-            let has_new_mesh = self.tracked.get(&object.node).is_some_and(|before| before.mesh != mesh);
-            tracked.insert(
-                object.node,
-                TrackedObject { mesh, has_new_mesh, to_origin, bounds, material_record },
-            );
+            let replaced_in = self.tracked.get(&object.node).and_then(|before| {
+                if before.mesh == mesh { before.replaced_in } else { Some(view.frame_number()) }
+            });
+            tracked
+                .insert(object.node, TrackedObject { mesh, replaced_in, to_origin, bounds, material_record });
             leaves.extend(parts.map(|part| (part, to_origin, material_record)));
         }
         let earlier = std::mem::replace(&mut self.tracked, tracked);
@@ -256,23 +258,17 @@ impl Geometry {
         );
         self.frames_until_scan = (count / OBJECTS_PER_FRAME).min(MAX_SCAN_INTERVAL);
 
-        let radius = |bounds: &Bounds| bounds.half_size().length();
-        let largest = objects.iter().map(|(bounds, _)| radius(bounds)).fold(0.0, f32::max);
-        let scenery = objects
-            .iter()
-            .map(|&(bounds, _)| bounds)
-            .filter(|bounds| radius(bounds) >= largest * MIN_SCENERY_RADIUS);
-        let (middle, reach) = scenery.fold(Bounds::EMPTY, Bounds::union).sphere();
         let is_still = |object: &SceneObject| {
             self.tracked.get(&object.node).is_none_or(|tracked| tracked.to_origin == object.to_origin)
         };
-        let counts = |(bounds, object): &&(Bounds, SceneObject)| {
-            radius(bounds) >= largest * MIN_SCENERY_RADIUS
-                || (bounds.center().distance(middle) < 2.0 * reach && is_still(object))
-        };
-        self.bounds =
-            objects.iter().filter(counts).fold(Bounds::EMPTY, |all, &(bounds, _)| all.union(bounds));
+        let shapes = objects.iter().map(|&(bounds, ref object)| Shape {
+            bounds,
+            triangles: triangles_of(object.mesh),
+            is_still: is_still(object),
+        });
+        self.scenery = Scenery::of(&Vec::from_iter(shapes), view.origin());
 
+        let radius = |bounds: &Bounds| bounds.half_size().length();
         let gap = |bounds: &Bounds| eye.distance(eye.clamp(bounds.min, bounds.max));
         let mut ranks = Vec::from_iter((0_u64..).zip(&objects).map(|(index, (bounds, _))| {
             u64::from(((gap(bounds) + 1.0) / radius(bounds)).to_bits()) << 32 | index
@@ -309,6 +305,8 @@ impl Geometry {
             (CASTS_SHADOW, appearance.casts_shadow),
             (IS_ALPHA_TESTED, cutoff.is_some()),
             (IS_UNLIT, material.unlit),
+            (IS_SOLID, material.sides == Sides::Front && object.mesh.is_solid()),
+            (IS_WALL, appearance.casts_shadow && bounds_of(object).half_size().length() > WALL_RADIUS),
         ];
         let flags = flags.iter().map(|&(flag, is_set)| flag * u32::from(is_set)).sum::<u32>()
             | u32::from((material.specular * 255.0) as u8) << 24;
@@ -335,14 +333,33 @@ impl Geometry {
         MaterialRecord([header, bits(color.with_w(metallic)), bits(emitted.extend(roughness))])
     }
 
+    /// Records the changes of objects whose textures are drawn to.
+    pub(super) fn watch_textures<'f>(
+        &mut self,
+        view: &mut View<'f>,
+        shaders: &'f Shaders,
+        changes: &mut Changes,
+    ) -> Result<()> {
+        for (number, fraction) in self.thumbnails.watch(view, &shaders.thumbnail)? {
+            for object in self.tracked.values().filter(|object| object.material_record.has_thumbnail(number))
+            {
+                let (center, radius) = object.bounds.sphere();
+                changes.record(center, INFLUENCE_RADII * radius, fraction);
+            }
+        }
+        Ok(())
+    }
+
     /// The bindings that `rays.wesl` reads.
     pub(super) fn inputs<'f>(
         &mut self,
         view: &mut View<'f>,
         shaders: &'f Shaders,
     ) -> Result<[(&'static str, Input); 3]> {
-        let space =
-            view.uniform(&[camera_position(view).extend(self.space.scale), self.space.corner.extend(0.0)])?;
+        let space = view.uniform(&[
+            camera_position(view).extend(self.space.scale),
+            self.space.corner.extend(self.thumbnails.side() as f32),
+        ])?;
         let thumbnails = self.thumbnails.plan(view, &shaders.thumbnail)?;
         Ok([
             ("ray_space", space.into()),
@@ -378,7 +395,11 @@ impl TrackedObject {
             let [a, b] = [before.to_origin, self.to_origin];
             let turn =
                 ((a.matrix3 - b.matrix3).abs() * Vec3::ONE).length() / (b.matrix3.abs() * Vec3::ONE).length();
-            let reshaped = if before.has_new_mesh { DEFORMATION_CHANGE } else { 1.0 };
+            let interval = self.replaced_in.zip(before.replaced_in).map(|(now, last)| now - last);
+            let corners =
+                before.bounds.min.distance(self.bounds.min).max(before.bounds.max.distance(self.bounds.max));
+            let is_deforming = interval.is_some_and(|frames| frames <= MAX_SCAN_INTERVAL as u64);
+            let reshaped = if is_deforming { DEFORMATION_CHANGE.max(corners / radius) } else { 1.0 };
             a.translation.distance(b.translation) / radius
                 + turn
                 + reshaped * f32::from(before.mesh != self.mesh)
@@ -395,12 +416,18 @@ impl TrackedObject {
 }
 
 impl MaterialRecord {
+    fn has_thumbnail(&self, number: u32) -> bool {
+        [self.0[0][2] & 0xffff, self.0[0][2] >> 16].contains(&number)
+    }
+
     fn change_to(&self, other: &Self) -> f32 {
         let change = |texel: usize| {
             let [a, b] = [self, other]
                 .map(|material_record| Vec4::from(material_record.0[texel].map(f32::from_bits)).truncate());
             relative_change(a, b)
         };
-        f32::from(self.0[0] != other.0[0]).max(change(1)).max(change(2))
+        // An object that turns may pass the size of a wall, which changes little.
+        let header = |record: &Self| [record.0[0][1] & !IS_WALL, record.0[0][2], record.0[0][3]];
+        f32::from(header(self) != header(other)).max(change(1)).max(change(2))
     }
 }

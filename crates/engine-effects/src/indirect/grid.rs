@@ -1,27 +1,15 @@
-//! The probe grids. The coarsest spans the volume, and finer ones follow the camera within it.
+//! A grid of probes. One that is smaller than its extent follows the camera within it.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec3, I64Vec3, UVec3, UVec4, Vec3, Vec4};
+use engine_scene::Bounds;
+use glam::{BVec3, DVec3, I64Vec3, UVec3, Vec3, Vec4};
 
 pub(super) const MAX_GRIDS: usize = 4;
 
-/// The finest spacing, in metres: its default unless the volume allows less, and its maximum in a very large volume.
-const ROOM_SPACING: f64 = 0.45;
-const LANDSCAPE_SPACING: f64 = 1.0;
-
-/// Ratios between successive grids' spacings. Another grid is added above the preferred ratio, and the maximum is never
-/// exceeded.
-const PREFERRED_RATIO: f64 = 2.0;
-const MAX_RATIO: f64 = 4.0;
-
-/// The proportions of a grid that does not span the volume. It is flat, since most of what a camera sees is at its own
-/// height.
-const SHAPE: DVec3 = DVec3::new(1.0, 0.5, 1.0);
-
 /// The most probes along a side, since each cell coordinate is stored in a byte.
-const MAX_SIDE: f64 = 255.0;
+pub(super) const MAX_SIDE: f64 = 255.0;
 
-/// How far the probes extend beyond the volume, and how much further their light does, in cells.
+/// How far the probes extend beyond their extent, and how much further their light does where the volume ends, in cells.
 const MARGIN: f64 = 0.37;
 const OVERHANG: f64 = 2.5;
 
@@ -33,8 +21,27 @@ pub(super) struct Region {
 }
 
 impl Region {
+    pub(super) fn of(bounds: Bounds, origin: DVec3) -> Self {
+        Self { min: origin + bounds.min.as_dvec3(), max: origin + bounds.max.as_dvec3() }
+    }
+
     pub(super) fn size(&self) -> DVec3 {
         self.max - self.min
+    }
+
+    pub(super) fn padded(self, padding: f64) -> Self {
+        Self { min: self.min - padding, max: self.max + padding }
+    }
+
+    /// The part that lies in another region, which is flat if none does.
+    pub(super) fn intersection(self, other: Self) -> Self {
+        let [min, max] = [self.min, self.max].map(|corner| corner.max(other.min).min(other.max));
+        Self { min, max }
+    }
+
+    /// How far another region sticks out of this one.
+    pub(super) fn excess(self, other: Self) -> f64 {
+        (self.min - other.min).max(other.max - self.max).max_element()
     }
 }
 
@@ -43,21 +50,21 @@ impl Region {
 #[repr(C)]
 pub(super) struct GridRecord {
     corner: Vec4,
-    size: UVec4,
-    scroll: UVec4,
+    size: Vec4,
+    scroll: Vec4,
     low: Vec4,
     high: Vec4,
 }
 
-impl GridRecord {
-    /// A grid that lights nothing.
-    pub(super) const EMPTY: Self = Self {
-        corner: Vec4::ONE,
-        size: UVec4::splat(2),
-        scroll: UVec4::ZERO,
-        low: Vec4::ONE,
-        high: Vec4::ZERO,
-    };
+/// A grid that spans its extent, as a file holds it.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct FixedGrid {
+    anchor: DVec3,
+    spacing: f64,
+    size: [u16; 3],
+    /// `Grid::ends_volume`, with a bit for each axis.
+    ends_volume: [u8; 2],
 }
 
 #[derive(Clone, Debug)]
@@ -66,66 +73,73 @@ pub(super) struct Grid {
     size: UVec3,
     /// The index of this grid's first probe among those of all grids.
     first: usize,
-    /// The position of cell 0, and the number of grid points that span the volume.
+    /// The position of cell 0, and the number of grid points that span the extent.
     anchor: DVec3,
     span: DVec3,
+    /// Whether the volume ends at the extent's low and high sides. Elsewhere a coarser grid goes on.
+    ends_volume: [BVec3; 2],
     /// The cell of the lowest probe, and where that probe would be if the grid could move smoothly and without bounds.
     lowest: I64Vec3,
     ideal: DVec3,
 }
 
-fn points_to_span(size: DVec3, spacing: f64) -> DVec3 {
+pub(super) fn points_to_span(size: DVec3, spacing: f64) -> DVec3 {
     (size / spacing + 2.0 * MARGIN).ceil() + 1.0
 }
 
-/// The smallest spacing at which `probes` probes span `size`.
-fn spanning(size: DVec3, probes: usize) -> f64 {
-    let fits = |&spacing: &f64| {
-        let points = points_to_span(size, spacing);
-        points.element_product() <= probes as f64 && points.max_element() <= MAX_SIDE
-    };
-    let least = (size.max_element() / MAX_SIDE).max(1e-6);
-    std::iter::successors(Some(least), |spacing| Some(spacing * 1.01)).take(1000).find(fits).unwrap_or(least)
-}
-
-/// Lays out the grids for a volume, finest first.
-pub(super) fn lay_out(volume: Region, finest: Option<f32>, probes: usize) -> Vec<Grid> {
-    let spacings = |count: usize| {
-        let coarsest = spanning(volume.size(), probes / count);
-        let natural = (coarsest / MAX_RATIO.powi(MAX_GRIDS as i32 - 1))
-            .clamp(ROOM_SPACING, LANDSCAPE_SPACING)
-            .min(coarsest);
-        (finest.map_or(natural, f64::from), coarsest)
-    };
-    let suffices = |&count: &usize| {
-        // A spacing that the game has set gets no slack.
-        let slack = if finest.is_some() { 0.0 } else { 0.6 };
-        let (finest, coarsest) = spacings(count);
-        coarsest <= finest * PREFERRED_RATIO.powf(count as f64 - 1.0 + slack)
-    };
-    let count = (1..MAX_GRIDS).find(suffices).unwrap_or(MAX_GRIDS);
-    let (finest, coarsest) = spacings(count);
-    let mut first = 0;
-    let grid = |level: usize| {
-        let step = (coarsest / finest).powf(1.0 / (count - 1).max(1) as f64).min(MAX_RATIO);
-        let spacing =
-            if count == 1 { finest.max(coarsest) } else { finest * step.powi(level as i32) } * 1.000_001;
-        let span = points_to_span(volume.size(), spacing);
-        let size_for = |side: u32| (SHAPE * f64::from(side)).floor().min(span).min(DVec3::splat(MAX_SIDE));
-        let mut sizes = (4..=2 * MAX_SIDE as u32).map(size_for).rev();
-        let size = sizes
-            .find(|size| size.element_product() <= (probes / count) as f64)
-            .unwrap_or(DVec3::splat(2.0))
-            .as_uvec3();
-        let anchor = volume.min - MARGIN * spacing;
-        let grid = Grid { spacing, size, first, anchor, span, lowest: I64Vec3::ZERO, ideal: DVec3::ZERO };
-        first += grid.count();
-        grid
-    };
-    (0..count).map(grid).collect()
-}
-
 impl Grid {
+    pub(super) fn new(extent: Region, volume: Region, spacing: f64, size: UVec3) -> Self {
+        Self {
+            spacing,
+            size,
+            first: 0,
+            anchor: extent.min - MARGIN * spacing,
+            span: points_to_span(extent.size(), spacing),
+            ends_volume: [extent.min.cmple(volume.min), extent.max.cmpge(volume.max)],
+            lowest: I64Vec3::ZERO,
+            ideal: DVec3::ZERO,
+        }
+    }
+
+    /// Gives the probes of all grids their indices, and returns their number.
+    pub(super) fn number(grids: &mut [Self]) -> usize {
+        grids.iter_mut().fold(0, |first, grid| {
+            grid.first = first;
+            grid.indices().end
+        })
+    }
+
+    pub(super) fn spans_extent(&self) -> bool {
+        self.last_start().cmple(DVec3::ZERO).all()
+    }
+
+    pub(super) fn fixed(&self) -> FixedGrid {
+        FixedGrid {
+            anchor: self.anchor,
+            spacing: self.spacing,
+            size: self.size.to_array().map(|side| side as u16),
+            ends_volume: self.ends_volume.map(|sides| sides.bitmask() as u8),
+        }
+    }
+
+    /// `None` if the numbers are not those of a grid.
+    pub(super) fn from_fixed(&FixedGrid { anchor, spacing, size, ends_volume }: &FixedGrid) -> Option<Self> {
+        let is_valid = anchor.is_finite()
+            && (1e-7..1e30).contains(&spacing)
+            && size.iter().all(|&side| (2.0..=MAX_SIDE).contains(&side.into()));
+        let size = UVec3::from(size.map(u32::from));
+        is_valid.then_some(Self {
+            spacing,
+            size,
+            first: 0,
+            anchor,
+            span: size.as_dvec3(),
+            ends_volume: ends_volume.map(|bits| BVec3::from([1, 2, 4].map(|bit| bits & bit != 0))),
+            lowest: I64Vec3::ZERO,
+            ideal: DVec3::ZERO,
+        })
+    }
+
     pub(super) fn count(&self) -> usize {
         self.size.element_product() as usize
     }
@@ -138,10 +152,15 @@ impl Grid {
         self.lowest.rem_euclid(self.size.as_i64vec3()).as_uvec3()
     }
 
+    /// Where one of this grid's probes is stored, along each axis.
+    pub(super) fn slot_of(&self, index: usize) -> UVec3 {
+        let (own, size) = ((index - self.first) as u32, self.size);
+        UVec3::new(own, own / size.x, own / (size.x * size.y)) % size
+    }
+
     /// The cell of one of this grid's probes, counted from the lowest probe.
     pub(super) fn cell_of(&self, index: usize) -> UVec3 {
-        let (own, size) = ((index - self.first) as u32, self.size);
-        (UVec3::new(own, own / size.x, own / (size.x * size.y)) % size + size - self.scroll()) % size
+        (self.slot_of(index) + self.size - self.scroll()) % self.size
     }
 
     pub(super) fn position_of(&self, cell: UVec3) -> DVec3 {
@@ -198,19 +217,20 @@ impl Grid {
     pub(super) fn record(&self, eye: DVec3) -> GridRecord {
         let (start, last) = (self.ideal.clamp(DVec3::ZERO, self.last_start()), self.size.as_dvec3() - 1.0);
         let spans = self.last_start().cmple(DVec3::ZERO);
-        let overhang = |beyond: DVec3| {
-            DVec3::select(spans, DVec3::splat(OVERHANG), beyond.min(DVec3::splat(OVERHANG)) - 0.5)
+        let overhang = |beyond: DVec3, ends_volume: BVec3| {
+            let most = DVec3::select(ends_volume, DVec3::splat(OVERHANG), DVec3::ZERO);
+            DVec3::select(spans, most, (beyond.max(DVec3::ZERO) - 0.5).min(most))
         };
         let own = start - self.lowest.as_dvec3();
         let [low, high] = [
-            own - overhang((start - self.ideal).max(DVec3::ZERO)),
-            own + last + overhang((self.ideal - start).max(DVec3::ZERO)),
+            own - overhang(start - self.ideal, self.ends_volume[0]),
+            own + last + overhang(self.ideal - start, self.ends_volume[1]),
         ];
         let corner: Vec3 = (self.position_of(UVec3::ZERO) - eye).as_vec3();
         GridRecord {
-            corner: corner.extend(self.spacing as f32),
-            size: self.size.extend(self.first as u32),
-            scroll: self.scroll().extend(0),
+            corner: corner.extend(self.spacing.recip() as f32),
+            size: self.size.as_vec3().extend(self.first as f32),
+            scroll: self.scroll().as_vec3().extend(0.0),
             low: low.as_vec3().extend(0.0),
             high: high.as_vec3().extend(0.0),
         }

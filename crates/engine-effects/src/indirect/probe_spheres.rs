@@ -1,10 +1,7 @@
 use engine_render::{Needs, Pass, Result, Term, View};
 use engine_resources::{CompareFunction, DepthState, Gpu, PipelineDesc, PrimitiveTopology};
 
-use super::{
-    field::{ATLAS, probes_in},
-    shaders::FIELD_MODULE,
-};
+use super::atlas::{ATLAS, FIELD_MODULE, probes_in};
 
 /// A debug view that shows the finest probes of [`IndirectLight`](super::IndirectLight) as matt white spheres. Add it
 /// to [`Stage::Sky`](engine_render::Stage::Sky).

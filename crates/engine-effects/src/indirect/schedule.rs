@@ -1,7 +1,11 @@
 //! Which probes a frame updates, and the blend weights of their new rays.
 
 /// A probe has converged once its running mean holds this many updates.
-const CONVERGED_UPDATES: f32 = 32.0;
+pub(super) const CONVERGED_UPDATES: f32 = 32.0;
+
+/// Baked light counts as this many updates, and is traced over until less than `FORGOTTEN` of it is left.
+const BAKED_UPDATES: f32 = 12.0;
+const FORGOTTEN: f32 = 0.03;
 
 /// The later bounces' running mean holds about this many times fewer updates than the first bounce's.
 const LATER_BOUNCE_SPEEDUP: f32 = 7.0;
@@ -29,6 +33,8 @@ struct Probe {
     placement: Placement,
     /// The effective number of updates in the probe's running mean.
     updates: f32,
+    /// The share of the running mean that is still baked light.
+    baked: f32,
     /// The probe's index in the sequence that jitters its rays.
     serial: u16,
     /// The schedule's `change` at the probe's last update.
@@ -39,8 +45,8 @@ struct Probe {
 #[derive(Clone, Copy)]
 pub(super) struct Update {
     pub(super) index: usize,
-    /// The rays' jitter within their bins.
-    pub(super) jitter: [f32; 2],
+    /// The probe's index in the sequence that jitters its rays.
+    pub(super) serial: u16,
     /// The rays' blend weights for the first bounce, and for later bounces.
     pub(super) weights: [f32; 2],
 }
@@ -79,6 +85,12 @@ impl Schedule {
             updates_made: 0,
             is_converged: false,
         }
+    }
+
+    /// A schedule for probes that start from baked light.
+    pub(super) fn baked(count: usize) -> Self {
+        let probe = Probe { updates: BAKED_UPDATES, baked: 1.0, ..Probe::default() };
+        Self { probes: vec![probe; count], ..Self::new(count) }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -135,7 +147,10 @@ impl Schedule {
         budget -= to_place.len() * PLACEMENT_COST;
         batch.placement_count = to_place.len();
         for &index in &to_place {
-            self.probes[index].updates = self.probes[index].updates.min(2.0);
+            let probe = &mut self.probes[index];
+            if probe.placement == Placement::Stale {
+                probe.updates = probe.updates.min(2.0);
+            }
             batch.updates.push(self.update(index));
         }
         for _ in 0..count {
@@ -144,7 +159,9 @@ impl Schedule {
             }
             let (index, probe) = (self.next_update, self.probes[self.next_update]);
             self.next_update = (index + self.stride) % count;
-            let is_due = probe.updates < CONVERGED_UPDATES || self.change - probe.change > CHANGE_THRESHOLD;
+            let is_due = probe.updates < CONVERGED_UPDATES
+                || probe.baked > FORGOTTEN
+                || self.change - probe.change > CHANGE_THRESHOLD;
             // A probe that this batch places is not yet marked as placed.
             if is_due
                 && probe.placement != Placement::Unknown
@@ -167,11 +184,10 @@ impl Schedule {
         let kept =
             probe.updates * (1.0 - change).max(0.0) / (1.0 + CHANGE_SENSITIVITY * probe.updates * change);
         (probe.updates, probe.serial) = ((kept + 1.0).min(CONVERGED_UPDATES), probe.serial.wrapping_add(1));
-        // Roberts's R2 sequence, with a different start for each probe.
-        let step = f64::from(probe.serial) + index as f64 * CONVERGED_UPDATES as f64;
-        let jitter =
-            [0.754_877_666_246_692_7, 0.569_840_290_998_053_3].map(|pace: f64| (step * pace).fract() as f32);
         let fraction = 2.0 / (kept + 2.0);
-        Update { index, jitter, weights: [fraction, (fraction * LATER_BOUNCE_SPEEDUP).min(1.0)] }
+        // Baked light has all bounces in the first one's sum, so until it is forgotten both sums move together.
+        let speedup = if probe.baked > FORGOTTEN { 1.0 } else { LATER_BOUNCE_SPEEDUP };
+        probe.baked *= 1.0 - fraction;
+        Update { index, serial: probe.serial, weights: [fraction, (fraction * speedup).min(1.0)] }
     }
 }

@@ -3,15 +3,13 @@ use engine_resources::{
     VertexFormat, VertexLayout,
 };
 
-pub(super) const FIELD_MODULE: &str = "provided_probe_field";
-pub(super) const LIGHTING_MODULE: &str = "provided_probe_lighting";
+use super::atlas::{FIELD_MODULE, Lookup};
 
 pub(super) struct Shaders {
-    pub(super) field: Shader,
-    pub(super) lighting: Shader,
-    pub(super) terms: Shader,
+    pub(super) lookup: Lookup,
     pub(super) thumbnail: PipelineDesc,
     pub(super) erase: PipelineDesc,
+    pub(super) seed: PipelineDesc,
     pub(super) first_rays: PipelineDesc,
     pub(super) moved_rays: PipelineDesc,
     pub(super) scores: PipelineDesc,
@@ -20,6 +18,7 @@ pub(super) struct Shaders {
     pub(super) rays: PipelineDesc,
     pub(super) merge: PipelineDesc,
     pub(super) convolve: PipelineDesc,
+    pub(super) seams: PipelineDesc,
 }
 
 fn blend(src_factor: BlendFactor, dst_factor: BlendFactor) -> BlendState {
@@ -29,9 +28,9 @@ fn blend(src_factor: BlendFactor, dst_factor: BlendFactor) -> BlendState {
 
 impl Shaders {
     pub(super) fn new() -> Self {
-        let field = embedded!("probe_field");
+        let lookup = Lookup::new();
         let modules = [
-            (FIELD_MODULE, field.clone()),
+            (FIELD_MODULE, lookup.field.clone()),
             ("probe_batch", embedded!("probe_batch")),
             ("rays", embedded!("rays")),
             ("probe_placement", embedded!("probe_placement")),
@@ -48,11 +47,10 @@ impl Shaders {
         };
         let (placement_rays, fade) = (tiles(embedded!("placement_rays")), tiles(embedded!("probe_fade")));
         Self {
-            field,
-            lighting: embedded!("probe_lighting"),
-            terms: embedded!("probe_terms"),
+            lookup,
             thumbnail: PipelineDesc::new(embedded!("thumbnail")),
             erase: fade.clone().flag("erase", true),
+            seed: tiles(embedded!("probe_seed")),
             first_rays: placement_rays.clone(),
             moved_rays: placement_rays.flag("moved", true),
             scores: tiles(embedded!("placement_scores")),
@@ -63,6 +61,7 @@ impl Shaders {
                 .blend(blend(BlendFactor::One, BlendFactor::One)),
             merge: tiles(embedded!("probe_merge")),
             convolve: tiles(embedded!("probe_convolve")),
+            seams: tiles(embedded!("probe_seams")),
         }
     }
 }

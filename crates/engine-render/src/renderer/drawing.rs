@@ -99,7 +99,8 @@ impl Renderer {
         if error(std::mem::replace(&mut cache.lod.settings, self.levels_of_detail))
             != error(self.levels_of_detail)
         {
-            self.persistent.forget();
+            // Kept shadow maps were drawn from other levels.
+            self.persistent.pool.forget_contents();
         }
         let occlusion = &mut self.persistent.sorter.occlusion;
         *occlusion = self.occlusion_culling.map(|begin| occlusion.take().unwrap_or_else(begin));

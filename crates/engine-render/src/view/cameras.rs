@@ -6,7 +6,7 @@ use glam::Vec2;
 
 use super::{View, frame_history::PaneFrame, setup::ViewSetup};
 use crate::{
-    Result, Visible,
+    Result, ViewKind, Visible,
     camera::{CameraUniform, Jitter},
     plan::Ending,
     sorter::Query,
@@ -55,10 +55,22 @@ impl View<'_> {
     /// Binds the view's camera for the steps that follow.
     pub(super) fn bind_camera(&mut self) -> Result<()> {
         let uniform = CameraUniform::new(self.camera(), self.origin(), self.scene().seconds, self.jitter)
-            .offscreen(self.setup.plan.ending == Ending::Radiance);
+            .offscreen(self.setup.plan.ending == Ending::Radiance)
+            .adaptation(self.adaptation);
         let uniform = Resource::from(self.persistent.uploads.unhashed_uniform(&uniform)?);
         self.graph.bindings.extend([("camera", uniform.clone()), ("current_camera", uniform)]);
         Ok(())
+    }
+
+    /// Says that the pass scales the picture's light by about a factor, as auto exposure does. In the pane's next frame,
+    /// what no exposure is to change is drawn divided by it: sprites, text, lines, outlines and flashes.
+    pub fn set_adaptation(&mut self, factor: f32) -> Result<()> {
+        if let ViewKind::Shown(pane) = self.kind() {
+            self.persistent.frame_history.set_adaptation(pane, factor);
+        }
+        // What is drawn from here on is not scaled.
+        self.adaptation = 1.0;
+        self.bind_camera()
     }
 
     /// The uniform to bind as `camera`, to draw from another point of view. It has no jitter.

@@ -3,6 +3,8 @@
 use engine_scene::{NodeId, ViewCamera};
 use glam::DVec3;
 
+use crate::ViewKind;
+
 /// The samples that each pixel of the full size takes before it counts as settled, and the most frames for that.
 const SETTLED_SAMPLES: f32 = 16.0;
 const MOST_SETTLING_FRAMES: f32 = 48.0;
@@ -23,6 +25,8 @@ pub(crate) struct PaneFrame {
 pub(crate) struct FrameHistory {
     before: Vec<PaneFrame>,
     now: Vec<PaneFrame>,
+    /// The panes' [adaptations](super::View::set_adaptation) in the last frame, and in this one.
+    adaptations: [Vec<(usize, f32)>; 2],
     /// A hash of all that the last frame was drawn from, and for how many frames that has stayed the same.
     digest: u64,
     still_frames: u32,
@@ -36,6 +40,17 @@ impl FrameHistory {
     pub(crate) fn begin_frame(&mut self) {
         (self.before, self.frames_to_settle) = (std::mem::take(&mut self.now), 0);
         self.has_work_left = false;
+        self.adaptations = [std::mem::take(&mut self.adaptations[1]), Vec::new()];
+    }
+
+    /// The factor by which a view's light is expected to be scaled after it is drawn.
+    pub(crate) fn adaptation(&self, view: ViewKind) -> f32 {
+        let last = self.adaptations[0].iter().find(|&&(pane, _)| view == ViewKind::Shown(pane));
+        last.map_or(1.0, |&(_, factor)| factor)
+    }
+
+    pub(crate) fn set_adaptation(&mut self, pane: usize, factor: f32) {
+        self.adaptations[1].push((pane, factor));
     }
 
     pub(crate) fn cut(&mut self) {

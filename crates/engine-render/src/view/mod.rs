@@ -46,6 +46,8 @@ pub struct View<'f> {
     visible: Visible,
     sorted: sorted::SortedQueue<'f>,
     jitter: Jitter,
+    /// The factor by which HDR colour is expected to be scaled after what is drawn next.
+    adaptation: f32,
     previous: Option<frame_history::PaneFrame>,
     color: Slot,
     depth: Slot,
@@ -79,11 +81,13 @@ impl<'f> View<'f> {
             visible,
             sorted,
             jitter,
+            adaptation: 1.0,
             previous,
             color,
             depth,
             is_joining,
         };
+        view.adaptation = view.persistent.frame_history.adaptation(view.kind());
         view.bind_camera().map(|()| view)
     }
 
@@ -443,6 +447,11 @@ impl<'f> View<'f> {
         let ([previous, current], is_new) =
             self.persistent.pool.history(self.setup.gpu, (self.kind().pane(), self.is_warm_up()), desc)?;
         Ok(History { previous: self.import(&previous), current: self.import(&current), is_new })
+    }
+
+    /// The texture of a slot that outlives the frame, such as a history's, to read back what an earlier frame drew.
+    pub fn lasting_texture(&self, slot: Slot) -> Result<Option<Texture>> {
+        Ok(self.graph.slot(slot)?.imported.as_ref().map(|attachment| attachment.texture().clone()))
     }
 
     /// A texture that keeps its layers for as long as every frame asks for it. It may have more than were asked for.

@@ -88,6 +88,7 @@ impl Openings {
             // These named parts of the earlier scene, or suited only it.
             (args.animation, args.camera, args.variant, args.scene) = (None, None, None, None);
             (args.eye, args.target, args.exposure, args.count) = (None, None, None, None);
+            (args.light, files.light) = (None, None);
         } else if let Some(environment) = arrived(&mut self.environment)? {
             (args.env, files.environment) = environment;
         } else {

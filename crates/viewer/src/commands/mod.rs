@@ -1,3 +1,4 @@
+mod bake;
 mod bench;
 mod check;
 mod doctor;
@@ -9,6 +10,7 @@ mod window;
 
 use std::io::Write;
 
+pub(crate) use bake::bake;
 pub(crate) use bench::bench;
 pub(crate) use check::check;
 pub(crate) use doctor::doctor;
