@@ -14,13 +14,17 @@ pub(crate) struct Wish {
 /// In points.
 const RADIUS: f32 = 40.0;
 /// From the bottom right.
-const BUTTONS: [(&str, Vec2); 2] = [("Strike", vec2(65.0, 65.0)), ("Roll", vec2(160.0, 50.0))];
+const BUTTONS: [(&str, Vec2); 2] = [("Strike", vec2(55.0, 65.0)), ("Roll", vec2(115.0, 135.0))];
+
+const KEY_HELP: &str = "WASD or arrows: walk\nDrag: look\nSpace: strike\nShift: roll\nEscape: settings";
+const TOUCH_HELP: &str = "Touch the left half: walk\nThe right half: look";
 
 #[derive(Default)]
 pub(crate) struct Controls {
     /// Its finger, where that came down, and where it is.
     stick: Option<(u64, Vec2, Vec2)>,
     has_touch: bool,
+    has_keys: bool,
 }
 
 impl Controls {
@@ -34,6 +38,7 @@ impl Controls {
             strikes: input.was_pressed(Space),
             rolls: input.was_pressed(ShiftLeft),
         };
+        self.has_keys |= wish.heading != Vec2::ZERO || wish.strikes;
         self.has_touch |= !input.touches().is_empty();
         for finger in input.touches() {
             let at = finger.position / ratio;
@@ -57,7 +62,16 @@ impl Controls {
 
     pub(crate) fn paint(&self, ui: &egui::Ui) {
         let (corner, glass) = (ui.ctx().content_rect().max, egui::Color32::from_black_alpha(90));
-        for (name, place) in BUTTONS.into_iter().filter(|_| self.has_touch) {
+        // Until the player has used either, nothing tells which the device has.
+        let shows_touch = self.has_touch || !self.has_keys;
+        let help = [(self.has_keys || !self.has_touch, KEY_HELP), (shows_touch, TOUCH_HELP)];
+        let help =
+            Vec::from_iter(help.into_iter().filter_map(|(shows, text)| shows.then_some(text))).join("\n\n");
+        let help = ui.painter().layout_no_wrap(help, egui::FontId::default(), egui::Color32::WHITE);
+        let area = egui::Align2::LEFT_BOTTOM.anchor_size(egui::pos2(18.0, corner.y - 18.0), help.size());
+        ui.painter().rect_filled(area.expand(6.0), 6.0, glass);
+        ui.painter().galley(area.min, help, egui::Color32::WHITE);
+        for (name, place) in BUTTONS.into_iter().filter(|_| shows_touch) {
             let center = corner - egui::vec2(place.x, place.y);
             ui.painter().circle_filled(center, RADIUS, glass);
             ui.painter().text(

@@ -1,6 +1,7 @@
 use anyhow::{Context, Result};
 use engine_core::{
     effects::{Size, Sprite},
+    glam::EulerRot,
     prelude::*,
     scene::{AdditiveBase, Cast, LookAt, Projection, Ray, RootMotion, TwoBoneIk},
 };
@@ -10,10 +11,16 @@ use crate::{DETAIL, MAP_ONLY, SOLID, controls::Wish, figure, marks::Marks};
 const START: Vec3 = vec3(1.0, 0.0, 15.0);
 const SPEED: f32 = 4.6;
 const BOOM: f32 = 4.5;
+/// The field of view from top to bottom, which an upright phone widens.
+const FIELD_OF_VIEW: f32 = 0.95;
+/// How long the hero is dead for.
+const DEATH_SECONDS: f32 = 2.5;
 
 pub(crate) struct Hero {
     pub(crate) position: Vec3,
     pub(crate) health: f32,
+    /// The share of `DEATH_SECONDS` that has passed since the hero died.
+    pub(crate) death: Option<f32>,
     /// The player's, and the minimap's.
     pub(crate) cameras: [NodeId; 2],
     root: NodeId,
@@ -45,7 +52,9 @@ impl Hero {
         let from_above = Camera::new(Projection::Orthographic { height: 70.0, near: 1.0, far: 50.0 })
             .layers(SOLID | MAP_ONLY | Layers::FIRST);
         let cameras = [
-            scene.add(Node::camera(Camera::perspective(0.95, 0.1).layers(Layers::ALL.without(MAP_ONLY))))?,
+            scene.add(Node::camera(
+                Camera::perspective(FIELD_OF_VIEW, 0.1).layers(Layers::ALL.without(MAP_ONLY)),
+            ))?,
             scene.add(Node::camera(from_above))?,
         ];
 
@@ -54,6 +63,7 @@ impl Hero {
         Ok(Self {
             position: START,
             health: 1.0,
+            death: None,
             cameras,
             root,
             velocity: Vec3::ZERO,
@@ -70,6 +80,9 @@ impl Hero {
         marks: &mut Marks,
     ) -> Result<bool> {
         let (scene, root) = (engine.scene_mut(), self.root);
+        if let Some(death) = self.death {
+            return self.lie_dead(scene, death + scene.delta() / DEATH_SECONDS).map(|()| false);
+        }
         let (delta, facing) = (scene.delta(), scene.transform(root)?.rotation);
         let heading = Quat::from_rotation_y(self.view.x) * vec3(wish.heading.x, 0.0, wish.heading.y);
         self.velocity = self.velocity.move_towards(heading * SPEED, 20.0 * delta);
@@ -113,17 +126,39 @@ impl Hero {
     }
 
     pub(crate) fn hurt(&mut self, scene: &mut Scene) -> Result<()> {
-        scene.animator_mut(self.root)?.play_additive("flinch", AdditiveBase::FirstFrame)?.looping = false;
-        self.health -= 0.2;
-        if self.health <= 0.0 {
-            (self.health, self.position) = (1.0, START);
-            scene.set_translation(self.root, START)?;
+        if self.death.is_none() {
+            scene.animator_mut(self.root)?.play_additive("flinch", AdditiveBase::FirstFrame)?.looping = false;
+            self.health = (self.health - 0.2).max(0.0);
+            self.death = (self.health == 0.0).then_some(0.0);
         }
         Ok(())
     }
 
+    /// The hero falls over backwards, and then wakes at the start.
+    fn lie_dead(&mut self, scene: &mut Scene, death: f32) -> Result<()> {
+        self.death = Some(death).filter(|&death| death < 1.0);
+        if self.death.is_none() {
+            (self.health, self.position, self.velocity) = (1.0, START, Vec3::ZERO);
+            return Ok(scene.set_transform(self.root, Transform::at(START).looking_along(Vec3::Z))?);
+        }
+        scene.animator_mut(self.root)?.blend_by_speed(&figure::GAITS, 0.0, 0.15)?;
+        let (yaw, ..) = scene.transform(self.root)?.rotation.to_euler(EulerRot::YXZ);
+        Ok(scene.set_rotation(
+            self.root,
+            Quat::from_euler(EulerRot::YXZ, yaw, -1.45 * (4.0 * death).min(1.0), 0.0),
+        )?)
+    }
+
     /// The camera comes in at once before a wall, and goes out again slowly.
-    pub(crate) fn follow(&mut self, scene: &mut Scene, turn: Vec2, exposure: f32) -> Result<()> {
+    pub(crate) fn follow(&mut self, engine: &mut Engine, turn: Vec2, exposure: f32) -> Result<()> {
+        let ([width, height], scene) = (engine.size(), engine.scene_mut());
+        let tallness = (height as f32 / width.max(1) as f32).clamp(1.0, 1.7);
+        let mut lens = scene.camera(self.cameras[0])?;
+        lens.projection = Projection::Perspective {
+            fov_y: 2.0 * ((FIELD_OF_VIEW / 2.0).tan() * tallness).atan(),
+            near: 0.1,
+        };
+        scene.set_camera(self.cameras[0], lens)?;
         let (yaw, pitch) = (self.view.x - turn.x, (self.view.y - turn.y).clamp(-1.2, 0.3));
         let rotation = Quat::from_rotation_y(yaw) * Quat::from_rotation_x(pitch);
         let boom = Ray { origin: self.position + Vec3::Y * 1.85, direction: rotation * Vec3::Z };

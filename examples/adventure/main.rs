@@ -57,8 +57,8 @@ fn main() -> anyhow::Result<()> {
             village.stream(engine.scene_mut(), hero.position)?;
             // Eyes open as the sun goes down.
             let exposure = 5_f32.powf(1.0 - (daylight.towards_sun().y * 3.0 + 0.3).clamp(0.0, 1.0));
-            hero.follow(engine.scene_mut(), wish.turn, exposure)?;
-            menu.show(engine, tick, &controls, (hero.health, foes.left()))
+            hero.follow(engine, wish.turn, exposure)?;
+            menu.show(engine, tick, &controls, &hero, foes.left())
         })
     })
 }

@@ -36,47 +36,66 @@ impl Menu {
         engine: &mut Engine,
         tick: &Tick,
         controls: &Controls,
-        (health, foes): (f32, usize),
+        hero: &Hero,
+        foes: usize,
     ) -> Result<()> {
         self.is_open ^= tick.input.was_pressed(KeyCode::Escape);
         let map = engine.hud_texture(self.map)?;
         engine.hud(|ui, engine| {
+            let screen = ui.ctx().content_rect();
+            if let Some(death) = hero.death {
+                ui.painter().rect_filled(
+                    screen,
+                    0.0,
+                    egui::Color32::from_rgb(40, 0, 0).gamma_multiply(death),
+                );
+                let (place, font) = (screen.center(), egui::FontId::proportional(32.0));
+                ui.painter().text(
+                    place,
+                    egui::Align2::CENTER_CENTER,
+                    "You have fallen",
+                    font,
+                    egui::Color32::WHITE,
+                );
+            }
             controls.paint(ui);
             egui::Area::new(egui::Id::unique("map")).anchor(egui::Align2::RIGHT_TOP, [-12.0, 12.0]).show(
                 ui.ctx(),
                 |ui| {
-                    ui.add(egui::Image::new((map, egui::Vec2::splat(128.0))).corner_radius(64));
-                },
-            );
-            egui::Window::new("status").title_bar(false).resizable(false).fixed_pos([12.0, 12.0]).show(
-                ui.ctx(),
-                |ui| {
                     ui.add(
-                        egui::ProgressBar::new(health)
-                            .desired_width(160.0)
-                            .desired_height(8.0)
-                            .fill(egui::Color32::LIGHT_RED),
+                        egui::Image::new((map, egui::Vec2::splat((screen.width() / 4.0).min(128.0))))
+                            .corner_radius(64),
                     );
-                    ui.label(if foes == 0 {
-                        "The village is free!".to_owned()
-                    } else {
-                        format!("Wardens left: {foes}")
-                    });
-                    ui.toggle_value(&mut self.is_open, "Settings");
-                    if self.is_open {
-                        ui.horizontal(|ui| {
-                            let pinned = &mut engine.renderer_mut().pins.quality;
-                            ui.selectable_value(pinned, None, "Auto");
-                            for quality in [Quality::Low, Quality::Medium, Quality::High] {
-                                ui.selectable_value(pinned, Some(quality), format!("{quality:?}"));
-                            }
-                        });
-                        ui.add(egui::Slider::new(&mut self.hour, 0.0..=24.0).text("Hour"));
-                        ui.add(egui::Slider::new(&mut self.grading, 0.0..=1.0).text("Grading"));
-                        ui.checkbox(&mut self.bounces, "Indirect light");
-                    }
                 },
             );
+            let status =
+                egui::Window::new("status").title_bar(false).resizable(false).order(egui::Order::Foreground);
+            status.fixed_pos([12.0, 12.0]).show(ui.ctx(), |ui| {
+                ui.add(
+                    egui::ProgressBar::new(hero.health)
+                        .desired_width(160.0)
+                        .desired_height(8.0)
+                        .fill(egui::Color32::LIGHT_RED),
+                );
+                ui.label(if foes == 0 {
+                    "The village is free!".to_owned()
+                } else {
+                    format!("Wardens left: {foes}")
+                });
+                ui.toggle_value(&mut self.is_open, "Settings");
+                if self.is_open {
+                    ui.horizontal(|ui| {
+                        let pinned = &mut engine.renderer_mut().pins.quality;
+                        ui.selectable_value(pinned, None, "Auto");
+                        for quality in [Quality::Low, Quality::Medium, Quality::High] {
+                            ui.selectable_value(pinned, Some(quality), format!("{quality:?}"));
+                        }
+                    });
+                    ui.add(egui::Slider::new(&mut self.hour, 0.0..=24.0).text("Hour"));
+                    ui.add(egui::Slider::new(&mut self.grading, 0.0..=1.0).text("Grading"));
+                    ui.checkbox(&mut self.bounces, "Indirect light");
+                }
+            });
         })?;
         engine.find_pass_mut::<ColorGrading>()?.amount = self.grading;
         engine.renderer_mut().passes_mut().switch::<IndirectLight>(self.bounces);

@@ -7,10 +7,7 @@ use engine_core::{
 
 fn main() -> anyhow::Result<()> {
     run(Config::default().title("room"), async |engine| {
-        let mut light = IndirectLight::default();
-        // One small room needs few.
-        light.probes = 512;
-        engine.add_built_in(light)?;
+        engine.add_built_in(IndirectLight::default())?;
         engine.add_built_in(Reflections::default())?;
         engine.add_built_in(AutoExposure::default())?;
 

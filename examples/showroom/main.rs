@@ -56,7 +56,7 @@ fn main() -> anyhow::Result<()> {
             scene,
             Mesh::quad(2.2),
             Material::metal(vec3(0.7, 0.8, 0.8), 0.0),
-            vec3(-1.7, 1.1, -1.4),
+            vec3(0.7, 1.1, -1.4),
         )?;
         engine.attach(glass, Mirror::default().normal(Vec3::Z).scale(1.0))?;
         engine.add_with(Node::default(), ShadowCatcher::new(6.0).reach(0.6))?;
@@ -64,7 +64,7 @@ fn main() -> anyhow::Result<()> {
         let knife = ClipPlane::new(product).cap(vec3(0.9, 0.1, 0.05));
         let section = engine.add_with(Node::default().at(upright), knife)?;
         for (_, place) in HOTSPOTS {
-            let mark = Sprite::new(Size::Screen(HOTSPOT_SIZE)).color(vec4(0.05, 1.0, 0.1, 1.0));
+            let mark = Sprite::new(Size::Screen(HOTSPOT_SIZE)).color(vec4(0.0, 0.6, 0.05, 1.0));
             engine.add_with(Node::default().at(place), mark)?;
         }
 

@@ -16,7 +16,11 @@ fn tone_mapped(light: vec3f, pixel: vec2f) -> vec3f {
 
 // What to write to the picture before the tone map's stage. Alpha is premultiplied.
 fn to_output(light: vec4f, pixel: vec2f) -> vec4f {
-    @if(tone_in_shader) {
+    @if(reactive_mask) {
+        // Light that is added covers a pixel too.
+        return vec4f(saturate(max(light.a, brightest(light.rgb))));
+    }
+    @elif(tone_in_shader) {
         // Light that is added, or brighter than its alpha, counts for more than that alpha. The `select` lets
         // a compiler drop the weight where alpha is a constant 1.
         let weight = select(clamp(brightest(light.rgb), max(light.a, 1e-4), 1.0), 1.0, light.a >= 1.0);

@@ -81,11 +81,18 @@ struct Samples {
     squares: vec4f,
     lowest: vec4f,
     highest: vec4f,
+    // The range of the samples' colours before they are premultiplied, without the empty ones.
+    @if(transparent) lowest_straight: vec3f,
+    @if(transparent) highest_straight: vec3f,
 }
 
 fn gather(sums: ptr<function, Samples>, texel: vec2f, place: vec2f, narrowness: f32) {
     var color = textureLoad(picture, inside(texel), 0);
     @if(encode_srgb) color = vec4f(srgb_to_linear(color.rgb), color.a);
+    @if(transparent) if color.a > 0.0 {
+        (*sums).lowest_straight = min((*sums).lowest_straight, color.rgb);
+        (*sums).highest_straight = max((*sums).highest_straight, color.rgb);
+    }
     color = to_luma_chroma(vec4f(color.rgb * color.a, color.a));
     let offset = texel + 0.5 - place;
     let weights = exp(-vec2f(narrowness, 3.0) * dot(offset, offset));
@@ -110,10 +117,21 @@ fn gather_square(place: vec2f, narrowness: f32) -> Samples {
     var sums: Samples;
     sums.lowest = vec4f(1e9);
     sums.highest = vec4f(-1e9);
+    @if(transparent) {
+        sums.lowest_straight = vec3f(1e9);
+    }
     gather_row(&sums, floor(place) - vec2f(0.0, 1.0), place, narrowness);
     gather_row(&sums, floor(place), place, narrowness);
     gather_row(&sums, floor(place) + vec2f(0.0, 1.0), place, narrowness);
     return sums;
+}
+
+// At the edge of a transparent canvas the samples' box reaches down to black, so a history within it may still be too dark
+// for its alpha, or have an earlier colour. This gives it one of the samples' own.
+@if(transparent) fn with_edge_color(past: vec4f, sums: Samples) -> vec4f {
+    let alpha = saturate(past.a);
+    let color = clamp(from_luma_chroma(past).rgb, min(sums.lowest_straight, sums.highest_straight) * alpha, sums.highest_straight * alpha);
+    return select(past, to_luma_chroma(vec4f(color, alpha)), sums.lowest.a < 1.0 && sums.highest.a > 0.0);
 }
 
 // `nearest` is a texel and its depth.
@@ -189,7 +207,8 @@ fn resolve(in: Fullscreen) -> Resolved {
     let current = sums.wide / sums.weights.y;
     let kept = to_luma_chroma(history_at(previous));
     let clipped = clamp(kept, max(sums.lowest, min(mean - deviation, current)), min(sums.highest, max(mean + deviation, current)));
-    let past = select(clipped, kept, is_missed);
+    @if(transparent) let past = with_edge_color(select(clipped, kept, is_missed), sums);
+    @else let past = select(clipped, kept, is_missed);
 
     let surprise = length(kept - past) / (length(sums.highest - sums.lowest) + 0.004);
     let is_known = continues.x > 0.0 && all(previous > vec2f(0.0)) && all(previous < size) && !is_uncovered;

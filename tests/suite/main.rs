@@ -3,6 +3,7 @@
 
 #![allow(clippy::unwrap_used, reason = "a test's helpers fail by panicking")]
 
+mod baked_light;
 #[cfg(target_os = "linux")]
 mod browser;
 mod differential;

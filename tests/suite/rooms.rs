@@ -3,7 +3,7 @@
 use engine_core::{
     effects::{AutoExposure, IndirectLight, Reflections},
     prelude::*,
-    scene::{Bounds, CustomMaterial},
+    scene::{Bounds, ColorSpace, CustomMaterial, Sides, Texture, TextureRole, UvSet},
 };
 
 use crate::support::{
@@ -43,6 +43,50 @@ fn no_light_leaks_into_a_sealed_room_however_it_is_turned() -> Result {
 }
 
 #[test]
+fn a_hut_with_walls_of_no_thickness_on_wide_ground_stays_dark_with_the_fewest_probes() -> Result {
+    let mut studio = Studio::with_indirect_light()?;
+    studio.engine.find_pass_mut::<IndirectLight>()?.probes = 512;
+    studio.scene().ambient = Vec3::ONE;
+    studio.add(Mesh::plane(100.0), chalk(), Vec3::NEG_Y)?;
+    let hut = Transform::at(Vec3::NEG_Y * 0.05).rotated(Quat::from_rotation_y(0.4));
+    studio.add(Mesh::cuboid(vec3(3.0, 2.2, 3.0)), Wall::WHITE.material().sides(Sides::Both), hut)?;
+    let leak = brightest(&studio.render_settled(64)?);
+    assert!(leak < 0.01, "{leak} of the sky shows");
+    Ok(())
+}
+
+#[test]
+fn a_yard_inside_a_box_that_faces_outwards_has_the_sky() -> Result {
+    let mut studio = Studio::with_indirect_light()?;
+    studio.scene().ambient = Vec3::ONE;
+    studio.add(Mesh::cuboid(Vec3::splat(8.0)), Wall::WHITE.material(), Vec3::ZERO)?;
+    studio.add(Mesh::plane(4.0), chalk(), Vec3::NEG_Y)?;
+    studio.look(Camera::perspective(0.5, 0.02), Vec3::Z, Vec3::NEG_Y)?;
+    assert_near(studio.render_settled(33)?.center(), Vec3::ONE, 0.05, "white ground under a white sky");
+    Ok(())
+}
+
+#[test]
+fn a_screen_that_a_pane_draws_lights_the_room_as_its_picture_changes() -> Result {
+    let (mut studio, wall) =
+        (Studio::with_indirect_light()?, Wall { albedo: Vec3::splat(0.5), glow: Vec3::splat(0.5) });
+    let feed = studio.scene().add_texture(Texture::target(8, 8)?);
+    let screens = wall.material().sides(Sides::Back).texture(TextureRole::Emissive, feed);
+    studio.add(Mesh::cuboid(Vec3::splat(2.0)), screens, Vec3::ZERO)?;
+    let of_background = studio.scene().add(Node::camera(Camera::perspective(0.8, 0.1).layers(Layers(0))))?;
+    let panes = [Pane::texture(of_background, feed), Pane::new(studio.camera)];
+    studio.engine.set_panes(panes);
+    studio.engine.resize(16, 16);
+    // Where every wall glows alike and bounces half, light is twice the glow. 0.4 is 170 in sRGB.
+    for (background, expected) in [(0.0, 0), (0.4, 170)] {
+        studio.scene().background = Background::Color(Vec3::splat(background));
+        let found = studio.screenshot()?[(8, 8)][1];
+        assert!(found.abs_diff(expected) <= 5, "{found}, not {expected}");
+    }
+    Ok(())
+}
+
+#[test]
 fn no_light_leaks_out_of_one() -> Result {
     let mut studio = Studio::with_indirect_light()?;
     studio.add_room(&[Wall::WHITE; 6], Quat::from_rotation_y(0.5))?;
@@ -74,7 +118,6 @@ fn a_lamp_with_no_shadows_bounces_from_within_its_fixture_and_not_from_behind_a_
 
 #[test]
 fn a_wall_bounces_its_own_cell_of_a_palette() -> Result {
-    use engine_core::scene::{ColorSpace, TextureRole, UvSet};
     for (side, cell) in [(256, 100), (8, 3)] {
         let mut studio = Studio::with_indirect_light()?;
         studio.add_room(&[Wall::WHITE; 6], Quat::IDENTITY)?;
@@ -179,11 +222,7 @@ fn probes_follow_the_camera_along_a_hall_far_from_the_centre() -> Result {
     let mut studio = Studio::with_indirect_light()?;
     // Where every wall glows alike, light is the same everywhere: a half, and half of that, and so on.
     let wall = Wall { albedo: Vec3::splat(0.5), glow: Vec3::splat(0.5) };
-    studio.add(
-        Mesh::cuboid(vec3(100.0, 4.0, 6.0)),
-        wall.material().sides(engine_core::scene::Sides::Back),
-        START,
-    )?;
+    studio.add(Mesh::cuboid(vec3(100.0, 4.0, 6.0)), wall.material().sides(Sides::Back), START)?;
     studio.scene().ambient = Vec3::splat(50.0);
     let code = "import engine::{point::Point, surface::Surface};
         fn surface(found: Surface, at: Point, parameters: Parameters) -> Surface { var out = found; out.base_color.r = 0.5; return out; }";

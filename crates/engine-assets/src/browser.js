@@ -51,7 +51,9 @@ function openDropped(path, named) {
     parts.pop();
     for (const part of named.split("/")) part === ".." ? parts.pop() : part === "." || parts.push(part);
   }
-  const file = drops[Number(drop)]?.get(parts.join("/"));
+  const files = drops[Number(drop)];
+  // A file chooser gives names with no folders.
+  const file = files?.get(parts.join("/")) ?? files?.get(parts.at(-1) ?? "");
   if (!file) throw new Error("it did not come along; drop or choose all of a model's files together");
   return new Response(file, { headers: { "content-length": String(file.size) } });
 }

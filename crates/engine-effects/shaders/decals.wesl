@@ -9,6 +9,12 @@ import engine::output::to_output;
 import engine::surface::Surface;
 import package::quad::unpremultiplied;
 
+struct Vertex {
+    position: vec3f,
+    slot: u32,
+    @size(16) normal: vec3f,
+}
+
 struct DecalMesh {
     // The transform from the decal's box, which runs from -0.5 to 0.5, to camera-relative positions.
     rows: mat3x4f,
@@ -39,15 +45,28 @@ struct Varyings {
 @group(1) @binding(1) var image: texture_2d<f32>;
 @group(1) @binding(2) var normals: texture_2d<f32>;
 @group(1) @binding(3) var metallic_roughness: texture_2d<f32>;
+@group(1) @binding(4) var<storage, read> vertices: array<Vertex>;
+// Each slot's index in `decal_meshes`.
+@group(1) @binding(5) var<storage, read> decal_mesh_numbers: array<u32>;
 
-@vertex
-fn vertex(@location(0) position: vec3f, @location(1) normal: vec4f, @location(2) number: u32) -> Varyings {
-    let mesh = decal_meshes[number];
+@if(instance_per_triangle) @vertex
+fn vertex(@builtin(vertex_index) corner: u32, @location(0) triangle: u32) -> Varyings {
+    return placed(vertices[3u * triangle + corner]);
+}
+
+@else @vertex
+fn vertex(@builtin(vertex_index) index: u32) -> Varyings {
+    return placed(vertices[index]);
+}
+
+fn placed(stored: Vertex) -> Varyings {
+    let position = stored.position;
+    let mesh = decal_meshes[decal_mesh_numbers[stored.slot]];
     let axes = transpose(mat3x3f(mesh.rows[0].xyz, mesh.rows[1].xyz, mesh.rows[2].xyz));
     let cofactors = mat3x3f(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
     var out: Varyings;
     out.relative = vec4f(position, 1.0) * mesh.rows;
-    out.normal = normalize(cofactors * normal.xyz * dot(cofactors[0], axes[0]));
+    out.normal = normalize(cofactors * stored.normal * dot(cofactors[0], axes[0]));
     out.uv = vec3f(mix(mesh.region.xy, mesh.region.zw, vec2f(0.5 + position.x, 0.5 - position.y)), position.z);
     out.right = vec4f(normalize(axes[0]), mesh.has_normals);
     out.back = vec4f(normalize(axes[2]), mesh.receives_shadow);

@@ -25,6 +25,9 @@ const TAPS = 4u;
 // dominate.
 const MARGIN = 2.0;
 
+// A background that is darker than this is taken for empty space, and is not metered.
+const DARK = 0.02;
+
 // Adaptation slows down within about this many stops of its target.
 const EASING = 1.0;
 
@@ -38,12 +41,13 @@ fn fragment(in: Fullscreen) -> @location(0) vec4f {
     var sum = vec2f(0.0);
     for (var tap = 0u; tap < TAPS * TAPS; tap++) {
         let uv = (floor(in.position.xy) + (vec2f(vec2u(tap % TAPS, tap / TAPS)) + 0.5) / f32(TAPS)) / f32(ZONES);
-        // Against a dark background a tap is one pixel's, so that its depth tells whether it counts.
-        @if(dark_background) let light = picture_at((floor(uv * camera.size) + 0.5) / camera.size);
-        @else let light = picture_at(uv);
-        let stops = log2(max(dot(light.rgb, vec3f(0.2126, 0.7152, 0.0722)) / max(light.a, 1e-4), 1e-12)) - adaptation.grey;
-        var weight = light.a * (1.0 - 1.5 * dot(uv - 0.5, uv - 0.5));
-        @if(dark_background) weight *= f32(gbuffer_depth_at(vec2u(uv * camera.size)) > 0.0);
+        // A tap is one pixel's, so that its depth tells whether it is of the background.
+        let pixel = floor(uv * camera.size);
+        let light = picture_at((pixel + 0.5) / camera.size);
+        let luminance = dot(light.rgb, vec3f(0.2126, 0.7152, 0.0722)) / max(light.a, 1e-4);
+        let stops = log2(max(luminance, 1e-12)) - adaptation.grey;
+        let counts = select(smoothstep(DARK, 2.0 * DARK, luminance), 1.0, gbuffer_depth_at(vec2u(pixel)) > 0.0);
+        let weight = counts * light.a * (1.0 - 1.5 * dot(uv - 0.5, uv - 0.5));
         sum += vec2f(clamp(stops, -adaptation.max_stops - MARGIN, MARGIN - adaptation.min_stops), 1.0) * weight;
     }
     return vec4f(sum, 0.0, 0.0);

@@ -6,8 +6,13 @@ import engine::output::to_output;
 import package::quad::{quad_corner, overlay_visibility};
 
 struct Point {
-    relative: vec3f,
-    joins: u32,
+    position: vec3f,
+    joins_and_slot: u32,
+}
+
+struct Line {
+    // The transform from the line's space to camera-relative positions.
+    rows: mat3x4f,
     color: vec4f,
     // The line's width is the sum of a width in metres and a fraction of the screen's height.
     metres: f32,
@@ -28,6 +33,13 @@ struct Varyings {
 }
 
 @group(1) @binding(0) var<storage, read> points: array<Point>;
+// Each slot's index in `lines`.
+@group(1) @binding(1) var<storage, read> line_numbers: array<u32>;
+@group(1) @binding(2) var<storage, read> lines: array<Line>;
+
+fn placed(point: Point, line: Line) -> vec3f {
+    return vec4f(point.position, 1.0) * line.rows;
+}
 
 fn to_clip(relative: vec3f) -> vec4f {
     return camera.relative_to_clip * vec4f(relative, 1.0);
@@ -45,7 +57,7 @@ fn clip_to_near(end: vec3f, other: vec3f) -> vec3f {
     return select(end, mix(end, other, saturate(ends.x / min(ends.x - ends.y, -1e-9))), ends.x < 0.0);
 }
 
-fn to_screen(relative: vec3f, line: Point) -> vec3f {
+fn to_screen(relative: vec3f, line: Line) -> vec3f {
     let clip = to_clip(relative);
     let fraction = line.screen + line.metres / (2.0 * camera.clip_to_view[1].y * clip.w);
     return vec3f((vec2f(clip.x, -clip.y) / clip.w + 1.0) / 2.0 * camera.size, fraction * camera.size.y / 2.0);
@@ -53,24 +65,27 @@ fn to_screen(relative: vec3f, line: Point) -> vec3f {
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32, @location(0) number: u32) -> Varyings {
-    let first = points[number];
-    let second = points[number + 1u];
+    let start = points[number];
+    let end = points[number + 1u];
+    let line = lines[line_numbers[start.joins_and_slot >> 2u]];
+    let first = placed(start, line);
+    let second = placed(end, line);
     var out: Varyings;
-    if max(near_plane_distance(first.relative), near_plane_distance(second.relative)) <= 0.0 {
+    if max(near_plane_distance(first), near_plane_distance(second)) <= 0.0 {
         out.pixel = vec4f(0.0, 0.0, -1.0, 1.0);
         return out;
     }
-    let ends = mat2x3f(clip_to_near(first.relative, second.relative), clip_to_near(second.relative, first.relative));
-    let has_before = (first.joins & 1u) != 0u && near_plane_distance(first.relative) > 0.0;
-    let has_after = (second.joins & 2u) != 0u && near_plane_distance(second.relative) > 0.0;
-    out.color = vec4f(max(first.color.rgb, vec3f(0.0)) / camera.adaptation, 1.0) * saturate(first.color.a);
-    out.start = vec4f(to_screen(ends[0], first), first.is_on_top.x);
-    out.end = vec4f(to_screen(ends[1], first), 0.0);
+    let ends = mat2x3f(clip_to_near(first, second), clip_to_near(second, first));
+    let has_before = (start.joins_and_slot & 1u) != 0u && near_plane_distance(first) > 0.0;
+    let has_after = (end.joins_and_slot & 2u) != 0u && near_plane_distance(second) > 0.0;
+    out.color = vec4f(max(line.color.rgb, vec3f(0.0)) / camera.adaptation, 1.0) * saturate(line.color.a);
+    out.start = vec4f(to_screen(ends[0], line), line.is_on_top.x);
+    out.end = vec4f(to_screen(ends[1], line), 0.0);
     if has_before {
-        out.before = vec4f(to_screen(clip_to_near(points[number - 1u].relative, first.relative), first), 1.0);
+        out.before = vec4f(to_screen(clip_to_near(placed(points[number - 1u], line), first), line), 1.0);
     }
     if has_after {
-        out.after = vec4f(to_screen(clip_to_near(points[number + 2u].relative, second.relative), first), 1.0);
+        out.after = vec4f(to_screen(clip_to_near(placed(points[number + 2u], line), second), line), 1.0);
     }
 
     let corner = quad_corner(index);
@@ -80,7 +95,7 @@ fn vertex(@builtin(vertex_index) index: u32, @location(0) number: u32) -> Varyin
     let pixel = own.xy + mat2x2f(along, vec2f(-along.y, along.x)) * ((corner * 2.0 - 1.0) * margins);
     out.relative = select(ends[0], ends[1], corner.x > 0.0);
     let lifted = to_clip(lifted_off_faces(out.relative));
-    let depth = mix(min(lifted.z / max(lifted.w, 1e-9), 0.9999), 0.9999, first.is_on_top.x);
+    let depth = mix(min(lifted.z / max(lifted.w, 1e-9), 0.9999), 0.9999, line.is_on_top.x);
     out.pixel = vec4f((pixel / camera.size * 2.0 - 1.0) * vec2f(1.0, -1.0), depth, 1.0) * to_clip(out.relative).w;
     return out;
 }

@@ -2,12 +2,13 @@
 
 use std::marker::PhantomData;
 
-use engine_render::{FrameTarget, Needs, Pass, Passes, Result, Stage, View};
+use engine_render::{FrameTarget, Needs, Pass, PassId, Passes, Result, Stage, View};
 use engine_resources::Gpu;
 use engine_scene::{Extension, NodeId, Scene, TextureId};
+use glam::{Affine3A, DAffine3, DVec3, Vec3};
 use rustc_hash::FxHashMap;
 
-use crate::owned::Owned;
+use crate::{followers, owned::Owned};
 
 /// A type that `Engine::attach` can put on a node: one of this crate's. An attachment moves with its node, is hidden
 /// with it, is seen in its layers, and is removed with it.
@@ -24,11 +25,19 @@ pub trait Drawable: Sized + Send + Sync + std::fmt::Debug + 'static {
     /// The stage of the type's pass. The default comes after every lighting term, and before the blended objects.
     const STAGE: Stage = Stage::Sky;
 
-    /// Validates the attachment. Its fields are public, so this is called before each frame too.
+    /// Validates the attachment. Its fields are public, so this is called after the game has changed it too.
     fn check(&self) -> Result<()>;
 
     fn textures(&self) -> impl Iterator<Item = TextureId> {
         std::iter::empty()
+    }
+
+    /// Brings what follows from the attachment's fields up to date, after the game has changed it.
+    fn rebuild(&mut self) {}
+
+    /// Whether the scene's time moves the attachment.
+    fn is_animating(&self) -> bool {
+        false
     }
 
     /// Updates the attachment from its node, before each frame.
@@ -57,6 +66,21 @@ pub trait Drawable: Sized + Send + Sync + std::fmt::Debug + 'static {
     fn plan<'f>(all: &[(NodeId, &Self)], state: &'f Self::State, view: &mut View<'f>) -> Result<()>;
 }
 
+/// From an attachment's space to the view's camera-relative one, if the view shows its node. A rig's units are left out.
+pub(crate) fn placement(view: &View, node: NodeId) -> Option<Affine3A> {
+    Some(view.placement(node)? * Affine3A::from_scale(Vec3::splat(view.scene().rig_scale(node).recip())))
+}
+
+/// From an attachment's space to the world, in doubles. A rig's units are left out.
+pub(crate) fn exact_transform(scene: &Scene, node: NodeId) -> DAffine3 {
+    scene.exact_transform(node) * DAffine3::from_scale(DVec3::splat(scene.rig_scale(node).recip().into()))
+}
+
+/// Whether a node and all of its ancestors are visible.
+pub(crate) fn is_shown(scene: &Scene, node: NodeId) -> bool {
+    scene.ancestors(node).all(|above| scene.is_visible(above) == Ok(true))
+}
+
 fn validate<T: Drawable>(scene: &Scene, value: &T) -> Result<()> {
     value.check()?;
     Ok(value.textures().try_for_each(|texture| scene.texture(texture).map(drop))?)
@@ -67,6 +91,8 @@ struct Entry<T> {
     node: NodeId,
     /// The attachment, or `None` from when it is detached until the next frame.
     value: Option<T>,
+    /// Whether the game may have changed the value since it was last found valid.
+    is_changed: bool,
     /// The warning that says why the attachment is not drawn.
     warning: Option<String>,
     owned: Owned,
@@ -87,24 +113,40 @@ impl<T> Default for Attached<T> {
 }
 
 impl<T: Attachable> Extension for Attached<T> {
-    fn uses(&self, scene: &Scene, texture: TextureId) -> bool {
-        let uses_texture =
-            |entry: &&Entry<T>| entry.value.iter().flat_map(T::textures).any(|own| own == texture);
-        self.entries.iter().filter(uses_texture).any(|entry| scene.transform(entry.node).is_ok())
+    fn list_textures(&self, scene: &Scene, textures: &mut Vec<TextureId>) {
+        textures.extend(self.live(scene).flat_map(|(_, value)| value.textures()));
+    }
+
+    fn is_animating(&self, scene: &Scene) -> bool {
+        self.live(scene).any(|(entry, value)| {
+            value.is_animating() && entry.warning.is_none() && is_shown(scene, entry.node)
+        })
     }
 }
 
 impl<T: Attachable> Attached<T> {
+    fn live(&self, scene: &Scene) -> impl Iterator<Item = (&Entry<T>, &T)> {
+        let on_live_nodes = self.entries.iter().filter(|entry| scene.transform(entry.node).is_ok());
+        on_live_nodes.filter_map(|entry| Some((entry, entry.value.as_ref()?)))
+    }
+
     /// Attaches a value to a node, replacing any attachment of the same type.
     pub fn insert(scene: &mut Scene, node: NodeId, value: T) -> Result<()> {
         scene.transform(node)?;
         validate(scene, &value)?;
+        followers::add::<Self>(scene, Self::follow);
         let Self { entries, indices } = scene.extension_mut();
         let index = *indices.entry(node).or_insert(entries.len());
         if index == entries.len() {
-            entries.push(Entry { node, value: None, warning: None, owned: Owned::default() });
+            entries.push(Entry {
+                node,
+                value: None,
+                is_changed: true,
+                warning: None,
+                owned: Owned::default(),
+            });
         }
-        entries[index].value = Some(value);
+        (entries[index].value, entries[index].is_changed) = (Some(value), true);
         Ok(())
     }
 
@@ -120,31 +162,31 @@ impl<T: Attachable> Attached<T> {
 
     pub fn slot(scene: &mut Scene, node: NodeId) -> Option<&mut Option<T>> {
         let Self { entries, indices } = scene.extension_mut();
-        Some(&mut entries[*indices.get(&node)?].value)
+        let entry = &mut entries[*indices.get(&node)?];
+        entry.is_changed = true;
+        Some(&mut entry.value)
     }
 
-    /// Adds the pass that draws this type, if it is missing. Returns whether it was added.
-    pub fn add_pass(passes: &mut Passes) -> Result<bool> {
-        let is_new = passes.find::<Drawing<T>>().is_err();
-        if is_new {
-            passes.add(T::STAGE, Drawing::<T> { needs: Needs::NOTHING, of: PhantomData })?;
-        }
-        Ok(is_new)
+    /// The pass that draws this type, which is added if it is missing.
+    pub fn find_or_add_pass(passes: &mut Passes) -> Result<PassId<Drawing<T>>> {
+        passes.find().or_else(|_| passes.add(T::STAGE, Drawing { needs: Needs::NOTHING, of: PhantomData }))
     }
 
     /// Drops detached values and those of removed nodes, and updates the rest. It is called before each frame.
-    pub fn follow(passes: &mut Passes, scene: &mut Scene, targets: &mut [FrameTarget]) -> Result<()> {
-        let (pass, mut all) =
-            (passes.get_mut(passes.find::<Drawing<T>>()?)?, std::mem::take(scene.extension_mut::<Self>()));
+    fn follow(passes: &mut Passes, scene: &mut Scene, targets: &mut [FrameTarget]) -> Result<()> {
+        let pass = Self::find_or_add_pass(passes)?;
+        let (pass, mut all) = (passes.get_mut(pass)?, std::mem::take(scene.extension_mut::<Self>()));
         let gone =
             all.entries.extract_if(.., |entry| entry.value.is_none() || scene.transform(entry.node).is_err());
         Vec::from_iter(gone).into_iter().for_each(|entry| entry.owned.release(scene));
         if all.entries.len() < all.indices.len() {
             all.indices = all.entries.iter().enumerate().map(|(index, entry)| (entry.node, index)).collect();
         }
-        for Entry { node, value, warning, owned } in &mut all.entries {
+        for Entry { node, value, is_changed, warning, owned } in &mut all.entries {
             let Some(value) = value else { continue };
-            let updated = validate(scene, value).and_then(|()| value.update(*node, scene));
+            let checked = if *is_changed { validate(scene, value).map(|()| value.rebuild()) } else { Ok(()) };
+            *is_changed = checked.is_err();
+            let updated = checked.and_then(|()| value.update(*node, scene));
             *warning =
                 updated.and_then(|()| value.maintain(*node, owned, scene, targets)).err().map(|error| {
                     std::mem::take(owned).release(scene);
@@ -162,7 +204,9 @@ impl<T: Attachable> Attached<T> {
     }
 }
 
-struct Drawing<T> {
+/// The pass that draws all attachments of a type.
+#[allow(unreachable_pub, reason = "a hidden function returns its handle")]
+pub struct Drawing<T> {
     /// The union of all needs that this type's attachments have ever had, so that shaders do not change as attachments
     /// come and go.
     needs: Needs,

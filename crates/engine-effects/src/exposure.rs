@@ -2,16 +2,12 @@ use std::cell::RefCell;
 
 use engine_render::{History, Needs, Pass, Provider, Result, Term, View, ViewKind};
 use engine_resources::{Gpu, PipelineDesc, Shader, TextureDesc, TextureFormat};
-use engine_scene::Background;
 use rustc_hash::FxHashMap;
 
 use crate::{ensure, watcher::Watcher};
 
 /// `ZONES` in `exposure.wesl`.
 const ZONES: u32 = 16;
-
-/// A background colour below this is taken for empty space, and is not metered.
-const DARK: f32 = 0.02;
 
 /// The exposure has adapted once it moves by fewer stops than this between two reads: in play, and where it jumps to
 /// what each frame meters.
@@ -106,16 +102,12 @@ impl Pass for AutoExposure {
         let (picture, settings) = (view.color(), view.uniform(&[min, max, grey.log2(), speed])?);
         let zones =
             view.transient_from(TextureDesc::d2("exposure zones", TextureFormat::Rgba16Float, ZONES, ZONES));
-        let is_dark = match view.scene().background {
-            Background::Color(color) => color.max_element() < DARK,
-            _ => view.sky().is_none() && !view.is_transparent(),
-        };
         view.render("metering")
             .read_gbuffer_depth()
             .read("picture", picture)
             .read("adaptation", settings.clone())
             .target(zones)
-            .fullscreen(meter.clone().flag("dark_background", is_dark))?;
+            .fullscreen(meter.clone())?;
         let step = view
             .render("adaptation")
             .read("zones", zones)

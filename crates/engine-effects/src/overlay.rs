@@ -2,16 +2,20 @@
 
 use engine_render::{Blended, Needs, Result, Stage, View};
 use engine_resources::Gpu;
-use engine_scene::{NodeId, Scene, TextureId};
+use engine_scene::{NodeId, TextureId};
 use glam::Affine3A;
 
-use crate::attached::Drawable;
+use crate::attached::{Drawable, placement};
 
 /// An unlit attachment, which can be drawn in the scene or as an [`Overlay`]. The trait is sealed.
 #[allow(missing_docs, unreachable_pub, reason = "it seals a public trait")]
 pub trait UnlitDrawable: Drawable {
     /// Whether the attachment is a marker for the player alone, which reflection probes must not capture.
     fn is_marker(&self) -> bool;
+
+    fn placement(view: &View, node: NodeId) -> Option<Affine3A> {
+        placement(view, node)
+    }
 
     fn gather<'f>(
         all: &[(Affine3A, &Self)],
@@ -26,7 +30,7 @@ pub(crate) fn draw_in_scene<T: UnlitDrawable>(
     view: &mut View,
 ) -> Result<()> {
     let shown = all.iter().filter(|(_, value)| !(view.is_probe() && value.is_marker()));
-    let placed = Vec::from_iter(shown.filter_map(|&(node, value)| Some((view.placement(node)?, value))));
+    let placed = Vec::from_iter(shown.filter_map(|&(node, value)| Some((T::placement(view, node)?, value))));
     T::gather(&placed, state, view)?.into_iter().try_for_each(|draw| view.draw_blended(draw))
 }
 
@@ -49,8 +53,8 @@ impl<T: UnlitDrawable> Drawable for Overlay<T> {
         self.0.textures()
     }
 
-    fn update(&mut self, node: NodeId, scene: &mut Scene) -> Result<()> {
-        self.0.update(node, scene)
+    fn rebuild(&mut self) {
+        self.0.rebuild();
     }
 
     fn create(gpu: &Gpu) -> Result<T::State> {
@@ -62,8 +66,9 @@ impl<T: UnlitDrawable> Drawable for Overlay<T> {
     }
 
     fn plan<'f>(all: &[(NodeId, &Self)], state: &'f T::State, view: &mut View<'f>) -> Result<()> {
-        let placed =
-            Vec::from_iter(all.iter().filter_map(|&(node, value)| Some((view.placement(node)?, &value.0))));
+        let placed = Vec::from_iter(
+            all.iter().filter_map(|&(node, value)| Some((T::placement(view, node)?, &value.0))),
+        );
         T::gather(&placed, state, view)?.into_iter().try_for_each(|draw| view.draw_overlay(draw))
     }
 }

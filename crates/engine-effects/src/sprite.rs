@@ -116,22 +116,21 @@ impl UnlitDrawable for Sprite {
         view: &mut View<'f>,
     ) -> Result<Vec<Blended<'f>>> {
         let (mut quads, mut draws, mut draw_indices) = (Vec::new(), Vec::new(), FxHashMap::default());
+        let frustum = view.frustum();
         for &(placement, sprite) in all {
+            let billboard = Billboard::new(view, placement, sprite.facing, sprite.height);
+            let size = Vec2::new(sprite.width(view)?, 1.0);
+            let (top_left, number) = (-sprite.anchor * size, quads.len() as u32);
+            let radius = billboard.bounding_radius(top_left, size);
+            if frustum.distance_if_seen(billboard.origin.extend(radius)).is_none() && !view.is_warm_up() {
+                continue;
+            }
             let Some(sampled) = pipeline.sampled_texture(view, sprite.texture)? else { continue };
             let draw_index = *draw_indices.entry(sprite.texture).or_insert_with(|| {
                 draws.push(Blended::new("sprites", pipeline.desc.clone(), 6).read("image", &sampled.texture));
                 draws.len() - 1
             });
-            let (billboard, size) = (
-                Billboard::new(view, placement, sprite.facing, sprite.height),
-                Vec2::new(sprite.width(view)?, 1.0),
-            );
-            let (top_left, number) = (-sprite.anchor * size, quads.len() as u32);
-            draws[draw_index].push(
-                billboard.origin,
-                billboard.bounding_radius(top_left, size),
-                number..number + 1,
-            );
+            draws[draw_index].push(billboard.origin, radius, number..number + 1);
             quads.push(Quad {
                 is_premultiplied: sampled.is_premultiplied,
                 coverage: f32::from(!sprite.is_additive),

@@ -53,7 +53,7 @@ impl Watcher {
     pub(crate) fn poll(&mut self, view: &mut View, texture: &Texture) -> Result<Option<Pixels>> {
         let now = Some(Lighting::of(view));
         if self.lighting != now {
-            (self.lighting, self.awaited) = (now, view.frame_number());
+            (self.lighting, self.awaited) = (now, self.awaited.max(view.frame_number()));
         }
         let arrived = self.reading.as_mut().and_then(|(reading, frame)| Some((reading.take()?, *frame)));
         let pixels = arrived.map(|(pixels, frame)| {
@@ -69,9 +69,9 @@ impl Watcher {
         Ok(pixels.transpose()?)
     }
 
-    /// Says that the texels are still changing, so that this frame's are awaited too.
+    /// Says that the texels are still changing, so that the next frame's are awaited too: that is the first to be drawn from what has arrived.
     pub(crate) fn await_more(&mut self, view: &mut View) {
-        self.awaited = view.frame_number();
+        self.awaited = view.frame_number() + 1;
         view.keep_settling();
     }
 }

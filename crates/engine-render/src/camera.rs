@@ -43,6 +43,10 @@ impl Jitter {
     }
 }
 
+/// Shaders' time starts again after this many seconds, so that a float keeps half a millisecond. It is within 0.001 of
+/// 1,130 turns, so `sin(k * t)` does not jump if `k` is a multiple of 0.1, nor `fract(k * t)` for a multiple of 0.01.
+const CLOCK_PERIOD: f64 = 7100.0;
+
 /// TAA's mip bias: the mean of many samples can take finer textures than one sample.
 const MIP_BIAS: f32 = -1.0;
 
@@ -59,7 +63,7 @@ impl CameraUniform {
             eye: if view.is_orthographic() { view.view_to_world.z_axis } else { view.view_to_world.w_axis },
             size,
             exposure: view.camera.exposure,
-            seconds: seconds as f32,
+            seconds: (seconds % CLOCK_PERIOD) as f32,
             relative_to_clip: view.shifted(-view.exact_position()).world_to_clip(),
             origin: origin.as_vec3(),
             is_offscreen: 0.0,

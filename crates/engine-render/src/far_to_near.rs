@@ -38,9 +38,12 @@ pub(crate) struct Queued {
 }
 
 impl SortItem {
-    pub(crate) fn queued(group: usize, pipeline: usize, distance: f32) -> Self {
+    pub(crate) fn queued(group: usize, pipeline: usize, distance: f32, after_draw_order: Option<i8>) -> Self {
         let (slot, batch) = (QUEUED | group as u32, BatchId(QUEUED | pipeline as u32));
-        let rank = (order_of(0) + 1) << 32 | greatest_first(distance);
+        let rank = match after_draw_order {
+            Some(order) => (order_of(order) + 2) << 32 | u64::from(u32::MAX),
+            None => (order_of(0) + 1) << 32 | greatest_first(distance),
+        };
         Self { slot, batch, part: Part::Whole, lod_class: LodClass::default(), rank }
     }
 

@@ -53,6 +53,8 @@ pub(crate) struct Uploads {
     gpu: Gpu,
     /// Uniforms are gathered into blocks, and each block is written once.
     blocks: Vec<(Mirrored, Vec<u8>)>,
+    /// The blocks before this one are full.
+    open_block: usize,
     used: Vec<Mirrored>,
     spare: Vec<Mirrored>,
     /// A hash of the frame's data, while the renderer tracks whether that changes.
@@ -61,13 +63,14 @@ pub(crate) struct Uploads {
 
 impl Uploads {
     pub(crate) fn new(gpu: Gpu) -> Self {
-        Self { gpu, blocks: Vec::new(), used: Vec::new(), spare: Vec::new(), digest: None }
+        Self { gpu, blocks: Vec::new(), open_block: 0, used: Vec::new(), spare: Vec::new(), digest: None }
     }
 
     /// Frees what the last frame did not use.
     pub(crate) fn begin_frame(&mut self) {
         self.blocks.retain(|(_, bytes)| !bytes.is_empty());
         self.blocks.iter_mut().for_each(|(_, bytes)| bytes.clear());
+        self.open_block = 0;
         self.spare = std::mem::take(&mut self.used);
     }
 
@@ -85,7 +88,9 @@ impl Uploads {
         let size = size_of::<T>().max(1).next_multiple_of(16);
         let has_room =
             |(block, bytes): &(Mirrored, Vec<u8>)| (bytes.len() + size) as u64 <= block.buffer.size();
-        let index = self.blocks.iter().position(has_room).unwrap_or(self.blocks.len());
+        let index = self.open_block
+            + self.blocks[self.open_block..].iter().take_while(|block| !has_room(block)).count();
+        self.open_block = index;
         if index == self.blocks.len() {
             let buffer = Mirrored::new(
                 &self.gpu,

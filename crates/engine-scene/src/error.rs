@@ -51,6 +51,10 @@ pub enum SceneError {
         "the clips move {moved:?}, and the model has none of those, but {known:?}; pair the names with `Retarget::joint`"
     )]
     NoJointMatches { moved: Vec<String>, known: Vec<String> },
+    #[error(
+        "only {matched} joints match by name: the clips also move {moved:?}, and the model also has {known:?}; pair the names with `Retarget::joint`"
+    )]
+    FewJointsMatch { matched: usize, moved: Vec<String>, known: Vec<String> },
 }
 
 impl SceneError {

@@ -62,7 +62,7 @@ pub use node::{Node, Renderable};
 pub use probe::Probe;
 pub use ray::{Cast, Hit, Ray};
 pub use scene::{
-    AssetCount, Extension, Line, Object, Patch, PluginSet, Revision, Scene, SceneId, Scope, Table,
+    AssetCount, Extension, Line, Object, Patch, PatchQuery, PluginSet, Revision, Scene, SceneId, Scope, Table,
 };
 pub use solid::connected_roots;
 pub use transform::Transform;

@@ -310,6 +310,12 @@ impl DeviceArgs {
 }
 
 impl ShowArgs {
+    /// Clears the flags that name parts of the subject, or suit only it.
+    pub(crate) fn forget_subject_flags(&mut self) {
+        (self.animation, self.camera, self.variant, self.scene) = (None, None, None, None);
+        (self.eye, self.target, self.exposure, self.count, self.light) = (None, None, None, None, None);
+    }
+
     pub(crate) fn config(&self) -> Config {
         let config = Config::default().requirements(self.device.requirements()).title(format!(
             "viewer: {}",

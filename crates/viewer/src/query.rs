@@ -31,7 +31,7 @@ fn note_on(name: &str) -> String {
     format!("The address has {name:?}, which is not a flag: {advice}")
 }
 
-/// The flags, and a note on each item that is none.
+/// The flags, and a note on each item that is none, or has a bad value.
 pub(crate) fn parse(items: &[(String, String)]) -> Result<(Cli, Vec<String>), clap::Error> {
     let (mut command, mut words, mut notes) = (Cli::command(), vec!["viewer".to_owned()], Vec::new());
     if let Some(doctor) =
@@ -41,6 +41,7 @@ pub(crate) fn parse(items: &[(String, String)]) -> Result<(Cli, Vec<String>), cl
         words.push(DOCTOR.to_owned());
     }
     for (name, value) in items {
+        let accepted = words.len();
         match command.get_arguments().find(|flag| flag.get_long() == Some(name)) {
             Some(_) if value.is_empty() => words.push(format!("--{name}")),
             Some(flag) if flag.get_action().takes_values() => words.push(format!("--{name}={value}")),
@@ -52,6 +53,10 @@ pub(crate) fn parse(items: &[(String, String)]) -> Result<(Cli, Vec<String>), cl
                 || ENGINE_SETTINGS.contains(&name.as_str())
                 || is_tracker(name) => {}
             None => notes.push(note_on(name)),
+        }
+        if let Err(error) = Cli::try_parse_from(&words) {
+            words.truncate(accepted);
+            notes.push(format!("In the address, {name:?} is left out: {}", crate::cli::one_line(&error)));
         }
     }
     let subject = items.iter().find(|(name, _)| name == SUBJECT);
@@ -77,6 +82,13 @@ mod tests {
             assert_eq!((cli.window.paused, notes.len()), (is_on, 0), "{query}");
         }
         assert!(parsed("floor=on").0.window.show.device.floor);
+    }
+
+    #[test]
+    fn a_bad_value_gets_a_note_and_the_other_flags_hold() {
+        let (cli, notes) = parsed("quality=ultra&paused&scale=half");
+        assert!(cli.window.paused);
+        assert!(notes.len() == 2 && notes[0].contains("ultra") && notes[1].contains("half"), "{notes:?}");
     }
 
     #[test]

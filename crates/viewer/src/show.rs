@@ -97,6 +97,12 @@ impl Show {
         Ok(show)
     }
 
+    /// What to tell the user if the file has nothing to draw.
+    pub(crate) fn note_on_emptiness(&self) -> Option<String> {
+        let is_empty = self.exhibit.is_some() && self.bounds().is_none();
+        is_empty.then(|| format!("{:?} has nothing to draw: its scene has no meshes", self.args.subject))
+    }
+
     /// The file's own cameras, with their names.
     pub(crate) fn cameras<'s>(&self, scene: &'s Scene) -> Vec<(NodeId, Option<&'s str>)> {
         let own = scene.cameras().filter(|&(id, _)| id != self.camera);

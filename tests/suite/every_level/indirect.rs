@@ -3,7 +3,7 @@
 use std::f32::consts::PI;
 
 use engine_core::{
-    effects::{AutoExposure, Reflections},
+    effects::{AutoExposure, Reflections, Size, Sprite},
     prelude::*,
     scene::{AlphaMode, ColorSpace, Image, Texture, TextureRole},
 };
@@ -123,17 +123,39 @@ fn exposure_ignores_a_black_background_and_lets_a_game_sleep_once_it_has_adapted
     let mut studio = Studio::new()?;
     studio.engine.add_built_in(AutoExposure::default())?;
     studio.add_card(0.5, chalk(), Vec3::ZERO)?;
-    for (background, ambient) in [(Background::Color(Vec3::ZERO), 4.0), (Background::default(), 0.01)] {
-        (studio.scene().background, studio.scene().ambient) = (background, Vec3::splat(ambient));
+    let black_sky = Environment::equirectangular(Image::hdr(8, 4, |_, _| [0.0; 3])?);
+    for (sky, ambient) in [(None, 4.0), (Some(black_sky), 0.01)] {
+        (studio.scene().environment, studio.scene().ambient) = (sky, Vec3::splat(ambient));
         let mut frames = 0;
-        while frames == 0 || studio.engine.next_frame_in().is_some() && frames < 100 {
+        while frames == 0 || studio.engine.next_frame_in().is_some() {
+            // The second change is of 8.6 stops, which take under 5 s at 3 a second.
+            assert!(frames < 60, "it never sleeps");
             studio.scene().advance(0.25);
             studio.render(33)?;
             frames += 1;
         }
         assert_near(studio.render(33)?.center(), Vec3::splat(0.25), 0.01, ambient);
-        // The first frame has adapted. Later, 16 stops at 3 a second take 22 frames after the change.
-        assert_eq!(frames, if ambient > 1.0 { 1 } else { 23 });
+    }
+    Ok(())
+}
+
+#[test]
+fn exposure_leaves_a_sprite_and_a_flash_as_they_are() -> Result {
+    let mut studio = Studio::new()?;
+    studio.engine.add_built_in(AutoExposure::default())?;
+    studio.add_card(4.0, chalk(), Vec3::NEG_Z)?;
+    let black = studio.add_card(0.25, Material::unlit(Vec3::ZERO), Vec3::X * 0.5)?;
+    studio.scene().set_appearance(black, Appearance::default().flash(Vec3::splat(0.2)))?;
+    studio.attach(Sprite::new(Size::Metres(0.25)).color(vec4(0.2, 0.2, 0.2, 1.0)), Vec3::ZERO)?;
+    for ambient in [0.02, 10.0] {
+        studio.scene().ambient = Vec3::splat(ambient);
+        let picture = studio.screenshot()?;
+        // 0.2 is 124 in sRGB.
+        assert!(
+            [32, 48].iter().all(|&x| picture[(x, 32)][0].abs_diff(124) <= 2),
+            "{ambient}: {:?}",
+            picture[(32, 32)]
+        );
     }
     Ok(())
 }

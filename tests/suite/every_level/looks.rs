@@ -47,6 +47,36 @@ fn grading_maps_display_colours_however_its_file_was_saved() -> Result {
 }
 
 #[test]
+fn grading_takes_resolves_1d_tables_shapers_and_video_ranges() -> Result {
+    let mut studio = Studio::new()?;
+    // 200, 100 and 50 in sRGB.
+    studio.add_card(2.0, Material::unlit(vec3(0.5776, 0.1274, 0.0319)), Vec3::ZERO)?;
+    let pass = studio.engine.add_built_in(ColorGrading::from_cube(cube_file(2))?)?;
+    let lattice = cube_file(2).split_once("\n\n").unwrap().1.to_owned();
+    let squares =
+        String::from_iter((0..4096).map(|step| format!("{0} {0} {0}\n", (step as f32 / 4095.0).powi(2))));
+    let cases = [
+        (format!("LUT_1D_SIZE 4096\n{squares}"), [157, 39, 10]),
+        (format!("LUT_1D_SIZE 4096\nLUT_1D_INPUT_RANGE 0.0 2.0\n{squares}"), [39, 10, 2]),
+        // The shaper doubles, and the table's range halves again.
+        (
+            format!("LUT_1D_SIZE 2\nLUT_3D_SIZE 2\nLUT_3D_INPUT_RANGE 0 2\n0 0 0\n2 2 2\n{lattice}"),
+            [100, 205, 100],
+        ),
+        (format!("LUT_1D_SIZE 4096\nLUT_3D_SIZE 2\n{squares}{lattice}"), [39, 245, 78]),
+        // Video range has black at 16, and white at 234.
+        ("LUT_1D_SIZE 2\nLUT_IN_VIDEO_RANGE\n0 0 0\n1 1 1".to_owned(), [187, 102, 59]),
+        ("LUT_1D_SIZE 2\nLUT_OUT_VIDEO_RANGE\n0 0 0\n1 1 1".to_owned(), [215, 98, 40]),
+    ];
+    for (file, expected) in cases {
+        *studio.engine.pass_mut(pass)? = ColorGrading::from_cube(&file)?;
+        let pixel = studio.screenshot()?[(32, 32)].0;
+        assert!(pixel.iter().zip(expected).all(|(a, b)| a.abs_diff(b) <= 1), "{pixel:?}, not {expected:?}");
+    }
+    Ok(())
+}
+
+#[test]
 fn exposure_and_grading_join_the_tone_maps_pass_unless_another_comes_between() -> Result {
     let draw = |has_looks: bool, has_effects_between: bool| {
         let mut studio = Studio::new()?;
@@ -84,7 +114,7 @@ fn a_bad_cube_file_is_refused_with_its_cause() {
         (clean.replace("SIZE 2", "SIZE 4000"), "line 3 of the .cube file is not a size from 2 to 128"),
         (clean.replace("0.5", "0,5"), "line 8 of the .cube file is not three numbers: \"0 1 0,5\""),
         (clean.replace('\n', "\r\n").replace("0.5", "nan"), "line 8"),
-        (clean.replace("3D", "1D"), "1D table"),
+        (clean.replace("3D", "1D"), "has 8 colours, and its size needs 2"),
         (clean.replace("MIN 0", "MIN 2"), "DOMAIN_MIN"),
         (clean.chars().flat_map(|letter| [letter, '\0']).collect(), "not UTF-8"),
         (String::new(), "no LUT_3D_SIZE"),

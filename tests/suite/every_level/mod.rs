@@ -1,5 +1,7 @@
 //! Tests that run on every target.
 
+mod attachment_costs;
+mod attachment_life;
 mod bundles;
 mod combined;
 mod costs;
@@ -47,6 +49,8 @@ mod stencil;
 mod streaming;
 mod sun_leaks;
 mod temporal;
+mod temporal_marks;
+mod text_layout;
 mod textures;
 mod thin_layers;
 mod transfers;

@@ -117,7 +117,8 @@ fn toon_shows_each_material_with_ink_around_it() {
 fn showroom_shows_a_capped_kettle_its_hotspots_and_its_mirror_image() {
     let picture = picture_at_the_floor("showroom");
     assert!(share(&picture, is_red) > 0.005 && share(&picture, is_green) > 0.0005);
-    assert!([0, 1].iter().all(|&side| share(&half(&picture, side), is_blue) > 0.002));
+    let mirror = image::imageops::crop_imm(&picture, 620, 0, 340, 400).to_image();
+    assert!(share(&mirror, is_blue) > 0.05, "the mirror shows the kettle's whole back");
 }
 
 #[test]

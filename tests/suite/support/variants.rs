@@ -197,7 +197,7 @@ fn choices(file: engine_shaders::File) -> Vec<Choice> {
         }
         HUD => vec![display, refined("of_scene", &["curve_aces"])],
         ANTI_ALIASING => vec![display],
-        TEMPORAL => vec![display, at_most_one_of(&["only_color", "only_state"])],
+        TEMPORAL => vec![display, any_of(&["transparent"]), at_most_one_of(&["only_color", "only_state"])],
         SHARPEN => vec![display, any_of(&["dither"])],
         SKY => vec![any_of(&["provided_fog", "tone_in_shader"])],
         OCCLUSION_BLUR => vec![any_of(&["wide"])],
@@ -294,8 +294,8 @@ pub(crate) fn of_effects() -> impl Iterator<Item = (Shader, Flags)> {
         ("clip_count", &[&[], &["fading"]]),
         ("contact", &[&[], &["of_heights"]]),
         ("kernel", &[&[], &["to_texture"]]),
-        ("decals", &[&[], &LIGHTING]),
-        ("grading", &[&[], &["encode_srgb"]]),
+        ("decals", &[&["instance_per_triangle"], &LIGHTING]),
+        ("grading", &[&["grading_shaper"], &["encode_srgb"]]),
         ("outline", &[&[], &["line"]]),
         ("outline_mask", &[&[], &["masked"], &["masked", "only_depth"]]),
         (
@@ -307,7 +307,7 @@ pub(crate) fn of_effects() -> impl Iterator<Item = (Shader, Flags)> {
                 &["lit", "soft", "local_lights", "provided_shadows", "sun_shadows", "provided_fog"],
             ],
         ),
-        ("polyline", &[&[], &["overlay"]]),
+        ("polyline", &[&["reactive_mask"], &["overlay"]]),
         ("quads", &[&[], &["glyphs", "overlay", "tone_in_shader"]]),
         ("sky", &[&[]]),
         ("sky_light", &[&[]]),

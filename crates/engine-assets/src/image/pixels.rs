@@ -1,6 +1,8 @@
 //! What the decoders of the image formats share.
 
-use image::{DynamicImage, GenericImage, ImageDecoder, imageops};
+use std::io::ErrorKind;
+
+use image::{DynamicImage, GenericImage, ImageDecoder, ImageError, imageops};
 use serde::{Deserialize, Serialize};
 
 use crate::{Problem, error::malformed, job::Job};
@@ -15,7 +17,17 @@ pub(crate) enum Purpose {
 pub(crate) fn pixels_of(decoder: impl ImageDecoder, job: &Job) -> Result<DynamicImage, Problem> {
     let (width, height) = decoder.dimensions();
     job.spend(decoder.total_bytes().max((u64::from(width) * u64::from(height)).saturating_mul(4)))?;
-    DynamicImage::from_decoder(Box::new(decoder) as Box<dyn ImageDecoder>).map_err(malformed)
+    DynamicImage::from_decoder(Box::new(decoder) as Box<dyn ImageDecoder>).map_err(undecodable)
+}
+
+/// A decoder's error. Some say only that a read has failed.
+pub(crate) fn undecodable(error: ImageError) -> Problem {
+    match error {
+        ImageError::IoError(error) if error.kind() == ErrorKind::UnexpectedEof => {
+            malformed("it is cut short")
+        }
+        other => malformed(other),
+    }
 }
 
 /// Flips an image horizontally if `across`, and vertically if `down`.

@@ -8,7 +8,7 @@ use image::{DynamicImage, codecs::hdr::HdrDecoder};
 use super::{
     Purpose, Warn,
     fit::fit_floats,
-    pixels::{flipped, pixels_of},
+    pixels::{flipped, pixels_of, undecodable},
 };
 use crate::{Problem, error::malformed, job::Job};
 
@@ -61,7 +61,7 @@ pub(crate) fn decode(bytes: &[u8], _: Purpose, job: &Job, warn: Warn) -> Result<
     }
     let header = format!("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y {rows} +X {columns}\n");
     let decoder =
-        HdrDecoder::new(BufReader::new(header.as_bytes().chain(&bytes[start..]))).map_err(malformed)?;
+        HdrDecoder::new(BufReader::new(header.as_bytes().chain(&bytes[start..]))).map_err(undecodable)?;
     // `into_rgb32f` would add the conversions from every other pixel format to a download.
     let DynamicImage::ImageRgb32F(mut floats) = pixels_of(decoder, job)? else {
         return Err(malformed("its pixels did not decode as RGB floats"));

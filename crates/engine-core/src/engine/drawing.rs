@@ -2,7 +2,7 @@ use std::task::{Context, Waker};
 
 use engine_render::{Frame, FrameTarget, Quality, Stage, Throttle};
 use engine_resources::{Readback, Texture, TextureDesc};
-use engine_scene::{Model, NodeId, Ray};
+use engine_scene::{Extension, Model, NodeId, Ray, Scene, TextureId};
 use glam::Vec2;
 
 use super::Engine;
@@ -13,15 +13,27 @@ const WARM_UP_SIDE: u32 = 160;
 /// The most frames that a screenshot draws. A pass that changes in every frame never lets a picture settle.
 const MOST_SETTLING_FRAMES: u32 = 64;
 
+/// The textures that the engine's panes draw to.
+#[derive(Debug, Default)]
+struct PaneTextures(Vec<TextureId>);
+
+impl Extension for PaneTextures {
+    fn list_textures(&self, _: &Scene, textures: &mut Vec<TextureId>) {
+        textures.extend(&self.0);
+    }
+}
+
 impl Engine {
     /// Chooses the camera. The default is the scene's first camera. A HUD needs none.
     pub fn look_through(&mut self, camera: NodeId) {
         self.set_panes([Pane::new(camera)]);
     }
 
-    /// Chooses the views of each frame, in the order in which they are drawn.
+    /// Chooses the views of each frame, in the order in which they are drawn. The scene keeps the textures that they draw to.
     pub fn set_panes(&mut self, panes: impl IntoIterator<Item = Pane>) {
         self.panes = panes.into_iter().collect();
+        self.scene.extension_mut::<PaneTextures>().0 =
+            self.panes.iter().filter_map(|pane| pane.target_texture()).collect();
     }
 
     fn panes(&self) -> Result<Vec<Pane>> {
@@ -33,7 +45,7 @@ impl Engine {
 
     /// The camera of the pane that draws to a texture.
     #[cfg(feature = "hud")]
-    pub(crate) fn camera_of(&self, texture: engine_scene::TextureId) -> Option<engine_scene::Camera> {
+    pub(crate) fn camera_of(&self, texture: TextureId) -> Option<engine_scene::Camera> {
         self.scene
             .camera(self.panes.iter().find(|pane| pane.target_texture() == Some(texture))?.camera())
             .ok()
@@ -76,11 +88,11 @@ impl Engine {
         Ok(self.renderer.render(&mut self.scene, targets)?)
     }
 
+    #[cfg_attr(not(feature = "effects"), expect(unused_variables, reason = "only effects add views"))]
     fn follow_scene(&mut self, targets: &mut [FrameTarget]) -> Result<()> {
-        Ok(self
-            .followers
-            .iter()
-            .try_for_each(|follow| follow(self.renderer.passes_mut(), &mut self.scene, targets))?)
+        #[cfg(feature = "effects")]
+        engine_effects::follow(self.renderer.passes_mut(), &mut self.scene, targets)?;
+        Ok(())
     }
 
     /// Draws a frame. It gives `None` when nothing was drawn: the window is suspended, hidden or has no area, or its

@@ -9,10 +9,7 @@ impl Engine {
     /// Puts particles, a decal, a sprite, text, a line, a mirror, a clip plane or a shadow catcher on a node, in place of any of its type. The first of a type adds its pass.
     pub fn attach<T: Attachable>(&mut self, node: NodeId, value: T) -> Result<()> {
         Attached::insert(&mut self.scene, node, value)?;
-        if Attached::<T>::add_pass(self.renderer.passes_mut())? {
-            self.followers.push(Attached::<T>::follow);
-        }
-        Ok(())
+        Ok(Attached::<T>::find_or_add_pass(self.renderer.passes_mut()).map(drop)?)
     }
 
     /// Adds a node to the scene, and [attaches](Self::attach) something to it.

@@ -14,7 +14,7 @@ mod window;
 use std::sync::Arc;
 
 use engine_device::{Device, Requirements, WindowHandle, negotiate, negotiate_for_window};
-use engine_render::{BuiltInPass, Frame, FrameTarget, Pass, PassId, Passes, Place, Renderer};
+use engine_render::{BuiltInPass, Frame, Pass, PassId, Place, Renderer};
 use engine_resources::{DriverProbe, Gpu};
 use engine_scene::Scene;
 use output::Output;
@@ -24,16 +24,12 @@ use crate::{Config, Governor, Pane, Result};
 /// Tells whether the GPU has finished some work.
 type HasEnded = Box<dyn Fn(&Gpu) -> bool>;
 
-/// Brings a pass up to date with the scene, before a frame, and may add views to the frame's targets.
-type Follower = fn(&mut Passes, &mut Scene, &mut [FrameTarget]) -> engine_render::Result<()>;
-
 /// A device, a scene, and a renderer that draws the scene to a window or to a texture.
 pub struct Engine {
     output: Output,
     scene: Scene,
     renderer: Renderer,
     panes: Vec<Pane>,
-    followers: Vec<Follower>,
     last_frame: Option<Frame>,
     governor: Option<Governor>,
     gpu_work: Option<HasEnded>,
@@ -88,7 +84,6 @@ impl Engine {
             scene: Scene::default(),
             renderer,
             panes: Vec::new(),
-            followers: Vec::new(),
             last_frame: None,
             governor: None,
             gpu_work: None,

@@ -1,6 +1,10 @@
 //! Passes window events to the HUD, and the HUD's platform output back to the window.
 
-use winit::{event::WindowEvent, window::Window};
+use winit::{
+    event::{KeyEvent, WindowEvent},
+    keyboard::{Key, NamedKey},
+    window::Window,
+};
 
 use super::Host;
 use crate::Engine;
@@ -15,6 +19,15 @@ impl HudEvents {
 
     /// Passes an event to egui, and returns whether the HUD consumes the event.
     pub(super) fn handle(&mut self, engine: &Engine, window: &Window, event: &WindowEvent) -> bool {
+        // Tab moves the focus on, but gives none: a widget that has the focus takes every key from the game.
+        if let WindowEvent::KeyboardInput {
+            event: KeyEvent { logical_key: Key::Named(NamedKey::Tab), .. },
+            ..
+        } = event
+            && engine.hud_context().memory(|memory| memory.focused().is_none())
+        {
+            return false;
+        }
         let is_consumed = self.0.on_window_event(window, event).consumed;
         let is_used = match event {
             // egui decides by the pointer's previous position, which a new touch does not have.

@@ -1,63 +1,72 @@
 //! Clips a surface to a decal's box (Sutherland and Hodgman, 1974).
 
-use engine_scene::{NodeId, Patch};
-use glam::{Affine3A, Vec3};
+use bytemuck::{Pod, Zeroable};
+use engine_scene::{Patch, Sides};
+use glam::Vec3;
 
-/// A vertex: its position in the decal's box, which runs from -0.5 to 0.5, and its normal.
-pub(super) type ClipVertex = (Vec3, Vec3);
+use crate::geometry_store::StoredVertex;
 
-/// The triangles that a decal covers on one node.
-#[derive(Clone, Debug)]
-pub(super) struct DecalMesh {
-    pub(super) node: NodeId,
-    /// The transform from the decal's box to the receiving node's space.
-    pub(super) to_node: Affine3A,
-    pub(super) receives_shadow: bool,
-    pub(super) vertices: Vec<ClipVertex>,
-    pub(super) indices: Vec<u32>,
+/// `Vertex` in `decals.wesl`.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Vertex {
+    /// In the decal's box, which runs from -0.5 to 0.5.
+    position: Vec3,
+    slot: u32,
+    normal: Vec3,
+    padding: u32,
 }
 
-impl DecalMesh {
-    /// Clips a patch to the box. It keeps at most `budget` triangles, and subtracts them from it.
-    pub(super) fn of(patch: &Patch, receives_shadow: bool, size: Vec3, budget: &mut usize) -> Option<Self> {
-        let (mut vertices, mut indices) = (Vec::new(), Vec::new());
-        for triangle in
-            patch.triangles.iter().filter(|triangle| triangle.iter().any(|(_, normal)| normal.z > 0.0))
-        {
-            let whole =
-                triangle.map(|(position, normal)| (position / size, (normal * size).normalize_or_zero()));
-            let polygon =
-                Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).fold(whole.to_vec(), clip_polygon);
-            let (first, count) = (vertices.len() as u32, polygon.len().saturating_sub(2).min(*budget));
-            indices.extend((1..=count as u32).flat_map(|fan| [first, first + fan, first + fan + 1]));
-            vertices.extend(polygon.into_iter().filter(|_| count > 0));
+impl StoredVertex for Vertex {
+    fn in_slot(self, slot: u32) -> Self {
+        Self { slot, ..self }
+    }
+}
+
+/// The corners of the parts of a patch's triangles that lie in a box, and that have a drawn side towards its +Z. It keeps at
+/// most `budget` triangles, and subtracts them from it.
+pub(super) fn clip(patch: &Patch, sides: Sides, size: Vec3, budget: &mut usize) -> Vec<Vertex> {
+    let (mut corners, mut polygon) = (Vec::new(), Vec::new());
+    for triangle in &patch.triangles {
+        let is_back = match sides {
+            Sides::Back => true,
+            Sides::Both => triangle.iter().map(|(_, normal)| normal.z).sum::<f32>() < 0.0,
+            _ => false,
+        };
+        polygon.clear();
+        polygon.extend(triangle.map(|(position, normal)| Vertex {
+            position: position / size,
+            normal: (if is_back { -normal } else { normal } * size).normalize_or_zero(),
+            ..Vertex::zeroed()
+        }));
+        if polygon.iter().any(|vertex| vertex.normal.z > 0.0) {
+            Vec3::AXES
+                .into_iter()
+                .flat_map(|axis| [axis, -axis])
+                .for_each(|side| clip_polygon(&mut polygon, side));
+            let count = polygon.len().saturating_sub(2).min(*budget);
+            corners.extend((1..=count).flat_map(|fan| [polygon[0], polygon[fan], polygon[fan + 1]]));
             *budget -= count;
         }
-        let to_node = patch.to_node * Affine3A::from_scale(size);
-        (!indices.is_empty()).then_some(Self {
-            node: patch.node,
-            to_node,
-            receives_shadow,
-            vertices,
-            indices,
-        })
     }
+    corners
 }
 
 /// Clips a polygon to the side of the box whose normal is `outward`.
-fn clip_polygon(polygon: Vec<ClipVertex>, outward: Vec3) -> Vec<ClipVertex> {
-    let beyond = |(position, _): &ClipVertex| position.dot(outward) - 0.5;
+fn clip_polygon(polygon: &mut Vec<Vertex>, outward: Vec3) {
+    let beyond = |vertex: &Vertex| vertex.position.dot(outward) - 0.5;
     if polygon.iter().all(|vertex| beyond(vertex) <= 0.0) {
-        return polygon;
+        return;
     }
-    let mut kept = Vec::new();
-    for (from, to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
+    let whole = std::mem::take(polygon);
+    for (from, to) in whole.iter().zip(whole.iter().cycle().skip(1)) {
         let (a, b) = (beyond(from), beyond(to));
-        kept.extend((a <= 0.0).then_some(*from));
+        polygon.extend((a <= 0.0).then_some(*from));
         if (a <= 0.0) != (b <= 0.0) {
             let fraction = a / (a - b);
-            kept.push((from.0.lerp(to.0, fraction), from.1.lerp(to.1, fraction)));
+            let (position, normal) =
+                (from.position.lerp(to.position, fraction), from.normal.lerp(to.normal, fraction));
+            polygon.push(Vertex { position, normal, ..*from });
         }
     }
-    kept
 }

@@ -1,109 +1,89 @@
-//! Batches the visible decals into as few draws as their textures and overlaps allow.
+//! Draws decals: over the opaque surfaces or, on a surface of the sorted queue, in that queue.
 
-use bytemuck::{Pod, Zeroable};
-use engine_render::{Result, Stage, View};
+use std::{cell::RefCell, ops::Range};
+
+use bytemuck::Zeroable;
+use engine_render::{Blended, Result, Stage, View};
 use engine_resources::{
-    BlendState, BufferUsages, CompareFunction, DepthState, Gpu, IndexFormat, VertexFormat, VertexLayout,
+    BlendState, Buffer, BufferUsages, CompareFunction, DepthState, Gpu, IndexFormat, Resource,
 };
 use engine_scene::{NodeId, Scene, TextureId};
-use glam::{Affine3A, Mat4, Vec3, Vec4};
+use glam::Vec3;
+use rustc_hash::FxHashMap;
 
-use super::{Decal, clipping::DecalMesh, overlaps::Overlaps};
-use crate::{
-    attached::Drawable,
-    ensure,
-    textured_pipeline::{SampledTexture, TexturedPipeline},
+use super::{
+    Decal,
+    batches::{Batch, Batches},
 };
+use crate::{attached::Drawable, ensure, geometry_store::GeometryStore, textured_pipeline::TexturedPipeline};
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Vertex {
-    position: Vec3,
-    normal: [i16; 4],
-    mesh: u32,
+const MAP_NAMES: [&str; 3] = ["image", "normals", "metallic_roughness"];
+
+/// An index buffer, and the ranges of stored vertices that it lists.
+struct Indices {
+    ranges: Vec<Range<u32>>,
+    buffer: Buffer,
 }
 
-/// `DecalMesh` in `decals.wesl`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct DecalMeshRecord {
-    rows: [Vec4; 3],
-    region: Vec4,
-    color: Vec4,
-    emissive: Vec3,
-    roughness: f32,
-    are_premultiplied: Vec3,
-    metallic: f32,
-    has_normals: f32,
-    receives_shadow: [f32; 3],
+#[allow(unreachable_pub, reason = "it is part of a sealed trait")]
+pub struct State {
+    pipeline: TexturedPipeline,
+    store: RefCell<GeometryStore>,
+    /// By pane. Views of no pane share one.
+    indices: RefCell<FxHashMap<Option<usize>, Indices>>,
 }
 
-/// Decal meshes that share a draw.
-struct Batch {
-    textures: [Option<TextureId>; 3],
-    maps: [SampledTexture; 3],
-    indices: Vec<u32>,
-}
-
-#[derive(Default)]
-struct DecalBatches {
-    vertices: Vec<Vertex>,
-    records: Vec<DecalMeshRecord>,
-    batches: Vec<Batch>,
-    overlaps: Overlaps,
-}
-
-impl DecalBatches {
-    fn add(
-        &mut self,
-        decal: &Decal,
-        maps: &[SampledTexture; 3],
-        mesh: &DecalMesh,
-        placement: Affine3A,
-        sphere: (Vec3, f32),
-        opacity: f32,
-    ) {
-        let (first, number, textures) = (self.vertices.len() as u32, self.records.len() as u32, decal.maps());
-        self.vertices.extend(mesh.vertices.iter().map(|&(position, normal)| Vertex {
-            position,
-            normal: (normal * f32::from(i16::MAX)).extend(0.0).to_array().map(|number| number as i16),
-            mesh: number,
-        }));
-        self.records.push(DecalMeshRecord {
-            rows: [0, 1, 2].map(|row| Mat4::from(placement).row(row)),
-            region: decal.region,
-            color: decal.color.with_w(decal.color.w * opacity),
-            emissive: decal.emissive,
-            roughness: decal.roughness,
-            are_premultiplied: maps.each_ref().map(|sampled| sampled.is_premultiplied).into(),
-            metallic: decal.metallic,
-            has_normals: decal.normal_texture.is_some().into(),
-            receives_shadow: [mesh.receives_shadow.into(); 3],
-        });
-        // The mesh joins the latest batch with its textures, unless a later batch holds a decal that it overlaps.
-        let same = self.batches.iter().rposition(|batch| batch.textures == textures);
-        let same =
-            same.filter(|&same| same + 1 == self.batches.len() || !self.overlaps.has_later(sphere, same));
-        let batch_index = same.unwrap_or(self.batches.len());
-        if same.is_none() {
-            self.batches.push(Batch { textures, maps: maps.clone(), indices: Vec::new() });
+impl State {
+    /// The view's index buffer, which is made again only when other decals are in view.
+    fn indices(&self, view: &View, ranges: Vec<Range<u32>>) -> Result<Buffer> {
+        let (mut all, pane) = (self.indices.borrow_mut(), view.kind().pane());
+        if let Some(known) = all.get(&pane).filter(|known| known.ranges == ranges) {
+            return Ok(known.buffer.clone());
         }
-        self.batches[batch_index].indices.extend(mesh.indices.iter().map(|index| first + index));
-        // The first batch is later than no other, so it need not be tracked.
-        if batch_index > 0 {
-            self.overlaps.add(sphere, batch_index);
-        }
+        let indices = Vec::from_iter(ranges.iter().cloned().flatten().chain([0]));
+        let buffer =
+            view.gpu().buffer("decal indices", BufferUsages::INDEX, size_of_val(&*indices) as u64)?;
+        view.gpu().write_buffer(&buffer, 0, &indices)?;
+        all.insert(pane, Indices { ranges, buffer: buffer.clone() });
+        Ok(buffer)
+    }
+
+    fn plan_opaque<'f>(
+        &self,
+        view: &mut View<'f>,
+        batches: Vec<(Batch, Vec<Range<u32>>)>,
+        inputs: [(&'f str, Resource); 3],
+    ) -> Result<()> {
+        let indices = self.indices(view, batches.iter().flat_map(|(_, ranges)| ranges.clone()).collect())?;
+        let desc = (self.pipeline.desc.clone())
+            .blend(BlendState::PREMULTIPLIED_ALPHA_BLENDING)
+            .depth(DepthState::test(CompareFunction::GreaterEqual).bias(8, 1.0));
+        let (desc, color, depth) = (view.with_lighting(view.with_output(desc)), view.color(), view.depth());
+        let step = view.render("decals").read_lighting().target(color).depth(depth);
+        inputs.into_iter().fold(step, |step, (name, input)| step.read(name, input)).record(move |draw| {
+            if !draw.try_pipeline(&desc)? {
+                return Ok(());
+            }
+            draw.pass().set_index_buffer(&indices, IndexFormat::Uint32)?;
+            let mut start = 0;
+            for (batch, ranges) in &batches {
+                MAP_NAMES.into_iter().zip(&batch.maps).for_each(|(name, map)| draw.bind(name, &map.texture));
+                let end = start + ranges.iter().map(|range| range.len() as u32).sum::<u32>();
+                draw.bound()?.draw_indexed(std::mem::replace(&mut start, end)..end, 0, 0..1)?;
+            }
+            Ok(())
+        })
     }
 }
 
 impl Decal {
-    fn maps(&self) -> [Option<TextureId>; 3] {
+    pub(super) fn maps(&self) -> [Option<TextureId>; 3] {
         [self.texture, self.normal_texture, self.roughness_texture]
     }
 }
 
 impl Drawable for Decal {
-    type State = TexturedPipeline;
+    type State = State;
 
     const STAGE: Stage = Stage::Lighting;
 
@@ -125,85 +105,57 @@ impl Drawable for Decal {
     }
 
     fn update(&mut self, node: NodeId, scene: &mut Scene) -> Result<()> {
-        self.project(node, scene)
+        self.project(node, scene);
+        Ok(())
     }
 
-    fn create(gpu: &Gpu) -> Result<TexturedPipeline> {
-        let vertex = VertexLayout::per_vertex()
-            .attribute(0, VertexFormat::Float32x3)
-            .attribute(1, VertexFormat::Snorm16x4)
-            .attribute(2, VertexFormat::Uint32);
-        let mut pipeline = TexturedPipeline::new(gpu, embedded!("decals"))?;
-        pipeline.desc = (pipeline.desc.vertex_buffer(vertex))
-            .blend(BlendState::PREMULTIPLIED_ALPHA_BLENDING)
-            .depth(DepthState::test(CompareFunction::GreaterEqual).bias(8, 1.0));
-        Ok(pipeline)
+    fn create(gpu: &Gpu) -> Result<State> {
+        let pipeline = TexturedPipeline::new(gpu, embedded!("decals"))?;
+        Ok(State { pipeline, store: RefCell::default(), indices: RefCell::default() })
     }
 
-    fn plan<'f>(all: &[(NodeId, &Self)], pipeline: &'f TexturedPipeline, view: &mut View<'f>) -> Result<()> {
-        let DecalBatches { mut vertices, mut records, batches, .. } = gather(all, pipeline, view)?;
+    fn plan<'f>(all: &[(NodeId, &Self)], state: &'f State, view: &mut View<'f>) -> Result<()> {
+        let Batches { geometries, mut records, batches, .. } = Batches::of(all, &state.pipeline, view)?;
         if batches.is_empty() && !view.is_warm_up() {
+            state.store.borrow_mut().free_if_idle(view);
+            state.indices.borrow_mut().remove(&view.kind().pane());
             return Ok(());
         }
-        vertices.push(Zeroable::zeroed());
+        let stored =
+            state.store.borrow_mut().store(view, if view.is_warm_up() { &[] } else { &geometries })?;
         records.push(Zeroable::zeroed());
-        let indices = Vec::from_iter(batches.iter().flat_map(|batch| &batch.indices).copied().chain([0]));
-        let (vertices, indices) =
-            (view.buffer(BufferUsages::VERTEX, &vertices)?, view.buffer(BufferUsages::INDEX, &indices)?);
-        let (records, color, depth) = (view.data(&records)?, view.color(), view.depth());
-        let desc = view.with_lighting(view.with_output(pipeline.desc.clone()));
-
-        view.render("decals").read_lighting().read("decal_meshes", records).target(color).depth(depth).record(
-            move |draw| {
-                if !draw.try_pipeline(&desc)? {
-                    return Ok(());
-                }
-                draw.pass().set_vertex_buffer(0, &vertices)?;
-                draw.pass().set_index_buffer(&indices, IndexFormat::Uint32)?;
-                let mut start = 0;
-                for Batch { maps, indices, .. } in &batches {
-                    ["image", "normals", "metallic_roughness"]
-                        .into_iter()
-                        .zip(maps)
-                        .for_each(|(name, sampled)| draw.bind(name, &sampled.texture));
-                    draw.bound()?.draw_indexed(start..start + indices.len() as u32, 0, 0..1)?;
-                    start += indices.len() as u32;
-                }
-                Ok(())
-            },
-        )
-    }
-}
-
-fn gather(all: &[(NodeId, &Decal)], pipeline: &TexturedPipeline, view: &View) -> Result<DecalBatches> {
-    let (mut batched, frustum) = (DecalBatches::default(), view.frustum());
-    for (_, decal) in all.iter().filter(|(node, _)| view.placement(*node).is_some()) {
-        if decal.is_truncated {
-            view.gpu().warn_once("a decal is cut short, because it can cover 20,000 triangles");
-        }
-        let [image, normals, metallic_roughness] = decal.maps().map(|id| pipeline.sampled_texture(view, id));
-        let (Some(image), Some(normals), Some(metallic_roughness)) = (image?, normals?, metallic_roughness?)
-        else {
-            continue;
+        let inputs = [
+            ("vertices", stored.vertices),
+            ("decal_mesh_numbers", stored.record_numbers),
+            ("decal_meshes", view.data(&records)?),
+        ];
+        let vertices_of = |&mesh: &usize| {
+            stored
+                .first_vertices
+                .get(mesh)
+                .map(|&first| first..first + geometries[mesh].vertices.len() as u32)
         };
-        let maps = [image, normals, metallic_roughness];
-        for mesh in &decal.meshes {
-            let Some(placement) = view.placement(mesh.node).map(|node| node * mesh.to_node) else {
+        let mut on_opaque = Vec::new();
+        for batch in batches {
+            let ranges = Vec::from_iter(batch.meshes.iter().filter_map(vertices_of));
+            let Some(order) = batch.sorted_order else {
+                on_opaque.push((batch, ranges));
                 continue;
             };
-            let (center, axes) = (Vec3::from(placement.translation), placement.matrix3);
-            let radius = (axes.x_axis.length() + axes.y_axis.length() + axes.z_axis.length()) / 2.0;
-            if frustum.distance_if_seen(center.extend(radius)).is_some() {
-                batched.add(
-                    decal,
-                    &maps,
-                    mesh,
-                    placement,
-                    (center, (axes.x_axis + axes.y_axis).length() / 2.0),
-                    view.scene().appearance(mesh.node)?.opacity,
-                );
-            }
+            let desc = state.pipeline.desc.clone().flag("instance_per_triangle", true);
+            let maps = MAP_NAMES.into_iter().zip(batch.maps.map(|map| Resource::from(&map.texture)));
+            let draw = Blended::new("decals", desc, 3).after_draw_order(order);
+            let mut draw = inputs
+                .clone()
+                .into_iter()
+                .chain(maps)
+                .fold(draw, |draw, (name, input)| draw.read(name, input));
+            // The meshes are culled already, and keep their order if each fills the view.
+            ranges
+                .into_iter()
+                .for_each(|range| draw.push(Vec3::ZERO, f32::MAX, range.start / 3..range.end / 3));
+            view.draw_blended(draw)?;
         }
+        state.plan_opaque(view, on_opaque, inputs)
     }
-    Ok(batched)
 }

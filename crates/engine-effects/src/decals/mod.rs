@@ -1,19 +1,19 @@
 //! Mesh decals: thin copies of the receiving surfaces. They cost nothing at any other pixel, and read no depth.
 
+mod batches;
 mod clipping;
 mod drawing;
 mod overlaps;
+mod projection;
 
-use clipping::DecalMesh;
-use engine_render::Result;
-use engine_scene::{AlphaMode, Layers, NodeId, Patch, Scene, TextureId};
-use glam::{Affine3A, Vec3, Vec4};
+use engine_scene::{Layers, NodeId, Scene, TextureId};
+use glam::{Vec3, Vec4};
+use projection::{Projection, Projector};
 
-/// A decal that covers more triangles than this is truncated.
-const MAX_TRIANGLES: usize = 20_000;
+use crate::attached::{exact_transform, is_shown};
 
 /// A texture that is projected along its node's -Z, onto the opaque surfaces within a box around the node. The decal
-/// sticks to those surfaces, and is projected again when its node moves. Later decals lie on top.
+/// sticks to those surfaces, and is projected again when its node moves or one of their meshes is replaced. Later decals lie on top.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Decal {
@@ -37,10 +37,7 @@ pub struct Decal {
     pub metallic: f32,
     /// The emitted radiance, which `texture` multiplies too.
     pub emissive: Vec3,
-    meshes: Vec<DecalMesh>,
-    is_truncated: bool,
-    /// The world transform, size and layers that `meshes` were projected with.
-    projected_with: Option<(Affine3A, Vec3, Layers)>,
+    projection: Option<Projection>,
 }
 
 setters!(Decal: onto: Layers, color: Vec4, texture: TextureId, normal_texture: TextureId, roughness_texture: TextureId,
@@ -60,52 +57,22 @@ impl Decal {
             roughness: 1.0,
             metallic: 0.0,
             emissive: Vec3::ZERO,
-            meshes: Vec::new(),
-            is_truncated: false,
-            projected_with: None,
+            projection: None,
         }
     }
 
-    /// Projects the decal again in the next frame, as is needed after surfaces were added or reshaped.
+    /// Projects the decal again in the next frame, so that surfaces that have come into its box since receive it too.
     pub fn throw_again(&mut self) {
-        self.projected_with = None;
+        self.projection = None;
     }
 
-    /// Whether every receiving node has moved along with the decal.
-    fn moves_with_receivers(&self, scene: &Scene, to_world: Affine3A) -> bool {
-        let (own, tolerance) = (to_world * Affine3A::from_scale(self.size), self.size.min_element() * 1e-3);
-        let has_kept_up = |mesh: &DecalMesh| {
-            scene.world_transform(mesh.node).is_ok_and(|its| (its * mesh.to_node).abs_diff_eq(own, tolerance))
-        };
-        !self.meshes.is_empty() && self.meshes.iter().all(has_kept_up)
-    }
-
-    fn project(&mut self, node: NodeId, scene: &mut Scene) -> Result<()> {
-        let now = (scene.world_transform(node)?, self.size, self.onto);
-        if self.projected_with.replace(now).is_some_and(|before| {
-            before == now || (before.2 == now.2 && self.moves_with_receivers(scene, now.0))
-        }) {
-            return Ok(());
+    fn project(&mut self, node: NodeId, scene: &mut Scene) {
+        // The surfaces of a hidden decal are most often hidden with it, and could not be found.
+        if is_shown(scene, node) {
+            let projector =
+                Projector { to_world: exact_transform(scene, node), size: self.size, onto: self.onto };
+            self.projection.take_if(|projection| !projection.follow(scene, projector));
+            self.projection.get_or_insert_with(|| Projection::new(scene, projector));
         }
-        let (patches, mut budget) = (scene.patches_around(node, self.size, self.onto)?, MAX_TRIANGLES);
-        self.meshes.clear();
-        for patch in patches.iter().filter(|patch| receives_decals(scene, patch)) {
-            let receives_shadow = scene.appearance(patch.node)?.receives_shadow;
-            self.meshes.extend(DecalMesh::of(patch, receives_shadow, self.size, &mut budget));
-        }
-        self.is_truncated = budget == 0;
-        Ok(())
     }
-}
-
-/// Whether a surface can receive decals. A decal would float in a cut-out's holes, and beside a surface that a shader
-/// displaces.
-fn receives_decals(scene: &Scene, patch: &Patch) -> bool {
-    let material =
-        scene.renderable(patch.node).ok().flatten().and_then(|drawn| scene.material(drawn.material).ok());
-    material.is_some_and(|material| {
-        material.alpha_mode == AlphaMode::Opaque
-            && material.transmission == 0.0
-            && material.custom.iter().chain(scene.plugins_of(patch.node)).all(|code| code.reach == 0.0)
-    })
 }

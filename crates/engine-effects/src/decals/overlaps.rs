@@ -1,48 +1,51 @@
-//! A spatial hash of decals' bounding spheres, which finds the draws that overlap a decal.
+//! A hierarchical spatial hash of decals' bounding spheres, which finds the draws that overlap a decal.
 
-use glam::{IVec3, Vec3};
+use glam::{IVec3, Vec4};
 use rustc_hash::FxHashMap;
 
-/// A bounding sphere's centre and radius, and the index of its draw.
-type Footprint = (Vec3, f32, usize);
-
-#[derive(Default)]
-pub(super) struct Overlaps {
-    /// The side of the hash's cells, which the first sphere sets.
-    cell_side: Option<f32>,
-    /// The spheres that are no wider than a cell, by the cell of their centre.
-    small: FxHashMap<IVec3, Vec<Footprint>>,
-    large: Vec<Footprint>,
+/// A bounding sphere, with its radius in w, and the index of its draw.
+struct Footprint {
+    sphere: Vec4,
+    draw: usize,
 }
 
+/// The spheres whose radius is at most a quarter of `cell_side`, by the cell of their centre.
+struct Level {
+    cell_side: f32,
+    cells: FxHashMap<IVec3, Vec<Footprint>>,
+}
+
+#[derive(Default)]
+pub(super) struct Overlaps(Vec<Level>);
+
 impl Overlaps {
-    pub(super) fn add(&mut self, (center, radius): (Vec3, f32), draw: usize) {
-        let side = *self.cell_side.get_or_insert(4.0 * radius);
-        let list = if 2.0 * radius <= side {
-            self.small.entry((center / side).floor().as_ivec3()).or_default()
-        } else {
-            &mut self.large
-        };
-        list.push((center, radius, draw));
+    pub(super) fn add(&mut self, sphere: Vec4, draw: usize) {
+        let cell_side = (4.0 * sphere.w).max(f32::MIN_POSITIVE).log2().ceil().exp2();
+        let index = self.0.iter().position(|level| level.cell_side == cell_side).unwrap_or_else(|| {
+            self.0.push(Level { cell_side, cells: FxHashMap::default() });
+            self.0.len() - 1
+        });
+        let cell = (sphere.truncate() / cell_side).floor().as_ivec3();
+        self.0[index].cells.entry(cell).or_default().push(Footprint { sphere, draw });
     }
 
     /// Whether a sphere overlaps any decal of a draw after `draw`.
-    pub(super) fn has_later(&self, (center, radius): (Vec3, f32), draw: usize) -> bool {
-        let Some(side) = self.cell_side else { return false };
+    pub(super) fn has_later(&self, sphere: Vec4, draw: usize) -> bool {
+        let center = sphere.truncate();
         let overlaps_later = |footprints: &Vec<Footprint>| {
-            footprints
-                .iter()
-                .any(|&(other, reach, its)| its > draw && center.distance(other) < radius + reach)
+            let mut later = footprints.iter().rev().filter(|other| other.draw > draw);
+            later.any(|other| center.distance(other.sphere.truncate()) < sphere.w + other.sphere.w)
         };
-        let home = (center / side).floor().as_ivec3();
-        let mut around = (0..27).filter_map(|index| {
-            self.small.get(&home.wrapping_add(IVec3::new(index % 3, index / 3 % 3, index / 9) - 1))
-        });
-        overlaps_later(&self.large)
-            || if 2.0 * radius <= side {
-                around.any(overlaps_later)
-            } else {
-                self.small.values().any(overlaps_later)
+        self.0.iter().any(|Level { cell_side, cells }| {
+            let reach = sphere.w + cell_side / 4.0;
+            let [low, high] = [center - reach, center + reach].map(|corner| (corner / cell_side).floor());
+            if (high - low + 1.0).element_product() > cells.len() as f32 {
+                return cells.values().any(overlaps_later);
             }
+            let (low, high) = (low.as_ivec3(), high.as_ivec3());
+            let rows = (low.z..=high.z).flat_map(|z| (low.y..=high.y).map(move |y| (y, z)));
+            let around = rows.flat_map(|(y, z)| (low.x..=high.x).map(move |x| IVec3::new(x, y, z)));
+            around.filter_map(|cell| cells.get(&cell)).any(overlaps_later)
+        })
     }
 }

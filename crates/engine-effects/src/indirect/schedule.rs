@@ -7,6 +7,10 @@ pub(super) const CONVERGED_UPDATES: f32 = 32.0;
 const BAKED_UPDATES: f32 = 12.0;
 const FORGOTTEN: f32 = 0.03;
 
+/// A change may be this many times as large as it is estimated, as when a door shuts out all of a room's light. What came
+/// before it is traced over too.
+const CHANGE_MARGIN: f32 = 5.0;
+
 /// The later bounces' running mean holds about this many times fewer updates than the first bounce's.
 const LATER_BOUNCE_SPEEDUP: f32 = 7.0;
 
@@ -35,6 +39,8 @@ struct Probe {
     updates: f32,
     /// The share of the running mean that is still baked light.
     baked: f32,
+    /// The share of the running mean that a change may have made wrong.
+    outdated: f32,
     /// The probe's index in the sequence that jitters its rays.
     serial: u16,
     /// The schedule's `change` at the probe's last update.
@@ -160,7 +166,7 @@ impl Schedule {
             let (index, probe) = (self.next_update, self.probes[self.next_update]);
             self.next_update = (index + self.stride) % count;
             let is_due = probe.updates < CONVERGED_UPDATES
-                || probe.baked > FORGOTTEN
+                || probe.baked.max(probe.outdated) > FORGOTTEN
                 || self.change - probe.change > CHANGE_THRESHOLD;
             // A probe that this batch places is not yet marked as placed.
             if is_due
@@ -188,6 +194,7 @@ impl Schedule {
         // Baked light has all bounces in the first one's sum, so until it is forgotten both sums move together.
         let speedup = if probe.baked > FORGOTTEN { 1.0 } else { LATER_BOUNCE_SPEEDUP };
         probe.baked *= 1.0 - fraction;
+        probe.outdated = probe.outdated.max((change * CHANGE_MARGIN).min(1.0)) * (1.0 - fraction);
         Update { index, serial: probe.serial, weights: [fraction, (fraction * speedup).min(1.0)] }
     }
 }

@@ -7,7 +7,10 @@ use engine_scene::{Bounds, NodeId, Scene, TextureId};
 use glam::{DAffine3, Vec3, Vec4};
 
 use super::{Emitter, MAX_KEYS, emission::EmitterFrame};
-use crate::{attached::Drawable, textured_pipeline::TexturedPipeline};
+use crate::{
+    attached::{Drawable, exact_transform, is_shown, placement},
+    textured_pipeline::TexturedPipeline,
+};
 
 /// `EmissionBatch` in `particles.wesl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -112,14 +115,12 @@ impl Drawable for Emitter {
         self.texture.into_iter()
     }
 
+    fn is_animating(&self) -> bool {
+        self.rate > 0.0 || self.alive() > 0
+    }
+
     fn update(&mut self, node: NodeId, scene: &mut Scene) -> Result<()> {
-        // The transform is in doubles, since particles stay where they are emitted, however far from the origin that
-        // is.
-        let (mut to_world, mut is_visible) = (DAffine3::IDENTITY, true);
-        for above in scene.ancestors(node) {
-            to_world = scene.transform(above)?.to_affine().as_daffine3() * to_world;
-            is_visible &= scene.is_visible(above)?;
-        }
+        let (to_world, is_visible) = (exact_transform(scene, node), is_shown(scene, node));
         let [transform, from_world] = if self.follows_node {
             [DAffine3::IDENTITY, to_world.inverse()]
         } else {
@@ -139,8 +140,9 @@ impl Drawable for Emitter {
 
     fn plan<'f>(all: &[(NodeId, &Self)], pipeline: &'f TexturedPipeline, view: &mut View<'f>) -> Result<()> {
         let (mut records, mut draws) = (vec![BatchRecord::zeroed()], Vec::new());
+        let frustum = view.frustum();
         for (node, emitter) in all {
-            let Some(placement) = view.placement(*node) else { continue };
+            let Some(placement) = placement(view, *node) else { continue };
             if emitter.emission.has_dropped_particles {
                 view.gpu().warn_once("some particles are left out: an emitter holds a million, and a burst's place must be finite");
             }
@@ -148,13 +150,18 @@ impl Drawable for Emitter {
             let (space, start) =
                 (if emitter.follows_node { placement.as_daffine3() } else { of_world }, records.len() as u32);
             let (count, center, radius) = emitter.record(space, view.scene().seconds, &mut records);
+            let is_seen = count > 0 && frustum.distance_if_seen(center.extend(radius)).is_some();
             let sampled = pipeline.sampled_texture(view, emitter.texture)?;
-            let Some(sampled) = sampled.filter(|_| count > 0 || view.is_warm_up()) else { continue };
+            let Some(sampled) = sampled.filter(|_| is_seen || view.is_warm_up()) else {
+                records.truncate(start as usize);
+                continue;
+            };
             let is_soft = emitter.softness > 0.0 && view.needs().opaque_distance;
             let desc = pipeline.desc.clone().flag("lit", emitter.is_lit).flag("soft", is_soft);
             let uniform =
                 view.uniform(&emitter.uniform([start, records.len() as u32], sampled.is_premultiplied))?;
             let mut draw = Blended::new("particles", desc, 6 * count.max(1))
+                .animated()
                 .read("emitter", uniform)
                 .read("image", &sampled.texture);
             draw.push(center, radius, 0..1);

@@ -10,6 +10,10 @@ use super::{Emitter, MAX_ALIVE};
 /// An emitter that has moved less than this counts as stationary.
 const STATIONARY_DISTANCE: f64 = 1e-3;
 
+/// An emitter whose velocity changes by more than this many metres a second, beyond half of its speed, has been
+/// teleported.
+const TELEPORT_SPEED: f64 = 30.0;
+
 /// A run of particles that were emitted at even steps of time and position.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct EmissionBatch {
@@ -76,7 +80,10 @@ pub(super) struct Emission {
     /// The batches with live particles, oldest first.
     pub(super) alive: Vec<EmissionBatch>,
     bursts: Vec<(u32, Option<Affine3A>)>,
+    /// The last frame in which the emitter was visible, and whether it has been hidden since.
     last: Option<EmitterFrame>,
+    was_hidden: bool,
+    velocity: DVec3,
     /// The fraction of the next particle that the rate has accumulated.
     accumulated: f64,
     next_serial: u32,
@@ -116,11 +123,12 @@ impl Emission {
         let due = self.accumulated + rate * (now.seconds - start);
         let birth = start + (1.0 - std::mem::replace(&mut self.accumulated, due.fract())) / rate;
         let travel = now.transform.translation - before.transform.translation;
-        let velocity = if travel.length() < STATIONARY_DISTANCE {
-            DVec3::ZERO
-        } else {
-            travel / (now.seconds - before.seconds)
-        };
+        let is_still = travel.length() < STATIONARY_DISTANCE;
+        let velocity = if is_still { DVec3::ZERO } else { travel / (now.seconds - before.seconds) };
+        let earlier = std::mem::replace(&mut self.velocity, velocity);
+        let is_teleport =
+            velocity.distance(earlier) > TELEPORT_SPEED + velocity.length().min(earlier.length()) / 2.0;
+        let velocity = if is_teleport { DVec3::ZERO } else { velocity };
         EmissionBatch {
             interval: rate.recip(),
             position: now.transform.translation - velocity * (now.seconds - birth),
@@ -134,23 +142,9 @@ impl Emitter {
     /// Advances the emitter to a frame. `from_world` transforms from the world to the simulation space.
     pub(super) fn advance(&mut self, now: EmitterFrame, from_world: DAffine3) {
         let (emission, oldest) = (&mut self.emission, now.seconds - f64::from(self.lifetime[1]));
-        let before = match emission.last.replace(now) {
-            Some(last) if now.seconds < last.seconds => {
-                emission.alive.clear();
-                now
-            }
-            // The emitter emitted nothing while it was hidden.
-            Some(last) if !last.is_visible => now,
-            Some(last) => last,
-            None => {
-                // The seed comes from the time and position, so that no two explosions look the same, but a replay
-                // does.
-                emission.next_serial = FxBuildHasher
-                    .hash_one((now.seconds.to_bits(), now.transform.translation.to_array().map(f64::to_bits)))
-                    as u32;
-                EmitterFrame { seconds: if self.starts_full { oldest } else { now.seconds }, ..now }
-            }
-        };
+        if emission.last.take_if(|last| now.seconds < last.seconds).is_some() {
+            emission.alive.clear();
+        }
         emission.alive.retain_mut(|batch| {
             let dead = if batch.birth > oldest {
                 0.0
@@ -160,9 +154,25 @@ impl Emitter {
             *batch = batch.skip(dead.min(batch.count.into()) as u32);
             batch.count > 0
         });
+        let was_hidden = std::mem::replace(&mut emission.was_hidden, !now.is_visible);
         if !now.is_visible {
             return emission.bursts.clear();
         }
+        let before = match emission.last.replace(now) {
+            Some(last) if !was_hidden => last,
+            // Only an emitter that starts full makes up for the time in which it was hidden.
+            Some(last) => {
+                EmitterFrame { seconds: if self.starts_full { last.seconds } else { now.seconds }, ..now }
+            }
+            None => {
+                // The seed comes from the time and position, so that no two explosions look the same, but a replay
+                // does.
+                emission.next_serial = FxBuildHasher
+                    .hash_one((now.seconds.to_bits(), now.transform.translation.to_array().map(f64::to_bits)))
+                    as u32;
+                EmitterFrame { seconds: if self.starts_full { oldest } else { now.seconds }, ..now }
+            }
+        };
         let mut capacity = MAX_ALIVE - emission.alive.iter().map(|batch| batch.count).sum::<u32>();
         let mut all_fitted = true;
         if self.rate > 0.0 && now.seconds > before.seconds {
@@ -196,6 +206,27 @@ mod tests {
         run(&mut emitter, DVec3::ZERO);
         assert!(emitter.alive().abs_diff(100_000) <= 1, "{}", emitter.alive());
         assert_eq!(emitter.emission.alive.len(), 1);
+    }
+
+    #[test]
+    fn a_teleported_emitter_leaves_no_trail_and_a_rocket_does() {
+        let starts = |place_at: fn(f64) -> f64| {
+            let mut emitter = Emitter::default().rate(600.0);
+            for frame in (0..30).map(f64::from) {
+                let transform = DAffine3::from_translation(DVec3::X * place_at(frame));
+                let now = EmitterFrame { is_visible: true, seconds: frame / 60.0, transform };
+                emitter.advance(now, DAffine3::IDENTITY);
+            }
+            let all = emitter.emission.alive.iter();
+            Vec::from_iter(
+                all.flat_map(|batch| (0..batch.count).map(|skipped| batch.skip(skipped).position.x)),
+            )
+        };
+        assert!(starts(|frame| if frame < 10.0 { 0.0 } else { 5.0 }).iter().all(|x| [0.0, 5.0].contains(x)));
+        // At 300 m/s, particles are half a metre apart after the first frame.
+        assert!(
+            starts(|frame| frame * 5.0)[11..].windows(2).all(|pair| (pair[1] - pair[0] - 0.5).abs() < 1e-6)
+        );
     }
 
     #[test]

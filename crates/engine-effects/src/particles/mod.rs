@@ -58,7 +58,7 @@ pub struct Emitter {
     pub is_additive: bool,
     /// Whether live particles move with the node: simulation in local space.
     pub follows_node: bool,
-    /// Whether the emitter is prewarmed: it starts as if it had long been running.
+    /// Whether the emitter is prewarmed: it starts, and is shown again, as if it had long been running.
     pub starts_full: bool,
     emission: Emission,
 }

@@ -15,7 +15,7 @@ use glam::{Quat, Vec3};
 use light::SkyLight;
 use passes::{Atmosphere, Dome};
 
-use crate::ensure;
+use crate::{ensure, followers};
 
 /// A scene's daylight state.
 #[derive(Debug, Default)]
@@ -32,6 +32,24 @@ impl SceneSky {
     fn light_of(scene: &Scene) -> Option<&SkyLight> {
         let (kept, environment) = (scene.extension::<Self>()?, scene.environment.as_ref()?);
         kept.light.as_ref().filter(|_| kept.map.as_ref() == Some(environment.map()))
+    }
+
+    /// Adds the sky's passes to an engine that lacks them.
+    fn follow(passes: &mut Passes, scene: &Scene) -> Result<()> {
+        if passes.find::<Atmosphere>().is_err() {
+            passes.add(Stage::Sky, Dome)?;
+            passes.add(Stage::Shadows, Atmosphere)?;
+            Self::tint_fog(passes, scene);
+        }
+        Ok(())
+    }
+
+    fn tint_fog(passes: &mut Passes, scene: &Scene) {
+        if let (Some(light), Ok(fog)) =
+            (Self::light_of(scene), passes.find::<Fog>().and_then(|id| passes.get_mut(id)))
+        {
+            fog.color = light.horizon;
+        }
     }
 }
 
@@ -94,14 +112,11 @@ impl Daylight {
     #[doc(hidden)]
     pub fn apply(self, passes: &mut Passes, scene: &mut Scene) -> Result<NodeId> {
         self.check()?;
-        if passes.find::<Atmosphere>().is_err() {
-            passes.add(Stage::Sky, Dome)?;
-            passes.add(Stage::Shadows, Atmosphere)?;
-        }
+        followers::add::<SceneSky>(scene, |passes, scene, _| SceneSky::follow(passes, scene));
         let kept = scene.extension_mut::<SceneSky>();
         let light =
             kept.light.take().filter(|light| light.daylight == self).unwrap_or_else(|| SkyLight::new(self));
-        let SkyLight { key_light, horizon, uniform, .. } = light;
+        let SkyLight { key_light, uniform, .. } = light;
         kept.light = Some(light);
 
         let node = kept.node.filter(|&node| scene.transform(node).is_ok());
@@ -120,12 +135,8 @@ impl Daylight {
             scene.environment = Some(environment);
         }
         scene.environment.iter_mut().for_each(|environment| environment.intensity = uniform.brightness);
-        passes
-            .find::<Fog>()
-            .and_then(|id| passes.get_mut(id))
-            .into_iter()
-            .for_each(|pass| pass.color = horizon);
-
+        SceneSky::follow(passes, scene)?;
+        SceneSky::tint_fog(passes, scene);
         Ok(node)
     }
 }

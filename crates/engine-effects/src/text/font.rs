@@ -1,4 +1,4 @@
-//! Fonts, and text layout.
+//! Font files, and lists of them to fall back through.
 
 use std::sync::{
     Arc,
@@ -7,12 +7,15 @@ use std::sync::{
 
 use glam::Vec2;
 use skrifa::{
-    FontRef, GlyphId, MetadataProvider,
+    FontRef, MetadataProvider,
     instance::{LocationRef, Size},
     metrics::Metrics,
 };
 
-use super::Align;
+use super::{
+    Align,
+    layout::{Layout, Style},
+};
 
 /// Why a file cannot be loaded as a [`Font`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -25,37 +28,51 @@ pub enum FontError {
     NoOutlines,
 }
 
-/// A TrueType or OpenType font. Clones share its data.
-#[derive(Clone)]
-pub struct Font(Arc<Face>);
+/// A TrueType or OpenType font, with any [fallbacks](Self::fallback). Clones share its data.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Font {
+    pub(super) first: Face,
+    fallbacks: Arc<[Face]>,
+}
 
-struct Face {
+/// One font file. Clones share its data, and are equal.
+#[derive(Clone)]
+pub(super) struct Face(Arc<FaceData>);
+
+struct FaceData {
     id: u64,
     bytes: harfrust::font::Blob,
     shaper: harfrust::Font,
     metrics: Metrics,
 }
 
-impl std::fmt::Debug for Font {
+impl std::fmt::Debug for Face {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Font").field("bytes", &self.0.bytes.len()).finish_non_exhaustive()
+        f.debug_struct("Face").field("bytes", &self.0.bytes.len()).finish_non_exhaustive()
     }
 }
 
-/// Shaped text, in ems from the top left of its box.
-#[derive(Clone, Debug)]
-pub(super) struct Layout {
-    source: (u64, String, Align),
-    /// Each glyph, with its pen position on the baseline.
-    pub(super) glyphs: Vec<(GlyphId, Vec2)>,
-    pub(super) size: Vec2,
-    /// The first character that the font lacks.
-    pub(super) missing: Option<char>,
+impl PartialEq for Face {
+    fn eq(&self, other: &Self) -> bool {
+        self.id() == other.id()
+    }
 }
 
-impl Layout {
-    pub(super) fn is_of(&self, font: &Font, content: &str, align: Align) -> bool {
-        (self.source.0, self.source.1.as_str(), self.source.2) == (font.id(), content, align)
+impl Face {
+    pub(super) fn id(&self) -> u64 {
+        self.0.id
+    }
+
+    pub(super) fn file(&self) -> Option<FontRef<'_>> {
+        FontRef::from_index(&self.0.bytes, 0).ok()
+    }
+
+    pub(super) fn shaper(&self) -> &harfrust::Font {
+        &self.0.shaper
+    }
+
+    pub(super) fn metrics(&self) -> &Metrics {
+        &self.0.metrics
     }
 }
 
@@ -70,66 +87,22 @@ impl Font {
             return Err(FontError::NoOutlines);
         }
         let shaper = harfrust::Font::new(bytes.clone(), 0).ok_or(FontError::NotAFont)?;
-        Ok(Self(Arc::new(Face { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), bytes, shaper, metrics })))
+        let first = FaceData { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), bytes, shaper, metrics };
+        Ok(Self { first: Face(first.into()), fallbacks: Arc::default() })
     }
 
-    /// The width and height of a text's box, in ems.
+    /// This font, with another for the characters that it and its earlier fallbacks lack. Lines keep this font's height.
+    pub fn fallback(&self, other: &Self) -> Self {
+        let fallbacks = self.fallbacks.iter().chain(other.faces()).cloned().collect();
+        Self { first: self.first.clone(), fallbacks }
+    }
+
+    /// The width and height of a text's box, in ems, if it does not wrap.
     pub fn measure(&self, content: &str) -> Vec2 {
-        self.lay_out(content, Align::Left).size
+        Layout::new(content, Style { font: self.clone(), align: Align::Left, wrap: None }).size
     }
 
-    pub(super) fn id(&self) -> u64 {
-        self.0.id
-    }
-
-    pub(super) fn file(&self) -> Option<FontRef<'_>> {
-        FontRef::from_index(&self.0.bytes, 0).ok()
-    }
-
-    pub(super) fn lay_out(&self, content: &str, align: Align) -> Layout {
-        let Metrics { units_per_em, ascent, descent, leading, .. } = self.0.metrics;
-        let (em, shaper) = (f32::from(units_per_em), harfrust::ShaperFont::new(&self.0.shaper));
-        let (mut lines, mut missing, mut baseline) = (Vec::new(), None, ascent);
-        for line in content.lines().map(|line| line.replace('\t', "    ")) {
-            let (mut buffer, mut pen) = (harfrust::Buffer::new(), Vec2::new(0.0, baseline));
-            buffer.push_str(&line);
-            buffer.guess_segment_properties();
-            if harfrust::shape(&shaper, &mut buffer, harfrust::ShapeOptions::new()).is_err() {
-                missing = missing.or(line.chars().next());
-                buffer.clear();
-            }
-            let mut glyphs = Vec::new();
-            for (glyph, place) in buffer.glyph_infos().iter().zip(buffer.glyph_positions()) {
-                let letter = line.get(glyph.cluster as usize..).and_then(|rest| rest.chars().next());
-                missing = missing.or(letter.filter(|_| glyph.glyph_id == 0));
-                glyphs.push((
-                    GlyphId::new(glyph.glyph_id),
-                    pen + Vec2::new(place.x_offset as f32, -place.y_offset as f32),
-                ));
-                pen.x += place.x_advance as f32;
-            }
-            lines.push((glyphs, pen.x));
-            baseline += ascent - descent + leading;
-        }
-        let size = Vec2::new(
-            lines.iter().map(|&(_, width)| width).fold(0.0, f32::max),
-            (baseline - ascent - leading).max(0.0),
-        );
-        let fraction = match align {
-            Align::Left => 0.0,
-            Align::Center => 0.5,
-            Align::Right => 1.0,
-        };
-        let glyphs = lines.into_iter().flat_map(|(glyphs, width)| {
-            glyphs
-                .into_iter()
-                .map(move |(glyph, pen)| (glyph, (pen + Vec2::X * fraction * (size.x - width)) / em))
-        });
-        Layout {
-            source: (self.id(), content.to_owned(), align),
-            glyphs: glyphs.collect(),
-            size: size / em,
-            missing,
-        }
+    pub(super) fn faces(&self) -> impl Iterator<Item = &Face> {
+        std::iter::once(&self.first).chain(&*self.fallbacks)
     }
 }

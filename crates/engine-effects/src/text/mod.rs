@@ -1,19 +1,21 @@
-//! Text in the world. `font` shapes it, `sdf` turns each glyph into a signed distance field, and `atlas` packs the
-//! fields.
+//! Text in the world. `shaping` picks its glyphs from a `font`, `layout` places them, `sdf` turns each into a signed
+//! distance field, and `atlas` packs the fields.
 
 mod atlas;
 mod font;
+mod layout;
 mod sdf;
+mod shaping;
 
 use std::cell::RefCell;
 
-use atlas::Atlas;
+use atlas::{Atlas, Lookup};
 use engine_render::{Blended, Result, View};
 use engine_resources::{Gpu, PipelineDesc};
-use engine_scene::{NodeId, Scene};
-use font::Layout;
+use engine_scene::NodeId;
 pub use font::{Font, FontError};
 use glam::{Affine3A, Vec2, Vec4};
+use layout::{Layout, Style};
 
 use crate::{
     Facing, Size,
@@ -41,7 +43,7 @@ pub enum Align {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Text {
-    /// The string, of up to 16,384 bytes. Lines break only at its newlines.
+    /// The string, of up to 16,384 bytes, in any scripts and directions.
     pub content: String,
     /// The font that the text is set in.
     pub font: Font,
@@ -51,6 +53,8 @@ pub struct Text {
     pub anchor: Vec2,
     /// The alignment of the text's lines.
     pub align: Align,
+    /// The width in ems at which lines wrap. With `None`, they break only at newlines.
+    pub wrap: Option<f32>,
     /// The billboard mode.
     pub facing: Facing,
     /// The text's colour and alpha.
@@ -62,7 +66,7 @@ pub struct Text {
     layout: Option<Layout>,
 }
 
-setters!(Text: anchor: Vec2, align: Align, facing: Facing, color: Vec4, border: Vec4);
+setters!(Text: anchor: Vec2, align: Align, wrap: f32, facing: Facing, color: Vec4, border: Vec4);
 
 impl Text {
     /// White text that faces the camera.
@@ -73,6 +77,7 @@ impl Text {
             size,
             anchor: Vec2::splat(0.5),
             align: Align::Center,
+            wrap: None,
             facing: Facing::Camera,
             color: Vec4::ONE,
             border: Vec4::ZERO,
@@ -85,12 +90,21 @@ impl Text {
     pub fn on_top(self) -> Self {
         Self { is_on_top: true, ..self }
     }
+
+    /// The width and height of the text's box, in ems.
+    pub fn measure(&self) -> Vec2 {
+        Layout::new(&self.content, self.style()).size
+    }
+
+    fn style(&self) -> Style {
+        Style { font: self.font.clone(), align: self.align, wrap: self.wrap }
+    }
 }
 
 /// Appends a quad for each glyph of the visible texts. Returns whether every glyph fitted in the atlas.
 fn add_glyphs(
     all: &[(Affine3A, &Text)],
-    view: &View,
+    view: &mut View,
     atlas: &mut Atlas,
     draw: &mut Blended,
     quads: &mut Vec<Quad>,
@@ -110,16 +124,19 @@ fn add_glyphs(
             .missing
             .into_iter()
             .for_each(|letter| view.gpu().warn_once(format!("a font has no glyph for {letter:?}")));
-        for &(glyph, pen) in &layout.glyphs {
-            let tile = atlas.tile(view.gpu(), &text.font, glyph)?;
-            all_fitted &= tile.is_some();
-            quads.extend(tile.filter(|tile| tile.size != Vec2::ZERO).map(|tile| Quad {
-                coverage: 1.0,
-                is_on_top: text.is_on_top.into(),
-                region: tile.texels,
-                color: text.color,
-                ..billboard.quad(top_left + pen + tile.offset, tile.size)
-            }));
+        for glyph in &layout.glyphs {
+            match atlas.look_up(view, glyph)? {
+                Lookup::Tile(tile) => quads.push(Quad {
+                    coverage: 1.0,
+                    is_on_top: text.is_on_top.into(),
+                    region: tile.texels,
+                    color: text.color,
+                    ..billboard.quad(top_left + glyph.pen + tile.offset, tile.size)
+                }),
+                Lookup::Blank => {}
+                Lookup::Later => view.keep_settling(),
+                Lookup::NoRoom => all_fitted = false,
+            }
         }
         if text.border.w > 0.0 {
             // All borders are drawn first, so that none covers the glyph before it.
@@ -141,16 +158,17 @@ impl Drawable for Text {
     fn check(&self) -> Result<()> {
         self.size.check("a text's size must be finite, and not negative")?;
         ensure(self.content.len() <= MAX_BYTES, "a text can have at most 16,384 bytes")?;
+        ensure(self.wrap.is_none_or(|width| width > 0.0), "the width at which a text wraps must be above 0")?;
         ensure(
             self.anchor.is_finite() && self.color.is_finite() && self.border.is_finite(),
             "a text's anchor and colours must be finite",
         )
     }
 
-    fn update(&mut self, _: NodeId, _: &mut Scene) -> Result<()> {
-        self.layout.take_if(|layout| !layout.is_of(&self.font, &self.content, self.align));
-        self.layout.get_or_insert_with(|| self.font.lay_out(&self.content, self.align));
-        Ok(())
+    fn rebuild(&mut self) {
+        let style = self.style();
+        self.layout.take_if(|layout| !layout.is_of(&self.content, &style));
+        self.layout.get_or_insert_with(|| Layout::new(&self.content, style));
     }
 
     fn create(gpu: &Gpu) -> Result<Self::State> {
@@ -177,9 +195,7 @@ impl UnlitDrawable for Text {
         let atlas = &mut *atlas.borrow_mut();
         let (draw, mut quads) = loop {
             let (mut draw, mut quads) = (Blended::new("text", desc.clone(), 6), Vec::new());
-            if add_glyphs(all, view, atlas, &mut draw, &mut quads)?
-                || !atlas.make_room(view.gpu(), view.frame_number())?
-            {
+            if add_glyphs(all, view, atlas, &mut draw, &mut quads)? || !atlas.make_room(view)? {
                 break (draw, quads);
             }
         };

@@ -4,25 +4,27 @@ use glam::{UVec2, Vec2};
 use skrifa::{
     GlyphId, MetadataProvider,
     instance::{LocationRef, Size},
-    outline::{DrawSettings, OutlinePen},
+    outline::{DrawSettings, OutlinePen, pen::ControlBoundsPen},
 };
 
-use super::Font;
+use super::font::Face;
 
-/// The size of an em, in texels.
-pub(super) const EM: f32 = 48.0;
+/// The size of an em, in texels, unless a glyph would be too large at that.
+const EM: f32 = 48.0;
 /// The distance from the outline, in texels, at which a byte is 0 or 255.
 const SPREAD: f32 = 6.0;
-/// A glyph with a longer side than this is cropped.
+/// A glyph with a longer side or a greater area than this gets fewer texels for an em.
 const MAX_SIDE: f32 = 8.0 * EM;
+const MAX_AREA: f32 = 6.0 * EM * EM;
 
-/// A glyph's distance field, top row first. That of a space is empty.
-#[derive(Default)]
+/// A glyph's distance field, top row first. A space has none.
+#[derive(Debug)]
 pub(super) struct DistanceField {
     /// The offset from the pen to the field's top left.
     pub(super) offset: Vec2,
     pub(super) size: UVec2,
     pub(super) bytes: Vec<u8>,
+    pub(super) texels_in_em: f32,
 }
 
 /// An outline flattened to straight edges, with y running down.
@@ -93,13 +95,19 @@ impl OutlinePen for Edges {
 }
 
 impl DistanceField {
-    pub(super) fn of(font: &Font, glyph: GlyphId) -> Self {
-        let (mut edges, settings) =
-            (Edges::default(), DrawSettings::unhinted(Size::new(EM), LocationRef::default()));
-        let drawn =
-            font.file().and_then(|file| file.outline_glyphs().get(glyph)?.draw(settings, &mut edges).ok());
+    pub(super) fn of(face: &Face, glyph: GlyphId) -> Option<Self> {
+        let outline = face.file()?.outline_glyphs().get(glyph)?;
+        let at = |em| DrawSettings::unhinted(Size::new(em), LocationRef::default());
+        let (mut bounds, mut edges) = (ControlBoundsPen::new(), Edges::default());
+        outline.draw(at(EM), &mut bounds).ok()?;
+        let size =
+            bounds.bounding_box().map(|all| Vec2::new(all.x_max - all.x_min, all.y_max - all.y_min))?;
+        let shrinking = ((MAX_SIDE - 2.0 * SPREAD - 2.0) / size.max_element())
+            .min((MAX_AREA / size.element_product()).sqrt());
+        let texels_in_em = EM * shrinking.min(1.0);
+        outline.draw(at(texels_in_em), &mut edges).ok()?;
         edges.close();
-        if drawn.is_none() || edges.all.is_empty() { Self::default() } else { Self::around(&edges) }
+        (!edges.all.is_empty()).then(|| Self { texels_in_em, ..Self::around(&edges) })
     }
 
     fn around(edges: &Edges) -> Self {
@@ -109,7 +117,7 @@ impl DistanceField {
             .ceil()
             .min(Vec2::splat(MAX_SIDE))
             .as_uvec2();
-        let mut nearest = vec![SPREAD; size.element_product() as usize];
+        let mut nearest_squared = vec![SPREAD * SPREAD; size.element_product() as usize];
         // Contours may overlap, as those of variable fonts do.
         let is_border = |[a, b]: &&[Vec2; 2]| {
             let aside = (*b - *a).perp().normalize_or_zero() * 0.05;
@@ -123,21 +131,21 @@ impl DistanceField {
                 ((a.min(b) - SPREAD).as_uvec2(), (a.max(b) + SPREAD).ceil().as_uvec2().min(size));
             for texel in (low.y..high.y).flat_map(|y| (low.x..high.x).map(move |x| UVec2::new(x, y))) {
                 let (point, least) =
-                    (texel.as_vec2() + 0.5, &mut nearest[(texel.y * size.x + texel.x) as usize]);
+                    (texel.as_vec2() + 0.5, &mut nearest_squared[(texel.y * size.x + texel.x) as usize]);
                 let along = ((point - a).dot(b - a) / (b - a).length_squared()).clamp(0.0, 1.0);
-                *least = least.min(point.distance(a.lerp(b, along)));
+                *least = least.min(point.distance_squared(a.lerp(b, along)));
             }
         }
-        let mut bytes = Vec::with_capacity(nearest.len());
-        for (y, row) in nearest.chunks(size.x as usize).enumerate() {
+        let mut bytes = Vec::with_capacity(nearest_squared.len());
+        for (y, row) in nearest_squared.chunks(size.x as usize).enumerate() {
             let crossings = Vec::from_iter(edges.crossings(offset.y + y as f32 + 0.5));
-            bytes.extend(row.iter().enumerate().map(|(x, distance)| {
+            bytes.extend(row.iter().enumerate().map(|(x, squared)| {
                 let side =
                     if is_inside(offset.x + x as f32 + 0.5, crossings.iter().copied()) { 1.0 } else { -1.0 };
-                (127.5 + 127.5 * side * distance / SPREAD).round() as u8
+                (127.5 + 127.5 * side * squared.sqrt() / SPREAD).round() as u8
             }));
         }
-        Self { offset, size, bytes }
+        Self { offset, size, bytes, texels_in_em: EM }
     }
 }
 

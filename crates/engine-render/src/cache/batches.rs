@@ -394,6 +394,11 @@ impl Batches {
             .map(|kind| &kind[0].batch)
     }
 
+    /// Whether any object may be in some layers.
+    pub(crate) fn has_any_in(&self, layers: Layers) -> bool {
+        self.entries.iter().flatten().any(|entry| entry.layers.overlaps(layers))
+    }
+
     pub(crate) fn begin_warm_up(&self) {
         self.entries.iter().flatten().for_each(|entry| entry.batch.is_blocked.set(false));
     }

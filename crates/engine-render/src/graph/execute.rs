@@ -74,7 +74,7 @@ impl<'f> Executor<'_, 'f> {
         let is_whole = slot.layer.or(slot.mip).is_none();
         let attachment = if is_whole { whole.clone() } else { whole.texture().attachment(layer, mip)? };
         let clear = data.clear.filter(|_| !filled.contains(&part));
-        filled.push(part);
+        filled.extend(clear.map(|_| part));
         Ok((attachment, clear.map_or(Load::Keep, Load::Clear)))
     }
 

@@ -29,8 +29,12 @@ impl Pass for MotionVectors {
         if view.is_probe() {
             return Ok(());
         }
-        let moving = view.moving()?;
-        if moving.opaque.is_empty() && moving.sorted.is_empty() && !view.needs().object_motion {
+        let (moving, blended) = (view.moving()?, view.take_moving_blended());
+        if moving.opaque.is_empty()
+            && moving.sorted.is_empty()
+            && blended.is_empty()
+            && !view.needs().object_motion
+        {
             let still = view.transient_from(TextureDesc::d2("no motion", FORMAT, 1, 1));
             view.publish("object_motion", still);
             return view.render("motion").target(still).record(|_| Ok(()));
@@ -49,6 +53,7 @@ impl Pass for MotionVectors {
             let [solid, see_through] = moving.sorted.by_depth_write();
             draw.base_layers(&solid, &desc)?;
             draw.base_layers(&see_through, &coverage)
-        })
+        })?;
+        blended.into_iter().try_for_each(|instances| instances.plan_coverage(view, motion))
     }
 }

@@ -37,6 +37,7 @@ impl Pass for TemporalAntiAliasing {
             view.history_from(TextureDesc::d2("temporal state", TextureFormat::Rg32Uint, width, height))?;
         let continues = view.uniform(&f32::from(!colors.is_new && view.previous_camera().is_some()))?;
         let [resolve, sharpen] = [resolve, sharpen].map(|desc| view.with_display(desc.clone()));
+        let resolve = resolve.flag("transparent", view.is_transparent());
         let has_narrow_structs = view.gpu().needs_remedy(DriverFault::NarrowStructs);
         let mut draw = |targets: &[Slot], desc: PipelineDesc| {
             let step = view.render("temporal").read("picture", jittered).read_motion();

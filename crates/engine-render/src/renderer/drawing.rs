@@ -135,6 +135,7 @@ impl Renderer {
         self.persistent.pool.begin_frame();
         self.persistent.frame_history.begin_frame();
         self.persistent.frame_number += 1;
+        self.persistent.is_playing = self.streaming.is_some() && self.has_been_whole;
         let uploaded_before = self.gpu.counters().bytes_uploaded;
         let upload_budget = self.streaming.map_or(UploadBudget::UNLIMITED, |streaming| {
             UploadBudget(streaming.budget(!self.has_been_whole))

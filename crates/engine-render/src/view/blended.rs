@@ -3,7 +3,8 @@
 use std::{ops::Range, rc::Rc};
 
 use engine_resources::{
-    BlendState, Buffer, BufferUsages, CompareFunction, DepthState, PipelineDesc, VertexFormat, VertexLayout,
+    BlendState, Buffer, BufferUsages, ColorWrites, CompareFunction, DepthState, PipelineDesc, VertexFormat,
+    VertexLayout,
 };
 use engine_scene::SceneError;
 use glam::{Vec3, Vec4};
@@ -27,6 +28,8 @@ pub struct Blended<'f> {
     vertices: u32,
     inputs: Vec<(&'f str, Input)>,
     reads_opaque: bool,
+    pub(super) is_animated: bool,
+    pub(super) after_draw_order: Option<i8>,
     pub(super) groups: Vec<InstanceGroup>,
 }
 
@@ -45,7 +48,8 @@ impl<'f> Blended<'f> {
             .vertex_buffer(VertexLayout::per_instance().attribute(0, VertexFormat::Uint32))
             .blend(BlendState::PREMULTIPLIED_ALPHA_BLENDING)
             .depth(DepthState::test(CompareFunction::GreaterEqual));
-        Self { label, desc, vertices, inputs: Vec::new(), reads_opaque: false, groups: Vec::new() }
+        let (inputs, groups, reads_opaque, is_animated, after_draw_order) = Default::default();
+        Self { label, desc, vertices, inputs, reads_opaque, is_animated, after_draw_order, groups }
     }
 
     /// Binds a slot or a resource to the shader variable of a name.
@@ -62,6 +66,18 @@ impl<'f> Blended<'f> {
     /// Binds what `opaque_distance` alone reads. The pass must [need](crate::Needs::opaque_distance) that.
     pub fn read_opaque_distance(self) -> Self {
         self.read_opaque_color()
+    }
+
+    /// Says that the scene's time moves the instances within their spheres, as it does particles, so that TAA keeps no
+    /// history under them.
+    pub fn animated(self) -> Self {
+        Self { is_animated: true, ..self }
+    }
+
+    /// Draws the instances after every mesh of a [draw order](engine_scene::Material::draw_order), and not among those
+    /// of order 0.
+    pub fn after_draw_order(self, draw_order: i8) -> Self {
+        Self { after_draw_order: Some(draw_order), ..self }
     }
 
     /// Adds some instances that are culled and sorted as one, by a sphere whose centre is relative to the camera.
@@ -118,6 +134,16 @@ impl<'f> BlendedDraw<'f> {
         let desc = view.with_terms(view.with_output(blended.desc.clone()), |term| term != Term::Occlusion);
         let (color, depth) = (view.color(), view.depth());
         let step = blended.step(view).read_lighting().target(color).depth(depth);
+        blended.record(step, desc, numbers, instances)
+    }
+
+    /// Adds the step that blends the instances' coverage into the alpha of a slot, which TAA reads as its reactive mask.
+    pub fn plan_coverage(self, view: &mut View<'f>, mask: Slot) -> Result<()> {
+        let Self { blended, numbers, instances } = self;
+        let only_alpha = [(Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING), ColorWrites::ALPHA)];
+        let desc = blended.desc.clone().flag("reactive_mask", true).targets(only_alpha);
+        let (desc, depth) = (view.with_terms(desc, |term| term != Term::Occlusion), view.depth());
+        let step = blended.step(view).read_lighting().target(mask).depth(depth);
         blended.record(step, desc, numbers, instances)
     }
 }

@@ -230,6 +230,9 @@ impl<'f> View<'f> {
 
     /// The objects that the camera would see in some layers.
     pub fn visible_in(&mut self, layers: Layers) -> Result<Visible> {
+        if !self.setup.cache.objects.batches().has_any_in(layers) {
+            return Ok(Visible::default());
+        }
         let mut camera = self.setup.camera;
         camera.camera.layers = layers;
         self.visible_to(&camera)

@@ -1,4 +1,5 @@
 use engine_resources::{Attachment, Gpu, TextureDesc, TextureFormat};
+use rustc_hash::FxHashSet;
 
 use super::frame_history::FrameHistory;
 use crate::{Result, graph::TexturePool, lights::Lights, sorter::Sorter, uploads::Uploads};
@@ -17,6 +18,10 @@ pub(crate) struct PersistentState {
     pub(crate) uploads_so_far: u64,
     pub(crate) frame_number: u64,
     pub(super) epoch: u64,
+    /// Whether the frame streams, and the first whole picture has been shown.
+    pub(crate) is_playing: bool,
+    /// For each pane, the bits of the spheres that passes queued in its last frame with motion vectors.
+    pub(super) queued_spheres: Vec<FxHashSet<[u32; 4]>>,
 }
 
 impl PersistentState {
@@ -30,6 +35,8 @@ impl PersistentState {
             uploads_so_far: 0,
             frame_number: 0,
             epoch: 0,
+            is_playing: false,
+            queued_spheres: Vec::new(),
         }
     }
 

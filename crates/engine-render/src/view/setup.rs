@@ -26,7 +26,8 @@ pub enum ViewKind {
 }
 
 impl ViewKind {
-    pub(crate) fn pane(self) -> Option<usize> {
+    /// The index of the pane that the view is drawn for, unless it is a probe's.
+    pub fn pane(self) -> Option<usize> {
         match self {
             Self::Shown(pane) | Self::Texture(pane) | Self::WarmUp(pane) => Some(pane),
             Self::Probe => None,

@@ -5,7 +5,7 @@ use std::{ops::Range, rc::Rc};
 use engine_cull::Frustum;
 use engine_resources::BufferUsages;
 
-use super::{Blended, BlendedDraw, View};
+use super::{Blended, BlendedDraw, View, blended::InstanceGroup};
 use crate::{
     DrawList, Place, RenderError, Result, Role,
     draw_list::Run,
@@ -38,6 +38,7 @@ pub(super) struct SortedQueue<'f> {
     /// A function pointer, so that a game that queues nothing does not download the code.
     merge: Option<Merge<'f>>,
     is_taken: bool,
+    moving: Vec<BlendedDraw<'f>>,
 }
 
 impl<'f> View<'f> {
@@ -74,6 +75,12 @@ impl<'f> View<'f> {
         Ok(draws)
     }
 
+    /// The instances of the sorted queue that have moved against what lies behind them since the last frame. The pass in
+    /// [`Role::MotionVectors`] takes them, after the queue is drawn.
+    pub fn take_moving_blended(&mut self) -> Vec<BlendedDraw<'f>> {
+        std::mem::take(&mut self.sorted.moving)
+    }
+
     /// Warns if nothing took the queue. A pass that replaces the built-in one could otherwise lose every particle in
     /// silence.
     pub(crate) fn warn_of_undrawn_queue(&self) {
@@ -100,6 +107,7 @@ enum Pending {
 }
 
 fn merge<'f>(view: &mut View<'f>, blended: &[Rc<Blended<'f>>]) -> Result<Vec<LayeredDraw<'f>>> {
+    view.sorted.moving = moving(view, blended)?;
     let mut numbers = Vec::new();
     let pending = if view.is_warm_up() {
         // One instance of each pipeline, in view or not.
@@ -129,6 +137,43 @@ fn merge<'f>(view: &mut View<'f>, blended: &[Rc<Blended<'f>>]) -> Result<Vec<Lay
     Ok(draws)
 }
 
+/// The instances that the motion vectors of what lies behind them do not describe. A camera that only turns has no
+/// parallax.
+fn moving<'f>(view: &mut View<'f>, blended: &[Rc<Blended<'f>>]) -> Result<Vec<BlendedDraw<'f>>> {
+    let Some(pane) = view.kind().pane().filter(|_| view.needs().motion) else { return Ok(Vec::new()) };
+    let (mut numbers, mut ranges) = (Vec::new(), Vec::new());
+    if view.is_warm_up() {
+        (numbers, ranges) = (vec![0], vec![0..1; blended.len()]);
+    } else {
+        let bits = |group: &InstanceGroup| group.sphere.to_array().map(f32::to_bits);
+        let spheres = &mut view.persistent.queued_spheres;
+        spheres.resize_with(spheres.len().max(pane + 1), Default::default);
+        let now = blended.iter().flat_map(|blended| &blended.groups).map(bits).collect();
+        let earlier = std::mem::replace(&mut spheres[pane], now);
+        let Some(previous) = view.previous else { return Ok(Vec::new()) };
+        let has_travelled = previous.camera.exact_position() != view.camera().exact_position();
+        for blended in blended {
+            let all_move = has_travelled || blended.is_animated && previous.seconds != view.scene().seconds;
+            let groups = blended.groups.iter().filter(|group| all_move || !earlier.contains(&bits(group)));
+            // What is drawn after a draw order lies on a surface, and has that surface's motion.
+            let groups = groups.filter(|_| blended.after_draw_order.is_none());
+            let start = numbers.len() as u32;
+            numbers.extend(groups.flat_map(|group| group.instances.clone()));
+            ranges.push(start..numbers.len() as u32);
+        }
+    }
+    if numbers.is_empty() {
+        return Ok(Vec::new());
+    }
+    let numbers = view.persistent.uploads.unhashed_buffer(BufferUsages::VERTEX, &numbers)?;
+    let draw = |(blended, instances): (&Rc<Blended<'f>>, _)| BlendedDraw {
+        blended: Rc::clone(blended),
+        numbers: numbers.clone(),
+        instances,
+    };
+    Ok(blended.iter().zip(ranges).filter(|(_, range)| !range.is_empty()).map(draw).collect())
+}
+
 /// Each draw with its glass layer. The draws' instances are added to `numbers`.
 fn far_to_near(view: &View, blended: &[Rc<Blended>], numbers: &mut Vec<u32>) -> Vec<(u8, Pending)> {
     let camera = view.camera().shifted(-view.origin());
@@ -137,7 +182,7 @@ fn far_to_near(view: &View, blended: &[Rc<Blended>], numbers: &mut Vec<u32>) -> 
     for (index, blended) in blended.iter().enumerate() {
         for group in blended.groups.iter().filter(|group| !group.instances.is_empty()) {
             let Some(distance) = frustum.distance_if_seen(group.sphere + eye) else { continue };
-            items.push(SortItem::queued(spheres.len(), index, distance));
+            items.push(SortItem::queued(spheres.len(), index, distance, blended.after_draw_order));
             spheres.push(group.sphere + eye);
             ranges.push(&group.instances);
         }

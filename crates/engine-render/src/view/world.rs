@@ -6,7 +6,7 @@ use engine_resources::{DataArray, Texture};
 use engine_scene::{Appearance, ArrayId, Material, Mesh, NodeId, TextureId};
 use glam::Affine3A;
 
-use super::View;
+use super::{Purpose, View};
 use crate::{
     Result, ViewLight,
     lights::{FAINTEST, for_each_active_light},
@@ -112,6 +112,12 @@ impl<'f> View<'f> {
     /// Whether a pass is to do as much as a device can bear of what it would spread over frames, as it is for a screenshot.
     pub fn must_settle(&self) -> bool {
         self.persistent.frame_history.must_settle
+    }
+
+    /// Whether a pass is to spread long work over frames, since the renderer [streams](crate::Renderer::streaming) and the
+    /// game is being played.
+    pub fn must_spread_work(&self) -> bool {
+        self.persistent.is_playing && !self.must_settle() && self.setup.purpose != Purpose::WarmUp
     }
 
     /// Says that later frames will improve on this one, for [`Renderer::is_settled`](crate::Renderer::is_settled).

@@ -55,9 +55,11 @@ impl Scene {
         self.animators.get_mut(&id).ok_or(SceneError::NoClips)
     }
 
-    /// Whether time moves any node. A clip that is paused, or holds its end, does not.
+    /// Whether time moves any node or particle. A clip that is paused, or holds its end, does not.
     pub fn is_animating(&self) -> bool {
-        self.animators.values().any(|animator| animator.is_moving(self.clock.rate() > 0.0))
+        let is_running = self.clock.rate() > 0.0;
+        self.animators.values().any(|animator| animator.is_moving(is_running))
+            || is_running && self.extensions.iter().any(|extension| extension.is_animating(self))
     }
 
     /// Moves time and every playing clip on, at the [time scale](Self::time_scale). A step that is negative or not finite counts as 0.

@@ -44,7 +44,12 @@ impl Scene {
 
     /// Replaces a mesh, for every node that draws it. This may be called in every frame.
     pub fn set_mesh(&mut self, id: MeshId, mesh: impl Into<Arc<Mesh>>) -> Result<()> {
-        self.meshes.replace(id, mesh.into(), self.now).map(drop).ok_or(STALE_MESH)
+        let mesh = mesh.into();
+        if !Arc::ptr_eq(self.meshes.get(id).ok_or(STALE_MESH)?, &mesh) {
+            self.meshes.replace(id, mesh, self.now);
+            self.surface_edits += 1;
+        }
+        Ok(())
     }
 
     /// The mesh that a handle refers to.
@@ -75,9 +80,13 @@ impl Scene {
 
     /// Replaces a material, for every node that uses it.
     pub fn set_material(&mut self, id: MaterialId, material: Material) -> Result<()> {
+        if *self.material(id)? == material {
+            return Ok(());
+        }
         self.check_material(&material)?;
         self.set_texture_user(id, false)?;
         self.materials.replace(id, material, self.now);
+        self.surface_edits += 1;
         self.set_texture_user(id, true)
     }
 
@@ -117,16 +126,24 @@ impl Scene {
         self.textures.replace(id, texture, self.now).map(drop).ok_or(STALE_TEXTURE)
     }
 
-    /// Removes a texture that no material, plugin or [extension](super::Extension) uses.
+    /// Removes a texture that no material, plugin, pane or [extension](super::Extension) uses.
     pub fn remove_texture(&mut self, id: TextureId) -> Result<()> {
-        let is_held = || self.extensions.iter().any(|extension| extension.uses(self, id));
-        let is_used = self.textures.is_used(id)
-            || self
-                .plugin_table()
-                .iter()
-                .any(|(_, plugin)| plugin.code.textures.values().any(|slot| slot.texture == id));
-        ensure(!is_used && !is_held(), SceneError::InUse(HandleKind::Texture))?;
-        self.textures.remove(id, self.now).map(drop).ok_or(STALE_TEXTURE)
+        self.remove_texture_unless_held(id, &self.held_textures())
+    }
+
+    /// The textures that plugins and extensions use.
+    fn held_textures(&self) -> FxHashSet<TextureId> {
+        let slots = self.plugin_table().iter().flat_map(|(_, plugin)| plugin.code.textures.values());
+        let mut held = Vec::from_iter(slots.map(|slot| slot.texture));
+        self.extensions.iter().for_each(|extension| extension.list_textures(self, &mut held));
+        held.into_iter().collect()
+    }
+
+    fn remove_texture_unless_held(&mut self, id: TextureId, held: &FxHashSet<TextureId>) -> Result<()> {
+        self.texture(id)?;
+        ensure(!self.textures.is_used(id) && !held.contains(&id), SceneError::InUse(HandleKind::Texture))?;
+        self.textures.remove(id, self.now);
+        Ok(())
     }
 
     /// Removes every mesh, material and texture that no node uses, which frees their GPU memory. A model whose
@@ -149,6 +166,9 @@ impl Scene {
     ) {
         meshes.into_iter().for_each(|id| _ = self.remove_mesh(id));
         materials.into_iter().for_each(|id| _ = self.remove_material(id));
-        textures.into_iter().for_each(|id| _ = self.remove_texture(id));
+        if !textures.is_empty() {
+            let held = self.held_textures();
+            textures.into_iter().for_each(|id| _ = self.remove_texture_unless_held(id, &held));
+        }
     }
 }

@@ -94,8 +94,12 @@ impl Scene {
     /// Sets how a node and its descendants are drawn.
     pub fn set_appearance(&mut self, id: NodeId, appearance: Appearance) -> Result<()> {
         appearance.check()?;
+        if self.node(id)?.has_appearance && self.appearances[id] == appearance {
+            return Ok(());
+        }
         self.change(id, |node| node.has_appearance = true)?;
         self.appearances.insert(id, appearance);
+        self.surface_edits += 1;
         self.appearance_changes.mark(id.slot(), self.now);
         Ok(())
     }

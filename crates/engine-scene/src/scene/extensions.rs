@@ -5,8 +5,11 @@ use crate::TextureId;
 
 /// Data of a game's or a library's own that belongs to a scene, for its passes to draw. A scene has one of each type.
 pub trait Extension: Any + Send + Sync + std::fmt::Debug {
-    /// Whether the extension needs a texture, which then cannot be removed.
-    fn uses(&self, _scene: &Scene, _texture: TextureId) -> bool {
+    /// Adds the textures that the extension needs, which then cannot be removed.
+    fn list_textures(&self, _scene: &Scene, _textures: &mut Vec<TextureId>) {}
+
+    /// Whether the scene's time changes what the extension draws, for [`Scene::is_animating`].
+    fn is_animating(&self, _scene: &Scene) -> bool {
         false
     }
 }

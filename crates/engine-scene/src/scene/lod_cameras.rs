@@ -39,10 +39,6 @@ impl Scene {
         !self.lod_cameras.is_empty()
     }
 
-    pub(crate) fn is_joint(&self, id: NodeId) -> bool {
-        self.nodes.get(id).is_some_and(|node| node.is_joint)
-    }
-
     /// A model's bounding sphere as of the last `update_objects`. `None` if the model draws nothing, or carries a camera, which
     /// would show every skipped pose.
     pub(crate) fn bounding_sphere(&self, root: NodeId) -> Option<BoundingSphere> {

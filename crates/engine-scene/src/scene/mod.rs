@@ -45,7 +45,7 @@ pub use extensions::Extension;
 use glam::{Vec3, Vec4};
 pub(crate) use lod_cameras::BoundingSphere;
 pub use objects::Object;
-pub use patches::Patch;
+pub use patches::{Patch, PatchQuery};
 pub use plugins::{PluginSet, Scope};
 use rustc_hash::FxHashMap;
 use slotmap::SecondaryMap;
@@ -86,7 +86,8 @@ pub struct Scene {
     pub background: Background,
     /// Debug lines, which are drawn in the next frame only.
     pub lines: Vec<Line>,
-    /// The time that shaders see. [`advance`](Self::advance) adds to it, at the [time scale](Self::time_scale).
+    /// The time, which shaders see modulo 7,100 s. [`advance`](Self::advance) adds to it, at the
+    /// [time scale](Self::time_scale).
     pub seconds: f64,
 
     id: SceneId,
@@ -102,6 +103,7 @@ pub struct Scene {
     /// Nodes whose descendants' objects are out of date in more than their world matrix.
     dirty: Vec<NodeId>,
     objects: objects::Objects,
+    surface_edits: u64,
     /// The BVH over the objects, built by the first cast.
     object_tree: Option<object_tree::ObjectTree>,
     lights: BTreeMap<NodeId, Light>,
@@ -155,6 +157,7 @@ impl Default for Scene {
             moves: moves::Moves::default(),
             dirty: Vec::new(),
             objects: objects::Objects::default(),
+            surface_edits: 0,
             object_tree: None,
             lights: BTreeMap::new(),
             cameras: BTreeMap::new(),

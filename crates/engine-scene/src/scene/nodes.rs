@@ -80,6 +80,7 @@ impl Scene {
     /// Sets what a node draws, and updates the users of the meshes and materials.
     fn assign(&mut self, id: NodeId, renderable: Option<Renderable>) {
         let earlier = std::mem::replace(&mut self.nodes[id].renderable, renderable);
+        self.surface_edits += u64::from(renderable.is_some());
         for (drawn, is_user) in [(earlier, false), (renderable, true)] {
             if let Some(Renderable { mesh, material }) = drawn {
                 self.meshes.set_user(mesh, id.slot(), is_user);
@@ -155,7 +156,9 @@ impl Scene {
 
     /// Sets a node's parent, or makes the node a root. Its local transform stays as it is.
     pub fn set_parent(&mut self, id: NodeId, parent: Option<NodeId>) -> Result<()> {
-        self.node(id)?;
+        if self.node(id)?.parent == parent {
+            return Ok(());
+        }
         if let Some(parent) = parent {
             self.node(parent)?;
             // From a descendant of the node, the way up is no longer than the number of descendants, so the shorter
@@ -214,12 +217,22 @@ impl Scene {
 
     /// Shows or hides the meshes and lights of a node and its descendants.
     pub fn set_visible(&mut self, id: NodeId, is_visible: bool) -> Result<()> {
+        if self.node(id)?.is_visible == is_visible {
+            return Ok(());
+        }
+        self.surface_edits += u64::from(is_visible);
         self.change(id, |node| node.is_visible = is_visible)
     }
 
     /// A node's own visibility flag, whatever those of its ancestors are.
     pub fn is_visible(&self, id: NodeId) -> Result<bool> {
         Ok(self.node(id)?.is_visible)
+    }
+
+    /// Counts the edits, other than moves, by which a surface may have appeared.
+    #[doc(hidden)]
+    pub fn surface_edits(&self) -> u64 {
+        self.surface_edits
     }
 
     /// The mesh and material that a node draws.
@@ -230,8 +243,10 @@ impl Scene {
     /// Sets the mesh and material that a node draws.
     pub fn set_renderable(&mut self, id: NodeId, renderable: Option<Renderable>) -> Result<()> {
         self.check_renderable(renderable).and(self.node(id))?;
-        self.assign(id, renderable);
-        self.touch(id);
+        if self.nodes[id].renderable != renderable {
+            self.assign(id, renderable);
+            self.touch(id);
+        }
         Ok(())
     }
 }

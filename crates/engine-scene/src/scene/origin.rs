@@ -1,7 +1,7 @@
 //! The floating origin. Objects are composed relative to an origin near the camera, so that they are as precise far out
 //! as at the centre.
 
-use glam::{Affine3A, DVec3, Vec3};
+use glam::{Affine3A, DAffine3, DVec3, Vec3};
 
 use super::{NodeId, Scene, slot_of};
 use crate::{Bounds, Transform, error::Result};
@@ -43,6 +43,13 @@ impl Scene {
         let chain: Vec<_> = self.ancestors(id).map(|id| &self.transforms[slot_of(id)]).collect();
         let Some((root, below)) = chain.split_last() else { return Affine3A::IDENTITY };
         below.iter().rev().fold(from_origin(root, self.origin), |above, own| above * own.to_affine())
+    }
+
+    /// As [`world_transform`](Self::world_transform), in doubles, which stay exact far from the centre.
+    #[doc(hidden)]
+    pub fn exact_transform(&self, id: NodeId) -> DAffine3 {
+        let own = |id| self.transforms[slot_of(id)].to_affine().as_daffine3();
+        self.ancestors(id).map(own).reduce(|below, above| above * below).unwrap_or(DAffine3::IDENTITY)
     }
 
     /// Converts a box from the origin's space to the world's.

@@ -68,6 +68,20 @@ impl Scene {
         Ok(())
     }
 
+    pub(crate) fn is_joint(&self, id: NodeId) -> bool {
+        self.nodes.get(id).is_some_and(|node| node.is_joint)
+    }
+
+    /// The scale that a rig gives a node at or below one of its joints, as 0.01 for a rig in centimetres. What the game
+    /// has scaled, such as the spawned root, is no part of it.
+    #[doc(hidden)]
+    pub fn rig_scale(&self, id: NodeId) -> f32 {
+        let from_joint = self.ancestors(id).skip_while(|&id| !self.nodes[id].is_joint);
+        let of_rig = from_joint.filter(|&id| self.nodes[id].is_joint || self.nodes[id].is_from_model);
+        let scale: f32 = of_rig.map(|id| self.transforms[id.slot()].scale.abs().max_element()).product();
+        if scale.is_normal() { scale } else { 1.0 }
+    }
+
     /// A node's own pose, as of the last [`update_objects`](Self::update_objects) at which it was visible.
     #[inline]
     pub(super) fn pose(&self, id: NodeId) -> Option<Pose<'_>> {

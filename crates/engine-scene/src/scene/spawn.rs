@@ -1,5 +1,6 @@
 //! Copies a model into a scene.
 
+use rustc_hash::FxHashMap;
 use slotmap::SecondaryMap;
 
 use super::{MaterialId, MeshId, NodeId, Scene, TextureId};
@@ -63,12 +64,13 @@ impl Scene {
             |name| SceneError::unknown("variant", name, named.clone().map(|variant| variant.name.as_str()));
         let chosen =
             name.map(|name| named.clone().find(|variant| variant.name == name).ok_or_else(|| unknown(name)));
-        let changes: Vec<_> = original
+        // The variant's materials replace the original's.
+        let changes: FxHashMap<_, _> = original
             .into_iter()
             .chain(chosen.transpose()?)
             .flat_map(|variant| variant.materials.clone())
             .collect();
-        changes.iter().try_for_each(|&(_, material)| self.material(material).map(drop))?;
+        changes.values().try_for_each(|&material| self.material(material).map(drop))?;
         for (node, material) in changes {
             if let Ok(Some(drawn)) = self.renderable(node) {
                 self.set_renderable(node, Some(Renderable { material, ..drawn }))?;

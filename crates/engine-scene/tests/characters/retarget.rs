@@ -294,3 +294,77 @@ fn a_bad_retarget_is_refused_and_adds_nothing() -> Result {
     assert_refused(actor.act(source, how()), "removed");
     Ok(())
 }
+
+#[test]
+fn the_names_of_vrm_vroid_and_kaykit_stand_for_mixamos() -> Result {
+    fn renamed(name: &str, trunk: &str, sides: [fn(&str) -> String; 2]) -> String {
+        let parts =
+            [("Arm", "UpperArm"), ("ForeArm", "LowerArm"), ("UpLeg", "UpperLeg"), ("Leg", "LowerLeg")];
+        let of_side = ["Left", "Right"].into_iter().zip(sides).find_map(|(side, spell)| {
+            let part = name.strip_prefix(side)?;
+            Some(spell(parts.iter().find(|pair| pair.0 == part).map_or(part, |pair| pair.1)))
+        });
+        of_side.unwrap_or(format!("{trunk}{name}"))
+    }
+    let spellings: [fn(&str) -> String; 3] = [
+        |name| renamed(name, "", [|part| format!("left{part}"), |part| format!("right{part}")]),
+        |name| {
+            renamed(name, "J_Bip_C_", [|part| format!("J_Bip_L_{part}"), |part| format!("J_Bip_R_{part}")])
+        },
+        |name| renamed(name, "", [|part| format!("{part}.l"), |part| format!("{part}.r")]).to_lowercase(),
+    ];
+    for name in spellings {
+        let mut actor = Actor::new(Rig { name, axes: 2.0, ..Rig::PLAIN })?;
+        let source =
+            Rig { name: |name| format!("mixamorig:{}", name.replace("Chest", "Spine1")), ..Rig::mixamo() };
+        assert_eq!(actor.act(kick(source)?, Retarget::default())?.unmatched, [""; 0]);
+        assert_near(actor.place("LeftHand")?, vec3(0.5, 1.5, 0.3) + TRAVEL);
+        assert_near(actor.place("LeftFoot")?, vec3(0.1, 1.0, 1.0) + TRAVEL);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_fit_of_only_the_trunk_is_refused() -> Result {
+    let name =
+        |name: &str| name.replace("Left", "gauche ").replace("Right", "droite ").replace("Chest", "torse");
+    let mut actor = Actor::new(Rig { name, ..Rig::PLAIN })?;
+    assert_refused(actor.act(kick(Rig::mixamo())?, Retarget::default()), "only 3 joints match");
+    Ok(())
+}
+
+#[test]
+fn a_clip_whose_file_rests_at_the_end_of_its_walk_starts_at_the_origin() -> Result {
+    let (mut source, mut actor) = (kick(Rig::PLAIN)?, Actor::new(Rig { size: 2.0, ..Rig::mixamo() })?);
+    let armature = source.scene.roots().next().unwrap();
+    source.scene.set_translation(source.scene.find(armature, "Hips").unwrap(), vec3(0.0, 1.0, 3.0))?;
+    actor.act(source, Retarget::default())?;
+    assert_near(actor.place("Hips")?, (Vec3::Y + TRAVEL) * 2.0);
+    Ok(())
+}
+
+#[test]
+fn feet_that_are_no_children_of_their_legs_stay_on_them() -> Result {
+    // Makes the left foot a child of the armature, and gives the left thigh a length.
+    let loosened = |mut parts: ModelParts, thigh: f32| {
+        let armature = parts.scene.roots().next().unwrap();
+        let [shin, foot] = ["LeftLeg", "LeftFoot"].map(|name| parts.scene.find(armature, name).unwrap());
+        parts.scene.set_translation(shin, Vec3::NEG_Y * thigh)?;
+        parts.scene.set_parent(foot, Some(armature))?;
+        parts.scene.set_translation(foot, vec3(0.1, 0.5 - thigh, 0.0)).map(|()| (parts, foot))
+    };
+    let (mut for_ik, foot) = loosened(kick(Rig::PLAIN)?, 0.5)?;
+    let mut tracks = for_ik.clips[0].tracks().to_vec();
+    tracks.retain(|track| track.subject() != Subject::Node(foot, Property::Translation));
+    tracks.push(moves(foot, &[(0.0, Vec3::X * 0.1), (2.0, vec3(0.1, 1.0, 1.0) + TRAVEL)])?);
+    for_ik.clips = vec![Clip::new("kick", tracks)];
+    let (connected, for_ik) = (Model::from(kick(Rig::PLAIN)?), Model::from(for_ik));
+    for (source, thigh) in [(&connected, Some(0.25)), (&for_ik, Some(0.25)), (&for_ik, None)] {
+        let (parts, mut scene) = (Rig::PLAIN.build()?.0, Scene::default());
+        let target = if let Some(thigh) = thigh { loosened(parts, thigh)?.0 } else { parts };
+        let mut actor = Actor { root: scene.spawn(&target.into())?, scene, rig: Rig::PLAIN };
+        actor.act(source.clone(), Retarget::default().scale(1.0))?;
+        assert_near(actor.place("LeftFoot")?, vec3(0.1, 1.0, 0.5 + thigh.unwrap_or(0.5)) + TRAVEL);
+    }
+    Ok(())
+}

@@ -104,7 +104,7 @@ impl App {
             effect(ui, "Occlusion", settings.ambient_occlusion, &mut args.effects.ao);
             effect(ui, "Bloom", settings.bloom, &mut args.effects.bloom);
             effect(ui, "LOD", engine.renderer().levels_of_detail.is_some(), &mut args.effects.lod);
-            let mut is_smooth = args.effects.aa != Some(SmoothingName::Off);
+            let mut is_smooth = settings.smoothing != Smoothing::Off;
             if ui.checkbox(&mut is_smooth, "AA").changed() {
                 args.effects.aa = Some(if is_smooth { SmoothingName::On } else { SmoothingName::Off });
             }
@@ -202,9 +202,7 @@ impl App {
             args.exposure = Some(stops.exp2());
         }
         args.tonemap = named(ui, "Tone map", self.show.curve(engine.scene())).or(args.tonemap);
-        if let Some(quality) = named(ui, "Quality", args.quality) {
-            (args.quality, args.path, args.effects) = (quality, None, Default::default());
-        }
+        args.quality = named(ui, "Quality", args.quality).unwrap_or(args.quality);
         let path = if engine.renderer().path_for(engine.scene()) == RenderPath::Forward {
             PathName::Forward
         } else {

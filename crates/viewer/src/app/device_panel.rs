@@ -7,7 +7,11 @@ use engine_core::{
     prelude::*,
 };
 
-use super::{GRAPHED_FRAMES, controls::name_of, layout::failure_color};
+use super::{
+    GRAPHED_FRAMES,
+    controls::name_of,
+    layout::{PANEL_WIDTH, failure_color},
+};
 use crate::{
     cli::{DeviceArgs, LevelName},
     device_info::{GBufferBudget, Info},
@@ -20,6 +24,8 @@ const LEVELS: [(Level, LevelName); 3] = [
 ];
 
 pub(super) fn show(ui: &mut Ui, engine: &mut Engine, args: &mut DeviceArgs, frame_seconds: &VecDeque<f32>) {
+    // A table may be wider. What fills the width must not keep the window so wide once that is closed.
+    ui.set_max_width(PANEL_WIDTH);
     let (gpu, info) = (engine.gpu().clone(), Info::of(engine.gpu().device()));
     ui.horizontal(|ui| {
         for (level, name) in LEVELS {

@@ -16,6 +16,15 @@ pub(super) fn bare(path: &Path) -> &Path {
     url.and_then(|url| url.split(['?', '#']).next()).map_or(path, Path::new)
 }
 
+/// A message without the `dropped:/3/` by which a page tells one drop's files from another's.
+pub(super) fn with_plain_names(message: &str) -> String {
+    let mut parts = message.split("dropped:/");
+    let start = parts.next().unwrap_or_default();
+    std::iter::once(start)
+        .chain(parts.map(|part| part.split_once('/').map_or(part, |(_, name)| name)))
+        .collect()
+}
+
 /// Images beside a model are taken to be its textures.
 pub(super) fn interpret(paths: &[PathBuf]) -> Choice {
     let within = |path: &PathBuf| {
@@ -43,6 +52,12 @@ pub(super) fn interpret(paths: &[PathBuf]) -> Choice {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn messages_name_dropped_files_as_the_user_knows_them() {
+        let message = r#"cannot load "dropped:/12/cars/a.gltf": "dropped:/3/b.png" is cut short"#;
+        assert_eq!(with_plain_names(message), r#"cannot load "cars/a.gltf": "b.png" is cut short"#);
+    }
 
     #[test]
     fn a_shared_link_is_known_by_the_file_before_its_query() {

@@ -12,6 +12,7 @@ use crate::cli::ShowArgs;
 /// On a narrower screen the panels share one window, and start closed.
 const ROOMY_WIDTH: f32 = 900.0;
 const WIDEST_SHEET: f32 = 420.0;
+pub(super) const PANEL_WIDTH: f32 = 250.0;
 const MARGIN: f32 = 8.0;
 /// A window's frame and margins, on both sides.
 const TRIM: f32 = 2.0 * (MARGIN + 8.0);
@@ -54,8 +55,10 @@ impl App {
                     (Tab::Scene, "Scene", Align2::LEFT_TOP, MARGIN),
                     (Tab::Device, "Device", Align2::RIGHT_TOP, -MARGIN),
                 ] {
-                    let window =
-                        Window::new(title).resizable(false).default_width(250.0).anchor(corner, [x, MARGIN]);
+                    let window = Window::new(title)
+                        .resizable(false)
+                        .default_width(PANEL_WIDTH)
+                        .anchor(corner, [x, MARGIN]);
                     window.show(context, |ui| {
                         if tab == Tab::Scene {
                             ui.horizontal(|ui| self.main_buttons(ui));
@@ -104,10 +107,16 @@ impl App {
 
     fn status(&mut self, context: &Context, screen: egui::Vec2, preparing: Progress) {
         let is_preparing = preparing.frames() > UNNOTICED_FRAMES && self.panels != Panels::Hidden;
-        if self.openings.progress().next().is_none() && self.message.is_none() && !is_preparing {
+        let is_settling = self.settling_frames > UNNOTICED_FRAMES && self.panels != Panels::Hidden;
+        if self.openings.progress().next().is_none()
+            && self.message.is_none()
+            && !is_preparing
+            && !is_settling
+        {
             return;
         }
-        sheet("Status", screen).anchor(Align2::LEFT_BOTTOM, [MARGIN, -MARGIN]).show(context, |ui| {
+        let window = sheet("Status", screen).order(egui::Order::Foreground);
+        window.anchor(Align2::LEFT_BOTTOM, [MARGIN, -MARGIN]).show(context, |ui| {
             ui.visuals_mut().override_text_color = Some(ui.visuals().strong_text_color());
             if let Some(message) = &self.message {
                 let (text, color) = match message {
@@ -122,6 +131,9 @@ impl App {
             if is_preparing {
                 ui.label("Preparing");
                 ui.add(egui::ProgressBar::new(preparing.share()).desired_height(8.0));
+            }
+            if is_settling {
+                ui.label("The light is settling");
             }
             for (part, path, progress) in self.openings.progress() {
                 let name = drops::bare(path).file_name().unwrap_or(path.as_os_str()).display();

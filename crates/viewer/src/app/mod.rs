@@ -14,11 +14,12 @@ use std::{
 };
 
 use anyhow::{Result, anyhow};
+use clap::Parser;
 use engine_core::{Screenshot, gpu::Readback, prelude::*};
 use openings::{Openings, Part};
 
 use crate::{
-    cli::{ShowArgs, WindowArgs},
+    cli::{Cli, ShowArgs, WindowArgs},
     files::Files,
     show::Show,
 };
@@ -63,7 +64,11 @@ enum Message {
 
 impl Message {
     fn of_notes(notes: &[String]) -> Option<Self> {
-        (!notes.is_empty()).then(|| Self::Note(notes.join("\n")))
+        (!notes.is_empty()).then(|| Self::Note(drops::with_plain_names(&notes.join("\n"))))
+    }
+
+    fn of_failure(error: &anyhow::Error) -> Self {
+        Self::Failure(drops::with_plain_names(&format!("{error:#}")))
     }
 }
 
@@ -96,10 +101,30 @@ struct App {
     panels: Panels,
     open_tab: Option<Tab>,
     frame_seconds: VecDeque<f32>,
+    /// For how many frames indirect light has been settling in a still scene.
+    settling_frames: u32,
+}
+
+/// Loads what the flags ask for. A page has no command line to try again from, so there a failure is returned beside the
+/// most that can be shown.
+async fn first_show(engine: &mut Engine, mut args: ShowArgs) -> Result<(Show, Option<anyhow::Error>)> {
+    let failure = match Show::load(engine, &args).await {
+        Err(failure) if cfg!(target_arch = "wasm32") => failure,
+        loaded => return Ok((loaded?, None)),
+    };
+    let defaults = Cli::parse_from(["viewer"]).window.show;
+    args.forget_subject_flags();
+    (args.env, args.scale) = (None, defaults.scale);
+    *engine.scene_mut() = Scene::default();
+    if let Ok(show) = Show::load(engine, &args).await {
+        return Ok((show, Some(failure)));
+    }
+    *engine.scene_mut() = Scene::default();
+    Ok((Show::load(engine, &ShowArgs { subject: defaults.subject, ..args }).await?, Some(failure)))
 }
 
 /// `notes` are its first message.
-pub(crate) fn open(window: &WindowArgs, notes: Vec<String>) -> Result<()> {
+pub(crate) fn open(window: &WindowArgs, mut notes: Vec<String>) -> Result<()> {
     let (args, panels) =
         (window.show.clone(), if window.panels.into() { Panels::Shown } else { Panels::Hidden });
     let clock = Clock { seconds: args.time, speed: 1.0, is_running: !window.paused };
@@ -108,13 +133,15 @@ pub(crate) fn open(window: &WindowArgs, notes: Vec<String>) -> Result<()> {
             Streaming::default().upload_bytes(UPLOAD_BYTES).first_upload_bytes(FIRST_UPLOAD_BYTES),
         ),
         async move |engine| {
+            let (show, failure) = first_show(engine, args).await?;
+            notes.extend(show.note_on_emptiness());
             let mut app = App {
-                show: Show::load(engine, &args).await?,
+                show,
                 clock,
                 openings: Openings::default(),
                 chooser: None,
                 undo: None,
-                message: Message::of_notes(&notes),
+                message: failure.map(|error| Message::of_failure(&error)).or(Message::of_notes(&notes)),
                 screenshot: None,
                 last_saved: 0,
                 wishes: Vec::new(),
@@ -122,6 +149,7 @@ pub(crate) fn open(window: &WindowArgs, notes: Vec<String>) -> Result<()> {
                 panels,
                 open_tab: None,
                 frame_seconds: VecDeque::new(),
+                settling_frames: 0,
             };
             Ok(move |engine: &mut Engine, tick: &Tick| app.update(engine, tick))
         },
@@ -144,7 +172,8 @@ impl App {
 
         self.show.fit(engine)?;
         let mut orbit = self.show.orbit();
-        if orbit.update(&tick.input) {
+        let is_steered = orbit.update(&tick.input);
+        if is_steered {
             self.show.follow(engine.scene_mut(), &orbit)?;
         }
         self.frame_seconds.extend((tick.delta > 0.0).then_some(tick.delta));
@@ -163,11 +192,12 @@ impl App {
         let is_moving = self.clock.is_running && self.show.is_animated();
         self.clock.seconds += if is_moving { tick.delta * self.clock.speed } else { 0.0 };
         self.show.seek(engine, self.clock.seconds)?;
+        let is_settling = self.show.light_transport()[0] && !engine.renderer().is_settled();
+        self.settling_frames =
+            if is_settling && !is_moving && !is_steered { self.settling_frames + 1 } else { 0 };
         if self.undo.is_some() {
             tick.allow_failure();
         } else if !is_moving
-// Only the GPU knows whether the exposure has adapted.
-&& engine.renderer().passes().find::<engine_core::effects::AutoExposure>().is_err()
             && is_whole
             && self.openings.is_empty()
             && self.screenshot.is_none()
@@ -269,7 +299,8 @@ impl App {
         } else {
             self.clock.seconds = 0.0;
             let warnings = show.files.model.as_ref().map_or(&[][..], |model| model.warnings());
-            self.message = Message::of_notes(warnings).or(self.message.take());
+            let notes = Vec::from_iter(warnings.iter().cloned().chain(show.note_on_emptiness()));
+            self.message = Message::of_notes(&notes).or(self.message.take());
         }
         self.undo = Some(Undo::Show(Box::new((scene, std::mem::replace(&mut self.show, show)))));
         Ok(())
@@ -278,7 +309,7 @@ impl App {
     /// Shows what went wrong, and takes back the change that caused it.
     fn fail(&mut self, engine: &mut Engine, error: &anyhow::Error) -> Result<()> {
         log::warn!(target: "engine", "{error:#}");
-        self.message = Some(Message::Failure(format!("{error:#}")));
+        self.message = Some(Message::of_failure(error));
         match self.undo.take() {
             Some(Undo::Flags(args)) => self.show.change(engine, *args),
             Some(Undo::Show(earlier)) => {

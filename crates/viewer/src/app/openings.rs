@@ -85,10 +85,8 @@ impl Openings {
         let (mut args, mut files) = (show.args.clone(), show.files.clone());
         if let Some(subject) = arrived(&mut self.subject)? {
             (args.subject, files.model) = subject;
-            // These named parts of the earlier scene, or suited only it.
-            (args.animation, args.camera, args.variant, args.scene) = (None, None, None, None);
-            (args.eye, args.target, args.exposure, args.count) = (None, None, None, None);
-            (args.light, files.light) = (None, None);
+            args.forget_subject_flags();
+            files.light = None;
         } else if let Some(environment) = arrived(&mut self.environment)? {
             (args.env, files.environment) = environment;
         } else {

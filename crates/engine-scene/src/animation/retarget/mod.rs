@@ -2,9 +2,11 @@
 //! clips do.
 //!
 //! `names` pairs the nodes of two `skeleton`s, `fit` measures how those differ at rest, and `transfer` makes the
-//! tracks.
+//! tracks. `limbs` then moves any hands and feet that hang from elsewhere.
 
 mod fit;
+mod humanoid;
+mod limbs;
 mod names;
 mod skeleton;
 mod transfer;
@@ -85,7 +87,8 @@ pub struct RetargetReport {
 
 impl Scene {
     /// Gives a spawned model the clips of another, whose joints are matched by name. Case, punctuation and a prefix such
-    /// as `mixamorig:` may differ; so may the joints' axes, the units, the size and the rest pose.
+    /// as `mixamorig:` may differ, and the names of Mixamo, VRM and KayKit stand for one another. The joints' axes, the
+    /// units, the size and the rest pose may differ too.
     pub fn add_clips_from(&mut self, root: NodeId, source: &Model, how: &Retarget) -> Result<RetargetReport> {
         let target = Skeleton::new(self, self.children(root)?, |node| self.rest_transform(root, node))?;
         let (clips, report) = retarget(source, &target, how)?;

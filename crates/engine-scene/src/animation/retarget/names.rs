@@ -1,9 +1,15 @@
 //! Pairs the nodes of two skeletons by their names.
 
+use std::hash::Hash;
+
 use rustc_hash::FxHashMap;
 
-use super::skeleton::Skeleton;
+use super::{humanoid::HumanJoint, skeleton::Skeleton};
 use crate::{Property, SceneError, Subject, error::Result};
+
+/// A fit is refused if it pairs fewer moved joints than a head, a trunk and four limbs need, and under a third of those that
+/// it could.
+const ENOUGH_JOINTS: usize = 12;
 
 /// Divides a skeleton's bones into two kinds. Only bones of the same kind are paired.
 type Kind<'k> = &'k dyn Fn(usize) -> bool;
@@ -56,12 +62,34 @@ impl Pairs {
             [&|bone| is_mesh(source, bone), &|bone| is_mesh(target, bone)],
         ];
         for kinds in kinds {
-            pairs.join_by(source, target, str::to_owned, kinds);
-            pairs.join_by(source, target, simplified, kinds);
+            pairs.join_by(
+                source,
+                target,
+                |name| Some(name.to_owned()).filter(|name| !name.is_empty()),
+                kinds,
+            );
+            pairs.join_by(
+                source,
+                target,
+                |name| Some(simplified(name)).filter(|name| !name.is_empty()),
+                kinds,
+            );
+            pairs.join_by(source, target, human_joint, kinds);
         }
+        let is_ours = |bone: usize| target.bones[bone].is_joint || !is_target_skinned;
         if pairs.ours.iter().all(Option::is_none) {
-            let known = target.names(|bone| target.bones[bone].is_joint || !is_target_skinned);
-            return Err(SceneError::NoJointMatches { moved: pairs.unmatched(source), known });
+            return Err(SceneError::NoJointMatches {
+                moved: pairs.unmatched(source),
+                known: target.names(is_ours),
+            });
+        }
+        let (ours, theirs) = (0..target.bones.len(), 0..count);
+        let matched = ours.clone().filter(|&bone| pairs.driver(bone).is_some()).count();
+        let keyed = theirs.filter(|&bone| pairs.is_keyed[bone] && pairs.is_moved[bone]).count();
+        let possible = keyed.min(ours.filter(|&bone| is_ours(bone)).count());
+        if given.is_empty() && matched < ENOUGH_JOINTS && 3 * matched < possible {
+            let known = target.names(|bone| is_ours(bone) && pairs.driver(bone).is_none());
+            return Err(SceneError::FewJointsMatch { matched, moved: pairs.unmatched(source), known });
         }
         Ok(pairs)
     }
@@ -77,23 +105,23 @@ impl Pairs {
 
     /// Pairs the bones whose names give the same `key`. Bones of the same name are paired in the order in which they
     /// come.
-    fn join_by(
+    fn join_by<K: Eq + Hash>(
         &mut self,
         source: &Skeleton,
         target: &Skeleton,
-        key: fn(&str) -> String,
+        key: fn(&str) -> Option<K>,
         [their_kind, our_kind]: [Kind; 2],
     ) {
         let mut free = FxHashMap::<_, Vec<usize>>::default();
         for (ours, bone) in target.bones.iter().enumerate().rev() {
-            if let Some(name) = bone.name.filter(|_| self.theirs[ours].is_none()) {
-                free.entry((key(name), our_kind(ours))).or_default().push(ours);
+            if let Some(name) = bone.name.filter(|_| self.theirs[ours].is_none()).and_then(key) {
+                free.entry((name, our_kind(ours))).or_default().push(ours);
             }
         }
         for (theirs, bone) in source.bones.iter().enumerate() {
             if self.ours[theirs].is_none()
                 && (self.is_keyed[theirs] || self.is_moved[theirs])
-                && let Some(name) = bone.name.map(key).filter(|name| !name.is_empty())
+                && let Some(name) = bone.name.and_then(key)
                 && let Some(ours) = free.get_mut(&(name, their_kind(theirs))).and_then(Vec::pop)
             {
                 self.join(theirs, ours);
@@ -127,6 +155,10 @@ fn find(skeleton: &Skeleton, name: &str) -> Result<usize> {
     };
     let unknown = || SceneError::unknown("joint", name, skeleton.bones.iter().filter_map(|bone| bone.name));
     best(str::to_owned).or_else(|| best(simplified)).ok_or_else(unknown)
+}
+
+pub(super) fn human_joint(name: &str) -> Option<HumanJoint> {
+    HumanJoint::named(&simplified(name))
 }
 
 /// A name without its namespace, case or punctuation. Some exporters drop the colon of Mixamo's namespace, or replace

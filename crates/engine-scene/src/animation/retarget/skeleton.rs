@@ -85,6 +85,12 @@ impl<'s> Skeleton<'s> {
         self.bones[bone].global.place()
     }
 
+    /// The height that the bones and the ground span.
+    pub(super) fn height(&self) -> f32 {
+        let heights = self.bones.iter().map(|bone| bone.global.place().y);
+        heights.clone().fold(0.0, f32::max) - heights.fold(0.0, f32::min)
+    }
+
     /// A bone, its parent, and so on.
     pub(super) fn ancestors(&self, bone: Option<usize>) -> impl Iterator<Item = usize> {
         std::iter::successors(bone, |&bone| self.bones[bone].parent)

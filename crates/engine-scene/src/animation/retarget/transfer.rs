@@ -14,6 +14,10 @@ use crate::{Clip, Property, Subject, Track, Transform, error::Result};
 /// Rotations whose numbers differ by less than this are taken as one.
 const SAME_ROTATION: f32 = 1e-4;
 
+/// A file rests away from its clip if the clip starts nearer to the origin than to the rest pose, by this share of the
+/// skeleton's height.
+const FAR_REST: f32 = 0.2;
+
 /// A clip's tracks of one bone's transform.
 #[derive(Clone, Copy, Default)]
 struct Keys<'c> {
@@ -23,13 +27,13 @@ struct Keys<'c> {
 }
 
 /// A clip's tracks, indexed by the bones of its skeleton.
-struct Motion<'c> {
+pub(super) struct Motion<'c> {
     skeleton: &'c Skeleton<'c>,
     keys: Vec<Keys<'c>>,
 }
 
 impl<'c> Motion<'c> {
-    fn new(skeleton: &'c Skeleton, clip: &'c Clip) -> Self {
+    pub(super) fn new(skeleton: &'c Skeleton, clip: &'c Clip) -> Self {
         let mut keys = vec![Keys::default(); skeleton.bones.len()];
         for track in &clip.tracks {
             let Subject::Node(node, property) = track.subject else { continue };
@@ -43,8 +47,17 @@ impl<'c> Motion<'c> {
         Self { skeleton, keys }
     }
 
+    /// The tracks of some bones' transforms.
+    pub(super) fn tracks_of(&self, bones: impl Iterator<Item = usize>) -> Vec<&'c Track> {
+        bones
+            .map(|bone| self.keys[bone])
+            .flat_map(|keys| [keys.translation, keys.rotation, keys.scale])
+            .flatten()
+            .collect()
+    }
+
     /// The composed transform of a chain of bones at a time. Each bone is the parent of the one before.
-    fn through(&self, chain: &[usize], time: f32) -> Global {
+    pub(super) fn through(&self, chain: &[usize], time: f32) -> Global {
         chain.iter().rev().fold(Global::default(), |above, &bone| {
             let (keys, rest) = (self.keys[bone], self.skeleton.bones[bone].rest);
             above.then(Transform {
@@ -66,6 +79,7 @@ impl Fit<'_> {
         }
         tracks.extend(clip.tracks.iter().filter_map(|track| self.copy(track)));
         let mut fitted = Clip { duration: clip.duration, ..Clip::new(clip.name.clone(), tracks) };
+        self.attach_loose_ends(&mut fitted)?;
         if !clip.markers().is_empty() {
             fitted.annotations_mut().markers = clip.markers().to_vec();
         }
@@ -147,6 +161,9 @@ impl Fit<'_> {
         let (subject, [mut chain, other]) = (self.subject(link, Property::Translation), self.chains(link));
         let (ours, theirs) = (&self.target.bones[link.ours], &self.source.bones[link.theirs]);
         // Bones that the target lacks may carry the body, but must not stretch a limb.
+        if !link.moves_body && self.hangs_from_higher_up(link) {
+            return Ok(None);
+        }
         if !other.is_empty() || (link.parent.is_some() && !link.moves_body) {
             chain = vec![link.theirs];
         }
@@ -158,12 +175,21 @@ impl Fit<'_> {
         if !to_own.is_finite() {
             return Ok(None);
         }
-        // An ignored rest pose gives no position to measure from, so the ground is used.
-        let (from, to) = if self.rest_pose == RestPose::Ignored && link.moves_body {
-            let ground = self.target.global(link.parent.map(|parent| self.links[parent].ours));
-            (their_linked.place(), to_own.transform_point3(ground.place()))
+        let ground = [
+            their_linked.place(),
+            self.target.global(link.parent.map(|parent| self.links[parent].ours)).place(),
+        ];
+        let rest = [theirs.global.place(), ours.global.place()];
+        let start = top.matrix.transform_point3(motion.through(&chain, 0.0).place());
+        let [from_rest, from_ground] = [rest[0], ground[0]].map(|place| (start - place).with_y(0.0).length());
+        // Motion is measured from the rest pose. But a file may rest at the end of a walk, and an ignored rest pose gives no
+        // position at all, so then it is measured from the ground.
+        let (from, to) = if link.moves_body && self.rest_pose == RestPose::Ignored {
+            (ground[0], to_own.transform_point3(ground[1]))
+        } else if link.moves_body && from_rest > from_ground + FAR_REST * self.source.height() {
+            (ground[0].with_y(rest[0].y), to_own.transform_point3(ground[1].with_y(rest[1].y)))
         } else {
-            (theirs.global.place(), ours.rest.translation)
+            (rest[0], ours.rest.translation)
         };
         let fitted = |place: Vec3| {
             let shift = turn * (top.matrix.transform_point3(place) - from) * self.scale;
@@ -171,9 +197,7 @@ impl Fit<'_> {
         };
 
         let (own, between) = (motion.keys[link.theirs].translation, &chain[1..]);
-        let keys = between.iter().map(|&bone| motion.keys[bone]);
-        let mut sources: Vec<_> =
-            keys.flat_map(|keys| [keys.translation, keys.rotation, keys.scale]).flatten().collect();
+        let mut sources = motion.tracks_of(between.iter().copied());
         if sources.is_empty() {
             let above = motion.through(between, 0.0).matrix;
             return own
@@ -182,6 +206,13 @@ impl Fit<'_> {
         }
         sources.extend(own);
         Track::sampled(subject, &sources, |time| fitted(motion.through(&chain, time).place())).map(Some)
+    }
+
+    /// Whether the source's bone hangs from an ancestor of the link's parent, as a foot that is made for IK does from the
+    /// root. Its keys then say where its limb has taken it, and the target's limb does that by itself.
+    fn hangs_from_higher_up(&self, link: &Link) -> bool {
+        let [own, other] = self.chains(link);
+        !other.is_empty() && own.iter().skip(1).all(|&bone| self.pairs.ours[bone].is_none())
     }
 
     /// A link's scale track. A bone grows by the factor that the source's does, along the same directions.

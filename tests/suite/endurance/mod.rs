@@ -1,5 +1,7 @@
 //! Long runs of random edits.
 
+mod features;
+
 use engine_core::{
     glam::Affine3A,
     prelude::*,
@@ -7,6 +9,7 @@ use engine_core::{
     scene::{ColorSpace, Image, Influences, Renderable, Skin, Texture, TextureRole},
 };
 use fastrand::Rng;
+use features::{Decor, Setup};
 
 use crate::support::{Result, Studio, assert_same_picture, logged_warnings};
 
@@ -229,6 +232,59 @@ fn any_edits_failures_and_losses_draw_the_same_as_the_final_scene_built_directly
         !warnings.is_empty() && warnings.iter().all(|warning| warning.contains("the device was lost")),
         "{warnings:?}"
     );
+    Ok(())
+}
+
+#[test]
+fn any_features_and_settings_draw_the_same_as_the_final_scene_built_directly() -> Result {
+    let (mut edited, mut direct) = (World::new(Quality::Low)?, World::new(Quality::Low)?);
+    let (mut random, mut decor) = (Rng::with_seed(8), [None::<Decor>; PLACES]);
+    for round in 0..12 {
+        let slow = Streaming::default().upload_bytes(random.u64(..64 << 10));
+        edited.studio.engine.renderer_mut().streaming = random.bool().then_some(slow);
+        let setup = Setup::random(&mut random);
+        setup.apply(&mut edited.studio.engine, edited.group)?;
+        for _ in 0..40 {
+            edited.edit(&mut random)?;
+            let place = random.usize(..PLACES);
+            if random.bool() {
+                decor[place] = Some(Decor::random(&mut random));
+            }
+            for (place, (thing, decor)) in edited.things.iter().zip(&decor).enumerate() {
+                if let (Some((node, thing)), Some(decor)) = (thing, decor) {
+                    decor.apply(&mut edited.studio.engine, *node, place, thing.tint)?;
+                }
+            }
+            match random.u8(..100) {
+                0 => edited.studio.engine.gpu().device().destroy(),
+                1..4 => fail_a_frame(&mut edited.studio.engine)?,
+                4..25 => _ = edited.studio.engine.render()?,
+                _ => {}
+            }
+        }
+        let group = World::reset(&mut direct.studio)?;
+        direct.studio.scene().set_transform(group, edited.studio.scene().transform(edited.group)?)?;
+        setup.apply(&mut direct.studio.engine, group)?;
+        for (place, (thing, decor)) in edited.things.iter().zip(&decor).enumerate() {
+            let Some((_, thing)) = thing else { continue };
+            let node = thing.add(direct.studio.scene(), group)?;
+            decor
+                .iter()
+                .try_for_each(|decor| decor.apply(&mut direct.studio.engine, node, place, thing.tint))?;
+        }
+        let [a, b] = [&mut edited, &mut direct].map(|world| {
+            world.studio.engine.renderer_mut().cut();
+            world.studio.screenshot().unwrap()
+        });
+        if let Ok(dir) = std::env::var("ZZ") {
+            a.save(format!("{dir}/a{round}.png"))?;
+            b.save(format!("{dir}/b{round}.png"))?;
+        }
+        assert!(a.pixels().any(|pixel| pixel[1] > 30), "round {round}");
+        assert_same_picture(&a, &b, (round, setup));
+    }
+    let warnings = logged_warnings();
+    assert!(warnings.iter().all(|warning| warning.contains("the device was lost")), "{warnings:?}");
     Ok(())
 }
 
