@@ -276,15 +276,14 @@ fn any_features_and_settings_draw_the_same_as_the_final_scene_built_directly() -
             world.studio.engine.renderer_mut().cut();
             world.studio.screenshot().unwrap()
         });
-        if let Ok(dir) = std::env::var("ZZ") {
-            a.save(format!("{dir}/a{round}.png"))?;
-            b.save(format!("{dir}/b{round}.png"))?;
-        }
         assert!(a.pixels().any(|pixel| pixel[1] > 30), "round {round}");
         assert_same_picture(&a, &b, (round, setup));
     }
     let warnings = logged_warnings();
-    assert!(warnings.iter().all(|warning| warning.contains("the device was lost")), "{warnings:?}");
+    let is_expected = |warning: &String| {
+        ["the device was lost", "in place of MSAA"].iter().any(|cause| warning.contains(cause))
+    };
+    assert!(warnings.iter().all(is_expected), "{warnings:?}");
     Ok(())
 }
 

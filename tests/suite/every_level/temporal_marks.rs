@@ -27,8 +27,8 @@ fn before_a_wall(smoothing: Smoothing) -> Result<Studio> {
     let mut studio = Studio::new()?;
     studio.engine.renderer_mut().pins.smoothing = Some(smoothing);
     studio.look(Camera::perspective(0.8, 0.1), Vec3::Z * 3.0, Vec3::ZERO)?;
-    let mottled =
-        studio.add_texture([64; 2], ColorSpace::Srgb, |x, y| [0, (((x * 7) ^ (y * 13)) * 40) as u8, 0, 255])?;
+    let mottled = studio
+        .add_texture([64; 2], ColorSpace::Srgb, |x, y| [0, (((x * 7) ^ (y * 13)) * 40) as u8, 0, 255])?;
     studio.add_card(
         20.0,
         Material::unlit(Vec3::ONE).texture(TextureRole::BaseColor, mottled),
@@ -88,9 +88,6 @@ fn a_model_on_a_transparent_canvas_leaves_no_specks_and_has_no_rim_as_it_turns_o
             scene.set_material(material, Material::unlit(if left > 1.0 { first } else { last }))?;
             Ok(scene.set_rotation(model, Quat::from_rotation_z(left * speed) * Quat::from_rotation_x(1.0))?)
         })?;
-        if let Ok(dir) = std::env::var("ZZ") {
-            picture.save(format!("{dir}/t{speed}{}.png", first.x))?;
-        }
         studio.engine.renderer_mut().cut();
         let settled = studio.screenshot()?;
         for (x, y, pixel) in picture.enumerate_pixels().filter(|(.., pixel)| pixel[3] > 8) {

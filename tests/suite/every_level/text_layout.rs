@@ -60,8 +60,8 @@ fn a_fallback_gives_what_a_font_lacks_at_its_own_scale() -> Result {
     let (both, ligature) = (hack.fallback(&ubuntu), "\u{fb03}");
     let expected = vec2(2.0 * CELL.x + ubuntu.measure(ligature).x, CELL.y);
     assert!(both.measure(&format!("a{ligature}b")).abs_diff_eq(expected, 1e-4));
-    let [mixed, alone] =
-        [&both, &ubuntu].map(|font| picture_of(&mut studio, label(ligature, font)).unwrap().iter().sum::<f32>());
+    let [mixed, alone] = [&both, &ubuntu]
+        .map(|font| picture_of(&mut studio, label(ligature, font)).unwrap().iter().sum::<f32>());
     assert!(alone > 10.0 && (mixed / alone - 1.0).abs() < 0.1, "{mixed}, {alone}");
     assert_eq!(logged_warnings(), [""; 0]);
     Ok(())
@@ -81,7 +81,7 @@ fn lines_wrap_between_words_and_within_one_that_is_too_long() -> Result {
 fn pages_of_new_glyphs_show_whole_and_a_frame_of_play_makes_only_a_few() -> Result {
     let mut studio = Studio::new()?;
     let letters = Vec::from_iter(('\u{c0}'..='\u{17e}').chain('\u{410}'..='\u{44f}').map(String::from));
-    let page = Vec::from_iter(letters.chunks(20).map(<[_]>::conligature)).join("\n");
+    let page = Vec::from_iter(letters.chunks(20).map(<[_]>::concat)).join("\n");
     // Each copy of a font has glyphs of its own, and 14 pages fill the atlas twice.
     let next_page = || {
         anyhow::Ok(Text::new(&page, &Font::new(font_file("Hack"))?, Size::Screen(0.06)).anchor(Vec2::ZERO))

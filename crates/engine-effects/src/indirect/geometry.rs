@@ -390,7 +390,7 @@ impl ScanKey {
 
 impl TrackedObject {
     fn record_change(&self, before: Option<&Self>, changes: &mut Changes) {
-        let (center, radius) = self.bounds.sphere();
+        let radius = self.bounds.sphere().1;
         let moved = before.map_or(1.0, |before| {
             let [a, b] = [before.to_origin, self.to_origin];
             let turn =
@@ -407,11 +407,13 @@ impl TrackedObject {
         if moved > 0.0 {
             changes.occluders.extend(before.iter().chain([&self]).map(|tracked| tracked.bounds));
         }
-        changes.record(
-            center,
-            INFLUENCE_RADII * radius,
-            before.map_or(0.0, |before| before.material_record.change_to(&self.material_record)).max(moved),
-        );
+        let change =
+            before.map_or(0.0, |before| before.material_record.change_to(&self.material_record)).max(moved);
+        // Light changes where the object was too, which shows if it has shrunk or jumped.
+        for tracked in before.filter(|_| moved >= 1.0).into_iter().chain([self]) {
+            let (center, radius) = tracked.bounds.sphere();
+            changes.record(center, INFLUENCE_RADII * radius, change);
+        }
     }
 }
 

@@ -36,6 +36,8 @@ pub struct RenderPass<'p> {
     pipeline: Option<Pipeline>,
     groups: BoundGroups,
     commands: Vec<Command>,
+    /// The number of commands when the dynamic state was last reset.
+    last_reset: usize,
     /// The number of draws recorded, and the number of triangles in them.
     drawn: [u64; 2],
 }
@@ -63,6 +65,7 @@ impl Encoder {
             pipeline: None,
             groups,
             commands,
+            last_reset: 0,
             drawn: [0; 2],
         };
         record(&mut pass)?;
@@ -192,13 +195,17 @@ impl RenderPass<'_> {
     /// Resets the viewport, the scissor and the stencil reference to what they are at the start of the pass.
     #[doc(hidden)]
     pub fn reset_dynamic_state(&mut self) {
-        if self.commands.iter().any(|command| matches!(command, Command::Viewport(_) | Command::Scissor(_))) {
+        let since = &self.commands[self.last_reset..];
+        let has_rectangle =
+            since.iter().any(|command| matches!(command, Command::Viewport(_) | Command::Scissor(_)));
+        if since.iter().any(|command| matches!(command, Command::StencilReference(_))) {
+            self.set_stencil_reference(0);
+        }
+        if has_rectangle {
             let whole = [0, 0, self.size[0], self.size[1]];
             self.commands.extend([Command::Viewport(whole), Command::Scissor(whole)]);
         }
-        if self.commands.iter().any(|command| matches!(command, Command::StencilReference(_))) {
-            self.set_stencil_reference(0);
-        }
+        self.last_reset = self.commands.len();
     }
 
     /// Draws without an index buffer.
