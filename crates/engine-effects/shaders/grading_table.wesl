@@ -12,7 +12,7 @@ struct Grading {
 
 @group(0) @binding(35) var grading_table: texture_3d<f32>;
 @group(0) @binding(36) var<uniform> grading: Grading;
-@if(grading_shaper) @group(0) @binding(39) var shaper_table: texture_2d<f32>;
+@if(grading_shaper) @group(0) @binding(37) var shaper_table: texture_2d<f32>;
 
 @if(grading_shaper) fn shaper_at(value: f32) -> vec4f {
     let length = f32(textureDimensions(shaper_table).x);

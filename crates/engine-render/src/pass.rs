@@ -9,6 +9,30 @@ use engine_resources::Gpu;
 use crate::{Content, Needs, Place, Result, ToneMapping, View};
 
 /// A part of the frame. The value holds a game's settings for it, and lasts until it is removed.
+///
+/// ```
+/// # use engine_render::{Needs, Pass, Result, View};
+/// # use engine_resources::{Gpu, PipelineDesc, Shader};
+/// /// Draws a shader's full-screen triangle over the picture.
+/// struct Veil(Shader);
+///
+/// impl Pass for Veil {
+///     type State = PipelineDesc;
+///
+///     fn create(&self, _gpu: &Gpu) -> Result<PipelineDesc> {
+///         Ok(PipelineDesc::new(self.0.clone()))
+///     }
+///
+///     fn needs(&self, _: &PipelineDesc) -> Needs {
+///         Needs::NOTHING.hdr_color()
+///     }
+///
+///     fn plan<'f>(&'f self, desc: &'f PipelineDesc, view: &mut View<'f>) -> Result<()> {
+///         let color = view.color();
+///         view.render("veil").target(color).fullscreen(desc.clone())
+///     }
+/// }
+/// ```
 pub trait Pass: 'static {
     /// What the pass keeps on the GPU. The state of a built-in pass may change in any release.
     type State: 'static;

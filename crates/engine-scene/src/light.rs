@@ -25,6 +25,12 @@ pub enum LightKind {
 }
 
 /// A light, in glTF's units.
+///
+/// ```
+/// # use engine_scene::Light;
+/// # use glam::vec3;
+/// let torch = Light::point(4.0).color(vec3(1.0, 0.6, 0.3)).range(8.0).casts_shadow(true);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Light {

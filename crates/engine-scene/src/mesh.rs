@@ -25,6 +25,15 @@ pub enum Topology {
 }
 
 /// Triangles, lines or points.
+///
+/// ```
+/// # use engine_scene::Mesh;
+/// # use glam::Vec3;
+/// let corners = vec![Vec3::ZERO, Vec3::X, Vec3::Y];
+/// let triangle = Mesh::new(corners, vec![0, 1, 2])?.with_normals(vec![Vec3::Z; 3])?;
+/// let ball = Mesh::sphere(0.5, 32, 16);
+/// # Ok::<_, engine_scene::SceneError>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Mesh {
     /// What its file calls it.

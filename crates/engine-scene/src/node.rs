@@ -11,6 +11,16 @@ pub struct Renderable {
 }
 
 /// A node to [`add`](crate::Scene::add) to a scene. By default it is an empty root.
+///
+/// ```
+/// # use engine_scene::{Light, Node, Scene};
+/// # use glam::Vec3;
+/// # let mut scene = Scene::default();
+/// let cart = scene.add(Node::default().named("cart").at(Vec3::X))?;
+/// let lamp = scene.add(Node::light(Light::point(2.0)).at(Vec3::Y).child_of(cart))?;
+/// assert_eq!(Vec3::from(scene.world_transform(lamp)?.translation), Vec3::X + Vec3::Y);
+/// # Ok::<_, engine_scene::SceneError>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Node {
     pub(crate) label: Label,

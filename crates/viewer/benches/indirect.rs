@@ -1,6 +1,6 @@
 //! What indirect light and reflections cost, and how fast the light follows, in `courtyard` or in a file with a sun.
 //!
-//! `cargo bench --bench indirect -- [--frames N] [--height PIXELS] [--walk FOLDER] [FILE --env SKY --eye X,Y,Z --target X,Y,Z]`
+//! `cargo bench --bench indirect -- [--frames N] [--height PIXELS] [--low] [--walk FOLDER] [FILE --env SKY --eye X,Y,Z --target X,Y,Z]`
 
 use std::{path::PathBuf, time::Instant};
 
@@ -18,6 +18,15 @@ use viewer::scenes::{BuiltIn, Staging};
 const FRAMES_PER_SECOND: f32 = 60.0;
 /// In radians a second.
 const SUN_PACE: f32 = 0.1;
+const CAMERA_PACE: f32 = 0.6;
+
+/// What moves while frames are timed.
+#[derive(Clone, Copy, Debug)]
+enum Motion {
+    Nothing,
+    Camera,
+    Sun,
+}
 
 #[derive(Parser)]
 struct Args {
@@ -33,6 +42,9 @@ struct Args {
     frames: u16,
     #[arg(long, default_value = "1080")]
     height: u32,
+    /// Draws at Low, and not at High with TAA
+    #[arg(long)]
+    low: bool,
     /// Saves some of the frames of a walk through `courtyard` here, and measures nothing
     #[arg(long)]
     walk: Option<PathBuf>,
@@ -50,7 +62,11 @@ struct Stand {
 impl Stand {
     async fn new(args: &Args, height: u32) -> Result<Self> {
         let mut engine = Engine::new(&Config::default().size(height * 16 / 9, height)).await?;
-        engine.renderer_mut().pins.smoothing = Some(Smoothing::Temporal);
+        if args.low {
+            engine.renderer_mut().set_quality(Quality::Low);
+        } else {
+            engine.renderer_mut().pins.smoothing = Some(Smoothing::Temporal);
+        }
         let mut staging = BuiltIn::Courtyard.build(engine.scene_mut(), None)?;
         if let (Some(file), Some(sky)) = (&args.file, &args.env) {
             let (model, sky) =
@@ -76,21 +92,25 @@ impl Stand {
         Ok(Self { engine, staging, camera, sun })
     }
 
-    fn turn_sun(&mut self, angle: f32) -> Result<()> {
+    fn turn(&mut self, node: NodeId, angle: f32) -> Result<()> {
         let scene = self.engine.scene_mut();
-        Ok(scene
-            .set_rotation(self.sun, Quat::from_rotation_y(angle) * scene.transform(self.sun)?.rotation)?)
+        Ok(scene.set_rotation(node, Quat::from_rotation_y(angle) * scene.transform(node)?.rotation)?)
     }
 
-    /// The sun swings back again, so that each measure sees the same.
-    fn mean_ms(&mut self, frames: u16, pace: f32) -> Result<f64> {
+    /// What turns swings back again, so that each measure sees the same.
+    fn mean_ms(&mut self, frames: u16, motion: Motion) -> Result<f64> {
+        let (node, pace) = match motion {
+            Motion::Nothing => (self.camera, 0.0),
+            Motion::Camera => (self.camera, CAMERA_PACE),
+            Motion::Sun => (self.sun, SUN_PACE),
+        };
         self.engine.renderer_mut().settle_next_frame();
         (0..20).try_for_each(|_| self.engine.render().map(drop))?;
         self.engine.gpu().device().finish();
         let (start, mut last) = (Instant::now(), None::<Submission>);
         for frame in 0..frames {
             if pace > 0.0 {
-                self.turn_sun(pace / FRAMES_PER_SECOND * if frame < frames / 2 { 1.0 } else { -1.0 })?;
+                self.turn(node, pace / FRAMES_PER_SECOND * if frame < frames / 2 { 1.0 } else { -1.0 })?;
             }
             let next = self.engine.render()?.context("no frame was drawn")?.submission;
             last.replace(next).iter().try_for_each(|earlier| self.engine.gpu().wait(earlier))?;
@@ -117,11 +137,21 @@ fn error(picture: &[f32], truth: &[f32]) -> f32 {
 
 async fn costs(args: &Args) -> Result<()> {
     let mut stand = Stand::new(args, args.height).await?;
-    let [still, moving] = [stand.mean_ms(args.frames, 0.0)?, stand.mean_ms(args.frames, SUN_PACE)?];
-    println!(
-        "{}\nwithout: {still:.2} ms, and {moving:.2} with the sun moving",
-        stand.engine.gpu().capabilities().adapter
-    );
+    let mut without = Vec::new();
+    for motion in [Motion::Nothing, Motion::Camera, Motion::Sun] {
+        without.push((motion, stand.mean_ms(args.frames, motion)?));
+    }
+    println!("{}", stand.engine.gpu().capabilities().adapter);
+    let compare = |stand: &mut Stand, what: &str| {
+        without.iter().try_for_each(|&(motion, plain)| {
+            let ms = stand.mean_ms(args.frames, motion)?;
+            println!(
+                "{what}, {motion:?} moves: {plain:.2} ms become {ms:.2}, {:+.0}%",
+                (ms / plain - 1.0) * 100.0
+            );
+            anyhow::Ok(())
+        })
+    };
 
     let before = stand.mib();
     stand.engine.renderer_mut().streaming = Some(Streaming::default());
@@ -141,20 +171,13 @@ async fn costs(args: &Args) -> Result<()> {
     println!(
         "it rests after {frames} frames, of which the worst took {worst_ms:.1} ms of CPU; at most {most_mib:.1} MiB"
     );
-    let lit = stand.mean_ms(args.frames, 0.0)?;
-    println!("still: {lit:.2} ms, {:+.0}%, {:.1} MiB", (lit / still - 1.0) * 100.0, stand.mib() - before);
-    for rays in [1 << 16, 1 << 15, 1 << 14] {
-        stand.engine.pass_mut(light)?.rays = Some(rays);
-        let ms = stand.mean_ms(args.frames, SUN_PACE)?;
-        println!(
-            "the sun moving, {rays} rays: {ms:.2} ms, {:+.0}%, {:.1} MiB",
-            (ms / moving - 1.0) * 100.0,
-            stand.mib() - before
-        );
-    }
+    compare(&mut stand, "traced")?;
+    stand.engine.renderer_mut().passes_mut().remove(light)?;
+    let baked = stand.engine.bake_light(&IndirectLight::default()).await?;
+    stand.engine.add_built_in(baked)?;
+    compare(&mut stand, "baked")?;
     stand.engine.add_built_in(Reflections::default())?;
-    println!("reflections: {:+.2} ms", stand.mean_ms(args.frames, 0.0)? - lit);
-    Ok(())
+    compare(&mut stand, "baked, with reflections")
 }
 
 async fn following(args: &Args) -> Result<()> {
@@ -164,7 +187,7 @@ async fn following(args: &Args) -> Result<()> {
     stand.engine.add_built_in(IndirectLight::default())?;
     for (what, angle, is_shining) in [("the sun jumps", 1.0, true), ("it is switched off", 0.0, false)] {
         stand.engine.screenshot().await?;
-        stand.turn_sun(angle)?;
+        stand.turn(stand.sun, angle)?;
         stand.engine.scene_mut().set_visible(stand.sun, is_shining)?;
         let mut pictures = Vec::new();
         for _ in 0..=args.frames.min(60) {

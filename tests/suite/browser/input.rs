@@ -112,3 +112,25 @@ fn text_is_pasted_into_the_hud_though_the_canvas_captures_keys() {
     next_frames(&mut browser);
     assert_eq!(browser.eval("guest.text"), "ü.glb");
 }
+
+#[test]
+#[ignore = "needs Chromium: run `cargo xtask test-web`"]
+fn tab_does_not_give_the_keys_to_the_hud() {
+    let mut browser = guest_page(Chromium::start(Offer::CompatOnly));
+    browser.eval("document.querySelector('canvas').toggleAttribute('data-captures-input')");
+    start(&mut browser);
+    let press = |browser: &mut Chromium, key: &str, code: &str| {
+        for kind in ["keyDown", "keyUp"] {
+            browser.call("Input.dispatchKeyEvent", json!({ "type": kind, "key": key, "code": code }));
+        }
+        next_frames(browser);
+    };
+    // The window's own button comes before its text field.
+    for _ in 0..3 {
+        press(&mut browser, "Tab", "Tab");
+        press(&mut browser, "w", "KeyW");
+    }
+    order(&mut browser, "Type");
+    press(&mut browser, "a", "KeyA");
+    assert_eq!(browser.eval("guest.text"), "a");
+}

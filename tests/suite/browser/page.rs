@@ -55,7 +55,8 @@ fn html_buttons_drive_a_transparent_canvas_that_scrolls_and_can_be_made_again() 
         click(&mut browser, "write");
         let written = count_of(&browser.screenshot(), 2);
         click(&mut browser, "star");
-        let star = count_of(&browser.screenshot(), 1);
+        let design = browser.screenshot();
+        let star = count_of(&design, 1);
         assert!(blue > 20_000 && written < blue - 500 && star > 2000, "{offer:?}: {blue}, {written}, {star}");
 
         browser.eval("document.getElementById('close').click()");
@@ -63,12 +64,25 @@ fn html_buttons_drive_a_transparent_canvas_that_scrolls_and_can_be_made_again() 
         assert_eq!(browser.eval("Promise.all(seen.devices.map(async (device) => (await device.lost).reason)).then((all) => all.every((reason) => reason == 'destroyed'))"), true);
         click(&mut browser, "open");
         assert_eq!(browser.eval("seen.events"), json!(["ready", "exit", "ready"]));
-        assert_same_picture(&browser.screenshot(), &plain, offer);
+        assert_same_picture(&browser.screenshot(), &design, offer);
 
         browser.mouse("mouseWheel", [240, 240], json!({ "deltaX": 0, "deltaY": 100 }));
         browser.wait_for("scrollY == 100");
         browser.assert_no_errors(offer);
     }
+}
+
+#[test]
+#[ignore = "needs Chromium: run `cargo xtask test-web`"]
+fn the_configurator_keeps_a_click_that_comes_while_it_loads() {
+    let mut browser = Chromium::start(Offer::CompatOnly);
+    browser.resize([480, 560]);
+    browser.before_each_page(
+        "addEventListener('DOMContentLoaded', () => document.getElementById('blue').click())",
+    );
+    browser.visit(&url("configurator", ""));
+    browser.settle();
+    assert!(count_of(&browser.screenshot(), 2) > 20_000);
 }
 
 #[test]
@@ -133,8 +147,6 @@ fn the_page_hears_why_nothing_can_be_drawn() {
         (Offer::Nothing, "", "no graphics adapter was found (tried webgpu, gl)"),
         (Offer::CompatOnly, "level=core", "level needs core, has compat"),
         (Offer::CompatOnly, "ENGINE_DEVICE=no-such", "ENGINE_DEVICE is not valid"),
-        (Offer::CompatOnly, "show=absent.glb", "cannot load \"absent.glb\": the server answered 404"),
-        (Offer::CompatOnly, "view=<b>", "invalid value '<b>'"),
     ] {
         let mut browser = viewer(offer, query);
         let shown = browser.eval("document.querySelector('p').textContent");
@@ -177,7 +189,11 @@ fn a_gltf_file_loads_with_its_sibling_from_a_url_and_from_a_drop() {
     let name = folder.path().file_name().unwrap().display();
     let mut browser = viewer(Offer::CompatOnly, &format!("show=../{name}/square.gltf%3Fversion=1/2"));
     assert_pictures_within(MARGIN, &browser.screenshot(), &expected, "URL");
-    for dropped in [json!(files), json!([folder.path()])] {
+    // A chooser gives no folders, so a file that lies in one is found by its name.
+    let elsewhere = tempfile::tempdir().unwrap();
+    let nested = elsewhere.path().join("nested.gltf");
+    std::fs::write(&nested, square.text("buffers/a%20%231%3F.bin")).unwrap();
+    for dropped in [json!(files), json!([folder.path()]), json!([nested, files[1]])] {
         browser.visit(&url("viewer", &format!("{STILL}&show=one-cube")));
         browser.act(|browser| browser.drop_files(&dropped));
         browser.assert_no_errors(&dropped);

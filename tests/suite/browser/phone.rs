@@ -85,6 +85,21 @@ fn the_panels_fit_and_come_back_by_touch() {
 
 #[test]
 #[ignore = "needs Chromium: run `cargo xtask test-web`"]
+fn a_link_with_a_bad_value_or_a_missing_file_leaves_a_viewer_that_says_so() {
+    let expected = on_the_desktop(&["cubemap"]);
+    for query in ["show=cubemap&view=<b>", "show=cubemap&env=absent.hdr", "show=cubemap&camera=absent"] {
+        let mut browser = phone(query);
+        assert!(is_panel(&browser.screenshot(), STATUS), "{query}");
+        assert_pictures_within(MARGIN, &saved_picture(&mut browser), &expected, query);
+    }
+    assert_eq!(
+        phone("show=absent.glb").eval("[document.title, seen.failures]"),
+        json!(["viewer: showcase", []])
+    );
+}
+
+#[test]
+#[ignore = "needs Chromium: run `cargo xtask test-web`"]
 fn files_are_chosen_and_their_environment_is_cleared() -> Result {
     let folder = tempfile::tempdir()?;
     let (model, sky) = (Gltf::square().save(folder.path()), folder.path().join("sky.hdr"));

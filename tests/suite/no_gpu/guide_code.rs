@@ -110,3 +110,9 @@ impl Pass for Upgraded {
         Ok(())
     }
 }
+
+async fn baked_light(engine: &mut Engine) -> Result {
+    let light = engine.load_light("level.light").await?;
+    engine.add_built_in(light)?;
+    Ok(())
+}

@@ -25,6 +25,19 @@ use crate::{Config, Governor, Pane, Result};
 type HasEnded = Box<dyn Fn(&Gpu) -> bool>;
 
 /// A device, a scene, and a renderer that draws the scene to a window or to a texture.
+///
+/// ```no_run
+/// # use engine_core::prelude::*;
+/// # async fn picture() -> anyhow::Result<()> {
+/// let mut engine = Engine::new(&Config::default().size(640, 360)).await?;
+/// let model = engine.load("robot.glb").await?;
+/// let scene = engine.scene_mut();
+/// scene.spawn(&model)?;
+/// scene.add(Node::sun(vec3(-1.0, -2.0, -1.5), 4.0))?;
+/// scene.add(Node::camera(Camera::perspective(0.8, 0.1)).at(vec3(0.0, 1.0, 3.0)))?;
+/// engine.screenshot().await?.save("robot.png")?;
+/// # Ok(()) }
+/// ```
 pub struct Engine {
     output: Output,
     scene: Scene,

@@ -18,6 +18,15 @@ const MAX_ALIVE: u32 = 1_000_000;
 /// A particle emitter, which emits along its node's +Y. Where a field has two numbers, each particle takes a random
 /// value between them. A change to any field but `rate` also applies to live particles, and makes them jump if it
 /// alters their path.
+///
+/// ```
+/// # use engine_effects::Emitter;
+/// # use glam::{Vec3, vec4};
+/// let fountain = Emitter::default().rate(200.0).speed([3.0, 4.0]).gravity(Vec3::Y * -9.8);
+/// let mut sparks = Emitter::default().color([vec4(30.0, 14.0, 3.0, 1.0)]).additive();
+/// sparks.burst(50);
+/// assert_eq!(sparks.alive(), 50);
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Emitter {

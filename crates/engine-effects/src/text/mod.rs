@@ -40,6 +40,14 @@ pub enum Align {
 
 /// Text at a node, sharp at any size. It ignores lights and exposure, but is fogged and tone-mapped unless it is an
 /// [`Overlay`](crate::Overlay). All text shares a draw.
+///
+/// ```no_run
+/// # use engine_effects::{Align, Font, Size, Text};
+/// let latin = Font::new(std::fs::read("latin.ttf")?)?;
+/// let font = latin.fallback(&Font::new(std::fs::read("arabic.ttf")?)?);
+/// let sign = Text::new("The north gate is shut", &font, Size::Metres(0.2)).wrap(8.0).align(Align::Left);
+/// # Ok::<_, Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Text {

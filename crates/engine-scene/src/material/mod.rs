@@ -51,6 +51,13 @@ pub enum Sides {
 
 /// glTF's metallic-roughness material, with its extensions. Each texture multiplies its factor. Materials that differ
 /// only in numbers share a draw call.
+///
+/// ```
+/// # use engine_scene::{Material, Sides};
+/// # use glam::{Vec3, vec3};
+/// let gold = Material::metal(vec3(1.0, 0.77, 0.34), 0.3);
+/// let lampshade = Material::dielectric(Vec3::ONE, 0.8).emissive(Vec3::splat(2.0)).sides(Sides::Both);
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Material {

@@ -76,6 +76,19 @@ pub struct Line {
 ///
 /// Using a handle of another scene, or of something that was removed, is an error. A stale handle never refers to
 /// something newer.
+///
+/// ```
+/// # use engine_scene::{Material, Mesh, Node, Scene};
+/// # use glam::Vec3;
+/// let mut scene = Scene::default();
+/// let mesh = scene.add_mesh(Mesh::cuboid(Vec3::ONE));
+/// let paint = scene.add_material(Material::dielectric(Vec3::X, 0.5))?;
+/// let cube = scene.add(Node::mesh(mesh, paint))?;
+/// scene.set_translation(cube, Vec3::Y)?;
+/// scene.remove(cube)?;
+/// assert!(scene.transform(cube).is_err());
+/// # Ok::<_, engine_scene::SceneError>(())
+/// ```
 #[derive(Debug)]
 pub struct Scene {
     /// Image-based lighting from far away.

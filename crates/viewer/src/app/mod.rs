@@ -135,12 +135,14 @@ pub(crate) fn open(window: &WindowArgs, mut notes: Vec<String>) -> Result<()> {
         async move |engine| {
             let (show, failure) = first_show(engine, args).await?;
             notes.extend(show.note_on_emptiness());
+            let shown = show.args.clone();
             let mut app = App {
                 show,
                 clock,
                 openings: Openings::default(),
                 chooser: None,
-                undo: None,
+                // The title follows once a frame has been drawn.
+                undo: failure.is_some().then(|| Undo::Flags(Box::new(shown))),
                 message: failure.map(|error| Message::of_failure(&error)).or(Message::of_notes(&notes)),
                 screenshot: None,
                 last_saved: 0,
