@@ -8,7 +8,7 @@ fn waves(place: vec2f) -> vec3f {
     var sum = vec3f(0.0);
     for (var index = 1.0; index <= 4.0; index += 1.0) {
         let along = vec2f(cos(index * 2.4), sin(index * 2.4)) * index * 2.0;
-        let phase = dot(place, along) + camera.seconds * sqrt(index) * 2.0;
+        let phase = dot(place, along) + camera.seconds * round(sqrt(index) * 20.0) / 10.0;
         sum += vec3f(sin(phase), along * cos(phase)) / index;
     }
     return sum;

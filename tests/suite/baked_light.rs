@@ -124,6 +124,12 @@ fn the_viewer_bakes_a_file_that_suits_that_model_alone() -> Result {
         )
     };
     assert_eq!(render("one-cube").0, Some(0));
+    let level = folder.path().join("level.gltf");
+    std::fs::copy("../assets/robot.gltf", &level)?;
+    let (_, _, errors) = outcome(
+        program("viewer").arg("bake").arg(&level).arg("--out").arg(folder.path().join("./level.gltf")),
+    );
+    assert!(errors.contains("the level itself"), "{errors}");
     let (code, _, errors) = render("assets/robot.gltf");
     assert!(code == Some(1) && errors.contains("another level"), "{errors}");
     Ok(())

@@ -1,6 +1,6 @@
 // Lights a clip plane where it lies inside a solid. Under `cap_mask` it only marks the pixels that the stencil test leaves.
 
-import engine::camera::{camera, lifted_off_faces, unnormalized_view_ray};
+import engine::camera::{camera, unnormalized_view_ray, view_height};
 import engine::fog::fog_before_relative;
 import engine::fullscreen::{Fullscreen, fullscreen_vertex};
 import engine::lighting::shade_relative;
@@ -17,14 +17,21 @@ struct Section {
 @group(1) @binding(0) var<uniform> section: Section;
 @group(1) @binding(1) var cap_shares: texture_2d<f32>;
 
-struct Cap {
-    @location(0) color: vec4f,
-    @builtin(frag_depth) depth: f32,
-}
-
-@vertex
+@if(cap_mask) @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> Fullscreen {
     return fullscreen_vertex(index);
+}
+
+// A plane's depth is linear across the picture, so the triangle can lie in the plane.
+@else @vertex
+fn vertex(@builtin(vertex_index) index: u32) -> Fullscreen {
+    var out = fullscreen_vertex(index);
+    var plane = vec4f((vec4f(section.plane.xyz, 0.0) * camera.view_to_world).xyz, section.plane.w);
+    // A cut face is kept or discarded by whole pixels, so some of its samples lie a little above the plane.
+    plane.w -= select(plane.z, plane.w, camera.eye.w > 0.0) * 3.0 * view_height(1.0) / camera.size.y;
+    let in_clip = plane * camera.clip_to_view;
+    out.position.z = -dot(in_clip.xyw, vec3f(out.position.xy, 1.0)) / in_clip.z;
+    return out;
 }
 
 // Where a pixel's ray meets the plane.
@@ -41,12 +48,10 @@ fn fragment() -> @location(0) vec4f {
 }
 
 @else @fragment
-fn fragment(in: Fullscreen) -> Cap {
+fn fragment(in: Fullscreen) -> @location(0) vec4f {
     let share = textureLoad(cap_shares, vec2u(in.position.xy), 0).r;
     let relative = on_plane(in.uv);
-    // A cut face is kept or discarded by whole pixels, so some of its samples lie a little above the plane.
-    let clip = camera.relative_to_clip * vec4f(lifted_off_faces(relative), 1.0);
-    var is_kept = share > 0.0 && clip.z <= clip.w;
+    var is_kept = share > 0.0;
     for (var other = 0; is_kept && other < 16; other++) {
         is_kept = dot(vec4f(relative, 1.0), section.others[other]) <= 0.0;
     }
@@ -62,5 +67,5 @@ fn fragment(in: Fullscreen) -> Cap {
     let haze = fog_before_relative(relative);
     var color = to_output(vec4f(shade_relative(found, relative, in.position.xy) * haze.a + haze.rgb, 1.0), in.position.xy);
     @if(cap_coverage) color.a = share;
-    return Cap(color, clip.z / clip.w);
+    return color;
 }

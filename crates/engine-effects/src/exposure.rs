@@ -9,10 +9,8 @@ use crate::{ensure, watcher::Watcher};
 /// `ZONES` in `exposure.wesl`.
 const ZONES: u32 = 16;
 
-/// The exposure has adapted once it moves by fewer stops than this between two reads: in play, and where it jumps to
-/// what each frame meters.
-const ADAPTED_STOPS: f32 = 0.004;
-const JUMPED_STOPS: f32 = 0.02;
+/// The exposure has adapted once it is within this many stops of its target.
+const ADAPTED_STOPS: f32 = 0.03;
 
 /// Eye adaptation: multiplies the camera's exposure by a factor metered from the image. Each pane adapts separately, on
 /// the scene's clock. Add it to [`Stage::HdrPost`](engine_render::Stage::HdrPost).
@@ -37,20 +35,26 @@ impl Default for AutoExposure {
 #[derive(Default)]
 struct Adaptation {
     watcher: Watcher,
-    /// As it was last read back.
+    /// As they were last read back: the exposure, and the shaders' time in that frame.
     stops: f32,
+    seconds: f32,
 }
 
 impl Adaptation {
-    fn follow(&mut self, view: &mut View, state: &History) -> Result<()> {
+    fn follow(&mut self, view: &mut View, state: &History, speed: f32) -> Result<()> {
         if state.is_new {
             *self = Self::default();
         }
         let Some(previous) = view.lasting_texture(state.previous)? else { return Ok(()) };
         if let Some(read) = self.watcher.poll(view, &previous)? {
-            let stops = read.bytes.first_chunk().map_or(self.stops, |&bits| f32::from_le_bytes(bits));
-            let least = if view.must_settle() { JUMPED_STOPS } else { ADAPTED_STOPS };
-            if (std::mem::replace(&mut self.stops, stops) - stops).abs() > least {
+            let [stops, seconds] = read
+                .bytes
+                .first_chunk::<8>()
+                .map_or([self.stops, self.seconds], |&bytes| bytemuck::cast(bytes));
+            // Near its target, the exposure covers about this share of the gap. In a frame that settles, it jumps.
+            let elapsed = (std::mem::replace(&mut self.seconds, seconds) - seconds).abs();
+            let share = if view.must_settle() || elapsed == 0.0 { 1.0 } else { (speed * elapsed).min(1.0) };
+            if (std::mem::replace(&mut self.stops, stops) - stops).abs() > ADAPTED_STOPS * share {
                 self.watcher.await_more(view);
             }
         }
@@ -96,7 +100,7 @@ impl Pass for AutoExposure {
         let state = view.history_from(TextureDesc::d2("exposure", TextureFormat::Rg32Uint, 1, 1))?;
         let speed = if state.is_new || view.must_settle() { -1.0 } else { speed };
         if let ViewKind::Shown(pane) = view.kind() {
-            adaptations.borrow_mut().entry(pane).or_default().follow(view, &state)?;
+            adaptations.borrow_mut().entry(pane).or_default().follow(view, &state, self.speed)?;
         }
         let History { previous, current, .. } = state;
         let (picture, settings) = (view.color(), view.uniform(&[min, max, grey.log2(), speed])?);

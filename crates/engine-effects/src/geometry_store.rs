@@ -132,9 +132,13 @@ impl GeometryStore {
 
     /// Forgets every geometry. The buffer stays if its size suits, and no earlier view of the frame reads it.
     fn restart(&mut self, view: &View, bytes: usize) -> Result<Buffer> {
-        let size = bytes.next_power_of_two().clamp(MIN_BYTES, MAX_BYTES) as u64;
+        // The views of one frame must all fit, or each frame would start again.
+        let is_in_use = self.frame == view.frame_number();
+        let size = (bytes + if is_in_use { self.used_bytes } else { 0 })
+            .next_power_of_two()
+            .clamp(MIN_BYTES, MAX_BYTES) as u64;
         let buffer = match self.buffer.take() {
-            Some(buffer) if buffer.size() == size && self.frame != view.frame_number() => buffer,
+            Some(buffer) if buffer.size() == size && !is_in_use => buffer,
             _ => view.gpu().buffer("decals or lines", BufferUsages::STORAGE, size)?,
         };
         *self = Self { buffer: Some(buffer.clone()), ..Self::default() };

@@ -53,7 +53,8 @@ impl Watcher {
     pub(crate) fn poll(&mut self, view: &mut View, texture: &Texture) -> Result<Option<Pixels>> {
         let now = Some(Lighting::of(view));
         if self.lighting != now {
-            (self.lighting, self.awaited) = (now, self.awaited.max(view.frame_number()));
+            // No time passes in the frame that wakes a game, so only the next shows what the change does.
+            (self.lighting, self.awaited) = (now, view.frame_number() + 1);
         }
         let arrived = self.reading.as_mut().and_then(|(reading, frame)| Some((reading.take()?, *frame)));
         let pixels = arrived.map(|(pixels, frame)| {

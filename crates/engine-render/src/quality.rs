@@ -1,8 +1,8 @@
-/// A choice of path, effects and shadow sizes.
+/// A choice of effects and shadow sizes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Quality {
-    /// For cheap phones: the forward path, two small cascades, no effects, and MSAA where it is free.
+    /// For cheap phones: two small cascades, no effects, and MSAA where it is free.
     Low,
     /// Every effect, at fewer samples and with small shadow maps.
     Medium,

@@ -10,6 +10,8 @@ use crate::{FrameTarget, OffscreenView, Quality, Settings, Smoothing, plan::Endi
 pub(crate) struct ViewRequest {
     /// The pane's index among all of the frame's panes, drawn or not. Offscreen views are numbered after them.
     pub(crate) pane: usize,
+    /// The pane that an offscreen view is drawn for. For any other view it is `pane`.
+    pub(crate) served_pane: usize,
     /// The camera's node. With none, the view shows only the background.
     pub(crate) camera: Option<NodeId>,
     pub(crate) settings: Settings,
@@ -64,6 +66,7 @@ impl ViewRequest {
                     Settings::default().quality(Quality::Low).smoothing(Smoothing::Off).shadows(false);
                 views.push(Self {
                     pane: first_pane,
+                    served_pane: first_pane,
                     camera: None,
                     settings,
                     target: display(None),
@@ -80,6 +83,7 @@ impl ViewRequest {
                     let (settings, target) = (view.settings.or(settings), ViewOutput::Texture(view.texture));
                     views.push(Self {
                         pane: offscreen_number,
+                        served_pane: index,
                         camera,
                         settings,
                         target,
@@ -88,7 +92,15 @@ impl ViewRequest {
                     });
                     offscreen_number += 1;
                 }
-                views.push(Self { pane: index, camera, settings, target, offscreen: None, density });
+                views.push(Self {
+                    pane: index,
+                    served_pane: index,
+                    camera,
+                    settings,
+                    target,
+                    offscreen: None,
+                    density,
+                });
             }
             first_pane += panes.len().max(1);
         }

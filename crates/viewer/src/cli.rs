@@ -168,10 +168,10 @@ pub(crate) struct ShowArgs {
     /// In pixels [default: 1280x720; for bench, 1920x1080]
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub(crate) size: Option<[u32; 2]>,
-    /// How opaque surfaces are lit [default: by the quality]
+    /// How opaque surfaces are lit [default: by what the passes need]
     #[arg(long)]
     pub(crate) path: Option<PathName>,
-    /// Chooses the path, the effects and the size of shadow maps
+    /// Chooses the effects and the size of shadow maps
     #[arg(long, default_value = "high")]
     pub(crate) quality: QualityName,
     /// Multiplies the size at which the scene is drawn; above 1 it supersamples
@@ -226,7 +226,7 @@ pub(crate) struct ShowArgs {
 }
 
 #[derive(Args, Clone, Default, PartialEq)]
-#[command(next_help_heading = "Effects [default: by the quality]")]
+#[command(next_help_heading = "Effects [default: by what the passes need]")]
 pub(crate) struct EffectArgs {
     /// A glow around what is bright
     #[arg(long)]

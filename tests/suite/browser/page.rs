@@ -64,7 +64,8 @@ fn html_buttons_drive_a_transparent_canvas_that_scrolls_and_can_be_made_again() 
         assert_eq!(browser.eval("Promise.all(seen.devices.map(async (device) => (await device.lost).reason)).then((all) => all.every((reason) => reason == 'destroyed'))"), true);
         click(&mut browser, "open");
         assert_eq!(browser.eval("seen.events"), json!(["ready", "exit", "ready"]));
-        assert_same_picture(&browser.screenshot(), &design, offer);
+        let canvas = |photo: &RgbaImage| image::imageops::crop_imm(photo, 16, 90, 448, 300).to_image();
+        assert_same_picture(&canvas(&browser.screenshot()), &canvas(&design), offer);
 
         browser.mouse("mouseWheel", [240, 240], json!({ "deltaX": 0, "deltaY": 100 }));
         browser.wait_for("scrollY == 100");

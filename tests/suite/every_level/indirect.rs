@@ -130,7 +130,8 @@ fn exposure_ignores_a_black_background_and_lets_a_game_sleep_once_it_has_adapted
         while frames == 0 || studio.engine.next_frame_in().is_some() {
             // The second change is of 8.6 stops, which take under 5 s at 3 a second.
             assert!(frames < 60, "it never sleeps");
-            studio.scene().advance(0.25);
+            // No time passes in the frame that wakes a game.
+            studio.scene().advance(if frames == 0 { 0.0 } else { 0.25 });
             studio.render(33)?;
             frames += 1;
         }
@@ -157,5 +158,7 @@ fn exposure_leaves_a_sprite_and_a_flash_as_they_are() -> Result {
             picture[(32, 32)]
         );
     }
+    studio.engine.renderer_mut().passes_mut().switch::<AutoExposure>(false);
+    assert_eq!(studio.screenshot()?[(32, 32)][0], 124, "once it is switched off");
     Ok(())
 }

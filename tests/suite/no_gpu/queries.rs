@@ -262,3 +262,23 @@ fn casts_agree_with_testing_every_triangle_while_the_scene_changes() -> Result {
     assert!(hits > 400, "{hits}");
     Ok(())
 }
+
+#[test]
+fn the_patches_around_a_node_are_the_triangles_near_it_in_its_own_space() -> Result {
+    let mut scene = Scene::default();
+    let ground = Node::mesh(scene.add_mesh(Mesh::grid(8.0, 8)), scene.add_material(Material::default())?);
+    let (ground, probe) = (scene.add(ground)?, scene.add(Node::default().at(vec3(0.5, 0.25, 2.5)))?);
+    let patches = scene.patches_around(probe, Vec3::splat(0.9), Layers::ALL)?;
+    assert_eq!(
+        Vec::from_iter(patches.iter().map(|patch| (patch.node, patch.triangles.len()))),
+        [(ground, 2)]
+    );
+    assert!(
+        patches[0]
+            .triangles
+            .as_flattened()
+            .iter()
+            .all(|&(corner, normal)| corner.abs() == vec3(0.5, 0.25, 0.5) && normal == Vec3::Y)
+    );
+    Ok(())
+}

@@ -58,7 +58,7 @@ pub(super) struct Batches<'d> {
 }
 
 fn sorted_order(material: &Material) -> Option<i8> {
-    let is_sorted = material.draw_order != 0 || !material.depth_test || material.depth_write == Some(false);
+    let is_sorted = material.draw_order != 0 || material.depth_write == Some(false);
     is_sorted.then_some(material.draw_order)
 }
 

@@ -100,11 +100,12 @@ fn mesh_of(scene: &Scene, node: NodeId) -> Option<&Arc<Mesh>> {
 }
 
 /// A node's material, if that can receive decals. A decal would float in a cut-out's holes, and beside a surface that a shader
-/// displaces.
+/// displaces. Walls would hide it on a surface that shows through them.
 pub(super) fn receiving_material(scene: &Scene, node: NodeId) -> Option<&Material> {
     scene.material(scene.renderable(node).ok()??.material).ok().filter(|material| {
         material.alpha_mode == AlphaMode::Opaque
             && material.transmission == 0.0
+            && material.depth_test
             && material.custom.iter().chain(scene.plugins_of(node)).all(|code| code.reach == 0.0)
     })
 }

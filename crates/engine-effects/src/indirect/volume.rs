@@ -138,7 +138,8 @@ impl Volume {
         let key =
             LayoutKey { volume: settings.volume, budget: settings.budget(), baked: settings.baked.clone() };
         let (found, exposure) = (self.geometry.scenery, view.camera().camera.exposure);
-        let scenery = match settings.volume.map(|volume| Region::of(volume, DVec3::ZERO)) {
+        let volume = settings.volume.map(|volume| Region::of(volume, DVec3::ZERO));
+        let scenery = match settings.baked.as_ref().map(BakedLight::volume).or(volume) {
             Some(volume) => Some(found.unwrap_or(Scenery::filling(volume)).within(volume)),
             None => found,
         };

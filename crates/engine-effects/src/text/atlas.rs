@@ -116,6 +116,10 @@ impl Atlas {
     /// retry can help.
     pub(super) fn make_room(&mut self, view: &View) -> Result<bool> {
         let (frame, side) = (view.frame_number(), self.texture.width());
+        // A warm-up has all text, which need never show at once.
+        if view.is_warm_up() && side == SIDES[1] {
+            return Ok(false);
+        }
         if self.restarted_in == Some(frame) {
             self.kept_until = frame + RETRY_FRAMES;
             view.gpu()

@@ -132,7 +132,8 @@ fn add_glyphs(
             .missing
             .into_iter()
             .for_each(|letter| view.gpu().warn_once(format!("a font has no glyph for {letter:?}")));
-        for glyph in &layout.glyphs {
+        // In play, a warm-up leaves the frame's budget to the text that shows.
+        for glyph in if view.is_warm_up() && view.must_spread_work() { &[][..] } else { &layout.glyphs } {
             match atlas.look_up(view, glyph)? {
                 Lookup::Tile(tile) => quads.push(Quad {
                     coverage: 1.0,

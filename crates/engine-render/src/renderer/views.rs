@@ -190,6 +190,7 @@ impl<'w> FrameViews<'w> {
             setup.camera.size = self.scaled(size, (self.render_scale * request.density).min(1.0));
             setup.full_size = setup.camera.size;
         }
+        setup.adaptation = self.persistent.frame_history.adaptation(request.served_pane);
         let mut view = View::new(setup, self.persistent)?;
         view.find_visible()?;
         self.counts.objects += view.visible().opaque.objects() + view.visible().sorted.objects();
@@ -253,6 +254,19 @@ impl<'w> FrameViews<'w> {
     {
         let Self { gpu, scene, cache, purpose, withheld, .. } = *self;
         let (full_size, contents) = (camera.size, self.config.contents);
-        ViewSetup { gpu, scene, cache, plan, kind, node, camera, full_size, purpose, contents, withheld }
+        ViewSetup {
+            gpu,
+            scene,
+            cache,
+            plan,
+            kind,
+            node,
+            camera,
+            full_size,
+            purpose,
+            contents,
+            withheld,
+            adaptation: 1.0,
+        }
     }
 }

@@ -56,7 +56,7 @@ impl View<'_> {
     pub(super) fn bind_camera(&mut self) -> Result<()> {
         let uniform = CameraUniform::new(self.camera(), self.origin(), self.scene().seconds, self.jitter)
             .offscreen(self.setup.plan.ending == Ending::Radiance)
-            .adaptation(self.adaptation);
+            .adaptation(self.setup.adaptation);
         let uniform = Resource::from(self.persistent.uploads.unhashed_uniform(&uniform)?);
         self.graph.bindings.extend([("camera", uniform.clone()), ("current_camera", uniform)]);
         Ok(())
@@ -69,7 +69,7 @@ impl View<'_> {
             self.persistent.frame_history.set_adaptation(pane, factor);
         }
         // What is drawn from here on is not scaled.
-        self.adaptation = 1.0;
+        self.setup.adaptation = 1.0;
         self.bind_camera()
     }
 

@@ -3,8 +3,6 @@
 use engine_scene::{NodeId, ViewCamera};
 use glam::DVec3;
 
-use crate::ViewKind;
-
 /// The samples that each pixel of the full size takes before it counts as settled, and the most frames for that.
 const SETTLED_SAMPLES: f32 = 16.0;
 const MOST_SETTLING_FRAMES: f32 = 48.0;
@@ -43,9 +41,9 @@ impl FrameHistory {
         self.adaptations = [std::mem::take(&mut self.adaptations[1]), Vec::new()];
     }
 
-    /// The factor by which a view's light is expected to be scaled after it is drawn.
-    pub(crate) fn adaptation(&self, view: ViewKind) -> f32 {
-        let last = self.adaptations[0].iter().find(|&&(pane, _)| view == ViewKind::Shown(pane));
+    /// The factor by which a pane's light is expected to be scaled after it is drawn.
+    pub(crate) fn adaptation(&self, pane: usize) -> f32 {
+        let last = self.adaptations[0].iter().find(|&&(own, _)| own == pane);
         last.map_or(1.0, |&(_, factor)| factor)
     }
 
@@ -82,6 +80,8 @@ impl FrameHistory {
     }
 
     pub(crate) fn is_settled(&self) -> bool {
-        self.still_frames >= self.frames_to_settle && !self.has_work_left
+        // A frame that expected an adaptation, and got none, has drawn its marks wrongly.
+        let [expected, applied] = &self.adaptations;
+        self.still_frames >= self.frames_to_settle && !self.has_work_left && expected.len() <= applied.len()
     }
 }

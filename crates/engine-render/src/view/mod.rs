@@ -46,8 +46,6 @@ pub struct View<'f> {
     visible: Visible,
     sorted: sorted::SortedQueue<'f>,
     jitter: Jitter,
-    /// The factor by which HDR colour is expected to be scaled after what is drawn next.
-    adaptation: f32,
     previous: Option<frame_history::PaneFrame>,
     color: Slot,
     depth: Slot,
@@ -81,13 +79,11 @@ impl<'f> View<'f> {
             visible,
             sorted,
             jitter,
-            adaptation: 1.0,
             previous,
             color,
             depth,
             is_joining,
         };
-        view.adaptation = view.persistent.frame_history.adaptation(view.kind());
         view.bind_camera().map(|()| view)
     }
 

@@ -75,6 +75,8 @@ pub(crate) struct ViewSetup<'f> {
     pub(crate) contents: ContentSet,
     /// The content that is left out until the shaders are compiled for it.
     pub(crate) withheld: ContentSet,
+    /// The factor by which HDR colour is expected to be scaled after what is drawn next.
+    pub(crate) adaptation: f32,
 }
 
 impl<'f> ViewSetup<'f> {

@@ -156,9 +156,7 @@ impl Scene {
 
     /// Sets a node's parent, or makes the node a root. Its local transform stays as it is.
     pub fn set_parent(&mut self, id: NodeId, parent: Option<NodeId>) -> Result<()> {
-        if self.node(id)?.parent == parent {
-            return Ok(());
-        }
+        let is_same = self.node(id)?.parent == parent;
         if let Some(parent) = parent {
             self.node(parent)?;
             // From a descendant of the node, the way up is no longer than the number of descendants, so the shorter
@@ -167,7 +165,9 @@ impl Scene {
             ensure(climb.all(|(ancestor, _)| ancestor != id), SceneError::Cycle)?;
         }
         self.attach(id, parent);
-        self.touch(id);
+        if !is_same {
+            self.touch(id);
+        }
         Ok(())
     }
 

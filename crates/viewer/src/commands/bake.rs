@@ -14,7 +14,9 @@ pub(crate) async fn bake(args: &BakeArgs) -> Result<()> {
     let mut show = args.show.clone();
     Subject::of(&show)?;
     let out = args.out.clone().unwrap_or_else(|| show.subject.with_extension("light"));
-    ensure!(out != show.subject, "cannot write {out:?}: it is the level itself");
+    let is_level =
+        out.canonicalize().is_ok_and(|out| show.subject.canonicalize().is_ok_and(|level| level == out));
+    ensure!(!is_level, "cannot write {out:?}: it is the level itself");
     (show.size, show.light, show.effects.gi) = (Some(FRAME_SIZE), None, Some(Switch::Off));
     let mut engine = Engine::new(&show.config()).await?;
     Show::load(&mut engine, &show).await?.seek(&mut engine, show.time)?;

@@ -30,6 +30,11 @@ impl Fit<'_> {
             };
             let subject = Subject::Node(bone.node, Property::Translation);
             let sources = motion.tracks_of(carrying.iter().chain(&above).copied());
+            // A clip that leaves the limb alone must not hold its end against other clips.
+            let own = motion.tracks_of(std::iter::once(link.ours));
+            if sources.is_empty() && own.is_empty() {
+                continue;
+            }
             let track = Track::sampled(subject, &sources, |time| {
                 place_at(time).unwrap_or(bone.rest.translation).to_array()
             })?;
