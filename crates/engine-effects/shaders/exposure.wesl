@@ -54,7 +54,7 @@ fn fragment(in: Fullscreen) -> @location(0) vec4f {
 }
 
 @if(adapt) @fragment
-fn fragment(in: Fullscreen) -> @location(0) vec2u {
+fn fragment(in: Fullscreen) -> @location(0) vec4u {
     var sum = vec2f(0.0);
     for (var zone = 0u; zone < ZONES * ZONES; zone++) {
         sum += textureLoad(zones, vec2u(zone % ZONES, zone / ZONES), 0).xy;
@@ -66,7 +66,7 @@ fn fragment(in: Fullscreen) -> @location(0) vec2u {
     let steady = clamp(abs(gap) - EASING, 0.0, max(max_step, 0.0));
     let remaining = (abs(gap) - steady) * exp((steady - max_step) / EASING);
     let stops = select(target_stops - sign(gap) * remaining, target_stops, adaptation.speed < 0.0);
-    return bitcast<vec2u>(vec2f(clamp(stops, adaptation.min_stops, adaptation.max_stops), camera.seconds));
+    return bitcast<vec4u>(vec4f(clamp(stops, adaptation.min_stops, adaptation.max_stops), camera.seconds, 0.0, 0.0));
 }
 
 @if(apply) @fragment

@@ -97,7 +97,8 @@ impl Pass for AutoExposure {
         )?;
         ensure(speed.is_finite() && speed >= 0.0, "the exposure's speed must be finite and not negative")?;
         ensure(grey.is_finite() && grey > 0.0, "the exposure's grey must be finite and above 0")?;
-        let state = view.history_from(TextureDesc::d2("exposure", TextureFormat::Rg32Uint, 1, 1))?;
+        // GLES reads back four channels with no pass of its own.
+        let state = view.history_from(TextureDesc::d2("exposure", TextureFormat::Rgba32Uint, 1, 1))?;
         let speed = if state.is_new || view.must_settle() { -1.0 } else { speed };
         if let ViewKind::Shown(pane) = view.kind() {
             adaptations.borrow_mut().entry(pane).or_default().follow(view, &state, self.speed)?;
