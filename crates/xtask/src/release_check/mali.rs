@@ -30,7 +30,7 @@ const BUDGETS: [Budget; 4] = [
     Budget { scene: "assets/robot.gltf", has_baked_light: false, cycles: 12.0, spills: 0 },
     Budget { scene: "shadows", has_baked_light: false, cycles: 18.6, spills: 0 },
     Budget { scene: "lights", has_baked_light: false, cycles: 15.6, spills: 0 },
-    Budget { scene: "one-cube", has_baked_light: true, cycles: 99.0, spills: 99 },
+    Budget { scene: "one-cube", has_baked_light: true, cycles: 32.5, spills: 12 },
 ];
 
 const ARM_PACKAGES: [&str; 5] = ["libegl1", "libgles2", "libgl1-mesa-dri", "mesa-drm-shim", "python3.11"];
