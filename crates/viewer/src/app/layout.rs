@@ -56,7 +56,7 @@ impl App {
                     (Tab::Device, "Device", Align2::RIGHT_TOP, -MARGIN),
                 ] {
                     let window = Window::new(title)
-                        .resizable(false)
+                        .auto_sized()
                         .default_width(PANEL_WIDTH)
                         .anchor(corner, [x, MARGIN]);
                     window.show(context, |ui| {
