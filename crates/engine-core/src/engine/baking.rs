@@ -13,7 +13,7 @@ impl Engine {
     ///
     /// ```no_run
     /// # use engine_core::{Engine, effects::IndirectLight};
-    /// # async fn bake(engine: &mut Engine) -> anyhow::Result<()> {
+    /// # async fn bake(engine: &mut Engine) -> Result<(), Box<dyn std::error::Error>> {
     /// engine.bake_light(&IndirectLight::default()).await?.save("level.light")?;
     /// # Ok(()) }
     /// ```

@@ -28,7 +28,7 @@ type HasEnded = Box<dyn Fn(&Gpu) -> bool>;
 ///
 /// ```no_run
 /// # use engine_core::prelude::*;
-/// # async fn picture() -> anyhow::Result<()> {
+/// # async fn picture() -> Result<(), Box<dyn std::error::Error>> {
 /// let mut engine = Engine::new(&Config::default().size(640, 360)).await?;
 /// let model = engine.load("robot.glb").await?;
 /// let scene = engine.scene_mut();
