@@ -17,7 +17,7 @@ impl Plane {
             (scene.world_transform(node)?, normal.normalize_or_zero().any_orthonormal_pair());
         let [u, v, along] = [u, v, normal].map(|axis| world.transform_vector3(axis));
         let across = u.cross(v).normalize_or_zero();
-        let is_shown = scene.ancestors(node).all(|node| scene.is_visible(node) == Ok(true));
+        let is_shown = crate::attached::is_shown(scene, node);
         let sign = if across.dot(along) < 0.0 { -1.0 } else { 1.0 };
         Ok(Self { point: world.translation.into(), normal: across * sign * f32::from(is_shown) })
     }

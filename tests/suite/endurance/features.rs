@@ -4,19 +4,16 @@ use std::sync::LazyLock;
 
 use engine_core::{
     effects::*,
-    egui,
     prelude::*,
     render::{BuiltInPass, LevelsOfDetail, RenderPath, passes::Fog},
 };
 use fastrand::Rng;
 
-use crate::support::Result;
+use crate::support::{Result, font_file};
 
 const OUTLINED: Layers = Layers::only(20);
 
-static FONT: LazyLock<Font> = LazyLock::new(|| {
-    Font::new(egui::FontDefinitions::default().font_data["Hack"].font.as_ref().as_ref()).unwrap()
-});
+static FONT: LazyLock<Font> = LazyLock::new(|| Font::new(font_file("Hack")).unwrap());
 
 /// Attaches a value, or detaches that of its type.
 fn set_attached<T: Attachable>(engine: &mut Engine, node: NodeId, value: Option<T>) -> Result {

@@ -8,11 +8,7 @@ use engine_core::{
     scene::{ColorSpace, Texture},
 };
 
-use crate::support::{Hdr, PATHS, Result, Studio, assert_near, logged_warnings};
-
-fn font_file(name: &str) -> Vec<u8> {
-    egui::FontDefinitions::default().font_data[name].font.as_ref().as_ref().to_vec()
-}
+use crate::support::{Hdr, PATHS, Result, Studio, assert_near, font_file, logged_warnings};
 
 /// The share of a picture that its red would cover at 1.
 fn red_share(picture: &Hdr) -> f32 {

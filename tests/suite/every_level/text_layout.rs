@@ -2,18 +2,13 @@
 
 use engine_core::{
     effects::{Align, Font, Size, Text},
-    egui,
     prelude::*,
 };
 
-use crate::support::{Result, Studio, frames_until_done, logged_warnings};
+use crate::support::{Result, Studio, font_file, frames_until_done, logged_warnings};
 
 /// The width of each of Hack's letters, and the height of its lines, in ems.
 const CELL: Vec2 = Vec2::new(1233.0 / 2048.0, 2384.0 / 2048.0);
-
-fn font_file(name: &str) -> Vec<u8> {
-    egui::FontDefinitions::default().font_data[name].font.as_ref().as_ref().to_vec()
-}
 
 fn label(content: &str, font: &Font) -> Text {
     Text::new(content, font, Size::Screen(0.12)).anchor(Vec2::ZERO).align(Align::Left)

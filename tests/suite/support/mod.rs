@@ -18,6 +18,6 @@ pub(crate) mod variants;
 pub(crate) use device::{Watched, core_gpu, engine, gpu, gpu_with, logged_warnings};
 pub(crate) use drawing::{FULLSCREEN_VERTEX, draw, read};
 pub(crate) use picture::{assert_near, assert_pictures_within, assert_same_picture, linear_to_srgb};
-pub(crate) use studio::{Hdr, PATHS, Studio, chalk, frames_until_done};
+pub(crate) use studio::{Hdr, PATHS, Studio, chalk, font_file, frames_until_done};
 
 pub(crate) type Result<T = (), E = anyhow::Error> = std::result::Result<T, E>;

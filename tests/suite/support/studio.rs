@@ -182,6 +182,11 @@ pub(crate) fn chalk() -> Material {
     chalk
 }
 
+/// One of the font files that egui comes with.
+pub(crate) fn font_file(name: &str) -> Vec<u8> {
+    engine_core::egui::FontDefinitions::default().font_data[name].font.as_ref().as_ref().to_vec()
+}
+
 /// Draws until a frame lacks nothing. Other threads finish between frames, so their speed changes no count.
 pub(crate) fn frames_until_done(engine: &mut Engine) -> Result<Vec<Frame>> {
     let mut frames = Vec::new();
