@@ -2,7 +2,7 @@
 //!
 //! `cargo bench --bench indirect -- [--frames N] [--height PIXELS] [--low] [--walk FOLDER] [FILE --env SKY --eye X,Y,Z --target X,Y,Z]`
 
-use std::{path::PathBuf, time::Instant};
+use std::{f32::consts::TAU, path::PathBuf, time::Instant};
 
 use anyhow::{Context, Result};
 use clap::Parser;
@@ -45,7 +45,7 @@ struct Args {
     /// Draws at Low, and not at High with TAA
     #[arg(long)]
     low: bool,
-    /// Saves some of the frames of a walk through `courtyard` here, and measures nothing
+    /// Saves each frame of a walk here, and measures nothing. The camera goes half way to its target, and turns once
     #[arg(long)]
     walk: Option<PathBuf>,
     #[arg(long, hide = true)]
@@ -56,7 +56,6 @@ struct Stand {
     engine: Engine,
     staging: Staging,
     camera: NodeId,
-    sun: NodeId,
 }
 
 impl Stand {
@@ -83,13 +82,13 @@ impl Stand {
         staging.animate.iter_mut().try_for_each(|animate| animate(scene, 0.0))?;
         let camera = scene
             .add(Node::camera(staging.camera).at(Transform::at(staging.eye).looking_at(staging.target)))?;
-        let sun = scene
-            .lights()
-            .find(|(_, light)| light.kind == LightKind::Directional)
-            .context("it has no sun")?
-            .0;
         engine.look_through(camera);
-        Ok(Self { engine, staging, camera, sun })
+        Ok(Self { engine, staging, camera })
+    }
+
+    fn sun(&self) -> Result<NodeId> {
+        let sun = self.engine.scene().lights().find(|(_, light)| light.kind == LightKind::Directional);
+        Ok(sun.context("the scene has no sun")?.0)
     }
 
     fn turn(&mut self, node: NodeId, angle: f32) -> Result<()> {
@@ -102,7 +101,7 @@ impl Stand {
         let (node, pace) = match motion {
             Motion::Nothing => (self.camera, 0.0),
             Motion::Camera => (self.camera, CAMERA_PACE),
-            Motion::Sun => (self.sun, SUN_PACE),
+            Motion::Sun => (self.sun()?, SUN_PACE),
         };
         self.engine.renderer_mut().settle_next_frame();
         (0..20).try_for_each(|_| self.engine.render().map(drop))?;
@@ -185,10 +184,11 @@ async fn following(args: &Args) -> Result<()> {
     stand.engine.renderer_mut().pins.smoothing = None;
     stand.engine.find_pass_mut::<ToneMap>()?.curve = ToneCurve::None;
     stand.engine.add_built_in(IndirectLight::default())?;
+    let sun = stand.sun()?;
     for (what, angle, is_shining) in [("the sun jumps", 1.0, true), ("it is switched off", 0.0, false)] {
         stand.engine.screenshot().await?;
-        stand.turn(stand.sun, angle)?;
-        stand.engine.scene_mut().set_visible(stand.sun, is_shining)?;
+        stand.turn(sun, angle)?;
+        stand.engine.scene_mut().set_visible(sun, is_shining)?;
         let mut pictures = Vec::new();
         for _ in 0..=args.frames.min(60) {
             pictures.push(stand.frame().await?);
@@ -205,23 +205,19 @@ async fn following(args: &Args) -> Result<()> {
 }
 
 async fn walk(args: &Args, folder: &std::path::Path) -> Result<()> {
-    let Stand { mut engine, mut staging, camera, .. } = Stand::new(args, args.height).await?;
+    let Stand { mut engine, mut staging, camera } = Stand::new(args, args.height).await?;
     engine.add_built_in(IndirectLight::default())?;
-    engine.add_built_in(Reflections::default())?;
     engine.add_built_in(AutoExposure::default())?;
+    engine.screenshot().await?;
     for frame in 0..args.frames {
         let (seconds, scene) = (f32::from(frame) / FRAMES_PER_SECOND, engine.scene_mut());
-        let eye = staging.rails.as_ref().map_or(staging.eye, |rails| rails(seconds));
-        scene.set_transform(camera, Transform::at(eye).looking_at(staging.target))?;
+        let share = f32::from(frame) / f32::from(args.frames);
+        let heading = Quat::from_rotation_y(share * TAU) * (staging.target - staging.eye);
+        let eye = staging.eye.lerp(staging.target, share / 2.0);
+        scene.set_transform(camera, Transform::at(eye).looking_along(heading))?;
         scene.advance(1.0 / FRAMES_PER_SECOND);
         staging.animate.iter_mut().try_for_each(|animate| animate(scene, seconds))?;
-        // Two frames close together show flicker.
-        if matches!(frame % 90, 0 | 6) {
-            engine.begin_screenshot()?.finish().await?.save(folder.join(format!("{frame:04}.png")))?;
-        } else {
-            engine.render()?;
-            engine.gpu().device().finish();
-        }
+        engine.begin_screenshot()?.finish().await?.save(folder.join(format!("{frame:04}.png")))?;
     }
     Ok(())
 }

@@ -14,8 +14,14 @@ const PACKAGES: [&str; 5] =
     ["--package=viewer", "--package=stand", "--package=guest", "--package=race", "--package=examples"];
 
 /// The programs that are not examples, and their packages.
-const BINARIES: [(&str, &str); 5] =
-    [(VIEWER, VIEWER), ("guest", "guest"), ("stand", "stand"), ("race", "race"), ("race-game", "race")];
+const BINARIES: [(&str, &str); 6] = [
+    (VIEWER, VIEWER),
+    ("guest", "guest"),
+    ("stand", "stand"),
+    ("race", "race"),
+    ("race-game", "race"),
+    ("race-indirect", "race"),
+];
 
 /// Gives a command a compiler that has the wasm32 library, which is installed if need be.
 pub(crate) fn with_wasm_compiler(command: Command) -> Result<Command> {
