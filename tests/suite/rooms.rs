@@ -67,6 +67,22 @@ fn a_yard_inside_a_box_that_faces_outwards_has_the_sky() -> Result {
 }
 
 #[test]
+fn probes_inside_a_ball_do_not_light_the_floor_that_it_rests_on() -> Result {
+    let mut studio = Studio::with_indirect_light()?;
+    studio.add(Mesh::cuboid(vec3(1.4, 0.1, 1.4)), chalk(), Vec3::NEG_Y * 0.05)?;
+    studio.add(Mesh::sphere(0.4, 32, 16), chalk(), Vec3::Y * 0.4)?;
+    // The only light is sealed in the ball.
+    studio.add(Mesh::sphere(0.08, 8, 8), Material::unlit(Vec3::splat(20.0)), Vec3::Y * 0.4)?;
+    studio.look(Camera::perspective(0.4, 0.1), vec3(1.0, 0.9, 2.5), Vec3::Y * 0.1)?;
+    for spacing in [0.2, 0.19] {
+        studio.engine.find_pass_mut::<IndirectLight>()?.spacing = Some(spacing);
+        let leak = brightest(&studio.render_settled(96)?);
+        assert!(leak < 1e-4, "{leak} shows with probes {spacing} m apart");
+    }
+    Ok(())
+}
+
+#[test]
 fn a_screen_that_a_pane_draws_lights_the_room_as_its_picture_changes() -> Result {
     let (mut studio, wall) =
         (Studio::with_indirect_light()?, Wall { albedo: Vec3::splat(0.5), glow: Vec3::splat(0.5) });

@@ -15,6 +15,10 @@ const LONG_RAY = 1.5;
 const FEW_RAYS = PLACEMENT_RAYS / 10u;
 const FALLBACK_SHARPNESS = 2e-4;
 
+// A probe whose rays hit more backfaces than this, near or far, is inside a curved object, which planes cannot bound.
+// A flat face fills less than half of a probe's view.
+const ENCLOSING_BACKFACES = PLACEMENT_RAYS / 2u;
+
 struct Choice {
     plane: vec4f,
     score: f32,
@@ -60,10 +64,12 @@ fn fragment(in: Tile) -> @location(0) vec4f {
         planes = mat4x4f(best.plane, planes[0], planes[1], planes[2]);
     }
     var backfaces = 0u;
+    var near_backfaces = 0u;
     var long_rays = 0u;
     for (var index = 0u; index < PLACEMENT_RAYS; index++) {
         let span = moved_ray(in.ids.y, placement_ray_texel(index)).w;
-        backfaces += u32(is_near_backface(span));
+        backfaces += u32(span < 0.0);
+        near_backfaces += u32(is_near_backface(span));
         long_rays += u32(abs(span) > LONG_RAY);
     }
     // A plane that also cuts off space that the probe sees would leave a seam, so it is made softer.
@@ -71,5 +77,5 @@ fn fragment(in: Tile) -> @location(0) vec4f {
     if own == 3u && best.score > 0.0 && best_plane(in, planes).score > select(WALL_SCORE, 0.0, long_rays < FEW_RAYS) {
         sharpness = FALLBACK_SHARPNESS;
     }
-    return select(best.plane * sharpness, vec4f(0.0), backfaces > MAX_BACKFACES);
+    return select(best.plane * sharpness, vec4f(0.0), near_backfaces > MAX_BACKFACES || backfaces > ENCLOSING_BACKFACES);
 }
