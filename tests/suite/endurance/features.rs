@@ -6,6 +6,7 @@ use engine_core::{
     effects::*,
     prelude::*,
     render::{BuiltInPass, LevelsOfDetail, RenderPath, passes::Fog},
+    scene::Bounds,
 };
 use fastrand::Rng;
 
@@ -45,6 +46,7 @@ enum Kind {
     Fade,
     Hull,
     Outline,
+    Mirror,
 }
 
 /// What one thing carries, or how its node is drawn.
@@ -57,9 +59,8 @@ pub(super) struct Decor {
 impl Decor {
     pub(super) fn random(random: &mut Rng) -> Self {
         use Kind::*;
-        let kind =
-            random.choice([Decal, Decal, Particles, Sprite, Text, Line, Label, Fade, Hull, Outline]).unwrap();
-        Self { kind, color: vec4(random.f32(), 1.0, random.f32(), 0.8) }
+        let kinds = [Decal, Decal, Particles, Sprite, Text, Line, Label, Fade, Hull, Outline, Mirror];
+        Self { kind: random.choice(kinds).unwrap(), color: vec4(random.f32(), 1.0, random.f32(), 0.8) }
     }
 
     /// Changes only what differs, so that what the engine has cached for the rest is put to the test.
@@ -101,6 +102,7 @@ impl Decor {
             node,
             (kind == Kind::Label).then(|| Overlay(Sprite::new(size).anchor(Vec2::ONE).color(color))),
         )?;
+        set_attached(engine, node, (kind == Kind::Mirror).then(|| Mirror::default().normal(Vec3::Z)))?;
         let line = Polyline::new([Vec3::ZERO, color.truncate()], Size::Screen(0.05)).color(color);
         set_attached(engine, node, (kind == Kind::Line).then_some(line))
     }
@@ -117,6 +119,7 @@ pub(super) struct Setup {
     culls_hidden: bool,
     has_fog: bool,
     has_reflections: bool,
+    has_indirect_light: bool,
     adapts: bool,
     is_graded: bool,
     has_section: bool,
@@ -131,12 +134,13 @@ impl Setup {
             culls_hidden,
             has_fog,
             has_reflections,
+            has_indirect_light,
             adapts,
             is_graded,
             has_section,
             has_catcher,
             is_transparent,
-        ] = [(); 9].map(|()| random.u8(..3) == 0);
+        ] = [(); 10].map(|()| random.u8(..3) == 0);
         Self {
             quality: random.choice([Quality::Low, Quality::Medium, Quality::High]).unwrap(),
             path: random.choice([None, Some(RenderPath::Forward), Some(RenderPath::Deferred)]).unwrap(),
@@ -146,6 +150,7 @@ impl Setup {
             culls_hidden,
             has_fog,
             has_reflections,
+            has_indirect_light,
             adapts,
             is_graded,
             has_section,
@@ -165,6 +170,10 @@ impl Setup {
             if self.is_transparent { Background::Transparent } else { Background::Color(Vec3::splat(0.1)) };
         set_pass(engine, Some(Outline::new(OUTLINED)))?;
         set_pass(engine, self.has_reflections.then(Reflections::default))?;
+        let mut indirect = IndirectLight::default();
+        (indirect.probes, indirect.spacing) = (512, Some(0.7));
+        indirect.volume = Some(Bounds { min: Vec3::splat(-2.0), max: Vec3::splat(2.0) });
+        set_pass(engine, self.has_indirect_light.then_some(indirect))?;
         set_pass(engine, self.adapts.then(AutoExposure::default))?;
         set_pass(
             engine,

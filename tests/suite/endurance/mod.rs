@@ -6,7 +6,7 @@ use engine_core::{
     glam::Affine3A,
     prelude::*,
     render::Needs,
-    scene::{ColorSpace, Image, Influences, Renderable, Skin, Texture, TextureRole},
+    scene::{ColorSpace, CustomMaterial, Image, Influences, Renderable, Skin, Texture, TextureRole},
 };
 use fastrand::Rng;
 use features::{Decor, Setup};
@@ -14,6 +14,13 @@ use features::{Decor, Setup};
 use crate::support::{Result, Studio, assert_same_picture, logged_warnings};
 
 const PLACES: usize = 12;
+
+const POLISHED: &str = "import engine::{point::Point, surface::Surface};
+    fn surface(found: Surface, at: Point, parameters: Parameters) -> Surface {
+        var out = found;
+        out.roughness = 0.4 - 0.3 * parameters.polish;
+        return out;
+    }";
 
 /// All that decides how one thing looks.
 #[derive(Clone, Copy)]
@@ -23,6 +30,8 @@ struct Thing {
     texel: [u8; 4],
     texture_side: u32,
     is_blended: bool,
+    /// The parameter of its custom material, if it has one.
+    polish: Option<f32>,
     is_skinned: bool,
     is_grouped: bool,
     is_visible: bool,
@@ -38,6 +47,7 @@ impl Thing {
             texel: [random.u8(..), random.u8(..), random.u8(..), 160],
             texture_side: random.u32(1..9),
             is_blended: random.bool(),
+            polish: (random.u8(..4) == 0).then(|| random.f32()),
             is_skinned: random.bool(),
             is_grouped: random.bool(),
             is_visible: random.u8(..4) > 0,
@@ -60,8 +70,11 @@ impl Thing {
     }
 
     fn material(&self, scene: &mut Scene) -> Result<Material> {
-        let material =
+        let mut material =
             Material::default().texture(TextureRole::BaseColor, scene.add_texture(self.texture()?));
+        material.custom = self
+            .polish
+            .map(|polish| CustomMaterial::new("polished.wesl", POLISHED).parameter("polish", polish));
         Ok(if self.is_blended { material.blended(1.0) } else { material })
     }
 
@@ -121,7 +134,7 @@ impl World {
                 scene.set_texture(texture, thing.texture()?)?;
             }
             3 => {
-                thing.is_blended = new.is_blended;
+                (thing.is_blended, thing.polish) = (new.is_blended, new.polish);
                 let changed = thing.material(scene)?;
                 scene.set_material(material, changed)?;
             }

@@ -12,6 +12,7 @@ mod guide_code;
 mod guides;
 mod hierarchy;
 mod image_headers;
+mod joining;
 mod linking;
 mod loading;
 mod mutation;
