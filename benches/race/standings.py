@@ -76,8 +76,11 @@ def main() -> int:
     if args.write_only:
         return 0
 
-    pages = [f"{name}.{engine}={ENGINES[engine]}{args.query}&{queries[name]}" for name in names for engine in engines]
-    results = race(args.site, pages, race_flags)
+    results: dict[str, dict[str, Any]] = {}
+    for name in names:
+        pages = [f"{name}.{engine}={ENGINES[engine]}{args.query}&{queries[name]}" for engine in engines]
+        warm_up = ["--warm-up", str(scenes[name]["warm_up"])] if "warm_up" in scenes[name] else []
+        results |= race(args.site, pages, [*warm_up, *race_flags])
     means = [print_table(measure, names, engines, results) for measure in args.measure.split(",")]
     return 0 if args.at_least is None or means[-1] >= args.at_least else 1
 
