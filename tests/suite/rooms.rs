@@ -133,6 +133,23 @@ fn a_lamp_with_no_shadows_bounces_from_within_its_fixture_and_not_from_behind_a_
 }
 
 #[test]
+fn a_hundred_dim_lamps_bounce_as_much_as_one_bright_one() -> Result {
+    let bounced = |count: u16| -> Result<f32> {
+        let mut studio = Studio::with_indirect_light()?;
+        studio.add_room(&[Wall::WHITE; 6], Quat::IDENTITY)?;
+        for _ in 0..count {
+            // They shine away from the back wall, which then shows only bounces.
+            let lamp = Node::light(Light::spot(1.0 / f32::from(count), 0.8, 1.0));
+            studio.scene().add(lamp.at(Transform::at(Vec3::ZERO).looking_along(Vec3::Z)))?;
+        }
+        Ok(studio.render_settled(33)?.center().x)
+    };
+    let (one, hundred) = (bounced(1)?, bounced(100)?);
+    assert!(one > 0.02 && (hundred / one - 1.0).abs() < 0.05, "{hundred}, not {one}");
+    Ok(())
+}
+
+#[test]
 fn a_wall_bounces_its_own_cell_of_a_palette() -> Result {
     for (side, cell) in [(256, 100), (8, 3)] {
         let mut studio = Studio::with_indirect_light()?;

@@ -20,7 +20,7 @@ struct RayLight {
 }
 
 struct RayLights {
-    list: array<RayLight, 32>,
+    list: array<RayLight, 128>,
     @size(16) count: u32,
 }
 

@@ -9,7 +9,7 @@ use glam::{Quat, Vec3, Vec4};
 use super::changes::{Changes, relative_change};
 
 /// The length of `list` in `probe_rays.wesl`.
-const MAX_LIGHTS: usize = 32;
+const MAX_LIGHTS: usize = 128;
 
 /// The approximate fraction of the lighting that changes for each radian that a light turns, and for each cell that it
 /// moves.
