@@ -168,6 +168,15 @@ impl Device {
         *backend == Backend::Gl && (cfg!(target_arch = "wasm32") || driver.contains("OpenGL ES"))
     }
 
+    /// Whether a pass must store the MSAA samples that it resolves.
+    ///
+    /// Otherwise wgpu draws straight to the resolve target wherever native GL has `EXT_multisampled_render_to_texture`, as
+    /// phones and NVIDIA do. That loses the samples of earlier passes, and with a depth buffer it draws nothing.
+    #[doc(hidden)]
+    pub fn must_store_resolved_samples(&self) -> bool {
+        self.capabilities.adapter.backend == Backend::Gl && !cfg!(target_arch = "wasm32")
+    }
+
     /// Whether the device is to show a fault that its driver may not have. GL is the remedy for wrong drawing.
     #[doc(hidden)]
     pub fn imitates(&self, fault: DriverFault) -> bool {

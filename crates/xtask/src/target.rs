@@ -13,9 +13,11 @@ pub enum Target {
     Gl33,
 }
 
-const OPTIONAL_EXTENSIONS: &str = "-GL_EXT_texture_cube_map_array -GL_OES_texture_cube_map_array \
+/// Hides the extensions that compat does not promise, and lists one that phones have, and that changes how wgpu draws MSAA.
+const EXTENSIONS: &str = "-GL_EXT_texture_cube_map_array -GL_OES_texture_cube_map_array \
     -GL_EXT_draw_buffers_indexed -GL_OES_draw_buffers_indexed -GL_EXT_draw_elements_base_vertex \
-    -GL_OES_draw_elements_base_vertex -GL_EXT_texture_shadow_lod -GL_OES_texture_float_linear";
+    -GL_OES_draw_elements_base_vertex -GL_EXT_texture_shadow_lod -GL_OES_texture_float_linear \
+    +GL_EXT_multisampled_render_to_texture";
 
 impl Target {
     /// Every target.
@@ -32,7 +34,7 @@ impl Target {
             ("MESA_GL_VERSION_OVERRIDE", if self == Self::Gl33 { "3.3" } else { "2.1" }),
             ("MESA_GLSL_VERSION_OVERRIDE", if self == Self::Gl33 { "330" } else { "450" }),
             ("MESA_GLES_VERSION_OVERRIDE", if self == Self::Gles30 { "3.0" } else { "3.1" }),
-            ("MESA_EXTENSION_OVERRIDE", OPTIONAL_EXTENSIONS),
+            ("MESA_EXTENSION_OVERRIDE", EXTENSIONS),
         ]
     }
 }

@@ -87,7 +87,7 @@ impl Encoder {
             .commands
             .iter()
             .any(|command| matches!(command, Command::DrawIndirect(_) | Command::DrawIndexedIndirect(_)));
-        let mut raw = targets.begin(&mut self.raw, gpu.profile(), self.timer.as_mut());
+        let mut raw = targets.begin(&mut self.raw, &gpu, self.timer.as_mut());
         pass.commands.into_iter().for_each(|command| command.replay(&mut raw));
         drop(raw);
         gpu.count(|counters| {

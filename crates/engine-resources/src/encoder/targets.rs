@@ -2,7 +2,7 @@ use engine_compat::{AttachmentCost, Profile, Rule};
 use wgpu::{LoadOp, Operations, StoreOp, TextureUsages};
 
 use crate::{
-    Attachment, TargetFormats, TextureView,
+    Attachment, Gpu, TargetFormats, TextureView,
     error::{Result, ensure, invalid},
 };
 
@@ -169,7 +169,7 @@ impl RenderTargets {
     pub(super) fn begin<'e>(
         &self,
         encoder: &'e mut wgpu::CommandEncoder,
-        profile: &Profile,
+        gpu: &Gpu,
         timer: Option<&mut super::timing::Timer>,
     ) -> wgpu::RenderPass<'e> {
         let views: Vec<_> = self
@@ -182,11 +182,12 @@ impl RenderTargets {
                 let [r, g, b, a] = rgba.map(f64::from);
                 wgpu::Color { r, g, b, a }
             };
+            let store = color.store || (resolve.is_some() && gpu.device().must_store_resolved_samples());
             Some(wgpu::RenderPassColorAttachment {
                 view,
                 depth_slice: color.attachment.depth_slice(),
                 resolve_target: resolve.as_ref(),
-                ops: operations(color.load, color.store, to_color),
+                ops: operations(color.load, store, to_color),
             })
         });
         let depth_view = self.depth.as_ref().map(|depth| depth.attachment.raw());
@@ -194,7 +195,8 @@ impl RenderTargets {
             let format = depth.attachment.texture.format();
             // GL has no read-only attachments. Loading and storing is equivalent when nothing binds the
             // texture.
-            let load = depth.load.or(profile.enforces(Rule::GlSampledDepthAttachment).then_some(Load::Keep));
+            let load =
+                depth.load.or(gpu.profile().enforces(Rule::GlSampledDepthAttachment).then_some(Load::Keep));
             wgpu::RenderPassDepthStencilAttachment {
                 view,
                 depth_ops: load

@@ -114,6 +114,11 @@ impl Gpu {
         let [width, height, depth_or_array_layers] = desc.size;
         // GL 3.3 draws to a later mip only if the mip chain is complete. Views never reach the extra mips.
         let needs_every_mip = desc.mips > 1 && self.profile().level == Level::Fallback;
+        let mut usage = desc.resolved_usage(self.profile());
+        // wgpu lets no pass store a transient attachment.
+        if desc.samples > 1 && self.device().must_store_resolved_samples() {
+            usage -= wgpu::TextureUsages::TRANSIENT_ATTACHMENT;
+        }
         let raw = self.call(|| {
             self.device().texture(&wgpu::TextureDescriptor {
                 label: Some(&desc.label),
@@ -126,7 +131,7 @@ impl Gpu {
                     _ => TextureDimension::D2,
                 },
                 format: desc.format,
-                usage: desc.resolved_usage(self.profile()),
+                usage,
                 view_formats: desc.view_format.as_slice(),
                 texture_binding_view_dimension: (self.profile().level < Level::Core)
                     .then_some(desc.dimension),
