@@ -4,6 +4,7 @@
 @group(0) @binding(1) var data: texture_2d<u32>;
 @group(0) @binding(2) var depths: texture_depth_2d_array;
 @group(0) @binding(3) var comparison: sampler_comparison;
+@group(0) @binding(4) var resolved: texture_2d<f32>;
 
 struct Between {
     @builtin(position) position: vec4f,
@@ -30,5 +31,6 @@ fn passes(layer: i32, depth: f32) -> u32 {
 @fragment
 fn fragment(in: Between) -> Findings {
     let comparisons = passes(0, 0.1) | (passes(0, 0.5) << 1u) | (passes(1, 0.5) << 2u) | (passes(1, 0.9) << 3u);
-    return Findings(select(vec2u(given.x, in.loaded + given.y), vec2u(comparisons, u32(round(in.across))), in.position.x > 1.0), 0.0);
+    let bits = comparisons | (u32(round(textureLoad(resolved, vec2u(0u), 0).r)) << 4u);
+    return Findings(select(vec2u(given.x, in.loaded + given.y), vec2u(bits, u32(round(in.across))), in.position.x > 1.0), 0.0);
 }

@@ -10,19 +10,23 @@ pub enum DriverFault {
     NarrowStructs,
     /// Comparison samplers give wrong results, as on some Adrenos under WebGPU.
     ComparisonSamplers,
+    /// A multisampled pass resolves nothing, as under NVIDIA's GL.
+    Multisampling,
     /// A plain instanced draw gives wrong pixels, so the backend is of no use.
     WrongDrawing,
 }
 
 impl DriverFault {
     /// Every fault.
-    pub const ALL: [Self; 3] = [Self::NarrowStructs, Self::ComparisonSamplers, Self::WrongDrawing];
+    pub const ALL: [Self; 4] =
+        [Self::NarrowStructs, Self::ComparisonSamplers, Self::Multisampling, Self::WrongDrawing];
 
     /// The name used in `ENGINE_DEVICE` and in messages.
     pub fn name(self) -> &'static str {
         match self {
             Self::NarrowStructs => "narrow-structs",
             Self::ComparisonSamplers => "comparison-samplers",
+            Self::Multisampling => "multisampling",
             Self::WrongDrawing => "wrong-drawing",
         }
     }

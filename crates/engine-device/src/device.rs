@@ -171,7 +171,7 @@ impl Device {
     /// Whether a pass must store the MSAA samples that it resolves.
     ///
     /// Otherwise wgpu draws straight to the resolve target wherever native GL has `EXT_multisampled_render_to_texture`, as
-    /// phones and NVIDIA do. That loses the samples of earlier passes, and with a depth buffer it draws nothing.
+    /// phones do. That loses the samples of earlier passes, and mixes implicit samples with the depth buffer's explicit ones.
     #[doc(hidden)]
     pub fn must_store_resolved_samples(&self) -> bool {
         self.capabilities.adapter.backend == Backend::Gl && !cfg!(target_arch = "wasm32")

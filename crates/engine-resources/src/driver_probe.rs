@@ -22,6 +22,8 @@ const INTERPOLATED: u32 = 100;
 const LAYER_DEPTHS: [f32; 2] = [0.25, 0.75];
 /// A bit for each of the shader's references that is at least its layer's depth.
 const COMPARISONS: u32 = 0b1010;
+/// The bit after those, which is set if the multisampled pass has resolved its colour.
+const RESOLVED: u32 = 0b1_0000;
 
 /// A test of a [`Gpu`]'s driver, whose findings become [`Gpu::driver_faults`].
 #[doc(hidden)]
@@ -65,15 +67,17 @@ fn draw(gpu: &Gpu, pipeline: &Pipeline) -> Result<Readback<Pixels>> {
     let depths = gpu.texture(&TextureDesc::d2_array(LABEL, TextureFormat::Depth32Float, 2, 2, 2))?;
     let data = gpu.texture(&TextureDesc::d2(LABEL, TextureFormat::R32Uint, 2, 1))?;
     gpu.write_texture(&data.region(), &DATA)?;
+    let flat = |format| TextureDesc::d2(LABEL, format, 2, 1);
+    let resolved = gpu.texture(&flat(TextureFormat::Rgba8Unorm))?;
     let resources = [
         ("given", gpu.buffer_with(LABEL, BufferUsages::UNIFORM, &[WIDE, ADDEND, 0, 0])?.into()),
         ("data", data.into()),
+        ("resolved", resolved.clone().into()),
         ("depths", depths.clone().into()),
         ("comparison", gpu.sampler(SamplerDesc::LINEAR.compare(CompareFunction::GreaterEqual))?.into()),
     ];
     let group = gpu.bind_group(pipeline.layout(), 0, &resources)?;
-    let target = |format| gpu.texture(&TextureDesc::d2(LABEL, format, 2, 1));
-    let (numbers, unused) = (target(TARGETS[0])?, target(TARGETS[1])?);
+    let (numbers, unused) = (gpu.texture(&flat(TARGETS[0]))?, gpu.texture(&flat(TARGETS[1]))?);
 
     let mut encoder = gpu.encoder(LABEL);
     for (layer, depth) in (0..).zip(LAYER_DEPTHS) {
@@ -83,6 +87,16 @@ fn draw(gpu: &Gpu, pipeline: &Pipeline) -> Result<Readback<Pixels>> {
             |_| Ok::<_, GpuError>(()),
         )?;
     }
+    // These attachments are those of a view with MSAA.
+    let samples = |format| gpu.texture(&flat(format).samples(4).memoryless());
+    let multisampled = RenderTargets::new(LABEL)
+        .color(
+            ColorTarget::clear(&samples(TextureFormat::Rgba8Unorm)?, [1.0; 4])
+                .store(false)
+                .resolve_to(&resolved),
+        )
+        .depth(DepthTarget::new(&samples(TextureFormat::Depth32Float)?, Load::Clear(0.0)).store(false));
+    encoder.render(&multisampled, |_| Ok::<_, GpuError>(()))?;
     let targets = RenderTargets::new(LABEL)
         .color(ColorTarget::clear(&numbers, [0.0; 4]))
         .color(ColorTarget::clear(&unused, [0.0; 4]));
@@ -96,12 +110,13 @@ fn draw(gpu: &Gpu, pipeline: &Pipeline) -> Result<Readback<Pixels>> {
 }
 
 fn judge(gpu: &Gpu, texels: &Pixels) {
-    let [wide, sum, comparisons, interpolated] =
+    let [wide, sum, bits, interpolated] =
         bytemuck::try_pod_read_unaligned::<[u32; 4]>(&texels.bytes).unwrap_or_default();
     let is_narrow = wide == WIDE & 0xffff || wide == 0xffff;
     let findings = [
         (DriverFault::NarrowStructs, is_narrow),
-        (DriverFault::ComparisonSamplers, comparisons != COMPARISONS),
+        (DriverFault::ComparisonSamplers, bits & !RESOLVED != COMPARISONS),
+        (DriverFault::Multisampling, bits & RESOLVED == 0),
         (
             DriverFault::WrongDrawing,
             (wide != WIDE && !is_narrow) || sum != DATA[1] + ADDEND || interpolated != INTERPOLATED,

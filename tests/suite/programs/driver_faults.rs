@@ -42,6 +42,13 @@ fn taa_and_indirect_light_are_the_same_with_narrow_structs() {
 }
 
 #[test]
+fn low_has_filtered_edges_where_multisampling_fails() {
+    let args = |smoothing| ["render", "one-cube", "--size=96x54", "--quality=low", smoothing];
+    let faulty = render(imitating("fault=multisampling", &args("--aa=on")));
+    assert_eq!(faulty.as_raw(), render(imitating("", &args("--aa=edge"))).as_raw());
+}
+
+#[test]
 fn the_doctor_passes_a_device_with_every_fault_and_names_them() {
     let faults = DriverFault::ALL.map(|fault| format!("fault={fault}")).join(",");
     let report = quietly(&mut imitating(&faults, &["doctor", "--size=32x18", "--seconds=9999"]));
@@ -53,6 +60,7 @@ fn the_doctor_passes_a_device_with_every_fault_and_names_them() {
     let named = [
         "narrow-structs       found, and",
         "comparison-samplers  found, and",
+        "multisampling        found, and",
         "(vulkan): its driver drew a test picture wrongly",
         "maxBindGroups",
     ];
@@ -62,8 +70,10 @@ fn the_doctor_passes_a_device_with_every_fault_and_names_them() {
 #[test]
 fn the_doctor_fails_each_fault_whose_remedy_is_off() {
     for fault in DriverFault::ALL {
+        // The first scene shows the other faults, but its glass keeps it from MSAA.
+        let seconds = if fault == DriverFault::Multisampling { "--seconds=9999" } else { "--seconds=5" };
         let mut doctor =
-            imitating(&format!("fault={fault},remedies=off"), &["doctor", "--size=32x18", "--seconds=5"]);
+            imitating(&format!("fault={fault},remedies=off"), &["doctor", "--size=32x18", seconds]);
         let (code, report, _) = outcome(&mut doctor);
         assert!(code == Some(1) && report.starts_with("FAIL"), "{fault}: {report}");
         assert!(lines(&report).contains(&vec![fault.name(), "found"]), "{report}");

@@ -1,4 +1,4 @@
-use engine_compat::{AttachmentCost, Profile, Rule};
+use engine_compat::{AttachmentCost, DriverFault, Profile, Rule};
 use wgpu::{LoadOp, Operations, StoreOp, TextureUsages};
 
 use crate::{
@@ -186,7 +186,9 @@ impl RenderTargets {
             Some(wgpu::RenderPassColorAttachment {
                 view,
                 depth_slice: color.attachment.depth_slice(),
-                resolve_target: resolve.as_ref(),
+                resolve_target: resolve
+                    .as_ref()
+                    .filter(|_| !gpu.device().imitates(DriverFault::Multisampling)),
                 ops: operations(color.load, store, to_color),
             })
         });
