@@ -43,9 +43,10 @@ pub(crate) fn on_software_devices() -> Result<()> {
     default_features::test()
 }
 
-pub(crate) fn on_gl33() -> Result<()> {
+pub(crate) fn on_more_drivers() -> Result<()> {
     ensure_mesa()?;
-    in_process(Target::Gl33, &[EVERY_LEVEL])
+    in_process(Target::Gl33, &[EVERY_LEVEL])?;
+    run_ignored_tests(&["driver_faults::"])
 }
 
 fn ensure_mesa() -> Result<()> {

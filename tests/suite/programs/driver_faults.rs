@@ -35,6 +35,7 @@ fn the_showcase_is_the_same_with_each_fault() {
 }
 
 #[test]
+#[ignore = "is slow: run `cargo xtask release-check drivers`"]
 fn taa_and_indirect_light_are_the_same_with_narrow_structs() {
     let args = ["render", "courtyard", "--size=96x54", "--quality=low", "--aa=temporal", "--gi=on"];
     let [narrow, sound] = ["fault=narrow-structs", ""].map(|fault| render(imitating(fault, &args)));
@@ -67,15 +68,23 @@ fn the_doctor_passes_a_device_with_every_fault_and_names_them() {
     assert!(named.iter().all(|text| report.contains(text)), "{report}");
 }
 
+fn the_doctor_fails_with_no_remedy(fault: DriverFault, seconds: &str) {
+    let mut doctor = imitating(&format!("fault={fault},remedies=off"), &["doctor", "--size=32x18", seconds]);
+    let (code, report, _) = outcome(&mut doctor);
+    assert!(code == Some(1) && report.starts_with("FAIL"), "{fault}: {report}");
+    assert!(lines(&report).contains(&vec![fault.name(), "found"]), "{report}");
+}
+
 #[test]
-fn the_doctor_fails_each_fault_whose_remedy_is_off() {
-    for fault in DriverFault::ALL {
-        // The first scene shows the other faults, but its glass keeps it from MSAA.
-        let seconds = if fault == DriverFault::Multisampling { "--seconds=9999" } else { "--seconds=5" };
-        let mut doctor =
-            imitating(&format!("fault={fault},remedies=off"), &["doctor", "--size=32x18", seconds]);
-        let (code, report, _) = outcome(&mut doctor);
-        assert!(code == Some(1) && report.starts_with("FAIL"), "{fault}: {report}");
-        assert!(lines(&report).contains(&vec![fault.name(), "found"]), "{report}");
+fn the_doctors_first_scene_fails_a_fault_whose_remedy_is_off() {
+    for fault in DriverFault::ALL.into_iter().filter(|&fault| fault != DriverFault::Multisampling) {
+        the_doctor_fails_with_no_remedy(fault, "--seconds=5");
     }
+}
+
+/// The first scene's glass keeps it from MSAA.
+#[test]
+#[ignore = "is slow: run `cargo xtask release-check drivers`"]
+fn the_doctor_fails_faulty_multisampling_whose_remedy_is_off() {
+    the_doctor_fails_with_no_remedy(DriverFault::Multisampling, "--seconds=9999");
 }

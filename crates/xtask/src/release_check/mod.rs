@@ -15,7 +15,7 @@ type Check = fn() -> Result<()>;
 
 const CHECKS: [(&str, Check); 11] = [
     ("compatibility", compatibility::run),
-    ("drivers", crate::testing::on_gl33),
+    ("drivers", crate::testing::on_more_drivers),
     ("browser", crate::testing::more_in_browsers),
     ("shaders", crate::testing::many_generated_shaders),
     ("platforms", platforms::run),
