@@ -49,6 +49,13 @@ pub(crate) fn on_more_drivers() -> Result<()> {
     run_ignored_tests(&["driver_faults::"])
 }
 
+pub(crate) fn long_endurance() -> Result<()> {
+    ensure_mesa()?;
+    run(cargo()
+        .args(["test", "--workspace", "--test", "suite", "--", "--ignored", "endurance::"])
+        .envs(Target::Lavapipe.environment()))
+}
+
 fn ensure_mesa() -> Result<()> {
     let viewer = built("viewer", &EVERYTHING)?;
     packages::ensure(&MESA, || {

@@ -119,7 +119,7 @@ pub(super) struct Setup {
     culls_hidden: bool,
     has_fog: bool,
     has_reflections: bool,
-    has_indirect_light: bool,
+    pub(super) has_indirect_light: bool,
     adapts: bool,
     is_graded: bool,
     has_section: bool,

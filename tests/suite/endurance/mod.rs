@@ -250,12 +250,23 @@ fn any_edits_failures_and_losses_draw_the_same_as_the_final_scene_built_directly
 
 #[test]
 fn any_features_and_settings_draw_the_same_as_the_final_scene_built_directly() -> Result {
+    compare_random_features(|setup| setup.has_indirect_light = false)
+}
+
+#[test]
+#[ignore = "is slow: run `cargo xtask release-check endurance`"]
+fn indirect_light_among_any_features_draws_the_same_as_the_final_scene_built_directly() -> Result {
+    compare_random_features(|_| {})
+}
+
+fn compare_random_features(restrict: impl Fn(&mut Setup)) -> Result {
     let (mut edited, mut direct) = (World::new(Quality::Low)?, World::new(Quality::Low)?);
     let (mut random, mut decor) = (Rng::with_seed(8), [None::<Decor>; PLACES]);
     for round in 0..12 {
         let slow = Streaming::default().upload_bytes(random.u64(..64 << 10));
         edited.studio.engine.renderer_mut().streaming = random.bool().then_some(slow);
-        let setup = Setup::random(&mut random);
+        let mut setup = Setup::random(&mut random);
+        restrict(&mut setup);
         setup.apply(&mut edited.studio.engine, edited.group)?;
         for _ in 0..40 {
             edited.edit(&mut random)?;

@@ -13,9 +13,10 @@ use anyhow::{Result, ensure};
 
 type Check = fn() -> Result<()>;
 
-const CHECKS: [(&str, Check); 11] = [
+const CHECKS: [(&str, Check); 12] = [
     ("compatibility", compatibility::run),
     ("drivers", crate::testing::on_more_drivers),
+    ("endurance", crate::testing::long_endurance),
     ("browser", crate::testing::more_in_browsers),
     ("shaders", crate::testing::many_generated_shaders),
     ("platforms", platforms::run),
