@@ -22,7 +22,8 @@ fn values(texts: [&str; 2]) -> [String; 2] {
 
 fn kernels(body: &str, texts: [&str; 2]) -> [String; 2] {
     let declarations = "var<workgroup> counts: array<u32, 8>; fn wait() { workgroupBarrier(); }
-        fn set_to(to: ptr<function, u32>, value: u32) { *to = value; }";
+        fn set_to(to: ptr<function, u32>, value: u32) { *to = value; }
+        fn peek(at: ptr<function, u32>) -> u32 { return *at; }";
     let inputs = "main(@builtin(local_invocation_index) own: u32, @builtin(workgroup_id) group: vec3u)";
     texts.map(|text| compute(declarations, "8", &body.replace('#', text)).replace("main()", inputs))
 }
@@ -98,6 +99,10 @@ fn uniformity() -> Vec<[String; 2]> {
         kernels(
             "var count = own; set_to(&count, #); if count > 0u { wait(); }",
             ["counts[0]", "workgroupUniformLoad(&counts[0])"],
+        ),
+        kernels(
+            "var count = 1u; if # == 0u { _ = peek(&count); } if count > 0u { wait(); }",
+            ["own", "group.x"],
         ),
         kernels("_ = workgroupUniformLoad(&counts[#]);", ["own", "group.x"]),
     ]

@@ -276,7 +276,9 @@ impl Run<'_, '_> {
                 self.cell_of(argument).filter(|_| self.type_of(argument).pointer_space().is_some())
             {
                 let is_part = !self.function.expressions[argument].needs_pre_emit();
-                here.memory[cell] = holds_varying || (is_part && here.memory[cell]);
+                // WGSL counts a call as a store through each pointer, even if the function makes none.
+                here.memory[cell] =
+                    holds_varying || self.varies(argument, here) || (is_part && here.memory[cell]);
             }
         }
     }
