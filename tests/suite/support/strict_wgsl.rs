@@ -50,6 +50,8 @@ fn constants() -> Vec<[String; 2]> {
         ["pack2x16float(vec2f(70000.0))", "pack2x16float(vec2f(65504.0))"],
         ["sqrt(mix(1f, -3f, 0.5))", "sqrt(mix(1f, -3f, 0.125))"],
         ["i / bitcast<i32>(0u)", "i / bitcast<i32>(1u)"],
+        ["n / select(0u, 2u, false && true)", "n / select(0u, 2u, true && true)"],
+        ["n / u32((false || false) || !true)", "n / u32((false || b) || !true)"],
         ["n / pack4x8unorm(vec4f(-1.0))", "n / pack4x8snorm(vec4f(-1.0))"],
         ["vec4f(f)[bitcast<u32>(4i)]", "vec4f(f)[bitcast<u32>(3i)]"],
         ["clamp(vec2f(f), vec2f(0.0, 2.0), vec2f(1.0))", "clamp(vec2f(f), vec2f(0.0, 1.0), vec2f(1.0))"],

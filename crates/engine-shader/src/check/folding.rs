@@ -1,13 +1,17 @@
 //! Evaluates the constant expressions that naga leaves to run time. A browser evaluates them, and refuses a bad result.
 
+use std::collections::BTreeMap;
+
 use half::f16;
 use naga::{
-    Expression, Function, Literal, MathFunction, Module, Scalar, Span, Type, TypeInner,
+    Expression, Function, Literal, MathFunction, Module, Scalar, Span, Statement, Type, TypeInner,
     front::Typifier,
     proc::{ConstantEvaluator, ConstantEvaluatorError, ExpressionKindTracker, Layouter, ResolveContext},
 };
 
-use crate::ir::{Value, for_each_operand, literals_of, number_of, numbers_of, operands_of};
+use crate::ir::{
+    Value, for_each_operand, for_each_statement, literals_of, number_of, numbers_of, operands_of,
+};
 
 /// How a `pack` or `unpack` function lays out its fields.
 #[derive(Clone, Copy)]
@@ -123,6 +127,23 @@ fn bitcast(literal: Literal, to: Scalar) -> Option<f64> {
     }
 }
 
+/// naga lowers `&&` and `||` to an `if` that stores to a nameless variable, even between constants. This gives the `select`
+/// that each such variable's pointer stands for.
+fn short_circuits(function: &Function) -> BTreeMap<Value, Expression> {
+    let mut selects = BTreeMap::new();
+    for_each_statement(&function.body, &mut |statement, _| {
+        if let Statement::If { condition, accept, reject } = statement
+            && let Some(&Statement::Store { pointer, value: accept }) = accept.last()
+            && let Some(&Statement::Store { value: reject, .. }) = reject.last()
+            && let Expression::LocalVariable(local) = function.expressions[pointer]
+            && function.local_variables[local].name.is_none()
+        {
+            selects.insert(pointer, Expression::Select { condition: *condition, accept, reject });
+        }
+    });
+    selects
+}
+
 /// The values of one function's constant expressions.
 pub(super) struct Folder<'m> {
     module: &'m Module,
@@ -131,6 +152,7 @@ pub(super) struct Folder<'m> {
     scratch: Option<Box<Scratch>>,
     /// Where each constant that naga has not evaluated is in `scratch`.
     folded: Vec<Option<Value>>,
+    short_circuits: BTreeMap<Value, Expression>,
 }
 
 struct Scratch {
@@ -163,7 +185,13 @@ impl Scratch {
 
 impl<'m> Folder<'m> {
     pub(super) fn new(module: &'m Module, function: &'m Function) -> Self {
-        Self { module, function, scratch: None, folded: vec![None; function.expressions.len()] }
+        Self {
+            module,
+            function,
+            scratch: None,
+            folded: vec![None; function.expressions.len()],
+            short_circuits: short_circuits(function),
+        }
     }
 
     /// A `let` is no constant, whatever its value.
@@ -211,7 +239,8 @@ impl<'m> Folder<'m> {
         Ok(())
     }
 
-    /// An expression or, for a member of the result of `frexp` or `modf`, that call. No struct is ever folded.
+    /// An expression in the form that is folded: `&&` and `||` are a `select`, and a member of the result of `frexp` or `modf`
+    /// is that call, since no struct is ever folded.
     fn as_one_step(&self, value: Value) -> Expression {
         let Function { expressions, named_expressions, .. } = self.function;
         match expressions[value] {
@@ -223,6 +252,9 @@ impl<'m> Folder<'m> {
                     ) =>
             {
                 expressions[base].clone()
+            }
+            Expression::Load { pointer } if let Some(select) = self.short_circuits.get(&pointer) => {
+                select.clone()
             }
             ref other => other.clone(),
         }
