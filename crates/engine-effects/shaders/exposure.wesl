@@ -31,6 +31,9 @@ const DARK = 0.02;
 // Adaptation slows down within about this many stops of its target.
 const EASING = 1.0;
 
+// `camera.seconds` starts again after this long.
+const CLOCK_PERIOD = 7100.0;
+
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> Fullscreen {
     return fullscreen_vertex(index);
@@ -61,7 +64,8 @@ fn fragment(in: Fullscreen) -> @location(0) vec4u {
     }
     let last = stops_and_time();
     let target_stops = select(last.x, -sum.x / max(sum.y, 1e-6), sum.y > 0.0);
-    let max_step = adaptation.speed * abs(camera.seconds - last.y);
+    let apart = abs(camera.seconds - last.y);
+    let max_step = adaptation.speed * min(apart, CLOCK_PERIOD - apart);
     let gap = target_stops - last.x;
     let steady = clamp(abs(gap) - EASING, 0.0, max(max_step, 0.0));
     let remaining = (abs(gap) - steady) * exp((steady - max_step) / EASING);

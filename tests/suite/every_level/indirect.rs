@@ -115,6 +115,9 @@ fn exposure_adapts_at_its_speed_and_within_its_limits() -> Result {
     assert_near(shown(1.0 / 64.0, 20.0)?, Vec3::splat(0.25), 0.02, "it arrives");
     assert_near(shown(1.0 / 512.0, 20.0)?, Vec3::splat(1.0 / 16.0), 0.02, "five stops at most");
     assert_near(shown(16.0, 20.0)?, Vec3::splat(2.0), 0.02, "three stops less at most");
+    // To half a second before the shaders' clock starts again.
+    [3000.0, 3000.0, 1038.5].into_iter().try_for_each(|seconds| shown(1.0, seconds).map(drop))?;
+    assert_near(shown(1.0 / 64.0, 1.0)?, Vec3::splat(0.25 / 16.0), 0.02, "two stops as the clock wraps");
     Ok(())
 }
 
