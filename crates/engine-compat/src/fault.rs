@@ -10,8 +10,8 @@ pub enum DriverFault {
     NarrowStructs,
     /// Comparison samplers give wrong results, as on some Adrenos under WebGPU.
     ComparisonSamplers,
-    /// A multisampled pass resolves nothing, as under NVIDIA's GL.
-    Multisampling,
+    /// A pass to an MSAA target or a window draws nothing if it follows a pass to a later mip, as under NVIDIA's GL.
+    StaleMipLevel,
     /// A plain instanced draw gives wrong pixels, so the backend is of no use.
     WrongDrawing,
 }
@@ -19,14 +19,14 @@ pub enum DriverFault {
 impl DriverFault {
     /// Every fault.
     pub const ALL: [Self; 4] =
-        [Self::NarrowStructs, Self::ComparisonSamplers, Self::Multisampling, Self::WrongDrawing];
+        [Self::NarrowStructs, Self::ComparisonSamplers, Self::StaleMipLevel, Self::WrongDrawing];
 
     /// The name used in `ENGINE_DEVICE` and in messages.
     pub fn name(self) -> &'static str {
         match self {
             Self::NarrowStructs => "narrow-structs",
             Self::ComparisonSamplers => "comparison-samplers",
-            Self::Multisampling => "multisampling",
+            Self::StaleMipLevel => "stale-mip-level",
             Self::WrongDrawing => "wrong-drawing",
         }
     }

@@ -80,6 +80,7 @@ fn draw(gpu: &Gpu, pipeline: &Pipeline) -> Result<Readback<Pixels>> {
     let (numbers, unused) = (gpu.texture(&flat(TARGETS[0]))?, gpu.texture(&flat(TARGETS[1]))?);
 
     let mut encoder = gpu.encoder(LABEL);
+    encoder.is_driver_probe = true;
     for (layer, depth) in (0..).zip(LAYER_DEPTHS) {
         encoder.render(
             &RenderTargets::new(LABEL)
@@ -87,7 +88,11 @@ fn draw(gpu: &Gpu, pipeline: &Pipeline) -> Result<Readback<Pixels>> {
             |_| Ok::<_, GpuError>(()),
         )?;
     }
-    // These attachments are those of a view with MSAA.
+    // A pass to a later mip, and then one to the attachments of a view with MSAA.
+    let mip = gpu.texture(&flat(TextureFormat::Rgba8Unorm).mips(2))?.attachment(0, 1)?;
+    encoder.render(&RenderTargets::new(LABEL).color(ColorTarget::clear(mip, [0.0; 4])), |_| {
+        Ok::<_, GpuError>(())
+    })?;
     let samples = |format| gpu.texture(&flat(format).samples(4).memoryless());
     let multisampled = RenderTargets::new(LABEL)
         .color(
@@ -116,7 +121,7 @@ fn judge(gpu: &Gpu, texels: &Pixels) {
     let findings = [
         (DriverFault::NarrowStructs, is_narrow),
         (DriverFault::ComparisonSamplers, bits & !RESOLVED != COMPARISONS),
-        (DriverFault::Multisampling, bits & RESOLVED == 0),
+        (DriverFault::StaleMipLevel, bits & RESOLVED == 0),
         (
             DriverFault::WrongDrawing,
             (wide != WIDE && !is_narrow) || sum != DATA[1] + ADDEND || interpolated != INTERPOLATED,

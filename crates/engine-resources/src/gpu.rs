@@ -11,6 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::{
     Memory, Sampler, SamplerDesc,
     bind_group::BindGroupCache,
+    encoder::StaleMip,
     error::Result,
     memory::Tally,
     pipeline::{CompileBudget, PipelineCache},
@@ -73,6 +74,7 @@ pub(crate) struct Shared {
     pub(crate) textures: Tally,
     pub(crate) buffers: Tally,
     pub(crate) driver_faults: OnceCell<Vec<DriverFault>>,
+    pub(crate) stale_mip: StaleMip,
     counters: Cell<Counters>,
     warnings: RefCell<FxHashSet<String>>,
     device: Device,
@@ -90,6 +92,7 @@ impl Gpu {
             textures: Tally::default(),
             buffers: Tally::default(),
             driver_faults: OnceCell::new(),
+            stale_mip: StaleMip::default(),
             counters: Cell::default(),
             warnings: RefCell::default(),
             device,

@@ -43,10 +43,12 @@ fn taa_and_indirect_light_are_the_same_with_narrow_structs() {
 }
 
 #[test]
-fn low_has_filtered_edges_where_multisampling_fails() {
-    let args = |smoothing| ["render", "one-cube", "--size=96x54", "--quality=low", smoothing];
-    let faulty = render(imitating("fault=multisampling", &args("--aa=on")));
-    assert_eq!(faulty.as_raw(), render(imitating("", &args("--aa=edge"))).as_raw());
+fn msaa_follows_the_making_of_mips_only_with_the_remedy_for_a_stale_level() {
+    let args = ["render", "gbuffer", "--size=96x54", "--quality=low"];
+    let [sound, remedied, faulty] = ["", "fault=stale-mip-level", "fault=stale-mip-level,remedies=off"]
+        .map(|restrictions| render(imitating(restrictions, &args)));
+    assert_eq!(remedied.as_raw(), sound.as_raw());
+    assert!(faulty.pixels().all(|pixel| pixel.0[..3] == [0; 3]));
 }
 
 #[test]
@@ -61,7 +63,7 @@ fn the_doctor_passes_a_device_with_every_fault_and_names_them() {
     let named = [
         "narrow-structs       found, and",
         "comparison-samplers  found, and",
-        "multisampling        found, and",
+        "stale-mip-level      found, and",
         "(vulkan): its driver drew a test picture wrongly",
         "maxBindGroups",
     ];
@@ -77,7 +79,7 @@ fn the_doctor_fails_with_no_remedy(fault: DriverFault, seconds: &str) {
 
 #[test]
 fn the_doctors_first_scene_fails_a_fault_whose_remedy_is_off() {
-    for fault in DriverFault::ALL.into_iter().filter(|&fault| fault != DriverFault::Multisampling) {
+    for fault in DriverFault::ALL.into_iter().filter(|&fault| fault != DriverFault::StaleMipLevel) {
         the_doctor_fails_with_no_remedy(fault, "--seconds=5");
     }
 }
@@ -85,6 +87,6 @@ fn the_doctors_first_scene_fails_a_fault_whose_remedy_is_off() {
 /// The first scene's glass keeps it from MSAA.
 #[test]
 #[ignore = "is slow: run `cargo xtask release-check drivers`"]
-fn the_doctor_fails_faulty_multisampling_whose_remedy_is_off() {
-    the_doctor_fails_with_no_remedy(DriverFault::Multisampling, "--seconds=9999");
+fn the_doctor_fails_a_stale_mip_level_whose_remedy_is_off() {
+    the_doctor_fails_with_no_remedy(DriverFault::StaleMipLevel, "--seconds=9999");
 }

@@ -32,8 +32,6 @@ pub(crate) struct FrameConfig {
     /// Whether the background is transparent.
     pub(crate) is_transparent: bool,
     pub(crate) has_offscreen_views: bool,
-    /// Whether the driver fails to multisample.
-    pub(crate) lacks_msaa: bool,
 }
 
 /// All that a plan knows of a pass.
@@ -67,8 +65,6 @@ pub(crate) enum Conflict {
     MsaaAndPass(&'static str),
     #[error("edges are filtered in place of MSAA, because a material shows what lies behind it")]
     MsaaAndGlass,
-    #[error("edges are filtered in place of MSAA, because this driver fails to multisample")]
-    MsaaAndDriver,
     #[error(
         "edges are filtered in place of MSAA, because it needs the forward path, a tone map with a `Pass::tone_mapping` and an 8-bit target"
     )]
@@ -123,11 +119,8 @@ impl FramePlan {
         let can_skip_hdr = tone_mapping.is_some() && path == RenderPath::Forward && !needs.hdr_color;
         let has_bytes =
             matches!(ending, Ending::Display(format) if format.target_component_alignment() == Some(1));
-        let can_multisample = !config.lacks_msaa
-            && can_skip_hdr
-            && has_bytes
-            && !needs.depth
-            && (has_prepass || !needs.opaque_depth);
+        let can_multisample =
+            can_skip_hdr && has_bytes && !needs.depth && (has_prepass || !needs.opaque_depth);
         let wants_msaa = matches!(settings.smoothing, Smoothing::Msaa | Smoothing::MsaaIfFree);
         let output = match (wants_msaa && can_multisample, can_skip_hdr && !needs.blending) {
             (true, _) => Output::Multisampled,
@@ -148,7 +141,6 @@ impl FramePlan {
 
         let unavailable = match settings.smoothing {
             _ if ending == Ending::Radiance => None,
-            Smoothing::Msaa if config.lacks_msaa => Some(Conflict::MsaaAndDriver),
             Smoothing::Msaa if !can_multisample => Some(msaa_conflict(&running, materials)),
             Smoothing::Temporal if !running.iter().any(PassFacts::is_temporal) => {
                 Some(Conflict::NoTemporalPass)

@@ -2,7 +2,7 @@ mod drawing;
 mod views;
 
 use engine_cull::{OcclusionCuller, SoftwareOcclusion};
-use engine_resources::{Counters, DriverFault, Gpu, PassTime, Readback, Submission, TextureFormat};
+use engine_resources::{Counters, Gpu, PassTime, Readback, Submission, TextureFormat};
 use engine_scene::{Background, NodeId, Scene};
 
 use crate::{
@@ -259,7 +259,6 @@ impl Renderer {
             path: self.path,
             switches: self.passes.switches(),
             contents: self.passes.contents().fold(self.expected, |all, content| all.with(content, true)),
-            lacks_msaa: self.gpu().needs_remedy(DriverFault::Multisampling),
             ..FrameConfig::default()
         }
     }

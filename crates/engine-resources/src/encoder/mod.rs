@@ -2,6 +2,7 @@ mod bound_groups;
 mod compute_pass;
 mod copy;
 mod render_pass;
+mod stale_mip;
 mod targets;
 mod timing;
 
@@ -16,6 +17,7 @@ use std::{
 pub use compute_pass::ComputePass;
 use engine_device::ContextGuarded;
 pub use render_pass::RenderPass;
+pub(crate) use stale_mip::StaleMip;
 pub use targets::{ColorTarget, DepthTarget, Load, RenderTargets};
 pub use timing::PassTime;
 
@@ -31,6 +33,8 @@ pub struct Encoder {
     timer: Option<timing::Timer>,
     has_indirect_draws: bool,
     is_dry: bool,
+    /// The probe must meet the faults that other encoders avoid.
+    pub(crate) is_driver_probe: bool,
 }
 
 /// The data textures that recorded passes read. If the encoder is dropped, their refresh copies never run, so
@@ -60,6 +64,7 @@ impl Gpu {
             timer: None,
             has_indirect_draws: false,
             is_dry: false,
+            is_driver_probe: false,
         }
     }
 

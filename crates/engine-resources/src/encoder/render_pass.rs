@@ -3,7 +3,7 @@ use std::ops::Range;
 use engine_compat::{Limit, Rule, format_name};
 use wgpu::{BufferUsages, IndexFormat};
 
-use super::{RenderTargets, bound_groups::BoundGroups};
+use super::{RenderTargets, bound_groups::BoundGroups, stale_mip};
 use crate::{
     BindGroup, BufferSlice, Encoder, Gpu, GpuError, Pipeline, TargetFormats,
     error::{Result, ensure, invalid},
@@ -70,6 +70,10 @@ impl Encoder {
         };
         record(&mut pass)?;
         if self.is_dry {
+            return Ok(());
+        }
+        self.reset_mip_levels(targets)?;
+        if stale_mip::imitation_drops(&gpu, targets) {
             return Ok(());
         }
         // GL's MSAA resolve is clipped by the last scissor rectangle.

@@ -1,4 +1,4 @@
-use engine_compat::{AttachmentCost, DriverFault, Profile, Rule};
+use engine_compat::{AttachmentCost, Profile, Rule};
 use wgpu::{LoadOp, Operations, StoreOp, TextureUsages};
 
 use crate::{
@@ -104,7 +104,11 @@ impl RenderTargets {
         Self { depth: Some(target), ..self }
     }
 
-    fn attachments(&self) -> impl Iterator<Item = &Attachment> {
+    pub(super) fn color_attachments(&self) -> impl Iterator<Item = &Attachment> {
+        self.colors.iter().map(|color| &color.attachment)
+    }
+
+    pub(super) fn attachments(&self) -> impl Iterator<Item = &Attachment> {
         let colors =
             self.colors.iter().flat_map(|color| std::iter::once(&color.attachment).chain(&color.resolve));
         colors.chain(self.depth.as_ref().map(|depth| &depth.attachment))
@@ -125,7 +129,7 @@ impl RenderTargets {
             );
         }
         let formats = TargetFormats {
-            colors: self.colors.iter().map(|color| color.attachment.texture.format()).collect(),
+            colors: self.color_attachments().map(|color| color.texture.format()).collect(),
             depth: self.depth.as_ref().map(|depth| depth.attachment.texture.format()),
             samples: first.texture.desc().samples,
         };
@@ -186,9 +190,7 @@ impl RenderTargets {
             Some(wgpu::RenderPassColorAttachment {
                 view,
                 depth_slice: color.attachment.depth_slice(),
-                resolve_target: resolve
-                    .as_ref()
-                    .filter(|_| !gpu.device().imitates(DriverFault::Multisampling)),
+                resolve_target: resolve.as_ref(),
                 ops: operations(color.load, store, to_color),
             })
         });
