@@ -68,6 +68,8 @@ struct Fragment {
     @elif(uv3) @location(11) uv3: vec2f,
     // From where the vertex is to where it was in the last frame.
     @if(with_previous_frame) @location(12) to_previous: vec3f,
+    // The scale that `object` has, for `centroid_correction`. GL's linker would fold a constant away.
+    @elif(multisampled && sharp_texels) @location(12) @interpolate(perspective, centroid) centroid_scale: f32,
     // The columns of `factors_of`.
     @if(factors_per_vertex) @location(7) @interpolate(flat, either) tinted_color: vec4f,
     @if(factors_per_vertex) @location(8) @interpolate(flat, either) emission: vec4f,
@@ -78,13 +80,20 @@ struct Fragment {
     @elif(uvs_per_vertex) @location(13) mapped_uvs: vec4f,
 }
 
+// A factor for the coordinates at a centroid. Mesa's software drivers divide them by the depth of the pixel's centre, which
+// takes them out of their triangle again, and scales any other varying in the same way.
+fn centroid_correction(in: Fragment) -> f32 {
+    @if(multisampled && sharp_texels && !with_previous_frame) return bitcast<f32>(in.object.w) / in.centroid_scale;
+    @else return 1.0;
+}
+
 fn uv_sets_of(in: Fragment) -> mat4x2f {
     var sets: mat4x2f;
     @if(uv0) sets[0] = in.uv0;
     @if(uv1) sets[1] = in.uv1;
     @if(uv2) sets[2] = in.uv2;
     @if(uv3) sets[3] = in.uv3;
-    return sets;
+    return sets * centroid_correction(in);
 }
 
 fn point_of(in: Fragment) -> Point {
@@ -97,8 +106,8 @@ fn point_of(in: Fragment) -> Point {
     point.values = object_floats(in.object.y + 1u);
     point.pixel = in.pixel.xy;
     @if(normals) point.normal = normalize_or(in.normal, point.normal);
-    @if(uv0) point.uv = in.uv0;
-    @if(uv1) point.second_uv = in.uv1;
+    @if(uv0) point.uv = uv_sets_of(in)[0];
+    @if(uv1) point.second_uv = uv_sets_of(in)[1];
     @if(colors) point.color = in.color;
     @if(custom_code) point.local = in.local;
     @if(custom_code) point.origin = in.origin;
@@ -129,6 +138,7 @@ fn place_vertex(in: Vertex, instance: Instance) -> Fragment {
     var out: Fragment;
     let scale = sqrt((dot(x, x) + dot(y, y) + dot(z, z)) / 3.0);
     out.object = vec4u(instance.material, instance.appearance, instance.flags, bitcast<u32>(scale));
+    @if(multisampled && sharp_texels && !with_previous_frame) out.centroid_scale = scale;
     let placed = vec4f(in.position + deltas[0], 1.0) * rows;
     out.position = placed + camera.origin;
     out.relative = placed - camera.from_origin;

@@ -2,7 +2,7 @@
 // `packed_occlusion` and `textures_in_arrays`.
 
 import super::camera::camera;
-import super::geometry::{Fragment, uv_sets_of};
+import super::geometry::{Fragment, centroid_correction, uv_sets_of};
 import super::material_record::{FIRST_MAPPING, MAPPING_TEXELS, mapped_uv};
 import super::object_data::object_floats;
 
@@ -83,14 +83,14 @@ struct MaterialTexels {
 // The next texture's coordinates, by its mapping in the record.
 fn next_uv(in: Fragment, texel: ptr<function, u32>) -> vec2f {
     *texel += MAPPING_TEXELS;
-    @if(uvs_per_vertex) return in.mapped_uvs.xy;
+    @if(uvs_per_vertex) return in.mapped_uvs.xy * centroid_correction(in);
     @else return mapped_uv(*texel - MAPPING_TEXELS, uv_sets_of(in));
 }
 
 // As `next_uv`, for occlusion and the lightmap, which are often baked to a set of their own.
 fn next_baked_uv(in: Fragment, texel: ptr<function, u32>) -> vec2f {
     let uv = next_uv(in, texel);
-    @if(uvs_per_vertex) return in.mapped_uvs.zw;
+    @if(uvs_per_vertex) return in.mapped_uvs.zw * centroid_correction(in);
     @else return uv;
 }
 

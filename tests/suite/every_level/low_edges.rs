@@ -140,9 +140,20 @@ fn msaa_shows_nothing_of_the_next_tile_of_an_atlas() -> Result {
     slot.transform = Affine2::from_scale_angle_translation(vec2(0.25, 1.0), 0.0, vec2(0.25, 0.0));
     (slot.sampling.magnify, slot.sampling.minify) = (Filter::Nearest, Filter::Nearest);
     // The card covers 0.3 of column 48: one sample, and not the centre.
-    studio.add_card(1.0, material, Vec3::X * (0.3 / 32.0))?;
+    let card = studio.add_card(1.0, material.clone(), Vec3::X * (0.3 / 32.0))?;
     let picture = studio.screenshot()?;
     assert!(picture[(48, 32)][1].abs_diff(64) <= 1, "{:?}", picture[(48, 32)]);
     assert!(picture.pixels().all(|pixel| pixel[0] == 0));
+
+    // At a slant, the depth of a pixel's centroid is not that of its centre. The tile now has a margin of 1% for rounding.
+    studio.scene().remove(card)?;
+    material.textures.get_mut(&TextureRole::BaseColor).unwrap().transform =
+        Affine2::from_scale_angle_translation(vec2(0.245, 1.0), 0.0, vec2(0.2525, 0.0));
+    studio.add_card(1.0, material, Vec3::ZERO)?;
+    for eye in [vec3(1.2, 0.3, 0.4), vec3(-1.2, 0.3, 0.4), vec3(0.3, -1.2, 0.3)] {
+        studio.look(Camera::perspective(1.2, 0.1), eye, Vec3::ZERO)?;
+        let picture = studio.screenshot()?;
+        assert!(picture[(32, 32)][1] == 255 && picture.pixels().all(|pixel| pixel[0] == 0), "{eye}");
+    }
     Ok(())
 }
