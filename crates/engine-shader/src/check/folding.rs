@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use half::f16;
 use naga::{
-    Expression, Function, Literal, MathFunction, Module, Scalar, Span, Statement, Type, TypeInner,
+    Expression, Function, Handle, Literal, LocalVariable, MathFunction, Module, Scalar, Span, Statement,
+    Type, TypeInner,
     front::Typifier,
     proc::{ConstantEvaluator, ConstantEvaluatorError, ExpressionKindTracker, Layouter, ResolveContext},
 };
@@ -128,8 +129,8 @@ fn bitcast(literal: Literal, to: Scalar) -> Option<f64> {
 }
 
 /// naga lowers `&&` and `||` to an `if` that stores to a nameless variable, even between constants. This gives the `select`
-/// that each such variable's pointer stands for.
-fn short_circuits(function: &Function) -> BTreeMap<Value, Expression> {
+/// that each such variable stands for.
+fn short_circuits(function: &Function) -> BTreeMap<Handle<LocalVariable>, Expression> {
     let mut selects = BTreeMap::new();
     for_each_statement(&function.body, &mut |statement, _| {
         if let Statement::If { condition, accept, reject } = statement
@@ -138,7 +139,7 @@ fn short_circuits(function: &Function) -> BTreeMap<Value, Expression> {
             && let Expression::LocalVariable(local) = function.expressions[pointer]
             && function.local_variables[local].name.is_none()
         {
-            selects.insert(pointer, Expression::Select { condition: *condition, accept, reject });
+            selects.insert(local, Expression::Select { condition: *condition, accept, reject });
         }
     });
     selects
@@ -152,7 +153,7 @@ pub(super) struct Folder<'m> {
     scratch: Option<Box<Scratch>>,
     /// Where each constant that naga has not evaluated is in `scratch`.
     folded: Vec<Option<Value>>,
-    short_circuits: BTreeMap<Value, Expression>,
+    short_circuits: BTreeMap<Handle<LocalVariable>, Expression>,
 }
 
 struct Scratch {
@@ -253,7 +254,10 @@ impl<'m> Folder<'m> {
             {
                 expressions[base].clone()
             }
-            Expression::Load { pointer } if let Some(select) = self.short_circuits.get(&pointer) => {
+            Expression::Load { pointer }
+                if let Expression::LocalVariable(local) = expressions[pointer]
+                    && let Some(select) = self.short_circuits.get(&local) =>
+            {
                 select.clone()
             }
             ref other => other.clone(),
