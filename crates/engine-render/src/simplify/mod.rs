@@ -76,7 +76,7 @@ impl Round {
         }
         let search = self.search.get_or_insert_with(|| {
             borders::keep_shared(&self.meshes, &mut self.parts);
-            OverlaySearch::new(&self.meshes, &self.parts)
+            OverlaySearch::new(&self.meshes)
         });
         search.advance(&self.meshes, &mut self.parts).unwrap_or_else(|| {
             let index = self.simplifications.len();
@@ -93,7 +93,7 @@ impl Round {
         let mut parts = Vec::from_par_iter(meshes.par_iter().map(|placed| Parts::of(&placed.mesh)));
         if wanted.strong_count() > 0 {
             borders::keep_shared(&meshes, &mut parts);
-            OverlaySearch::new(&meshes, &parts).run(&meshes, &mut parts);
+            OverlaySearch::new(&meshes).run(&meshes, &mut parts);
         }
         let simplify = |(placed, parts): (PlacedMesh, Parts)| {
             let mut simplification = Simplification::new(placed.mesh, parts);

@@ -18,6 +18,12 @@ const MIN_COSINE: f32 = 0.9;
 /// About the most triangles of one sheet that are tested.
 const MAX_SAMPLES: usize = 4096;
 
+/// A batch of this many samples takes about 30 MB.
+const BATCH_SAMPLES: usize = 1 << 18;
+
+/// A mesh that spans the world is tested in every batch, so in a large world batches grow instead of multiplying.
+const MAX_BATCHES: usize = 16;
+
 /// About how many triangles, and samples near them, one step tests.
 const STEP_TESTS: usize = 4096;
 
@@ -52,12 +58,23 @@ struct Finds {
     grounded: Vec<u32>,
 }
 
+/// Searches for the sheets of a few meshes at a time, since the samples of a whole world take more memory than its meshes.
 pub(super) struct OverlaySearch {
+    /// A batch takes meshes until it has this many samples.
+    batch_samples: usize,
+    /// How many meshes have been in a batch.
+    sampled: usize,
+    batch: Option<Batch>,
+}
+
+/// The search for the ground under some meshes' sheets.
+struct Batch {
     samples: Vec<Sample>,
     tree: Bvh,
     finds: Vec<Finds>,
-    /// The mesh, and the triangle of it, that are tested next.
-    mesh: usize,
+    /// The meshes near the samples that are still to be tested as ground.
+    untested: Vec<usize>,
+    /// The triangle of the last of those that is tested next.
     triangle: usize,
 }
 
@@ -84,27 +101,77 @@ impl Sample {
     }
 }
 
+/// The samples of one mesh's sheets.
+fn samples_of(index: usize, placed_mesh: &PlacedMesh, parts: &Parts) -> impl Iterator<Item = Sample> {
+    let (PlacedMesh { mesh, world }, scale) = (placed_mesh, placed_mesh.scale());
+    let sample = move |(number, &corners): (usize, &[u32; 3])| {
+        let sheet = PartId { mesh: index, part: parts.part_of(corners[0]) };
+        let part = &parts.all[sheet.part];
+        (part.is_open && number.is_multiple_of(part.triangles.div_ceil(MAX_SAMPLES))).then(|| {
+            let (points @ [a, b, c], normal) = placed(mesh, *world, corners);
+            let max_gap = part.radius() * scale * MAX_GAP;
+            let (Bounds { min, max }, reach) = (Bounds::around(points), normal.abs() * max_gap);
+            let bounds = Bounds { min: min - reach, max: max + reach };
+            Sample { bounds, center: (a + b + c) / 3.0, normal, max_gap, sheet }
+        })
+    };
+    triangles_of(mesh)
+        .iter()
+        .enumerate()
+        .filter_map(sample)
+        .filter(|sample| sample.bounds.half_size().is_finite())
+}
+
 impl OverlaySearch {
-    pub(super) fn new(meshes: &[PlacedMesh], parts: &[Parts]) -> Self {
-        let mut samples = Vec::new();
-        for (index, (PlacedMesh { mesh, world }, parts)) in meshes.iter().zip(parts).enumerate() {
-            for (number, &corners) in triangles_of(mesh).iter().enumerate() {
-                let sheet = PartId { mesh: index, part: parts.part_of(corners[0]) };
-                let part = &parts.all[sheet.part];
-                if part.is_open && number.is_multiple_of(part.triangles.div_ceil(MAX_SAMPLES)) {
-                    let (points @ [a, b, c], normal) = placed(mesh, *world, corners);
-                    let max_gap = part.radius() * meshes[index].scale() * MAX_GAP;
-                    let (Bounds { min, max }, reach) = (Bounds::around(points), normal.abs() * max_gap);
-                    let bounds = Bounds { min: min - reach, max: max + reach };
-                    samples.push(Sample { bounds, center: (a + b + c) / 3.0, normal, max_gap, sheet });
-                }
-            }
-        }
-        samples.retain(|sample| sample.bounds.half_size().is_finite());
-        let tree = Bvh::for_casts(&Vec::from_iter(samples.iter().map(|sample| sample.bounds)));
-        Self { samples, tree, finds: Vec::new(), mesh: 0, triangle: 0 }
+    pub(super) fn new(meshes: &[PlacedMesh]) -> Self {
+        let triangles: usize = meshes.iter().map(|placed| triangles_of(&placed.mesh).len()).sum();
+        Self { batch_samples: BATCH_SAMPLES.max(triangles / MAX_BATCHES), sampled: 0, batch: None }
     }
 
+    /// Samples the sheets of some more meshes, if any are left.
+    fn next_batch(&mut self, meshes: &[PlacedMesh], parts: &[Parts]) -> Option<Batch> {
+        let (mut samples, mut reaches) = (Vec::new(), Vec::new());
+        while let Some(mesh) = meshes.get(self.sampled).filter(|_| samples.len() < self.batch_samples) {
+            let first = samples.len();
+            samples.extend(samples_of(self.sampled, mesh, &parts[self.sampled]));
+            reaches.extend(samples[first..].iter().map(|sample| sample.bounds).reduce(Bounds::union));
+            self.sampled += 1;
+        }
+        if samples.is_empty() {
+            return None;
+        }
+        let reaches = Bvh::for_casts(&reaches);
+        let is_near = |&index: &usize| {
+            let (PlacedMesh { mesh, world }, mut is_near) = (&meshes[index], false);
+            reaches.for_each_overlap(&mesh.bounds().transformed(world), &mut |_| is_near = true);
+            is_near
+        };
+        let tree = Bvh::for_casts(&Vec::from_iter(samples.iter().map(|sample| sample.bounds)));
+        let untested = Vec::from_iter((0..meshes.len()).filter(is_near));
+        Some(Batch { samples, tree, finds: Vec::new(), untested, triangle: 0 })
+    }
+
+    /// Takes one step, and returns how many tests that took, or `None` once all that must stay is marked.
+    pub(super) fn advance(&mut self, meshes: &[PlacedMesh], parts: &mut [Parts]) -> Option<usize> {
+        let mut batch = self.batch.take().or_else(|| self.next_batch(meshes, parts))?;
+        let tests = batch.advance(meshes, parts);
+        match tests {
+            Some(_) => self.batch = Some(batch),
+            None => batch.keep_overlays(meshes, parts),
+        }
+        tests.or(Some(STEP_TESTS))
+    }
+
+    /// Does the whole search on the current pool, and marks what must stay.
+    pub(super) fn run(mut self, meshes: &[PlacedMesh], parts: &mut [Parts]) {
+        while let Some(mut batch) = self.next_batch(meshes, parts) {
+            batch.run(meshes, parts);
+            batch.keep_overlays(meshes, parts);
+        }
+    }
+}
+
+impl Batch {
     /// Tests a triangle as ground, and returns how many tests that took.
     fn test(
         &self,
@@ -128,52 +195,44 @@ impl OverlaySearch {
         tests
     }
 
-    /// Tests some triangles as ground, and returns how many tests that took. After the last it marks what must stay, and returns `None`.
-    pub(super) fn advance(&mut self, meshes: &[PlacedMesh], parts: &mut [Parts]) -> Option<usize> {
-        let Some(PlacedMesh { mesh, .. }) = meshes.get(self.mesh).filter(|_| !self.samples.is_empty()) else {
-            self.keep_overlays(meshes, parts);
-            return None;
-        };
-        let (triangles, mut tests, mut finds) = (triangles_of(mesh), 1, Finds::default());
+    /// Tests some triangles as ground, and returns how many tests that took, or `None` if none is left.
+    fn advance(&mut self, meshes: &[PlacedMesh], parts: &[Parts]) -> Option<usize> {
+        let index = *self.untested.last()?;
+        let (triangles, mut tests, mut finds) = (triangles_of(&meshes[index].mesh), 1, Finds::default());
         while let Some(&corners) = triangles.get(self.triangle).filter(|_| tests < STEP_TESTS) {
-            tests += self.test(meshes, parts, (self.mesh, corners), &mut finds);
+            tests += self.test(meshes, parts, (index, corners), &mut finds);
             self.triangle += 1;
         }
         self.finds.push(finds);
         if self.triangle == triangles.len() {
-            (self.mesh, self.triangle) = (self.mesh + 1, 0);
+            self.untested.pop();
+            self.triangle = 0;
         }
         Some(tests)
     }
 
-    /// Does the whole search on the current pool, and marks what must stay.
-    pub(super) fn run(mut self, meshes: &[PlacedMesh], parts: &mut [Parts]) {
-        let chunks = meshes.par_iter().enumerate().flat_map(|(index, placed)| {
-            triangles_of(&placed.mesh).par_chunks(STEP_TESTS).map(move |chunk| (index, chunk))
+    /// Tests all triangles as ground, on the current pool.
+    fn run(&mut self, meshes: &[PlacedMesh], parts: &[Parts]) {
+        let chunks = self.untested.par_iter().flat_map(|&index| {
+            triangles_of(&meshes[index].mesh).par_chunks(STEP_TESTS).map(move |chunk| (index, chunk))
         });
         let search = |(mesh, chunk): (usize, &[[u32; 3]])| {
             let mut finds = Finds::default();
             chunk.iter().for_each(|&corners| _ = self.test(meshes, parts, (mesh, corners), &mut finds));
             finds
         };
-        if !self.samples.is_empty() {
-            self.finds = chunks.map(search).collect();
-        }
-        self.keep_overlays(meshes, parts);
+        self.finds = chunks.map(search).collect();
     }
 
-    /// Keeps each sheet that has ground under most of its samples, and that ground. It empties the search.
-    fn keep_overlays(&mut self, meshes: &[PlacedMesh], parts: &mut [Parts]) {
-        if self.samples.is_empty() {
-            return;
-        }
+    /// Keeps each sheet that has ground under most of its samples, and that ground.
+    fn keep_overlays(self, meshes: &[PlacedMesh], parts: &mut [Parts]) {
         let mut votes = Vec::from_iter(parts.iter().map(|parts| vec![0; parts.all.len()]));
         let mut has_ground = vec![false; self.samples.len()];
         self.finds
             .iter()
             .flat_map(|finds| &finds.grounded)
             .for_each(|&sample| has_ground[sample as usize] = true);
-        for (Sample { sheet, .. }, has_ground) in self.samples.drain(..).zip(has_ground) {
+        for (Sample { sheet, .. }, has_ground) in self.samples.into_iter().zip(has_ground) {
             votes[sheet.mesh][sheet.part] += if has_ground { 1 } else { -1 };
         }
         let kept_until = |sheet: PartId, parts: &[Parts]| {
@@ -183,7 +242,7 @@ impl OverlaySearch {
                 0.0
             }
         };
-        for Ground { sheet, mesh, corners } in self.finds.drain(..).flat_map(|finds| finds.grounds) {
+        for Ground { sheet, mesh, corners } in self.finds.into_iter().flat_map(|finds| finds.grounds) {
             let until = kept_until(sheet, parts) * meshes[sheet.mesh].scale() / meshes[mesh].scale();
             corners.into_iter().for_each(|vertex| parts[mesh].keep(vertex, until));
         }
@@ -194,6 +253,32 @@ impl OverlaySearch {
                 let until = kept_until(PartId { mesh, part: parts[mesh].part_of(vertex) }, parts);
                 parts[mesh].keep(vertex, until);
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_poster_finds_its_wall_in_any_batch_and_by_either_way() {
+        let sheet =
+            |side, at| PlacedMesh { mesh: Mesh::grid(side, 4).into(), world: Affine3A::from_translation(at) };
+        // A wall, a sheet far away, and a poster within the wall's four middle cells.
+        let meshes = [sheet(4.0, Vec3::ZERO), sheet(4.0, Vec3::X * 9.0), sheet(1.0, Vec3::Y * 0.01)];
+        for (batch_samples, is_stepped) in
+            [(1, false), (1, true), (BATCH_SAMPLES, false), (BATCH_SAMPLES, true)]
+        {
+            let mut parts = meshes.each_ref().map(|placed| Parts::of(&placed.mesh));
+            let mut search = OverlaySearch { batch_samples, ..OverlaySearch::new(&meshes) };
+            if is_stepped {
+                while search.advance(&meshes, &mut parts).is_some() {}
+            } else {
+                search.run(&meshes, &mut parts);
+            }
+            let kept = parts.map(|parts| parts.kept_until.iter().filter(|&&until| until > 0.0).count());
+            assert_eq!(kept, [9, 0, 25], "{batch_samples}, {is_stepped}");
         }
     }
 }
