@@ -62,8 +62,9 @@ pub(crate) async fn examine(args: &DoctorArgs, show_progress: impl Fn(&str)) -> 
             writeln!(lines, "not run")?;
             continue;
         }
-        let show =
-            Cli::try_parse_from(["viewer", scene, "--quality", preset, "--aa", smoothing])?.window.show;
+        // A page cannot wait for levels of detail, so its picture would depend on how soon they come.
+        let flags = ["viewer", scene, "--quality", preset, "--aa", smoothing, "--lod", "off"];
+        let show = Cli::try_parse_from(flags)?.window.show;
         match try_scene(&mut engine, &show, args.size).await {
             Ok(Trial { thumbnail, frame_time }) => {
                 let difference @ Difference { mean, worst } = thumbnail.difference_from_reference(index);
