@@ -85,10 +85,7 @@ impl Engine {
         let mut output = Output::new(config.size, Some(window));
         output.surface = Some(surface);
         let mut engine = Self::with_device(config, device, output)?;
-        // On WebGL2 the probe's shader is the first that is translated, which is as long a task as a page should have.
-        engine_site::pause().await;
         engine.poll_probe()?;
-        engine_site::pause().await;
         Ok(engine)
     }
 
